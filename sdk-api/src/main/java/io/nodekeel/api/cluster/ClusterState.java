@@ -1,0 +1,72 @@
+package io.nodekeel.api.cluster;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
+import java.util.Collection;
+import java.util.Map;
+
+/**
+ * What the cluster holds at one moment. Immutable. Successive states should share the {@link Node}
+ * objects that did not change, since the engine redoes work only for new ones.
+ */
+public final class ClusterState {
+  /** A cluster with nothing in it. */
+  public static final ClusterState EMPTY =
+      new ClusterState(
+          ImmutableList.of(), ImmutableList.of(), ImmutableMap.of(), ImmutableMap.of());
+
+  private final ImmutableList<Node> nodes;
+  private final ImmutableList<Pod> pendingPods;
+  private final ImmutableMap<String, Queue> queues;
+  private final ImmutableMap<String, Integer> disruptionBudgets;
+
+  private ClusterState(
+      ImmutableList<Node> nodes,
+      ImmutableList<Pod> pendingPods,
+      ImmutableMap<String, Queue> queues,
+      ImmutableMap<String, Integer> disruptionBudgets) {
+    this.nodes = nodes;
+    this.pendingPods = pendingPods;
+    this.queues = queues;
+    this.disruptionBudgets = disruptionBudgets;
+  }
+
+  public ClusterState withNodes(Collection<Node> nodes) {
+    return new ClusterState(ImmutableList.copyOf(nodes), pendingPods, queues, disruptionBudgets);
+  }
+
+  public ClusterState withPendingPods(Collection<Pod> pods) {
+    return new ClusterState(nodes, ImmutableList.copyOf(pods), queues, disruptionBudgets);
+  }
+
+  /** A copy with these queues, whose names must differ. */
+  public ClusterState withQueues(Collection<Queue> queues) {
+    return new ClusterState(
+        nodes, pendingPods, Maps.uniqueIndex(queues, Queue::name), disruptionBudgets);
+  }
+
+  public ClusterState withDisruptionBudgets(Map<String, Integer> evictionsAllowed) {
+    return new ClusterState(nodes, pendingPods, queues, ImmutableMap.copyOf(evictionsAllowed));
+  }
+
+  /** Every node, those outside any group included. Names are unique. */
+  public ImmutableList<Node> nodes() {
+    return nodes;
+  }
+
+  /** Pods that the scheduler could not place. Ids are unique. */
+  public ImmutableList<Pod> pendingPods() {
+    return pendingPods;
+  }
+
+  /** The quota tree by name. A pod that names a queue which is not here is not admitted. */
+  public ImmutableMap<String, Queue> queues() {
+    return queues;
+  }
+
+  /** How many more evictions each pod disruption budget allows. An absent one allows none. */
+  public ImmutableMap<String, Integer> disruptionBudgets() {
+    return disruptionBudgets;
+  }
+}

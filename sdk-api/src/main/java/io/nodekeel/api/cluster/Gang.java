@@ -1,0 +1,131 @@
+package io.nodekeel.api.cluster;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static com.google.common.base.Preconditions.checkState;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Pods that start together or not at all. The minimums of the required pod sets make the first
+ * step. Each optional set's minimum is a further step, and so is each pod beyond a minimum.
+ * Immutable.
+ */
+public final class Gang {
+  /** The pod set of a gang made by {@link #of}. */
+  public static final String DEFAULT_POD_SET = "default";
+
+  /** One zone and one GPU fabric. */
+  private static final ImmutableList<String> DEFAULT_TOPOLOGY =
+      ImmutableList.of(NodeLabels.ZONE, NodeLabels.GPU_FABRIC);
+
+  private final String id;
+  private final ImmutableMap<String, Integer> requiredSets;
+  private final ImmutableMap<String, Integer> optionalSets;
+  private final ImmutableList<String> topologyKeys;
+  private final boolean spotAllowed;
+
+  private Gang(Builder builder) {
+    id = builder.id;
+    requiredSets = ImmutableMap.copyOf(builder.requiredSets);
+    optionalSets = ImmutableMap.copyOf(builder.optionalSets);
+    topologyKeys = builder.topologyKeys;
+    spotAllowed = builder.spotAllowed;
+  }
+
+  /** A gang of one pod set, kept within one zone and GPU fabric, and off Spot. */
+  public static Gang of(String id, int minimum) {
+    return builder(id).requiredSet(DEFAULT_POD_SET, minimum).build();
+  }
+
+  public static Builder builder(String id) {
+    return new Builder(id);
+  }
+
+  public String id() {
+    return id;
+  }
+
+  /** The minimum of each pod set without which the gang cannot start. */
+  public ImmutableMap<String, Integer> requiredSets() {
+    return requiredSets;
+  }
+
+  /** The minimum of each pod set that may join the gang later. */
+  public ImmutableMap<String, Integer> optionalSets() {
+    return optionalSets;
+  }
+
+  /** Labels on which all of the gang's nodes must agree. Nodes that lack one agree on it. */
+  public ImmutableList<String> topologyKeys() {
+    return topologyKeys;
+  }
+
+  /** Whether Spot nodes may be planned for it, though losing one ends the whole gang. */
+  public boolean spotAllowed() {
+    return spotAllowed;
+  }
+
+  /** Whether some of its pods depend on each other, so that evicting one would end others. */
+  public boolean hasSeveralPods() {
+    return requiredSets.values().stream().mapToLong(Integer::longValue).sum() > 1
+        || optionalSets.values().stream().anyMatch(minimum -> minimum > 1);
+  }
+
+  @Override
+  public String toString() {
+    return id;
+  }
+
+  /** Builds a {@link Gang}. Not thread-safe. */
+  public static final class Builder {
+    private final String id;
+    private final Map<String, Integer> requiredSets = new LinkedHashMap<>();
+    private final Map<String, Integer> optionalSets = new LinkedHashMap<>();
+    private ImmutableList<String> topologyKeys = DEFAULT_TOPOLOGY;
+    private boolean spotAllowed;
+
+    private Builder(String id) {
+      this.id = requireNonNull(id);
+    }
+
+    public Builder requiredSet(String name, int minimum) {
+      return add(requiredSets, name, minimum);
+    }
+
+    public Builder optionalSet(String name, int minimum) {
+      return add(optionalSets, name, minimum);
+    }
+
+    /** Replaces the default, zone and GPU fabric. An empty list lets the gang span any nodes. */
+    public Builder topologyKeys(List<String> keys) {
+      topologyKeys = ImmutableList.copyOf(keys);
+      return this;
+    }
+
+    public Builder spotAllowed(boolean spotAllowed) {
+      this.spotAllowed = spotAllowed;
+      return this;
+    }
+
+    public Gang build() {
+      checkState(!requiredSets.isEmpty() || !optionalSets.isEmpty(), "gang %s has no pod set", id);
+      return new Gang(this);
+    }
+
+    private Builder add(Map<String, Integer> sets, String name, int minimum) {
+      checkArgument(minimum >= 0, "the minimum of pod set %s is negative: %s", name, minimum);
+      checkArgument(
+          !requiredSets.containsKey(name) && !optionalSets.containsKey(name),
+          "gang %s has two pod sets named %s",
+          id,
+          name);
+      sets.put(name, minimum);
+      return this;
+    }
+  }
+}

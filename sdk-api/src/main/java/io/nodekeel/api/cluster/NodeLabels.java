@@ -1,0 +1,18 @@
+package io.nodekeel.api.cluster;
+
+/** The node labels that have a meaning to Nodekeel. */
+public final class NodeLabels {
+  /** The availability zone. */
+  public static final String ZONE = "topology.kubernetes.io/zone";
+
+  /** The GPU interconnect, such as an InfiniBand cluster, that the node is attached to. */
+  public static final String GPU_FABRIC = "nodekeel.io/gpu-fabric";
+
+  /** The GPU model, such as {@code H100}. */
+  public static final String GPU_MODEL = "nodekeel.io/gpu-model";
+
+  /** The id of the node's group. */
+  public static final String NODE_GROUP = "nodekeel.io/node-group";
+
+  private NodeLabels() {}
+}

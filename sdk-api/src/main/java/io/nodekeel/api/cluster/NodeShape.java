@@ -1,0 +1,162 @@
+package io.nodekeel.api.cluster;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** What a node offers to pods. It describes real nodes and a group's template alike. Immutable. */
+public final class NodeShape {
+  private static final int MAX_GPUS = 4096;
+
+  private final Resources allocatable;
+  private final int maxPods;
+  private final int gpus;
+  private final long gpuMemoryMib;
+  private final ImmutableMap<String, String> labels;
+  private final ImmutableList<Taint> taints;
+
+  private NodeShape(Builder builder) {
+    allocatable = builder.allocatable;
+    maxPods = builder.maxPods;
+    gpus = builder.gpus;
+    gpuMemoryMib = builder.gpuMemoryMib;
+    labels = ImmutableMap.copyOf(builder.labels);
+    taints = builder.taints;
+  }
+
+  /** Starts a shape with room for 110 pods and no GPUs, labels or taints. */
+  public static Builder builder(Resources allocatable) {
+    return new Builder(allocatable);
+  }
+
+  public Builder toBuilder() {
+    return new Builder(allocatable)
+        .maxPods(maxPods)
+        .gpus(gpus)
+        .gpuMemoryMib(gpuMemoryMib)
+        .labels(labels)
+        .taints(taints);
+  }
+
+  public Resources allocatable() {
+    return allocatable;
+  }
+
+  public int maxPods() {
+    return maxPods;
+  }
+
+  /** The number of devices that the node advertises. */
+  public int gpus() {
+    return gpus;
+  }
+
+  /** The memory of one device; 0 if unknown. */
+  public long gpuMemoryMib() {
+    return gpuMemoryMib;
+  }
+
+  public ImmutableMap<String, String> labels() {
+    return labels;
+  }
+
+  public ImmutableList<Taint> taints() {
+    return taints;
+  }
+
+  /** Whether the labels and taints let such a pod on. Says nothing about room. */
+  public boolean admits(PodShape pod) {
+    for (int i = 0; i < taints.size(); i++) {
+      if (!pod.tolerates(taints.get(i))) {
+        return false;
+      }
+    }
+    return pod.selector().matches(labels);
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return this == other
+        || (other instanceof NodeShape that
+            && allocatable.equals(that.allocatable)
+            && maxPods == that.maxPods
+            && gpus == that.gpus
+            && gpuMemoryMib == that.gpuMemoryMib
+            && labels.equals(that.labels)
+            && taints.equals(that.taints));
+  }
+
+  @Override
+  public int hashCode() {
+    return Objects.hash(allocatable, maxPods, gpus, gpuMemoryMib, labels);
+  }
+
+  @Override
+  public String toString() {
+    return allocatable + (gpus == 0 ? "" : ", " + GpuRequest.whole(gpus));
+  }
+
+  /** Builds a {@link NodeShape}. Not thread-safe. */
+  public static final class Builder {
+    private final Resources allocatable;
+    private int maxPods = 110;
+    private int gpus;
+    private long gpuMemoryMib;
+    private final Map<String, String> labels = new LinkedHashMap<>();
+    private ImmutableList<Taint> taints = ImmutableList.of();
+
+    private Builder(Resources allocatable) {
+      this.allocatable = requireNonNull(allocatable);
+    }
+
+    public Builder maxPods(int maxPods) {
+      checkArgument(maxPods >= 0, "the number of pods must not be negative: %s", maxPods);
+      this.maxPods = maxPods;
+      return this;
+    }
+
+    /** From 0 to 4,096. */
+    public Builder gpus(int gpus) {
+      checkArgument(
+          gpus >= 0 && gpus <= MAX_GPUS, "a node has 0 to %s GPUs, not %s", MAX_GPUS, gpus);
+      this.gpus = gpus;
+      return this;
+    }
+
+    public Builder gpuMemoryMib(long gpuMemoryMib) {
+      checkArgument(gpuMemoryMib >= 0, "GPU memory must not be negative: %s", gpuMemoryMib);
+      this.gpuMemoryMib = gpuMemoryMib;
+      return this;
+    }
+
+    /** Adds a label or changes its value. */
+    public Builder label(String key, String value) {
+      labels.put(key, value);
+      return this;
+    }
+
+    /** Replaces all labels. */
+    public Builder labels(Map<String, String> replacement) {
+      labels.clear();
+      labels.putAll(replacement);
+      return this;
+    }
+
+    /** Replaces all taints. */
+    public Builder taints(List<Taint> taints) {
+      this.taints = ImmutableList.copyOf(taints);
+      return this;
+    }
+
+    public NodeShape build() {
+      return new NodeShape(this);
+    }
+  }
+}

@@ -1,0 +1,213 @@
+package io.nodekeel.api.cluster;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.ImmutableList;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A pending or running pod. Immutable; two pods are the same pod if their ids are equal. */
+public final class Pod {
+  /** What happens to the pod when its node is to be removed. */
+  public enum Mobility {
+    /** It may be evicted, and its controller will start another. */
+    MOVABLE,
+    /** It must not be evicted, so its node stays. */
+    PROTECTED,
+    /** It ends with its node and needs no eviction: a DaemonSet, mirror or reservation pod. */
+    NODE_BOUND,
+    /** It is shutting down. It keeps its room until it is gone, but is charged to no queue. */
+    TERMINATING
+  }
+
+  private final String id;
+  private final PodShape shape;
+  private final Instant createdAt;
+  private final int priority;
+  private final Mobility mobility;
+  private final @Nullable String protection;
+  private final @Nullable String queue;
+  private final boolean preemptible;
+  private final @Nullable Gang gang;
+  private final String podSet;
+  private final ImmutableList<String> disruptionBudgets;
+  private final ImmutableList<Integer> devices;
+
+  private Pod(Builder builder) {
+    id = builder.id;
+    shape = builder.shape;
+    createdAt = builder.createdAt;
+    priority = builder.priority;
+    mobility = builder.mobility;
+    protection = builder.protection;
+    queue = builder.queue;
+    preemptible = builder.preemptible;
+    gang = builder.gang;
+    podSet = builder.podSet;
+    disruptionBudgets = builder.disruptionBudgets;
+    devices = builder.devices;
+  }
+
+  /**
+   * Starts a movable, preemptible pod of priority 0, in no queue or gang.
+   *
+   * @param id unique in the cluster, such as {@code namespace/name}
+   */
+  public static Builder builder(String id, PodShape shape) {
+    return new Builder(id, shape);
+  }
+
+  public Builder toBuilder() {
+    Builder builder = new Builder(id, shape);
+    builder.createdAt = createdAt;
+    builder.priority = priority;
+    builder.mobility = mobility;
+    builder.protection = protection;
+    builder.queue = queue;
+    builder.preemptible = preemptible;
+    builder.gang = gang;
+    builder.podSet = podSet;
+    builder.disruptionBudgets = disruptionBudgets;
+    builder.devices = devices;
+    return builder;
+  }
+
+  public String id() {
+    return id;
+  }
+
+  public PodShape shape() {
+    return shape;
+  }
+
+  public Instant createdAt() {
+    return createdAt;
+  }
+
+  /** Higher is served first. */
+  public int priority() {
+    return priority;
+  }
+
+  public Mobility mobility() {
+    return mobility;
+  }
+
+  /** Why the pod is {@linkplain Mobility#PROTECTED protected}, if that is known. */
+  public Optional<String> protection() {
+    return Optional.ofNullable(protection);
+  }
+
+  public Optional<String> queue() {
+    return Optional.ofNullable(queue);
+  }
+
+  /** False if the pod is also charged to its queues' {@link Queue#nonPreemptibleLimit}. */
+  public boolean preemptible() {
+    return preemptible;
+  }
+
+  public Optional<Gang> gang() {
+    return Optional.ofNullable(gang);
+  }
+
+  /** The pod's set within its gang. */
+  public String podSet() {
+    return podSet;
+  }
+
+  /** The ids of the {@linkplain ClusterState#disruptionBudgets budgets} that cover the pod. */
+  public ImmutableList<String> disruptionBudgets() {
+    return disruptionBudgets;
+  }
+
+  /** The GPUs that a running pod is on, counted from 0; empty if that is not known. */
+  public ImmutableList<Integer> devices() {
+    return devices;
+  }
+
+  @Override
+  public String toString() {
+    return id;
+  }
+
+  /** Builds a {@link Pod}. Not thread-safe. */
+  public static final class Builder {
+    private final String id;
+    private final PodShape shape;
+    private Instant createdAt = Instant.EPOCH;
+    private int priority;
+    private Mobility mobility = Mobility.MOVABLE;
+    private @Nullable String protection;
+    private @Nullable String queue;
+    private boolean preemptible = true;
+    private @Nullable Gang gang;
+    private String podSet = Gang.DEFAULT_POD_SET;
+    private ImmutableList<String> disruptionBudgets = ImmutableList.of();
+    private ImmutableList<Integer> devices = ImmutableList.of();
+
+    private Builder(String id, PodShape shape) {
+      this.id = requireNonNull(id);
+      this.shape = requireNonNull(shape);
+    }
+
+    public Builder createdAt(Instant createdAt) {
+      this.createdAt = requireNonNull(createdAt);
+      return this;
+    }
+
+    public Builder priority(int priority) {
+      this.priority = priority;
+      return this;
+    }
+
+    public Builder mobility(Mobility mobility) {
+      this.mobility = requireNonNull(mobility);
+      this.protection = null;
+      return this;
+    }
+
+    /** Protects the pod. {@code cause} completes "it cannot be evicted because …". */
+    public Builder protectedBecause(String cause) {
+      this.mobility = Mobility.PROTECTED;
+      this.protection = requireNonNull(cause);
+      return this;
+    }
+
+    public Builder queue(String queue) {
+      this.queue = requireNonNull(queue);
+      return this;
+    }
+
+    public Builder preemptible(boolean preemptible) {
+      this.preemptible = preemptible;
+      return this;
+    }
+
+    public Builder gang(Gang gang) {
+      return gang(gang, Gang.DEFAULT_POD_SET);
+    }
+
+    public Builder gang(Gang gang, String podSet) {
+      this.gang = requireNonNull(gang);
+      this.podSet = requireNonNull(podSet);
+      return this;
+    }
+
+    public Builder disruptionBudgets(List<String> ids) {
+      this.disruptionBudgets = ImmutableList.copyOf(ids);
+      return this;
+    }
+
+    public Builder devices(List<Integer> devices) {
+      this.devices = ImmutableList.copyOf(devices);
+      return this;
+    }
+
+    public Pod build() {
+      return new Pod(this);
+    }
+  }
+}

@@ -1,0 +1,260 @@
+package io.nodekeel.api.config;
+
+import static com.google.common.collect.ImmutableList.toImmutableList;
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.base.Ascii;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+
+/**
+ * Configuration values by dotted key, each remembering where it was written. Keys are compared
+ * without regard to letter case. Immutable; {@link #toString} shows no value.
+ */
+public final class Settings {
+  /** No values. */
+  public static final Settings EMPTY = new Settings(ImmutableList.of(), "");
+
+  private static final String ENVIRONMENT_PREFIX = "NODEKEEL_";
+
+  /** Kubernetes injects these into every pod beside a Service whose name starts with ours. */
+  private static final Pattern SERVICE_LINK =
+      Pattern.compile(".*_SERVICE_(HOST|PORT(_\\w+)?)|.*_PORT_\\d+_(TCP|UDP|SCTP)(_\\w+)?");
+
+  /** The last value for a key wins. */
+  private final ImmutableList<SettingValue> values;
+
+  private final String section;
+
+  private Settings(ImmutableList<SettingValue> values, String section) {
+    this.values = values;
+    this.section = section;
+  }
+
+  /** Reads a map with dotted keys, nested maps or both. A collection is joined with commas. */
+  public static Settings of(Map<String, ?> map) {
+    Builder builder = builder();
+    flatten("", map, builder);
+    return builder.build();
+  }
+
+  /**
+   * Reads the variables that start with {@code NODEKEEL_}. An underscore stands for a dot or a
+   * hyphen: {@code NODEKEEL_LIMITS_MAX_GPUS} sets {@code limits.max-gpus}.
+   */
+  public static Settings fromEnvironment(Map<String, String> environment) {
+    ImmutableList.Builder<SettingValue> found = ImmutableList.builder();
+    new TreeMap<>(environment)
+        .forEach(
+            (name, text) -> {
+              boolean serviceLink =
+                  SERVICE_LINK.matcher(name).matches()
+                      || (name.endsWith("_PORT") && text.matches("(tcp|udp|sctp)://.*"));
+              if (name.startsWith(ENVIRONMENT_PREFIX) && !serviceLink) {
+                String key = Ascii.toLowerCase(name.substring(ENVIRONMENT_PREFIX.length()));
+                found.add(new SettingValue(key, text, "", "environment variable " + name, true));
+              }
+            });
+    return new Settings(found.build(), "");
+  }
+
+  /** Collects values one by one, for readers of other sources. */
+  public static Builder builder() {
+    return new Builder();
+  }
+
+  /** These settings, with those of {@code later} taking precedence. */
+  public Settings overriddenBy(Settings later) {
+    return new Settings(ImmutableList.copyOf(Iterables.concat(values, later.values)), section);
+  }
+
+  /** The values under {@code name.}, with that prefix cut off. */
+  public Settings section(String name) {
+    String prefix = name + ".";
+    return new Settings(
+        values.stream()
+            .filter(value -> value.isUnder(prefix))
+            .map(value -> value.within(prefix))
+            .collect(toImmutableList()),
+        section + prefix);
+  }
+
+  /**
+   * The given value, or else the default.
+   *
+   * @throws ConfigException if the value is bad, or there is neither
+   */
+  public <T> T get(Setting<T> setting) {
+    return find(setting)
+        .or(() -> setting.defaultText().flatMap(setting::parse))
+        .orElseThrow(
+            () ->
+                new ConfigException(
+                    "setting '"
+                        + section
+                        + setting.key()
+                        + "' is required: "
+                        + setting.description()));
+  }
+
+  /**
+   * The given value; never the default.
+   *
+   * @throws ConfigException if the value is bad
+   */
+  public <T> Optional<T> find(Setting<T> setting) {
+    for (SettingValue value : values.reverse()) {
+      if (value.isFor(setting.key())) {
+        return Optional.of(parse(setting, value));
+      }
+    }
+    return Optional.empty();
+  }
+
+  /**
+   * Checks that every value belongs to one of the settings and suits it.
+   *
+   * @throws ConfigException with a line for each value that does not; an unknown key comes with the
+   *     nearest known one
+   */
+  public void validate(Collection<? extends Setting<?>> declared) {
+    List<String> problems = new ArrayList<>();
+    for (SettingValue value : values) {
+      Optional<? extends Setting<?>> setting =
+          declared.stream().filter(known -> value.isFor(known.key())).findFirst();
+      if (setting.isEmpty()) {
+        problems.add(unknownKey(value, declared));
+      } else if (setting.get().parse(value.text()).isEmpty()) {
+        problems.add(badValue(setting.get(), value));
+      }
+    }
+    if (!problems.isEmpty()) {
+      throw new ConfigException(String.join("\n", problems));
+    }
+  }
+
+  /**
+   * Checks the names that were written in place of the {@code *} in these settings' keys.
+   *
+   * @param kind what the names stand for, such as "node group"
+   * @throws ConfigException for the first that is not one of {@code names}
+   */
+  public void validateNames(
+      Collection<? extends Setting<?>> declared, String kind, Collection<String> names) {
+    for (SettingValue value : values) {
+      for (Setting<?> setting : declared) {
+        String written = value.wildcardName(setting.key()).orElse(null);
+        if (written != null
+            && names.stream().map(value::spell).noneMatch(value.spell(written)::equals)) {
+          throw new ConfigException(
+              value.origin()
+                  + ": there is no "
+                  + kind
+                  + " '"
+                  + written
+                  + "'"
+                  + Spelling.suggestion(written, names));
+        }
+      }
+    }
+  }
+
+  private static <T> T parse(Setting<T> setting, SettingValue value) {
+    return setting
+        .parse(value.text())
+        .orElseThrow(() -> new ConfigException(badValue(setting, value)));
+  }
+
+  /** The value is not quoted: a token may have been pasted under the wrong key. */
+  private static String badValue(Setting<?> setting, SettingValue value) {
+    return value.origin() + ": setting '" + value + "' must be " + setting.expected();
+  }
+
+  private static String unknownKey(SettingValue value, Collection<? extends Setting<?>> declared) {
+    List<String> keys =
+        declared.stream()
+            .map(setting -> value.section() + fillWildcard(setting.key(), value.key()))
+            .toList();
+    if (!value.fromEnvironment()) {
+      return value.origin()
+          + ": unknown setting '"
+          + value
+          + "'"
+          + Spelling.suggestion(value.toString(), keys);
+    }
+    List<String> variables =
+        keys.stream().map(key -> ENVIRONMENT_PREFIX + Ascii.toUpperCase(value.spell(key))).toList();
+    return value.origin()
+        + ": unknown setting"
+        + Spelling.suggestion(ENVIRONMENT_PREFIX + value.spell(value.toString()), variables);
+  }
+
+  /**
+   * Puts the name that the user wrote in place of the star, so that the two keys are comparable.
+   */
+  private static String fillWildcard(String declaredKey, String typedKey) {
+    int first = typedKey.indexOf('.');
+    int last = typedKey.lastIndexOf('.');
+    return first < last
+        ? declaredKey.replace("*", typedKey.substring(first + 1, last))
+        : declaredKey;
+  }
+
+  private static void flatten(String prefix, Map<?, ?> map, Builder into) {
+    map.forEach(
+        (name, value) -> {
+          String key = prefix + name;
+          if (value instanceof Map<?, ?> nested) {
+            flatten(key + ".", nested, into);
+          } else if (value instanceof Collection<?> items) {
+            into.put(
+                key, items.stream().map(String::valueOf).collect(joining(",")), "settings map");
+          } else if (value == null) {
+            throw new ConfigException("settings map: setting '" + key + "' has no value");
+          } else {
+            into.put(key, value.toString(), "settings map");
+          }
+        });
+  }
+
+  @Override
+  public String toString() {
+    return "Settings" + values;
+  }
+
+  /** Builds {@link Settings}. Not thread-safe. */
+  public static final class Builder {
+    private final Map<String, SettingValue> values = new LinkedHashMap<>();
+
+    private Builder() {}
+
+    /**
+     * Adds a value.
+     *
+     * @param origin where it was written, such as {@code nodekeel.yaml:3:5}
+     * @throws ConfigException if the key already has one
+     */
+    public Builder put(String key, String text, String origin) {
+      SettingValue earlier =
+          values.putIfAbsent(
+              Ascii.toLowerCase(key), new SettingValue(key, text, "", origin, false));
+      if (earlier != null) {
+        throw new ConfigException(
+            origin + ": setting '" + key + "' is already given at " + earlier.origin());
+      }
+      return this;
+    }
+
+    public Settings build() {
+      return new Settings(ImmutableList.copyOf(values.values()), "");
+    }
+  }
+}

@@ -1,0 +1,33 @@
+package io.nodekeel.api.policy;
+
+import io.nodekeel.api.cluster.Node;
+import java.time.Instant;
+import java.util.Optional;
+
+/** A node, with what the engine knows about it. Immutable. Implemented by the engine only. */
+public interface NodeView {
+  /** Where the node is in its life. Only a ready node takes pods. */
+  enum Phase {
+    /** New, and not yet ready or without its GPUs. It counts as upcoming in its group. */
+    STARTING,
+    READY,
+    /** Closed to new pods by a policy. */
+    CLOSED,
+    /** Not ready, cordoned by someone else, or on a stopped instance. */
+    UNAVAILABLE,
+    /** The cloud is repairing its instance. */
+    REPAIRING,
+    /** Being drained or deleted. */
+    REMOVING
+  }
+
+  Node node();
+
+  /** Empty if the node is in no managed group. */
+  Optional<String> groupId();
+
+  Phase phase();
+
+  /** The time of the last removal that failed, if that was in the last few minutes. */
+  Optional<Instant> removalFailedAt();
+}

@@ -1,0 +1,22 @@
+package io.nodekeel.api.policy;
+
+import java.time.Instant;
+import java.util.Optional;
+
+/** What the engine keeps for a policy between passes. Implemented by the engine only. */
+public interface PolicyContext {
+  /** The time of this pass. */
+  Instant now();
+
+  /**
+   * Since when every plan has listed this {@linkplain ScalingPlan#timers timer}; {@link #now} if
+   * the last plan did not. Timers survive a restart.
+   */
+  Instant since(String timer);
+
+  /** The last plan's memory, if it is of this type. A restart loses it. */
+  <T> Optional<T> memory(Class<T> type);
+
+  /** A new scratch copy of the snapshot's nodes, on which to try placements. */
+  Placement newPlacement();
+}

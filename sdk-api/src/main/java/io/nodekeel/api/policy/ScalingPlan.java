@@ -1,0 +1,163 @@
+package io.nodekeel.api.policy;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Comparators;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ImmutableSet;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What a policy wants done, and why the rest stays as it is. Immutable. */
+public final class ScalingPlan {
+  /** Nothing to do and nothing to say. */
+  public static final ScalingPlan EMPTY = builder().build();
+
+  private final ImmutableList<Action> actions;
+  private final ImmutableList<Assignment> assignments;
+  private final ImmutableMap<String, Reason> waitingPods;
+  private final ImmutableMap<String, Reason> keptNodes;
+  private final ImmutableSet<String> timers;
+  private final @Nullable Instant revisitAt;
+  private final @Nullable Object memory;
+
+  private ScalingPlan(Builder builder) {
+    actions = ImmutableList.copyOf(builder.actions);
+    assignments = ImmutableList.copyOf(builder.assignments);
+    waitingPods = builder.waitingPods.buildKeepingLast();
+    keptNodes = builder.keptNodes.buildKeepingLast();
+    timers = builder.timers.build();
+    revisitAt = builder.revisitAt;
+    memory = builder.memory;
+  }
+
+  public static Builder builder() {
+    return new Builder();
+  }
+
+  /** A builder that starts as this plan, for a policy that adjusts another's. */
+  public Builder toBuilder() {
+    Builder builder = new Builder();
+    builder.actions.addAll(actions);
+    builder.assignments.addAll(assignments);
+    builder.waitingPods.putAll(waitingPods);
+    builder.keptNodes.putAll(keptNodes);
+    builder.timers.addAll(timers);
+    builder.revisitAt = revisitAt;
+    builder.memory = memory;
+    return builder;
+  }
+
+  /** In order of importance: the guard checks each on top of those before it. */
+  public ImmutableList<Action> actions() {
+    return actions;
+  }
+
+  /** The pending pods that the plan has room for. */
+  public ImmutableList<Assignment> assignments() {
+    return assignments;
+  }
+
+  /** Why each pending pod waits, by id. Covers those that have an assignment too. */
+  public ImmutableMap<String, Reason> waitingPods() {
+    return waitingPods;
+  }
+
+  /** Why each node that the plan does not remove stays, by name. */
+  public ImmutableMap<String, Reason> keptNodes() {
+    return keptNodes;
+  }
+
+  /** The timers to start or keep running. All others are reset. */
+  public ImmutableSet<String> timers() {
+    return timers;
+  }
+
+  /** When the answer may change even if the snapshot does not. */
+  public Optional<Instant> revisitAt() {
+    return Optional.ofNullable(revisitAt);
+  }
+
+  /** An immutable value to hand to the next pass. A dry run discards it. */
+  public Optional<Object> memory() {
+    return Optional.ofNullable(memory);
+  }
+
+  @Override
+  public String toString() {
+    return "ScalingPlan" + actions;
+  }
+
+  /** Builds a {@link ScalingPlan}. Not thread-safe. */
+  public static final class Builder {
+    private final List<Action> actions = new ArrayList<>();
+    private final List<Assignment> assignments = new ArrayList<>();
+    private final ImmutableMap.Builder<String, Reason> waitingPods = ImmutableMap.builder();
+    private final ImmutableMap.Builder<String, Reason> keptNodes = ImmutableMap.builder();
+    private final ImmutableSet.Builder<String> timers = ImmutableSet.builder();
+    private @Nullable Instant revisitAt;
+    private @Nullable Object memory;
+
+    private Builder() {}
+
+    public Builder add(Action action) {
+      actions.add(requireNonNull(action));
+      return this;
+    }
+
+    /** Replaces all actions. */
+    public Builder actions(List<Action> replacement) {
+      actions.clear();
+      actions.addAll(replacement);
+      return this;
+    }
+
+    public Builder assign(Assignment assignment) {
+      assignments.add(requireNonNull(assignment));
+      return this;
+    }
+
+    /** Replaces all assignments. */
+    public Builder assignments(List<Assignment> replacement) {
+      assignments.clear();
+      assignments.addAll(replacement);
+      return this;
+    }
+
+    /** Says why a pod waits. The last reason given counts. */
+    public Builder waiting(String podId, Reason reason) {
+      waitingPods.put(podId, reason);
+      return this;
+    }
+
+    /** Says why a node stays. The last reason given counts. */
+    public Builder keep(String nodeName, Reason reason) {
+      keptNodes.put(nodeName, reason);
+      return this;
+    }
+
+    public Builder timer(String name) {
+      timers.add(name);
+      return this;
+    }
+
+    /** Asks for a pass at this time. The earliest time given counts. */
+    public Builder revisitAt(Instant time) {
+      revisitAt = revisitAt == null ? requireNonNull(time) : Comparators.min(revisitAt, time);
+      return this;
+    }
+
+    public Builder memory(Object memory) {
+      this.memory = requireNonNull(memory);
+      return this;
+    }
+
+    public ScalingPlan build() {
+      return new ScalingPlan(this);
+    }
+  }
+}

@@ -1,0 +1,10 @@
+package io.nodekeel.api.provider;
+
+/** How a group's machines are bought. */
+public enum CapacityType {
+  ON_DEMAND,
+  /** Cheaper, but the cloud may take them back. A gang gets them only by opting in. */
+  SPOT,
+  /** Paid for already, and so filled first. */
+  RESERVED
+}
