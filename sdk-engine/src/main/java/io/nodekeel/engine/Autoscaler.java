@@ -1,0 +1,248 @@
+package io.nodekeel.engine;
+
+import static com.google.common.base.Preconditions.checkState;
+import static java.util.Objects.requireNonNull;
+
+import io.nodekeel.api.config.ConfigException;
+import io.nodekeel.api.config.Settings;
+import io.nodekeel.api.policy.ScalingPolicy;
+import io.nodekeel.api.provider.CloudProvider;
+import io.nodekeel.api.provider.ProviderContext;
+import io.nodekeel.api.provider.StateStore;
+import io.nodekeel.engine.internal.Engine;
+import io.nodekeel.engine.internal.config.EngineSettings;
+import io.nodekeel.engine.internal.config.ProviderSource;
+import io.nodekeel.engine.internal.runtime.Loop;
+import io.nodekeel.engine.internal.runtime.OwnThreads;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ScheduledExecutorService;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Scales one cluster's node groups. Thread-safe.
+ *
+ * <pre>{@code
+ * try (Autoscaler autoscaler =
+ *     Autoscaler.builder().cluster(cluster).settings(SettingsFile.read(path)).build()) {
+ *   autoscaler.start();
+ *   shutdown.await();
+ * }
+ * }</pre>
+ *
+ * <p>A host can {@linkplain #plan look}, take {@linkplain #step single steps}, or {@linkplain
+ * #start start the loop}. Calls to the cloud and the cluster run on the executor, and later passes
+ * pick up their results.
+ */
+public final class Autoscaler implements AutoCloseable {
+  private final Engine engine;
+  private final Loop loop;
+  private final Cluster cluster;
+  private final CloudProvider provider;
+  private final OwnThreads ownThreads;
+  private final @Nullable ScheduledExecutorService hostScheduler;
+  private Cluster.@Nullable Subscription subscription;
+  private boolean closed;
+
+  private Autoscaler(Builder builder, Engine.Parts parts, OwnThreads ownThreads) {
+    cluster = parts.cluster();
+    provider = parts.provider();
+    this.ownThreads = ownThreads;
+    hostScheduler = builder.scheduler;
+    loop = new Loop(builder.clock);
+    engine = new Engine(parts, loop::wake);
+  }
+
+  public static Builder builder() {
+    return new Builder();
+  }
+
+  /** The provider in use, whether it was given or found by name. */
+  public CloudProvider provider() {
+    return provider;
+  }
+
+  /**
+   * Says what a step would do now. It reads the cloud, but changes nothing there, in the cluster,
+   * in the state store or in the policy's timers and memory.
+   *
+   * @throws IllegalStateException after {@link #close}, or from within a listener
+   */
+  public PassResult plan() {
+    return engine.preview();
+  }
+
+  /**
+   * Runs one pass: reads, plans, and begins the plan's actions. A drain or a purchase takes several
+   * passes, so call again at {@link PassResult#nextPassAt}. Like {@link #plan}, it waits up to five
+   * seconds for groups of which it has no current reading, and for no other call.
+   *
+   * @throws IllegalStateException after {@link #close}, or from within a listener
+   */
+  public PassResult step() {
+    return engine.step();
+  }
+
+  /**
+   * Starts the loop, which runs a pass whenever the cluster changes or something falls due.
+   *
+   * @throws IllegalStateException if it was started or closed before
+   */
+  public synchronized void start() {
+    checkState(!closed, "the autoscaler is closed");
+    checkState(subscription == null, "the autoscaler is already started");
+    subscription = cluster.watch(loop::wake);
+    loop.start(hostScheduler != null ? hostScheduler : ownThreads.scheduler(), engine::passOfLoop);
+  }
+
+  /**
+   * Stops the loop, interrupts calls in flight and ends our threads, within about fifteen seconds.
+   * Listeners hear of any call that a plug-in does not let go of. Closes a provider that was made
+   * from settings, and nothing that the host passed in. The next autoscaler on the same cluster and
+   * state store finishes or releases what is left half done. Idempotent.
+   */
+  @Override
+  public void close() {
+    Cluster.Subscription watch;
+    synchronized (this) {
+      if (closed) {
+        return;
+      }
+      closed = true;
+      watch = subscription;
+    }
+    loop.stop();
+    try (ownThreads;
+        engine) {
+      if (watch != null) {
+        watch.close();
+      }
+    }
+  }
+
+  /** Builds an {@link Autoscaler}. Not thread-safe. */
+  public static final class Builder {
+    private final List<AutoscalerListener> listeners = new ArrayList<>();
+    private Settings settings = Settings.EMPTY;
+    private Clock clock = Clock.systemUTC();
+    private @Nullable Cluster cluster;
+    private @Nullable CloudProvider provider;
+    private @Nullable ScalingPolicy policy;
+    private @Nullable Executor executor;
+    private @Nullable ScheduledExecutorService scheduler;
+    private @Nullable StateStore stateStore;
+    private @Nullable ClassLoader classLoader;
+
+    private Builder() {}
+
+    /** Required. */
+    public Builder cluster(Cluster cluster) {
+      this.cluster = requireNonNull(cluster);
+      return this;
+    }
+
+    /** Adds a layer of settings, which overrides those added before it. */
+    public Builder settings(Settings layer) {
+      settings = settings.overriddenBy(layer);
+      return this;
+    }
+
+    /** Uses this provider in place of the one that {@code provider.name} would find. */
+    public Builder provider(CloudProvider provider) {
+      this.provider = requireNonNull(provider);
+      return this;
+    }
+
+    /** Uses this policy in place of the one that the setting {@code policy} names. */
+    public Builder policy(ScalingPolicy policy) {
+      this.policy = requireNonNull(policy);
+      return this;
+    }
+
+    /** Adds a listener. */
+    public Builder listener(AutoscalerListener listener) {
+      listeners.add(requireNonNull(listener));
+      return this;
+    }
+
+    /** The system clock by default. */
+    public Builder clock(Clock clock) {
+      this.clock = requireNonNull(clock);
+      return this;
+    }
+
+    /**
+     * Runs calls that block: one for each group at most, and about twenty more. With fewer threads,
+     * a slow group can delay others. By default the autoscaler has a pool of its own.
+     */
+    public Builder executor(Executor executor) {
+      this.executor = requireNonNull(executor);
+      return this;
+    }
+
+    /** Runs the loop's passes. By default {@link Autoscaler#start} makes a thread for them. */
+    public Builder scheduler(ScheduledExecutorService scheduler) {
+      this.scheduler = requireNonNull(scheduler);
+      return this;
+    }
+
+    /** Keeps intents, timers and backoffs across restarts. In memory by default. */
+    public Builder stateStore(StateStore stateStore) {
+      this.stateStore = requireNonNull(stateStore);
+      return this;
+    }
+
+    /** Where providers are looked for. The calling thread's context class loader by default. */
+    public Builder classLoader(ClassLoader classLoader) {
+      this.classLoader = requireNonNull(classLoader);
+      return this;
+    }
+
+    /**
+     * Checks the settings and creates the provider. Calls neither the cloud nor the cluster.
+     *
+     * @throws ConfigException if a setting is unknown, missing or bad
+     */
+    public Autoscaler build() {
+      checkState(cluster != null, "an autoscaler needs a cluster");
+
+      ProviderSource source =
+          provider != null
+              ? ProviderSource.given(provider)
+              : ProviderSource.named(settings, loader());
+      EngineSettings.validate(settings, source.settings());
+      ScalingPolicy chosen =
+          policy != null ? policy : Policies.create(settings.get(EngineSettings.POLICY), settings);
+      OwnThreads ownThreads = new OwnThreads();
+      ProviderContext context =
+          ProviderContext.of(
+              settings.section("provider"),
+              clock,
+              executor != null ? executor : ownThreads.executor(),
+              stateStore != null ? stateStore : StateStore.inMemory());
+      try {
+        Engine.Parts parts =
+            new Engine.Parts(
+                settings,
+                cluster,
+                source.create(context),
+                source,
+                chosen,
+                context,
+                List.copyOf(listeners));
+        return new Autoscaler(this, parts, ownThreads);
+      } catch (RuntimeException e) {
+        ownThreads.close();
+        throw e;
+      }
+    }
+
+    private ClassLoader loader() {
+      ClassLoader chosen =
+          classLoader != null ? classLoader : Thread.currentThread().getContextClassLoader();
+      return chosen != null ? chosen : Autoscaler.class.getClassLoader();
+    }
+  }
+}

@@ -1,0 +1,47 @@
+package io.nodekeel.engine;
+
+import io.nodekeel.api.cluster.ClusterState;
+import io.nodekeel.api.cluster.Node;
+import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.api.cluster.Taint;
+import java.io.IOException;
+import java.util.Optional;
+
+/**
+ * The cluster as the engine sees and changes it. Implementations are thread-safe. Every method but
+ * {@link #observe} and {@link #watch} may block, and is called on the engine's executor.
+ */
+public interface Cluster {
+  /** The latest known state, without blocking. It may lag. Empty until it is complete. */
+  Optional<ClusterState> observe();
+
+  /** Runs {@code onChange}, which is quick, whenever {@link #observe} has something new. */
+  Subscription watch(Runnable onChange);
+
+  /**
+   * Reads a node and its pods from the source of truth, never from a cache: a deletion rests on it.
+   *
+   * @return empty if no node has this provider ID
+   */
+  Optional<Node> readNode(String providerId) throws IOException;
+
+  /** Sets a taint, replacing any with the same key. Does nothing if the node is gone. */
+  void taint(String nodeName, Taint taint) throws IOException;
+
+  /** Removes the taints with this key and no others. Does nothing if the node is gone. */
+  void untaint(String nodeName, String key) throws IOException;
+
+  /**
+   * Asks for a pod to be evicted, respecting its disruption budgets.
+   *
+   * @return true if it is gone or going; false if a budget forbids it for now
+   */
+  boolean evict(Pod pod) throws IOException;
+
+  /** Ends a {@link #watch}. */
+  @FunctionalInterface
+  interface Subscription extends AutoCloseable {
+    @Override
+    void close();
+  }
+}

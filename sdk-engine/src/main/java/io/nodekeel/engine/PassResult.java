@@ -1,0 +1,27 @@
+package io.nodekeel.engine;
+
+import com.google.common.collect.ImmutableList;
+import io.nodekeel.api.policy.ClusterSnapshot;
+import io.nodekeel.api.policy.Reason;
+import io.nodekeel.api.policy.ScalingPlan;
+import java.time.Instant;
+import java.util.Optional;
+
+/** What one pass saw and decided. Immutable. Implemented by the engine only. */
+public interface PassResult {
+  /** What the policy was shown. */
+  ClusterSnapshot snapshot();
+
+  /** The plan as the guard passed it, with a reason for every pending pod and every node kept. */
+  ScalingPlan plan();
+
+  ImmutableList<Refusal> refusals();
+
+  /** Why there is no plan: the cluster or the cloud is not read yet, or the policy failed. */
+  Optional<Reason> skipped();
+
+  /**
+   * When a host that calls {@link Autoscaler#step} should do so next, if nothing changes before.
+   */
+  Instant nextPassAt();
+}

@@ -1,0 +1,42 @@
+package io.nodekeel.engine;
+
+import com.google.common.collect.ImmutableList;
+import io.nodekeel.api.config.ConfigException;
+import io.nodekeel.api.config.Settings;
+import io.nodekeel.api.config.Spelling;
+import io.nodekeel.api.policy.ScalingPolicy;
+import io.nodekeel.engine.internal.classic.ClassicPolicy;
+import io.nodekeel.engine.internal.config.EngineSettings;
+import io.nodekeel.engine.internal.policy.DefaultPolicy;
+
+/** The built-in scaling policies. */
+public final class Policies {
+  /** Nodekeel's own: cheapest first, and aware of gangs, queues and shared GPUs. */
+  public static final String DEFAULT = "default";
+
+  /** Cluster Autoscaler's documented defaults, as a baseline. It has no settings. */
+  public static final String CLASSIC = "classic";
+
+  private Policies() {}
+
+  public static ImmutableList<String> names() {
+    return ImmutableList.of(DEFAULT, CLASSIC);
+  }
+
+  /**
+   * A built-in policy, for a host that wraps it in its own.
+   *
+   * @throws ConfigException if there is none of this name, or a setting of it is bad
+   */
+  public static ScalingPolicy create(String name, Settings settings) {
+    return switch (name) {
+      case DEFAULT ->
+          new DefaultPolicy(
+              settings.get(EngineSettings.BATCH_DELAY), settings.get(EngineSettings.WELL_USED));
+      case CLASSIC -> new ClassicPolicy();
+      default ->
+          throw new ConfigException(
+              "there is no policy '" + name + "'" + Spelling.suggestion(name, names()));
+    };
+  }
+}

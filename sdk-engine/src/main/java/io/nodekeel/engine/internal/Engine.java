@@ -1,0 +1,202 @@
+package io.nodekeel.engine.internal;
+
+import static com.google.common.base.Preconditions.checkState;
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.base.Stopwatch;
+import com.google.common.collect.Comparators;
+import com.google.common.collect.Iterables;
+import com.google.common.util.concurrent.Uninterruptibles;
+import io.nodekeel.api.config.Settings;
+import io.nodekeel.api.policy.Reason;
+import io.nodekeel.api.policy.ScalingPolicy;
+import io.nodekeel.api.provider.CloudProvider;
+import io.nodekeel.api.provider.ProviderContext;
+import io.nodekeel.engine.Autoscaler;
+import io.nodekeel.engine.AutoscalerListener;
+import io.nodekeel.engine.Cluster;
+import io.nodekeel.engine.PassResult;
+import io.nodekeel.engine.internal.config.EngineSettings;
+import io.nodekeel.engine.internal.config.ProviderSource;
+import io.nodekeel.engine.internal.runtime.Call;
+import io.nodekeel.engine.internal.runtime.Calls;
+import io.nodekeel.engine.internal.runtime.Pass;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Runs passes one at a time, for the loop or for a host, and ends all work on close. */
+public final class Engine implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Autoscaler.class);
+
+  /** A plan made before the cheapest group has answered would buy a dearer one. */
+  private static final Duration PATIENCE_FOR_READINGS = Duration.ofSeconds(5);
+
+  /** For each stage of closing. */
+  private static final Duration PATIENCE_ON_CLOSE = Duration.ofSeconds(3);
+
+  /** How soon a host that steps by hand is asked back while something is awaited. */
+  private static final Duration POLL_INTERVAL = Duration.ofSeconds(1);
+
+  /** What an engine is made of. */
+  public record Parts(
+      Settings settings,
+      Cluster cluster,
+      CloudProvider provider,
+      ProviderSource source,
+      ScalingPolicy policy,
+      ProviderContext host,
+      List<AutoscalerListener> listeners) {}
+
+  private final ReentrantLock lock = new ReentrantLock();
+  private final Parts parts;
+  private final Duration longestPause;
+  private final Calls cloudCalls;
+  private final Calls clusterCalls;
+  private final Announcer announcer;
+  private final Passes passes;
+  private @Nullable Instant loopStartedAt;
+  private boolean loopHasPlanned;
+  private volatile boolean closed;
+
+  /** Creates an engine that runs {@code wakeLoop} whenever a call ends between passes. */
+  public Engine(Parts parts, Runnable wakeLoop) {
+    this.parts = parts;
+    longestPause = parts.settings().get(EngineSettings.REFRESH_INTERVAL);
+    Duration timeout = parts.settings().get(EngineSettings.CALL_TIMEOUT);
+    UnaryOperator<String> redactor = parts.source().redactor(parts.host().settings());
+    cloudCalls = new Calls(parts.host().executor(), timeout, redactor, wakeLoop);
+    clusterCalls = new Calls(parts.host().executor(), timeout, redactor, wakeLoop);
+    announcer = new Announcer(parts.listeners());
+    passes = new Passes(parts, cloudCalls, clusterCalls, announcer);
+  }
+
+  public PassResult preview() {
+    return forHost(passes::preview);
+  }
+
+  public PassResult step() {
+    return forHost(passes::act);
+  }
+
+  /** Runs a pass that waits for nothing, and returns when the next is due. */
+  public Instant passOfLoop() {
+    lock.lock();
+    try {
+      Pass pass = newPass();
+      if (!closed) {
+        runForLoop(pass);
+      }
+      return pass.nextAt();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private void runForLoop(Pass pass) {
+    try {
+      passes.observe(pass);
+      loopStartedAt = requireNonNullElse(loopStartedAt, pass.now());
+      if (loopHasPlanned
+          || !passes.isAwaiting(pass)
+          || pass.isDue(loopStartedAt.plus(PATIENCE_FOR_READINGS))) {
+        loopHasPlanned |= passes.act(pass).skipped().isEmpty();
+      }
+    } catch (RuntimeException e) {
+      pass.announceFailure("engine", Reason.Code.OTHER, "A pass failed: " + e);
+      throw e;
+    }
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+    boolean locked = Uninterruptibles.tryLockUninterruptibly(lock, PATIENCE_ON_CLOSE);
+    try {
+      Pass pass = newPass();
+      clusterCalls.interruptAll();
+      cloudCalls.interruptAll();
+      if (locked) {
+        passes.handOver(pass);
+      } else {
+        LOG.warn("A pass is still running after close; a policy or listener is blocking it");
+      }
+      awaitCalls(cloudCalls);
+      if (parts.source().owned()) {
+        Call<Boolean> closing =
+            cloudCalls.start(pass.now(), () -> "closing the provider", this::closeProvider);
+        awaitCalls(cloudCalls);
+        if (closing.isDone() && closing.result().isEmpty()) {
+          LOG.warn("{}", closing.error().message());
+        }
+      }
+      awaitCalls(clusterCalls);
+      for (Call<?> call :
+          Iterables.concat(cloudCalls.stillRunning(), clusterCalls.stillRunning())) {
+        pass.announceFailure(
+            "close",
+            Reason.Code.TIMED_OUT,
+            "A thread is still held by " + call + ", which ignores interrupts.");
+      }
+    } finally {
+      if (locked) {
+        lock.unlock();
+      }
+    }
+  }
+
+  private boolean closeProvider() {
+    parts.provider().close();
+    return true;
+  }
+
+  private static void awaitCalls(Calls calls) {
+    calls.await(() -> calls.runningCount() == 0, PATIENCE_ON_CLOSE);
+  }
+
+  private PassResult forHost(Function<Pass, Result> work) {
+    checkState(!lock.isHeldByCurrentThread(), "a listener or policy cannot run a pass");
+    lock.lock();
+    try {
+      checkState(!closed, "the autoscaler is closed");
+      Pass pass = observePatiently();
+      Result result = work.apply(pass);
+      if (result.skipped().isPresent()
+          || cloudCalls.runningCount() + clusterCalls.runningCount() > 0
+          || passes.isAwaiting(pass)) {
+        pass.wakeAt(pass.now().plus(POLL_INTERVAL));
+      }
+      return result.nextAt(Comparators.max(pass.nextAt(), pass.now()));
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Waits only for calls that this visit started, so a hung one delays a host once. */
+  private Pass observePatiently() {
+    Stopwatch waited = Stopwatch.createStarted();
+    boolean wasAwaiting = cloudCalls.runningCount() > 0;
+    while (true) {
+      long ended = cloudCalls.endedCount();
+      Pass pass = newPass();
+      passes.observe(pass);
+      if (wasAwaiting
+          || !passes.isAwaiting(pass)
+          || !cloudCalls.await(
+              () -> cloudCalls.endedCount() != ended,
+              PATIENCE_FOR_READINGS.minus(waited.elapsed()))) {
+        return pass;
+      }
+    }
+  }
+
+  private Pass newPass() {
+    return new Pass(parts.host().clock().instant(), longestPause, announcer::announce);
+  }
+}

@@ -1,0 +1,107 @@
+package io.nodekeel.engine.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import io.nodekeel.api.policy.ClusterSnapshot;
+import io.nodekeel.api.policy.Placement;
+import io.nodekeel.api.policy.PolicyContext;
+import io.nodekeel.api.policy.Reason;
+import io.nodekeel.api.policy.ScalingPlan;
+import io.nodekeel.api.policy.ScalingPolicy;
+import io.nodekeel.engine.Autoscaler;
+import io.nodekeel.engine.Decision;
+import io.nodekeel.engine.internal.guard.Guard;
+import io.nodekeel.engine.internal.placement.ScratchPlacement;
+import io.nodekeel.engine.internal.runtime.Pass;
+import io.nodekeel.engine.internal.state.Timers;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Asks the policy, has the guard check its answer, and keeps its timers and memory. */
+final class Planner {
+  private static final Logger LOG = LoggerFactory.getLogger(Autoscaler.class);
+  private static final Duration PAUSE_AFTER_FAILURE = Duration.ofSeconds(10);
+
+  private final ScalingPolicy policy;
+  private final Timers timers;
+  private Optional<Object> memory = Optional.empty();
+  private @Nullable Result last;
+  private Instant revisitAt = Instant.MIN;
+
+  Planner(ScalingPolicy policy, Timers timers) {
+    this.policy = policy;
+    this.timers = timers;
+  }
+
+  /** The last result, if the policy would only give it again. */
+  Optional<Result> stillValid(Snapshot snapshot, Pass pass) {
+    return Optional.ofNullable(last)
+        .filter(result -> !pass.isDue(revisitAt) && result.snapshot().equals(snapshot));
+  }
+
+  /** Plans without remembering anything. */
+  Result consult(Snapshot snapshot, Instant now) {
+    ScalingPlan plan;
+    try {
+      plan =
+          requireNonNull(
+              policy.plan(snapshot, new Context(snapshot, now, timers, memory)),
+              "the policy returned null");
+    } catch (RuntimeException | LinkageError | AssertionError | StackOverflowError e) {
+      if (!isFailing()) {
+        LOG.error("The policy failed", e);
+      }
+      return Result.skipped(
+          snapshot,
+          Reason.of(
+              Reason.Code.POLICY_FAILED, "Nothing is scaled, because the policy failed: " + e));
+    }
+    Guard.Review review = Guard.review(snapshot, plan);
+    return new Result(snapshot, review.plan(), review.refusals(), Optional.empty(), Instant.MIN);
+  }
+
+  /** Makes a result the one that the next pass builds on. */
+  void commit(Result result, Pass pass) {
+    if (result.skipped().isPresent()) {
+      if (!isFailing()) {
+        pass.announce(Decision.Kind.FAILURE, "policy", 0, result.skipped().get());
+      }
+      revisitAt = pass.now().plus(PAUSE_AFTER_FAILURE);
+    } else {
+      ScalingPlan plan = result.plan();
+      timers.keepOnly(plan.timers(), pass.now());
+      memory = plan.memory();
+      // Actions that come to nothing may leave the snapshot as it was, so they force a new plan.
+      revisitAt = plan.actions().isEmpty() ? plan.revisitAt().orElse(Instant.MAX) : pass.now();
+    }
+    pass.wakeAt(revisitAt);
+    last = result;
+  }
+
+  private boolean isFailing() {
+    return last != null && last.skipped().isPresent();
+  }
+
+  private record Context(
+      ClusterSnapshot snapshot, Instant now, Timers timers, Optional<Object> remembered)
+      implements PolicyContext {
+    @Override
+    public Instant since(String timer) {
+      return timers.since(timer, now);
+    }
+
+    @Override
+    public <T> Optional<T> memory(Class<T> type) {
+      return remembered.filter(type::isInstance).map(type::cast);
+    }
+
+    @Override
+    public Placement newPlacement() {
+      return new ScratchPlacement(snapshot);
+    }
+  }
+}

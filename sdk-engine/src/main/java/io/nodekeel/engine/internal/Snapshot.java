@@ -1,0 +1,61 @@
+package io.nodekeel.engine.internal;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
+import io.nodekeel.api.cluster.ClusterState;
+import io.nodekeel.api.cluster.NodeShape;
+import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.api.cluster.Resources;
+import io.nodekeel.api.policy.ClusterSnapshot;
+import io.nodekeel.api.policy.GroupView;
+import io.nodekeel.api.policy.Headroom;
+import io.nodekeel.api.policy.NodeView;
+import io.nodekeel.engine.internal.group.Registrations;
+import java.util.List;
+import java.util.Map;
+
+/** The engine's {@link ClusterSnapshot}. */
+record Snapshot(
+    ClusterState cluster,
+    ImmutableList<NodeView> nodes,
+    ImmutableMap<String, GroupView> groups,
+    ImmutableList<Pod> displacedPods,
+    Headroom headroom)
+    implements ClusterSnapshot {
+  static final Snapshot EMPTY =
+      new Snapshot(
+          ClusterState.EMPTY,
+          ImmutableList.of(),
+          ImmutableMap.of(),
+          ImmutableList.of(),
+          Headroom.UNLIMITED);
+
+  /** What the limits leave after every node, managed or not, and all that is ordered. */
+  static Headroom headroom(
+      Headroom limits,
+      List<NodeView> nodes,
+      Map<String, GroupView> groups,
+      Registrations registered) {
+    if (limits.equals(Headroom.UNLIMITED)) {
+      return limits;
+    }
+    Headroom left = limits;
+    for (NodeView view : nodes) {
+      NodeShape shape = view.node().shape();
+      // A node whose GPUs have yet to appear is paid for with them.
+      int promised =
+          view.groupId()
+              .map(groups::get)
+              .flatMap(GroupView::template)
+              .map(NodeShape::gpus)
+              .orElse(0);
+      left =
+          left.minus(shape.gpus() < promised ? shape.toBuilder().gpus(promised).build() : shape, 1);
+    }
+    for (GroupView group : groups.values()) {
+      NodeShape shape = group.template().orElseGet(() -> NodeShape.builder(Resources.NONE).build());
+      left = left.minus(shape, Math.max(0, group.size() - registered.tally(group.id()).nodes()));
+    }
+    return left;
+  }
+}

@@ -1,0 +1,155 @@
+package io.nodekeel.engine.internal.config;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import com.google.common.collect.ImmutableList;
+import io.nodekeel.api.config.ConfigException;
+import io.nodekeel.api.config.Setting;
+import io.nodekeel.api.config.Settings;
+import io.nodekeel.api.policy.Headroom;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The settings that apply to the whole autoscaler. */
+public final class EngineSettings {
+  private static final Duration SECOND = Duration.ofSeconds(1);
+
+  public static final Setting<String> PROVIDER =
+      Setting.text("provider.name", "The cloud plug-in to use.");
+  public static final Setting<String> POLICY =
+      Setting.text("policy", "The scaling policy.").withDefault("default");
+
+  public static final Setting<Integer> MAX_NODES =
+      Setting.integer("limits.max-nodes", "The most nodes in the cluster.", 0);
+  public static final Setting<Integer> MAX_GPUS =
+      Setting.integer("limits.max-gpus", "The most GPUs in the cluster.", 0);
+  public static final Setting<Integer> MAX_CPUS =
+      Setting.integer("limits.max-cpus", "The most CPUs in the cluster.", 0);
+  public static final Setting<Integer> MAX_MEMORY_GIB =
+      Setting.integer("limits.max-memory-gib", "The most memory in the cluster.", 0);
+
+  public static final Setting<Duration> BATCH_DELAY =
+      Setting.duration(
+              "scale-up.batch-delay",
+              "How long a pod waits for others before nodes are chosen.",
+              Duration.ZERO)
+          .withDefault("1s");
+  public static final Setting<Duration> BACKOFF =
+      Setting.duration(
+              "scale-up.backoff", "How long a group rests after its first failure.", SECOND)
+          .withDefault("5m");
+  public static final Setting<Duration> MAX_BACKOFF =
+      Setting.duration(
+              "scale-up.max-backoff", "The longest rest; each further failure doubles it.", SECOND)
+          .withDefault("30m");
+
+  public static final Setting<Double> WELL_USED =
+      Setting.of(
+              "scale-down.well-used",
+              "The utilization from which a node is not drained.",
+              "a number from 0 to 1",
+              EngineSettings::parseShare)
+          .withDefault("0.8");
+  public static final Setting<Duration> SETTLE_TIME =
+      Setting.duration(
+              "scale-down.settle-time",
+              "The wait between tainting a node and reading it again.",
+              Duration.ZERO)
+          .withDefault("5s");
+  public static final Setting<Duration> DRAIN_TIMEOUT =
+      Setting.duration(
+              "scale-down.drain-timeout",
+              "How long a drain may take before the node is released.",
+              SECOND)
+          .withDefault("10m");
+
+  public static final Setting<Duration> REFRESH_INTERVAL =
+      Setting.duration("cloud.refresh-interval", "How often a quiet group is read.", SECOND)
+          .withDefault("1m");
+  public static final Setting<Duration> BUSY_REFRESH_INTERVAL =
+      Setting.duration(
+              "cloud.busy-refresh-interval",
+              "How often a changing or failing group is read.",
+              SECOND)
+          .withDefault("10s");
+  public static final Setting<Duration> STALE_AFTER =
+      Setting.duration(
+              "cloud.stale-after", "The age at which a reading is no longer acted on.", SECOND)
+          .withDefault("3m");
+  public static final Setting<Duration> CALL_TIMEOUT =
+      Setting.duration(
+              "call-timeout", "When a call to the cloud or the cluster is interrupted.", SECOND)
+          .withDefault("1m");
+
+  /** Every key but those of the provider. */
+  public static final ImmutableList<Setting<?>> ALL =
+      ImmutableList.<Setting<?>>builder()
+          .add(
+              PROVIDER,
+              POLICY,
+              MAX_NODES,
+              MAX_GPUS,
+              MAX_CPUS,
+              MAX_MEMORY_GIB,
+              BATCH_DELAY,
+              BACKOFF,
+              MAX_BACKOFF)
+          .add(
+              WELL_USED,
+              SETTLE_TIME,
+              DRAIN_TIMEOUT,
+              REFRESH_INTERVAL,
+              BUSY_REFRESH_INTERVAL,
+              STALE_AFTER,
+              CALL_TIMEOUT)
+          .addAll(GroupSettings.DEFAULTS)
+          .addAll(GroupSettings.PER_GROUP)
+          .build();
+
+  private EngineSettings() {}
+
+  /** Checks every key and value, and those values that must agree with each other. */
+  public static void validate(Settings settings, List<Setting<?>> providerSettings) {
+    List<Setting<?>> declared = new ArrayList<>(ALL);
+    providerSettings.forEach(setting -> declared.add(setting.under("provider.")));
+    settings.validate(declared);
+    requireOrder(settings, REFRESH_INTERVAL, STALE_AFTER, /* strictly= */ true);
+    requireOrder(settings, SETTLE_TIME, DRAIN_TIMEOUT, /* strictly= */ true);
+    requireOrder(settings, BUSY_REFRESH_INTERVAL, STALE_AFTER, /* strictly= */ true);
+    requireOrder(settings, BACKOFF, MAX_BACKOFF, /* strictly= */ false);
+  }
+
+  /** The cluster's limits, as the headroom of an empty cluster. */
+  public static Headroom limits(Settings settings) {
+    return new Headroom(
+        limit(settings, MAX_NODES, 1),
+        limit(settings, MAX_CPUS, 1000),
+        limit(settings, MAX_MEMORY_GIB, 1L << 30),
+        limit(settings, MAX_GPUS, 1));
+  }
+
+  private static long limit(Settings settings, Setting<Integer> setting, long unit) {
+    return settings.find(setting).map(amount -> amount * unit).orElse(Long.MAX_VALUE);
+  }
+
+  private static void requireOrder(
+      Settings settings, Setting<Duration> shorter, Setting<Duration> longer, boolean strictly) {
+    if (settings.get(shorter).compareTo(settings.get(longer)) >= (strictly ? 0 : 1)) {
+      throw new ConfigException(
+          "setting '"
+              + longer
+              + "' must be "
+              + (strictly ? "longer than '" : "at least '")
+              + shorter
+              + "'");
+    }
+  }
+
+  private static double parseShare(String text) {
+    double share = new BigDecimal(text).doubleValue();
+    checkArgument(share >= 0 && share <= 1);
+    return share;
+  }
+}

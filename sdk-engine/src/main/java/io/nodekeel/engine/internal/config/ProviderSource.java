@@ -1,0 +1,82 @@
+package io.nodekeel.engine.internal.config;
+
+import static java.util.Objects.requireNonNull;
+
+import io.nodekeel.api.config.ConfigException;
+import io.nodekeel.api.config.Setting;
+import io.nodekeel.api.config.Settings;
+import io.nodekeel.api.provider.CloudProvider;
+import io.nodekeel.api.provider.CloudProviderFactory;
+import io.nodekeel.api.provider.ProviderCatalog;
+import io.nodekeel.api.provider.ProviderContext;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Where the provider comes from.
+ *
+ * @param settings the keys that it accepts under {@code provider.}
+ * @param owned whether the autoscaler makes it, and so must close it
+ */
+public record ProviderSource(
+    Function<ProviderContext, CloudProvider> maker, List<Setting<?>> settings, boolean owned) {
+  /** Shorter values would blank out ordinary words. */
+  private static final int SHORTEST_SECRET = 6;
+
+  public static ProviderSource given(CloudProvider provider) {
+    return new ProviderSource(context -> provider, List.of(), false);
+  }
+
+  /** The plug-in that {@code provider.name} names. */
+  public static ProviderSource named(Settings settings, ClassLoader loader) {
+    ProviderCatalog catalog = ProviderCatalog.discover(loader);
+    Optional<String> name = settings.find(EngineSettings.PROVIDER);
+    if (name.isEmpty()) {
+      // A mistyped key is the likelier cause, and the more useful message.
+      EngineSettings.validate(
+          settings,
+          catalog.factories().values().stream()
+              .flatMap(factory -> factory.settings().stream())
+              .toList());
+      throw new ConfigException(
+          "setting 'provider.name' is required; the class path offers "
+              + catalog.factories().keySet());
+    }
+    CloudProviderFactory factory = catalog.factory(name.get());
+    catalog
+        .problems()
+        .forEach(
+            problem ->
+                LoggerFactory.getLogger(ProviderSource.class)
+                    .warn("Skipping a provider: {}", problem));
+    return new ProviderSource(factory::create, factory.settings(), true);
+  }
+
+  public CloudProvider create(ProviderContext context) {
+    try {
+      return requireNonNull(maker.apply(context), "its factory returned null");
+    } catch (ConfigException e) {
+      throw e;
+    } catch (RuntimeException | LinkageError e) {
+      // The cause is left out because its message cannot be cleaned.
+      throw new ConfigException(
+          "the provider cannot be created: " + redactor(context.settings()).apply(e.toString()));
+    }
+  }
+
+  /** Blanks out the provider's secrets, in case one of its exceptions quotes them. */
+  public UnaryOperator<String> redactor(Settings providerSettings) {
+    List<String> secrets =
+        settings.stream()
+            .filter(Setting::isSecret)
+            .flatMap(setting -> providerSettings.find(setting).stream())
+            .map(String::valueOf)
+            .filter(secret -> secret.length() >= SHORTEST_SECRET)
+            .toList();
+    return text ->
+        secrets.stream().reduce(text, (cleaned, secret) -> cleaned.replace(secret, "[secret]"));
+  }
+}

@@ -1,0 +1,242 @@
+package io.nodekeel.engine.internal.group;
+
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.collect.Comparators;
+import com.google.common.collect.Lists;
+import io.nodekeel.api.policy.Reason;
+import io.nodekeel.api.provider.GroupState;
+import io.nodekeel.api.provider.Instance;
+import io.nodekeel.api.provider.InstanceCache;
+import io.nodekeel.engine.internal.runtime.Pass;
+import io.nodekeel.engine.internal.state.Row;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The part of a group's target that has no node yet: orders for which the cloud shows no instance,
+ * and instances that have not registered. Each has its own clock, so more growth extends no
+ * timeout.
+ */
+final class Arrivals {
+  static final String ORDER_ROW = "ordered";
+  static final String INSTANCE_ROW = "unregistered";
+
+  /** Allows for the cloud's clock differing from ours. */
+  private static final Duration CLOCK_SLACK = Duration.ofSeconds(30);
+
+  /** One node that is awaited, until it has a reason to be given up. */
+  private static final class Awaited {
+    final Instant since;
+    @Nullable Reason givenUp;
+
+    Awaited(Instant since) {
+      this.since = since;
+    }
+  }
+
+  private final String groupId;
+  private final List<Awaited> orders = new ArrayList<>();
+  private Map<String, Awaited> instances = new LinkedHashMap<>();
+  private Instant lastOrderAt = Instant.MIN;
+  private GroupState.@Nullable GrowthFailure lastFailure;
+
+  Arrivals(String groupId) {
+    this.groupId = groupId;
+  }
+
+  void ordered(int count, Instant time) {
+    lastOrderAt = Comparators.max(lastOrderAt, time);
+    for (int i = 0; i < count; i++) {
+      orders.add(new Awaited(time));
+    }
+  }
+
+  /** Forgets orders that the cloud has taken back. */
+  void withdrawn(int count) {
+    dropOrders(count, order -> order.givenUp != null);
+  }
+
+  /** Matches what is awaited to the group's instances and the cluster's nodes. */
+  void reconcile(
+      InstanceCache.Contents contents,
+      Registrations nodes,
+      Instant now,
+      Consumer<Setback> setbacks) {
+    Map<String, Awaited> unregistered = new LinkedHashMap<>();
+    int live = 0;
+    for (Instance instance : contents.instances()) {
+      if (instance.state() == Instance.State.DELETING) {
+        continue;
+      }
+      live++;
+      if (instance.state() != Instance.State.REPAIRING
+          && !nodes.isRegistered(instance.providerId())) {
+        Awaited awaited =
+            requireNonNullElse(instances.get(instance.providerId()), new Awaited(now));
+        unregistered.put(instance.providerId(), awaited);
+        failureOf(instance).ifPresent(setback -> giveUp(awaited, setback, setbacks));
+      }
+    }
+    instances = unregistered;
+    int missing = Math.max(0, contents.targetSize() - live);
+    dropOrders(orders.size() - missing, order -> order.givenUp == null);
+    while (orders.size() < missing) {
+      orders.add(new Awaited(now));
+    }
+  }
+
+  /** Gives up the orders that a newly reported failure concerns. */
+  void noteFailure(Optional<GroupState.GrowthFailure> reported, Consumer<Setback> setbacks) {
+    if (reported.isEmpty() || reported.get().equals(lastFailure)) {
+      return;
+    }
+    lastFailure = reported.get();
+    Instant at = lastFailure.occurredAt().plus(CLOCK_SLACK);
+    Setback setback = Setback.of(lastFailure.error());
+    orders.stream()
+        .filter(order -> !order.since.isAfter(at))
+        .forEach(order -> giveUp(order, setback, setbacks));
+    // The cloud may have lowered the target itself, leaving no order to give up.
+    if (orders.isEmpty() && !lastOrderAt.equals(Instant.MIN) && !lastOrderAt.isAfter(at)) {
+      setbacks.accept(setback);
+    }
+  }
+
+  void expire(Duration timeout, Pass pass, Consumer<Setback> setbacks) {
+    for (Awaited order : orders) {
+      if (order.givenUp == null && pass.isDue(order.since.plus(timeout))) {
+        giveUp(order, Setback.timeout("The cloud created no instance"), setbacks);
+      }
+    }
+    instances.forEach(
+        (providerId, instance) -> {
+          if (instance.givenUp == null && pass.isDue(instance.since.plus(timeout))) {
+            giveUp(
+                instance,
+                Setback.timeout("Instance " + providerId + " did not register"),
+                setbacks);
+          }
+        });
+  }
+
+  /** Gives up {@code count} of the newest, orders before instances. */
+  void withdraw(int count, boolean ordersToo, Reason reason) {
+    List<Awaited> oldestFirst = new ArrayList<>(instances.values());
+    oldestFirst.addAll(ordersToo ? orders : List.of());
+    Lists.reverse(oldestFirst).stream()
+        .filter(awaited -> awaited.givenUp == null)
+        .limit(count)
+        .forEach(awaited -> awaited.givenUp = reason);
+  }
+
+  boolean isEmpty() {
+    return orders.isEmpty() && instances.isEmpty();
+  }
+
+  int size() {
+    return orders.size() + instances.size();
+  }
+
+  int orders() {
+    return orders.size();
+  }
+
+  int expectedOrders() {
+    return countExpected(orders);
+  }
+
+  int expectedInstances() {
+    return countExpected(instances.values());
+  }
+
+  /** Why each order that is no longer expected was given up. */
+  List<Reason> abandonedOrders() {
+    return orders.stream().flatMap(order -> Stream.ofNullable(order.givenUp)).toList();
+  }
+
+  /** Why each instance that is no longer expected was given up, by provider ID. */
+  Map<String, Reason> abandonedInstances() {
+    Map<String, Reason> abandoned = new LinkedHashMap<>();
+    instances.forEach(
+        (providerId, instance) ->
+            Optional.ofNullable(instance.givenUp)
+                .ifPresent(reason -> abandoned.put(providerId, reason)));
+    return abandoned;
+  }
+
+  void save(Consumer<Row> rows) {
+    if (isEmpty()) {
+      return;
+    }
+    orders.stream()
+        .collect(Collectors.groupingBy(order -> order.since, TreeMap::new, Collectors.counting()))
+        .forEach((since, count) -> rows.accept(Row.of(ORDER_ROW, groupId, since, count)));
+    instances.forEach(
+        (providerId, instance) ->
+            rows.accept(Row.of(INSTANCE_ROW, groupId, instance.since, providerId)));
+  }
+
+  static Consumer<Arrivals> parse(Row row) {
+    Instant since = row.instant(1);
+    if (row.type().equals(ORDER_ROW)) {
+      int count = row.number(2);
+      return arrivals -> arrivals.ordered(count, since);
+    }
+    String providerId = row.text(2);
+    return arrivals -> arrivals.instances.putIfAbsent(providerId, new Awaited(since));
+  }
+
+  /** Drops {@code count} orders, oldest first, and the preferred kind before the others. */
+  private void dropOrders(int count, Predicate<Awaited> preferred) {
+    if (count > 0) {
+      Set<Awaited> dropped =
+          Stream.concat(
+                  orders.stream().filter(preferred), orders.stream().filter(preferred.negate()))
+              .limit(count)
+              .collect(toImmutableSet());
+      orders.removeAll(dropped);
+    }
+  }
+
+  private static Optional<Setback> failureOf(Instance instance) {
+    if (instance.error().isEmpty() && instance.state() == Instance.State.STOPPED) {
+      return Optional.of(
+          new Setback(
+              Reason.of(
+                  Reason.Code.CLOUD_ERROR,
+                  "Instance " + instance.providerId() + " is stopped and has no node."),
+              false));
+    }
+    return instance.error().map(Setback::of);
+  }
+
+  private static void giveUp(Awaited awaited, Setback setback, Consumer<Setback> setbacks) {
+    if (awaited.givenUp == null) {
+      awaited.givenUp = setback.reason();
+      setbacks.accept(setback);
+    }
+  }
+
+  private static int countExpected(Collection<Awaited> all) {
+    int expected = 0;
+    for (Awaited awaited : all) {
+      expected += awaited.givenUp == null ? 1 : 0;
+    }
+    return expected;
+  }
+}

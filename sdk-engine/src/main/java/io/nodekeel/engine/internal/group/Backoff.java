@@ -1,0 +1,82 @@
+package io.nodekeel.engine.internal.group;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.collect.Comparators;
+import io.nodekeel.api.config.Settings;
+import io.nodekeel.api.policy.Reason;
+import io.nodekeel.engine.Decision;
+import io.nodekeel.engine.internal.config.EngineSettings;
+import io.nodekeel.engine.internal.runtime.Pass;
+import io.nodekeel.engine.internal.state.Row;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A group's rest after it failed to deliver. It doubles with each failure, and is forgotten in
+ * time.
+ */
+final class Backoff {
+  static final String ROW = "backoff";
+
+  private static final Duration FORGOTTEN_AFTER = Duration.ofHours(3);
+
+  private record Rest(Instant since, Duration length, String cause) {
+    Instant until() {
+      return since.plus(length);
+    }
+  }
+
+  private final String groupId;
+  private final Duration first;
+  private final Duration longest;
+  private @Nullable Rest rest;
+
+  Backoff(String groupId, Settings settings) {
+    this.groupId = groupId;
+    first = settings.get(EngineSettings.BACKOFF);
+    longest = settings.get(EngineSettings.MAX_BACKOFF);
+  }
+
+  /** Starts a rest. A failure during one restarts it without doubling: both had the same cause. */
+  void fail(Reason cause, Pass pass) {
+    Instant now = pass.now();
+    Rest last = rest;
+    Duration length = first;
+    if (last != null && last.until().plus(FORGOTTEN_AFTER).isAfter(now)) {
+      length =
+          last.until().isAfter(now)
+              ? last.length()
+              : Comparators.min(last.length().multipliedBy(2), longest);
+    }
+    rest = new Rest(now, length, cause.message());
+    if (last == null || !last.since().equals(now)) {
+      pass.announce(Decision.Kind.BACK_OFF, groupId, 0, cause);
+    }
+  }
+
+  Optional<Reason> reason(Pass pass) {
+    Rest current = rest;
+    if (current == null || pass.isDue(current.until())) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        Reason.of(
+            Reason.Code.BACKED_OFF,
+            "Group " + groupId + " rests until " + current.until() + ". " + current.cause()));
+  }
+
+  void save(Consumer<Row> rows) {
+    if (rest != null) {
+      rows.accept(Row.of(ROW, groupId, rest.since(), rest.length(), rest.cause()));
+    }
+  }
+
+  static Consumer<Backoff> parse(Row row) {
+    Rest stored = new Rest(row.instant(1), Duration.parse(row.text(2)), row.text(3));
+    return backoff -> backoff.rest = requireNonNullElse(backoff.rest, stored);
+  }
+}

@@ -1,0 +1,262 @@
+package io.nodekeel.engine.internal.group;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.collect.Sets;
+import io.nodekeel.api.policy.Reason;
+import io.nodekeel.api.provider.CloudError;
+import io.nodekeel.api.provider.Deletion;
+import io.nodekeel.api.provider.GroupState;
+import io.nodekeel.api.provider.Instance;
+import io.nodekeel.api.provider.InstanceCache;
+import io.nodekeel.api.provider.Resize;
+import io.nodekeel.engine.Decision;
+import io.nodekeel.engine.internal.runtime.Pass;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is to be changed in one group. It makes the next intent from the latest reading, checks each
+ * against the group's bounds before every attempt, and books the outcomes.
+ */
+final class ChangeQueue {
+  /** Keeps the last look of one call short. */
+  private static final int MOST_DELETIONS_PER_CALL = 50;
+
+  private static final Duration PAUSE_AFTER_CONFLICT = Duration.ofSeconds(5);
+  private static final Duration PAUSE_AFTER_FAILED_SHRINK = Duration.ofSeconds(30);
+  private static final int CONFLICTS_BEFORE_BACKOFF = 10;
+
+  private final String groupId;
+  private final InstanceCache cache;
+  private final Arrivals arrivals;
+  private final Map<String, DeletionTicket> deletions = new LinkedHashMap<>();
+  private int growth;
+  private boolean atomic;
+  private int conflicts;
+  private Instant growthNotBefore = Instant.MIN;
+  private Instant cleanUpNotBefore = Instant.MIN;
+  private Instant lastGrowthLost = Instant.MIN;
+
+  ChangeQueue(String groupId, InstanceCache cache, Arrivals arrivals) {
+    this.groupId = groupId;
+    this.cache = cache;
+    this.arrivals = arrivals;
+  }
+
+  void addGrowth(int count, boolean allOrNothing) {
+    growth += count;
+    atomic |= allOrNothing;
+  }
+
+  int growth() {
+    return growth;
+  }
+
+  /** Drops growth that has not been sent, so that the policy can place it elsewhere. */
+  void dropGrowth(Instant now) {
+    growth = 0;
+    atomic = false;
+    noteGrowthLost(now);
+  }
+
+  void noteGrowthLost(Instant now) {
+    lastGrowthLost = now;
+  }
+
+  /** When growth was last dropped or refused. */
+  Instant lastGrowthLost() {
+    return lastGrowthLost;
+  }
+
+  DeletionTicket addDeletion(String providerId) {
+    return deletions.computeIfAbsent(providerId, id -> new DeletionTicket());
+  }
+
+  boolean hasDeletions() {
+    return !deletions.isEmpty();
+  }
+
+  /** Fails the deletions that have not been sent. */
+  void refuseDeletions(Reason reason, @Nullable Intent inFlight) {
+    Set<String> sent =
+        inFlight instanceof Intent.Deleting deleting ? deleting.request().providerIds() : Set.of();
+    List.copyOf(Sets.difference(deletions.keySet(), sent))
+        .forEach(id -> ticket(id).fail(reason, false));
+  }
+
+  Optional<Intent> nextGrowth(GroupState state, Pass pass) {
+    if (growth == 0 || !pass.isDue(growthNotBefore)) {
+      return Optional.empty();
+    }
+    Resize request = Resize.of(target(), target() + growth, newKey());
+    Intent intent =
+        new Intent.Resizing(
+            atomic && state.has(GroupState.Trait.ATOMIC_GROWTH) ? request.atomically() : request,
+            pass.now());
+    growth = 0;
+    atomic = false;
+    return Optional.of(intent);
+  }
+
+  /** Whether there is abandoned growth that may be given back now. */
+  boolean hasCleanUp(GroupState state, Pass pass) {
+    return arrivals.size() > arrivals.expectedOrders() + arrivals.expectedInstances()
+        && target() > state.minSize()
+        && pass.isDue(cleanUpNotBefore);
+  }
+
+  /**
+   * Abandoned growth goes first: near the minimum, a working node must not be lost in its place.
+   */
+  Optional<Intent> nextShrink(GroupState state, Pass pass) {
+    int aboveMinimum = target() - state.minSize();
+    if (hasCleanUp(state, pass)) {
+      List<Reason> orders = arrivals.abandonedOrders();
+      if (!orders.isEmpty()) {
+        int count = Math.min(orders.size(), aboveMinimum);
+        pass.announce(Decision.Kind.WITHDRAW, groupId, count, orders.get(0));
+        return Optional.of(
+            new Intent.Resizing(Resize.of(target(), target() - count, newKey()), pass.now()));
+      }
+      Map<String, Reason> instances = arrivals.abandonedInstances();
+      List<String> named =
+          instances.keySet().stream()
+              .limit(Math.min(aboveMinimum, MOST_DELETIONS_PER_CALL))
+              .toList();
+      pass.announce(
+          Decision.Kind.WITHDRAW, groupId, named.size(), instances.values().iterator().next());
+      return Optional.of(new Intent.Deleting(Deletion.of(named, newKey()), pass.now()));
+    }
+    List<String> named = new ArrayList<>();
+    for (String providerId : List.copyOf(deletions.keySet())) {
+      if (!isLive(providerId)) {
+        ticket(providerId).accept();
+      } else if (named.size() >= aboveMinimum) {
+        ticket(providerId)
+            .fail(
+                Reason.of(Reason.Code.GROUP_MINIMUM, "Group " + groupId + " is at its minimum."),
+                false);
+      } else if (named.size() < MOST_DELETIONS_PER_CALL) {
+        named.add(providerId);
+      }
+    }
+    return named.isEmpty()
+        ? Optional.empty()
+        : Optional.of(new Intent.Deleting(Deletion.of(named, newKey()), pass.now()));
+  }
+
+  /** Why the intent would take the group, as last read, outside its bounds or cost a machine. */
+  Optional<String> objection(Intent intent, GroupState state) {
+    if (intent instanceof Intent.Deleting deleting) {
+      long live = deleting.request().providerIds().stream().filter(this::isLive).count();
+      return live > 0 && target() - live < state.minSize()
+          ? Optional.of("the group would fall below its minimum")
+          : Optional.empty();
+    }
+    Resize request = ((Intent.Resizing) intent).request();
+    if (request.to() > request.from()) {
+      return request.to() > state.maxSize()
+          ? Optional.of("the group would exceed its maximum")
+          : Optional.empty();
+    }
+    boolean costsAnInstance = request.to() < target() - arrivals.orders();
+    return request.to() < state.minSize() || costsAnInstance
+        ? Optional.of("the group has changed since the withdrawal was planned")
+        : Optional.empty();
+  }
+
+  void book(ChangeSender.Outcome outcome, Pass pass, Consumer<Setback> setbacks) {
+    if (outcome instanceof ChangeSender.Accepted accepted) {
+      bookAccepted(accepted, pass);
+    } else if (outcome instanceof ChangeSender.Spared spared) {
+      spared.instances().forEach((providerId, reason) -> ticket(providerId).fail(reason, false));
+      cleanUpNotBefore = pass.now().plus(PAUSE_AFTER_CONFLICT);
+    } else if (outcome instanceof ChangeSender.Failed failed) {
+      bookFailed(failed, pass, setbacks);
+    }
+  }
+
+  private void bookAccepted(ChangeSender.Accepted accepted, Pass pass) {
+    if (accepted.intent() instanceof Intent.Resizing resizing) {
+      conflicts = 0;
+      // A repeat that found its work done adds no orders; the first attempt's are there already.
+      int added = resizing.request().to() - target();
+      cache.recordTarget(groupId, resizing.request().to());
+      arrivals.ordered(
+          Math.max(0, added), resizing.added() > 0 ? resizing.createdAt() : Instant.MIN);
+      arrivals.withdrawn(-added);
+    } else if (accepted.intent() instanceof Intent.Deleting deleting) {
+      Set<String> deleted =
+          Sets.difference(deleting.request().providerIds(), accepted.refused().keySet());
+      cache.recordDeleted(groupId, deleted);
+      deleted.forEach(providerId -> ticket(providerId).accept());
+      accepted
+          .refused()
+          .forEach(
+              (providerId, error) ->
+                  failShrink(
+                      Set.of(providerId), error, error.kind() == CloudError.Kind.TRANSIENT, pass));
+    }
+  }
+
+  private void bookFailed(ChangeSender.Failed failed, Pass pass, Consumer<Setback> setbacks) {
+    if (failed.intent() instanceof Intent.Deleting deleting) {
+      failShrink(deleting.request().providerIds(), failed.error(), failed.inDoubt(), pass);
+    } else if (((Intent.Resizing) failed.intent()).added() < 0) {
+      failShrink(Set.of(), failed.error(), false, pass);
+    } else if (failed.error().kind() == CloudError.Kind.CONFLICT
+        && ++conflicts < CONFLICTS_BEFORE_BACKOFF) {
+      dropGrowth(pass.now());
+      growthNotBefore = pass.now().plus(PAUSE_AFTER_CONFLICT);
+      pass.announceFailure(
+          groupId,
+          Reason.Code.CLOUD_ERROR,
+          "Growth is planned again from a new reading (" + failed.error() + ").");
+    } else {
+      conflicts = 0;
+      setbacks.accept(Setback.of(failed.error()));
+    }
+  }
+
+  private void failShrink(Set<String> providerIds, CloudError error, boolean inDoubt, Pass pass) {
+    Reason reason =
+        Reason.of(
+            Reason.Code.CLOUD_ERROR, "Group " + groupId + " could not be shrunk (" + error + ").");
+    providerIds.forEach(providerId -> ticket(providerId).fail(reason, inDoubt));
+    cleanUpNotBefore = pass.now().plus(PAUSE_AFTER_FAILED_SHRINK);
+    pass.announce(Decision.Kind.FAILURE, groupId, providerIds.size(), reason);
+  }
+
+  /** Takes the instance's ticket out of the queue; a blank one if nobody waits for the outcome. */
+  private DeletionTicket ticket(String providerId) {
+    return requireNonNullElse(deletions.remove(providerId), new DeletionTicket());
+  }
+
+  private boolean isLive(String providerId) {
+    return cache
+        .find(providerId)
+        .filter(
+            member ->
+                member.groupId().equals(groupId)
+                    && member.instance().state() != Instance.State.DELETING)
+        .isPresent();
+  }
+
+  private int target() {
+    return cache.group(groupId).orElseThrow().targetSize();
+  }
+
+  private static String newKey() {
+    return UUID.randomUUID().toString();
+  }
+}

@@ -1,0 +1,192 @@
+package io.nodekeel.engine.internal.group;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Comparators;
+import io.nodekeel.api.policy.Reason;
+import io.nodekeel.api.provider.CloudError;
+import io.nodekeel.api.provider.GroupState;
+import io.nodekeel.api.provider.InstanceCache;
+import io.nodekeel.api.provider.NodeGroup;
+import io.nodekeel.engine.internal.config.EngineSettings;
+import io.nodekeel.engine.internal.runtime.Call;
+import io.nodekeel.engine.internal.runtime.Pass;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps one group's reading current, and knows when it cannot be trusted. */
+final class GroupReader {
+  /** One failed read must not send the demand to a dearer group. */
+  private static final int FAILURES_THAT_STOP_GROWTH = 2;
+
+  private record Reading(GroupState state, Optional<Intent> leftBehind) {}
+
+  private record Attempt(Call<Reading> call, InstanceCache.Listing listing, Instant startedAt) {}
+
+  private final String groupId;
+  private final GroupEnvironment environment;
+  private final IntentStore intents;
+  private final Duration quietInterval;
+  private final Duration busyInterval;
+  private final Duration staleAfter;
+  private @Nullable Attempt attempt;
+  private @Nullable GroupState state;
+  private @Nullable CloudError error;
+  private @Nullable Intent leftBehind;
+  private Instant observedAt = Instant.MIN;
+  private Instant nextQuietRead = Instant.MIN;
+  private Instant nextBusyRead = Instant.MIN;
+  private int failures;
+  private boolean outdated = true;
+  private boolean intentUnread = true;
+
+  GroupReader(String groupId, GroupEnvironment environment, IntentStore intents) {
+    this.groupId = groupId;
+    this.environment = environment;
+    this.intents = intents;
+    quietInterval = environment.settings().get(EngineSettings.REFRESH_INTERVAL);
+    busyInterval = environment.settings().get(EngineSettings.BUSY_REFRESH_INTERVAL);
+    staleAfter = environment.settings().get(EngineSettings.STALE_AFTER);
+  }
+
+  /** The same object for as long as readings say the same. */
+  @Nullable GroupState state() {
+    return state;
+  }
+
+  boolean isReading() {
+    return attempt != null;
+  }
+
+  /** Whether a read has begun and ended since {@link #markOutdated}. */
+  boolean isUpToDate() {
+    return !outdated && attempt == null;
+  }
+
+  void markOutdated() {
+    outdated = true;
+  }
+
+  /** Makes the next read look for another process's intent again. */
+  void recheckIntent() {
+    intentUnread = true;
+  }
+
+  /** Another process's unfinished intent, which has yet to be taken over. */
+  @Nullable Intent leftBehind() {
+    return leftBehind;
+  }
+
+  Optional<Intent> takeLeftBehind() {
+    Optional<Intent> intent = Optional.ofNullable(leftBehind);
+    leftBehind = null;
+    return intent;
+  }
+
+  /** Whether a read is under way that should give a usable state where there is none. */
+  boolean isAwaited(Instant now) {
+    return attempt != null && failures == 0 && isStale(now);
+  }
+
+  void startIfDue(NodeGroup group, boolean busy, Pass pass) {
+    Instant due =
+        busy || failures > 0 ? Comparators.min(nextBusyRead, nextQuietRead) : nextQuietRead;
+    boolean clockWentBack = due.isAfter(pass.now().plus(quietInterval));
+    if (attempt != null || !(outdated || clockWentBack || pass.isDue(due))) {
+      return;
+    }
+    outdated = false;
+    nextQuietRead = pass.nextOnGrid(quietInterval);
+    nextBusyRead = pass.nextOnGrid(busyInterval);
+    boolean withIntent = intentUnread;
+    Instant now = pass.now();
+    InstanceCache.Listing listing = environment.cache().startListing();
+    Call<Reading> call =
+        environment
+            .calls()
+            .start(
+                now,
+                () -> "reading group " + groupId,
+                () ->
+                    new Reading(
+                        requireNonNull(group.refresh(), "the answer was null"),
+                        withIntent ? intents.leftBehind(now) : Optional.empty()));
+    attempt = new Attempt(call, listing, now);
+  }
+
+  /** Makes sure of a pass when the next read of a changing group is due. */
+  void expectChange(Pass pass) {
+    if (nextBusyRead.isAfter(pass.now())) {
+      pass.wakeAt(nextBusyRead);
+    }
+  }
+
+  /** Picks up a finished read, and says whether there was one. */
+  boolean collect(Pass pass) {
+    Attempt current = attempt;
+    if (current == null || !current.call().poll(pass)) {
+      return false;
+    }
+    attempt = null;
+    Optional<Reading> reading = current.call().result();
+    if (reading.isPresent()) {
+      accept(reading.get(), current);
+    } else {
+      error = current.call().error();
+      expectChange(pass);
+      if (failures++ == 0) {
+        pass.announceFailure(groupId, Reason.Code.GROUP_UNAVAILABLE, unreadable(error).message());
+      }
+    }
+    return true;
+  }
+
+  /** Why nothing may be deleted on the strength of the last reading. */
+  Optional<Reason> doubt(Instant now) {
+    if (attempt != null && attempt.call().hasTimedOut()) {
+      return Optional.of(unreadable(attempt.call().error()));
+    } else if (error != null) {
+      return Optional.of(unreadable(error));
+    }
+    return isStale(now)
+        ? Optional.of(
+            Reason.of(
+                Reason.Code.GROUP_UNAVAILABLE,
+                "What is known of group "
+                    + groupId
+                    + " is older than cloud.stale-after; check the provider."))
+        : Optional.empty();
+  }
+
+  /** Why nothing may be bought either. */
+  Optional<Reason> seriousDoubt(Instant now) {
+    boolean blip = failures > 0 && failures < FAILURES_THAT_STOP_GROWTH && !isStale(now);
+    return blip ? Optional.empty() : doubt(now);
+  }
+
+  private void accept(Reading reading, Attempt finished) {
+    GroupState latest = reading.state();
+    finished.listing().put(groupId, latest.targetSize(), latest.instances()).commit();
+    if (state == null || !state.saysTheSameAs(latest)) {
+      state = latest;
+    }
+    observedAt =
+        Comparators.min(latest.observedAt().orElse(finished.startedAt()), finished.startedAt());
+    leftBehind = reading.leftBehind().orElse(leftBehind);
+    intentUnread = false;
+    error = null;
+    failures = 0;
+  }
+
+  private boolean isStale(Instant now) {
+    return observedAt.plus(staleAfter).isBefore(now);
+  }
+
+  private Reason unreadable(CloudError cause) {
+    return Reason.of(
+        Reason.Code.GROUP_UNAVAILABLE,
+        "Group " + groupId + " is left alone until it can be read (" + cause + ").");
+  }
+}

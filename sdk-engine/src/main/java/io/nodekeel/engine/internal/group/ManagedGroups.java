@@ -1,0 +1,230 @@
+package io.nodekeel.engine.internal.group;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
+import io.nodekeel.api.config.ConfigException;
+import io.nodekeel.api.config.Settings;
+import io.nodekeel.api.policy.GroupView;
+import io.nodekeel.api.policy.Reason;
+import io.nodekeel.api.provider.CloudError;
+import io.nodekeel.api.provider.CloudProvider;
+import io.nodekeel.api.provider.Instance;
+import io.nodekeel.api.provider.InstanceCache;
+import io.nodekeel.api.provider.NodeGroup;
+import io.nodekeel.api.provider.ProviderContext;
+import io.nodekeel.engine.Cluster;
+import io.nodekeel.engine.internal.config.EngineSettings;
+import io.nodekeel.engine.internal.config.GroupSettings;
+import io.nodekeel.engine.internal.runtime.Call;
+import io.nodekeel.engine.internal.runtime.Calls;
+import io.nodekeel.engine.internal.runtime.Pass;
+import io.nodekeel.engine.internal.state.Journal;
+import io.nodekeel.engine.internal.state.Row;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The provider's groups: finds them, and drives each one. */
+public final class ManagedGroups implements Journal.Keeper {
+  private static final String SUBJECT = "provider";
+
+  /** How long a provider that breaks its contract may go on showing the state before our change. */
+  private static final Duration LISTING_LAG = Duration.ofSeconds(30);
+
+  /** An instance in a managed group. */
+  public record Member(ManagedGroup group, Instance instance) {}
+
+  private final CloudProvider provider;
+  private final GroupEnvironment environment;
+  private final Duration interval;
+  private final Duration retryInterval;
+  private final Map<String, GroupHistory> histories = new TreeMap<>();
+  private final Map<String, ManagedGroup> groups = new LinkedHashMap<>();
+  private @Nullable Call<ImmutableMap<String, NodeGroup>> discovery;
+  private @Nullable Set<String> knownIds;
+  private @Nullable CloudError discoveryError;
+  private Instant nextDiscovery = Instant.MIN;
+  private long retiredVersions;
+
+  public ManagedGroups(
+      CloudProvider provider,
+      Settings settings,
+      Calls calls,
+      Cluster cluster,
+      ProviderContext host) {
+    this.provider = provider;
+    environment =
+        new GroupEnvironment(
+            settings,
+            calls,
+            cluster,
+            host.stateStore(),
+            new InstanceCache(host.clock(), LISTING_LAG));
+    interval = settings.get(EngineSettings.REFRESH_INTERVAL);
+    retryInterval = settings.get(EngineSettings.BUSY_REFRESH_INTERVAL);
+  }
+
+  /** Picks up finished calls and starts the reads that are due. */
+  public void observe(Pass pass) {
+    discover(pass);
+    groups.values().forEach(group -> group.observe(pass));
+  }
+
+  public void takeCensus(Registrations nodes, Pass pass) {
+    forEachRead(group -> group.takeCensus(nodes, pass));
+  }
+
+  /** Sends the changes that are waiting. */
+  public void act(Pass pass) {
+    forEachRead(group -> group.act(pass));
+  }
+
+  public ImmutableMap<String, GroupView> views(Registrations nodes, Pass pass) {
+    ImmutableMap.Builder<String, GroupView> views =
+        ImmutableMap.builderWithExpectedSize(groups.size());
+    forEachRead(group -> views.put(group.id(), group.view(nodes, pass)));
+    return views.buildOrThrow();
+  }
+
+  /** Why there are no groups to plan with, until the provider has listed them once. */
+  public Optional<Reason> undiscovered() {
+    return knownIds != null
+        ? Optional.empty()
+        : Optional.of(
+            Reason.of(
+                Reason.Code.GROUP_UNAVAILABLE,
+                "The provider has not listed its groups yet"
+                    + (discoveryError == null ? "." : " (" + discoveryError + ").")));
+  }
+
+  /** Whether an answer is under way without which a plan would overlook a group. */
+  public boolean isAwaited(Instant now) {
+    return (knownIds == null && discoveryError == null)
+        || groups.values().stream().anyMatch(group -> group.isAwaited(now));
+  }
+
+  public Optional<ManagedGroup> get(String groupId) {
+    return Optional.ofNullable(groups.get(groupId));
+  }
+
+  public Optional<Member> memberOf(String providerId) {
+    return environment
+        .cache()
+        .find(providerId)
+        .flatMap(found -> get(found.groupId()).map(group -> new Member(group, found.instance())));
+  }
+
+  /** Rises whenever {@link #memberOf} or a group's template may answer differently. */
+  public long version() {
+    long version = retiredVersions;
+    for (ManagedGroup group : groups.values()) {
+      version += group.version();
+    }
+    return version;
+  }
+
+  @Override
+  public void save(Consumer<Row> rows) {
+    histories.values().forEach(history -> history.save(rows));
+  }
+
+  @Override
+  public Runnable parse(Row row) {
+    Optional<Consumer<GroupHistory>> restore = GroupHistory.parse(row);
+    return () -> restore.ifPresent(step -> step.accept(historyOf(row.text(0))));
+  }
+
+  private void forEachRead(Consumer<ManagedGroup> step) {
+    for (ManagedGroup group : groups.values()) {
+      if (group.isRead()) {
+        step.accept(group);
+      }
+    }
+  }
+
+  private void discover(Pass pass) {
+    if (discovery == null
+        && (pass.isDue(nextDiscovery)
+            || nextDiscovery.isAfter(pass.now().plus(interval).plus(retryInterval)))) {
+      nextDiscovery = pass.nextOnGrid(interval);
+      discovery =
+          environment
+              .calls()
+              .start(
+                  pass.now(),
+                  () -> "listing node groups",
+                  () -> Maps.uniqueIndex(provider.nodeGroups(), NodeGroup::id));
+    }
+    Call<ImmutableMap<String, NodeGroup>> call = discovery;
+    if (call == null || !call.poll(pass)) {
+      return;
+    }
+    discovery = null;
+    if (call.result().isPresent()) {
+      discoveryError = null;
+      adopt(call.result().orElseThrow(), pass);
+      return;
+    }
+    if (discoveryError == null) {
+      pass.announceFailure(
+          SUBJECT,
+          Reason.Code.CLOUD_ERROR,
+          "The node groups cannot be listed (" + call.error() + ").");
+    }
+    discoveryError = call.error();
+    nextDiscovery = pass.nextOnGrid(retryInterval);
+    pass.wakeAt(nextDiscovery);
+  }
+
+  private void adopt(ImmutableMap<String, NodeGroup> found, Pass pass) {
+    if (!found.keySet().equals(knownIds)) {
+      knownIds = found.keySet();
+      histories.keySet().retainAll(knownIds);
+      List.copyOf(Sets.difference(groups.keySet(), knownIds)).forEach(this::retire);
+      found.forEach(this::manageIfOptedIn);
+      try {
+        GroupSettings.validateIds(environment.settings(), found.keySet());
+      } catch (ConfigException e) {
+        pass.announceFailure("settings", Reason.Code.MISCONFIGURED, String.valueOf(e.getMessage()));
+      }
+    }
+    groups.forEach((id, group) -> group.replaceHandle(requireNonNull(found.get(id))));
+  }
+
+  private void manageIfOptedIn(String groupId, NodeGroup handle) {
+    GroupSettings options = GroupSettings.of(groupId, environment.settings());
+    if (options.managed()) {
+      groups.computeIfAbsent(
+          groupId,
+          id ->
+              new ManagedGroup(id, handle, options, historyOf(id), environment, this::backOffPool));
+    }
+  }
+
+  private void retire(String groupId) {
+    ManagedGroup group = requireNonNull(groups.remove(groupId));
+    group.retire();
+    retiredVersions += group.version() + 1;
+    environment.cache().forget(groupId);
+  }
+
+  private void backOffPool(String pool, Reason reason, Pass pass) {
+    groups.values().stream()
+        .filter(group -> group.quotaPool().equals(Optional.of(pool)))
+        .forEach(group -> group.backOff(reason, pass));
+  }
+
+  private GroupHistory historyOf(String groupId) {
+    return histories.computeIfAbsent(groupId, id -> new GroupHistory(id, environment.settings()));
+  }
+}

@@ -1,0 +1,24 @@
+package io.nodekeel.engine.internal.node;
+
+import io.nodekeel.engine.internal.group.ManagedGroup;
+import io.nodekeel.engine.internal.group.Registrations;
+import java.time.Instant;
+
+/**
+ * Growth that has to be ready before a node is drained.
+ *
+ * @param arrivedCount the group's count of arrivals once this growth, and all before it, is in
+ */
+record AwaitedGrowth(ManagedGroup group, Instant since, long arrivedCount) {
+  AwaitedGrowth(ManagedGroup group, Registrations nodes, Instant now) {
+    this(group, now, group.arrivedCount() + group.upcoming(nodes));
+  }
+
+  boolean isReady() {
+    return group.arrivedCount() >= arrivedCount;
+  }
+
+  boolean hasFailed(Registrations nodes) {
+    return !isReady() && (group.hasLostGrowthSince(since) || group.upcoming(nodes) == 0);
+  }
+}

@@ -1,0 +1,76 @@
+package io.nodekeel.engine.internal.node;
+
+import io.nodekeel.api.cluster.Node;
+import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.api.cluster.Taint;
+import io.nodekeel.api.policy.Reason;
+import io.nodekeel.engine.Cluster;
+import io.nodekeel.engine.internal.placement.Evictions;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * One look at a tainted node, and the evictions that it allowed.
+ *
+ * @param objection why the node has to stay after all
+ * @param obstacle why a pod that should go is still there
+ */
+record DrainRound(List<Pod> evicted, Optional<Reason> objection, Optional<Reason> obstacle) {
+  /**
+   * Reads the node again and evicts its pods. Blocks.
+   *
+   * @param expected the ids of the pods for which the plan found room
+   */
+  static DrainRound run(Cluster cluster, String providerId, Set<String> expected)
+      throws IOException {
+    Optional<Node> node = cluster.readNode(providerId);
+    Optional<Reason> objection = node.flatMap(current -> objection(current, expected));
+    if (node.isEmpty() || objection.isPresent()) {
+      return new DrainRound(List.of(), objection, Optional.empty());
+    }
+    List<Pod> evicted = new ArrayList<>();
+    Reason obstacle = null;
+    for (Pod pod : Evictions.podsToMove(node.get())) {
+      try {
+        if (cluster.evict(pod)) {
+          evicted.add(pod);
+        } else {
+          obstacle =
+              Reason.of(
+                  Reason.Code.POD_DISRUPTION_BUDGET,
+                  "A disruption budget did not allow the eviction of pod "
+                      + pod
+                      + "; relax it or add replicas.");
+        }
+      } catch (IOException e) {
+        obstacle =
+            Reason.of(
+                Reason.Code.CLUSTER_ERROR,
+                "Pod " + pod + " could not be evicted (" + e.getMessage() + ").");
+        break;
+      }
+    }
+    return new DrainRound(evicted, Optional.empty(), Optional.ofNullable(obstacle));
+  }
+
+  private static Optional<Reason> objection(Node node, Set<String> expected) {
+    if (!node.shape().taints().contains(Taint.REMOVING)) {
+      return Optional.of(
+          Reason.of(Reason.Code.SCALE_DOWN_DISABLED, "Someone took our taint off it."));
+    }
+    return Evictions.hold(node)
+        .or(
+            () ->
+                Evictions.podsToMove(node).stream()
+                    .filter(pod -> !expected.contains(pod.id()))
+                    .findFirst()
+                    .map(
+                        pod ->
+                            Reason.of(
+                                Reason.Code.ROOM_NEEDED,
+                                "Pod " + pod + " arrived after the removal was planned.")));
+  }
+}

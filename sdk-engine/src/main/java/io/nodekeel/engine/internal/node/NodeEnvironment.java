@@ -1,0 +1,25 @@
+package io.nodekeel.engine.internal.node;
+
+import io.nodekeel.engine.Cluster;
+import io.nodekeel.engine.internal.runtime.Calls;
+import java.time.Duration;
+
+/** What all node tasks share. */
+record NodeEnvironment(
+    Cluster cluster,
+    Calls calls,
+    NodeIndex index,
+    DisplacedPods displaced,
+    Duration settleTime,
+    Duration drainTimeout) {
+  /** Between attempts at a call that failed or was put off. */
+  static final Duration RETRY_PAUSE = Duration.ofSeconds(10);
+
+  /** Bounds the threads and the load on the API server when many nodes go at once. */
+  private static final int MOST_CALLS = 16;
+
+  /** False for a node that has gone, and until the end of some other call brings the next pass. */
+  boolean mayCallFor(TrackedNode node) {
+    return index.contains(node) && calls.runningCount() < MOST_CALLS;
+  }
+}

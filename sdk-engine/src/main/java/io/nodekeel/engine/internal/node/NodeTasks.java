@@ -1,0 +1,155 @@
+package io.nodekeel.engine.internal.node;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.ImmutableList;
+import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.api.cluster.Taint;
+import io.nodekeel.api.config.Settings;
+import io.nodekeel.api.policy.Action;
+import io.nodekeel.api.policy.Reason;
+import io.nodekeel.engine.Cluster;
+import io.nodekeel.engine.Decision;
+import io.nodekeel.engine.internal.config.EngineSettings;
+import io.nodekeel.engine.internal.group.ManagedGroup;
+import io.nodekeel.engine.internal.placement.Evictions;
+import io.nodekeel.engine.internal.runtime.Calls;
+import io.nodekeel.engine.internal.runtime.Pass;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+
+/** All work on nodes: at most one task for each. */
+public final class NodeTasks {
+  private static final Reason FINISHING =
+      Reason.of(
+          Reason.Code.RECOVERY,
+          "An earlier autoscaler had drained it, and may have asked for its deletion.");
+  private static final Reason RELEASING =
+      Reason.of(
+          Reason.Code.RECOVERY,
+          "An earlier autoscaler left it half drained; it is planned afresh.");
+
+  private final NodeEnvironment environment;
+  private final NodeIndex index;
+  private final Set<TrackedNode> busy = new LinkedHashSet<>();
+
+  public NodeTasks(Cluster cluster, Calls calls, NodeIndex index, Settings settings) {
+    this.index = index;
+    environment =
+        new NodeEnvironment(
+            cluster,
+            calls,
+            index,
+            new DisplacedPods(),
+            settings.get(EngineSettings.SETTLE_TIME),
+            settings.get(EngineSettings.DRAIN_TIMEOUT));
+  }
+
+  public void close(Action.Close action, Pass pass) {
+    begin(
+        action.nodeName(),
+        Decision.Kind.CLOSE,
+        action.reason(),
+        pass,
+        node -> new TaintChange(node, Optional.of(Taint.CLOSED), environment));
+  }
+
+  public void reopen(Action.Reopen action, Pass pass) {
+    boolean underWay =
+        index
+            .get(action.nodeName())
+            .filter(node -> node.task instanceof TaintChange change && change.opens())
+            .isPresent();
+    if (!underWay) {
+      begin(
+          action.nodeName(),
+          Decision.Kind.REOPEN,
+          action.reason(),
+          pass,
+          node -> new TaintChange(node, Optional.empty(), environment));
+    }
+  }
+
+  /** Starts a removal, which waits for what has been asked of {@code growing} so far. */
+  public void remove(Action.Remove action, List<ManagedGroup> growing, Pass pass) {
+    List<AwaitedGrowth> growth =
+        growing.stream().map(group -> new AwaitedGrowth(group, index, pass.now())).toList();
+    begin(
+        action.nodeName(),
+        Decision.Kind.REMOVE,
+        action.reason(),
+        pass,
+        node -> new Removal(node, growth, action.reason(), environment, pass.now()));
+  }
+
+  public void advance(Pass pass) {
+    index.leftRemoving().stream()
+        .filter(node -> node.task == null)
+        .forEach(node -> recover(node, pass));
+    for (Iterator<TrackedNode> nodes = busy.iterator(); nodes.hasNext(); ) {
+      TrackedNode node = nodes.next();
+      // A task gets one more turn after its node has gone, in which it learns that it succeeded.
+      if (requireNonNull(node.task).advance(pass) || !index.contains(node)) {
+        node.task = null;
+        nodes.remove();
+        index.invalidate();
+      }
+    }
+  }
+
+  /** The pods that removals have evicted or will evict, less those that are pending again. */
+  public ImmutableList<Pod> displacedPods(List<Pod> pending, Pass pass) {
+    Map<String, Pod> displaced = new LinkedHashMap<>();
+    environment.displaced().current(pass).forEach(pod -> displaced.put(pod.id(), pod));
+    for (TrackedNode node : busy) {
+      if (node.task instanceof Removal removal) {
+        removal.podsYetToMove().forEach(pod -> displaced.put(pod.id(), pod));
+      }
+    }
+    if (!displaced.isEmpty()) {
+      pending.forEach(pod -> displaced.remove(pod.id()));
+    }
+    return ImmutableList.copyOf(displaced.values());
+  }
+
+  /** A drained node is finished and not reopened, since its deletion may yet land. */
+  private void recover(TrackedNode left, Pass pass) {
+    if (Evictions.isDrained(left.node())) {
+      begin(
+          left.node().name(),
+          Decision.Kind.REMOVE,
+          FINISHING,
+          pass,
+          node -> new Removal(node, List.of(), FINISHING, environment, pass.now()));
+    } else {
+      begin(
+          left.node().name(),
+          Decision.Kind.RELEASE,
+          RELEASING,
+          pass,
+          node -> new TaintChange(node, Optional.empty(), environment));
+    }
+  }
+
+  /** Does nothing while a call on the node is in flight; the policy asks again after it. */
+  private void begin(
+      String nodeName,
+      Decision.Kind kind,
+      Reason reason,
+      Pass pass,
+      Function<TrackedNode, NodeTask> task) {
+    TrackedNode node = index.get(nodeName).orElseThrow();
+    if (node.task == null || !node.task.isCalling()) {
+      node.task = task.apply(node);
+      busy.add(node);
+      index.invalidate();
+      pass.announce(kind, nodeName, 1, reason);
+    }
+  }
+}

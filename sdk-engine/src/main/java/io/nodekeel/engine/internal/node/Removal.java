@@ -1,0 +1,262 @@
+package io.nodekeel.engine.internal.node;
+
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static java.util.Objects.requireNonNullElse;
+
+import io.nodekeel.api.cluster.Node;
+import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.api.cluster.Taint;
+import io.nodekeel.api.policy.Reason;
+import io.nodekeel.engine.Decision;
+import io.nodekeel.engine.internal.group.DeletionTicket;
+import io.nodekeel.engine.internal.group.ManagedGroup;
+import io.nodekeel.engine.internal.placement.Evictions;
+import io.nodekeel.engine.internal.runtime.Call;
+import io.nodekeel.engine.internal.runtime.Pass;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Takes one node out: taint, wait, read again, evict, delete; or gives up and releases it. */
+final class Removal implements NodeTask {
+  private static final Duration PAUSE_BETWEEN_DELETIONS = Duration.ofSeconds(30);
+
+  /** A deletion that may have got through could still land for this long, so the taint stays on. */
+  private static final Duration DOUBT_LASTS = Duration.ofMinutes(5);
+
+  private enum Stage {
+    TAINT,
+    AWAIT_GROWTH,
+    DRAIN,
+    DELETE,
+    AWAIT_DISAPPEARANCE,
+    RELEASE
+  }
+
+  private final TrackedNode tracked;
+  private final ManagedGroup group;
+  private final List<AwaitedGrowth> growth;
+  private final Reason reason;
+  private final NodeEnvironment environment;
+  private final List<Pod> podsToMove;
+  private Stage stage = Stage.TAINT;
+  private TaintChange taint;
+  private @Nullable Call<DrainRound> round;
+  private @Nullable DeletionTicket ticket;
+  private @Nullable Reason obstacle;
+  private boolean readAgain;
+  private Instant deadline;
+  private Instant notBefore = Instant.MIN;
+  private Instant doubtUntil = Instant.MIN;
+
+  Removal(
+      TrackedNode tracked,
+      List<AwaitedGrowth> growth,
+      Reason reason,
+      NodeEnvironment environment,
+      Instant now) {
+    this.tracked = tracked;
+    this.growth = growth;
+    this.reason = reason;
+    this.environment = environment;
+    group = tracked.member().orElseThrow().group();
+    podsToMove = Evictions.podsToMove(tracked.node());
+    taint = new TaintChange(tracked, Optional.of(Taint.REMOVING), environment);
+    deadline = now.plus(environment.drainTimeout());
+  }
+
+  @Override
+  public boolean advance(Pass pass) {
+    Stage before;
+    do {
+      before = stage;
+      switch (stage) {
+        case TAINT -> applyTaint(pass);
+        case AWAIT_GROWTH -> awaitGrowth(pass);
+        case DRAIN -> drain(pass);
+        case DELETE -> delete(pass);
+        case AWAIT_DISAPPEARANCE -> awaitDisappearance(pass);
+        case RELEASE -> {
+          return taint.advance(pass);
+        }
+      }
+    } while (stage != before);
+    return false;
+  }
+
+  @Override
+  public Optional<Taint> effectiveTaint(Node observed) {
+    return taint.effectiveTaint(observed);
+  }
+
+  @Override
+  public boolean isCalling() {
+    return round != null || taint.isCalling();
+  }
+
+  /** The pods that are still to be evicted. */
+  List<Pod> podsYetToMove() {
+    return stage == Stage.RELEASE || podsToMove.isEmpty()
+        ? List.of()
+        : Evictions.podsToMove(tracked.node());
+  }
+
+  private void applyTaint(Pass pass) {
+    Optional<Instant> applied = taint.apply(pass);
+    if (applied.isPresent()) {
+      // A scheduler that had chosen the node just before the taint needs a moment to bind.
+      notBefore = applied.get().plus(environment.settleTime());
+      stage = Stage.AWAIT_GROWTH;
+    } else if (!taint.isCalling() && pass.isDue(deadline)) {
+      fail(
+          Reason.of(
+              Reason.Code.CLUSTER_ERROR,
+              "It could not be tainted; check the autoscaler's permissions."),
+          pass);
+    }
+  }
+
+  private void awaitGrowth(Pass pass) {
+    if (growth.stream().anyMatch(awaited -> awaited.hasFailed(environment.index()))) {
+      fail(
+          Reason.of(
+              Reason.Code.NO_ROOM_ELSEWHERE, "The nodes that were to replace it did not arrive."),
+          pass);
+    } else if (growth.stream().allMatch(AwaitedGrowth::isReady)) {
+      deadline = pass.now().plus(environment.drainTimeout());
+      stage = Stage.DRAIN;
+    }
+  }
+
+  private void drain(Pass pass) {
+    if (round == null && !isDrained()) {
+      startRound(pass);
+    }
+    if (round != null && round.poll(pass)) {
+      Call<DrainRound> ended = round;
+      round = null;
+      notBefore = pass.now().plus(NodeEnvironment.RETRY_PAUSE);
+      pass.wakeAt(notBefore);
+      obstacle =
+          ended.result().isPresent()
+              ? null
+              : Reason.of(
+                  Reason.Code.CLUSTER_ERROR,
+                  "It could not be drained: " + ended.error().message() + ".");
+      ended.result().ifPresent(result -> book(result, pass));
+    }
+    if (stage == Stage.DRAIN && round == null && isDrained()) {
+      notBefore = Instant.MIN;
+      stage = Stage.DELETE;
+    }
+  }
+
+  private boolean isDrained() {
+    return readAgain && Evictions.isDrained(tracked.node());
+  }
+
+  private void startRound(Pass pass) {
+    if (tracked.member().isEmpty()) {
+      release(Reason.of(Reason.Code.NOT_MANAGED, "It is no longer in a managed group."), pass);
+    } else if (pass.isDue(deadline)) {
+      fail(
+          requireNonNullElse(
+              obstacle,
+              Reason.of(
+                  Reason.Code.TIMED_OUT, "Its pods did not end within scale-down.drain-timeout.")),
+          pass);
+    } else if (pass.isDue(notBefore) && environment.mayCallFor(tracked)) {
+      // Evicting is pointless while the node could not be deleted afterwards.
+      Optional<Reason> hazard = group.shrinkHazard(pass.now());
+      if (hazard.isPresent()) {
+        obstacle = hazard.get();
+        return;
+      }
+      Node node = tracked.node();
+      Set<String> expected = podsToMove.stream().map(Pod::id).collect(toImmutableSet());
+      round =
+          environment
+              .calls()
+              .start(
+                  pass.now(),
+                  () -> "draining node " + node,
+                  () -> DrainRound.run(environment.cluster(), node.providerId(), expected));
+    }
+  }
+
+  private void book(DrainRound result, Pass pass) {
+    for (Pod pod : result.evicted()) {
+      environment.displaced().evicted(pod, pass.now());
+      pass.announce(
+          Decision.Kind.EVICT,
+          pod.id(),
+          0,
+          Reason.of(reason.code(), "Its node " + tracked.node() + " is being removed."));
+    }
+    obstacle = result.obstacle().orElse(null);
+    readAgain = true;
+    result.objection().ifPresent(objection -> release(objection, pass));
+  }
+
+  private void delete(Pass pass) {
+    if (ticket == null) {
+      if (!pass.isDue(notBefore)) {
+        return;
+      }
+      if (tracked.member().isEmpty()) {
+        stage = Stage.AWAIT_DISAPPEARANCE;
+        return;
+      }
+      ticket = group.delete(tracked.node().providerId());
+      pass.wakeAt(pass.now());
+    }
+    DeletionTicket answered = ticket;
+    if (answered.status() == DeletionTicket.Status.PENDING) {
+      return;
+    }
+    ticket = null;
+    notBefore = pass.now().plus(PAUSE_BETWEEN_DELETIONS);
+    pass.wakeAt(notBefore);
+    if (answered.status() == DeletionTicket.Status.ACCEPTED) {
+      doubtUntil = pass.now().plus(DOUBT_LASTS);
+      pass.announce(Decision.Kind.DELETE, tracked.node().name(), 1, reason);
+      stage = Stage.AWAIT_DISAPPEARANCE;
+    } else if (answered.status() == DeletionTicket.Status.IN_DOUBT) {
+      doubtUntil = pass.now().plus(DOUBT_LASTS);
+    } else if (!doubtUntil.isAfter(pass.now())) {
+      fail(answered.reason(), pass);
+    }
+  }
+
+  /** The task ends with the node. If the instance outlives its deletion, that failed late. */
+  private void awaitDisappearance(Pass pass) {
+    if (tracked.countedIn() != null && pass.isDue(notBefore)) {
+      String cause =
+          tracked
+              .member()
+              .flatMap(member -> member.instance().error())
+              .map(error -> " (" + error + ")")
+              .orElse("");
+      pass.announceFailure(
+          tracked.node().name(),
+          Reason.Code.CLOUD_ERROR,
+          "The cloud accepted its deletion but still has it" + cause + "; trying again.");
+      stage = Stage.DELETE;
+    }
+  }
+
+  private void fail(Reason cause, Pass pass) {
+    tracked.removalFailed(pass.now());
+    release(cause, pass);
+  }
+
+  private void release(Reason cause, Pass pass) {
+    pass.announce(Decision.Kind.RELEASE, tracked.node().name(), 1, cause);
+    taint = new TaintChange(tracked, Optional.empty(), environment);
+    environment.index().invalidate();
+    stage = Stage.RELEASE;
+  }
+}

@@ -1,0 +1,94 @@
+package io.nodekeel.engine.internal.node;
+
+import io.nodekeel.api.cluster.Node;
+import io.nodekeel.api.cluster.Taint;
+import io.nodekeel.api.policy.Reason;
+import io.nodekeel.engine.internal.runtime.Call;
+import io.nodekeel.engine.internal.runtime.Pass;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Sets or removes our taint, trying until it works. */
+final class TaintChange implements NodeTask {
+  /** After this long the cluster's word counts again, even if it has not shown the change. */
+  private static final Duration LONGEST_WATCH_LAG = Duration.ofSeconds(30);
+
+  private final TrackedNode tracked;
+  private final Optional<Taint> wanted;
+  private final NodeEnvironment environment;
+  private @Nullable Call<Boolean> call;
+  private @Nullable Instant appliedAt;
+  private Instant retryAt = Instant.MIN;
+
+  TaintChange(TrackedNode tracked, Optional<Taint> wanted, NodeEnvironment environment) {
+    this.tracked = tracked;
+    this.wanted = wanted;
+    this.environment = environment;
+  }
+
+  @Override
+  public boolean advance(Pass pass) {
+    Optional<Instant> applied = apply(pass);
+    return applied.isPresent()
+        && (NodeTask.ownTaint(tracked.node()).equals(wanted)
+            || pass.isDue(applied.get().plus(LONGEST_WATCH_LAG)));
+  }
+
+  /**
+   * A node stops being room as soon as we mean to taint it, and is room again only once it is open.
+   */
+  @Override
+  public Optional<Taint> effectiveTaint(Node observed) {
+    return wanted.isPresent() || appliedAt != null ? wanted : NodeTask.ownTaint(observed);
+  }
+
+  @Override
+  public boolean isCalling() {
+    return call != null;
+  }
+
+  boolean opens() {
+    return wanted.isEmpty();
+  }
+
+  /** Makes or follows the call, and returns when the cluster accepted it. */
+  Optional<Instant> apply(Pass pass) {
+    String name = tracked.node().name();
+    if (appliedAt == null
+        && call == null
+        && pass.isDue(retryAt)
+        && environment.mayCallFor(tracked)) {
+      call =
+          environment
+              .calls()
+              .start(pass.now(), () -> "changing the taint of node " + name, () -> write(name));
+    }
+    if (call != null && call.poll(pass)) {
+      if (call.result().isPresent()) {
+        appliedAt = pass.now();
+        environment.index().invalidate();
+      } else {
+        if (retryAt.equals(Instant.MIN)) {
+          pass.announceFailure(
+              name, Reason.Code.CLUSTER_ERROR, "Trying again: " + call.error().message() + ".");
+        }
+        retryAt = pass.now().plus(NodeEnvironment.RETRY_PAUSE);
+        pass.wakeAt(retryAt);
+      }
+      call = null;
+    }
+    return Optional.ofNullable(appliedAt);
+  }
+
+  private boolean write(String name) throws IOException {
+    if (wanted.isPresent()) {
+      environment.cluster().taint(name, wanted.get());
+    } else {
+      environment.cluster().untaint(name, Taint.OWN_KEY);
+    }
+    return true;
+  }
+}

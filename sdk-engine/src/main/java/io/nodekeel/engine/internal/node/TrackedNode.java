@@ -1,0 +1,143 @@
+package io.nodekeel.engine.internal.node;
+
+import io.nodekeel.api.cluster.Node;
+import io.nodekeel.api.cluster.Taint;
+import io.nodekeel.api.policy.NodeView;
+import io.nodekeel.api.provider.Instance;
+import io.nodekeel.engine.internal.group.ManagedGroup;
+import io.nodekeel.engine.internal.group.ManagedGroups;
+import io.nodekeel.engine.internal.placement.Room;
+import io.nodekeel.engine.internal.runtime.Pass;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One node across passes. Its view is made anew only when something in it changes. */
+final class TrackedNode {
+  /** A node whose removal failed is left alone for this long. */
+  private static final Duration REST_AFTER_FAILURE = Duration.ofMinutes(5);
+
+  private NodeSnapshot view;
+  private Node node;
+  private ManagedGroups.@Nullable Member member;
+  private @Nullable Instant removalFailedAt;
+  private boolean hasBeenReady;
+
+  /** The work under way on the node, which the cluster may not show yet. */
+  @Nullable NodeTask task;
+
+  /** The last update of the index in which the cluster had this node. */
+  long seenIn;
+
+  /** Its place in the list of that update; -1 before the first. */
+  int position = -1;
+
+  TrackedNode(Node node) {
+    this.node = node;
+    view =
+        new NodeSnapshot(
+            node, Optional.empty(), NodeView.Phase.UNAVAILABLE, Optional.empty(), Room.of(node));
+  }
+
+  Node node() {
+    return node;
+  }
+
+  NodeView view() {
+    return view;
+  }
+
+  /** Empty if the node is in no managed group, or its instance is gone. */
+  Optional<ManagedGroups.Member> member() {
+    return Optional.ofNullable(member);
+  }
+
+  /** The node's group, unless the cloud has accepted its deletion. */
+  @Nullable ManagedGroup countedIn() {
+    return member == null || member.instance().state() == Instance.State.DELETING
+        ? null
+        : member.group();
+  }
+
+  void observe(Node latest) {
+    node = latest;
+  }
+
+  void findGroup(ManagedGroups groups) {
+    member = groups.memberOf(node.providerId()).orElse(null);
+  }
+
+  void removalFailed(Instant time) {
+    removalFailedAt = time;
+  }
+
+  /** Brings the view up to date; {@code deadlines} hears when it would change by itself. */
+  @SuppressWarnings("ReferenceEquality") // A node that has not changed is the same object.
+  void refreshView(Pass pass, Consumer<Instant> deadlines) {
+    if (removalFailedAt != null
+        && hasPassed(removalFailedAt.plus(REST_AFTER_FAILURE), pass, deadlines)) {
+      removalFailedAt = null;
+    }
+    NodeView.Phase phase = phase(pass, deadlines);
+    String groupId = member == null ? null : member.group().id();
+    if (node != view.node()
+        || phase != view.phase()
+        || !Objects.equals(groupId, view.groupId().orElse(null))
+        || !Objects.equals(removalFailedAt, view.removalFailedAt().orElse(null))) {
+      Room room = node == view.node() ? view.room() : Room.of(node);
+      view =
+          new NodeSnapshot(
+              node,
+              Optional.ofNullable(groupId),
+              phase,
+              Optional.ofNullable(removalFailedAt),
+              room);
+    }
+    if (phase == NodeView.Phase.READY && member != null && !hasBeenReady) {
+      hasBeenReady = true;
+      member.group().nodeArrived(view.room().shape());
+    }
+  }
+
+  private NodeView.Phase phase(Pass pass, Consumer<Instant> deadlines) {
+    Instance.State instance = member == null ? Instance.State.RUNNING : member.instance().state();
+    Optional<Taint> own = task == null ? NodeTask.ownTaint(node) : task.effectiveTaint(node);
+    if (instance == Instance.State.DELETING
+        || (own.isPresent() && own.get().equals(Taint.REMOVING))) {
+      return NodeView.Phase.REMOVING;
+    } else if (instance == Instance.State.REPAIRING) {
+      return NodeView.Phase.REPAIRING;
+    } else if (own.isPresent()) {
+      return NodeView.Phase.CLOSED;
+    } else if (node.cordoned() || instance == Instance.State.STOPPED) {
+      return NodeView.Phase.UNAVAILABLE;
+    } else if (node.ready()
+        && (member == null || node.shape().gpus() >= member.group().promisedGpus())) {
+      return NodeView.Phase.READY;
+    }
+    return member == null || hasBeenReady
+        ? NodeView.Phase.UNAVAILABLE
+        : startingPhase(member.group(), pass, deadlines);
+  }
+
+  private NodeView.Phase startingPhase(ManagedGroup group, Pass pass, Consumer<Instant> deadlines) {
+    if (!hasPassed(node.createdAt().plus(group.options().provisionTimeout()), pass, deadlines)) {
+      return NodeView.Phase.STARTING;
+    }
+    if (view.phase() == NodeView.Phase.STARTING) {
+      group.nodeFailedToStart(node.name(), pass);
+    }
+    return NodeView.Phase.UNAVAILABLE;
+  }
+
+  private static boolean hasPassed(Instant deadline, Pass pass, Consumer<Instant> deadlines) {
+    if (pass.isDue(deadline)) {
+      return true;
+    }
+    deadlines.accept(deadline);
+    return false;
+  }
+}

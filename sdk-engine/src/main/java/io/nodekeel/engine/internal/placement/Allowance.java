@@ -1,0 +1,100 @@
+package io.nodekeel.engine.internal.placement;
+
+import io.nodekeel.api.cluster.NodeShape;
+import io.nodekeel.api.policy.GroupView;
+import io.nodekeel.api.policy.Headroom;
+import io.nodekeel.api.policy.Reason;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+
+/** How many more nodes each group may get under its own and the cluster's limits. */
+public final class Allowance {
+  private final Map<String, Integer> bought;
+  private Headroom headroom;
+
+  public Allowance(Headroom headroom) {
+    this(headroom, new HashMap<>());
+  }
+
+  private Allowance(Headroom headroom, Map<String, Integer> bought) {
+    this.headroom = headroom;
+    this.bought = bought;
+  }
+
+  public Allowance copy() {
+    return new Allowance(headroom, new HashMap<>(bought));
+  }
+
+  /** 0 for a group that is blocked or whose nodes are not known. */
+  public int remaining(GroupView group) {
+    if (group.growthBlocked().isPresent() || group.template().isEmpty()) {
+      return 0;
+    }
+    return Math.min(belowMaximum(group), headroom.nodesOf(group.template().get()));
+  }
+
+  public int bought(GroupView group) {
+    return bought.getOrDefault(group.id(), 0);
+  }
+
+  /** Counts nodes as bought; a negative count gives them back. */
+  public void spend(GroupView group, int count) {
+    bought.merge(group.id(), count, Integer::sum);
+    headroom = headroom.minus(group.template().orElseThrow(), count);
+  }
+
+  /** What stops the group from getting {@code count} more nodes, if anything does. */
+  public Optional<Reason> obstacle(GroupView group, int count) {
+    if (group.growthBlocked().isPresent()) {
+      return group.growthBlocked();
+    }
+    if (group.template().isEmpty()) {
+      return Optional.of(
+          Reason.of(
+              Reason.Code.GROUP_UNAVAILABLE,
+              "Group "
+                  + group.id()
+                  + " has no template and no node has been seen; start one of its nodes by hand."));
+    }
+    if (count > belowMaximum(group)) {
+      return Optional.of(
+          Reason.of(
+              Reason.Code.GROUP_MAXIMUM,
+              String.format(
+                  Locale.ROOT,
+                  "Group %s may add %d more under its maximum of %d; raise the maximum.",
+                  group.id(),
+                  belowMaximum(group),
+                  group.state().maxSize())));
+    }
+    int most = headroom.nodesOf(group.template().get());
+    if (count > most) {
+      return Optional.of(
+          Reason.of(
+              Reason.Code.CLUSTER_LIMIT,
+              String.format(
+                  Locale.ROOT,
+                  "Group %s may add %d more under the cluster's limits; raise %s.",
+                  group.id(),
+                  most,
+                  bindingLimit(group.template().get(), count))));
+    }
+    return Optional.empty();
+  }
+
+  private int belowMaximum(GroupView group) {
+    return Math.max(0, group.state().maxSize() - group.size() - bought(group));
+  }
+
+  private String bindingLimit(NodeShape shape, int count) {
+    Headroom after = headroom.minus(shape, count);
+    if (after.nodes() < 0) {
+      return "limits.max-nodes";
+    } else if (after.gpus() < 0 && shape.gpus() > 0) {
+      return "limits.max-gpus";
+    }
+    return after.cpuMillis() < 0 ? "limits.max-cpus" : "limits.max-memory-gib";
+  }
+}

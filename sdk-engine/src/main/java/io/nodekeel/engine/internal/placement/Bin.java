@@ -1,0 +1,84 @@
+package io.nodekeel.engine.internal.placement;
+
+import static java.util.Objects.requireNonNull;
+
+import io.nodekeel.api.policy.Assignment;
+import io.nodekeel.api.policy.GroupView;
+import io.nodekeel.api.policy.NodeView;
+import org.jspecify.annotations.Nullable;
+
+/** A node of a {@link Fleet}: one that exists, is on its way, or might be bought. */
+public final class Bin {
+  private final @Nullable NodeView view;
+  private final Assignment.@Nullable NewNode slot;
+  private final @Nullable GroupView group;
+
+  /** Room never exceeds this, so a pod that does not fit it never will. */
+  final Room initialRoom;
+
+  Room room;
+  int added;
+  boolean open;
+
+  Bin(NodeView view, @Nullable GroupView group) {
+    this(view, null, group, MeasuredNode.roomOf(view), view.phase() == NodeView.Phase.READY);
+  }
+
+  Bin(GroupView group, int index, Room empty) {
+    this(null, new Assignment.NewNode(group.id(), index), group, empty, true);
+  }
+
+  private Bin(
+      @Nullable NodeView view,
+      Assignment.@Nullable NewNode slot,
+      @Nullable GroupView group,
+      Room room,
+      boolean open) {
+    this.view = view;
+    this.slot = slot;
+    this.group = group;
+    this.initialRoom = room;
+    this.room = room;
+    this.open = open;
+  }
+
+  /** Whether the node has registered, and so has a {@link #view}. */
+  public boolean exists() {
+    return view != null;
+  }
+
+  public NodeView view() {
+    return requireNonNull(view, "the node does not exist yet");
+  }
+
+  public boolean isManaged() {
+    return group != null;
+  }
+
+  public GroupView group() {
+    return requireNonNull(group, "the node is in no managed group");
+  }
+
+  public Room room() {
+    return room;
+  }
+
+  /** Whether the plan has put a pod here. */
+  public boolean isClaimed() {
+    return added > 0;
+  }
+
+  /** Whether it takes pods: it is ready or new, and the plan has not set it aside. */
+  public boolean isOpen() {
+    return open;
+  }
+
+  /** Whether neither the plan nor the cluster has a pod here, those bound to the node aside. */
+  public boolean isIdle() {
+    return added == 0 && (view == null || Evictions.isDrained(view.node()));
+  }
+
+  public Assignment.Target target() {
+    return slot != null ? slot : new Assignment.ExistingNode(view().node().name());
+  }
+}

@@ -1,0 +1,95 @@
+package io.nodekeel.engine.internal.placement;
+
+import io.nodekeel.api.cluster.Gang;
+import io.nodekeel.api.cluster.Node;
+import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.api.policy.Reason;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Which pods a removal has to evict, and which forbid it. */
+public final class Evictions {
+  /** The order in which a scheduler takes pending pods. */
+  public static final Comparator<Pod> SCHEDULING_ORDER =
+      Comparator.comparingInt(Pod::priority).reversed().thenComparing(Pod::createdAt);
+
+  private Evictions() {}
+
+  /** Whether the node can be deleted without ending any pod but those bound to it. */
+  public static boolean isDrained(Node node) {
+    for (int i = 0; i < node.pods().size(); i++) {
+      if (node.pods().get(i).mobility() != Pod.Mobility.NODE_BOUND) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  public static List<Pod> podsToMove(Node node) {
+    List<Pod> movable = new ArrayList<>(node.pods().size());
+    for (Pod pod : node.pods()) {
+      if (pod.mobility() == Pod.Mobility.MOVABLE) {
+        movable.add(pod);
+      }
+    }
+    movable.sort(SCHEDULING_ORDER);
+    return movable;
+  }
+
+  /** What on the node itself forbids its removal. */
+  public static Optional<Reason> hold(Node node) {
+    if (node.protection().isPresent()) {
+      return Optional.of(
+          Reason.of(
+              Reason.Code.SCALE_DOWN_DISABLED,
+              "It stays because " + node.protection().get() + "."));
+    }
+    for (int i = 0; i < node.pods().size(); i++) {
+      Reason hold = hold(node.pods().get(i));
+      if (hold != null) {
+        return Optional.of(hold);
+      }
+    }
+    return Optional.empty();
+  }
+
+  private static @Nullable Reason hold(Pod pod) {
+    if (pod.mobility() == Pod.Mobility.NODE_BOUND || pod.mobility() == Pod.Mobility.TERMINATING) {
+      return null;
+    }
+    if (pod.gang().filter(Gang::hasSeveralPods).isPresent()) {
+      return Reason.lazy(
+          Reason.Code.RUNNING_GANG,
+          () ->
+              "Pod "
+                  + pod
+                  + " runs in gang "
+                  + pod.gang().orElseThrow()
+                  + ", which an eviction would end; the node can go once the gang finishes.");
+    }
+    if (pod.mobility() == Pod.Mobility.PROTECTED) {
+      return Reason.lazy(
+          Reason.Code.PROTECTED_POD,
+          () ->
+              "Pod "
+                  + pod
+                  + " cannot be evicted because "
+                  + pod.protection().orElse("it is protected")
+                  + "; the node can go once that pod ends.");
+    }
+    if (pod.shape().unevaluatedConstraint().isPresent()) {
+      return Reason.lazy(
+          Reason.Code.UNEVALUATED_CONSTRAINT,
+          () ->
+              "Pod "
+                  + pod
+                  + " has a constraint that cannot be evaluated ("
+                  + pod.shape().unevaluatedConstraint().orElseThrow()
+                  + "); move it by hand.");
+    }
+    return null;
+  }
+}

@@ -1,0 +1,209 @@
+package io.nodekeel.engine.internal.placement;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.primitives.Ints;
+import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.api.cluster.PodShape;
+import io.nodekeel.api.policy.Assignment;
+import io.nodekeel.api.policy.ClusterSnapshot;
+import io.nodekeel.api.policy.GroupView;
+import io.nodekeel.api.policy.NodeView;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** A scratch copy of the cluster's nodes, on which pods are placed and placements are undone. */
+public final class Fleet {
+  /** A pod put on a bin that had {@code before} free. */
+  public record Placed(Pod pod, Bin bin, Room before) {
+    public Assignment assignment() {
+      return new Assignment(
+          pod, bin.target(), ImmutableList.copyOf(Ints.asList(before.devicesFor(pod.shape()))));
+    }
+  }
+
+  /** The bins that pods of one shape could ever go on, found once for all such pods. */
+  private static final class Candidates {
+    final List<Bin> bins = new ArrayList<>();
+    int scanned;
+  }
+
+  private final List<Bin> bins;
+  private final int existingCount;
+  private final Map<String, List<Bin>> newBins = new HashMap<>();
+  private final Map<PodShape, Candidates> candidates = new HashMap<>();
+  private final List<Placed> placements = new ArrayList<>();
+  private final List<Runnable> undoLog = new ArrayList<>();
+
+  /** Copies the snapshot's nodes, and adds an empty one for each that is on its way. */
+  public Fleet(ClusterSnapshot snapshot) {
+    existingCount = snapshot.nodes().size();
+    bins = new ArrayList<>(existingCount + 16);
+    for (NodeView view : snapshot.nodes()) {
+      Optional<String> groupId = view.groupId();
+      bins.add(new Bin(view, groupId.isPresent() ? snapshot.groups().get(groupId.get()) : null));
+    }
+    for (GroupView group : snapshot.groups().values()) {
+      for (int i = 0; i < group.upcoming() && group.template().isPresent(); i++) {
+        addNode(group);
+      }
+    }
+    undoLog.clear();
+  }
+
+  /** Every bin, closed ones included. */
+  public List<Bin> bins() {
+    return Collections.unmodifiableList(bins);
+  }
+
+  /** The nodes that have registered, in the snapshot's order. */
+  public List<Bin> existing() {
+    return List.copyOf(bins.subList(0, existingCount));
+  }
+
+  /** The group's nodes that are on their way, then those that were added. */
+  public List<Bin> newNodes(String groupId) {
+    return Collections.unmodifiableList(newBins.getOrDefault(groupId, List.of()));
+  }
+
+  /** What has been placed and not undone, in order. */
+  public List<Placed> placements() {
+    return Collections.unmodifiableList(placements);
+  }
+
+  /** Adds an empty node of a group that has a template. */
+  public Bin addNode(GroupView group) {
+    List<Bin> siblings = newBins.computeIfAbsent(group.id(), id -> new ArrayList<>());
+    Room empty =
+        siblings.isEmpty()
+            ? Room.empty(group.template().orElseThrow())
+            : siblings.get(0).initialRoom;
+    Bin bin = new Bin(group, siblings.size(), empty);
+    bins.add(bin);
+    siblings.add(bin);
+    undoLog.add(
+        () -> {
+          // It stays in the lists of candidates, where being closed hides it.
+          bin.open = false;
+          siblings.remove(siblings.size() - 1);
+        });
+    return bin;
+  }
+
+  /** Takes the bin out of use for further pods. */
+  public void setAside(Bin bin) {
+    if (bin.open) {
+      bin.open = false;
+      undoLog.add(() -> bin.open = true);
+    }
+  }
+
+  /** Puts the pod on this bin, if it fits. */
+  public boolean place(Pod pod, Bin bin) {
+    Room before = bin.room;
+    if (!bin.open || !before.accepts(pod.shape())) {
+      return false;
+    }
+    bin.room = before.take(pod.shape());
+    bin.added++;
+    placements.add(new Placed(pod, bin, before));
+    undoLog.add(
+        () -> {
+          bin.room = before;
+          bin.added--;
+          placements.remove(placements.size() - 1);
+        });
+    return true;
+  }
+
+  /** Puts the pod where a bin-packing scheduler would, preferring nodes that exist. */
+  public boolean placeTightest(Pod pod, Predicate<Bin> allowed) {
+    Bin best = tightest(pod.shape(), allowed);
+    return best != null && place(pod, best);
+  }
+
+  /**
+   * Places pods of one shape as {@link #placeTightest} would, with one search for each node used.
+   *
+   * @return how many of them, from the first, found room
+   */
+  public int placeAlike(List<Pod> pods, Predicate<Bin> allowed) {
+    int placed = 0;
+    while (placed < pods.size()) {
+      Bin best = tightest(pods.get(placed).shape(), allowed);
+      if (best == null) {
+        break;
+      }
+      while (placed < pods.size() && place(pods.get(placed), best)) {
+        placed++;
+      }
+    }
+    return placed;
+  }
+
+  /**
+   * The bins that had room for the shape before anything was placed, in the order of {@link #bins}.
+   */
+  public List<Bin> candidates(PodShape shape) {
+    Candidates known = candidates.computeIfAbsent(shape, key -> new Candidates());
+    if (shape.unevaluatedConstraint().isEmpty()) {
+      for (; known.scanned < bins.size(); known.scanned++) {
+        Bin bin = bins.get(known.scanned);
+        if (bin.initialRoom.accepts(shape)) {
+          known.bins.add(bin);
+        }
+      }
+    }
+    return known.bins;
+  }
+
+  /**
+   * Sets an existing node aside and finds room for its movable pods, in the order in which the
+   * scheduler would take them.
+   *
+   * @return the first pod without room, in which case nothing has changed
+   */
+  public Optional<Pod> vacate(Bin bin, Predicate<Bin> allowed) {
+    int mark = mark();
+    setAside(bin);
+    for (Pod pod : Evictions.podsToMove(bin.view().node())) {
+      if (!placeTightest(pod, allowed)) {
+        rollBack(mark);
+        return Optional.of(pod);
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** A point to which {@link #rollBack} can return. */
+  public int mark() {
+    return undoLog.size();
+  }
+
+  public void rollBack(int mark) {
+    while (undoLog.size() > mark) {
+      undoLog.remove(undoLog.size() - 1).run();
+    }
+  }
+
+  private @Nullable Bin tightest(PodShape shape, Predicate<Bin> allowed) {
+    Bin best = null;
+    for (Bin bin : candidates(shape)) {
+      if (best != null && best.exists() && !bin.exists()) {
+        break;
+      }
+      if (bin.open
+          && bin.room.hasRoomFor(shape)
+          && (best == null || bin.room.isTighterThan(best.room, shape))
+          && allowed.test(bin)) {
+        best = bin;
+      }
+    }
+    return best;
+  }
+}

@@ -1,0 +1,157 @@
+package io.nodekeel.engine.internal.placement;
+
+import io.nodekeel.api.cluster.Node;
+import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.api.policy.ClusterSnapshot;
+import io.nodekeel.api.policy.GroupView;
+import io.nodekeel.api.policy.NodeView;
+import io.nodekeel.api.policy.Reason;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The removals of one plan, counted against group minimums and disruption budgets. The guard and
+ * the built-in policies share it, so that they cannot disagree.
+ */
+public final class RemovalLedger {
+  private final ClusterSnapshot snapshot;
+  private final Map<String, Integer> leaving = new HashMap<>();
+  private final Map<String, Integer> draining = new HashMap<>();
+  private @Nullable Map<String, Integer> evictionsLeft;
+
+  public RemovalLedger(ClusterSnapshot snapshot) {
+    this.snapshot = snapshot;
+  }
+
+  /** What forbids the removal of a node of this group, given those recorded so far. */
+  public Optional<Reason> hold(NodeView view, GroupView group) {
+    if (view.phase() == NodeView.Phase.REMOVING) {
+      return Optional.of(Reason.of(Reason.Code.BEING_REMOVED, "It is being drained and deleted."));
+    }
+    if (view.phase() == NodeView.Phase.REPAIRING) {
+      return Optional.of(Reason.of(Reason.Code.NODE_NOT_READY, "The cloud is repairing it."));
+    }
+    if (group.shrinkBlocked().isPresent()) {
+      return group.shrinkBlocked();
+    }
+    Optional<Reason> hold = Evictions.hold(view.node());
+    if (hold.isPresent()) {
+      return hold;
+    }
+    if (aboveMinimum(group) < 1) {
+      return Optional.of(atMinimum(group));
+    }
+    if (view.removalFailedAt().isPresent()) {
+      return Optional.of(
+          Reason.of(
+              Reason.Code.COOLING_DOWN,
+              "Its removal failed at "
+                  + view.removalFailedAt().get()
+                  + "; another may start a few minutes after that."));
+    }
+    return podBudgetHold(view.node());
+  }
+
+  /** Present if the node has pods to evict and the group's budget of drains is in use. */
+  public Optional<Reason> groupBudgetHold(Node node, GroupView group) {
+    int budget = group.options().disruptionBudget(group.size());
+    if (Evictions.isDrained(node)
+        || group.draining() + draining.getOrDefault(group.id(), 0) < budget) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        Reason.lazy(
+            Reason.Code.GROUP_DISRUPTION_BUDGET,
+            () ->
+                "Group "
+                    + group.id()
+                    + " may drain "
+                    + budget
+                    + " at a time; wait, or raise its disruption-budget."));
+  }
+
+  /** How many more nodes the group may lose. */
+  public int aboveMinimum(GroupView group) {
+    return group.size()
+        - group.removing()
+        - group.abandoned()
+        - leaving.getOrDefault(group.id(), 0)
+        - group.state().minSize();
+  }
+
+  public static Reason atMinimum(GroupView group) {
+    return Reason.lazy(
+        Reason.Code.GROUP_MINIMUM,
+        () ->
+            "Group "
+                + group.id()
+                + " would fall below its minimum of "
+                + group.state().minSize()
+                + "; lower the minimum.");
+  }
+
+  /** Counts nodes that leave the group without a drain; a negative count adds nodes. */
+  public void recordLeaving(GroupView group, int count) {
+    leaving.merge(group.id(), count, Integer::sum);
+  }
+
+  /** Counts a node as leaving its group, and its pods against their budgets. */
+  public void recordLeaving(Node node, GroupView group) {
+    recordLeaving(group, 1);
+    debit(node);
+  }
+
+  /** Counts a node against its group's budget of drains, if it has pods to evict. */
+  public void recordDrain(Node node, GroupView group) {
+    if (!Evictions.isDrained(node)) {
+      draining.merge(group.id(), 1, Integer::sum);
+    }
+  }
+
+  /**
+   * One allowed eviction is enough for several pods: the drain takes them as the budget refills.
+   */
+  private Optional<Reason> podBudgetHold(Node node) {
+    for (Pod pod : node.pods()) {
+      for (String budget : budgetsOf(pod)) {
+        if (evictionsLeft().getOrDefault(budget, 0) < 1) {
+          return Optional.of(
+              Reason.lazy(
+                  Reason.Code.POD_DISRUPTION_BUDGET,
+                  () ->
+                      "Disruption budget "
+                          + budget
+                          + " allows no eviction of pod "
+                          + pod
+                          + " now; relax it or add replicas."));
+        }
+      }
+    }
+    return Optional.empty();
+  }
+
+  private Map<String, Integer> evictionsLeft() {
+    Map<String, Integer> left = evictionsLeft;
+    if (left == null) {
+      left = new HashMap<>(snapshot.cluster().disruptionBudgets());
+      evictionsLeft = left;
+      snapshot.nodes().stream()
+          .filter(view -> view.phase() == NodeView.Phase.REMOVING)
+          .forEach(view -> debit(view.node()));
+    }
+    return left;
+  }
+
+  private void debit(Node node) {
+    for (Pod pod : node.pods()) {
+      budgetsOf(pod).forEach(budget -> evictionsLeft().merge(budget, -1, Integer::sum));
+    }
+  }
+
+  private static List<String> budgetsOf(Pod pod) {
+    return pod.mobility() == Pod.Mobility.MOVABLE ? pod.disruptionBudgets() : List.of();
+  }
+}

@@ -1,0 +1,245 @@
+package io.nodekeel.engine.internal.placement;
+
+import com.google.common.primitives.Ints;
+import io.nodekeel.api.cluster.GpuRequest;
+import io.nodekeel.api.cluster.Node;
+import io.nodekeel.api.cluster.NodeShape;
+import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.api.cluster.PodShape;
+import io.nodekeel.api.cluster.Resources;
+import io.nodekeel.api.cluster.Taint;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What is free on one node. Immutable, so a trial placement is undone by keeping the old one. */
+public final class Room {
+  private static final int[] NO_DEVICES = {};
+
+  private final NodeShape shape;
+  private final long cpuMillis;
+  private final long memoryBytes;
+  private final int podSlots;
+  private final Resources extendedUsed;
+
+  /** The free share of each GPU. Never written after construction. */
+  private final int[] devices;
+
+  private final long freeGpuShare;
+
+  private Room(
+      NodeShape shape,
+      long cpuMillis,
+      long memoryBytes,
+      int podSlots,
+      Resources extendedUsed,
+      int[] devices) {
+    this.shape = shape;
+    this.cpuMillis = cpuMillis;
+    this.memoryBytes = memoryBytes;
+    this.podSlots = podSlots;
+    this.extendedUsed = extendedUsed;
+    this.devices = devices;
+    long free = 0;
+    for (int share : devices) {
+      free += share;
+    }
+    this.freeGpuShare = free;
+  }
+
+  /** A node of this shape with nothing on it. */
+  public static Room empty(NodeShape shape) {
+    int[] devices = shape.gpus() == 0 ? NO_DEVICES : new int[shape.gpus()];
+    Arrays.fill(devices, GpuRequest.WHOLE);
+    Resources all = shape.allocatable();
+    return new Room(
+        shape, all.cpuMillis(), all.memoryBytes(), shape.maxPods(), Resources.NONE, devices);
+  }
+
+  /** What the node's pods leave. Our own taint is left out: the node's phase speaks for it. */
+  public static Room of(Node node) {
+    Room room = empty(withoutOwnTaint(node.shape()));
+    // Pods on known devices go first, so that the others are fitted around them.
+    for (Pod pod : node.pods()) {
+      if (!pod.devices().isEmpty()) {
+        room = room.take(pod.shape(), Ints.toArray(pod.devices()));
+      }
+    }
+    for (Pod pod : node.pods()) {
+      if (pod.devices().isEmpty()) {
+        room = room.take(pod.shape());
+      }
+    }
+    return room;
+  }
+
+  private static NodeShape withoutOwnTaint(NodeShape shape) {
+    List<Taint> others =
+        shape.taints().stream().filter(taint -> !taint.key().equals(Taint.OWN_KEY)).toList();
+    return others.size() == shape.taints().size()
+        ? shape
+        : shape.toBuilder().taints(others).build();
+  }
+
+  public NodeShape shape() {
+    return shape;
+  }
+
+  public long cpuMillis() {
+    return cpuMillis;
+  }
+
+  public long memoryBytes() {
+    return memoryBytes;
+  }
+
+  public int podSlots() {
+    return podSlots;
+  }
+
+  /** The free shares of all GPUs together, where one device is {@link GpuRequest#WHOLE}. */
+  public long freeGpuShare() {
+    return freeGpuShare;
+  }
+
+  /** Whether the pod may be scheduled here: room, labels and taints. */
+  public boolean accepts(PodShape pod) {
+    return hasRoomFor(pod) && shape.admits(pod);
+  }
+
+  /** Whether the amounts suffice. A resource that the pod does not request is not checked. */
+  public boolean hasRoomFor(PodShape pod) {
+    Resources wanted = pod.requests();
+    return wanted.cpuMillis() <= cpuMillis
+        && wanted.memoryBytes() <= memoryBytes
+        && podSlots > 0
+        && hasDevicesFor(pod.gpus())
+        && (wanted.extended().isEmpty() || scarceExtended(wanted) == null);
+  }
+
+  /** The name of the first resource of which there is too little. */
+  public Optional<String> shortage(PodShape pod) {
+    if (!hasDevicesFor(pod.gpus())) {
+      return Optional.of("GPU");
+    } else if (pod.requests().cpuMillis() > cpuMillis) {
+      return Optional.of("CPU");
+    } else if (pod.requests().memoryBytes() > memoryBytes) {
+      return Optional.of("memory");
+    }
+    return podSlots < 1
+        ? Optional.of("room for pods")
+        : Optional.ofNullable(scarceExtended(pod.requests()));
+  }
+
+  /** What is left after the pod is added, on the devices of {@link #devicesFor}. */
+  public Room take(PodShape pod) {
+    return take(pod, devicesFor(pod));
+  }
+
+  /** The fullest devices that still have room for the pod's share; fewer if it does not fit. */
+  public int[] devicesFor(PodShape pod) {
+    int wanted = Math.min(pod.gpus().devices(), devices.length);
+    if (wanted == 0) {
+      return NO_DEVICES;
+    }
+    int share = pod.gpus().shareOf(shape.gpuMemoryMib());
+    int[] left = wanted == 1 ? devices : devices.clone();
+    int[] chosen = new int[wanted];
+    for (int found = 0; found < wanted; found++) {
+      int fullest = fullestWithRoom(left, share);
+      if (fullest < 0) {
+        return Arrays.copyOf(chosen, found);
+      }
+      chosen[found] = fullest;
+      if (wanted > 1) {
+        left[fullest] = 0;
+      }
+    }
+    return chosen;
+  }
+
+  /** Whether a bin-packing scheduler would pick this node over the other. Both must have room. */
+  public boolean isTighterThan(Room other, PodShape pod) {
+    if (pod.gpus().devices() == 0) {
+      boolean hasGpus = devices.length > 0;
+      boolean otherHasGpus = other.devices.length > 0;
+      return hasGpus == otherHasGpus ? cpuMillis < other.cpuMillis : otherHasGpus;
+    }
+    int mine = freeOnFullestDevice(pod);
+    int theirs = other.freeOnFullestDevice(pod);
+    return mine == theirs ? freeGpuShare < other.freeGpuShare : mine < theirs;
+  }
+
+  /** The share in use: of the GPUs on a GPU node, else of CPU or memory, whichever is fuller. */
+  public double utilization() {
+    if (devices.length > 0) {
+      return used(freeGpuShare, (long) devices.length * GpuRequest.WHOLE);
+    }
+    Resources all = shape.allocatable();
+    return Math.max(used(cpuMillis, all.cpuMillis()), used(memoryBytes, all.memoryBytes()));
+  }
+
+  private static double used(long free, long total) {
+    return total == 0 ? 0 : (double) (total - free) / total;
+  }
+
+  private int freeOnFullestDevice(PodShape pod) {
+    return devices[fullestWithRoom(devices, pod.gpus().shareOf(shape.gpuMemoryMib()))];
+  }
+
+  private static int fullestWithRoom(int[] free, int share) {
+    int fullest = -1;
+    for (int device = 0; device < free.length; device++) {
+      if (free[device] >= share && (fullest < 0 || free[device] < free[fullest])) {
+        fullest = device;
+      }
+    }
+    return fullest;
+  }
+
+  private boolean hasDevicesFor(GpuRequest gpus) {
+    int missing = gpus.devices();
+    if (missing == 0) {
+      return true;
+    }
+    int share = gpus.shareOf(shape.gpuMemoryMib());
+    if (freeGpuShare < share) {
+      return false;
+    }
+    for (int free : devices) {
+      if (free >= share && --missing == 0) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private @Nullable String scarceExtended(Resources wanted) {
+    for (String name : wanted.extended().keySet()) {
+      if (wanted.amountOf(name)
+          > shape.allocatable().amountOf(name) - extendedUsed.amountOf(name)) {
+        return name;
+      }
+    }
+    return null;
+  }
+
+  /** Stops at zero, since a real node can be overcommitted or lose a GPU under a running pod. */
+  private Room take(PodShape pod, int[] onDevices) {
+    int[] left = onDevices.length == 0 ? devices : devices.clone();
+    for (int device : onDevices) {
+      if (device >= 0 && device < left.length) {
+        left[device] = Math.max(0, left[device] - pod.gpus().shareOf(shape.gpuMemoryMib()));
+      }
+    }
+    Resources wanted = pod.requests();
+    return new Room(
+        shape,
+        Math.max(0, cpuMillis - wanted.cpuMillis()),
+        Math.max(0, memoryBytes - wanted.memoryBytes()),
+        podSlots - 1,
+        wanted.extended().isEmpty() ? extendedUsed : extendedUsed.plus(wanted),
+        left);
+  }
+}

@@ -1,0 +1,65 @@
+package io.nodekeel.engine.internal.placement;
+
+import com.google.common.collect.Maps;
+import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.api.policy.Assignment;
+import io.nodekeel.api.policy.ClusterSnapshot;
+import io.nodekeel.api.policy.GroupView;
+import io.nodekeel.api.policy.Placement;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+
+/** The placement routine as third-party policies see it. */
+public final class ScratchPlacement implements Placement {
+  private final ClusterSnapshot snapshot;
+  private final Fleet fleet;
+  private final Map<String, Bin> byName;
+  private Allowance allowance;
+
+  public ScratchPlacement(ClusterSnapshot snapshot) {
+    this.snapshot = snapshot;
+    fleet = new Fleet(snapshot);
+    byName = Maps.uniqueIndex(fleet.existing(), bin -> bin.view().node().name());
+    allowance = new Allowance(snapshot.headroom());
+  }
+
+  @Override
+  public Optional<Assignment> place(Pod pod) {
+    return fleet.placeTightest(pod, bin -> true)
+        ? Optional.of(fleet.placements().get(fleet.placements().size() - 1).assignment())
+        : Optional.empty();
+  }
+
+  @Override
+  public boolean addNode(String groupId) {
+    GroupView group = snapshot.groups().get(groupId);
+    if (group == null || allowance.remaining(group) < 1) {
+      return false;
+    }
+    allowance.spend(group, 1);
+    fleet.addNode(group);
+    return true;
+  }
+
+  @Override
+  public boolean removeNode(String nodeName) {
+    Bin bin = byName.get(nodeName);
+    return bin != null
+        && !bin.isClaimed()
+        && Evictions.hold(bin.view().node()).isEmpty()
+        && fleet.vacate(bin, other -> true).isEmpty();
+  }
+
+  @Override
+  public boolean allOrNothing(BooleanSupplier attempt) {
+    int mark = fleet.mark();
+    Allowance before = allowance.copy();
+    if (attempt.getAsBoolean()) {
+      return true;
+    }
+    fleet.rollBack(mark);
+    allowance = before;
+    return false;
+  }
+}

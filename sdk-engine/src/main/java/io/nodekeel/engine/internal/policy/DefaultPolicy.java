@@ -1,0 +1,36 @@
+package io.nodekeel.engine.internal.policy;
+
+import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.api.policy.ClusterSnapshot;
+import io.nodekeel.api.policy.PolicyContext;
+import io.nodekeel.api.policy.ScalingPlan;
+import io.nodekeel.api.policy.ScalingPolicy;
+import io.nodekeel.engine.internal.placement.Bin;
+import java.time.Duration;
+import java.util.Set;
+
+/**
+ * Buys the cheapest nodes on which pending work can start, and gives back those that it can do
+ * without. Both halves work on one fleet, so room that is counted on for one is not taken by the
+ * other.
+ *
+ * @param batchDelay how long pods wait for others before nodes are chosen
+ * @param wellUsed the utilization from which a node is not drained
+ */
+public record DefaultPolicy(Duration batchDelay, double wellUsed) implements ScalingPolicy {
+  @Override
+  public ScalingPlan plan(ClusterSnapshot snapshot, PolicyContext context) {
+    Draft draft = new Draft(snapshot, context);
+    ScaleUp scaleUp = new ScaleUp(draft);
+    scaleUp.planPendingPods();
+    Purchases purchases = new Purchases(draft, scaleUp.gangMembers());
+    purchases.recordPods(batchDelay);
+    for (Pod pod : snapshot.displacedPods()) {
+      draft.fleet.placeTightest(pod, bin -> bin.exists() || !draft.isBought(bin));
+    }
+    Set<Bin> spares = purchases.addStandingNodes();
+    purchases.recordGrowth();
+    new ScaleDown(draft, spares, wellUsed).plan();
+    return draft.plan.build();
+  }
+}

@@ -1,0 +1,99 @@
+package io.nodekeel.engine.internal.policy;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.collect.Iterables;
+import io.nodekeel.api.cluster.NodeShape;
+import io.nodekeel.api.cluster.PodShape;
+import io.nodekeel.api.policy.GroupView;
+import io.nodekeel.api.policy.Reason;
+import io.nodekeel.engine.internal.placement.Allowance;
+import io.nodekeel.engine.internal.placement.Room;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Explains why no node can be bought for a pod. */
+public final class Diagnosis {
+  private static final int GROUPS_NAMED = 3;
+
+  private Diagnosis() {}
+
+  /** The reason for a pod of this shape, given the groups that it may use. */
+  public static Reason of(PodShape shape, Collection<GroupView> groups, Allowance allowance) {
+    if (shape.unevaluatedConstraint().isPresent()) {
+      return Reason.of(
+          Reason.Code.UNEVALUATED_CONSTRAINT,
+          "It has a constraint that cannot be evaluated ("
+              + shape.unevaluatedConstraint().get()
+              + "), so no node is bought for it; remove the constraint or add a node by hand.");
+    }
+    List<Reason> obstacles =
+        groups.stream()
+            .filter(group -> suits(group, shape))
+            .flatMap(group -> allowance.obstacle(group, 1).stream())
+            .toList();
+    if (obstacles.isEmpty()) {
+      return noGroupFits(shape, groups);
+    }
+    return Reason.of(
+        obstacles.get(0).code(), "No group that suits it can grow. " + sentences(obstacles));
+  }
+
+  /** Whether an empty node of the group would take such a pod. */
+  public static boolean suits(GroupView group, PodShape shape) {
+    return shape.unevaluatedConstraint().isEmpty()
+        && group.template().filter(template -> Room.empty(template).accepts(shape)).isPresent();
+  }
+
+  /** The first few messages, and a count of the rest. */
+  static String sentences(List<Reason> reasons) {
+    int more = reasons.size() - GROUPS_NAMED;
+    return reasons.stream().limit(GROUPS_NAMED).map(Reason::message).collect(joining(" "))
+        + (more > 0 ? " Likewise " + Wording.count(more, "more group") + "." : "");
+  }
+
+  private static Reason noGroupFits(PodShape shape, Collection<GroupView> groups) {
+    if (groups.isEmpty()) {
+      return Reason.of(
+          Reason.Code.NO_GROUP_FITS,
+          "There is no node group that it may use; opt one in, or check that the provider can read it.");
+    }
+    Map<String, List<String>> groupsByCause = new LinkedHashMap<>();
+    groups.forEach(
+        group ->
+            groupsByCause
+                .computeIfAbsent(mismatch(group, shape), cause -> new ArrayList<>())
+                .add(group.id()));
+    String causes =
+        groupsByCause.entrySet().stream()
+            .map(entry -> entry.getKey() + " in " + names(entry.getValue()))
+            .collect(joining("; "));
+    return Reason.of(
+        Reason.Code.NO_GROUP_FITS,
+        "No group's nodes suit it (" + shape + "): " + causes + ". Change the pod or add a group.");
+  }
+
+  private static String mismatch(GroupView group, PodShape shape) {
+    NodeShape template = group.template().orElse(null);
+    if (template == null) {
+      return "no template and no node seen yet";
+    }
+    if (!shape.selector().matches(template.labels())) {
+      return "no match for " + shape.selector();
+    }
+    return template.taints().stream()
+        .filter(taint -> !shape.tolerates(taint))
+        .findFirst()
+        .map(taint -> "untolerated taint " + taint)
+        .orElseGet(() -> "too little " + Room.empty(template).shortage(shape).orElse("room"));
+  }
+
+  private static String names(List<String> groupIds) {
+    int more = groupIds.size() - GROUPS_NAMED;
+    return String.join(", ", Iterables.limit(groupIds, GROUPS_NAMED))
+        + (more > 0 ? " and " + more + " more" : "");
+  }
+}

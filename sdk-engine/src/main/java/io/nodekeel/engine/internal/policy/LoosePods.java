@@ -1,0 +1,56 @@
+package io.nodekeel.engine.internal.policy;
+
+import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.api.cluster.PodShape;
+import io.nodekeel.api.policy.Reason;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Plans pods that can each start alone. */
+final class LoosePods {
+  private final Draft draft;
+  private final Placer placer;
+  private final QuotaLedger ledger;
+
+  LoosePods(Draft draft, Placer placer, QuotaLedger ledger) {
+    this.draft = draft;
+    this.placer = placer;
+    this.ledger = ledger;
+  }
+
+  /** Admits the pods in order and finds nodes for them together. */
+  void plan(List<Pod> pods, Scope scope) {
+    Map<PodShape, Reason> withoutNode = new HashMap<>();
+    List<Pod> candidates = pods;
+    while (!candidates.isEmpty()) {
+      List<Pod> admitted = new ArrayList<>();
+      List<Pod> overQuota = new ArrayList<>();
+      for (Pod pod : candidates) {
+        if (pod.shape().unevaluatedConstraint().isPresent()
+            || withoutNode.containsKey(pod.shape())) {
+          explain(pod, scope, withoutNode);
+          continue;
+        }
+        Optional<Reason> refusal = ledger.admit(List.of(pod));
+        refusal.ifPresent(reason -> draft.plan.waiting(pod.id(), reason));
+        (refusal.isPresent() ? overQuota : admitted).add(pod);
+      }
+      List<Pod> unplaced = placer.place(admitted, scope);
+      unplaced.forEach(pod -> explain(pod, scope, withoutNode));
+      // A pod without a node must not hold quota that a later one could use. Each round rules out
+      // at least one more shape, so this ends.
+      ledger.refund(unplaced);
+      candidates = unplaced.isEmpty() ? List.of() : overQuota;
+    }
+  }
+
+  private void explain(Pod pod, Scope scope, Map<PodShape, Reason> known) {
+    draft.plan.waiting(
+        pod.id(),
+        known.computeIfAbsent(
+            pod.shape(), shape -> Diagnosis.of(shape, placer.groupsIn(scope), draft.allowance)));
+  }
+}

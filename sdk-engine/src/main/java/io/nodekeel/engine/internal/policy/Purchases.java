@@ -1,0 +1,178 @@
+package io.nodekeel.engine.internal.policy;
+
+import com.google.common.collect.Comparators;
+import com.google.common.collect.ImmutableMap;
+import io.nodekeel.api.cluster.Gang;
+import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.api.policy.Action;
+import io.nodekeel.api.policy.Assignment;
+import io.nodekeel.api.policy.GroupView;
+import io.nodekeel.api.policy.Reason;
+import io.nodekeel.engine.internal.placement.Bin;
+import io.nodekeel.engine.internal.placement.Fleet;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Turns the nodes that were added to the fleet into growth, with its reasons. */
+final class Purchases {
+  private static final String BATCH_TIMER = "batch";
+
+  private final Draft draft;
+  private final Set<Pod> gangMembers;
+  private final Map<String, Reason> reasons = new HashMap<>();
+  private final Set<String> forGangs = new HashSet<>();
+  private boolean batching;
+
+  Purchases(Draft draft, Set<Pod> gangMembers) {
+    this.draft = draft;
+    this.gangMembers = gangMembers;
+  }
+
+  /** Records where each pending pod goes. Call it before anything else is placed. */
+  void recordPods(Duration batchDelay) {
+    List<Fleet.Placed> placements = draft.fleet.placements();
+    Map<String, List<Pod>> boughtFor = new HashMap<>();
+    for (Fleet.Placed placed : placements) {
+      if (draft.isBought(placed.bin())) {
+        boughtFor
+            .computeIfAbsent(placed.bin().group().id(), id -> new ArrayList<>())
+            .add(placed.pod());
+      }
+    }
+    Optional<Reason> wait = batchWait(boughtFor.values(), batchDelay);
+    batching = wait.isPresent();
+    boughtFor.forEach(this::recordReason);
+
+    ImmutableMap.Builder<String, Assignment.NewNode> nominations = ImmutableMap.builder();
+    for (Fleet.Placed placed : placements) {
+      String podId = placed.pod().id();
+      if (wait.isPresent() && draft.isBought(placed.bin())) {
+        draft.plan.waiting(podId, wait.get());
+        continue;
+      }
+      Assignment assignment = placed.assignment();
+      draft.plan.assign(assignment).waiting(podId, Wording.placedOn(placed.bin()));
+      if (assignment.target() instanceof Assignment.NewNode slot) {
+        nominations.put(podId, slot);
+      }
+    }
+    draft.plan.memory(new Nominations(nominations.buildKeepingLast()));
+  }
+
+  /** Brings groups up to their minimum and their warm spares, and returns the spares. */
+  Set<Bin> addStandingNodes() {
+    Set<Bin> spares = new HashSet<>();
+    for (GroupView group : draft.snapshot.groups().values()) {
+      int belowMinimum =
+          group.state().minSize()
+              - (group.size() - group.removing() - group.abandoned())
+              - draft.allowance.bought(group);
+      if (belowMinimum > 0) {
+        buy(
+            group,
+            belowMinimum,
+            Reason.of(
+                Reason.Code.GROUP_MINIMUM,
+                "The group is below its minimum of " + group.state().minSize() + "."));
+      }
+      int wanted = group.options().spareNodes();
+      if (wanted > 0) {
+        List<Bin> idle =
+            new ArrayList<>(
+                draft.fleet.bins().stream()
+                    .filter(
+                        bin ->
+                            bin.isOpen()
+                                && bin.isManaged()
+                                && bin.group().id().equals(group.id())
+                                && bin.isIdle())
+                    .limit(wanted)
+                    .toList());
+        idle.addAll(buy(group, wanted - idle.size(), spareReason(group)));
+        idle.forEach(draft.fleet::setAside);
+        spares.addAll(idle);
+      }
+    }
+    return spares;
+  }
+
+  static Reason spareReason(GroupView group) {
+    return Reason.of(
+        Reason.Code.WARM_SPARE,
+        "Group "
+            + group.id()
+            + " keeps "
+            + Wording.count(group.options().spareNodes(), "empty node")
+            + " ready, as its spare-nodes says.");
+  }
+
+  void recordGrowth() {
+    for (GroupView group : draft.snapshot.groups().values()) {
+      Reason reason = reasons.get(group.id());
+      if (reason != null && !batching) {
+        draft.plan.add(
+            new Action.Grow(
+                group.id(), draft.allowance.bought(group), forGangs.contains(group.id()), reason));
+      }
+    }
+  }
+
+  private List<Bin> buy(GroupView group, int wanted, Reason reason) {
+    List<Bin> bought = new ArrayList<>();
+    while (bought.size() < wanted && draft.allowance.remaining(group) > 0) {
+      bought.add(draft.buy(group));
+      reasons.putIfAbsent(group.id(), reason);
+    }
+    return bought;
+  }
+
+  private void recordReason(String groupId, List<Pod> pods) {
+    Optional<Gang> gang =
+        pods.stream()
+            .filter(gangMembers::contains)
+            .flatMap(pod -> pod.gang().stream())
+            .filter(Gang::hasSeveralPods)
+            .findFirst();
+    if (gang.isPresent()) {
+      forGangs.add(groupId);
+      reasons.put(
+          groupId,
+          Reason.of(
+              Reason.Code.PENDING_PODS,
+              "For "
+                  + Wording.count(pods.size(), "pending pod")
+                  + ", so that gang "
+                  + gang.get()
+                  + " can start."));
+    } else {
+      reasons.put(groupId, Wording.boughtFor(pods));
+    }
+  }
+
+  /** Present while every pod that needs a new node is younger than the delay. */
+  private Optional<Reason> batchWait(Collection<List<Pod>> pods, Duration delay) {
+    Optional<Instant> oldest =
+        pods.stream().flatMap(List::stream).map(Pod::createdAt).min(Comparator.naturalOrder());
+    if (oldest.isEmpty()) {
+      return Optional.empty();
+    }
+    // The timer bounds the wait when the cluster's clock runs ahead of ours.
+    Instant due = Comparators.min(oldest.get(), draft.context.since(BATCH_TIMER)).plus(delay);
+    if (!due.isAfter(draft.context.now())) {
+      return Optional.empty();
+    }
+    draft.plan.timer(BATCH_TIMER).revisitAt(due);
+    return Optional.of(
+        Reason.of(
+            Reason.Code.BATCHING, "Nodes are chosen at " + due + ", in case more pods follow."));
+  }
+}

@@ -1,0 +1,56 @@
+package io.nodekeel.engine.internal.policy;
+
+import com.google.common.collect.Sets;
+import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.engine.internal.placement.Evictions;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Goes through the pending work in the scheduler's order, charging queues and finding nodes. */
+final class ScaleUp {
+  private final Draft draft;
+  private final Set<Pod> gangMembers = Sets.newIdentityHashSet();
+
+  ScaleUp(Draft draft) {
+    this.draft = draft;
+  }
+
+  /** The pods that were placed as an all-or-nothing step. */
+  Set<Pod> gangMembers() {
+    return gangMembers;
+  }
+
+  void planPendingPods() {
+    List<Pod> pending = draft.snapshot.cluster().pendingPods();
+    if (pending.isEmpty()) {
+      return;
+    }
+    Placer placer = new Placer(draft);
+    QuotaLedger ledger = new QuotaLedger(draft.snapshot);
+    LoosePods loosePods = new LoosePods(draft, placer, ledger);
+    Gangs gangs = new Gangs(draft, placer, ledger, loosePods);
+    Map<Integer, List<Pod>> byPriority =
+        pending.stream()
+            .sorted(Evictions.SCHEDULING_ORDER)
+            .collect(Collectors.groupingBy(Pod::priority, LinkedHashMap::new, Collectors.toList()));
+    for (List<Pod> equals : byPriority.values()) {
+      // Pods between two gangs are packed together, which is cheaper than one by one.
+      List<Pod> run = new ArrayList<>();
+      for (Pod pod : equals) {
+        if (pod.gang().isEmpty()) {
+          run.add(pod);
+        } else if (gangs.isUntried(pod.gang().get())) {
+          loosePods.plan(run, Scope.ANYWHERE);
+          run.clear();
+          gangMembers.addAll(gangs.planMinimum(pod.gang().get()));
+        }
+      }
+      loosePods.plan(run, Scope.ANYWHERE);
+      gangMembers.addAll(gangs.planElasticSteps());
+    }
+  }
+}

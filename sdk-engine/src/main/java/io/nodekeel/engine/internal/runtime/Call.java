@@ -1,0 +1,135 @@
+package io.nodekeel.engine.internal.runtime;
+
+import static java.util.Objects.requireNonNull;
+
+import io.nodekeel.api.provider.CloudError;
+import io.nodekeel.api.provider.CloudException;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A blocking call that a pass starts and a later pass picks up. It is done only once its thread has
+ * really come back, so a plug-in that ignores interrupts holds one thread and never more.
+ *
+ * @param <T> its result
+ */
+public final class Call<T> {
+  private final Calls owner;
+  private final Supplier<String> description;
+  private final Callable<T> task;
+  private final Instant deadline;
+  private @Nullable Thread runner;
+  private @Nullable T value;
+  private @Nullable Throwable failure;
+  private boolean done;
+  private boolean timedOut;
+
+  /** False until its starter has let go; a call that ends before that needs no further pass. */
+  private boolean detached;
+
+  Call(Calls owner, Supplier<String> description, Callable<T> task, Instant deadline) {
+    this.owner = owner;
+    this.description = description;
+    this.task = task;
+    this.deadline = deadline;
+  }
+
+  /** Whether it has ended. Interrupts it if it is overdue. */
+  public boolean poll(Pass pass) {
+    if (!isDone() && !hasTimedOut() && pass.isDue(deadline)) {
+      interrupt();
+    }
+    return isDone();
+  }
+
+  public synchronized boolean isDone() {
+    return done;
+  }
+
+  public synchronized boolean hasTimedOut() {
+    return timedOut;
+  }
+
+  /** The result of a call that has ended; empty if it failed. */
+  public synchronized Optional<T> result() {
+    return Optional.ofNullable(value);
+  }
+
+  /** Why there is no result. Anything but a {@link CloudException} counts as transient. */
+  public synchronized CloudError error() {
+    if (timedOut) {
+      return new CloudError(
+          CloudError.Kind.TRANSIENT, description.get() + " got no answer within call-timeout");
+    }
+    if (failure instanceof CloudException cloud) {
+      return new CloudError(cloud.error().kind(), owner.redact(cloud.error().message()));
+    }
+    String cause =
+        failure instanceof IOException && failure.getMessage() != null
+            ? failure.getMessage()
+            : String.valueOf(failure);
+    return new CloudError(
+        CloudError.Kind.TRANSIENT, description.get() + " failed: " + owner.redact(cause));
+  }
+
+  @Override
+  public String toString() {
+    return description.get();
+  }
+
+  void run() {
+    synchronized (this) {
+      if (done) {
+        return;
+      }
+      runner = Thread.currentThread();
+    }
+    T result = null;
+    Throwable thrown = null;
+    try {
+      result = requireNonNull(task.call(), "the answer was null");
+    } catch (Throwable e) {
+      thrown = e;
+    }
+    finish(result, thrown);
+  }
+
+  synchronized void detach() {
+    detached = true;
+  }
+
+  void interrupt() {
+    synchronized (this) {
+      if (done) {
+        return;
+      }
+      timedOut = true;
+      if (runner != null) {
+        runner.interrupt();
+        return;
+      }
+      done = true;
+    }
+    owner.ended(this, false);
+  }
+
+  void finish(@Nullable T result, @Nullable Throwable thrown) {
+    boolean wake;
+    synchronized (this) {
+      if (timedOut) {
+        // The interrupt was meant for this call, not for the next task on the host's thread.
+        Thread.interrupted();
+      }
+      runner = null;
+      value = result;
+      failure = thrown;
+      done = true;
+      wake = detached;
+    }
+    owner.ended(this, wake);
+  }
+}

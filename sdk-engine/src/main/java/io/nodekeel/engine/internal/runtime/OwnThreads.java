@@ -1,0 +1,49 @@
+package io.nodekeel.engine.internal.runtime;
+
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import com.google.common.util.concurrent.Uninterruptibles;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadFactory;
+import org.slf4j.LoggerFactory;
+
+/** The threads that an autoscaler makes when the host lends none. */
+public final class OwnThreads implements AutoCloseable {
+  private static final Duration PATIENCE = Duration.ofSeconds(1);
+
+  private final List<ExecutorService> pools = new CopyOnWriteArrayList<>();
+
+  /** Grows as needed; the engine bounds the calls that it has in flight. */
+  public Executor executor() {
+    ExecutorService pool = Executors.newCachedThreadPool(daemons("nodekeel-call-%d"));
+    pools.add(pool);
+    return pool;
+  }
+
+  public ScheduledExecutorService scheduler() {
+    ScheduledThreadPoolExecutor pool =
+        new ScheduledThreadPoolExecutor(1, daemons("nodekeel-loop-%d"));
+    pool.setRemoveOnCancelPolicy(true);
+    pools.add(pool);
+    return pool;
+  }
+
+  @Override
+  public void close() {
+    pools.forEach(ExecutorService::shutdownNow);
+    if (!pools.stream()
+        .allMatch(pool -> Uninterruptibles.awaitTerminationUninterruptibly(pool, PATIENCE))) {
+      LoggerFactory.getLogger(OwnThreads.class).warn("A daemon thread is still busy after close");
+    }
+  }
+
+  private static ThreadFactory daemons(String nameFormat) {
+    return new ThreadFactoryBuilder().setDaemon(true).setNameFormat(nameFormat).build();
+  }
+}

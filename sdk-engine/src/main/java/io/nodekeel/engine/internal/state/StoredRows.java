@@ -1,0 +1,92 @@
+package io.nodekeel.engine.internal.state;
+
+import static com.google.common.collect.ImmutableList.toImmutableList;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.base.Splitter;
+import io.nodekeel.api.provider.StateStore;
+import java.io.IOException;
+import java.net.URLDecoder;
+import java.net.URLEncoder;
+import java.time.DateTimeException;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One text in the state store: the line {@code nodekeel-state 1}, then a {@link Row} on each line,
+ * with spaces between its URL-encoded words. Text in another format is never overwritten. Calls
+ * block.
+ */
+public final class StoredRows {
+  private static final String HEADER = "nodekeel-state 1";
+
+  /** The text as it was read, for compare-and-set, and what it means. */
+  public record Version<T>(@Nullable String text, T content) {}
+
+  private final StateStore store;
+  private final String key;
+
+  public StoredRows(StateStore store, String key) {
+    this.store = store;
+    this.key = key;
+  }
+
+  /** Reads and interprets the rows, of which there are none if nothing is stored. */
+  public <T> Version<T> read(Function<List<Row>, T> interpret) throws IOException {
+    String text = readText();
+    try {
+      return new Version<>(
+          text,
+          interpret.apply(
+              text == null ? List.of() : text.lines().skip(1).map(StoredRows::decode).toList()));
+    } catch (IllegalArgumentException | IndexOutOfBoundsException | DateTimeException e) {
+      throw new IOException(
+          "stored state '" + key + "' is damaged (" + e.getMessage() + "); remove it", e);
+    }
+  }
+
+  /** Replaces what was read; no rows removes the text. */
+  public void replace(Version<?> read, List<Row> rows) throws IOException {
+    write(read.text(), rows);
+  }
+
+  /** Replaces whatever is stored in this format. */
+  public void overwrite(List<Row> rows) throws IOException {
+    write(readText(), rows);
+  }
+
+  private @Nullable String readText() throws IOException {
+    String text = store.read(key).orElse(null);
+    if (text != null && !text.startsWith(HEADER + "\n")) {
+      throw new IOException(
+          "stored state '"
+              + key
+              + "' is not in format 1; run the newer release that wrote it, or remove it");
+    }
+    return text;
+  }
+
+  private void write(@Nullable String expected, List<Row> rows) throws IOException {
+    String text =
+        rows.isEmpty()
+            ? null
+            : rows.stream().map(StoredRows::encode).collect(joining("\n", HEADER + "\n", "\n"));
+    if (!store.compareAndSet(key, expected, text)) {
+      throw new IOException("stored state '" + key + "' was changed by another autoscaler");
+    }
+  }
+
+  private static String encode(Row row) {
+    return row.words().stream().map(word -> URLEncoder.encode(word, UTF_8)).collect(joining(" "));
+  }
+
+  private static Row decode(String line) {
+    return new Row(
+        Splitter.on(' ')
+            .splitToStream(line)
+            .map(word -> URLDecoder.decode(word, UTF_8))
+            .collect(toImmutableList()));
+  }
+}
