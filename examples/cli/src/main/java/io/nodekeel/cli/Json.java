@@ -1,0 +1,27 @@
+package io.nodekeel.cli;
+
+import com.fasterxml.jackson.core.StreamWriteFeature;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.Map;
+
+/** Prints maps, lists, text and numbers as one line of JSON. */
+final class Json {
+  private Json() {}
+
+  static void print(PrintWriter out, Map<String, Object> document) throws IOException {
+    out.println(
+        JsonMapper.builder()
+            .enable(StreamWriteFeature.WRITE_BIGDECIMAL_AS_PLAIN)
+            .build()
+            .writeValueAsString(document));
+  }
+
+  /** Without the noise that adding doubles leaves. */
+  static BigDecimal rounded(double value) {
+    return BigDecimal.valueOf(value).setScale(4, RoundingMode.HALF_UP).stripTrailingZeros();
+  }
+}

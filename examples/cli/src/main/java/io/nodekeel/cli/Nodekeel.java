@@ -1,0 +1,70 @@
+package io.nodekeel.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.nodekeel.api.config.ConfigException;
+import io.nodekeel.simulator.InputException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.PrintWriter;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+
+/** The root command. Results go to standard output and logs to standard error. */
+@Command(
+    name = "nodekeel",
+    description = "Autoscales Kubernetes nodes for GPU work.",
+    mixinStandardHelpOptions = true,
+    scope = CommandLine.ScopeType.INHERIT,
+    versionProvider = Nodekeel.Version.class,
+    subcommands = {
+      DemoCommand.class,
+      PlanCommand.class,
+      ReplayCommand.class,
+      ProvidersCommand.class
+    })
+public final class Nodekeel {
+  private Nodekeel() {}
+
+  public static void main(String[] args) {
+    // Results are UTF-8 whatever the locale, since JSON has to be.
+    PrintWriter out = new PrintWriter(System.out, false, UTF_8);
+    System.exit(run(out, new PrintWriter(System.err, true, UTF_8), args));
+  }
+
+  /** Runs a command line, and returns 0, 2 for bad input, or 1 for any other failure. */
+  static int run(PrintWriter out, PrintWriter err, String... args) {
+    int status =
+        new CommandLine(new Nodekeel())
+            .setOut(out)
+            .setErr(err)
+            .setCaseInsensitiveEnumValuesAllowed(true)
+            .setExpandAtFiles(false)
+            .setExecutionExceptionHandler(Nodekeel::reportBadInput)
+            .execute(args);
+    out.flush();
+    err.flush();
+    return status;
+  }
+
+  private static int reportBadInput(
+      Exception failure, CommandLine command, CommandLine.ParseResult parsed) throws Exception {
+    if (!(failure instanceof InputException || failure instanceof ConfigException)) {
+      throw failure;
+    }
+    String.valueOf(failure.getMessage())
+        .lines()
+        .forEach(line -> command.getErr().println("nodekeel: " + line));
+    return CommandLine.ExitCode.USAGE;
+  }
+
+  static final class Version implements CommandLine.IVersionProvider {
+    @Override
+    public String[] getVersion() throws IOException {
+      try (InputStream in = requireNonNull(Nodekeel.class.getResourceAsStream("version.txt"))) {
+        return new String[] {"nodekeel " + new String(in.readAllBytes(), UTF_8).strip()};
+      }
+    }
+  }
+}

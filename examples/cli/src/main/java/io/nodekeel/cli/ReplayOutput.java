@@ -1,0 +1,84 @@
+package io.nodekeel.cli;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Lists;
+import io.nodekeel.simulator.ReplayReport;
+import java.io.PrintWriter;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** A replay's report as tables or JSON. */
+final class ReplayOutput {
+  private static final double P95 = 0.95;
+
+  private ReplayOutput() {}
+
+  static Map<String, Object> toJson(ReplayReport report) {
+    return ImmutableMap.<String, Object>builder()
+        .put("cost", Json.rounded(report.cost()))
+        .put("simulatedSeconds", seconds(report.length()))
+        .put("pods", report.finishedPods())
+        .put("waitMeanSeconds", seconds(report.meanWait()))
+        .put("waitP95Seconds", seconds(report.waitAtQuantile(P95)))
+        .put("waitMaxSeconds", seconds(report.waitAtQuantile(1)))
+        .put("evictions", report.evictions())
+        .put("nodesBought", report.nodesBought())
+        .put("peakNodes", report.peakNodes())
+        .put("groups", Lists.transform(report.groups(), ReplayOutput::toJson))
+        .put("unplaced", UnplacedJobs.toJson(report.unplaced()))
+        .buildOrThrow();
+  }
+
+  private static Map<String, Object> toJson(ReplayReport.GroupUsage usage) {
+    return ImmutableMap.of(
+        "group", usage.group(),
+        "nodesBought", usage.nodesBought(),
+        "peakNodes", usage.peakNodes(),
+        "nodeHours", Json.rounded(usage.nodeHours()),
+        "cost", Json.rounded(usage.cost()));
+  }
+
+  static void printGroups(PrintWriter out, ReplayReport report) {
+    TextTable table = new TextTable("GROUP", "BOUGHT", "PEAK", "NODE-HOURS", "COST");
+    for (ReplayReport.GroupUsage usage : report.groups()) {
+      table.row(
+          usage.group(),
+          Figures.count(usage.nodesBought()),
+          Figures.count(usage.peakNodes()),
+          Figures.amount(usage.nodeHours()),
+          Figures.amount(usage.cost()));
+    }
+    table.print(out);
+  }
+
+  /** Prints reports side by side, each under its heading. */
+  static void printFigures(PrintWriter out, Map<String, ReplayReport> reports) {
+    ImmutableMap<String, Function<ReplayReport, String>> figures =
+        ImmutableMap.of(
+            "Cost", report -> Figures.amount(report.cost()),
+            "Mean wait", report -> Figures.time(report.meanWait()),
+            "95th percentile wait", report -> Figures.time(report.waitAtQuantile(P95)),
+            "Longest wait", report -> Figures.time(report.waitAtQuantile(1)),
+            "Pods finished", report -> Figures.count(report.finishedPods()),
+            "Evictions", report -> Figures.count(report.evictions()),
+            "Nodes bought", report -> Figures.count(report.nodesBought()),
+            "Most nodes at once", report -> Figures.count(report.peakNodes()),
+            "Simulated time", report -> Figures.time(report.length()));
+    TextTable table =
+        new TextTable(
+            Stream.concat(Stream.of(""), reports.keySet().stream()).toArray(String[]::new));
+    figures.forEach(
+        (name, figure) ->
+            table.row(
+                Stream.concat(Stream.of(name), reports.values().stream().map(figure))
+                    .toArray(String[]::new)));
+    table.print(out);
+  }
+
+  private static BigDecimal seconds(Duration duration) {
+    return Json.rounded(duration.toMillis() / 1000.0);
+  }
+}

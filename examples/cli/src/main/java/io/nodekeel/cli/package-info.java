@@ -1,0 +1,5 @@
+/** The {@code nodekeel} command. */
+@NullMarked
+package io.nodekeel.cli;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,98 @@
+package io.nodekeel.simulator;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Maps;
+import io.nodekeel.simulator.internal.workload.GroupSpec;
+import io.nodekeel.simulator.internal.workload.Job;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** Works a replay's figures out from its events alone. */
+final class Accountant implements Consumer<ReplayEvent> {
+  private static final double MILLIS_PER_HOUR = 3_600_000;
+
+  private static final class Bill {
+    int bought;
+    int nodes;
+    int peak;
+
+    /** Removal times less request times. */
+    long millis;
+  }
+
+  private final Workload workload;
+  private final Map<String, Job> jobs;
+  private final Map<String, Bill> bills = new HashMap<>();
+  private final long[] waitMillis;
+  private int finished;
+  private int evictions;
+  private int nodes;
+  private int peakNodes;
+  private Duration last = Duration.ZERO;
+
+  Accountant(Workload workload) {
+    this.workload = workload;
+    jobs = Maps.uniqueIndex(workload.jobs, Job::name);
+    waitMillis = new long[workload.podCount()];
+  }
+
+  @Override
+  public void accept(ReplayEvent event) {
+    last = event.time();
+    switch (event.kind()) {
+      case REQUEST -> resize(event, 1);
+      case REMOVE -> resize(event, -1);
+      case EVICT -> evictions++;
+      case FINISH -> {
+        Job job = requireNonNull(jobs.get(event.job()));
+        waitMillis[finished++] = event.time().minus(job.submit()).minus(job.duration()).toMillis();
+      }
+      default -> {}
+    }
+  }
+
+  int finishedPods() {
+    return finished;
+  }
+
+  /** Bills the nodes that are left up to the last event. */
+  ReplayReport report(List<UnplacedJob> unplaced) {
+    List<ReplayReport.GroupUsage> usage = new ArrayList<>();
+    for (GroupSpec group : workload.groups) {
+      Bill bill = bills.get(group.name());
+      if (bill != null) {
+        double hours = (bill.millis + bill.nodes * last.toMillis()) / MILLIS_PER_HOUR;
+        usage.add(
+            new ReplayReport.GroupUsage(
+                group.name(),
+                bill.bought,
+                bill.peak,
+                hours,
+                hours * group.pricePerHour().orElse(0)));
+      }
+    }
+    return new ReplayReport(
+        last,
+        usage,
+        peakNodes,
+        evictions,
+        Arrays.stream(waitMillis, 0, finished).sorted().toArray(),
+        unplaced);
+  }
+
+  private void resize(ReplayEvent event, int change) {
+    Bill bill = bills.computeIfAbsent(event.group(), group -> new Bill());
+    bill.bought += Math.max(0, change);
+    bill.nodes += change;
+    bill.peak = Math.max(bill.peak, bill.nodes);
+    bill.millis -= change * event.time().toMillis();
+    nodes += change;
+    peakNodes = Math.max(peakNodes, nodes);
+  }
+}

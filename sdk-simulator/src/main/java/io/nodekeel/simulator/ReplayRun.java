@@ -1,0 +1,129 @@
+package io.nodekeel.simulator;
+
+import static com.google.common.base.Preconditions.checkState;
+
+import com.google.common.collect.Comparators;
+import io.nodekeel.api.config.Settings;
+import io.nodekeel.api.policy.Reason;
+import io.nodekeel.engine.Autoscaler;
+import io.nodekeel.engine.Decision;
+import io.nodekeel.simulator.internal.Rig;
+import io.nodekeel.simulator.internal.cloud.Outage;
+import io.nodekeel.simulator.internal.cloud.SimulatedCloud;
+import io.nodekeel.simulator.internal.workload.GroupSpec;
+import io.nodekeel.simulator.internal.world.SimulatedCluster;
+import io.nodekeel.simulator.internal.world.VirtualTime;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One run of a {@link Replay}. */
+final class ReplayRun {
+  /**
+   * With nothing running, a pod that has not started after this long and a few boots never will.
+   */
+  private static final Duration PATIENCE_FOR_PODS = Duration.ofHours(2);
+
+  /** Warm spares, or a policy that never scales down, keep the fleet above its minimum for ever. */
+  private static final Duration PATIENCE_FOR_NODES = Duration.ofDays(2);
+
+  private final Workload workload;
+  private final VirtualTime time = new VirtualTime();
+  private final Accountant accountant;
+  private final SimulatedCluster cluster;
+  private final Map<String, Reason> lastReasons = new HashMap<>();
+  private final List<UnplacedJob> unplaced = new ArrayList<>();
+
+  /** Kept to be thrown later, because the engine contains whatever is thrown into it. */
+  private @Nullable RuntimeException failure;
+
+  ReplayRun(Workload workload, Consumer<ReplayEvent> events) {
+    this.workload = workload;
+    accountant = new Accountant(workload);
+    cluster =
+        new SimulatedCluster(
+            time,
+            workload.queues,
+            accountant.andThen(
+                event -> {
+                  try {
+                    events.accept(event);
+                  } catch (RuntimeException e) {
+                    failure = e;
+                  }
+                }));
+  }
+
+  ReplayReport run(Autoscaler.Builder builder, Settings settings) {
+    Rig rig =
+        Rig.assemble(
+            builder.cluster(cluster).listener(this::hear), time, workload.groups, settings);
+    SimulatedCloud cloud = rig.cloud();
+    cloud.observe(cluster);
+    cloud.groups().forEach(group -> group.raiseTo(group.spec().min()));
+    workload.outages.forEach(cloud::addOutage);
+    workload.jobs.forEach(cluster::submit);
+    try (Autoscaler autoscaler = rig.autoscaler()) {
+      autoscaler.start();
+      runJobs(cloud);
+      Instant end = time.instant().plus(PATIENCE_FOR_NODES);
+      runWhile(
+          () ->
+              time.instant().isBefore(end)
+                  && cloud.groups().stream()
+                      .anyMatch(group -> group.target() > group.spec().min()));
+    }
+    checkState(
+        cluster.violations().isEmpty(), "the autoscaler broke a promise: %s", cluster.violations());
+    return accountant.report(unplaced);
+  }
+
+  private void runJobs(SimulatedCloud cloud) {
+    Instant outagesEnd =
+        VirtualTime.START.plus(longest(cloud.outages().stream().map(Outage::until)));
+    Duration patience =
+        PATIENCE_FOR_PODS.plus(
+            longest(workload.groups.stream().map(GroupSpec::boot)).multipliedBy(3));
+    runWhile(
+        () ->
+            !cluster.isIdle()
+                || (cluster.hasPendingPods()
+                    && time.instant()
+                        .isBefore(
+                            Comparators.max(cluster.lastPodEvent(), outagesEnd).plus(patience))));
+    Reason unknown = Reason.of(Reason.Code.OTHER, "The policy gave no reason.");
+    cluster
+        .cancelPending()
+        .forEach(
+            (job, podId) ->
+                unplaced.add(
+                    new UnplacedJob(job.name(), lastReasons.getOrDefault(podId, unknown))));
+  }
+
+  private void runWhile(BooleanSupplier condition) {
+    while (condition.getAsBoolean() && time.runNext()) {
+      if (failure != null) {
+        throw failure;
+      }
+    }
+  }
+
+  private void hear(Decision decision) {
+    if (decision.kind() == Decision.Kind.POD_WAITS) {
+      lastReasons.put(decision.subject(), decision.reason());
+    }
+    Rig.defectIn(decision).ifPresent(defect -> failure = defect);
+  }
+
+  private static Duration longest(Stream<Duration> durations) {
+    return durations.max(Comparator.naturalOrder()).orElse(Duration.ZERO);
+  }
+}

@@ -1,0 +1,26 @@
+package io.nodekeel.simulator.internal.cloud;
+
+import io.nodekeel.simulator.internal.workload.GroupSpec;
+import java.time.Instant;
+
+/**
+ * A machine that is billed.
+ *
+ * @param registers whether it joins the cluster once it has booted
+ */
+public record Machine(String name, GroupSpec group, Instant requestedAt, boolean registers) {
+  /** Hears of machines as they start and stop being billed. */
+  public interface Observer {
+    void requested(Machine machine);
+
+    void removed(Machine machine);
+  }
+
+  public String providerId() {
+    return "simulated://" + name;
+  }
+
+  public Instant readyAt() {
+    return requestedAt.plus(group.boot());
+  }
+}

@@ -1,0 +1,80 @@
+package io.nodekeel.simulator.internal.cloud;
+
+import io.nodekeel.api.provider.CloudProvider;
+import io.nodekeel.api.provider.NodeGroup;
+import io.nodekeel.simulator.internal.workload.GroupSpec;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+
+/** A cloud in memory. It has no timers: what it shows follows from the clock. Thread-safe. */
+public final class SimulatedCloud implements CloudProvider {
+  private final Clock clock;
+  private final Instant createdAt;
+  private final List<SimulatedGroup> groups = new CopyOnWriteArrayList<>();
+  private final List<Outage> outages = new CopyOnWriteArrayList<>();
+  private final List<Machine.Observer> observers = new CopyOnWriteArrayList<>();
+  private final AtomicInteger serial = new AtomicInteger();
+
+  public SimulatedCloud(Clock clock) {
+    this.clock = clock;
+    createdAt = clock.instant();
+  }
+
+  /** Adds a group, which starts empty. */
+  public SimulatedGroup addGroup(GroupSpec spec) {
+    SimulatedGroup group = new SimulatedGroup(spec, this);
+    groups.add(group);
+    return group;
+  }
+
+  public void addOutage(Outage outage) {
+    outages.add(outage);
+  }
+
+  public void observe(Machine.Observer observer) {
+    observers.add(observer);
+  }
+
+  public List<SimulatedGroup> groups() {
+    return List.copyOf(groups);
+  }
+
+  public List<Outage> outages() {
+    return List.copyOf(outages);
+  }
+
+  @Override
+  public List<NodeGroup> nodeGroups() {
+    return List.copyOf(groups);
+  }
+
+  Instant now() {
+    return clock.instant();
+  }
+
+  boolean suffers(String group, Outage.Kind kind) {
+    Duration time = Duration.between(createdAt, now());
+    return outages.stream().anyMatch(outage -> outage.kind() == kind && outage.covers(group, time));
+  }
+
+  Machine newMachine(GroupSpec group) {
+    return new Machine(
+        group.name() + "-" + serial.incrementAndGet(),
+        group,
+        now(),
+        !suffers(group.name(), Outage.Kind.NEVER_REGISTERS));
+  }
+
+  void tell(Consumer<Machine.Observer> news) {
+    observers.forEach(news);
+  }
+
+  boolean isElsewhere(String providerId, SimulatedGroup asking) {
+    return groups.stream().anyMatch(group -> !group.equals(asking) && group.holds(providerId));
+  }
+}

@@ -1,0 +1,199 @@
+package io.nodekeel.simulator.internal.cloud;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Comparators;
+import io.nodekeel.api.provider.CloudError;
+import io.nodekeel.api.provider.CloudException;
+import io.nodekeel.api.provider.Deletion;
+import io.nodekeel.api.provider.GroupState;
+import io.nodekeel.api.provider.Instance;
+import io.nodekeel.api.provider.NodeGroup;
+import io.nodekeel.api.provider.Resize;
+import io.nodekeel.simulator.internal.workload.GroupSpec;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** One group of the {@link SimulatedCloud}. Deletions are exact and immediate. */
+public final class SimulatedGroup implements NodeGroup {
+  private static final Duration STOCKOUT_SHOWS_AFTER = Duration.ofSeconds(20);
+
+  /** An instance, as it is listed before and after {@code settlesAt}. */
+  private record Member(
+      Machine machine, boolean billed, Instant settlesAt, Instance before, Instance after) {}
+
+  private final GroupSpec spec;
+  private final SimulatedCloud cloud;
+  private final Map<String, Member> members = new LinkedHashMap<>();
+  private int target;
+  private @Nullable GroupState state;
+  private Instant stateValidUntil = Instant.MIN;
+
+  SimulatedGroup(GroupSpec spec, SimulatedCloud cloud) {
+    this.spec = spec;
+    this.cloud = cloud;
+  }
+
+  public GroupSpec spec() {
+    return spec;
+  }
+
+  public int target() {
+    synchronized (cloud) {
+      return target;
+    }
+  }
+
+  /** Raises the target as an operator might, behind the autoscaler's back. */
+  public void raiseTo(int size) {
+    synchronized (cloud) {
+      target = Math.max(target, size);
+      state = null;
+      createMissing();
+    }
+  }
+
+  @Override
+  public String id() {
+    return spec.name();
+  }
+
+  @Override
+  public GroupState refresh() {
+    synchronized (cloud) {
+      createMissing();
+      if (state == null || !cloud.now().isBefore(stateValidUntil)) {
+        state = describe(cloud.now());
+      }
+      return state;
+    }
+  }
+
+  @Override
+  public void grow(Resize request) throws CloudException {
+    synchronized (cloud) {
+      if (isDone(request)) {
+        return;
+      } else if (request.to() < request.from() || request.to() > spec.max()) {
+        throw new CloudException(
+            CloudError.Kind.INVALID,
+            id() + " cannot grow " + request + "; its maximum is " + spec.max());
+      } else if (cloud.suffers(id(), Outage.Kind.QUOTA)) {
+        throw new CloudException(CloudError.Kind.QUOTA, "simulated quota of " + id());
+      } else if (request.atomic() && cloud.suffers(id(), Outage.Kind.STOCKOUT)) {
+        throw new CloudException(stockout().kind(), stockout().message());
+      }
+      raiseTo(request.to());
+    }
+  }
+
+  @Override
+  public void withdraw(Resize request) throws CloudException {
+    synchronized (cloud) {
+      if (isDone(request)) {
+        return;
+      } else if (request.to() > request.from() || request.to() < spec.min()) {
+        throw new CloudException(
+            CloudError.Kind.INVALID,
+            id() + " cannot withdraw " + request + "; its minimum is " + spec.min());
+      } else if (request.to() < members.size()) {
+        throw new CloudException(
+            CloudError.Kind.CONFLICT, id() + " has " + members.size() + " instances already");
+      }
+      target = request.to();
+      state = null;
+    }
+  }
+
+  @Override
+  public Map<String, CloudError> delete(Deletion request) {
+    Map<String, CloudError> refused = new LinkedHashMap<>();
+    synchronized (cloud) {
+      for (String providerId : request.providerIds()) {
+        if (cloud.isElsewhere(providerId, this)) {
+          refused.put(
+              providerId,
+              new CloudError(CloudError.Kind.INVALID, providerId + " is not in " + id()));
+        } else if (holds(providerId)) {
+          remove(providerId);
+        }
+      }
+    }
+    return refused;
+  }
+
+  boolean holds(String providerId) {
+    return members.containsKey(providerId);
+  }
+
+  private void remove(String providerId) {
+    Member member = requireNonNull(members.remove(providerId));
+    target--;
+    state = null;
+    if (member.billed()) {
+      cloud.tell(observer -> observer.removed(member.machine()));
+    }
+  }
+
+  private boolean isDone(Resize request) throws CloudException {
+    if (target != request.from() && target != request.to()) {
+      throw new CloudException(
+          CloudError.Kind.CONFLICT,
+          "the target of " + id() + " is " + target + ", not " + request.from());
+    }
+    return target == request.to();
+  }
+
+  private void createMissing() {
+    while (members.size() < target && !cloud.suffers(id(), Outage.Kind.SILENT_STOCKOUT)) {
+      Machine machine = cloud.newMachine(spec);
+      Instance creating = Instance.of(machine.providerId(), Instance.State.CREATING);
+      state = null;
+      if (cloud.suffers(id(), Outage.Kind.STOCKOUT)) {
+        members.put(
+            creating.providerId(),
+            new Member(
+                machine,
+                false,
+                cloud.now().plus(STOCKOUT_SHOWS_AFTER),
+                creating,
+                creating.withError(stockout())));
+      } else {
+        Instance running = Instance.of(creating.providerId(), Instance.State.RUNNING);
+        members.put(
+            creating.providerId(), new Member(machine, true, machine.readyAt(), creating, running));
+        cloud.tell(observer -> observer.requested(machine));
+      }
+    }
+  }
+
+  private CloudError stockout() {
+    return new CloudError(CloudError.Kind.OUT_OF_CAPACITY, "simulated stockout of " + id());
+  }
+
+  private GroupState describe(Instant now) {
+    stateValidUntil = Instant.MAX;
+    List<Instance> instances = new ArrayList<>(members.size());
+    for (Member member : members.values()) {
+      boolean settled = !member.settlesAt().isAfter(now);
+      instances.add(settled ? member.after() : member.before());
+      stateValidUntil =
+          settled ? stateValidUntil : Comparators.min(stateValidUntil, member.settlesAt());
+    }
+    GroupState.Builder described =
+        GroupState.builder(spec.min(), spec.max())
+            .targetSize(target)
+            .instances(instances)
+            .template(spec.shape())
+            .capacityType(spec.capacityType())
+            .traits(Set.of(GroupState.Trait.ATOMIC_GROWTH));
+    spec.pricePerHour().ifPresent(described::pricePerHour);
+    return described.build();
+  }
+}

@@ -1,0 +1,17 @@
+package io.nodekeel.simulator.internal.csv;
+
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Iterables;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * The columns of one kind of table. A file may have others, which are ignored.
+ *
+ * @param numeric those of the columns that hold numbers
+ */
+public record Columns(List<String> required, List<String> optional, Set<String> numeric) {
+  Set<String> known() {
+    return ImmutableSet.copyOf(Iterables.concat(required, optional));
+  }
+}

@@ -1,0 +1,101 @@
+package io.nodekeel.simulator.internal.csv;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import com.google.common.base.Ascii;
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Splitter;
+import io.nodekeel.simulator.InputException;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.function.Function;
+
+/** One row of a {@link Table}. Every error names its file, line and column. */
+public final class TableRow {
+  private static final int LONGEST_QUOTE = 60;
+  private static final Splitter LIST = Splitter.on('|').trimResults().omitEmptyStrings();
+
+  private final Table table;
+  private final long line;
+  private final List<String> cells;
+
+  TableRow(Table table, long line, List<String> cells) {
+    this.table = table;
+    this.line = line;
+    this.cells = cells;
+  }
+
+  public long line() {
+    return line;
+  }
+
+  /** Empty if the cell is, or if the row or the file lacks the column. */
+  public String text(String column) {
+    int position = table.positionOf(column);
+    return position < 0 || position >= cells.size() ? "" : cells.get(position);
+  }
+
+  public boolean has(String column) {
+    return !text(column).isEmpty();
+  }
+
+  /** The cell as {@code parser} reads it. An {@link IllegalArgumentException} gives the cause. */
+  public <T> T value(String column, Function<String, T> parser) {
+    if (!has(column)) {
+      throw problem(column, "a value is needed");
+    }
+    try {
+      return parser.apply(text(column));
+    } catch (IllegalArgumentException e) {
+      throw problem(column, String.valueOf(e.getMessage()));
+    }
+  }
+
+  /** Items joined by {@code |}; none if the cell is empty. */
+  public <T> List<T> list(String column, Function<String, T> parser) {
+    return has(column)
+        ? value(column, cell -> LIST.splitToStream(cell).map(parser).toList())
+        : List.of();
+  }
+
+  public long whole(String column, long min, long max) {
+    return value(
+        column,
+        cell -> {
+          BigDecimal number = table.numbers().parse(cell, true);
+          checkArgument(number.stripTrailingZeros().scale() <= 0, "expected a whole number");
+          return within(number, min, max).longValueExact();
+        });
+  }
+
+  public BigDecimal decimal(String column, long max) {
+    return value(column, cell -> within(table.numbers().parse(cell, false), 0, max));
+  }
+
+  public boolean flag(String column) {
+    return value(
+        column,
+        cell ->
+            switch (Ascii.toLowerCase(cell)) {
+              case "true", "yes", "y", "1" -> true;
+              case "false", "no", "n", "0" -> false;
+              default -> throw new IllegalArgumentException("expected true or false");
+            });
+  }
+
+  public InputException problem(String column, String cause) {
+    String shown =
+        CharMatcher.javaIsoControl()
+            .replaceFrom(Ascii.truncate(text(column), LONGEST_QUOTE, "..."), ' ');
+    return table.problem(
+        line,
+        table.positionOf(column),
+        column + (shown.isEmpty() ? "" : " '" + shown + "'") + ": " + cause);
+  }
+
+  private static BigDecimal within(BigDecimal number, long min, long max) {
+    checkArgument(number.compareTo(BigDecimal.valueOf(min)) >= 0, "must be at least %s", min);
+    checkArgument(number.compareTo(BigDecimal.valueOf(max)) <= 0, "must be at most %s", max);
+    return number;
+  }
+}

@@ -1,0 +1,69 @@
+package io.nodekeel.simulator.internal.workload;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Splitter;
+import io.nodekeel.api.cluster.Resources;
+import io.nodekeel.simulator.internal.csv.TableRow;
+import java.math.RoundingMode;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The kinds of value that several workload files have. */
+final class Fields {
+  /** Over 250,000 cores, and 1 PiB: far above any machine, and far below overflow in sums. */
+  static final long MAX_AMOUNT = 1L << 30;
+
+  private static final long MAX_SECONDS = Duration.ofDays(3650).toSeconds();
+
+  private Fields() {}
+
+  /** The row's name, which must differ from those in {@code firstLines}, and joins them. */
+  static String uniqueName(TableRow row, Map<String, Long> firstLines) {
+    String name =
+        row.value(
+            "name",
+            cell -> {
+              checkArgument(
+                  CharMatcher.javaIsoControl().matchesNoneOf(cell),
+                  "a name cannot hold line breaks or control characters");
+              return cell;
+            });
+    Long first = firstLines.putIfAbsent(name, row.line());
+    if (first != null) {
+      throw row.problem("name", "line " + first + " has the same name");
+    }
+    return name;
+  }
+
+  /** Seconds, to the millisecond. */
+  static Duration seconds(TableRow row, String column) {
+    return Duration.ofMillis(
+        row.decimal(column, MAX_SECONDS)
+            .movePointRight(3)
+            .setScale(0, RoundingMode.HALF_UP)
+            .longValueExact());
+  }
+
+  static Resources resources(TableRow row) {
+    return Resources.ofMib(
+        row.whole("cpu_milli", 0, MAX_AMOUNT), row.whole("memory_mib", 0, MAX_AMOUNT));
+  }
+
+  /** {@code key=value|key=value}. */
+  static Map<String, String> labels(TableRow row, String column) {
+    Map<String, String> labels = new LinkedHashMap<>();
+    for (List<String> pair :
+        row.list(column, item -> Splitter.on('=').trimResults().splitToList(item))) {
+      if (pair.size() != 2 || pair.get(0).isEmpty()) {
+        throw row.problem(column, "labels are written key=value|key=value");
+      } else if (labels.put(pair.get(0), pair.get(1)) != null) {
+        throw row.problem(column, "label " + pair.get(0) + " is given twice");
+      }
+    }
+    return labels;
+  }
+}

@@ -1,0 +1,119 @@
+package io.nodekeel.simulator.internal.workload;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import com.google.common.base.Splitter;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Interner;
+import com.google.common.collect.Interners;
+import io.nodekeel.api.cluster.GpuRequest;
+import io.nodekeel.api.cluster.LabelRequirement;
+import io.nodekeel.api.cluster.NodeLabels;
+import io.nodekeel.api.cluster.NodeSelector;
+import io.nodekeel.api.cluster.PodShape;
+import io.nodekeel.api.cluster.Taint;
+import io.nodekeel.api.cluster.Toleration;
+import io.nodekeel.simulator.internal.csv.Columns;
+import io.nodekeel.simulator.internal.csv.Table;
+import io.nodekeel.simulator.internal.csv.TableRow;
+import java.math.BigDecimal;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Reads {@code jobs.csv}. */
+public final class JobsFile {
+  private static final int MAX_REPLICAS = 100_000;
+  private static final int MAX_PODS = 1_000_000;
+  private static final int MAX_GPUS = 4096;
+
+  private static final Columns COLUMNS =
+      new Columns(
+          List.of(
+              "name",
+              "queue",
+              "submit_s",
+              "duration_s",
+              "replicas",
+              "cpu_milli",
+              "memory_mib",
+              "gpus",
+              "gpu_models",
+              "movable"),
+          List.of("priority", "preemptible", "node_selector", "tolerations", "spot", "colocated"),
+          Set.of("submit_s", "duration_s", "replicas", "cpu_milli", "memory_mib", "gpus"));
+
+  private final Map<String, Long> names = new HashMap<>();
+  private final Interner<PodShape> shapes = Interners.newStrongInterner();
+  private int pods;
+
+  private JobsFile() {}
+
+  public static ImmutableList<Job> read(Path file) {
+    return Table.read(file, COLUMNS, new JobsFile()::job);
+  }
+
+  private Job job(TableRow row) {
+    return new Job(
+        Fields.uniqueName(row, names),
+        row.text("queue"),
+        Fields.seconds(row, "submit_s"),
+        Fields.seconds(row, "duration_s"),
+        replicas(row),
+        shapes.intern(
+            PodShape.of(Fields.resources(row), gpus(row))
+                .withSelector(selector(row))
+                .withTolerations(row.list("tolerations", JobsFile::toleration))),
+        row.flag("movable"),
+        row.has("priority") ? (int) row.whole("priority", Integer.MIN_VALUE, Integer.MAX_VALUE) : 0,
+        !row.has("preemptible") || row.flag("preemptible"),
+        row.has("spot") && row.flag("spot"),
+        !row.has("colocated") || row.flag("colocated"));
+  }
+
+  private int replicas(TableRow row) {
+    int replicas = (int) row.whole("replicas", 1, MAX_REPLICAS);
+    pods += replicas;
+    if (pods > MAX_PODS) {
+      throw row.problem("replicas", "a workload may have " + MAX_PODS + " pods at most");
+    }
+    return replicas;
+  }
+
+  private static GpuRequest gpus(TableRow row) {
+    BigDecimal gpus = row.decimal("gpus", MAX_GPUS).stripTrailingZeros();
+    if (gpus.scale() <= 0) {
+      return GpuRequest.whole(gpus.intValueExact());
+    } else if (gpus.compareTo(BigDecimal.ONE) > 0) {
+      throw row.problem("gpus", "expected a whole number, or below 1 a share of one device");
+    }
+    return row.value("gpus", cell -> GpuRequest.fraction(gpus.doubleValue()));
+  }
+
+  private static NodeSelector selector(TableRow row) {
+    List<LabelRequirement> requirements = new ArrayList<>();
+    List<String> models = row.list("gpu_models", model -> model);
+    if (!models.isEmpty()) {
+      requirements.add(LabelRequirement.in(NodeLabels.GPU_MODEL, models.toArray(String[]::new)));
+    }
+    Fields.labels(row, "node_selector")
+        .forEach((key, value) -> requirements.add(LabelRequirement.in(key, value)));
+    return NodeSelector.allOf(requirements);
+  }
+
+  /** {@code key}, {@code key=value} or {@code *}, each optionally followed by {@code :Effect}. */
+  private static Toleration toleration(String text) {
+    List<String> parts = Splitter.on(':').limit(2).trimResults().splitToList(text);
+    List<String> pair = Splitter.on('=').limit(2).trimResults().splitToList(parts.get(0));
+    checkArgument(
+        !pair.get(0).isEmpty(), "a toleration is written key, key=value or key=value:Effect");
+    Toleration toleration =
+        pair.size() == 2
+            ? Toleration.equal(pair.get(0), pair.get(1))
+            : pair.get(0).equals("*") ? Toleration.ALL : Toleration.exists(pair.get(0));
+    return parts.size() == 2 ? toleration.withEffect(Taint.Effect.parse(parts.get(1))) : toleration;
+  }
+}

@@ -1,0 +1,80 @@
+package io.nodekeel.simulator.internal.world;
+
+import com.google.common.collect.Lists;
+import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.api.cluster.PodShape;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Binds pods as KAI's bin-packing does. It never sees the autoscaler's plan. */
+final class Scheduler {
+  /** A pod that has been added to a node. */
+  record Choice(SimulatedPod pod, SimulatedNode node, Pod running) {}
+
+  private Scheduler() {}
+
+  /**
+   * Goes through the pending jobs in order, skipping those that do not fit, and adds the pods of
+   * the others to their nodes and queues.
+   *
+   * @param nodes oldest first
+   */
+  static List<Choice> schedule(
+      Collection<SimulatedPod> pending, Collection<SimulatedNode> nodes, QueueUsage queues) {
+    List<Choice> choices = new ArrayList<>();
+    Set<PodShape> withoutRoom = new HashSet<>();
+    for (Iterator<SimulatedPod> pods = pending.iterator(); pods.hasNext(); ) {
+      // A gang is never evicted, so all of its replicas are here, one after another.
+      List<SimulatedPod> job = Lists.newArrayList(pods.next());
+      while (job.size() < job.get(0).job.replicas()) {
+        job.add(pods.next());
+      }
+      Pod first = job.get(0).pending;
+      if (!withoutRoom.contains(first.shape()) && queues.admits(first, job.size())) {
+        List<Choice> chosen = placeWhole(job, nodes);
+        chosen.forEach(choice -> queues.book(choice.running(), 1));
+        choices.addAll(chosen);
+        if (chosen.isEmpty() && job.size() == 1) {
+          withoutRoom.add(first.shape());
+        }
+      }
+    }
+    return choices;
+  }
+
+  private static List<Choice> placeWhole(List<SimulatedPod> job, Collection<SimulatedNode> nodes) {
+    List<Choice> chosen = new ArrayList<>();
+    for (SimulatedPod pod : job) {
+      SimulatedNode node = bestNode(pod.pending.shape(), nodes);
+      if (node == null) {
+        chosen.forEach(choice -> choice.node().remove(choice.running()));
+        return List.of();
+      }
+      chosen.add(new Choice(pod, node, node.add(pod.pending)));
+    }
+    return chosen;
+  }
+
+  private static @Nullable SimulatedNode bestNode(PodShape shape, Collection<SimulatedNode> nodes) {
+    SimulatedNode best = null;
+    long bestFirst = Long.MAX_VALUE;
+    long bestSecond = Long.MAX_VALUE;
+    for (SimulatedNode node : nodes) {
+      if (node.fits(shape)) {
+        long first = node.firstRank(shape);
+        long second = node.secondRank(shape);
+        if (first < bestFirst || (first == bestFirst && second < bestSecond)) {
+          best = node;
+          bestFirst = first;
+          bestSecond = second;
+        }
+      }
+    }
+    return best;
+  }
+}

@@ -1,0 +1,272 @@
+package io.nodekeel.simulator.internal.world;
+
+import static com.google.common.collect.ImmutableList.toImmutableList;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.ImmutableList;
+import io.nodekeel.api.cluster.ClusterState;
+import io.nodekeel.api.cluster.Node;
+import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.api.cluster.Queue;
+import io.nodekeel.api.cluster.Taint;
+import io.nodekeel.engine.Cluster;
+import io.nodekeel.simulator.ReplayEvent;
+import io.nodekeel.simulator.internal.cloud.Machine;
+import io.nodekeel.simulator.internal.workload.Job;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+
+/** Nodes, pods and a scheduler in virtual time. Not thread-safe. */
+public final class SimulatedCluster implements Cluster, Machine.Observer {
+  private static final Duration RESTART_TIME = Duration.ofSeconds(30);
+
+  private final VirtualTime time;
+  private final ClusterState empty;
+  private final QueueUsage queues;
+  private final Consumer<ReplayEvent> events;
+  private final LaggingWatch watch;
+  private final Set<String> booting = new HashSet<>();
+  private final Map<String, SimulatedNode> nodes = new LinkedHashMap<>();
+  private final Map<String, SimulatedNode> byProviderId = new HashMap<>();
+  private final Map<String, SimulatedPod> unfinished = new HashMap<>();
+  private final Set<SimulatedPod> pending = new TreeSet<>(SimulatedPod.SCHEDULING_ORDER);
+  private final List<String> violations = new ArrayList<>();
+  private long submittedPods;
+  private int podsToArrive;
+  private boolean schedulerDue;
+  private Instant lastPodEvent = VirtualTime.START;
+
+  /** Creates an empty cluster. If there are queues, every queue that a job names is among them. */
+  public SimulatedCluster(VirtualTime time, List<Queue> queues, Consumer<ReplayEvent> events) {
+    this.time = time;
+    this.events = events;
+    this.queues = new QueueUsage(queues);
+    empty = ClusterState.EMPTY.withQueues(queues);
+    watch = new LaggingWatch(time, empty, this::truth);
+  }
+
+  /** Makes the job arrive at its submit time. */
+  public void submit(Job job) {
+    podsToArrive += job.replicas();
+    time.at(
+        VirtualTime.START.plus(job.submit()),
+        VirtualTime.Phase.ARRIVALS,
+        () -> {
+          List<Pod> pods = job.pods(VirtualTime.START, !empty.queues().isEmpty());
+          for (int replica = 0; replica < pods.size(); replica++) {
+            arrive(new SimulatedPod(job, replica, submittedPods++, pods.get(replica)));
+          }
+        });
+  }
+
+  /** Whether no pod runs or is still to arrive. Some may be pending. */
+  public boolean isIdle() {
+    return podsToArrive == 0 && unfinished.size() == pending.size();
+  }
+
+  public boolean hasPendingPods() {
+    return !pending.isEmpty();
+  }
+
+  /** When a pod last arrived, started or ended. */
+  public Instant lastPodEvent() {
+    return lastPodEvent;
+  }
+
+  /** Deletes the pending pods, and returns the id of one pod of each of their jobs. */
+  public Map<Job, String> cancelPending() {
+    Map<Job, String> cancelled = new LinkedHashMap<>();
+    for (SimulatedPod pod : pending) {
+      cancelled.putIfAbsent(pod.job, pod.pending.id());
+      unfinished.remove(pod.pending.id());
+    }
+    pending.clear();
+    watch.noteChange();
+    return cancelled;
+  }
+
+  /** What the autoscaler did that it must never do. */
+  public List<String> violations() {
+    return List.copyOf(violations);
+  }
+
+  /** The cluster as it is, without the watch's lag. */
+  public ClusterState truth() {
+    ImmutableList.Builder<Node> described = ImmutableList.builderWithExpectedSize(nodes.size());
+    nodes.values().forEach(node -> described.add(node.describe()));
+    return empty
+        .withNodes(described.build())
+        .withPendingPods(pending.stream().map(pod -> pod.pending).collect(toImmutableList()));
+  }
+
+  @Override
+  public void requested(Machine machine) {
+    booting.add(machine.name());
+    log(ReplayEvent.Kind.REQUEST, machine);
+    time.at(
+        machine.readyAt(),
+        VirtualTime.Phase.NODES_READY,
+        () -> {
+          if (booting.remove(machine.name()) && machine.registers()) {
+            SimulatedNode node = new SimulatedNode(machine, time.instant());
+            nodes.put(machine.name(), node);
+            byProviderId.put(machine.providerId(), node);
+            log(ReplayEvent.Kind.READY, machine);
+            changed();
+          }
+        });
+  }
+
+  @Override
+  public void removed(Machine machine) {
+    booting.remove(machine.name());
+    byProviderId.remove(machine.providerId());
+    SimulatedNode node = nodes.remove(machine.name());
+    if (node != null) {
+      if (!node.podIds().isEmpty() || !node.hasTaint(Taint.OWN_KEY)) {
+        violations.add(
+            "node " + machine.name() + " was deleted untainted or with pods " + node.podIds());
+      }
+      watch.noteChange();
+    }
+    log(ReplayEvent.Kind.REMOVE, machine);
+  }
+
+  @Override
+  public Optional<ClusterState> observe() {
+    return Optional.of(watch.visible());
+  }
+
+  @Override
+  public Subscription watch(Runnable onChange) {
+    return watch.subscribe(onChange);
+  }
+
+  @Override
+  public Optional<Node> readNode(String providerId) {
+    return Optional.ofNullable(byProviderId.get(providerId)).map(SimulatedNode::describe);
+  }
+
+  @Override
+  public void taint(String nodeName, Taint taint) {
+    retaint(nodeName, taint.key(), List.of(taint));
+  }
+
+  @Override
+  public void untaint(String nodeName, String key) {
+    retaint(nodeName, key, List.of());
+  }
+
+  @Override
+  public boolean evict(Pod victim) {
+    SimulatedPod pod = unfinished.get(victim.id());
+    if (pod == null || pod.binding == null) {
+      return true;
+    }
+    if (!pod.job.movable() || pod.job.replicas() > 1) {
+      violations.add("the eviction of pod " + victim + " was asked for");
+      return false;
+    }
+    pod.remaining = pod.remaining.minus(Duration.between(pod.binding.since(), time.instant()));
+    unbind(pod, ReplayEvent.Kind.EVICT);
+    podsToArrive++;
+    time.at(time.instant().plus(RESTART_TIME), VirtualTime.Phase.ARRIVALS, () -> arrive(pod));
+    return true;
+  }
+
+  private void retaint(String nodeName, String key, List<Taint> replacement) {
+    SimulatedNode node = nodes.get(nodeName);
+    if (node != null) {
+      if (node.hasTaint(key) == replacement.isEmpty()) {
+        log(replacement.isEmpty() ? ReplayEvent.Kind.OPEN : ReplayEvent.Kind.CLOSE, node.machine);
+      }
+      node.replaceTaints(key, replacement);
+      changed();
+    }
+  }
+
+  private void arrive(SimulatedPod pod) {
+    podsToArrive--;
+    unfinished.put(pod.pending.id(), pod);
+    pending.add(pod);
+    lastPodEvent = time.instant();
+    changed();
+  }
+
+  private void bind(Scheduler.Choice choice) {
+    SimulatedPod pod = choice.pod();
+    SimulatedPod.Binding binding =
+        new SimulatedPod.Binding(choice.node(), choice.running(), time.instant());
+    pending.remove(pod);
+    pod.binding = binding;
+    log(ReplayEvent.Kind.BIND, pod, binding);
+    time.at(
+        time.instant().plus(pod.remaining),
+        VirtualTime.Phase.FINISHES,
+        () -> {
+          if (binding.equals(pod.binding)) {
+            unbind(pod, ReplayEvent.Kind.FINISH);
+          }
+        });
+  }
+
+  private void unbind(SimulatedPod pod, ReplayEvent.Kind why) {
+    SimulatedPod.Binding binding = requireNonNull(pod.binding);
+    pod.binding = null;
+    unfinished.remove(pod.pending.id());
+    binding.node().remove(binding.running());
+    queues.book(binding.running(), -1);
+    log(why, pod, binding);
+    changed();
+  }
+
+  private void changed() {
+    watch.noteChange();
+    if (!schedulerDue) {
+      schedulerDue = true;
+      time.at(
+          time.instant(),
+          VirtualTime.Phase.SCHEDULER,
+          () -> {
+            schedulerDue = false;
+            Scheduler.schedule(pending, nodes.values(), queues).forEach(this::bind);
+          });
+    }
+  }
+
+  private void log(ReplayEvent.Kind kind, Machine machine) {
+    events.accept(
+        new ReplayEvent(
+            time.elapsed(),
+            kind,
+            machine.name(),
+            machine.group().name(),
+            "",
+            -1,
+            ImmutableList.of()));
+  }
+
+  private void log(ReplayEvent.Kind kind, SimulatedPod pod, SimulatedPod.Binding binding) {
+    lastPodEvent = time.instant();
+    Machine machine = binding.node().machine;
+    events.accept(
+        new ReplayEvent(
+            time.elapsed(),
+            kind,
+            machine.name(),
+            machine.group().name(),
+            pod.job.name(),
+            pod.replica,
+            binding.running().devices()));
+  }
+}

@@ -1,0 +1,38 @@
+package io.nodekeel.simulator.internal.world;
+
+import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.simulator.internal.workload.Job;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import org.jspecify.annotations.Nullable;
+
+/** One replica of a job, through its binds and evictions. */
+final class SimulatedPod {
+  /** Higher priority first, then the oldest job, then the order of submission. */
+  static final Comparator<SimulatedPod> SCHEDULING_ORDER =
+      Comparator.<SimulatedPod>comparingLong(pod -> -(long) pod.job.priority())
+          .thenComparing(pod -> pod.job.submit())
+          .thenComparingLong(pod -> pod.serial);
+
+  final Job job;
+  final int replica;
+  final long serial;
+
+  /** As the autoscaler sees it while it is pending. */
+  final Pod pending;
+
+  Duration remaining;
+  @Nullable Binding binding;
+
+  /** The pod on a node; {@code running} says on which devices. */
+  record Binding(SimulatedNode node, Pod running, Instant since) {}
+
+  SimulatedPod(Job job, int replica, long serial, Pod pending) {
+    this.job = job;
+    this.replica = replica;
+    this.serial = serial;
+    this.pending = pending;
+    remaining = job.duration();
+  }
+}
