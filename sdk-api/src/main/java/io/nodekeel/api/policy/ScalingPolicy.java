@@ -5,8 +5,9 @@ package io.nodekeel.api.policy;
  * reads no clock, and keeps what it needs in the plan's {@linkplain ScalingPlan#memory memory} and
  * {@linkplain ScalingPlan#timers timers}. The engine's guard checks every plan before acting.
  *
- * <p>The engine asks when the snapshot has changed, and when the last plan's {@link
- * ScalingPlan#revisitAt} has come. It makes one call at a time.
+ * <p>The engine asks when the snapshot has changed (at once if a pod is pending, otherwise within
+ * ten seconds), and when the last plan's {@link ScalingPlan#revisitAt} has come. It makes one call
+ * at a time.
  */
 @FunctionalInterface
 public interface ScalingPolicy {

@@ -108,9 +108,27 @@ public final class InstanceCache {
     change.accept(group);
     ImmutableList<Instance> after = group.contents().instances();
     if (!before.equals(after)) {
-      unindex(groupId, before);
-      after.forEach(instance -> members.put(instance.providerId(), new Member(groupId, instance)));
+      // Listings mostly keep their order, so only what lies between the equal ends is redone.
+      int head = equalRun(before, after);
+      int tail =
+          equalRun(
+              before.subList(head, before.size()).reverse(),
+              after.subList(head, after.size()).reverse());
+      unindex(groupId, before.subList(head, before.size() - tail));
+      after
+          .subList(head, after.size() - tail)
+          .forEach(instance -> members.put(instance.providerId(), new Member(groupId, instance)));
     }
+  }
+
+  private static int equalRun(List<Instance> one, List<Instance> other) {
+    int length = 0;
+    while (length < one.size()
+        && length < other.size()
+        && one.get(length).equals(other.get(length))) {
+      length++;
+    }
+    return length;
   }
 
   private void unindex(String groupId, List<Instance> instances) {

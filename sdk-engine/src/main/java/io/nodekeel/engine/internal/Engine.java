@@ -82,7 +82,7 @@ public final class Engine implements AutoCloseable {
   }
 
   public PassResult step() {
-    return forHost(passes::act);
+    return forHost(pass -> passes.act(pass, /* mayPutOff= */ false));
   }
 
   /** Runs a pass that waits for nothing, and returns when the next is due. */
@@ -106,7 +106,7 @@ public final class Engine implements AutoCloseable {
       if (loopHasPlanned
           || !passes.isAwaiting(pass)
           || pass.isDue(loopStartedAt.plus(PATIENCE_FOR_READINGS))) {
-        loopHasPlanned |= passes.act(pass).skipped().isEmpty();
+        loopHasPlanned |= passes.act(pass, /* mayPutOff= */ true).skipped().isEmpty();
       }
     } catch (RuntimeException e) {
       pass.announceFailure("engine", Reason.Code.OTHER, "A pass failed: " + e);

@@ -64,8 +64,12 @@ final class Passes {
     return withCluster(state -> planner.consult(snapshot(state, pass), pass.now()));
   }
 
-  /** Carries on with what is under way, plans, and begins the plan's actions. */
-  Result act(Pass pass) {
+  /**
+   * Carries on with what is under way, plans, and begins the plan's actions.
+   *
+   * @param mayPutOff whether planning may wait a few seconds if no pod is pending
+   */
+  Result act(Pass pass, boolean mayPutOff) {
     return withCluster(
         state -> {
           takeStock(state, pass);
@@ -74,7 +78,9 @@ final class Passes {
           Snapshot snapshot = snapshot(state, pass);
 
           Result result =
-              planner.stillValid(snapshot, pass).orElseGet(() -> planAndBegin(snapshot, pass));
+              planner
+                  .stillValid(snapshot, mayPutOff, pass)
+                  .orElseGet(() -> planAndBegin(snapshot, pass));
 
           journal.save(pass);
           return result;

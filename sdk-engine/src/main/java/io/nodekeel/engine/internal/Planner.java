@@ -26,21 +26,37 @@ final class Planner {
   private static final Logger LOG = LoggerFactory.getLogger(Autoscaler.class);
   private static final Duration PAUSE_AFTER_FAILURE = Duration.ofSeconds(10);
 
+  /** A large cluster changes all the time, and only pending pods make that urgent. */
+  private static final Duration QUIET_INTERVAL = Duration.ofSeconds(10);
+
   private final ScalingPolicy policy;
   private final Timers timers;
   private Optional<Object> memory = Optional.empty();
   private @Nullable Result last;
   private Instant revisitAt = Instant.MIN;
+  private Instant plannedAt = Instant.MIN;
 
   Planner(ScalingPolicy policy, Timers timers) {
     this.policy = policy;
     this.timers = timers;
   }
 
-  /** The last result, if the policy would only give it again. */
-  Optional<Result> stillValid(Snapshot snapshot, Pass pass) {
-    return Optional.ofNullable(last)
-        .filter(result -> !pass.isDue(revisitAt) && result.snapshot().equals(snapshot));
+  /**
+   * The last result, if the policy would only give it again.
+   *
+   * @param mayPutOff whether it also serves for a few seconds after a change that no pod waits on
+   */
+  Optional<Result> stillValid(Snapshot snapshot, boolean mayPutOff, Pass pass) {
+    if (last == null || pass.isDue(revisitAt)) {
+      return Optional.empty();
+    }
+    // Actions that come to nothing may leave the snapshot as it was, so they call for a new plan.
+    boolean unchanged = last.plan().actions().isEmpty() && last.snapshot().equals(snapshot);
+    boolean putOff =
+        mayPutOff && snapshot.cluster().pendingPods().isEmpty() && !plannedAt.isAfter(pass.now());
+    return unchanged || (putOff && !pass.isDue(plannedAt.plus(QUIET_INTERVAL)))
+        ? Optional.of(last)
+        : Optional.empty();
   }
 
   /** Plans without remembering anything. */
@@ -75,9 +91,12 @@ final class Planner {
       ScalingPlan plan = result.plan();
       timers.keepOnly(plan.timers(), pass.now());
       memory = plan.memory();
-      // Actions that come to nothing may leave the snapshot as it was, so they force a new plan.
-      revisitAt = plan.actions().isEmpty() ? plan.revisitAt().orElse(Instant.MAX) : pass.now();
+      revisitAt = plan.revisitAt().orElse(Instant.MAX);
+      if (!plan.actions().isEmpty()) {
+        pass.wakeAt(pass.now());
+      }
     }
+    plannedAt = pass.now();
     pass.wakeAt(revisitAt);
     last = result;
   }

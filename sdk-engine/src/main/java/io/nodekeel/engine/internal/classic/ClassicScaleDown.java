@@ -117,7 +117,7 @@ final class ClassicScaleDown {
     if (verdict != null && verdict.recheckAt().isAfter(context.now())) {
       return remember(bin, verdict);
     }
-    double utilization = bin.room().utilization();
+    double utilization = bin.utilization();
     return utilization > UTILIZATION_THRESHOLD ? Wording.wellUsed(utilization) : null;
   }
 

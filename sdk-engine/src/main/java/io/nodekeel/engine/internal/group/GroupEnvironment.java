@@ -5,7 +5,17 @@ import io.nodekeel.api.provider.InstanceCache;
 import io.nodekeel.api.provider.StateStore;
 import io.nodekeel.engine.Cluster;
 import io.nodekeel.engine.internal.runtime.Calls;
+import java.util.Set;
 
-/** What all groups share. */
+/**
+ * What all groups share.
+ *
+ * @param changedInstances provider IDs whose nodes have to be looked at again
+ */
 record GroupEnvironment(
-    Settings settings, Calls calls, Cluster cluster, StateStore store, InstanceCache cache) {}
+    Settings settings,
+    Calls calls,
+    Cluster cluster,
+    StateStore store,
+    InstanceCache cache,
+    Set<String> changedInstances) {}

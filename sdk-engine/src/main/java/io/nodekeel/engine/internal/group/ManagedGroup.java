@@ -15,8 +15,10 @@ import io.nodekeel.api.provider.NodeGroup;
 import io.nodekeel.engine.internal.config.GroupSettings;
 import io.nodekeel.engine.internal.runtime.Pass;
 import java.time.Instant;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +29,7 @@ public final class ManagedGroup {
   private final String id;
   private final GroupSettings options;
   private final InstanceCache cache;
+  private final Set<String> changedInstances;
   private final Backoff backoff;
   private final Arrivals arrivals;
   private final GroupReader reader;
@@ -37,9 +40,7 @@ public final class ManagedGroup {
   private InstanceCache.@Nullable Contents contents;
   private @Nullable NodeShape seenShape;
   private boolean deleting;
-  private long version;
-  private long reconciledVersion = -1;
-  private long reconciledNodes = -1;
+  private boolean censusOutdated;
   private long arrivedCount;
 
   /** Spreads a quota error to the groups that share the quota. */
@@ -59,6 +60,7 @@ public final class ManagedGroup {
     this.options = options;
     this.quotaPools = quotaPools;
     cache = environment.cache();
+    changedInstances = environment.changedInstances();
     backoff = history.backoff();
     arrivals = history.arrivals();
     IntentStore intents = new IntentStore(environment.store(), id);
@@ -139,9 +141,8 @@ public final class ManagedGroup {
         .or(() -> state().shrinkPause().map(cause -> paused("shrink", cause)));
   }
 
-  /** Rises whenever the instances or the provider's description change. */
-  long version() {
-    return version;
+  void outdateCensus() {
+    censusOutdated = true;
   }
 
   boolean isRead() {
@@ -167,6 +168,7 @@ public final class ManagedGroup {
 
   /** Fails what waits on a group that is no longer managed. */
   void retire() {
+    instancesOf(contents).forEach(instance -> changedInstances.add(instance.providerId()));
     queue.refuseDeletions(
         Reason.of(Reason.Code.NOT_MANAGED, "Group " + id + " is no longer managed."), null);
   }
@@ -201,9 +203,8 @@ public final class ManagedGroup {
   /** Works out which nodes are still to come, and gives up those that will not. */
   void takeCensus(Registrations nodes, Pass pass) {
     Consumer<Setback> setbacks = setback -> suffer(setback, pass);
-    if (version != reconciledVersion || nodes.version() != reconciledNodes) {
-      reconciledVersion = version;
-      reconciledNodes = nodes.version();
+    if (censusOutdated) {
+      censusOutdated = false;
       arrivals.reconcile(requireNonNull(contents), nodes, pass.now(), setbacks);
       arrivals.noteFailure(state().growthFailure(), setbacks);
     }
@@ -221,7 +222,7 @@ public final class ManagedGroup {
     if (queue.hasDeletions()) {
       shrinkHazard(pass.now()).ifPresent(hazard -> queue.refuseDeletions(hazard, sender.intent()));
     }
-    if (sender.isCalling() || !reader.isUpToDate() || version != reconciledVersion) {
+    if (sender.isCalling() || !reader.isUpToDate() || censusOutdated) {
       return;
     }
     if (sender.intent() == null) {
@@ -344,11 +345,22 @@ public final class ManagedGroup {
             || before.targetSize() != latest.targetSize()
             || !before.instances().equals(latest.instances())
             || !Objects.equals(stateBefore, reader.state()))) {
-      version++;
+      censusOutdated = true;
+
+      boolean sameTemplate =
+          stateBefore != null && stateBefore.template().equals(state().template());
+      InstanceChanges.between(instancesOf(before), latest.instances(), changedInstances::add);
+      if (!sameTemplate) {
+        latest.instances().forEach(instance -> changedInstances.add(instance.providerId()));
+      }
       deleting =
           latest.instances().stream()
               .anyMatch(instance -> instance.state() == Instance.State.DELETING);
     }
+  }
+
+  private static List<Instance> instancesOf(InstanceCache.@Nullable Contents listed) {
+    return listed == null ? List.of() : listed.instances();
   }
 
   private void suffer(Setback setback, Pass pass) {

@@ -26,6 +26,7 @@ import io.nodekeel.engine.internal.state.Row;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -54,7 +55,6 @@ public final class ManagedGroups implements Journal.Keeper {
   private @Nullable Set<String> knownIds;
   private @Nullable CloudError discoveryError;
   private Instant nextDiscovery = Instant.MIN;
-  private long retiredVersions;
 
   public ManagedGroups(
       CloudProvider provider,
@@ -69,7 +69,8 @@ public final class ManagedGroups implements Journal.Keeper {
             calls,
             cluster,
             host.stateStore(),
-            new InstanceCache(host.clock(), LISTING_LAG));
+            new InstanceCache(host.clock(), LISTING_LAG),
+            new LinkedHashSet<>());
     interval = settings.get(EngineSettings.REFRESH_INTERVAL);
     retryInterval = settings.get(EngineSettings.BUSY_REFRESH_INTERVAL);
   }
@@ -124,13 +125,18 @@ public final class ManagedGroups implements Journal.Keeper {
         .flatMap(found -> get(found.groupId()).map(group -> new Member(group, found.instance())));
   }
 
-  /** Rises whenever {@link #memberOf} or a group's template may answer differently. */
-  public long version() {
-    long version = retiredVersions;
-    for (ManagedGroup group : groups.values()) {
-      version += group.version();
-    }
-    return version;
+  /**
+   * Gives the instances of which {@link #memberOf} or the template may have changed since the last
+   * call.
+   */
+  public void drainChangedInstances(Consumer<String> providerIds) {
+    environment.changedInstances().forEach(providerIds);
+    environment.changedInstances().clear();
+  }
+
+  /** Notes that the node of this instance has come or gone. */
+  public void registrationChanged(String providerId) {
+    memberOf(providerId).ifPresent(member -> member.group().outdateCensus());
   }
 
   @Override
@@ -214,7 +220,7 @@ public final class ManagedGroups implements Journal.Keeper {
   private void retire(String groupId) {
     ManagedGroup group = requireNonNull(groups.remove(groupId));
     group.retire();
-    retiredVersions += group.version() + 1;
+
     environment.cache().forget(groupId);
   }
 

@@ -15,8 +15,5 @@ public interface Registrations {
 
   boolean isRegistered(String providerId);
 
-  /** Rises whenever a node comes or goes. */
-  long version();
-
   Tally tally(String groupId);
 }

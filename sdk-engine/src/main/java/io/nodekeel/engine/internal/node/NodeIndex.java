@@ -1,10 +1,10 @@
 package io.nodekeel.engine.internal.node;
 
-import com.google.common.collect.Comparators;
-import com.google.common.collect.HashMultiset;
+import static com.google.common.base.Preconditions.checkState;
+
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.Lists;
-import com.google.common.collect.Multiset;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.MultimapBuilder;
 import io.nodekeel.api.cluster.ClusterState;
 import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.policy.NodeView;
@@ -13,87 +13,72 @@ import io.nodekeel.engine.internal.group.ManagedGroups;
 import io.nodekeel.engine.internal.group.Registrations;
 import io.nodekeel.engine.internal.placement.Evictions;
 import io.nodekeel.engine.internal.runtime.Pass;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Consumer;
+import java.util.Set;
 
 /** The cluster's nodes, joined to their groups. An update redoes only the nodes that changed. */
 public final class NodeIndex implements Registrations {
   private final ManagedGroups groups;
   private final Map<String, TrackedNode> byName = new HashMap<>();
-  private final Multiset<String> providerIds = HashMultiset.create();
-  private final List<TrackedNode> leftRemoving = new ArrayList<>();
+  private final ListMultimap<String, TrackedNode> byProviderId =
+      MultimapBuilder.hashKeys().arrayListValues(1).build();
+  private final Map<String, Tally> tallies = new HashMap<>();
+
+  /** Nodes to look at in the next update: those that changed, and those that change with time. */
+  private final Set<TrackedNode> unsettled = new LinkedHashSet<>();
+
+  private final Set<TrackedNode> leftRemoving = new LinkedHashSet<>();
   private List<TrackedNode> ordered = List.of();
-  private Map<String, Counter> counters = Map.of();
   private ImmutableList<Node> observed = ImmutableList.of();
-  private ImmutableList<NodeView> views = ImmutableList.of();
-  private Instant validUntil = Instant.MIN;
-  private long groupsVersion = -1;
+  private NodeView[] views = {};
+  private ImmutableList<NodeView> published = ImmutableList.of();
   private long updates;
-  private long version;
-
-  private static final class Counter {
-    int nodes;
-    int starting;
-    int removing;
-    int draining;
-
-    void count(NodeView view) {
-      nodes++;
-      if (view.phase() == NodeView.Phase.STARTING) {
-        starting++;
-      } else if (view.phase() == NodeView.Phase.REMOVING) {
-        removing++;
-        draining += Evictions.isDrained(view.node()) ? 0 : 1;
-      }
-    }
-  }
 
   public NodeIndex(ManagedGroups groups) {
     this.groups = groups;
   }
 
-  @SuppressWarnings("ReferenceEquality") // An unchanged list is the same object.
+  @SuppressWarnings("ReferenceEquality") // What has not changed is the same object.
   public void update(ClusterState cluster, Pass pass) {
-    boolean nodesChanged = cluster.nodes() != observed;
-    boolean groupsChanged = groups.version() != groupsVersion;
-    if (nodesChanged) {
+    boolean changed = cluster.nodes() != observed;
+    if (changed) {
       track(cluster.nodes());
     }
-    if (groupsChanged) {
-      groupsVersion = groups.version();
-      ordered.forEach(tracked -> tracked.findGroup(groups));
+    groups.drainChangedInstances(providerId -> unsettled.addAll(byProviderId.get(providerId)));
+    for (Iterator<TrackedNode> nodes = unsettled.iterator(); nodes.hasNext(); ) {
+      TrackedNode tracked = nodes.next();
+      count(tracked, -1);
+      if (tracked.refresh(groups, pass)) {
+        nodes.remove();
+      }
+      count(tracked, 1);
+      changed |= views[tracked.position] != tracked.view();
+      views[tracked.position] = tracked.view();
     }
-    if (pass.isDue(validUntil) || nodesChanged || groupsChanged) {
-      refreshViews(pass);
+    if (changed) {
+      published = ImmutableList.copyOf(views);
     }
   }
 
   /** The same list for as long as no view changes. */
   public ImmutableList<NodeView> views() {
-    return views;
+    return published;
   }
 
   @Override
   public boolean isRegistered(String providerId) {
-    return providerIds.contains(providerId);
-  }
-
-  @Override
-  public long version() {
-    return version;
+    return byProviderId.containsKey(providerId);
   }
 
   @Override
   public Tally tally(String groupId) {
-    Counter counter = counters.get(groupId);
-    return counter == null
-        ? Tally.NONE
-        : new Tally(counter.nodes, counter.starting, counter.removing, counter.draining);
+    return tallies.getOrDefault(groupId, Tally.NONE);
   }
 
   Optional<TrackedNode> get(String nodeName) {
@@ -106,31 +91,42 @@ public final class NodeIndex implements Registrations {
 
   /** Managed nodes that bear the taint of a removal which this process is not carrying out. */
   List<TrackedNode> leftRemoving() {
-    return leftRemoving;
+    return List.copyOf(leftRemoving);
   }
 
-  /** Makes the next update look at every node again. */
-  void invalidate() {
-    validUntil = Instant.MIN;
+  /** Makes the next update look at the node again. */
+  void touch(TrackedNode tracked) {
+    if (contains(tracked)) {
+      unsettled.add(tracked);
+    }
   }
 
   @SuppressWarnings("ReferenceEquality") // A node that has not changed is the same object.
   private void track(ImmutableList<Node> nodes) {
     updates++;
     List<TrackedNode> latest = new ArrayList<>(nodes.size());
+    views = new NodeView[nodes.size()];
     int next = 0;
+    int known = 0;
     for (Node node : nodes) {
       // Lists mostly keep their order, which saves looking most nodes up.
       TrackedNode tracked =
           next < ordered.size() && ordered.get(next).node() == node
               ? ordered.get(next)
               : lookUp(node);
-      next = tracked.position < 0 ? next : tracked.position + 1;
+      checkState(!contains(tracked), "the cluster lists node %s twice", node);
+      if (tracked.position >= 0) {
+        next = tracked.position + 1;
+        known++;
+      }
       tracked.position = latest.size();
       tracked.seenIn = updates;
+      views[tracked.position] = tracked.view();
       latest.add(tracked);
     }
-    ordered.stream().filter(tracked -> !contains(tracked)).forEach(this::forget);
+    if (known < ordered.size()) {
+      ordered.stream().filter(tracked -> !contains(tracked)).forEach(this::forget);
+    }
     ordered = latest;
     observed = nodes;
   }
@@ -140,42 +136,43 @@ public final class NodeIndex implements Registrations {
     // Another machine under a known name inherits nothing, least of all a removal.
     if (tracked == null || !tracked.node().providerId().equals(node.providerId())) {
       tracked = new TrackedNode(node);
-      tracked.findGroup(groups);
       byName.put(node.name(), tracked);
-      providerIds.add(node.providerId());
-      version++;
+      byProviderId.put(node.providerId(), tracked);
+      groups.registrationChanged(node.providerId());
     }
     tracked.observe(node);
+    unsettled.add(tracked);
     return tracked;
   }
 
   private void forget(TrackedNode tracked) {
     byName.remove(tracked.node().name(), tracked);
-    providerIds.remove(tracked.node().providerId());
-    version++;
+    byProviderId.remove(tracked.node().providerId(), tracked);
+    groups.registrationChanged(tracked.node().providerId());
+    unsettled.remove(tracked);
+    count(tracked, -1);
   }
 
-  @SuppressWarnings("ReferenceEquality") // A view that has not changed is the same object.
-  private void refreshViews(Pass pass) {
-    validUntil = Instant.MAX;
-    Consumer<Instant> deadlines = deadline -> validUntil = Comparators.min(validUntil, deadline);
-    counters = new HashMap<>();
-    leftRemoving.clear();
-    boolean changed = ordered.size() != views.size();
-    for (int i = 0; i < ordered.size(); i++) {
-      TrackedNode tracked = ordered.get(i);
-      tracked.refreshView(pass, deadlines);
-      changed = changed || tracked.view() != views.get(i);
-      ManagedGroup group = tracked.countedIn();
-      if (group != null) {
-        counters.computeIfAbsent(group.id(), id -> new Counter()).count(tracked.view());
-        if (tracked.task == null && tracked.view().phase() == NodeView.Phase.REMOVING) {
-          leftRemoving.add(tracked);
-        }
-      }
+  /** Adds the node, as its view stands, to its group's tally, or takes it out. */
+  private void count(TrackedNode tracked, int sign) {
+    ManagedGroup group = tracked.countedIn();
+    if (group == null) {
+      return;
     }
-    if (changed) {
-      views = ImmutableList.copyOf(Lists.transform(ordered, TrackedNode::view));
+    NodeView view = tracked.view();
+    boolean removing = view.phase() == NodeView.Phase.REMOVING;
+    Tally before = tally(group.id());
+    tallies.put(
+        group.id(),
+        new Tally(
+            before.nodes() + sign,
+            before.starting() + (view.phase() == NodeView.Phase.STARTING ? sign : 0),
+            before.removing() + (removing ? sign : 0),
+            before.draining() + (removing && !Evictions.isDrained(view.node()) ? sign : 0)));
+    if (sign > 0 && removing && tracked.task == null) {
+      leftRemoving.add(tracked);
+    } else {
+      leftRemoving.remove(tracked);
     }
   }
 }

@@ -98,7 +98,7 @@ public final class NodeTasks {
       if (requireNonNull(node.task).advance(pass) || !index.contains(node)) {
         node.task = null;
         nodes.remove();
-        index.invalidate();
+        index.touch(node);
       }
     }
   }
@@ -148,7 +148,7 @@ public final class NodeTasks {
     if (node.task == null || !node.task.isCalling()) {
       node.task = task.apply(node);
       busy.add(node);
-      index.invalidate();
+      index.touch(node);
       pass.announce(kind, nodeName, 1, reason);
     }
   }

@@ -256,7 +256,7 @@ final class Removal implements NodeTask {
   private void release(Reason cause, Pass pass) {
     pass.announce(Decision.Kind.RELEASE, tracked.node().name(), 1, cause);
     taint = new TaintChange(tracked, Optional.empty(), environment);
-    environment.index().invalidate();
+    environment.index().touch(tracked);
     stage = Stage.RELEASE;
   }
 }

@@ -69,7 +69,7 @@ final class TaintChange implements NodeTask {
     if (call != null && call.poll(pass)) {
       if (call.result().isPresent()) {
         appliedAt = pass.now();
-        environment.index().invalidate();
+        environment.index().touch(tracked);
       } else {
         if (retryAt.equals(Instant.MIN)) {
           pass.announceFailure(

@@ -6,13 +6,12 @@ import io.nodekeel.api.policy.NodeView;
 import io.nodekeel.api.provider.Instance;
 import io.nodekeel.engine.internal.group.ManagedGroup;
 import io.nodekeel.engine.internal.group.ManagedGroups;
-import io.nodekeel.engine.internal.placement.Room;
+import io.nodekeel.engine.internal.placement.Measures;
 import io.nodekeel.engine.internal.runtime.Pass;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One node across passes. Its view is made anew only when something in it changes. */
@@ -39,7 +38,11 @@ final class TrackedNode {
     this.node = node;
     view =
         new NodeSnapshot(
-            node, Optional.empty(), NodeView.Phase.UNAVAILABLE, Optional.empty(), Room.of(node));
+            node,
+            Optional.empty(),
+            NodeView.Phase.UNAVAILABLE,
+            Optional.empty(),
+            Measures.of(node));
   }
 
   Node node() {
@@ -66,43 +69,40 @@ final class TrackedNode {
     node = latest;
   }
 
-  void findGroup(ManagedGroups groups) {
-    member = groups.memberOf(node.providerId()).orElse(null);
-  }
-
   void removalFailed(Instant time) {
     removalFailedAt = time;
   }
 
-  /** Brings the view up to date; {@code deadlines} hears when it would change by itself. */
+  /** Brings the view up to date, and says whether it will stay so until something else changes. */
   @SuppressWarnings("ReferenceEquality") // A node that has not changed is the same object.
-  void refreshView(Pass pass, Consumer<Instant> deadlines) {
-    if (removalFailedAt != null
-        && hasPassed(removalFailedAt.plus(REST_AFTER_FAILURE), pass, deadlines)) {
+  boolean refresh(ManagedGroups groups, Pass pass) {
+    member = groups.memberOf(node.providerId()).orElse(null);
+    if (removalFailedAt != null && pass.isDue(removalFailedAt.plus(REST_AFTER_FAILURE))) {
       removalFailedAt = null;
     }
-    NodeView.Phase phase = phase(pass, deadlines);
+    NodeView.Phase phase = phase(pass);
     String groupId = member == null ? null : member.group().id();
     if (node != view.node()
         || phase != view.phase()
         || !Objects.equals(groupId, view.groupId().orElse(null))
         || !Objects.equals(removalFailedAt, view.removalFailedAt().orElse(null))) {
-      Room room = node == view.node() ? view.room() : Room.of(node);
+      Measures measures = node == view.node() ? view.measures() : Measures.of(node);
       view =
           new NodeSnapshot(
               node,
               Optional.ofNullable(groupId),
               phase,
               Optional.ofNullable(removalFailedAt),
-              room);
+              measures);
     }
     if (phase == NodeView.Phase.READY && member != null && !hasBeenReady) {
       hasBeenReady = true;
-      member.group().nodeArrived(view.room().shape());
+      member.group().nodeArrived(view.measures().room().shape());
     }
+    return phase != NodeView.Phase.STARTING && removalFailedAt == null;
   }
 
-  private NodeView.Phase phase(Pass pass, Consumer<Instant> deadlines) {
+  private NodeView.Phase phase(Pass pass) {
     Instance.State instance = member == null ? Instance.State.RUNNING : member.instance().state();
     Optional<Taint> own = task == null ? NodeTask.ownTaint(node) : task.effectiveTaint(node);
     if (instance == Instance.State.DELETING
@@ -120,24 +120,16 @@ final class TrackedNode {
     }
     return member == null || hasBeenReady
         ? NodeView.Phase.UNAVAILABLE
-        : startingPhase(member.group(), pass, deadlines);
+        : startingPhase(member.group(), pass);
   }
 
-  private NodeView.Phase startingPhase(ManagedGroup group, Pass pass, Consumer<Instant> deadlines) {
-    if (!hasPassed(node.createdAt().plus(group.options().provisionTimeout()), pass, deadlines)) {
+  private NodeView.Phase startingPhase(ManagedGroup group, Pass pass) {
+    if (!pass.isDue(node.createdAt().plus(group.options().provisionTimeout()))) {
       return NodeView.Phase.STARTING;
     }
     if (view.phase() == NodeView.Phase.STARTING) {
       group.nodeFailedToStart(node.name(), pass);
     }
     return NodeView.Phase.UNAVAILABLE;
-  }
-
-  private static boolean hasPassed(Instant deadline, Pass pass, Consumer<Instant> deadlines) {
-    if (pass.isDue(deadline)) {
-      return true;
-    }
-    deadlines.accept(deadline);
-    return false;
   }
 }

@@ -12,6 +12,7 @@ public final class Bin {
   private final @Nullable NodeView view;
   private final Assignment.@Nullable NewNode slot;
   private final @Nullable GroupView group;
+  private final Measures measures;
 
   /** Room never exceeds this, so a pod that does not fit it never will. */
   final Room initialRoom;
@@ -21,24 +22,26 @@ public final class Bin {
   boolean open;
 
   Bin(NodeView view, @Nullable GroupView group) {
-    this(view, null, group, MeasuredNode.roomOf(view), view.phase() == NodeView.Phase.READY);
+    this(view, null, group, Measures.of(view), view.phase() == NodeView.Phase.READY);
   }
 
   Bin(GroupView group, int index, Room empty) {
-    this(null, new Assignment.NewNode(group.id(), index), group, empty, true);
+    this(
+        null, new Assignment.NewNode(group.id(), index), group, new Measures(empty, 0, true), true);
   }
 
   private Bin(
       @Nullable NodeView view,
       Assignment.@Nullable NewNode slot,
       @Nullable GroupView group,
-      Room room,
+      Measures measures,
       boolean open) {
     this.view = view;
     this.slot = slot;
     this.group = group;
-    this.initialRoom = room;
-    this.room = room;
+    this.measures = measures;
+    this.initialRoom = measures.room();
+    this.room = initialRoom;
     this.open = open;
   }
 
@@ -75,7 +78,12 @@ public final class Bin {
 
   /** Whether neither the plan nor the cluster has a pod here, those bound to the node aside. */
   public boolean isIdle() {
-    return added == 0 && (view == null || Evictions.isDrained(view.node()));
+    return added == 0 && measures.drained();
+  }
+
+  /** With the pods that the plan has put here. */
+  public double utilization() {
+    return added == 0 ? measures.utilization() : room.utilization();
   }
 
   public Assignment.Target target() {

@@ -172,7 +172,7 @@ public final class Room {
   }
 
   /** The share in use: of the GPUs on a GPU node, else of CPU or memory, whichever is fuller. */
-  public double utilization() {
+  double utilization() {
     if (devices.length > 0) {
       return used(freeGpuShare, (long) devices.length * GpuRequest.WHOLE);
     }

@@ -61,10 +61,7 @@ final class ScaleDown {
         String timer = "unneeded/" + name(bin);
         candidates.add(
             new Candidate(
-                bin,
-                timer,
-                draft.context.since(timer),
-                cost(bin) * (1 - bin.room().utilization())));
+                bin, timer, draft.context.since(timer), cost(bin) * (1 - bin.utilization())));
       } else {
         keep(bin, reason);
       }
@@ -101,16 +98,13 @@ final class ScaleDown {
     } else if (!spares.isEmpty() && spares.contains(bin)) {
       return Purchases.spareReason(bin.group());
     }
-    Optional<Reason> hold = ledger.hold(bin.view(), bin.group());
-    if (hold.isPresent()) {
-      return hold.get();
-    } else if (bin.isClaimed()) {
+    double utilization = bin.utilization();
+    if (bin.isClaimed()) {
       return Wording.ROOM_NEEDED;
+    } else if (utilization >= wellUsed && bin.isOpen() && !bin.isIdle()) {
+      return Wording.wellUsed(utilization);
     }
-    double utilization = bin.room().utilization();
-    return utilization >= wellUsed && bin.isOpen() && !bin.isIdle()
-        ? Wording.wellUsed(utilization)
-        : null;
+    return ledger.hold(bin.view(), bin.group()).orElse(null);
   }
 
   /** Removes the node, or says why not. Earlier candidates may have used its room or its budget. */

@@ -1,5 +1,8 @@
 package io.nodekeel.engine.internal.policy;
 
+import static com.google.common.collect.ImmutableList.toImmutableList;
+
+import com.google.common.collect.ImmutableList;
 import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.policy.Reason;
@@ -9,6 +12,7 @@ import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.Instant;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** Phrases and reasons that both built-in policies use. */
 public final class Wording {
@@ -38,6 +42,14 @@ public final class Wording {
           Reason.Code.FITS_EXISTING_NODE,
           "It fits a ready node; if it stays pending, see the scheduler's events.");
 
+  /** Made once, since most nodes get one of these in every pass. */
+  private static final ImmutableList<Reason> WELL_USED_BY_PERCENT =
+      IntStream.rangeClosed(0, 100)
+          .mapToObj(
+              percent ->
+                  Reason.of(Reason.Code.WELL_USED, "Its pods request " + percent + "% of it."))
+          .collect(toImmutableList());
+
   private Wording() {}
 
   /** Why a pod that has a place in the plan still waits. */
@@ -61,9 +73,7 @@ public final class Wording {
   }
 
   public static Reason wellUsed(double utilization) {
-    return Reason.lazy(
-        Reason.Code.WELL_USED,
-        () -> "Its pods request " + Math.round(utilization * 100) + "% of it.");
+    return WELL_USED_BY_PERCENT.get((int) Math.round(utilization * 100));
   }
 
   public static Reason noRoomFor(Pod pod) {

@@ -15,41 +15,50 @@ final class NodeFiller {
   private final Offer offer;
   private final Demand demand;
   private final int[] suitableClasses;
+
+  /** How many pods of each class an empty node takes, if there are that many. */
+  private final int[] capacity;
+
+  private double cost;
   private long work;
 
   NodeFiller(Offer offer, Demand demand) {
     this.offer = offer;
     this.demand = demand;
-    suitableClasses =
-        IntStream.range(0, demand.classes())
-            .filter(podClass -> offer.empty().accepts(demand.shape(podClass)))
-            .toArray();
+    cost = offer.cost();
+    capacity = IntStream.range(0, demand.classes()).map(this::capacityFor).toArray();
+    suitableClasses = IntStream.range(0, demand.classes()).filter(this::suits).toArray();
   }
 
   Offer offer() {
     return offer;
   }
 
-  /** The classes of which an empty node takes at least one pod. */
-  int[] suitableClasses() {
-    return suitableClasses;
+  boolean suits(int podClass) {
+    return capacity[podClass] > 0;
+  }
+
+  boolean suitsAny() {
+    return suitableClasses.length > 0;
+  }
+
+  /** The offer's cost with its surcharges. */
+  double cost() {
+    return cost;
+  }
+
+  void surcharge(double factor) {
+    cost *= factor;
+  }
+
+  /** The cost per pod of nodes filled with this class alone; infinite if it does not fit. */
+  double costAlone(int podClass) {
+    return cost / capacity[podClass];
   }
 
   /** The number of fit checks made so far. */
   long work() {
     return work;
-  }
-
-  /** How many pods of one class, up to {@code most}, fit an empty node. */
-  int capacityFor(int podClass, int most) {
-    PodShape shape = demand.shape(podClass);
-    int count = 0;
-    for (Room room = offer.empty();
-        count < most && room.hasRoomFor(shape);
-        room = room.take(shape)) {
-      count++;
-    }
-    return count;
   }
 
   /**
@@ -104,7 +113,19 @@ final class NodeFiller {
     }
     ImmutableIntArray podClasses = chosen.build();
     podClasses.forEach(podClass -> left[podClass]++);
-    return podClasses.isEmpty() ? null : new Filling(podClasses, value / offer.cost());
+    return podClasses.isEmpty() ? null : new Filling(podClasses, value / cost);
+  }
+
+  private int capacityFor(int podClass) {
+    PodShape shape = demand.shape(podClass);
+    int most = offer.empty().accepts(shape) ? demand.pods(podClass).size() : 0;
+    int count = 0;
+    for (Room room = offer.empty();
+        count < most && room.hasRoomFor(shape);
+        room = room.take(shape)) {
+      count++;
+    }
+    return count;
   }
 
   /** How much of the remaining room the pod takes; what runs out first weighs the most. */

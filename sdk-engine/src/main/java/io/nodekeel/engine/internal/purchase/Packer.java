@@ -1,9 +1,12 @@
 package io.nodekeel.engine.internal.purchase;
 
+import static java.util.Objects.requireNonNull;
+
 import io.nodekeel.engine.internal.placement.Allowance;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -14,26 +17,28 @@ import java.util.stream.IntStream;
  *
  * <p>Each class of pods has a value: what serving one such pod is thought to cost. A greedy round
  * buys by value per cost. Then each value moves toward what the class really cost in that round, so
- * pods that were left for badly filled nodes go earlier in the next. Classes that found no node
- * gain urgency, which wins them scarce groups from pods that could go anywhere. The best round is
- * kept.
+ * pods that were left for badly filled nodes go earlier in the next. If pods found no node, the
+ * groups that ran out get a surcharge, which drives away the pods that could go elsewhere. The best
+ * round is kept.
  */
 public final class Packer {
   private static final int MOST_ROUNDS = 60;
   private static final int MOST_ROUNDS_WITHOUT_GAIN = 12;
 
   /** Effort is bounded by fit checks and not by the clock, so that results repeat. */
-  private static final long MOST_WORK = 60_000_000;
+  private static final long MOST_WORK = 100_000_000;
 
   private static final double LEARNING_RATE = 0.35;
-  private static final double URGENCY_STEP = 1.3;
-  private static final double OLDEST_URGENCY_STEP = 3;
+  private static final double SURCHARGE_STEP = 1.4;
+  private static final double URGENCY_STEP = 2;
 
   private final Demand demand;
   private final Allowance allowance;
   private final List<NodeFiller> fillers;
   private final Collection<List<NodeFiller>> tiers;
   private final double[] values;
+
+  /** Raises the class of the oldest pod that was left out, in case there is no room for all. */
   private final double[] urgency;
 
   private Packer(Demand demand, List<Offer> offers, Allowance allowance) {
@@ -43,7 +48,7 @@ public final class Packer {
         offers.stream()
             .filter(offer -> allowance.remaining(offer.group()) > 0)
             .map(offer -> new NodeFiller(offer, demand))
-            .filter(filler -> filler.suitableClasses().length > 0)
+            .filter(NodeFiller::suitsAny)
             .toList();
     tiers =
         fillers.stream()
@@ -66,7 +71,8 @@ public final class Packer {
     Packing best = latest;
     int bestRound = 0;
     for (int round = 1; isWorthAnotherRound(round, bestRound); round++) {
-      learnFrom(latest);
+      correctValues(latest);
+      makeRoomForLeftOut(latest);
       latest = packOnce();
       if (isBetter(latest, best)) {
         best = latest;
@@ -77,7 +83,8 @@ public final class Packer {
   }
 
   private boolean isWorthAnotherRound(int round, int bestRound) {
-    return (demand.classes() > 1 && !fillers.isEmpty())
+    return demand.classes() > 1
+        && !fillers.isEmpty()
         && round < MOST_ROUNDS
         && round - bestRound <= MOST_ROUNDS_WITHOUT_GAIN
         && fillers.stream().mapToLong(NodeFiller::work).sum() < MOST_WORK;
@@ -92,35 +99,49 @@ public final class Packer {
   /** The cost per pod if each class had nodes to itself; infinite if no offer suits it. */
   private double[] costsAlone() {
     double[] costs = new double[demand.classes()];
-    Arrays.fill(costs, Double.POSITIVE_INFINITY);
-    for (NodeFiller filler : fillers) {
-      for (int podClass : filler.suitableClasses()) {
-        int perNode = filler.capacityFor(podClass, demand.pods(podClass).size());
-        costs[podClass] = Math.min(costs[podClass], filler.offer().cost() / perNode);
-      }
-    }
+    Arrays.setAll(
+        costs,
+        podClass ->
+            fillers.stream()
+                .mapToDouble(filler -> filler.costAlone(podClass))
+                .min()
+                .orElse(Double.POSITIVE_INFINITY));
     return costs;
   }
 
-  private void learnFrom(Packing packing) {
+  private void correctValues(Packing packing) {
+    IdentityHashMap<Offer, NodeFiller> byOffer = new IdentityHashMap<>();
+    fillers.forEach(filler -> byOffer.put(filler.offer(), filler));
     double[] spent = new double[values.length];
     for (Packing.Lot lot : packing.lots()) {
       double nodeValue = lot.podClasses().stream().mapToDouble(podClass -> values[podClass]).sum();
-      double costPerValue = lot.nodes() * lot.offer().cost() / nodeValue;
+      double costPerValue =
+          lot.nodes() * requireNonNull(byOffer.get(lot.offer())).cost() / nodeValue;
       lot.podClasses().forEach(podClass -> spent[podClass] += values[podClass] * costPerValue);
     }
-    int oldestLeftOut = firstRankLeftOut(packing);
     for (int podClass = 0; podClass < values.length; podClass++) {
-      int leftOut = packing.leftOut(podClass);
-      int served = demand.pods(podClass).size() - leftOut;
+      int served = demand.pods(podClass).size() - packing.leftOut(podClass);
       if (served > 0) {
         values[podClass] += LEARNING_RATE * (spent[podClass] / served - values[podClass]);
       }
-      if (leftOut > 0) {
-        urgency[podClass] *=
-            demand.firstRankLeftOut(podClass, leftOut) == oldestLeftOut
-                ? OLDEST_URGENCY_STEP
-                : URGENCY_STEP;
+    }
+  }
+
+  private void makeRoomForLeftOut(Packing packing) {
+    int[] leftOut = servableClasses().filter(podClass -> packing.leftOut(podClass) > 0).toArray();
+    if (leftOut.length == 0) {
+      return;
+    }
+    double[] before = costsAlone();
+    fillers.stream()
+        .filter(filler -> Arrays.stream(leftOut).anyMatch(filler::suits))
+        .forEach(filler -> filler.surcharge(SURCHARGE_STEP));
+    double[] after = costsAlone();
+    servableClasses().forEach(podClass -> values[podClass] *= after[podClass] / before[podClass]);
+    int oldest = firstRankLeftOut(packing);
+    for (int podClass : leftOut) {
+      if (demand.firstRankLeftOut(podClass, packing.leftOut(podClass)) == oldest) {
+        urgency[podClass] *= URGENCY_STEP;
       }
     }
   }

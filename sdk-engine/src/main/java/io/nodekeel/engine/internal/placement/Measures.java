@@ -1,0 +1,25 @@
+package io.nodekeel.engine.internal.placement;
+
+import io.nodekeel.api.cluster.Node;
+import io.nodekeel.api.policy.NodeView;
+
+/**
+ * What planning reads of a node in every pass, worked out once for each change of the node.
+ *
+ * @param drained whether it has no pods but those bound to it
+ */
+public record Measures(Room room, double utilization, boolean drained) {
+  /** A node view that carries its measures. */
+  public interface Carrier {
+    Measures measures();
+  }
+
+  public static Measures of(Node node) {
+    Room room = Room.of(node);
+    return new Measures(room, room.utilization(), Evictions.isDrained(node));
+  }
+
+  static Measures of(NodeView view) {
+    return view instanceof Carrier carrier ? carrier.measures() : of(view.node());
+  }
+}

@@ -1,0 +1,153 @@
+package io.nodekeel.engine;
+
+class AutoscalerTest {
+  private final World world = new World();
+  private final FakeGroup group = world.group("a", C16);
+
+  @Test
+  void aPlanChangesNothing() throws IOException {
+    world.store = spy(StateStore.class);
+    world.set("group-defaults.unneeded-time", "1m").group("idle", G1).addNode();
+    world.pend(1, cpus(16));
+
+    for (int i = 0; i < 3; i++) {
+      assertThat(world.plan().actions()).singleElement().isInstanceOf(Action.Grow.class);
+      world.now = world.now.plusSeconds(50);
+    }
+
+    assertThat(group.resizes).isEmpty();
+    assertThat(world.cluster.writes).isEmpty();
+    assertThat(world.decisions).isEmpty();
+    verify(world.store, never()).compareAndSet(any(), any(), any());
+  }
+
+  @Test
+  void aPlanDiscardsThePolicysMemoryAndAStepKeepsIt() {
+    world.policy = (snapshot, context) -> ScalingPlan.builder().memory(context.memory(Integer.class).orElse(0) + 1).revisitAt(context.now()).build();
+
+    world.plan();
+    world.step();
+    world.plan();
+
+    assertThat(world.step().plan().memory()).contains(2);
+  }
+
+  @Test
+  void aPolicyCanUseOurPlacementRoutine() {
+    String node = group.bounds(0, 2).addNode(pod("running", cpus(10)));
+    world.pend(3, cpus(8));
+    List<Object> seen = new ArrayList<>();
+    world.policy = (snapshot, context) -> {
+      Placement placement = context.newPlacement();
+      List<Pod> pods = snapshot.cluster().pendingPods();
+      seen.add(placement.removeNode(node));
+      seen.add(placement.allOrNothing(() -> placement.addNode("a") && pods.stream().allMatch(pod -> placement.place(pod).isPresent())));
+      seen.add(placement.addNode("a"));
+      seen.add(placement.addNode("a"));
+      seen.add(placement.removeNode(node));
+      seen.add(placement.place(pods.get(0)).isPresent());
+      return ScalingPlan.EMPTY;
+    };
+
+    world.plan();
+
+    assertThat(seen).containsExactly(false, false, true, false, true, false);
+  }
+
+  @Test
+  void nothingHappensUntilTheClusterIsSynced() {
+    group.bounds(0, 10).addInstance();
+    world.cluster.synced = false;
+
+    assertThat(world.runMinutes(30).skipped()).isPresent();
+    assertThat(group.deletions).isEmpty();
+  }
+
+  @Test
+  void aPolicyThatThrowsIsReportedOnceAndAskedAgain() {
+    ScalingPolicy sound = Policies.create(Policies.DEFAULT, Settings.EMPTY);
+    world.policy = (snapshot, context) -> {
+      checkState(context.now().isAfter(World.START.plusSeconds(55)), "not today");
+      return sound.plan(snapshot, context);
+    };
+    world.pend(1, cpus(1));
+
+    world.runMinutes(1);
+
+    assertThat(world.decisions(Decision.Kind.FAILURE)).singleElement().asString().contains("not today");
+    assertThat(group.target).isEqualTo(1);
+  }
+
+  @Test
+  void aListenerThatThrowsDisturbsNobodyAndReasonsAreToldOnce() {
+    AutoscalerListener broken = mock(AutoscalerListener.class);
+    doThrow(new IllegalStateException()).when(broken).onDecision(any());
+    List<Decision> heard = new ArrayList<>();
+    group.addNode(pod("busy", cpus(16)));
+    world.pend(1, cpus(1));
+
+    try (Autoscaler autoscaler = world.builder().listener(broken).listener(heard::add).build()) {
+      autoscaler.step();
+      autoscaler.step();
+    }
+
+    assertThat(heard).extracting(Decision::kind, Decision::subject)
+        .containsExactly(tuple(Decision.Kind.GROW, "a"), tuple(Decision.Kind.POD_WAITS, "p1"), tuple(Decision.Kind.NODE_STAYS, "a-1"));
+    verify(broken, times(3)).onDecision(any());
+  }
+
+  @Test
+  void groupsAreKeptWhileTheyCannotBeListedAndDroppedWhenTheyGo() throws CloudException {
+    CloudProvider provider = mock(CloudProvider.class);
+    when(provider.nodeGroups()).thenReturn(List.of(group)).thenThrow(new CloudException(CloudError.Kind.TRANSIENT, "down")).thenReturn(List.of());
+    List<Integer> sizes = new ArrayList<>();
+
+    try (Autoscaler autoscaler = world.builder().provider(provider).build()) {
+      for (int i = 0; i < 3; i++) {
+        sizes.add(autoscaler.step().snapshot().groups().size());
+        world.now = world.now.plusSeconds(60);
+      }
+    }
+
+    assertThat(sizes).containsExactly(1, 1, 0);
+    verify(provider, never()).close();
+  }
+
+  @Test
+  void settingsForAGroupThatDoesNotExistAreReported() {
+    world.set("groups.b.priority", 1).step();
+
+    assertThat(world.decisions(Decision.Kind.FAILURE)).singleElement().asString().contains("no node group 'b'; did you mean 'a'?");
+  }
+
+  @ParameterizedTest
+  @CsvSource(delimiter = '|', value = {
+    "limits.max-gpu|8|did you mean 'limits.max-gpus'?",
+    "policy|clasic|did you mean 'classic'?",
+    "group-defaults.disruption-budget|120%|a number of nodes or a percentage",
+    "cloud.stale-after|30s|must be longer than 'cloud.refresh-interval'"
+  })
+  void badSettingsFailTheBuild(String key, String value, String message) {
+    assertThatThrownBy(() -> world.set(key, value).autoscaler()).isInstanceOf(ConfigException.class).hasMessageContaining(message);
+  }
+
+  @Test
+  void closeIsFinalAndIdempotent() {
+    Autoscaler autoscaler = world.autoscaler();
+    autoscaler.close();
+    autoscaler.close();
+
+    assertThatThrownBy(autoscaler::step).hasMessageContaining("closed");
+    assertThatThrownBy(autoscaler::start).hasMessageContaining("closed");
+  }
+
+  @Test
+  void everySettingIsInTheManualWithItsDefault() throws IOException {
+    List<String> manual = Files.readAllLines(Path.of(System.getProperty("nodekeel.root"), "docs", "configuration.md"));
+
+    assertThat(EngineSettings.ALL).allSatisfy(setting -> {
+      String key = setting.key().replaceFirst("^(group-defaults|groups\\.\\*)\\.", "");
+      assertThat(manual).as(key).anyMatch(line -> line.startsWith("| `" + key + "` | " + setting.defaultText().map(text -> "`" + text + "`").orElse("")));
+    });
+  }
+}

@@ -1,0 +1,87 @@
+package io.nodekeel.engine;
+
+/** A cluster without a scheduler, whose watch can be frozen. */
+final class FakeCluster implements Cluster {
+  final Map<String, Node> nodes = new LinkedHashMap<>();
+  final List<Pod> pending = new ArrayList<>();
+  final List<Queue> queues = new ArrayList<>();
+  final Map<String, Integer> budgets = new HashMap<>();
+  final Set<String> unevictable = new HashSet<>();
+  final List<String> writes = new ArrayList<>();
+  final List<Runnable> watchers = new CopyOnWriteArrayList<>();
+  boolean synced = true;
+  boolean refusesWrites;
+  private ClusterState frozen;
+
+  void freezeWatch() {
+    frozen = observe().orElseThrow();
+  }
+
+  void thawWatch() {
+    frozen = null;
+  }
+
+  synchronized void edit(String name, UnaryOperator<Node.Builder> change) {
+    nodes.computeIfPresent(name, (key, node) -> change.apply(node.toBuilder()).build());
+  }
+
+  void bind(String name, Pod.Builder pod) {
+    edit(name, node -> node.pods(ImmutableList.<Pod>builder().addAll(nodes.get(name).pods()).add(pod.build()).build()));
+  }
+
+  List<Taint> taints(String name) {
+    return nodes.get(name).shape().taints();
+  }
+
+  @Override
+  public synchronized Optional<ClusterState> observe() {
+    ClusterState now = ClusterState.EMPTY.withNodes(nodes.values()).withPendingPods(pending).withQueues(queues).withDisruptionBudgets(budgets);
+    return synced ? Optional.of(requireNonNullElse(frozen, now)) : Optional.empty();
+  }
+
+  @Override
+  public Subscription watch(Runnable onChange) {
+    watchers.add(onChange);
+    return () -> watchers.remove(onChange);
+  }
+
+  @Override
+  public synchronized Optional<Node> readNode(String providerId) {
+    return nodes.values().stream().filter(node -> node.providerId().equals(providerId)).findFirst();
+  }
+
+  @Override
+  public void taint(String nodeName, Taint taint) throws IOException {
+    record("taint " + nodeName);
+    replaceTaints(nodeName, taint.key(), Stream.of(taint));
+  }
+
+  @Override
+  public void untaint(String nodeName, String key) throws IOException {
+    record("untaint " + nodeName);
+    replaceTaints(nodeName, key, Stream.of());
+  }
+
+  @Override
+  public synchronized boolean evict(Pod pod) throws IOException {
+    if (unevictable.contains(pod.id())) {
+      return false;
+    }
+    record("evict " + pod.id());
+    nodes.replaceAll((name, node) -> node.toBuilder().pods(node.pods().stream().filter(other -> !other.id().equals(pod.id())).toList()).build());
+    return true;
+  }
+
+  void replaceTaints(String name, String key, Stream<Taint> added) {
+    edit(name, node -> node.shape(nodes.get(name).shape().toBuilder()
+        .taints(Stream.concat(taints(name).stream().filter(taint -> !taint.key().equals(key)), added).toList())
+        .build()));
+  }
+
+  private synchronized void record(String write) throws IOException {
+    if (refusesWrites) {
+      throw new IOException("forbidden");
+    }
+    writes.add(write);
+  }
+}

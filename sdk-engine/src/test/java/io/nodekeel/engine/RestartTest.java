@@ -1,0 +1,145 @@
+package io.nodekeel.engine;
+
+class RestartTest {
+  private final World world = new World();
+  private final FakeGroup group = world.group("a", C16).price(1);
+
+  @Test
+  void unneededTimersSurviveRestarts() {
+    group.addNode();
+
+    runWithRestarts(3);
+
+    assertThat(group.target).isZero();
+  }
+
+  @Test
+  void provisioningTimeoutsSurviveRestarts() {
+    world.pend(2, cpus(16));
+    world.runSeconds(1);
+    group.addInstance();
+
+    runWithRestarts(4);
+
+    assertThat(group.target).isZero();
+  }
+
+  @Test
+  void aBackoffSurvivesAnOrderlyRestart() {
+    group.beforeChange = FakeGroup.failing(CloudError.Kind.OUT_OF_CAPACITY);
+    world.pend(1, cpus(16));
+    world.runSeconds(1);
+    world.autoscaler().close();
+    world.crash();
+
+    world.runMinutes(4);
+
+    assertThat(group.resizes).hasSize(1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aPurchaseCutOffByACrashIsResumedWithItsKey(boolean tookEffect) {
+    FakeGroup.Hook lost = FakeGroup.failingOnce(CloudError.Kind.TRANSIENT);
+    if (tookEffect) {
+      group.afterChange = lost;
+    } else {
+      group.beforeChange = lost;
+    }
+    world.pend(3, cpus(16));
+    world.step();
+    world.crash();
+
+    world.runMinutes(3);
+
+    assertThat(group.resizes).hasSize(2).containsOnly(group.resizes.get(0));
+    assertThat(group.target).isEqualTo(3);
+  }
+
+  @Test
+  void aResumedDeletionLooksAtItsNodeAgain() throws IOException {
+    String node = group.addNode(pod("since-arrived", cpus(16)));
+    world.store.compareAndSet("engine.intent.a", null, "nodekeel-state 1\ndelete some-key 2030-01-01T00%3A00%3A00Z " + node + "\n");
+
+    world.runMinutes(1);
+
+    assertThat(group.deletions).isEmpty();
+    assertThat(world.store.read("engine.intent.a")).isEmpty();
+  }
+
+  @Test
+  void readsStateOfFormatOne() throws IOException {
+    String idle = group.addNode();
+    FakeGroup resting = world.group("b", G1);
+    FakeGroup resumed = world.group("c", G4).bounds(0, 2);
+    world.pend(9, gpus(1));
+    world.store.compareAndSet("engine.intent.c", null, "nodekeel-state 1\nresize some-key 2029-12-31T23%3A59%3A00Z 0 2 false\n");
+    world.store.compareAndSet("engine.journal", null, """
+        nodekeel-state 1
+        timer unneeded%2Fa-1 2029-12-31T23%3A50%3A00Z
+        backoff b 2029-12-31T23%3A59%3A00Z PT5M The+cloud+has+no+capacity.
+        ordered c 2029-12-31T23%3A59%3A00Z 1
+        unregistered c 2029-12-31T23%3A59%3A00Z c-9
+        """);
+
+    world.runSeconds(30);
+
+    assertThat(group.instances).doesNotContainKey(idle);
+    assertThat(resting.resizes).isEmpty();
+    assertThat(resumed.resizes).containsExactly(Resize.of(0, 2, "some-key"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"nodekeel-state 2\nsomething new\n", "nodekeel-state 1\ntimer x yesterday\n"})
+  void stateThatCannotBeReadIsReportedAndNeverOverwritten(String text) throws IOException {
+    world.store.compareAndSet("engine.journal", null, text);
+    world.store.compareAndSet("engine.intent.a", null, text);
+    FakeGroup other = world.group("other", C16).price(2);
+    world.pend(1, cpus(16));
+
+    world.runMinutes(5);
+
+    assertThat(world.store.read("engine.journal")).contains(text);
+    assertThat(world.store.read("engine.intent.a")).contains(text);
+    assertThat(List.of(group.target, other.target)).containsExactly(0, 1);
+    assertThat(world.decisions(Decision.Kind.FAILURE)).hasSize(2).allSatisfy(failure -> assertThat(failure.toString()).contains("stored state 'engine."));
+  }
+
+  @Test
+  void theCloudIsNotCalledUnlessTheIntentIsStored() throws IOException {
+    world.store = mock(StateStore.class);
+    when(world.store.compareAndSet(any(), any(), any())).thenThrow(new IOException("read-only"));
+    world.pend(1, cpus(16));
+
+    world.runMinutes(2);
+
+    assertThat(group.resizes).isEmpty();
+    assertThat(world.decisions(Decision.Kind.BACK_OFF)).singleElement().asString().contains("read-only");
+  }
+
+  @Test
+  void aHalfDrainedNodeIsReleasedADrainedOneFinishedAndForeignMarksStay() {
+    String half = group.addNode(pod("left", cpus(15)));
+    String drained = group.addNode();
+    String cordoned = group.addNode(pod("theirs", cpus(1)).mobility(Pod.Mobility.PROTECTED));
+    Taint foreign = Taint.parse("maintenance:NoSchedule");
+    world.cluster.replaceTaints(half, Taint.OWN_KEY, Stream.of(foreign, Taint.REMOVING));
+    world.cluster.replaceTaints(drained, Taint.OWN_KEY, Stream.of(Taint.REMOVING));
+    world.cluster.edit(cordoned, node -> node.cordoned(true));
+    world.pend(1, cpus(8));
+
+    world.runMinutes(1);
+
+    assertThat(world.cluster.nodes).containsOnlyKeys(half, cordoned);
+    assertThat(world.cluster.taints(half)).containsExactly(foreign);
+    assertThat(world.cluster.writes).noneMatch(write -> write.endsWith(cordoned));
+    assertThat(group.target).isEqualTo(3);
+  }
+
+  private void runWithRestarts(int periods) {
+    for (int i = 0; i < periods; i++) {
+      world.runMinutes(4);
+      world.crash();
+    }
+  }
+}

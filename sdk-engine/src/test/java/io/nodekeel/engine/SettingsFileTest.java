@@ -1,0 +1,71 @@
+package io.nodekeel.engine;
+
+class SettingsFileTest {
+  private static final Setting<String> POLICY = Setting.text("policy", "");
+  private static final Setting<Integer> MAX = Setting.integer("limits.max-nodes", "", 0);
+
+  @TempDir Path folder;
+
+  @ParameterizedTest
+  @ValueSource(strings = {
+    "policy: classic\nlimits:\n  max-nodes: 5\n",
+    "\uFEFF# comment\r\n---\r\npolicy: 'classic'\r\nlimits.max-nodes: 5\r\n",
+    "{\n\t\"policy\":\t\"classic\",\n\t\"limits\": {\"max-nodes\":5}\n}"
+  })
+  void readsYamlAndJson(String text) throws IOException {
+    for (Charset charset : List.of(UTF_8, UTF_16)) {
+      Settings settings = read(text.replace("\uFEFF", charset.equals(UTF_8) ? "\uFEFF" : "").getBytes(charset));
+
+      assertThat(settings.get(POLICY)).isEqualTo("classic");
+      assertThat(settings.get(MAX)).isEqualTo(5);
+    }
+  }
+
+  @Test
+  void anEmptyFileHasNoSettings() throws IOException {
+    assertThat(read("# nothing yet\n".getBytes(UTF_8)).find(POLICY)).isEmpty();
+  }
+
+  @Test
+  void aSectionWhoseKeysAreAllCommentedOutIsAnError() {
+    assertProblem("limits:\n  # max-nodes: 5\n", ":1:1: setting 'limits' has no value");
+  }
+
+  @Test
+  void problemsNameTheirLineAndColumn() {
+    assertProblem("limits:\n  max-node: 5\n", ":2:3: unknown setting 'limits.max-node'; did you mean 'limits.max-nodes'?");
+    assertProblem("limits:\n  max-nodes: -5\n", ":2:3: setting 'limits.max-nodes' must be a whole number of at least 0");
+    assertProblem("policy: a\npolicy: b\n", ":2:1: setting 'policy' is already given");
+    assertProblem("- policy\n", ":1:1: expected keys with values");
+    assertProblem("policy: a\n---\npolicy: b\n", ":2:1: not valid JSON or YAML");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"token: \"hunter2\n", "token: *hunter2\n", "token: hunter2: x\n", "token: !hunter2!x y\n", "{\"token\": \"hunter2\" \"a\"}"})
+  void aSyntaxErrorDoesNotQuoteTheFile(String text) {
+    assertThatThrownBy(() -> read(text.getBytes(UTF_8))).isInstanceOf(ConfigException.class).hasNoCause().hasMessageNotContaining("hunter2");
+  }
+
+  @Test
+  void refusesFilesThatWouldExhaustTheStackOrMemory() {
+    assertProblem("{a: ".repeat(5000), "nested more than 32 deep");
+    assertProblem("a: &a\n  b: *a\n", "counting aliases");
+    assertProblem("#".repeat(2 << 20), "1 MiB at most");
+  }
+
+  @Test
+  void aMissingFileIsNamed() {
+    assertThatThrownBy(() -> SettingsFile.read(folder.resolve("absent.yaml"))).hasMessageEndingWith("absent.yaml: there is no such file");
+  }
+
+  private void assertProblem(String text, String message) {
+    assertThatThrownBy(() -> read(text.getBytes(UTF_8)).validate(List.of(POLICY, MAX)))
+        .isInstanceOf(ConfigException.class)
+        .hasMessageStartingWith(folder.resolve("settings").toString())
+        .hasMessageContaining(message);
+  }
+
+  private Settings read(byte[] bytes) throws IOException {
+    return SettingsFile.read(Files.write(folder.resolve("settings"), bytes));
+  }
+}

@@ -1,0 +1,39 @@
+package io.nodekeel.engine;
+
+/** Nodes and pods for tests. */
+final class Shapes {
+  static final NodeShape G8 = node(96, 1000, 8);
+  static final NodeShape G4 = node(48, 400, 4);
+  static final NodeShape G1 = node(8, 32, 1);
+  static final NodeShape C16 = node(16, 64, 0);
+
+  private Shapes() {}
+
+  static NodeShape node(long cpus, long memoryGib, int gpus) {
+    return NodeShape.builder(Resources.ofMib(cpus * 1000, memoryGib << 10)).gpus(gpus).build();
+  }
+
+  static NodeShape labelled(NodeShape shape, String key, String value) {
+    return shape.toBuilder().label(key, value).build();
+  }
+
+  static PodShape cpus(long cpus) {
+    return PodShape.of(Resources.ofMib(cpus * 1000, 1024), GpuRequest.NONE);
+  }
+
+  static PodShape gpus(int gpus) {
+    return using(GpuRequest.whole(gpus));
+  }
+
+  static PodShape using(GpuRequest gpus) {
+    return PodShape.of(Resources.ofMib(1000, 1024), gpus);
+  }
+
+  static PodShape selecting(PodShape shape, String key, String value) {
+    return shape.withSelector(NodeSelector.allOf(List.of(LabelRequirement.in(key, value))));
+  }
+
+  static Pod.Builder pod(String id, PodShape shape) {
+    return Pod.builder(id, shape);
+  }
+}
