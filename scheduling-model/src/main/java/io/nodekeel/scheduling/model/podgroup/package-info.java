@@ -1,0 +1,5 @@
+/** The kind PodGroup. */
+@NullMarked
+package io.nodekeel.scheduling.model.podgroup;
+
+import org.jspecify.annotations.NullMarked;
