@@ -1,0 +1,38 @@
+package io.nodekeel.scheduling.client;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.nodekeel.scheduling.TestCluster;
+import io.nodekeel.scheduling.internal.Kinds;
+import io.nodekeel.scheduling.model.topology.Topology;
+import io.nodekeel.testkit.controlplane.RequiresControlPlane;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+@RequiresControlPlane
+class ClusterWithoutKaiTest {
+
+  @Test
+  void absentKindsAndAbsentDraAreReported() {
+    try (TestCluster cluster =
+            TestCluster.start(
+                List.of(KaiCrds.of(Topology.class)),
+                "--feature-gates=DynamicResourceAllocation=false",
+                "--runtime-config=resource.k8s.io/v1=false");
+        KaiInformers informers = cluster.kai().newInformers()) {
+      informers.queues();
+      ResourceClaimReader reader = ResourceClaimReader.detect(cluster.client());
+
+      assertThat(Kinds.ALL.stream().filter(cluster.kai()::serves))
+          .singleElement()
+          .isEqualTo(Topology.class);
+      assertThat(informers.start())
+          .failsWithin(TestCluster.PATIENCE)
+          .withThrowableThat()
+          .withMessageContaining("queues");
+      assertThat(reader.version()).isEmpty();
+      assertThat(reader.claimsOf(ResourceClaimReaderTest.podClaiming("resourceClaimName: any")))
+          .isEmpty();
+    }
+  }
+}
