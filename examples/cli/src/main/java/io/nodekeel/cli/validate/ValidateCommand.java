@@ -1,0 +1,215 @@
+package io.nodekeel.cli.validate;
+
+import static java.util.Objects.requireNonNull;
+
+import io.nodekeel.scheduling.validation.KaiValidator;
+import io.nodekeel.scheduling.validation.ManifestValidator;
+import io.nodekeel.scheduling.validation.Problem;
+import io.nodekeel.scheduling.validation.ValidationResult;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.PrintWriter;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/**
+ * The command {@code nodekeel validate}: checks KAI manifests offline, and prints each problem with
+ * its place.
+ */
+@Command(
+    name = "validate",
+    mixinStandardHelpOptions = true,
+    description = {
+      "Checks KAI manifests and GPU-sharing pods without a cluster.",
+      "Other kinds are skipped."
+    },
+    exitCodeListHeading = "%nExit codes:%n",
+    exitCodeList = {
+      "0:No errors. There may be warnings.",
+      "1:An object has an error.",
+      "2:A file cannot be read or parsed."
+    })
+public final class ValidateCommand implements Callable<Integer> {
+  private static final int INVALID = 1;
+  private static final int BAD_INPUT = 2;
+  private static final String STANDARD_INPUT = "-";
+  private static final Pattern MANIFEST_NAME = Pattern.compile("(?i).*\\.(ya?ml|json)");
+  private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]");
+
+  @Spec
+  @SuppressWarnings("NullAway.Init") // picocli sets it.
+  private CommandSpec spec;
+
+  @Parameters(
+      paramLabel = "FILE",
+      arity = "1..*",
+      description =
+          "A YAML or JSON file of any number of objects, a folder of them, or - for standard input.")
+  private List<String> arguments = new ArrayList<>();
+
+  @Option(
+      names = "--check-quotas",
+      description =
+          "Compare each queue's quota with its parent's. The files must hold every parent.")
+  private boolean checkQuotas;
+
+  @Option(
+      names = "--allow-zero-minimums",
+      description = "Accept 0 as a PodGroup's own minimum, as KAI API v0.1.2 and later do.")
+  private boolean allowZeroMinimums;
+
+  private final InputStream standardInput;
+
+  /** A command that reads {@code -} from {@link System#in}. */
+  public ValidateCommand() {
+    this(System.in);
+  }
+
+  ValidateCommand(InputStream standardInput) {
+    this.standardInput = standardInput;
+  }
+
+  private record Manifest(String file, Node node) {}
+
+  private record Finding(Position position, String severity, Problem problem) {}
+
+  @Override
+  public Integer call() {
+    List<Manifest> manifests = new ArrayList<>();
+    List<String> failures = new ArrayList<>();
+    arguments.forEach(argument -> read(argument, manifests, failures));
+    failures.forEach(failure -> print(spec.commandLine().getErr(), failure));
+
+    List<Optional<ValidationResult>> results =
+        ManifestValidator.of(KaiValidator.create().withZeroMinimums(allowZeroMinimums))
+            .withQuotaChecks(checkQuotas)
+            .validate(
+                manifests.stream()
+                    .<Map<?, ?>>map(manifest -> (Map<?, ?>) requireNonNull(manifest.node().value()))
+                    .toList());
+    for (int i = 0; i < results.size(); i++) {
+      Manifest manifest = manifests.get(i);
+      results.get(i).ifPresent(result -> report(manifest, result));
+    }
+
+    List<ValidationResult> checked = results.stream().flatMap(Optional::stream).toList();
+    int errors = checked.stream().mapToInt(result -> result.errors().size()).sum();
+    int warnings = checked.stream().mapToInt(result -> result.warnings().size()).sum();
+    print(
+        spec.commandLine().getOut(),
+        "%s checked, %s skipped: %s, %s%s"
+            .formatted(
+                count(checked.size(), "object"),
+                results.size() - checked.size(),
+                count(errors, "error"),
+                count(warnings, "warning"),
+                failures.isEmpty() ? "" : "; " + count(failures.size(), "file") + " not read"));
+    if (!failures.isEmpty()) {
+      return BAD_INPUT;
+    }
+    return errors > 0 ? INVALID : ExitCode.OK;
+  }
+
+  /** Goes on after a bad file, so that one run shows every problem. */
+  private void read(String argument, List<Manifest> manifests, List<String> failures) {
+    String name = argument.equals(STANDARD_INPUT) ? "<stdin>" : argument;
+    try {
+      if (argument.equals(STANDARD_INPUT)) {
+        ManifestReader.read(standardInput).forEach(node -> manifests.add(new Manifest(name, node)));
+      } else if (Files.isDirectory(Path.of(argument))) {
+        filesIn(Path.of(argument)).forEach(file -> read(file.toString(), manifests, failures));
+      } else {
+        try (InputStream in = Files.newInputStream(Path.of(argument))) {
+          ManifestReader.read(in).forEach(node -> manifests.add(new Manifest(name, node)));
+        }
+      }
+    } catch (BadInputException e) {
+      failures.add(e.describe(name));
+    } catch (NoSuchFileException e) {
+      failures.add(name + ": error: no such file");
+    } catch (AccessDeniedException e) {
+      failures.add(name + ": error: permission denied");
+    } catch (IOException | InvalidPathException e) {
+      failures.add(name + ": error: cannot be read: " + e.getMessage());
+    }
+  }
+
+  /** The files directly in a folder, as kubectl takes them. */
+  private static List<Path> filesIn(Path folder) throws IOException, BadInputException {
+    try (Stream<Path> entries = Files.list(folder)) {
+      List<Path> files =
+          entries
+              .filter(
+                  path ->
+                      MANIFEST_NAME.matcher(path.toString()).matches() && !Files.isDirectory(path))
+              .sorted()
+              .toList();
+      if (files.isEmpty()) {
+        throw new BadInputException(null, "the folder has no .yaml, .yml or .json file");
+      }
+      return files;
+    }
+  }
+
+  private void report(Manifest manifest, ValidationResult result) {
+    Node node = manifest.node();
+    String namespace = node.text("metadata", "namespace");
+    String subject =
+        (node.text("kind")
+                + " "
+                + (namespace.isEmpty() ? "" : namespace + "/")
+                + node.text("metadata", "name"))
+            .strip();
+    Stream.concat(
+            findings(node, "error", result.errors()), findings(node, "warning", result.warnings()))
+        .sorted(
+            Comparator.comparingInt((Finding it) -> it.position().line())
+                .thenComparingInt(it -> it.position().column()))
+        .forEach(
+            it ->
+                print(
+                    spec.commandLine().getOut(),
+                    "%s:%s: %s: %s%s"
+                        .formatted(
+                            manifest.file(),
+                            it.position(),
+                            it.severity(),
+                            subject.isEmpty() ? "" : subject + ": ",
+                            it.problem())));
+  }
+
+  private static Stream<Finding> findings(Node node, String severity, List<Problem> problems) {
+    return problems.stream()
+        .map(problem -> new Finding(node.locate(problem.path().segments()), severity, problem));
+  }
+
+  private static String count(int number, String noun) {
+    return number + " " + noun + (number == 1 ? "" : "s");
+  }
+
+  /** Text from a file must not start a new line or steer the terminal. */
+  private static void print(PrintWriter out, String line) {
+    out.println(
+        UNPRINTABLE
+            .matcher(line)
+            .replaceAll(match -> "\\\\u%04x".formatted(match.group().codePointAt(0))));
+    out.flush();
+  }
+}
