@@ -71,7 +71,7 @@ public final class Trees {
     private Object value(JSONSchemaProps schema) {
       counter++;
       if (!schema.getEnum().isEmpty()) {
-        return schema.getEnum().get(0).asText();
+        return Json.convert(schema.getEnum(), String[].class)[0];
       }
       return switch (Objects.toString(schema.getType(), "quantity")) {
         case "object" -> object(schema);

@@ -20,6 +20,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Embedded fabric8 objects, such as quantities and affinities, are mutable and are shared
  * between a value and those derived from it. {@link KaiResource#deepCopy} copies them too.
+ *
+ * <p>Not for subclassing outside this library.
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public abstract class KaiValue {

@@ -7,7 +7,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A string with a few known values, to which later KAI releases may add. Unlike a Java enum it
- * keeps a value that it does not know. Compare with {@code equals}.
+ * keeps a value that it does not know. Compare with {@code equals}. Not for subclassing outside
+ * this library.
  */
 public abstract class OpenEnum {
   private final String value;

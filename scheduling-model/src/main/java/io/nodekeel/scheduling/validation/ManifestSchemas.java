@@ -24,8 +24,8 @@ final class ManifestSchemas {
         creationTimestamp: {}
         deletionGracePeriodSeconds: {}
         deletionTimestamp: {}
-        finalizers: {}
-        generation: {}
+        finalizers: {type: array, items: {type: string}}
+        generation: {type: integer}
         managedFields: {}
         ownerReferences: {}
         resourceVersion: {}

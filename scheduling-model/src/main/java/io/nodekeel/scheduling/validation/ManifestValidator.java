@@ -7,6 +7,7 @@ import static com.google.common.collect.ImmutableMap.toImmutableMap;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Lists;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Namespaced;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -152,14 +153,15 @@ public final class ManifestValidator {
     }
   }
 
-  /**
-   * Keeps a misspelt kind or a wrong version in one of KAI's groups from being skipped as
-   * another's.
-   */
+  /** Keeps one of our kinds with a misspelt name, group or version from being skipped. */
   private static boolean reportNearMiss(
       ValidationResult.Collector found, String apiVersion, String kind) {
+    if (apiVersion.strip().equalsIgnoreCase("v1") && kind.strip().equalsIgnoreCase("Pod")) {
+      found.error(FieldPath.ROOT.field("kind"), "a pod needs exactly apiVersion v1 and kind Pod");
+      return true;
+    }
     String group = apiVersion.replaceFirst("/.*", "");
-    if (Kinds.ALL.stream().noneMatch(type -> HasMetadata.getGroup(type).equals(group))) {
+    if (Spelling.suggest(group, Lists.transform(Kinds.ALL, HasMetadata::getGroup)).isEmpty()) {
       return false;
     }
     Map<String, String> versions =

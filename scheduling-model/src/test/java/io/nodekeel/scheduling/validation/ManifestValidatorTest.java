@@ -114,6 +114,8 @@ class ManifestValidatorTest {
       {apiVersion: scheduling.run.ai/v1, kind: Queue}                       | apiVersion
       {apiVersion: scheduling.run.ai/v2, kind: queue}                       | kind
       {apiVersion: kai.scheduler/v1, kind: Newcomer}                        | ?kind
+      {apiVersion: Scheduling.runai/v2, kind: Queue}                        | apiVersion
+      {apiVersion: v1, kind: pod}                                           | kind
       {kind: Queue}                                                         | apiVersion
       {POD, metadata: {name: Upper}}                                        | metadata.name
       {POD, metadata: {generateName: a-}, spec: {volumes: 7}}               | ok

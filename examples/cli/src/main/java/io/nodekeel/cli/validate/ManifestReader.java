@@ -3,12 +3,17 @@ package io.nodekeel.cli.validate;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 
 /** Reads the Kubernetes objects of a YAML or JSON file, and unpacks lists of them. */
 final class ManifestReader {
   static final int MAX_MEBIBYTES = 64;
+
+  private static final String LIST = "List";
+  private static final Pattern QUOTED_KEY = Pattern.compile("\"\\w++\"\\s*+:");
 
   private ManifestReader() {}
 
@@ -40,8 +45,7 @@ final class ManifestReader {
       try {
         return YamlDocuments.parse(text);
       } catch (BadInputException notYaml) {
-        boolean looksLikeJson =
-            content.matches("(?s)[\\[{\\s]*+\".*") && !content.contains("\n---");
+        boolean looksLikeJson = QUOTED_KEY.matcher(content).find() && !content.contains("\n---");
         throw looksLikeJson ? notJson : notYaml;
       }
     }
@@ -49,15 +53,13 @@ final class ManifestReader {
 
   private static void unpack(Node node, int depth, List<Node> objects) throws BadInputException {
     Node.checkDepth(depth, node.position());
-    Node items =
-        node.value() instanceof List<?>
-            ? node
-            : node.text("kind").endsWith("List") ? node.children().get("items") : null;
+    // As in kubectl, it is the items that make a list, whatever its kind.
+    Node items = node.value() instanceof List<?> ? node : node.children().get("items");
     if (items != null && items.value() instanceof List<?>) {
       for (Node item : items.children().values()) {
-        unpack(item, depth + 1, objects);
+        unpack(withTypeOfList(item, node), depth + 1, objects);
       }
-    } else if (items != null && items.value() != null) {
+    } else if (items != null && items.value() != null && node.text("kind").endsWith(LIST)) {
       throw new BadInputException(items.position(), "the items of a List must be a list");
     } else if (node.value() instanceof Map<?, ?>) {
       objects.add(node);
@@ -66,5 +68,19 @@ final class ManifestReader {
           node.position(),
           "expected a Kubernetes object, which is a mapping with apiVersion and kind");
     }
+  }
+
+  /** The API server leaves the type out of the items of a typed list, such as a PodList. */
+  private static Node withTypeOfList(Node item, Node list) {
+    String kind = list.text("kind");
+    if (!kind.endsWith(LIST) || kind.equals(LIST) || !(item.value() instanceof Map<?, ?>)) {
+      return item;
+    }
+    Map<String, Node> entries = new LinkedHashMap<>();
+    entries.put("apiVersion", Node.scalar(list.text("apiVersion"), item.position()));
+    entries.put(
+        "kind", Node.scalar(kind.substring(0, kind.length() - LIST.length()), item.position()));
+    item.children().forEach((key, value) -> entries.put(key.toString(), value));
+    return Node.mapping(entries, item.position());
   }
 }

@@ -6,14 +6,8 @@ import io.nodekeel.scheduling.validation.KaiValidator;
 import io.nodekeel.scheduling.validation.ManifestValidator;
 import io.nodekeel.scheduling.validation.Problem;
 import io.nodekeel.scheduling.validation.ValidationResult;
-import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintWriter;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.Files;
-import java.nio.file.InvalidPathException;
-import java.nio.file.NoSuchFileException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -49,8 +43,7 @@ import picocli.CommandLine.Spec;
 public final class ValidateCommand implements Callable<Integer> {
   private static final int INVALID = 1;
   private static final int BAD_INPUT = 2;
-  private static final String STANDARD_INPUT = "-";
-  private static final Pattern MANIFEST_NAME = Pattern.compile("(?i).*\\.(ya?ml|json)");
+
   private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]");
 
   @Spec
@@ -86,15 +79,18 @@ public final class ValidateCommand implements Callable<Integer> {
     this.standardInput = standardInput;
   }
 
-  private record Manifest(String file, Node node) {}
-
   private record Finding(Position position, String severity, Problem problem) {}
 
   @Override
   public Integer call() {
-    List<Manifest> manifests = new ArrayList<>();
-    List<String> failures = new ArrayList<>();
-    arguments.forEach(argument -> read(argument, manifests, failures));
+    Inputs inputs = new Inputs(standardInput, arguments);
+    List<Inputs.Manifest> manifests = inputs.manifests();
+    List<String> failures = inputs.failures();
+    inputs
+        .emptyFiles()
+        .forEach(
+            file ->
+                print(spec.commandLine().getOut(), file + ": warning: the file has no objects"));
     failures.forEach(failure -> print(spec.commandLine().getErr(), failure));
 
     List<Optional<ValidationResult>> results =
@@ -105,13 +101,15 @@ public final class ValidateCommand implements Callable<Integer> {
                     .<Map<?, ?>>map(manifest -> (Map<?, ?>) requireNonNull(manifest.node().value()))
                     .toList());
     for (int i = 0; i < results.size(); i++) {
-      Manifest manifest = manifests.get(i);
+      Inputs.Manifest manifest = manifests.get(i);
       results.get(i).ifPresent(result -> report(manifest, result));
     }
 
     List<ValidationResult> checked = results.stream().flatMap(Optional::stream).toList();
     int errors = checked.stream().mapToInt(result -> result.errors().size()).sum();
-    int warnings = checked.stream().mapToInt(result -> result.warnings().size()).sum();
+    int warnings =
+        inputs.emptyFiles().size()
+            + checked.stream().mapToInt(result -> result.warnings().size()).sum();
     print(
         spec.commandLine().getOut(),
         "%s checked, %s skipped: %s, %s%s"
@@ -127,48 +125,7 @@ public final class ValidateCommand implements Callable<Integer> {
     return errors > 0 ? INVALID : ExitCode.OK;
   }
 
-  /** Goes on after a bad file, so that one run shows every problem. */
-  private void read(String argument, List<Manifest> manifests, List<String> failures) {
-    String name = argument.equals(STANDARD_INPUT) ? "<stdin>" : argument;
-    try {
-      if (argument.equals(STANDARD_INPUT)) {
-        ManifestReader.read(standardInput).forEach(node -> manifests.add(new Manifest(name, node)));
-      } else if (Files.isDirectory(Path.of(argument))) {
-        filesIn(Path.of(argument)).forEach(file -> read(file.toString(), manifests, failures));
-      } else {
-        try (InputStream in = Files.newInputStream(Path.of(argument))) {
-          ManifestReader.read(in).forEach(node -> manifests.add(new Manifest(name, node)));
-        }
-      }
-    } catch (BadInputException e) {
-      failures.add(e.describe(name));
-    } catch (NoSuchFileException e) {
-      failures.add(name + ": error: no such file");
-    } catch (AccessDeniedException e) {
-      failures.add(name + ": error: permission denied");
-    } catch (IOException | InvalidPathException e) {
-      failures.add(name + ": error: cannot be read: " + e.getMessage());
-    }
-  }
-
-  /** The files directly in a folder, as kubectl takes them. */
-  private static List<Path> filesIn(Path folder) throws IOException, BadInputException {
-    try (Stream<Path> entries = Files.list(folder)) {
-      List<Path> files =
-          entries
-              .filter(
-                  path ->
-                      MANIFEST_NAME.matcher(path.toString()).matches() && !Files.isDirectory(path))
-              .sorted()
-              .toList();
-      if (files.isEmpty()) {
-        throw new BadInputException(null, "the folder has no .yaml, .yml or .json file");
-      }
-      return files;
-    }
-  }
-
-  private void report(Manifest manifest, ValidationResult result) {
+  private void report(Inputs.Manifest manifest, ValidationResult result) {
     Node node = manifest.node();
     String namespace = node.text("metadata", "namespace");
     String subject =

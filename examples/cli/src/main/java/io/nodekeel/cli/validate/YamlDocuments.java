@@ -50,7 +50,8 @@ final class YamlDocuments {
             .setBufferSize(Math.max(1024, text.length() + 1))
             .build();
     try {
-      return new YamlDocuments(new Parse(settings).parseString(text).iterator()).readAll();
+      return new YamlDocuments(new Parse(settings).parseString(withoutInnerTabs(text)).iterator())
+          .readAll();
     } catch (MarkedYamlEngineException e) {
       throw new BadInputException(
           e.getProblemMark().map(YamlDocuments::positionOf).orElse(null),
@@ -62,6 +63,24 @@ final class YamlDocuments {
     } catch (YamlEngineException | NumberFormatException e) {
       throw new BadInputException(null, "not valid YAML: " + e.getMessage());
     }
+  }
+
+  /**
+   * The parser refuses a tab between or after values, which kubectl allows. No rule tells the two
+   * blanks apart within a value.
+   */
+  private static String withoutInnerTabs(String text) {
+    char[] characters = text.toCharArray();
+    boolean inIndentation = true;
+    for (int i = 0; i < characters.length; i++) {
+      char character = characters[i];
+      if (character == '\t' && !inIndentation) {
+        characters[i] = ' ';
+      }
+      inIndentation =
+          character == '\n' || (inIndentation && (character == ' ' || character == '\t'));
+    }
+    return new String(characters);
   }
 
   private List<Node> readAll() throws BadInputException {

@@ -88,6 +88,21 @@ class ValidateCommandTest {
   }
 
   @Test
+  void theItemsOfATypedListTakeItsType() throws IOException {
+    assertThat(
+            run(file(
+                    "{apiVersion: scheduling.run.ai/v2, kind: QueueList, items: [{metadata: {name: a}}]}"))
+                .out())
+        .contains("error: Queue a: spec.resources");
+  }
+
+  @Test
+  void aTabMaySeparateOrFollowAValue() throws IOException {
+    assertThat(run(file(FAULTY.replace("kind: ", "kind:\t").replace("\n", "\t\n"))).out())
+        .isEqualTo(FAULTY_REPORT);
+  }
+
+  @Test
   void warningsAloneExitZero() throws IOException {
     Run run = run(file(QUEUE + "---\n" + QUEUE));
 
@@ -103,7 +118,7 @@ class ValidateCommandTest {
         "{}\n%s",
         "[\n%s]",
         "{\"kind\": \"List\", \"items\": [\n%s]}",
-        "{kind: List, items: [\n%s]}",
+        "{kind: list, items: [\n%s]}",
         "{\"kind\": \"Job\", \"apiVersion\": \"batch/v1\"}\n---\n%s"
       })
   void readsJsonStreamsAndLists(String wrapper) throws IOException {
@@ -168,6 +183,7 @@ class ValidateCommandTest {
         arguments(
             "name: {{ .Values.name }}",
             "1:8: error: a key must be a plain value; if this is a template"),
+        arguments("{ // note\n \"a\": 1}", "1:3: error: not valid JSON"),
         arguments("hunter2", "1:1: error: expected a Kubernetes object"),
         arguments("kind: List\nitems: 3", "2:1: error: the items of a List must be a list"),
         arguments("a: &a [*a]", "1:8: error: the alias has no finished anchor"),
@@ -247,8 +263,13 @@ class ValidateCommandTest {
   }
 
   @Test
-  void anEmptyFileHasNoObjectsAndNoFileIsAUsageError() throws IOException {
-    assertThat(run(file("# nothing\n")).out()).startsWith("0 objects checked");
+  void anEmptyFileIsAWarningAndNoFileIsAUsageError() throws IOException {
+    assertThat(run(file("# nothing\n")))
+        .isEqualTo(
+            new Run(
+                0,
+                "a.yaml: warning: the file has no objects\n0 objects checked, 0 skipped: 0 errors, 1 warning\n",
+                ""));
     assertThat(run().exitCode()).isEqualTo(2);
   }
 
