@@ -115,7 +115,7 @@
         <executions>
           <execution>
             <id>generate-crds</id>
-            <phase>process-classes</phase>
+            <phase>compile</phase>
             <goals>
               <goal>exec</goal>
             </goals>
