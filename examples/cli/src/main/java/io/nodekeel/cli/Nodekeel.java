@@ -1,4 +1,5 @@
 package io.nodekeel.cli;
+import io.nodekeel.cli.validate.ValidateCommand;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -22,8 +23,7 @@ import picocli.CommandLine.Command;
       DemoCommand.class,
       PlanCommand.class,
       ReplayCommand.class,
-      ProvidersCommand.class
-    })
+      ProvidersCommand.class, ValidateCommand.class})
 public final class Nodekeel {
   private Nodekeel() {}
 
