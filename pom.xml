@@ -17,6 +17,7 @@
     <module>sdk-testkit</module>
     <module>scheduling-model</module>
     <module>examples/cli</module>
+    <module>e2e-tests</module>
   </modules>
 
   <properties>
@@ -193,6 +194,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
+            <argLine>-Xmx1g -Xmn32m -XX:+UseSerialGC</argLine>
             <systemPropertyVariables>
               <nodekeel.root>${maven.multiModuleProjectDirectory}</nodekeel.root>
               <nodekeel.shared>${nodekeel.shared}</nodekeel.shared>
@@ -201,7 +203,7 @@
             <properties>
               <configurationParameters>
                 jqwik.database =
-                jqwik.reporting.onlyFailures = true
+                jqwik.reporting.onlyfailures = true
               </configurationParameters>
             </properties>
           </configuration>

@@ -1,8 +1,37 @@
 package io.nodekeel.engine;
 
+import static io.nodekeel.engine.Shapes.C16;
+import static io.nodekeel.engine.Shapes.G1;
+import static io.nodekeel.engine.Shapes.G4;
+import static io.nodekeel.engine.Shapes.cpus;
+import static io.nodekeel.engine.Shapes.gpus;
+import static io.nodekeel.engine.Shapes.node;
+import static io.nodekeel.engine.Shapes.pod;
+import static io.nodekeel.engine.Shapes.using;
+import static io.nodekeel.engine.World.assertReason;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
+import io.nodekeel.api.cluster.Gang;
+import io.nodekeel.api.cluster.GpuRequest;
+import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.api.cluster.PodShape;
+import io.nodekeel.api.cluster.Queue;
+import io.nodekeel.api.cluster.Quota;
+import io.nodekeel.api.policy.Reason;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 /** The behaviour that Cluster Autoscaler documents for its default flags. */
 class ClassicPolicyTest {
-  private final World world = new World().set("policy", Policies.CLASSIC).set("group-defaults.provision-timeout", "2h");
+  private final World world =
+      new World().set("policy", Policies.CLASSIC).set("group-defaults.provision-timeout", "2h");
 
   @Test
   void choosesByIdleCpuAndMemoryIgnoringGpusAndPrices() {
@@ -97,7 +126,9 @@ class ClassicPolicyTest {
 
     world.runMinutes(11);
 
-    assertThat(HashMultiset.create(times(Decision.Kind.REMOVE)).entrySet()).extracting(Multiset.Entry::getCount).containsExactlyInAnyOrder(10, 3, 1, 1);
+    assertThat(HashMultiset.create(times(Decision.Kind.REMOVE)).entrySet())
+        .extracting(Multiset.Entry::getCount)
+        .containsExactlyInAnyOrder(10, 3, 1, 1);
   }
 
   @Test
@@ -108,7 +139,9 @@ class ClassicPolicyTest {
 
     world.runMinutes(20);
 
-    assertThat(times(Decision.Kind.REMOVE)).singleElement().satisfies(seconds -> assertThat(seconds).isBetween(900L, 910L));
+    assertThat(times(Decision.Kind.REMOVE))
+        .singleElement()
+        .satisfies(seconds -> assertThat(seconds).isBetween(900L, 910L));
   }
 
   @Test
@@ -124,6 +157,8 @@ class ClassicPolicyTest {
   }
 
   private List<Long> times(Decision.Kind kind) {
-    return world.decisions(kind).stream().map(decision -> Duration.between(World.START, decision.time()).toSeconds()).toList();
+    return world.decisions(kind).stream()
+        .map(decision -> Duration.between(World.START, decision.time()).toSeconds())
+        .toList();
   }
 }

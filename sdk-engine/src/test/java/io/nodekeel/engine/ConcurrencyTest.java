@@ -1,5 +1,26 @@
 package io.nodekeel.engine;
 
+import static io.nodekeel.engine.Shapes.C16;
+import static io.nodekeel.engine.Shapes.G1;
+import static io.nodekeel.engine.Shapes.cpus;
+import static io.nodekeel.engine.Shapes.gpus;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import java.time.InstantSource;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
 /** Real threads. The timeout only ends a test that would otherwise hang. */
 @Timeout(60)
 class ConcurrencyTest {
@@ -9,10 +30,11 @@ class ConcurrencyTest {
   private final CountDownLatch release = new CountDownLatch(1);
 
   /** Blocks until the test ends, deaf to interrupts. */
-  private final FakeGroup.Hook hang = () -> {
-    entered.countDown();
-    Uninterruptibles.awaitUninterruptibly(release);
-  };
+  private final FakeGroup.Hook hang =
+      () -> {
+        entered.countDown();
+        Uninterruptibles.awaitUninterruptibly(release);
+      };
 
   @AfterEach
   void releaseThreads() {
@@ -73,13 +95,15 @@ class ConcurrencyTest {
   @Test
   void closeInterruptsCallsAndEndsOurThreads() throws InterruptedException {
     Set<Thread> threads = ConcurrentHashMap.newKeySet();
-    slow.beforeChange = () -> {
-      threads.add(Thread.currentThread());
-      entered.countDown();
-      assertThatThrownBy(release::await).isInstanceOf(InterruptedException.class);
-    };
+    slow.beforeChange =
+        () -> {
+          threads.add(Thread.currentThread());
+          entered.countDown();
+          assertThatThrownBy(release::await).isInstanceOf(InterruptedException.class);
+        };
     world.pend(1, gpus(1));
-    Autoscaler autoscaler = builder().listener(decision -> threads.add(Thread.currentThread())).build();
+    Autoscaler autoscaler =
+        builder().listener(decision -> threads.add(Thread.currentThread())).build();
     autoscaler.start();
     entered.await();
 
@@ -94,7 +118,8 @@ class ConcurrencyTest {
   }
 
   @Test
-  void closeReportsACallThatWillNotEndAndLeavesTheHostsExecutorsRunning() throws InterruptedException {
+  void closeReportsACallThatWillNotEndAndLeavesTheHostsExecutorsRunning()
+      throws InterruptedException {
     ScheduledExecutorService hosts = Executors.newScheduledThreadPool(4);
     slow.onRefresh = hang;
     Autoscaler autoscaler = builder().executor(hosts).scheduler(hosts).build();
@@ -103,7 +128,10 @@ class ConcurrencyTest {
 
     autoscaler.close();
 
-    assertThat(world.decisions(Decision.Kind.FAILURE)).singleElement().asString().contains("reading group slow");
+    assertThat(world.decisions(Decision.Kind.FAILURE))
+        .singleElement()
+        .asString()
+        .contains("reading group slow");
     assertThat(hosts.isShutdown()).isFalse();
     hosts.shutdown();
   }
@@ -114,6 +142,10 @@ class ConcurrencyTest {
 
   private Autoscaler.Builder builder() {
     InstantSource time = () -> world.now;
-    return Autoscaler.builder().cluster(world.cluster).provider(() -> List.copyOf(world.groups)).clock(time.withZone(ZoneOffset.UTC)).listener(world.decisions::add);
+    return Autoscaler.builder()
+        .cluster(world.cluster)
+        .provider(() -> List.copyOf(world.groups))
+        .clock(time.withZone(ZoneOffset.UTC))
+        .listener(world.decisions::add);
   }
 }

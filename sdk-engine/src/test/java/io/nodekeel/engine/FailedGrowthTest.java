@@ -1,7 +1,27 @@
 package io.nodekeel.engine;
 
+import static io.nodekeel.engine.Shapes.G8;
+import static io.nodekeel.engine.Shapes.gpus;
+import static io.nodekeel.engine.Shapes.pod;
+import static io.nodekeel.engine.World.assertReason;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.nodekeel.api.policy.Reason;
+import io.nodekeel.api.provider.CloudError;
+import io.nodekeel.api.provider.Deletion;
+import io.nodekeel.api.provider.GroupState;
+import io.nodekeel.api.provider.Instance;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
 class FailedGrowthTest {
-  private static final CloudError STOCKOUT = new CloudError(CloudError.Kind.OUT_OF_CAPACITY, "none left");
+  private static final CloudError STOCKOUT =
+      new CloudError(CloudError.Kind.OUT_OF_CAPACITY, "none left");
 
   private final World world = new World();
   private final FakeGroup first = world.group("first", G8).price(10);
@@ -18,13 +38,16 @@ class FailedGrowthTest {
 
     assertThat(first.resizes).hasSize(1);
     assertThat(second.target).isEqualTo(2);
-    assertThat(world.decisions(Decision.Kind.BACK_OFF)).extracting(Decision::subject).containsExactly("first");
+    assertThat(world.decisions(Decision.Kind.BACK_OFF))
+        .extracting(Decision::subject)
+        .containsExactly("first");
   }
 
   @Test
   void aQuotaErrorBacksOffTheGroupsThatShareTheQuota() {
     FakeGroup third = world.group("third", G8).price(30);
-    first.with(state -> state.quotaPool("h100")).beforeChange = FakeGroup.failing(CloudError.Kind.QUOTA);
+    first.with(state -> state.quotaPool("h100")).beforeChange =
+        FakeGroup.failing(CloudError.Kind.QUOTA);
     second.with(state -> state.quotaPool("h100"));
 
     world.runSeconds(1);
@@ -37,12 +60,16 @@ class FailedGrowthTest {
   void instancesThatFailLateAreDeletedByName() {
     world.runSeconds(15);
     for (int i = 0; i < 2; i++) {
-      first.instances.computeIfPresent(first.addInstance(), (id, instance) -> Instance.of(id, Instance.State.CREATING).withError(STOCKOUT));
+      first.instances.computeIfPresent(
+          first.addInstance(),
+          (id, instance) -> Instance.of(id, Instance.State.CREATING).withError(STOCKOUT));
     }
 
     world.runSeconds(6);
 
-    assertThat(first.deletions).flatExtracting(Deletion::providerIds).containsExactly("first-1", "first-2");
+    assertThat(first.deletions)
+        .flatExtracting(Deletion::providerIds)
+        .containsExactly("first-1", "first-2");
     assertThat(first.target).isZero();
     assertThat(second.target).isEqualTo(2);
   }
@@ -144,7 +171,8 @@ class FailedGrowthTest {
     assertThat(world.decisions(Decision.Kind.BACK_OFF))
         .extracting(decision -> Duration.between(World.START, decision.time()).toMinutes())
         .containsExactly(0L, 5L, 15L, 35L, 65L, 95L);
-    assertReason(world.whyWaiting(pod), Reason.Code.BACKED_OFF, "Group first rests until", "no capacity");
+    assertReason(
+        world.whyWaiting(pod), Reason.Code.BACKED_OFF, "Group first rests until", "no capacity");
   }
 
   @Test
@@ -183,7 +211,8 @@ class FailedGrowthTest {
 
   @Test
   void aListingThatLagsOurOwnGrowthDoesNotRepeatIt() {
-    first.with(state -> world.now.isBefore(World.START.plusSeconds(25)) ? state.targetSize(0) : state);
+    first.with(
+        state -> world.now.isBefore(World.START.plusSeconds(25)) ? state.targetSize(0) : state);
 
     world.runMinutes(2);
 
@@ -209,7 +238,9 @@ class FailedGrowthTest {
     world.runSeconds(1);
     first.addInstance();
     first.addInstance();
-    first.with(state -> world.now.isBefore(World.START.plusSeconds(420)) ? state.instances(List.of()) : state);
+    first.with(
+        state ->
+            world.now.isBefore(World.START.plusSeconds(420)) ? state.instances(List.of()) : state);
     world.cluster.pending.clear();
 
     world.runMinutes(13);

@@ -1,5 +1,26 @@
 package io.nodekeel.engine;
 
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.collect.ImmutableList;
+import io.nodekeel.api.cluster.ClusterState;
+import io.nodekeel.api.cluster.Node;
+import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.api.cluster.Queue;
+import io.nodekeel.api.cluster.Taint;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
 /** A cluster without a scheduler, whose watch can be frozen. */
 final class FakeCluster implements Cluster {
   final Map<String, Node> nodes = new LinkedHashMap<>();
@@ -26,7 +47,14 @@ final class FakeCluster implements Cluster {
   }
 
   void bind(String name, Pod.Builder pod) {
-    edit(name, node -> node.pods(ImmutableList.<Pod>builder().addAll(nodes.get(name).pods()).add(pod.build()).build()));
+    edit(
+        name,
+        node ->
+            node.pods(
+                ImmutableList.<Pod>builder()
+                    .addAll(nodes.get(name).pods())
+                    .add(pod.build())
+                    .build()));
   }
 
   List<Taint> taints(String name) {
@@ -35,7 +63,12 @@ final class FakeCluster implements Cluster {
 
   @Override
   public synchronized Optional<ClusterState> observe() {
-    ClusterState now = ClusterState.EMPTY.withNodes(nodes.values()).withPendingPods(pending).withQueues(queues).withDisruptionBudgets(budgets);
+    ClusterState now =
+        ClusterState.EMPTY
+            .withNodes(nodes.values())
+            .withPendingPods(pending)
+            .withQueues(queues)
+            .withDisruptionBudgets(budgets);
     return synced ? Optional.of(requireNonNullElse(frozen, now)) : Optional.empty();
   }
 
@@ -68,14 +101,26 @@ final class FakeCluster implements Cluster {
       return false;
     }
     record("evict " + pod.id());
-    nodes.replaceAll((name, node) -> node.toBuilder().pods(node.pods().stream().filter(other -> !other.id().equals(pod.id())).toList()).build());
+    nodes.replaceAll(
+        (name, node) ->
+            node.toBuilder()
+                .pods(node.pods().stream().filter(other -> !other.id().equals(pod.id())).toList())
+                .build());
     return true;
   }
 
   void replaceTaints(String name, String key, Stream<Taint> added) {
-    edit(name, node -> node.shape(nodes.get(name).shape().toBuilder()
-        .taints(Stream.concat(taints(name).stream().filter(taint -> !taint.key().equals(key)), added).toList())
-        .build()));
+    edit(
+        name,
+        node ->
+            node.shape(
+                nodes.get(name).shape().toBuilder()
+                    .taints(
+                        Stream.concat(
+                                taints(name).stream().filter(taint -> !taint.key().equals(key)),
+                                added)
+                            .toList())
+                    .build()));
   }
 
   private synchronized void record(String write) throws IOException {

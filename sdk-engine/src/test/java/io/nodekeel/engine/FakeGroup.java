@@ -1,6 +1,30 @@
 package io.nodekeel.engine;
 
-/** A group whose every fault a test stages by hand. Growth raises the target and creates nothing. */
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
+import io.nodekeel.api.cluster.Node;
+import io.nodekeel.api.cluster.NodeShape;
+import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.api.cluster.Taint;
+import io.nodekeel.api.provider.CloudError;
+import io.nodekeel.api.provider.CloudException;
+import io.nodekeel.api.provider.Deletion;
+import io.nodekeel.api.provider.GroupState;
+import io.nodekeel.api.provider.Instance;
+import io.nodekeel.api.provider.NodeGroup;
+import io.nodekeel.api.provider.Resize;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/**
+ * A group whose every fault a test stages by hand. Growth raises the target and creates nothing.
+ */
 final class FakeGroup implements NodeGroup {
   /** Something that happens inside a call. */
   interface Hook {
@@ -12,7 +36,7 @@ final class FakeGroup implements NodeGroup {
   final List<Resize> resizes = new CopyOnWriteArrayList<>();
   final List<Deletion> deletions = new CopyOnWriteArrayList<>();
   final Map<String, CloudError> undeletable = new HashMap<>();
-  volatile int target;
+  int target;
   volatile Hook onRefresh = () -> {};
   volatile Hook beforeChange = () -> {};
   volatile Hook afterChange = () -> {};
@@ -81,7 +105,12 @@ final class FakeGroup implements NodeGroup {
   }
 
   void register(String name, Pod.Builder... pods) {
-    world.cluster.nodes.put(name, Node.builder(name, name, shape).createdAt(world.now).pods(Stream.of(pods).map(Pod.Builder::build).toList()).build());
+    world.cluster.nodes.put(
+        name,
+        Node.builder(name, name, shape)
+            .createdAt(world.now)
+            .pods(Stream.of(pods).map(Pod.Builder::build).toList())
+            .build());
   }
 
   @Override
@@ -92,8 +121,11 @@ final class FakeGroup implements NodeGroup {
   @Override
   public GroupState refresh() throws CloudException {
     onRefresh.run();
-    GroupState.Builder state = GroupState.builder(min, max).targetSize(target).instances(instances.values());
-    traits.forEach(trait -> trait.apply(state));
+    GroupState.Builder state =
+        GroupState.builder(min, max).targetSize(target).instances(instances.values());
+    for (UnaryOperator<GroupState.Builder> trait : traits) {
+      state = trait.apply(state);
+    }
     return (hasTemplate ? state.template(shape) : state).build();
   }
 
@@ -123,7 +155,9 @@ final class FakeGroup implements NodeGroup {
     for (String name : Sets.difference(request.providerIds(), undeletable.keySet())) {
       target -= instances.remove(name) == null ? 0 : 1;
       Node node = world.cluster.nodes.remove(name);
-      if (node != null && (!node.shape().taints().contains(Taint.REMOVING) || node.pods().stream().anyMatch(pod -> pod.mobility() != Pod.Mobility.NODE_BOUND))) {
+      if (node != null
+          && (!node.shape().taints().contains(Taint.REMOVING)
+              || node.pods().stream().anyMatch(pod -> pod.mobility() != Pod.Mobility.NODE_BOUND))) {
         world.harm.add(name + " was deleted while in use");
       }
     }

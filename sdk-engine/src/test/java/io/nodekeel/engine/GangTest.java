@@ -1,20 +1,51 @@
 package io.nodekeel.engine;
 
+import static io.nodekeel.engine.Shapes.G8;
+import static io.nodekeel.engine.Shapes.cpus;
+import static io.nodekeel.engine.Shapes.gpus;
+import static io.nodekeel.engine.Shapes.labelled;
+import static io.nodekeel.engine.Shapes.pod;
+import static io.nodekeel.engine.World.assertReason;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import io.nodekeel.api.cluster.Gang;
+import io.nodekeel.api.cluster.NodeLabels;
+import io.nodekeel.api.policy.Reason;
+import io.nodekeel.api.provider.CapacityType;
+import io.nodekeel.api.provider.CloudError;
+import io.nodekeel.api.provider.GroupState;
+import io.nodekeel.api.provider.Resize;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 class GangTest {
   private final World world = new World();
 
   @Test
   void isBoughtWholeOrNotAtAll() {
-    FakeGroup group = world.group("a", G8).bounds(0, 3).with(state -> state.traits(Set.of(GroupState.Trait.ATOMIC_GROWTH)));
+    FakeGroup group =
+        world
+            .group("a", G8)
+            .bounds(0, 3)
+            .with(state -> state.traits(Set.of(GroupState.Trait.ATOMIC_GROWTH)));
     String member = world.pendGang(Gang.of("train", 4), 4, gpus(8));
 
     world.runMinutes(1);
     assertThat(group.resizes).isEmpty();
-    assertReason(world.whyWaiting(member), Reason.Code.GANG_DOES_NOT_FIT, "Gang train", "maximum of 3");
+    assertReason(
+        world.whyWaiting(member), Reason.Code.GANG_DOES_NOT_FIT, "Gang train", "maximum of 3");
 
     group.bounds(0, 4);
     world.runMinutes(2);
-    assertThat(group.resizes).extracting(Resize::to, Resize::atomic).containsExactly(tuple(4, true));
+    assertThat(group.resizes)
+        .extracting(Resize::to, Resize::atomic)
+        .containsExactly(tuple(4, true));
   }
 
   @Test
@@ -37,7 +68,13 @@ class GangTest {
     assertThat(world.increases()).isEqualTo(Map.of("dear", 3));
 
     world.cluster.pending.clear();
-    world.pendGang(Gang.builder("anywhere").requiredSet(Gang.DEFAULT_POD_SET, 3).topologyKeys(List.of()).build(), 3, gpus(8));
+    world.pendGang(
+        Gang.builder("anywhere")
+            .requiredSet(Gang.DEFAULT_POD_SET, 3)
+            .topologyKeys(List.of())
+            .build(),
+        3,
+        gpus(8));
     assertThat(world.increases()).isEqualTo(Map.of("cheap", 2, "dear", 1));
   }
 
@@ -56,7 +93,10 @@ class GangTest {
   void aRunningMemberFixesTheZoneAndCountsTowardTheMinimum() {
     Gang gang = Gang.of("train", 3);
     world.group("x", labelled(G8, NodeLabels.ZONE, "x")).price(10);
-    world.group("y", labelled(G8, NodeLabels.ZONE, "y")).price(99).addNode(pod("running", gpus(8)).gang(gang));
+    world
+        .group("y", labelled(G8, NodeLabels.ZONE, "y"))
+        .price(99)
+        .addNode(pod("running", gpus(8)).gang(gang));
     world.pendGang(gang, 2, gpus(8));
 
     assertThat(world.increases()).isEqualTo(Map.of("y", 2));
@@ -72,7 +112,10 @@ class GangTest {
     assertThat(world.increases()).isEqualTo(Map.of("steady", 2, "spot", 1));
 
     world.cluster.pending.clear();
-    world.pendGang(Gang.builder("bold").requiredSet(Gang.DEFAULT_POD_SET, 2).spotAllowed(true).build(), 2, gpus(8));
+    world.pendGang(
+        Gang.builder("bold").requiredSet(Gang.DEFAULT_POD_SET, 2).spotAllowed(true).build(),
+        2,
+        gpus(8));
     assertThat(world.increases()).isEqualTo(Map.of("spot", 2));
   }
 
@@ -86,7 +129,10 @@ class GangTest {
 
     assertThat(world.increases()).isEqualTo(Map.of("a", 4));
     assertThat(Stream.of(urgent, older, younger).map(pod -> world.whyWaiting(pod).code()))
-        .containsExactly(Reason.Code.NODE_ON_ITS_WAY, Reason.Code.NODE_ON_ITS_WAY, Reason.Code.GANG_DOES_NOT_FIT);
+        .containsExactly(
+            Reason.Code.NODE_ON_ITS_WAY,
+            Reason.Code.NODE_ON_ITS_WAY,
+            Reason.Code.GANG_DOES_NOT_FIT);
   }
 
   @Test
@@ -106,7 +152,8 @@ class GangTest {
     world.pend(1, cpus(500), pod -> pod.gang(gang, "leader"));
 
     assertThat(world.increases()).isEmpty();
-    assertReason(world.whyWaiting(worker), Reason.Code.NO_GROUP_FITS, "Gang train", "too little CPU");
+    assertReason(
+        world.whyWaiting(worker), Reason.Code.NO_GROUP_FITS, "Gang train", "too little CPU");
   }
 
   @Test
@@ -118,7 +165,9 @@ class GangTest {
     String stray = world.pend(1, gpus(8), pod -> pod.gang(elastic, "typo"));
     world.pendGang(Gang.of("later", 2), 2, gpus(8));
 
-    assertThat(world.plan().assignments()).extracting(assignment -> assignment.pod().podSet()).containsExactly("core", "core", "default", "default", "core");
+    assertThat(world.plan().assignments())
+        .extracting(assignment -> assignment.pod().podSet())
+        .containsExactly("core", "core", "default", "default", "core");
     assertReason(world.whyWaiting(extra), Reason.Code.GANG_DOES_NOT_FIT);
     assertReason(world.whyWaiting(stray), Reason.Code.GANG_INCOMPLETE, "pod set");
   }
@@ -131,7 +180,11 @@ class GangTest {
     world.runSeconds(5);
 
     x.addNode();
-    x.with(state -> state.growthFailure(World.START.plusSeconds(5), new CloudError(CloudError.Kind.OUT_OF_CAPACITY, "none left")));
+    x.with(
+        state ->
+            state.growthFailure(
+                World.START.plusSeconds(5),
+                new CloudError(CloudError.Kind.OUT_OF_CAPACITY, "none left")));
     world.runMinutes(1);
     assertThat(y.target).isEqualTo(3);
 

@@ -1,5 +1,32 @@
 package io.nodekeel.engine;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.collect.Iterables;
+import io.nodekeel.api.cluster.Gang;
+import io.nodekeel.api.cluster.GpuRequest;
+import io.nodekeel.api.cluster.NodeLabels;
+import io.nodekeel.api.cluster.NodeShape;
+import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.api.cluster.PodShape;
+import io.nodekeel.api.policy.Action;
+import io.nodekeel.api.policy.Assignment;
+import io.nodekeel.api.policy.Reason;
+import io.nodekeel.api.policy.ScalingPlan;
+import io.nodekeel.api.provider.CapacityType;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.PropertyDefaults;
+import net.jqwik.api.Provide;
+
 /** What holds of every plan, checked with arithmetic that shares nothing with the planner. */
 @PropertyDefaults(tries = 400)
 class PlannerPropertiesTest {
@@ -11,32 +38,50 @@ class PlannerPropertiesTest {
   }
 
   @Property(seed = SEED)
-  void noNodeIsOverfilledAndNoPodIsPlacedTwice(@ForAll long seed, @ForAll("policies") String policy) {
+  void noNodeIsOverfilledAndNoPodIsPlacedTwice(
+      @ForAll long seed, @ForAll("policies") String policy) {
     World world = new RandomCluster(seed, policy).world;
     ScalingPlan plan = world.plan();
 
-    assertThat(plan.assignments()).extracting(assignment -> assignment.pod().id()).doesNotHaveDuplicates();
-    plan.assignments().stream().collect(Collectors.groupingBy(Assignment::target)).forEach((target, assignments) -> {
-      NodeShape shape = shapeOf(target, world);
-      List<Pod> pods = new ArrayList<>(target instanceof Assignment.ExistingNode node ? world.cluster.nodes.get(node.name()).pods() : List.of());
-      assignments.forEach(assignment -> pods.add(assignment.pod().toBuilder().devices(assignment.devices()).build()));
+    assertThat(plan.assignments())
+        .extracting(assignment -> assignment.pod().id())
+        .doesNotHaveDuplicates();
+    plan.assignments().stream()
+        .collect(Collectors.groupingBy(Assignment::target))
+        .forEach(
+            (target, assignments) -> {
+              NodeShape shape = shapeOf(target, world);
+              List<Pod> pods =
+                  new ArrayList<>(
+                      target instanceof Assignment.ExistingNode node
+                          ? world.cluster.nodes.get(node.name()).pods()
+                          : List.of());
+              assignments.forEach(
+                  assignment ->
+                      pods.add(assignment.pod().toBuilder().devices(assignment.devices()).build()));
 
-      assertThat(assignments).allMatch(assignment -> shape.admits(assignment.pod().shape()));
-      assertFits(pods, shape);
-    });
+              assertThat(assignments)
+                  .allMatch(assignment -> shape.admits(assignment.pod().shape()));
+              assertFits(pods, shape);
+            });
   }
 
   @Property(seed = SEED)
-  void everyNodeBoughtHasAPodAndEverythingHasAReason(@ForAll long seed, @ForAll("policies") String policy) {
+  void everyNodeBoughtHasAPodAndEverythingHasAReason(
+      @ForAll long seed, @ForAll("policies") String policy) {
     World world = new RandomCluster(seed, policy).world;
     ScalingPlan plan = world.plan();
 
     Map<String, Integer> used = new HashMap<>();
-    plan.assignments().stream().map(Assignment::target).distinct().forEach(target -> {
-      if (target instanceof Assignment.NewNode slot) {
-        used.merge(slot.groupId(), 1, Integer::sum);
-      }
-    });
+    plan.assignments().stream()
+        .map(Assignment::target)
+        .distinct()
+        .forEach(
+            target -> {
+              if (target instanceof Assignment.NewNode slot) {
+                used.merge(slot.groupId(), 1, Integer::sum);
+              }
+            });
     assertThat(World.increases(plan)).isEqualTo(used);
     assertThat(plan.waitingPods()).hasSameSizeAs(world.cluster.pending);
     assertThat(plan.keptNodes()).hasSize(world.cluster.nodes.size() - removed(plan).size());
@@ -53,21 +98,40 @@ class PlannerPropertiesTest {
     result.plan().assignments().stream()
         .filter(assignment -> assignment.pod().gang().isPresent())
         .collect(Collectors.groupingBy(assignment -> assignment.pod().gang().orElseThrow()))
-        .forEach((gang, members) -> {
-          assertThat(members).hasSize(gang.requiredSets().get(Gang.DEFAULT_POD_SET));
-          assertThat(members.stream().map(member -> shapeOf(member.target(), world).labels().get(NodeLabels.ZONE)).distinct()).hasSize(1);
-          assertThat(members).noneMatch(member -> result.snapshot().groups().get(groupOf(member.target())).state().capacityType() == CapacityType.SPOT);
-        });
+        .forEach(
+            (gang, members) -> {
+              assertThat(members).hasSize(gang.requiredSets().get(Gang.DEFAULT_POD_SET));
+              assertThat(
+                      members.stream()
+                          .map(
+                              member ->
+                                  shapeOf(member.target(), world).labels().get(NodeLabels.ZONE))
+                          .distinct())
+                  .hasSize(1);
+              assertThat(members)
+                  .noneMatch(
+                      member ->
+                          result
+                                  .snapshot()
+                                  .groups()
+                                  .get(groupOf(member.target()))
+                                  .state()
+                                  .capacityType()
+                              == CapacityType.SPOT);
+            });
   }
 
   @Property(seed = SEED)
   void noQueueIsPlannedBeyondItsLimit(@ForAll long seed) {
     RandomCluster cluster = new RandomCluster(seed, Policies.DEFAULT);
 
-    long planned = cluster.world.plan().assignments().stream()
-        .filter(assignment -> assignment.pod().queue().isPresent())
-        .mapToLong(assignment -> (long) assignment.devices().size() * assignment.pod().shape().gpus().shareOf(0))
-        .sum();
+    long planned =
+        cluster.world.plan().assignments().stream()
+            .filter(assignment -> assignment.pod().queue().isPresent())
+            .mapToLong(
+                assignment ->
+                    (long) assignment.devices().size() * assignment.pod().shape().gpus().shareOf(0))
+            .sum();
 
     assertThat(planned).isLessThanOrEqualTo((long) cluster.queueGpus * GpuRequest.WHOLE);
   }
@@ -79,16 +143,22 @@ class PlannerPropertiesTest {
     ScalingPlan plan = world.plan();
 
     for (Pod pod : world.cluster.pending) {
-      boolean suited = world.groups.stream().anyMatch(group -> group.shape.admits(pod.shape()) && fitsAlone(pod.shape(), group.shape));
+      boolean suited =
+          world.groups.stream()
+              .anyMatch(
+                  group -> group.shape.admits(pod.shape()) && fitsAlone(pod.shape(), group.shape));
       if (pod.gang().isEmpty() && pod.queue().isEmpty()) {
-        assertThat(plan.assignments().stream().anyMatch(assignment -> assignment.pod().equals(pod))).as("%s", pod).isEqualTo(suited);
+        assertThat(plan.assignments().stream().anyMatch(assignment -> assignment.pod().equals(pod)))
+            .as("%s", pod)
+            .isEqualTo(suited);
       }
     }
   }
 
   @Property(seed = SEED)
   void nothingMoreIsBoughtWhileTheNodesBoot(@ForAll long seed) {
-    World world = new RandomCluster(seed, Policies.DEFAULT).world.set("group-defaults.unneeded-time", "1h");
+    World world =
+        new RandomCluster(seed, Policies.DEFAULT).world.set("group-defaults.unneeded-time", "1h");
     world.step();
     world.decisions.clear();
 
@@ -101,7 +171,13 @@ class PlannerPropertiesTest {
   void noNodeIsBothRemovedAndCountedOn(@ForAll long seed) {
     ScalingPlan plan = new RandomCluster(seed, Policies.DEFAULT).world.plan();
 
-    assertThat(removed(plan)).noneMatch(name -> plan.assignments().stream().anyMatch(assignment -> assignment.target().equals(new Assignment.ExistingNode(name))));
+    assertThat(removed(plan))
+        .noneMatch(
+            name ->
+                plan.assignments().stream()
+                    .anyMatch(
+                        assignment ->
+                            assignment.target().equals(new Assignment.ExistingNode(name))));
   }
 
   @Property(seed = SEED)
@@ -121,8 +197,10 @@ class PlannerPropertiesTest {
     }
     assertThat(Arrays.stream(devices)).allMatch(share -> share <= GpuRequest.WHOLE);
     assertThat(pods).hasSizeLessThanOrEqualTo(node.maxPods());
-    assertThat(pods.stream().mapToLong(pod -> pod.shape().requests().cpuMillis()).sum()).isLessThanOrEqualTo(node.allocatable().cpuMillis());
-    assertThat(pods.stream().mapToLong(pod -> pod.shape().requests().memoryBytes()).sum()).isLessThanOrEqualTo(node.allocatable().memoryBytes());
+    assertThat(pods.stream().mapToLong(pod -> pod.shape().requests().cpuMillis()).sum())
+        .isLessThanOrEqualTo(node.allocatable().cpuMillis());
+    assertThat(pods.stream().mapToLong(pod -> pod.shape().requests().memoryBytes()).sum())
+        .isLessThanOrEqualTo(node.allocatable().memoryBytes());
   }
 
   private static boolean fitsAlone(PodShape pod, NodeShape node) {
@@ -132,14 +210,23 @@ class PlannerPropertiesTest {
   }
 
   private static List<String> removed(ScalingPlan plan) {
-    return plan.actions().stream().filter(Action.Remove.class::isInstance).map(action -> ((Action.Remove) action).nodeName()).toList();
+    return plan.actions().stream()
+        .filter(Action.Remove.class::isInstance)
+        .map(action -> ((Action.Remove) action).nodeName())
+        .toList();
   }
 
   private static String groupOf(Assignment.Target target) {
-    return target instanceof Assignment.NewNode slot ? slot.groupId() : ((Assignment.ExistingNode) target).name().replaceFirst("-.*", "");
+    return target instanceof Assignment.NewNode slot
+        ? slot.groupId()
+        : ((Assignment.ExistingNode) target).name().replaceFirst("-.*", "");
   }
 
   private static NodeShape shapeOf(Assignment.Target target, World world) {
-    return world.groups.stream().filter(group -> group.id().equals(groupOf(target))).findFirst().orElseThrow().shape;
+    return world.groups.stream()
+        .filter(group -> group.id().equals(groupOf(target)))
+        .findFirst()
+        .orElseThrow()
+        .shape;
   }
 }

@@ -1,5 +1,22 @@
 package io.nodekeel.engine;
 
+import static io.nodekeel.engine.Shapes.G8;
+import static io.nodekeel.engine.Shapes.gpus;
+import static io.nodekeel.engine.Shapes.pod;
+import static io.nodekeel.engine.Shapes.selecting;
+import static io.nodekeel.engine.Shapes.using;
+import static io.nodekeel.engine.World.assertReason;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.nodekeel.api.cluster.Gang;
+import io.nodekeel.api.cluster.GpuRequest;
+import io.nodekeel.api.cluster.Queue;
+import io.nodekeel.api.cluster.Quota;
+import io.nodekeel.api.policy.Reason;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
 class QueueTest {
   private final World world = new World();
   private final FakeGroup group = world.group("a", G8);
@@ -19,14 +36,22 @@ class QueueTest {
 
   @Test
   void jobsAreChargedAsTheyArePlannedUpTheTree() {
-    world.cluster.queues.addAll(List.of(limited("root", 16), Queue.named("x").withParent("root"), Queue.named("y").withParent("root")));
+    world.cluster.queues.addAll(
+        List.of(
+            limited("root", 16),
+            Queue.named("x").withParent("root"),
+            Queue.named("y").withParent("root")));
     world.pend(1, gpus(8), pod -> pod.queue("x"));
     Gang tooBig = Gang.of("big", 2);
     String gang = world.pend(2, gpus(8), pod -> pod.queue("y").gang(tooBig));
     world.pend(2, gpus(8), pod -> pod.queue("y"));
 
     assertThat(world.increases()).isEqualTo(Map.of("a", 2));
-    assertReason(world.whyWaiting(gang), Reason.Code.QUEUE_LIMIT, "Queue root", "8 in use or planned and 16 more");
+    assertReason(
+        world.whyWaiting(gang),
+        Reason.Code.QUEUE_LIMIT,
+        "Queue root",
+        "8 in use or planned and 16 more");
   }
 
   @Test
@@ -53,12 +78,14 @@ class QueueTest {
     world.pend(1, gpus(8), pod -> pod.queue("q"));
 
     assertThat(world.increases()).isEqualTo(Map.of("a", 1));
-    assertReason(world.whyWaiting(guaranteed), Reason.Code.QUEUE_LIMIT, "non-preemptible limit of 4");
+    assertReason(
+        world.whyWaiting(guaranteed), Reason.Code.QUEUE_LIMIT, "non-preemptible limit of 4");
   }
 
   @Test
   void aMissingQueueOrACycleAffectsOnlyItsOwnPods() {
-    world.cluster.queues.addAll(List.of(Queue.named("x").withParent("y"), Queue.named("y").withParent("x")));
+    world.cluster.queues.addAll(
+        List.of(Queue.named("x").withParent("y"), Queue.named("y").withParent("x")));
     String circular = world.pend(1, gpus(8), pod -> pod.queue("x"));
     String orphan = world.pend(1, gpus(8), pod -> pod.queue("gone"));
     world.pend(1, gpus(8));

@@ -1,5 +1,28 @@
 package io.nodekeel.engine;
 
+import static io.nodekeel.engine.Shapes.C16;
+import static io.nodekeel.engine.Shapes.cpus;
+import static io.nodekeel.engine.Shapes.node;
+import static io.nodekeel.engine.Shapes.pod;
+import static io.nodekeel.engine.World.assertReason;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.collect.ImmutableSet;
+import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.api.cluster.Taint;
+import io.nodekeel.api.policy.Action;
+import io.nodekeel.api.policy.NodeView;
+import io.nodekeel.api.policy.Reason;
+import io.nodekeel.api.policy.ScalingPlan;
+import io.nodekeel.api.provider.CloudError;
+import io.nodekeel.api.provider.Deletion;
+import io.nodekeel.api.provider.Instance;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
 /** What happens between the decision to remove a node and its deletion. */
 class RemovalTest {
   private final World world = new World().set("group-defaults.unneeded-time", "1m");
@@ -16,7 +39,10 @@ class RemovalTest {
     world.runSeconds(10);
 
     assertThat(world.cluster.writes).containsExactly("taint " + node, "untaint " + node);
-    assertThat(world.decisions(Decision.Kind.RELEASE)).singleElement().asString().contains("Pod late");
+    assertThat(world.decisions(Decision.Kind.RELEASE))
+        .singleElement()
+        .asString()
+        .contains("Pod late");
   }
 
   @Test
@@ -24,7 +50,10 @@ class RemovalTest {
     String node = group.addNode();
     world.runSeconds(61);
     world.cluster.freezeWatch();
-    group.onRefresh = () -> world.cluster.edit(node, builder -> builder.pods(List.of(pod("tolerant", cpus(1)).build())));
+    group.onRefresh =
+        () ->
+            world.cluster.edit(
+                node, builder -> builder.pods(List.of(pod("tolerant", cpus(1)).build())));
 
     world.runSeconds(10);
 
@@ -50,7 +79,7 @@ class RemovalTest {
     assertThat(world.cluster.taints(node)).containsExactly(Taint.REMOVING);
 
     world.cluster.unevictable.clear();
-    world.runSeconds(12);
+    world.runSeconds(25);
 
     assertThat(group.instances).isEmpty();
   }
@@ -62,7 +91,8 @@ class RemovalTest {
     world.runMinutes(12);
 
     assertThat(world.cluster.taints(node)).isEmpty();
-    assertThat(world.codes(Decision.Kind.RELEASE)).containsExactly(Reason.Code.POD_DISRUPTION_BUDGET);
+    assertThat(world.codes(Decision.Kind.RELEASE))
+        .containsExactly(Reason.Code.POD_DISRUPTION_BUDGET);
     assertReason(world.whyKept(node), Reason.Code.COOLING_DOWN);
   }
 
@@ -108,7 +138,10 @@ class RemovalTest {
 
     assertThat(world.cluster.nodes).containsOnlyKeys(refused);
     assertThat(world.cluster.taints(refused)).isEmpty();
-    assertThat(world.decisions(Decision.Kind.RELEASE)).singleElement().asString().contains("deletion protection");
+    assertThat(world.decisions(Decision.Kind.RELEASE))
+        .singleElement()
+        .asString()
+        .contains("deletion protection");
   }
 
   @Test
@@ -127,13 +160,14 @@ class RemovalTest {
   @Test
   void aDeletionThatFailsLateIsTriedAgain() {
     String node = group.addNode();
-    group.afterChange = () -> {
-      group.afterChange = () -> {};
-      group.instances.put(node, Instance.of(node, Instance.State.RUNNING));
-      group.target = 1;
-      group.register(node);
-      world.cluster.replaceTaints(node, Taint.OWN_KEY, Stream.of(Taint.REMOVING));
-    };
+    group.afterChange =
+        () -> {
+          group.afterChange = () -> {};
+          group.instances.put(node, Instance.of(node, Instance.State.RUNNING));
+          group.target = 1;
+          group.register(node);
+          world.cluster.replaceTaints(node, Taint.OWN_KEY, Stream.of(Taint.REMOVING));
+        };
 
     world.runMinutes(4);
 
@@ -172,7 +206,7 @@ class RemovalTest {
     assertThat(world.cluster.writes).containsExactly("taint a-1");
 
     cheaper.addNode();
-    world.runSeconds(12);
+    world.runSeconds(25);
 
     assertThat(world.cluster.writes).containsExactly("taint a-1", "evict x");
     assertThat(group.instances).isEmpty();
@@ -190,9 +224,13 @@ class RemovalTest {
   @Test
   void aPolicyCanCloseANodeAndTheBuiltInOnesReopenIt() {
     String node = group.addNode(pod("x", cpus(1)));
-    world.policy = (snapshot, context) -> snapshot.nodes().get(0).phase() == NodeView.Phase.READY
-        ? ScalingPlan.builder().add(new Action.Close(node, Reason.of(Reason.Code.OTHER, "Let it run dry."))).build()
-        : ScalingPlan.EMPTY;
+    world.policy =
+        (snapshot, context) ->
+            snapshot.nodes().get(0).phase() == NodeView.Phase.READY
+                ? ScalingPlan.builder()
+                    .add(new Action.Close(node, Reason.of(Reason.Code.OTHER, "Let it run dry.")))
+                    .build()
+                : ScalingPlan.EMPTY;
     world.runMinutes(5);
     assertThat(world.cluster.taints(node)).containsExactly(Taint.CLOSED);
 
@@ -212,12 +250,15 @@ class RemovalTest {
   private FakeGroup replaceOnce() {
     String old = group.addNode(pod("x", cpus(1)));
     Reason reason = Reason.of(Reason.Code.CONSOLIDATION, "A smaller node will do.");
-    world.policy = (snapshot, context) -> {
-      ScalingPlan.Builder plan = ScalingPlan.builder().memory(true);
-      return context.memory(Boolean.class).isPresent()
-          ? plan.build()
-          : plan.add(new Action.Remove(old, ImmutableSet.of("cheaper"), reason)).add(new Action.Grow("cheaper", 1, reason)).build();
-    };
+    world.policy =
+        (snapshot, context) -> {
+          ScalingPlan.Builder plan = ScalingPlan.builder().memory(true);
+          return context.memory(Boolean.class).isPresent()
+              ? plan.build()
+              : plan.add(new Action.Remove(old, ImmutableSet.of("cheaper"), reason))
+                  .add(new Action.Grow("cheaper", 1, reason))
+                  .build();
+        };
     return world.group("cheaper", node(2, 8, 0));
   }
 }

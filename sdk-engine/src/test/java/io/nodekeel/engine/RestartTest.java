@@ -1,5 +1,28 @@
 package io.nodekeel.engine;
 
+import static io.nodekeel.engine.Shapes.C16;
+import static io.nodekeel.engine.Shapes.G1;
+import static io.nodekeel.engine.Shapes.G4;
+import static io.nodekeel.engine.Shapes.cpus;
+import static io.nodekeel.engine.Shapes.gpus;
+import static io.nodekeel.engine.Shapes.pod;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.mockito.ArgumentMatchers.any;
+import static org.mockito.Mockito.mock;
+import static org.mockito.Mockito.when;
+
+import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.api.cluster.Taint;
+import io.nodekeel.api.provider.CloudError;
+import io.nodekeel.api.provider.Resize;
+import io.nodekeel.api.provider.StateStore;
+import java.io.IOException;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 class RestartTest {
   private final World world = new World();
   private final FakeGroup group = world.group("a", C16).price(1);
@@ -59,7 +82,10 @@ class RestartTest {
   @Test
   void aResumedDeletionLooksAtItsNodeAgain() throws IOException {
     String node = group.addNode(pod("since-arrived", cpus(16)));
-    world.store.compareAndSet("engine.intent.a", null, "nodekeel-state 1\ndelete some-key 2030-01-01T00%3A00%3A00Z " + node + "\n");
+    world.store.compareAndSet(
+        "engine.intent.a",
+        null,
+        "nodekeel-state 1\ndelete some-key 2030-01-01T00%3A00%3A00Z " + node + "\n");
 
     world.runMinutes(1);
 
@@ -73,8 +99,14 @@ class RestartTest {
     FakeGroup resting = world.group("b", G1);
     FakeGroup resumed = world.group("c", G4).bounds(0, 2);
     world.pend(9, gpus(1));
-    world.store.compareAndSet("engine.intent.c", null, "nodekeel-state 1\nresize some-key 2029-12-31T23%3A59%3A00Z 0 2 false\n");
-    world.store.compareAndSet("engine.journal", null, """
+    world.store.compareAndSet(
+        "engine.intent.c",
+        null,
+        "nodekeel-state 1\nresize some-key 2029-12-31T23%3A59%3A00Z 0 2 false\n");
+    world.store.compareAndSet(
+        "engine.journal",
+        null,
+        """
         nodekeel-state 1
         timer unneeded%2Fa-1 2029-12-31T23%3A50%3A00Z
         backoff b 2029-12-31T23%3A59%3A00Z PT5M The+cloud+has+no+capacity.
@@ -90,7 +122,8 @@ class RestartTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"nodekeel-state 2\nsomething new\n", "nodekeel-state 1\ntimer x yesterday\n"})
+  @ValueSource(
+      strings = {"nodekeel-state 2\nsomething new\n", "nodekeel-state 1\ntimer x yesterday\n"})
   void stateThatCannotBeReadIsReportedAndNeverOverwritten(String text) throws IOException {
     world.store.compareAndSet("engine.journal", null, text);
     world.store.compareAndSet("engine.intent.a", null, text);
@@ -102,19 +135,25 @@ class RestartTest {
     assertThat(world.store.read("engine.journal")).contains(text);
     assertThat(world.store.read("engine.intent.a")).contains(text);
     assertThat(List.of(group.target, other.target)).containsExactly(0, 1);
-    assertThat(world.decisions(Decision.Kind.FAILURE)).hasSize(2).allSatisfy(failure -> assertThat(failure.toString()).contains("stored state 'engine."));
+    assertThat(world.decisions(Decision.Kind.FAILURE))
+        .hasSize(2)
+        .allSatisfy(failure -> assertThat(failure.toString()).contains("stored state 'engine."));
   }
 
   @Test
   void theCloudIsNotCalledUnlessTheIntentIsStored() throws IOException {
-    world.store = mock(StateStore.class);
-    when(world.store.compareAndSet(any(), any(), any())).thenThrow(new IOException("read-only"));
+    StateStore readOnly = mock(StateStore.class);
+    when(readOnly.compareAndSet(any(), any(), any())).thenThrow(new IOException("read-only"));
+    world.store = readOnly;
     world.pend(1, cpus(16));
 
     world.runMinutes(2);
 
     assertThat(group.resizes).isEmpty();
-    assertThat(world.decisions(Decision.Kind.BACK_OFF)).singleElement().asString().contains("read-only");
+    assertThat(world.decisions(Decision.Kind.BACK_OFF))
+        .singleElement()
+        .asString()
+        .contains("read-only");
   }
 
   @Test

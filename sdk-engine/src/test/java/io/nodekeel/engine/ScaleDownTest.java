@@ -1,5 +1,27 @@
 package io.nodekeel.engine;
 
+import static io.nodekeel.engine.Shapes.C16;
+import static io.nodekeel.engine.Shapes.G1;
+import static io.nodekeel.engine.Shapes.G4;
+import static io.nodekeel.engine.Shapes.cpus;
+import static io.nodekeel.engine.Shapes.gpus;
+import static io.nodekeel.engine.Shapes.node;
+import static io.nodekeel.engine.Shapes.pod;
+import static io.nodekeel.engine.World.assertReason;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.nodekeel.api.cluster.Gang;
+import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.api.policy.Reason;
+import io.nodekeel.api.policy.ScalingPlan;
+import io.nodekeel.api.provider.CloudError;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
 class ScaleDownTest {
   private final World world = new World();
   private final FakeGroup group = world.group("a", C16).price(1);
@@ -40,7 +62,9 @@ class ScaleDownTest {
 
     assertThat(world.cluster.writes).containsExactly("taint " + drained, "evict small");
     assertThat(world.cluster.nodes).containsOnlyKeys(kept);
-    assertThat(world.decisions).extracting(Decision::kind).containsSubsequence(Decision.Kind.REMOVE, Decision.Kind.EVICT, Decision.Kind.DELETE);
+    assertThat(world.decisions)
+        .extracting(Decision::kind)
+        .containsSubsequence(Decision.Kind.REMOVE, Decision.Kind.EVICT, Decision.Kind.DELETE);
   }
 
   @Test
@@ -67,10 +91,20 @@ class ScaleDownTest {
 
   static Stream<Arguments> holds() {
     return Stream.of(
-        Arguments.of(pod("x", cpus(1)).protectedBecause("it has no controller"), Reason.Code.PROTECTED_POD, "it has no controller"),
-        Arguments.of(pod("x", cpus(1)).gang(Gang.of("train", 2)), Reason.Code.RUNNING_GANG, "gang train"),
-        Arguments.of(pod("x", cpus(1).withUnevaluatedConstraint("affinity")), Reason.Code.UNEVALUATED_CONSTRAINT, "affinity"),
-        Arguments.of(pod("x", cpus(1)).disruptionBudgets(List.of("web")), Reason.Code.POD_DISRUPTION_BUDGET, "budget web"),
+        Arguments.of(
+            pod("x", cpus(1)).protectedBecause("it has no controller"),
+            Reason.Code.PROTECTED_POD,
+            "it has no controller"),
+        Arguments.of(
+            pod("x", cpus(1)).gang(Gang.of("train", 2)), Reason.Code.RUNNING_GANG, "gang train"),
+        Arguments.of(
+            pod("x", cpus(1).withUnevaluatedConstraint("affinity")),
+            Reason.Code.UNEVALUATED_CONSTRAINT,
+            "affinity"),
+        Arguments.of(
+            pod("x", cpus(1)).disruptionBudgets(List.of("web")),
+            Reason.Code.POD_DISRUPTION_BUDGET,
+            "budget web"),
         Arguments.of(pod("x", cpus(14)), Reason.Code.WELL_USED, "88%"));
   }
 
@@ -105,17 +139,23 @@ class ScaleDownTest {
 
   @Test
   void theGroupsBudgetBoundsDrainsButNotEmptyNodes() {
-    world.set("group-defaults.disruption-budget", 2).group("roomy", node(64, 256, 0)).bounds(1, 1).addNode();
+    world
+        .set("group-defaults.disruption-budget", 2)
+        .group("roomy", node(64, 256, 0))
+        .bounds(1, 1)
+        .addNode();
     for (int i = 0; i < 4; i++) {
       world.cluster.unevictable.add("x" + i);
-      group.addNode(pod("x" + i, cpus(1)));
+      group.addNode(pod("x" + i, cpus(9)));
       group.addNode();
     }
 
     ScalingPlan plan = world.runMinutes(12).plan();
 
     assertThat(world.cluster.writes).hasSize(4 + 2);
-    assertThat(plan.keptNodes().values()).filteredOn(reason -> reason.code() == Reason.Code.GROUP_DISRUPTION_BUDGET).hasSize(2);
+    assertThat(plan.keptNodes().values())
+        .filteredOn(reason -> reason.code() == Reason.Code.GROUP_DISRUPTION_BUDGET)
+        .hasSize(2);
   }
 
   @Test
@@ -145,13 +185,19 @@ class ScaleDownTest {
 
     assertThat(List.of(group.target, shrinking.target, growing.target)).containsExactly(1, 0, 1);
     assertReason(world.whyKept(idle), Reason.Code.GROUP_UNAVAILABLE, "denied: staged");
-    assertThat(world.decisions(Decision.Kind.FAILURE)).extracting(Decision::subject).containsExactly("a");
+    assertThat(world.decisions(Decision.Kind.FAILURE))
+        .extracting(Decision::subject)
+        .containsExactly("a");
   }
 
   @Test
   void nothingIsDeletedOnAnOldListingOrWhileTheProviderSaysNo() {
     String stale = group.with(state -> state.observedAt(World.START)).addNode();
-    String paused = world.group("paused", C16).with(state -> state.shrinkPause("a node that we did not choose was lost")).addNode();
+    String paused =
+        world
+            .group("paused", C16)
+            .with(state -> state.shrinkPause("a node that we did not choose was lost"))
+            .addNode();
 
     world.runMinutes(30);
 

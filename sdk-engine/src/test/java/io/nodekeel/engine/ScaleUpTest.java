@@ -1,5 +1,34 @@
 package io.nodekeel.engine;
 
+import static io.nodekeel.engine.Shapes.C16;
+import static io.nodekeel.engine.Shapes.G1;
+import static io.nodekeel.engine.Shapes.G8;
+import static io.nodekeel.engine.Shapes.cpus;
+import static io.nodekeel.engine.Shapes.gpus;
+import static io.nodekeel.engine.Shapes.labelled;
+import static io.nodekeel.engine.Shapes.node;
+import static io.nodekeel.engine.Shapes.pod;
+import static io.nodekeel.engine.Shapes.selecting;
+import static io.nodekeel.engine.Shapes.using;
+import static io.nodekeel.engine.World.assertReason;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.nodekeel.api.cluster.GpuRequest;
+import io.nodekeel.api.cluster.Node;
+import io.nodekeel.api.cluster.NodeShape;
+import io.nodekeel.api.cluster.PodShape;
+import io.nodekeel.api.cluster.Resources;
+import io.nodekeel.api.cluster.Taint;
+import io.nodekeel.api.cluster.Toleration;
+import io.nodekeel.api.policy.Reason;
+import io.nodekeel.api.provider.CapacityType;
+import io.nodekeel.api.provider.Resize;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 class ScaleUpTest {
   private final World world = new World();
 
@@ -35,7 +64,11 @@ class ScaleUpTest {
   void userPrioritiesComeBeforePriceAndReservedCapacityBeforeBoth() {
     world.group("cheap", G1).price(1);
     world.group("preferred", G1).price(5).bounds(0, 2);
-    world.group("reserved", G1).price(9).bounds(0, 1).with(state -> state.capacityType(CapacityType.RESERVED));
+    world
+        .group("reserved", G1)
+        .price(9)
+        .bounds(0, 1)
+        .with(state -> state.capacityType(CapacityType.RESERVED));
     world.set("groups.preferred.priority", 10);
 
     world.pend(1, gpus(1));
@@ -78,7 +111,9 @@ class ScaleUpTest {
   @Test
   void aWholeGpuCannotBeMadeOfTwoHalves() {
     PodShape half = using(GpuRequest.fraction(0.5));
-    world.group("gpu", node(8, 32, 2)).addNode(pod("a", half).devices(List.of(0)), pod("b", half).devices(List.of(1)));
+    world
+        .group("gpu", node(8, 32, 2))
+        .addNode(pod("a", half).devices(List.of(0)), pod("b", half).devices(List.of(1)));
 
     String fits = world.pend(2, half);
     assertThat(world.increases()).isEmpty();
@@ -101,23 +136,35 @@ class ScaleUpTest {
   @Test
   void respectsSelectorsAndTaints() {
     world.group("plain", C16).price(1);
-    world.group("team", labelled(C16, "team", "x").toBuilder().taints(List.of(Taint.parse("team=x:NoSchedule"))).build()).price(2);
+    world
+        .group(
+            "team",
+            labelled(C16, "team", "x").toBuilder()
+                .taints(List.of(Taint.parse("team=x:NoSchedule")))
+                .build())
+        .price(2);
     PodShape selective = selecting(cpus(1), "team", "x");
     String intolerant = world.pend(1, selective);
     world.pend(1, selective.withTolerations(List.of(Toleration.exists("team"))));
 
     assertThat(world.increases()).isEqualTo(Map.of("team", 1));
-    assertReason(world.whyWaiting(intolerant), Reason.Code.NO_GROUP_FITS, "no match for team in [x] in plain", "untolerated taint team=x:NoSchedule in team");
+    assertReason(
+        world.whyWaiting(intolerant),
+        Reason.Code.NO_GROUP_FITS,
+        "no match for team in [x] in plain",
+        "untolerated taint team=x:NoSchedule in team");
   }
 
   @Test
   void namesTheResourceThatNoGroupHas() {
     world.group("a", NodeShape.builder(C16.allocatable().with("ephemeral-storage", 200)).build());
     world.pend(2, PodShape.of(Resources.NONE.with("ephemeral-storage", 120), GpuRequest.NONE));
-    String huge = world.pend(1, PodShape.of(Resources.NONE.with("ephemeral-storage", 500), GpuRequest.NONE));
+    String huge =
+        world.pend(1, PodShape.of(Resources.NONE.with("ephemeral-storage", 500), GpuRequest.NONE));
 
     assertThat(world.increases()).isEqualTo(Map.of("a", 2));
-    assertReason(world.whyWaiting(huge), Reason.Code.NO_GROUP_FITS, "too little ephemeral-storage in a");
+    assertReason(
+        world.whyWaiting(huge), Reason.Code.NO_GROUP_FITS, "too little ephemeral-storage in a");
   }
 
   @Test
@@ -126,7 +173,8 @@ class ScaleUpTest {
     String pod = world.pend(1, cpus(1).withUnevaluatedConstraint("a custom scheduler plug-in"));
 
     assertThat(world.increases()).isEmpty();
-    assertReason(world.whyWaiting(pod), Reason.Code.UNEVALUATED_CONSTRAINT, "a custom scheduler plug-in");
+    assertReason(
+        world.whyWaiting(pod), Reason.Code.UNEVALUATED_CONSTRAINT, "a custom scheduler plug-in");
   }
 
   @Test
@@ -136,12 +184,19 @@ class ScaleUpTest {
     String young = world.pend(2, cpus(8));
     String urgent = world.pend(1, cpus(16), pod -> pod.priority(5));
 
-    assertThat(world.plan().assignments()).extracting(assignment -> assignment.pod().id()).containsExactlyInAnyOrder(oldest, urgent);
+    assertThat(world.plan().assignments())
+        .extracting(assignment -> assignment.pod().id())
+        .containsExactlyInAnyOrder(oldest, urgent);
     assertReason(world.whyWaiting(young), Reason.Code.GROUP_MAXIMUM, "maximum of 2");
   }
 
   @ParameterizedTest
-  @CsvSource({"limits.max-nodes,3", "limits.max-gpus,31", "limits.max-cpus,300", "limits.max-memory-gib,3000"})
+  @CsvSource({
+    "limits.max-nodes,3",
+    "limits.max-gpus,31",
+    "limits.max-cpus,300",
+    "limits.max-memory-gib,3000"
+  })
   void clusterLimitsCountUnmanagedNodesAndNodesOnTheirWay(String limit, int value) {
     world.set(limit, value).group("a", G8).target = 1;
     world.cluster.nodes.put("foreign", Node.builder("foreign", "", G8).cordoned(true).build());
@@ -185,7 +240,9 @@ class ScaleUpTest {
     world.runSeconds(2);
 
     assertThat(group.target).isEqualTo(1);
-    assertThat(world.decisions(Decision.Kind.GROW)).extracting(Decision::time).containsExactly(World.START.plusSeconds(2));
+    assertThat(world.decisions(Decision.Kind.GROW))
+        .extracting(Decision::time)
+        .containsExactly(World.START.plusSeconds(2));
   }
 
   @Test

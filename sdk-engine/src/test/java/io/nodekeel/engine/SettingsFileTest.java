@@ -1,5 +1,23 @@
 package io.nodekeel.engine;
 
+import static java.nio.charset.StandardCharsets.UTF_16;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.nodekeel.api.config.ConfigException;
+import io.nodekeel.api.config.Setting;
+import io.nodekeel.api.config.Settings;
+import java.io.IOException;
+import java.nio.charset.Charset;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 class SettingsFileTest {
   private static final Setting<String> POLICY = Setting.text("policy", "");
   private static final Setting<Integer> MAX = Setting.integer("limits.max-nodes", "", 0);
@@ -7,14 +25,16 @@ class SettingsFileTest {
   @TempDir Path folder;
 
   @ParameterizedTest
-  @ValueSource(strings = {
-    "policy: classic\nlimits:\n  max-nodes: 5\n",
-    "\uFEFF# comment\r\n---\r\npolicy: 'classic'\r\nlimits.max-nodes: 5\r\n",
-    "{\n\t\"policy\":\t\"classic\",\n\t\"limits\": {\"max-nodes\":5}\n}"
-  })
+  @ValueSource(
+      strings = {
+        "policy: classic\nlimits:\n  max-nodes: 5\n",
+        "\uFEFF# comment\r\n---\r\npolicy: 'classic'\r\nlimits.max-nodes: 5\r\n",
+        "{\n\t\"policy\":\t\"classic\",\n\t\"limits\": {\"max-nodes\":5}\n}"
+      })
   void readsYamlAndJson(String text) throws IOException {
     for (Charset charset : List.of(UTF_8, UTF_16)) {
-      Settings settings = read(text.replace("\uFEFF", charset.equals(UTF_8) ? "\uFEFF" : "").getBytes(charset));
+      Settings settings =
+          read(text.replace("\uFEFF", charset.equals(UTF_8) ? "\uFEFF" : "").getBytes(charset));
 
       assertThat(settings.get(POLICY)).isEqualTo("classic");
       assertThat(settings.get(MAX)).isEqualTo(5);
@@ -33,17 +53,31 @@ class SettingsFileTest {
 
   @Test
   void problemsNameTheirLineAndColumn() {
-    assertProblem("limits:\n  max-node: 5\n", ":2:3: unknown setting 'limits.max-node'; did you mean 'limits.max-nodes'?");
-    assertProblem("limits:\n  max-nodes: -5\n", ":2:3: setting 'limits.max-nodes' must be a whole number of at least 0");
+    assertProblem(
+        "limits:\n  max-node: 5\n",
+        ":2:3: unknown setting 'limits.max-node'; did you mean 'limits.max-nodes'?");
+    assertProblem(
+        "limits:\n  max-nodes: -5\n",
+        ":2:3: setting 'limits.max-nodes' must be a whole number of at least 0");
     assertProblem("policy: a\npolicy: b\n", ":2:1: setting 'policy' is already given");
     assertProblem("- policy\n", ":1:1: expected keys with values");
     assertProblem("policy: a\n---\npolicy: b\n", ":2:1: not valid JSON or YAML");
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"token: \"hunter2\n", "token: *hunter2\n", "token: hunter2: x\n", "token: !hunter2!x y\n", "{\"token\": \"hunter2\" \"a\"}"})
+  @ValueSource(
+      strings = {
+        "token: \"hunter2\n",
+        "token: *hunter2\n",
+        "token: hunter2: x\n",
+        "token: !hunter2!x y\n",
+        "{\"token\": \"hunter2\" \"a\"}"
+      })
   void aSyntaxErrorDoesNotQuoteTheFile(String text) {
-    assertThatThrownBy(() -> read(text.getBytes(UTF_8))).isInstanceOf(ConfigException.class).hasNoCause().hasMessageNotContaining("hunter2");
+    assertThatThrownBy(() -> read(text.getBytes(UTF_8)))
+        .isInstanceOf(ConfigException.class)
+        .hasNoCause()
+        .hasMessageNotContaining("hunter2");
   }
 
   @Test
@@ -55,7 +89,8 @@ class SettingsFileTest {
 
   @Test
   void aMissingFileIsNamed() {
-    assertThatThrownBy(() -> SettingsFile.read(folder.resolve("absent.yaml"))).hasMessageEndingWith("absent.yaml: there is no such file");
+    assertThatThrownBy(() -> SettingsFile.read(folder.resolve("absent.yaml")))
+        .hasMessageEndingWith("absent.yaml: there is no such file");
   }
 
   private void assertProblem(String text, String message) {

@@ -1,5 +1,14 @@
 package io.nodekeel.engine;
 
+import io.nodekeel.api.cluster.GpuRequest;
+import io.nodekeel.api.cluster.LabelRequirement;
+import io.nodekeel.api.cluster.NodeSelector;
+import io.nodekeel.api.cluster.NodeShape;
+import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.api.cluster.PodShape;
+import io.nodekeel.api.cluster.Resources;
+import java.util.List;
+
 /** Nodes and pods for tests. */
 final class Shapes {
   static final NodeShape G8 = node(96, 1000, 8);

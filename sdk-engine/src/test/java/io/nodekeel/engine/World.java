@@ -1,5 +1,31 @@
 package io.nodekeel.engine;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.collect.Comparators;
+import com.google.common.collect.Iterables;
+import io.nodekeel.api.cluster.Gang;
+import io.nodekeel.api.cluster.NodeShape;
+import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.api.cluster.PodShape;
+import io.nodekeel.api.config.Settings;
+import io.nodekeel.api.policy.Action;
+import io.nodekeel.api.policy.Reason;
+import io.nodekeel.api.policy.ScalingPlan;
+import io.nodekeel.api.policy.ScalingPolicy;
+import io.nodekeel.api.provider.StateStore;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executor;
+import java.util.function.UnaryOperator;
+
 /** The real autoscaler between a fake cloud and a fake cluster, on a clock that the test moves. */
 final class World {
   static final Instant START = Instant.parse("2030-01-01T00:00:00Z");
@@ -35,7 +61,12 @@ final class World {
   String pend(int count, PodShape shape, UnaryOperator<Pod.Builder> details) {
     for (int i = 0; i < count; i++) {
       podSerial++;
-      cluster.pending.add(details.apply(Pod.builder("p" + podSerial, shape).createdAt(Instant.EPOCH.plusSeconds(podSerial))).build());
+      cluster.pending.add(
+          details
+              .apply(
+                  Pod.builder("p" + podSerial, shape)
+                      .createdAt(Instant.EPOCH.plusSeconds(podSerial)))
+              .build());
     }
     return "p" + (podSerial - count + 1);
   }
@@ -50,14 +81,15 @@ final class World {
 
   Autoscaler.Builder builder() {
     InstantSource time = () -> now;
-    Autoscaler.Builder builder = Autoscaler.builder()
-        .cluster(cluster)
-        .provider(() -> List.copyOf(groups))
-        .settings(Settings.of(settings))
-        .clock(time.withZone(ZoneOffset.UTC))
-        .executor(executor)
-        .stateStore(store)
-        .listener(decisions::add);
+    Autoscaler.Builder builder =
+        Autoscaler.builder()
+            .cluster(cluster)
+            .provider(() -> List.copyOf(groups))
+            .settings(Settings.of(settings))
+            .clock(time.withZone(ZoneOffset.UTC))
+            .executor(executor)
+            .stateStore(store)
+            .listener(decisions::add);
     return policy == null ? builder : builder.policy(policy);
   }
 

@@ -1,10 +1,10 @@
 package io.nodekeel.cli;
-import io.nodekeel.cli.validate.ValidateCommand;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.nodekeel.api.config.ConfigException;
+import io.nodekeel.cli.validate.ValidateCommand;
 import io.nodekeel.simulator.InputException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -23,7 +23,9 @@ import picocli.CommandLine.Command;
       DemoCommand.class,
       PlanCommand.class,
       ReplayCommand.class,
-      ProvidersCommand.class, ValidateCommand.class})
+      ProvidersCommand.class,
+      ValidateCommand.class
+    })
 public final class Nodekeel {
   private Nodekeel() {}
 

@@ -1,15 +1,19 @@
 package io.nodekeel.api.policy;
 
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Comparators;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Maps;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What a policy wants done, and why the rest stays as it is. Immutable. */
@@ -29,7 +33,20 @@ public final class ScalingPlan {
     actions = ImmutableList.copyOf(builder.actions);
     assignments = ImmutableList.copyOf(builder.assignments);
     waitingPods = builder.waitingPods.buildKeepingLast();
-    keptNodes = builder.keptNodes.buildKeepingLast();
+    ImmutableMap<String, Reason> explained = builder.keptNodes.buildKeepingLast();
+    Set<String> removed =
+        actions.stream()
+            .flatMap(
+                action ->
+                    action instanceof Action.Remove remove
+                        ? Stream.of(remove.nodeName())
+                        : Stream.empty())
+            .filter(explained::containsKey)
+            .collect(toImmutableSet());
+    keptNodes =
+        removed.isEmpty()
+            ? explained
+            : ImmutableMap.copyOf(Maps.filterKeys(explained, name -> !removed.contains(name)));
     timers = builder.timers.build();
     revisitAt = builder.revisitAt;
     memory = builder.memory;
@@ -134,7 +151,7 @@ public final class ScalingPlan {
       return this;
     }
 
-    /** Says why a node stays. The last reason given counts. */
+    /** Says why a node stays. The last reason given counts, and none if the plan removes it. */
     public Builder keep(String nodeName, Reason reason) {
       keptNodes.put(nodeName, reason);
       return this;

@@ -1,22 +1,50 @@
 package io.nodekeel.api.cluster;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.google.common.collect.ImmutableSet;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
 class ModelTest {
   private static final PodShape POD = PodShape.of(Resources.NONE, GpuRequest.NONE);
 
   @ParameterizedTest
   @CsvSource({
-    "IN,5,5,true", "IN,5,6,false", "IN,5,,false", "NOT_IN,5,,true", "NOT_IN,5,5,false", "EXISTS,x,1,true", "EXISTS,x,,false",
-    "DOES_NOT_EXIST,x,,true", "GREATER_THAN,5,10,true", "GREATER_THAN,5,5,false", "GREATER_THAN,5,many,false", "LESS_THAN,5,4,true", "LESS_THAN,5,,false"
+    "IN,5,5,true",
+    "IN,5,6,false",
+    "IN,5,,false",
+    "NOT_IN,5,,true",
+    "NOT_IN,5,5,false",
+    "EXISTS,x,1,true",
+    "EXISTS,x,,false",
+    "DOES_NOT_EXIST,x,,true",
+    "GREATER_THAN,5,10,true",
+    "GREATER_THAN,5,5,false",
+    "GREATER_THAN,5,many,false",
+    "LESS_THAN,5,4,true",
+    "LESS_THAN,5,,false"
   })
-  void labelRequirementsFollowKubernetes(LabelRequirement.Operator operator, String value, String label, boolean matches) {
+  void labelRequirementsFollowKubernetes(
+      LabelRequirement.Operator operator, String value, String label, boolean matches) {
     LabelRequirement requirement = new LabelRequirement("k", operator, ImmutableSet.of(value));
 
-    assertThat(requirement.matches(label == null ? Map.of() : Map.of("k", label))).isEqualTo(matches);
+    assertThat(requirement.matches(label == null ? Map.of() : Map.of("k", label)))
+        .isEqualTo(matches);
   }
 
   @Test
   void aSelectorNeedsAllOfAnyOneTerm() {
-    NodeSelector selector = NodeSelector.anyOf(List.of(List.of(LabelRequirement.in("a", "1"), LabelRequirement.in("b", "1")), List.of(LabelRequirement.in("c", "1"))));
+    NodeSelector selector =
+        NodeSelector.anyOf(
+            List.of(
+                List.of(LabelRequirement.in("a", "1"), LabelRequirement.in("b", "1")),
+                List.of(LabelRequirement.in("c", "1"))));
 
     assertThat(selector.matches(Map.of("a", "1"))).isFalse();
     assertThat(selector.matches(Map.of("a", "1", "b", "1"))).isTrue();
@@ -26,12 +54,18 @@ class ModelTest {
 
   @Test
   void onlyUntoleratedHardTaintsKeepAPodOff() {
-    NodeShape node = NodeShape.builder(Resources.NONE).taints(List.of(Taint.parse("gpu=yes:NoSchedule"), Taint.parse("old:PreferNoSchedule"))).build();
+    NodeShape node =
+        NodeShape.builder(Resources.NONE)
+            .taints(List.of(Taint.parse("gpu=yes:NoSchedule"), Taint.parse("old:PreferNoSchedule")))
+            .build();
 
     assertThat(node.admits(POD)).isFalse();
     assertThat(node.admits(POD.withTolerations(List.of(Toleration.exists("gpu"))))).isTrue();
     assertThat(node.admits(POD.withTolerations(List.of(Toleration.equal("gpu", "no"))))).isFalse();
-    assertThat(node.admits(POD.withTolerations(List.of(Toleration.ALL.withEffect(Taint.Effect.NO_EXECUTE))))).isFalse();
+    assertThat(
+            node.admits(
+                POD.withTolerations(List.of(Toleration.ALL.withEffect(Taint.Effect.NO_EXECUTE)))))
+        .isFalse();
   }
 
   @Test
@@ -53,6 +87,7 @@ class ModelTest {
   void resourcesSaturate() {
     Resources huge = Resources.of(Long.MAX_VALUE, 1).with("disk", Long.MAX_VALUE);
 
-    assertThat(huge.plus(huge)).isEqualTo(Resources.of(Long.MAX_VALUE, 2).with("disk", Long.MAX_VALUE));
+    assertThat(huge.plus(huge))
+        .isEqualTo(Resources.of(Long.MAX_VALUE, 2).with("disk", Long.MAX_VALUE));
   }
 }

@@ -1,5 +1,18 @@
 package io.nodekeel.api.provider;
 
+import static com.google.common.collect.ImmutableList.toImmutableList;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.google.common.collect.ImmutableList;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
 class InstanceCacheTest {
   private static final Duration LAG = Duration.ofSeconds(30);
 
@@ -14,7 +27,8 @@ class InstanceCacheTest {
 
     cache.startListing().put("a", 0, List.of());
 
-    assertThat(cache.group("a")).contains(new InstanceCache.Contents(1, running("i1"), Instant.EPOCH));
+    assertThat(cache.group("a"))
+        .contains(new InstanceCache.Contents(1, running("i1"), Instant.EPOCH));
   }
 
   @Test
@@ -23,12 +37,14 @@ class InstanceCacheTest {
     list("b", 1, "i2");
     list("a", 3, "i1", "i4", "i3");
 
-    assertThat(Stream.of("i1", "i2", "i3", "i4").map(id -> cache.find(id).orElseThrow().groupId())).containsExactly("a", "b", "a", "a");
+    assertThat(Stream.of("i1", "i2", "i3", "i4").map(id -> cache.find(id).orElseThrow().groupId()))
+        .containsExactly("a", "b", "a", "a");
 
     list("a", 1, "i3");
     cache.forget("b");
 
-    assertThat(Stream.of("i1", "i2", "i3", "i4").filter(id -> cache.find(id).isPresent())).containsExactly("i3");
+    assertThat(Stream.of("i1", "i2", "i3", "i4").filter(id -> cache.find(id).isPresent()))
+        .containsExactly("i3");
   }
 
   @Test
@@ -39,8 +55,13 @@ class InstanceCacheTest {
     cache.recordCreated("a", List.of("i3", "i4"));
 
     assertThat(contents().targetSize()).isEqualTo(3);
-    assertThat(contents().instances()).extracting(Instance::state)
-        .containsExactly(Instance.State.DELETING, Instance.State.RUNNING, Instance.State.CREATING, Instance.State.CREATING);
+    assertThat(contents().instances())
+        .extracting(Instance::state)
+        .containsExactly(
+            Instance.State.DELETING,
+            Instance.State.RUNNING,
+            Instance.State.CREATING,
+            Instance.State.CREATING);
     assertThat(cache.find("i4")).isPresent();
   }
 
@@ -106,6 +127,8 @@ class InstanceCacheTest {
   }
 
   private static ImmutableList<Instance> running(String... ids) {
-    return Stream.of(ids).map(id -> Instance.of(id, Instance.State.RUNNING)).collect(toImmutableList());
+    return Stream.of(ids)
+        .map(id -> Instance.of(id, Instance.State.RUNNING))
+        .collect(toImmutableList());
   }
 }

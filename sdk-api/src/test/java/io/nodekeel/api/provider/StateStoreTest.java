@@ -1,5 +1,10 @@
 package io.nodekeel.api.provider;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import org.junit.jupiter.api.Test;
+
 class StateStoreTest {
   @Test
   void changesATextOnlyForWhoeverHasSeenItsLatest() throws IOException {

@@ -91,13 +91,13 @@ final class ClassicScaleDown {
       if (reason == null) {
         (bin.isIdle() ? empty : occupied).add(bin);
       } else {
-        plan.keep(name(bin), reason);
+        plan.keep(bin.name(), reason);
       }
     }
     // The original likewise looks at last loop's unneeded nodes before the others.
     occupied.sort(Comparator.comparing(bin -> context.since(timer(bin))));
     for (Bin bin : Iterables.concat(empty, occupied)) {
-      simulateRemoval(bin).or(() -> remove(bin)).ifPresent(reason -> plan.keep(name(bin), reason));
+      simulateRemoval(bin).or(() -> remove(bin)).ifPresent(reason -> plan.keep(bin.name(), reason));
     }
     return unremovable.buildKeepingLast();
   }
@@ -108,12 +108,12 @@ final class ClassicScaleDown {
     } else if (bin.view().phase() == NodeView.Phase.STARTING) {
       return Wording.STARTING;
     } else if (bin.view().phase() == NodeView.Phase.CLOSED) {
-      plan.add(new Action.Reopen(name(bin), Wording.LEFT_CLOSED));
+      plan.add(new Action.Reopen(bin.name(), Wording.LEFT_CLOSED));
       return Wording.LEFT_CLOSED;
     } else if (bin.view().phase() == NodeView.Phase.REMOVING) {
       return ledger.hold(bin.view(), bin.group()).orElseThrow();
     }
-    ClassicMemory.Verdict verdict = lastUnremovable.get(name(bin));
+    ClassicMemory.Verdict verdict = lastUnremovable.get(bin.name());
     if (verdict != null && verdict.recheckAt().isAfter(context.now())) {
       return remember(bin, verdict);
     }
@@ -181,7 +181,7 @@ final class ClassicScaleDown {
   }
 
   private Reason remember(Bin bin, ClassicMemory.Verdict verdict) {
-    unremovable.put(name(bin), verdict);
+    unremovable.put(bin.name(), verdict);
     // Rounded up to the 10 s scan interval, on which the original would notice.
     plan.revisitAt(
         Instant.ofEpochSecond(Math.floorDiv(verdict.recheckAt().getEpochSecond(), 10) * 10 + 10));
@@ -189,10 +189,6 @@ final class ClassicScaleDown {
   }
 
   private static String timer(Bin bin) {
-    return "unneeded/" + name(bin);
-  }
-
-  private static String name(Bin bin) {
-    return bin.view().node().name();
+    return "unneeded/" + bin.name();
   }
 }

@@ -1,7 +1,6 @@
 package io.nodekeel.engine.internal.classic;
 
 import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.Maps;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.policy.Assignment;
@@ -20,7 +19,6 @@ final class HintedPlacer {
   private final Fleet fleet;
   private final Map<String, Assignment.Target> lastHints;
   private final Map<PodShape, Integer> searchFrom = new HashMap<>();
-  private @Nullable Map<String, Bin> existingByName;
 
   HintedPlacer(Fleet fleet, Map<String, Assignment.Target> lastHints) {
     this.fleet = fleet;
@@ -57,12 +55,8 @@ final class HintedPlacer {
       List<Bin> upcoming = fleet.newNodes(slot.groupId());
       return slot.index() < upcoming.size() ? upcoming.get(slot.index()) : null;
     }
-    if (hint instanceof Assignment.ExistingNode node) {
-      if (existingByName == null) {
-        existingByName = Maps.uniqueIndex(fleet.existing(), bin -> bin.view().node().name());
-      }
-      return existingByName.get(node.name());
-    }
-    return null;
+    return hint instanceof Assignment.ExistingNode node
+        ? fleet.named(node.name()).orElse(null)
+        : null;
   }
 }

@@ -144,6 +144,11 @@ final class Arrivals {
         .forEach(awaited -> awaited.givenUp = reason);
   }
 
+  /** Restarts the clock of an instance that turned out to have a node which we do not see yet. */
+  void expectAgain(String providerId, Instant now) {
+    instances.replace(providerId, new Awaited(now));
+  }
+
   boolean isEmpty() {
     return orders.isEmpty() && instances.isEmpty();
   }

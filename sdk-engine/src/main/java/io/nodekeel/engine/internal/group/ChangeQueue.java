@@ -111,7 +111,7 @@ final class ChangeQueue {
   /** Whether there is abandoned growth that may be given back now. */
   boolean hasCleanUp(GroupState state, Pass pass) {
     return arrivals.size() > arrivals.expectedOrders() + arrivals.expectedInstances()
-        && target() > state.minSize()
+        && aboveMinimum(state) > 0
         && pass.isDue(cleanUpNotBefore);
   }
 
@@ -119,7 +119,7 @@ final class ChangeQueue {
    * Abandoned growth goes first: near the minimum, a working node must not be lost in its place.
    */
   Optional<Intent> nextShrink(GroupState state, Pass pass) {
-    int aboveMinimum = target() - state.minSize();
+    int aboveMinimum = aboveMinimum(state);
     if (hasCleanUp(state, pass)) {
       List<Reason> orders = arrivals.abandonedOrders();
       if (!orders.isEmpty()) {
@@ -159,12 +159,12 @@ final class ChangeQueue {
   Optional<String> objection(Intent intent, GroupState state) {
     if (intent instanceof Intent.Deleting deleting) {
       long live = deleting.request().providerIds().stream().filter(this::isLive).count();
-      return live > 0 && target() - live < state.minSize()
+      return live > 0 && live > aboveMinimum(state)
           ? Optional.of("the group would fall below its minimum")
           : Optional.empty();
     }
     Resize request = ((Intent.Resizing) intent).request();
-    if (request.to() > request.from()) {
+    if (intent.grows()) {
       return request.to() > state.maxSize()
           ? Optional.of("the group would exceed its maximum")
           : Optional.empty();
@@ -179,8 +179,13 @@ final class ChangeQueue {
     if (outcome instanceof ChangeSender.Accepted accepted) {
       bookAccepted(accepted, pass);
     } else if (outcome instanceof ChangeSender.Spared spared) {
-      spared.instances().forEach((providerId, reason) -> ticket(providerId).fail(reason, false));
-      cleanUpNotBefore = pass.now().plus(PAUSE_AFTER_CONFLICT);
+      spared
+          .instances()
+          .forEach(
+              (providerId, reason) -> {
+                ticket(providerId).fail(reason, false);
+                arrivals.expectAgain(providerId, pass.now());
+              });
     } else if (outcome instanceof ChangeSender.Failed failed) {
       bookFailed(failed, pass, setbacks);
     }
@@ -192,8 +197,7 @@ final class ChangeQueue {
       // A repeat that found its work done adds no orders; the first attempt's are there already.
       int added = resizing.request().to() - target();
       cache.recordTarget(groupId, resizing.request().to());
-      arrivals.ordered(
-          Math.max(0, added), resizing.added() > 0 ? resizing.createdAt() : Instant.MIN);
+      arrivals.ordered(Math.max(0, added), resizing.grows() ? resizing.createdAt() : Instant.MIN);
       arrivals.withdrawn(-added);
     } else if (accepted.intent() instanceof Intent.Deleting deleting) {
       Set<String> deleted =
@@ -212,7 +216,7 @@ final class ChangeQueue {
   private void bookFailed(ChangeSender.Failed failed, Pass pass, Consumer<Setback> setbacks) {
     if (failed.intent() instanceof Intent.Deleting deleting) {
       failShrink(deleting.request().providerIds(), failed.error(), failed.inDoubt(), pass);
-    } else if (((Intent.Resizing) failed.intent()).added() < 0) {
+    } else if (!failed.intent().grows()) {
       failShrink(Set.of(), failed.error(), false, pass);
     } else if (failed.error().kind() == CloudError.Kind.CONFLICT
         && ++conflicts < CONFLICTS_BEFORE_BACKOFF) {
@@ -250,6 +254,14 @@ final class ChangeQueue {
                 member.groupId().equals(groupId)
                     && member.instance().state() != Instance.State.DELETING)
         .isPresent();
+  }
+
+  /**
+   * Goes by the lower figure: the cache misses a deletion whose reply was lost, the reading may
+   * lag.
+   */
+  private int aboveMinimum(GroupState state) {
+    return Math.min(target(), state.targetSize()) - state.minSize();
   }
 
   private int target() {

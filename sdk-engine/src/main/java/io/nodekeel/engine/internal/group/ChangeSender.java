@@ -144,7 +144,7 @@ final class ChangeSender {
           : new Spared(deleting, spared);
     }
     Intent.Resizing resizing = (Intent.Resizing) change;
-    if (resizing.added() > 0) {
+    if (resizing.grows()) {
       group.grow(resizing.request());
     } else {
       group.withdraw(resizing.request());

@@ -20,6 +20,10 @@ sealed interface Intent {
 
   Row toRow();
 
+  default boolean grows() {
+    return this instanceof Resizing resizing && resizing.added() > 0;
+  }
+
   default boolean hasExpired(Instant now) {
     return createdAt().plus(LIFETIME).isBefore(now);
   }

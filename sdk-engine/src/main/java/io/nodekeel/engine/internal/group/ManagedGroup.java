@@ -41,6 +41,10 @@ public final class ManagedGroup {
   private @Nullable NodeShape seenShape;
   private boolean deleting;
   private boolean censusOutdated;
+
+  /** Whether the latest reading was taken for the shrinking that is next. */
+  private boolean readForShrink;
+
   private long arrivedCount;
 
   /** Spreads a quota error to the groups that share the quota. */
@@ -94,7 +98,6 @@ public final class ManagedGroup {
 
   /** Asks for an instance to be deleted, after a new reading and a last look at its node. */
   public DeletionTicket delete(String providerId) {
-    reader.markOutdated();
     return queue.addDeletion(providerId);
   }
 
@@ -222,9 +225,18 @@ public final class ManagedGroup {
     if (queue.hasDeletions()) {
       shrinkHazard(pass.now()).ifPresent(hazard -> queue.refuseDeletions(hazard, sender.intent()));
     }
-    if (sender.isCalling() || !reader.isUpToDate() || censusOutdated) {
+    if (isFree() && !readForShrink && isAboutToShrink(pass)) {
+      readForShrink = true;
+      reader.markOutdated();
+      observe(pass);
+    }
+    if (!isFree()) {
+      if (censusOutdated) {
+        pass.wakeAt(pass.now());
+      }
       return;
     }
+    readForShrink = false;
     if (sender.intent() == null) {
       takeNextIntent(pass);
     }
@@ -265,6 +277,19 @@ public final class ManagedGroup {
         shrinkBlocked);
   }
 
+  private boolean isFree() {
+    return !sender.isCalling() && reader.isUpToDate() && !censusOutdated;
+  }
+
+  private boolean isAboutToShrink(Pass pass) {
+    Intent intent = sender.intent();
+    if (intent != null) {
+      return !intent.grows() && sender.isDue(pass);
+    }
+    return (queue.hasDeletions() || queue.hasCleanUp(state(), pass))
+        && shrinkHazard(pass.now()).isEmpty();
+  }
+
   private void takeNextIntent(Pass pass) {
     Optional<Intent> leftBehind = reader.takeLeftBehind();
     if (leftBehind.isPresent()) {
@@ -282,8 +307,8 @@ public final class ManagedGroup {
   }
 
   private Optional<String> objection(Intent intent, Pass pass) {
-    boolean grows = intent instanceof Intent.Resizing resizing && resizing.added() > 0;
-    Optional<Reason> doubt = grows ? reader.seriousDoubt(pass.now()) : reader.doubt(pass.now());
+    Optional<Reason> doubt =
+        intent.grows() ? reader.seriousDoubt(pass.now()) : reader.doubt(pass.now());
     if (intent.hasExpired(pass.now())) {
       return Optional.of("the request is out of date");
     }

@@ -54,6 +54,10 @@ public final class Bin {
     return requireNonNull(view, "the node does not exist yet");
   }
 
+  public String name() {
+    return view().node().name();
+  }
+
   public boolean isManaged() {
     return group != null;
   }
@@ -87,6 +91,6 @@ public final class Bin {
   }
 
   public Assignment.Target target() {
-    return slot != null ? slot : new Assignment.ExistingNode(view().node().name());
+    return slot != null ? slot : new Assignment.ExistingNode(name());
   }
 }

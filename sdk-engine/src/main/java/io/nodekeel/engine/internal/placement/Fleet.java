@@ -1,6 +1,7 @@
 package io.nodekeel.engine.internal.placement;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Maps;
 import com.google.common.primitives.Ints;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.PodShape;
@@ -39,6 +40,7 @@ public final class Fleet {
   private final Map<PodShape, Candidates> candidates = new HashMap<>();
   private final List<Placed> placements = new ArrayList<>();
   private final List<Runnable> undoLog = new ArrayList<>();
+  private @Nullable Map<String, Bin> byName;
 
   /** Copies the snapshot's nodes, and adds an empty one for each that is on its way. */
   public Fleet(ClusterSnapshot snapshot) {
@@ -63,7 +65,14 @@ public final class Fleet {
 
   /** The nodes that have registered, in the snapshot's order. */
   public List<Bin> existing() {
-    return List.copyOf(bins.subList(0, existingCount));
+    return new ArrayList<>(bins.subList(0, existingCount));
+  }
+
+  public Optional<Bin> named(String nodeName) {
+    if (byName == null) {
+      byName = Maps.uniqueIndex(existing(), Bin::name);
+    }
+    return Optional.ofNullable(byName.get(nodeName));
   }
 
   /** The group's nodes that are on their way, then those that were added. */

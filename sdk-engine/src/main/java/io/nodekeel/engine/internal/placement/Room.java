@@ -118,6 +118,18 @@ public final class Room {
         && (wanted.extended().isEmpty() || scarceExtended(wanted) == null);
   }
 
+  /** How many such pods, up to {@code most}, may be scheduled here together. */
+  public int capacityFor(PodShape pod, int most) {
+    if (!accepts(pod)) {
+      return 0;
+    }
+    int count = 0;
+    for (Room room = this; count < most && room.hasRoomFor(pod); room = room.take(pod)) {
+      count++;
+    }
+    return count;
+  }
+
   /** The name of the first resource of which there is too little. */
   public Optional<String> shortage(PodShape pod) {
     if (!hasDevicesFor(pod.gpus())) {

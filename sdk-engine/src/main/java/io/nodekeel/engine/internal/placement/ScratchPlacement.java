@@ -1,12 +1,10 @@
 package io.nodekeel.engine.internal.placement;
 
-import com.google.common.collect.Maps;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.policy.Assignment;
 import io.nodekeel.api.policy.ClusterSnapshot;
 import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.api.policy.Placement;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 
@@ -14,13 +12,13 @@ import java.util.function.BooleanSupplier;
 public final class ScratchPlacement implements Placement {
   private final ClusterSnapshot snapshot;
   private final Fleet fleet;
-  private final Map<String, Bin> byName;
+
   private Allowance allowance;
 
   public ScratchPlacement(ClusterSnapshot snapshot) {
     this.snapshot = snapshot;
     fleet = new Fleet(snapshot);
-    byName = Maps.uniqueIndex(fleet.existing(), bin -> bin.view().node().name());
+
     allowance = new Allowance(snapshot.headroom());
   }
 
@@ -44,7 +42,7 @@ public final class ScratchPlacement implements Placement {
 
   @Override
   public boolean removeNode(String nodeName) {
-    Bin bin = byName.get(nodeName);
+    Bin bin = fleet.named(nodeName).orElse(null);
     return bin != null
         && !bin.isClaimed()
         && Evictions.hold(bin.view().node()).isEmpty()

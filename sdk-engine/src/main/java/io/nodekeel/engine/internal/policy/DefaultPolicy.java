@@ -6,13 +6,14 @@ import io.nodekeel.api.policy.PolicyContext;
 import io.nodekeel.api.policy.ScalingPlan;
 import io.nodekeel.api.policy.ScalingPolicy;
 import io.nodekeel.engine.internal.placement.Bin;
+import io.nodekeel.engine.internal.placement.RemovalLedger;
 import java.time.Duration;
 import java.util.Set;
 
 /**
  * Buys the cheapest nodes on which pending work can start, and gives back those that it can do
  * without. Both halves work on one fleet, so room that is counted on for one is not taken by the
- * other.
+ * other. Nodes that stay are replaced when their pods would run on cheaper ones.
  *
  * @param batchDelay how long pods wait for others before nodes are chosen
  * @param wellUsed the utilization from which a node is not drained
@@ -24,13 +25,15 @@ public record DefaultPolicy(Duration batchDelay, double wellUsed) implements Sca
     ScaleUp scaleUp = new ScaleUp(draft);
     scaleUp.planPendingPods();
     Purchases purchases = new Purchases(draft, scaleUp.gangMembers());
-    purchases.recordPods(batchDelay);
+    Nominations nominations = purchases.recordPods(batchDelay);
     for (Pod pod : snapshot.displacedPods()) {
       draft.fleet.placeTightest(pod, bin -> bin.exists() || !draft.isBought(bin));
     }
     Set<Bin> spares = purchases.addStandingNodes();
     purchases.recordGrowth();
-    new ScaleDown(draft, spares, wellUsed).plan();
-    return draft.plan.build();
+    RemovalLedger ledger = new RemovalLedger(snapshot);
+    new ScaleDown(draft, ledger, spares, wellUsed).plan();
+    Replacements.Search search = new Replacements(draft, ledger).plan();
+    return draft.plan.memory(new Memory(nominations, search)).build();
   }
 }

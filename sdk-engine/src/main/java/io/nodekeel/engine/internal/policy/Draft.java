@@ -20,6 +20,7 @@ import java.time.Instant;
 final class Draft {
   final ClusterSnapshot snapshot;
   final PolicyContext context;
+  final Memory memory;
   final Fleet fleet;
   final Market market;
   final Allowance allowance;
@@ -28,6 +29,7 @@ final class Draft {
   Draft(ClusterSnapshot snapshot, PolicyContext context) {
     this.snapshot = snapshot;
     this.context = context;
+    memory = context.memory(Memory.class).orElse(Memory.NONE);
     fleet = new Fleet(snapshot);
     market = new Market(snapshot);
     allowance = new Allowance(snapshot.headroom());

@@ -14,25 +14,27 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * Which pods the last pass packed together on each new node. Packing them afresh while the nodes
- * boot would come out worse than the search that chose those nodes, and buy more.
+ * Where the last pass put each pending pod. Packing them afresh while the nodes boot would come out
+ * worse than the search that chose those nodes, and buy more.
  */
-record Nominations(ImmutableMap<String, Assignment.NewNode> byPod) {
+record Nominations(ImmutableMap<String, Assignment.Target> byPod) {
   static final Nominations NONE = new Nominations(ImmutableMap.of());
 
-  /** The upcoming node of each pod that is still pending. */
+  /** The node of each pod that is still pending, if that node is still there or still coming. */
   Map<String, Bin> resolve(List<Pod> pending, Fleet fleet) {
+    Map<String, Bin> bins = new HashMap<>();
     Map<String, TreeMap<Integer, List<String>>> packedTogether = new HashMap<>();
     for (Pod pod : pending) {
-      Assignment.NewNode slot = byPod.get(pod.id());
-      if (slot != null) {
+      Assignment.Target target = byPod.get(pod.id());
+      if (target instanceof Assignment.NewNode slot) {
         packedTogether
             .computeIfAbsent(slot.groupId(), id -> new TreeMap<>())
             .computeIfAbsent(slot.index(), index -> new ArrayList<>())
             .add(pod.id());
+      } else if (target instanceof Assignment.ExistingNode node) {
+        fleet.named(node.name()).ifPresent(bin -> bins.put(pod.id(), bin));
       }
     }
-    Map<String, Bin> bins = new HashMap<>();
     packedTogether.forEach(
         (groupId, nodes) -> {
           // Nodes arrive in order, so if fewer are on their way now, the first ones have arrived.

@@ -39,11 +39,7 @@ final class Placer {
   Placer(Draft draft) {
     this.draft = draft;
     nominated =
-        draft
-            .context
-            .memory(Nominations.class)
-            .orElse(Nominations.NONE)
-            .resolve(draft.snapshot.cluster().pendingPods(), draft.fleet);
+        draft.memory.nominations().resolve(draft.snapshot.cluster().pendingPods(), draft.fleet);
   }
 
   Optional<Bin> nominationOf(Pod pod) {

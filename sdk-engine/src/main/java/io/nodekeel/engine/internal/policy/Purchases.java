@@ -38,7 +38,7 @@ final class Purchases {
   }
 
   /** Records where each pending pod goes. Call it before anything else is placed. */
-  void recordPods(Duration batchDelay) {
+  Nominations recordPods(Duration batchDelay) {
     List<Fleet.Placed> placements = draft.fleet.placements();
     Map<String, List<Pod>> boughtFor = new HashMap<>();
     for (Fleet.Placed placed : placements) {
@@ -52,7 +52,7 @@ final class Purchases {
     batching = wait.isPresent();
     boughtFor.forEach(this::recordReason);
 
-    ImmutableMap.Builder<String, Assignment.NewNode> nominations = ImmutableMap.builder();
+    ImmutableMap.Builder<String, Assignment.Target> nominations = ImmutableMap.builder();
     for (Fleet.Placed placed : placements) {
       String podId = placed.pod().id();
       if (wait.isPresent() && draft.isBought(placed.bin())) {
@@ -61,11 +61,9 @@ final class Purchases {
       }
       Assignment assignment = placed.assignment();
       draft.plan.assign(assignment).waiting(podId, Wording.placedOn(placed.bin()));
-      if (assignment.target() instanceof Assignment.NewNode slot) {
-        nominations.put(podId, slot);
-      }
+      nominations.put(podId, assignment.target());
     }
-    draft.plan.memory(new Nominations(nominations.buildKeepingLast()));
+    return new Nominations(nominations.buildKeepingLast());
   }
 
   /** Brings groups up to their minimum and their warm spares, and returns the spares. */

@@ -45,11 +45,11 @@ final class ScaleDown {
   private final double wellUsed;
   private final RemovalLedger ledger;
 
-  ScaleDown(Draft draft, Set<Bin> spares, double wellUsed) {
+  ScaleDown(Draft draft, RemovalLedger ledger, Set<Bin> spares, double wellUsed) {
     this.draft = draft;
     this.spares = spares;
     this.wellUsed = wellUsed;
-    ledger = new RemovalLedger(draft.snapshot);
+    this.ledger = ledger;
   }
 
   void plan() {
@@ -58,7 +58,7 @@ final class ScaleDown {
     for (Bin bin : draft.fleet.existing()) {
       Reason reason = plainReasonToKeep(bin);
       if (reason == null) {
-        String timer = "unneeded/" + name(bin);
+        String timer = "unneeded/" + bin.name();
         candidates.add(
             new Candidate(
                 bin, timer, draft.context.since(timer), cost(bin) * (1 - bin.utilization())));
@@ -166,17 +166,13 @@ final class ScaleDown {
   }
 
   private void keep(Bin bin, Reason reason) {
-    draft.plan.keep(name(bin), reason);
+    draft.plan.keep(bin.name(), reason);
     if (bin.isManaged() && bin.view().phase() == NodeView.Phase.CLOSED) {
-      draft.plan.add(new Action.Reopen(name(bin), Wording.LEFT_CLOSED));
+      draft.plan.add(new Action.Reopen(bin.name(), Wording.LEFT_CLOSED));
     }
   }
 
   private double cost(Bin bin) {
     return draft.market.cost(bin.group(), bin.room().shape());
-  }
-
-  private static String name(Bin bin) {
-    return bin.view().node().name();
   }
 }

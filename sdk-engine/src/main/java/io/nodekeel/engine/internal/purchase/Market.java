@@ -2,6 +2,7 @@ package io.nodekeel.engine.internal.purchase;
 
 import com.google.common.collect.ImmutableList;
 import io.nodekeel.api.cluster.NodeShape;
+import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.cluster.Resources;
 import io.nodekeel.api.policy.ClusterSnapshot;
 import io.nodekeel.api.policy.GroupView;
@@ -9,7 +10,9 @@ import io.nodekeel.api.provider.CapacityType;
 import io.nodekeel.engine.internal.placement.Room;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What the snapshot's groups cost, and in which order they are used. */
@@ -27,6 +30,7 @@ public final class Market {
   /** Turns weight into the currency of the groups that have a price. */
   private final double pricePerWeight;
 
+  private final Map<PodShape, Double> fairCosts = new HashMap<>();
   private @Nullable ImmutableList<Offer> offers;
 
   public Market(ClusterSnapshot snapshot) {
@@ -57,6 +61,28 @@ public final class Market {
       offers = listOffers();
     }
     return offers;
+  }
+
+  /** The tier in which the group's nodes are bought; the last if none can be. */
+  public int tier(GroupView group) {
+    return offers().stream()
+        .filter(offer -> offer.group().id().equals(group.id()))
+        .mapToInt(Offer::tier)
+        .min()
+        .orElse(Integer.MAX_VALUE);
+  }
+
+  /** What one such pod costs on the best node that is full of its like; 0 if it fits none. */
+  public double fairCost(PodShape shape) {
+    return fairCosts.computeIfAbsent(
+        shape,
+        key ->
+            offers().stream()
+                .mapToDouble(
+                    offer -> offer.cost() / offer.empty().capacityFor(key, Integer.MAX_VALUE))
+                .filter(Double::isFinite)
+                .min()
+                .orElse(0));
   }
 
   private ImmutableList<Offer> listOffers() {

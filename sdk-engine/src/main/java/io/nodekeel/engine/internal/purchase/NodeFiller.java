@@ -26,7 +26,12 @@ final class NodeFiller {
     this.offer = offer;
     this.demand = demand;
     cost = offer.cost();
-    capacity = IntStream.range(0, demand.classes()).map(this::capacityFor).toArray();
+    capacity =
+        IntStream.range(0, demand.classes())
+            .map(
+                podClass ->
+                    offer.empty().capacityFor(demand.shape(podClass), demand.pods(podClass).size()))
+            .toArray();
     suitableClasses = IntStream.range(0, demand.classes()).filter(this::suits).toArray();
   }
 
@@ -114,18 +119,6 @@ final class NodeFiller {
     ImmutableIntArray podClasses = chosen.build();
     podClasses.forEach(podClass -> left[podClass]++);
     return podClasses.isEmpty() ? null : new Filling(podClasses, value / cost);
-  }
-
-  private int capacityFor(int podClass) {
-    PodShape shape = demand.shape(podClass);
-    int most = offer.empty().accepts(shape) ? demand.pods(podClass).size() : 0;
-    int count = 0;
-    for (Room room = offer.empty();
-        count < most && room.hasRoomFor(shape);
-        room = room.take(shape)) {
-      count++;
-    }
-    return count;
   }
 
   /** How much of the remaining room the pod takes; what runs out first weighs the most. */

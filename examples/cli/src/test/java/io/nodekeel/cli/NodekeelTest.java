@@ -1,0 +1,164 @@
+package io.nodekeel.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.ImmutableList;
+import io.nodekeel.simulator.ReplayEvent;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class NodekeelTest {
+  @TempDir Path folder;
+
+  @BeforeEach
+  void writeWorkload() throws IOException {
+    Files.writeString(
+        folder.resolve("jobs.csv"),
+        """
+        name,queue,submit_s,duration_s,replicas,cpu_milli,memory_mib,gpus,gpu_models,movable
+        "tr\u00e4in ""1\""",,0,600,2,1000,1024,1,,false
+        exotic,,0,600,1,1000,1024,1,TPU,false
+        """);
+    Files.writeString(
+        folder.resolve("groups.csv"),
+        """
+        name,cpu_milli,memory_mib,gpus,gpu_model,max_pods,min,max,price_per_hour,boot_s
+        one,8000,32768,1,T4,110,0,10,1.5,60
+        two,16000,65536,2,T4,110,0,10,2.5,60
+        """);
+  }
+
+  @Test
+  void theDemoShowsAGangAStockoutAndBothPolicies() {
+    String out = Run.of("demo").succeeded();
+
+    assertThat(out)
+        .contains("so that gang train-1 can start", "back off", "no capacity")
+        .containsPattern("default +classic\\RCost");
+    assertThat(Run.of("demo").succeeded()).isEqualTo(out);
+  }
+
+  @Test
+  void planPrintsATable() {
+    assertThat(Run.on(folder, "plan").succeeded())
+        .containsPattern("two +1 +2 +2.50")
+        .contains("exotic: No group's nodes suit it");
+  }
+
+  @Test
+  void planPrintsJson() throws IOException {
+    JsonNode plan = Run.on(folder, "plan", "--output", "json").json();
+
+    assertThat(plan.get("increases")).hasToString("{\"two\":1}");
+    assertThat(plan.at("/nodes/0/pods/1/job").asText()).isEqualTo("tr\u00e4in \"1\"");
+    assertThat(plan.at("/nodes/0/pods/1/devices")).hasToString("[1]");
+    assertThat(plan.at("/unplaced/0/code").asText()).isEqualTo("NO_GROUP_FITS");
+  }
+
+  @Test
+  void replayPrintsItsReportAndWritesEvents() throws IOException {
+    Path events = folder.resolve("events.csv");
+
+    JsonNode report = Run.on(folder, "replay", "--output", "json", "--events", events).json();
+
+    assertThat(report.get("pods").asInt()).isEqualTo(2);
+    assertThat(report.get("waitMeanSeconds").asInt()).isEqualTo(61);
+    assertThat(Files.readAllLines(events))
+        .hasSize(9)
+        .element(1)
+        .isEqualTo("1,request,two-1,two,,,");
+    assertThat(Run.on(folder, "replay").succeeded())
+        .containsPattern("Mean wait +61 s")
+        .contains("Jobs without nodes: 1");
+  }
+
+  @Test
+  void aSettingsFileAppliesAndThePolicyOptionOverridesIt() throws IOException {
+    Path config =
+        Files.writeString(
+            folder.resolve("nodekeel.yaml"),
+            "policy: nonsense\ngroups:\n  one:\n    priority: 1\n");
+
+    assertThat(
+            Run.on(folder, "plan", "--config", config, "--policy", "default", "--output", "json")
+                .json()
+                .get("increases"))
+        .hasToString("{\"one\":2}");
+  }
+
+  @Test
+  void providersListsNamesFirstAndThenSettings() {
+    assertThat(Run.of("providers").succeeded())
+        .startsWith("simulated" + System.lineSeparator())
+        .contains("provider.groups-file");
+  }
+
+  @Test
+  void hasHelpAndAVersion() {
+    assertThat(Run.of("--help").succeeded())
+        .contains("demo", "plan", "replay", "providers", "validate");
+    assertThat(Run.of("replay", "--help").succeeded()).contains("--events");
+    assertThat(Run.of("--version").succeeded()).matches("nodekeel \\d+\\.\\d+\\.\\d+\\S*\\R");
+  }
+
+  @Test
+  void badInputExitsWithTwoAndNoStackTrace() throws IOException {
+    assertBadInput(Run.of(), "subcommand");
+    assertBadInput(Run.of("plan"), "--jobs");
+    assertBadInput(Run.on(folder, "plan", "--output", "xml"), "--output");
+    assertBadInput(Run.on(folder, "replay", "--policy", "clasic"), "did you mean 'classic'?");
+    assertBadInput(Run.on(folder.resolve("absent"), "plan"), "jobs.csv: there is no such file");
+    assertBadInput(
+        Run.on(folder, "replay", "--events", folder.resolve("absent/events.csv")),
+        "its folder does not exist");
+
+    Files.writeString(
+        folder.resolve("jobs.csv"), "late,,soon,1,1,1,1,1,,true\n", StandardOpenOption.APPEND);
+    assertBadInput(Run.on(folder, "plan"), "jobs.csv:4:3: submit_s 'soon': expected a number");
+  }
+
+  @Test
+  void aRefusedRunLosesNoFile() throws IOException {
+    Path earlier = Files.writeString(folder.resolve("events.csv"), "earlier");
+
+    assertBadInput(
+        Run.on(folder, "replay", "--events", earlier, "--policy", "nonsense"), "no policy");
+    assertBadInput(
+        Run.on(folder, "replay", "--events", folder.resolve("jobs.csv")),
+        "would overwrite an input file");
+
+    assertThat(earlier).hasContent("earlier");
+    assertThat(Files.readAllLines(folder.resolve("jobs.csv"))).hasSize(3);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void theProgressBarShowsOnlyOnATerminalAndWipesItself(boolean terminal) {
+    StringWriter screen = new StringWriter();
+
+    try (ProgressBar bar = new ProgressBar(new PrintWriter(screen), 4, terminal)) {
+      bar.accept(
+          new ReplayEvent(
+              Duration.ZERO, ReplayEvent.Kind.FINISH, "n", "g", "j", 0, ImmutableList.of()));
+    }
+
+    assertThat(screen.toString()).matches(terminal ? "\r\\[#{10} {30}] 25% of 4 pods\r +\r" : "");
+  }
+
+  private static void assertBadInput(Run run, String message) {
+    assertThat(run.status()).isEqualTo(2);
+    assertThat(run.out()).isEmpty();
+    assertThat(run.err()).contains(message).doesNotContain("\tat ");
+  }
+}
