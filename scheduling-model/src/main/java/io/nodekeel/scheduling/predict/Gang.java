@@ -149,7 +149,7 @@ public final class Gang {
    * <p>Until the group {@linkplain #isSatisfied is satisfied} that is the rest of its minimum. With
    * {@code minSubGroup} k the scheduler takes the first k children, those below their minimum first
    * and then by name, and tries no other choice. After that a step is one pod or one further
-   * subgroup.
+   * subgroup. Only waiting pods are counted, so a chosen leaf that is not ready gives what it has.
    */
   public ImmutableMap<String, Integer> nextStep() {
     Map<String, Integer> step = new TreeMap<>();
@@ -157,9 +157,10 @@ public final class Gang {
     while (!open.isEmpty()) {
       Part part = open.pop();
       if (part.children.isEmpty()) {
-        step.put(part.name, Math.max(1, part.minimum - part.placed));
+        int waiting = part.available - part.placed;
+        step.put(part.name, Math.min(waiting, Math.max(1, part.minimum - part.placed)));
       } else {
-        open.addAll(part.nextChildren());
+        part.nextChildren().stream().filter(child -> child.hasWork).forEach(open::add);
       }
     }
     return ImmutableMap.copyOf(step);

@@ -71,7 +71,11 @@ class GangTest {
           """
       a=ww b=w  c=w   | {}
       a=ww b=ww c=ww  | {a=2, b=2}
-      a=w  b=ww c=ww  | {a=2, b=2}
+      a=w  b=ww c=ww  | {a=1, b=2}
+      a=gg b=ww c=ww  | {b=2}
+      b=ww c=ww       | {b=2}
+      b=rr c=ww       | {c=2}
+      a=rr b=rr c=w   | {c=1}
       a=rr b=rw c=ww  | {b=1, c=2}
       a=rrw b=rr c=ww | {c=2}
       a=rrrw b=rrw    | {b=1}
