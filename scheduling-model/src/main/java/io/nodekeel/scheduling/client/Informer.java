@@ -8,6 +8,8 @@ import io.fabric8.kubernetes.client.informers.cache.Cache;
 import io.nodekeel.scheduling.model.KaiResource;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -25,10 +27,18 @@ public final class Informer<T extends KaiResource<?, ?>> {
 
   private final SharedIndexInformer<GenericKubernetesResource> delegate;
   private final Lister<T> lister;
+  private final AtomicReference<CompletableFuture<Void>> nextFailure =
+      new AtomicReference<>(new CompletableFuture<>());
 
   Informer(Class<T> kind, SharedIndexInformer<GenericKubernetesResource> delegate) {
     this.delegate = delegate;
     this.lister = new Lister<>(kind, delegate);
+    // By default fabric8 stops for good if the first listing fails.
+    delegate.exceptionHandler(
+        (started, failure) -> {
+          nextFailure.getAndSet(new CompletableFuture<>()).completeExceptionally(failure);
+          return true;
+        });
   }
 
   /** Reads from the cache. */
@@ -61,7 +71,8 @@ public final class Informer<T extends KaiResource<?, ?>> {
   }
 
   CompletableFuture<Void> start() {
-    return delegate.start().toCompletableFuture();
+    CompletableFuture<Void> failure = nextFailure.get();
+    return delegate.start().toCompletableFuture().applyToEither(failure, Function.identity());
   }
 
   void stop() {

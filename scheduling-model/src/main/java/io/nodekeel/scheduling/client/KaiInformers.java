@@ -86,7 +86,8 @@ public final class KaiInformers implements AutoCloseable {
    * Starts the informers that have been asked for and are not running yet.
    *
    * @return completes when all their caches are filled, or fails if a kind cannot be listed, for
-   *     example because its CRD is missing. From then on they reconnect by themselves.
+   *     example because its CRD is missing. Either way they keep trying, with a back-off, until
+   *     they are closed; after a failure, call this again to wait for the next try.
    * @throws IllegalStateException if this is closed
    */
   public synchronized CompletableFuture<Void> start() {

@@ -1,9 +1,13 @@
 package io.nodekeel.scheduling.client;
 
+import static io.nodekeel.scheduling.TestCluster.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
+import io.nodekeel.scheduling.Fixtures;
 import io.nodekeel.scheduling.TestCluster;
 import io.nodekeel.scheduling.internal.Kinds;
+import io.nodekeel.scheduling.model.queue.Queue;
 import io.nodekeel.scheduling.model.topology.Topology;
 import io.nodekeel.testkit.controlplane.RequiresControlPlane;
 import java.util.List;
@@ -27,12 +31,29 @@ class ClusterWithoutKaiTest {
           .singleElement()
           .isEqualTo(Topology.class);
       assertThat(informers.start())
-          .failsWithin(TestCluster.PATIENCE)
+          .failsWithin(PATIENCE)
           .withThrowableThat()
           .withMessageContaining("queues");
       assertThat(reader.version()).isEmpty();
       assertThat(reader.claimsOf(ResourceClaimReaderTest.podClaiming("resourceClaimName: any")))
           .isEmpty();
+    }
+  }
+
+  @Test
+  void anInformerThatFailedToStartCatchesUpOnceItsCrdIsThere() {
+    try (TestCluster cluster = TestCluster.start(List.of());
+        KaiInformers informers = cluster.kai().newInformers()) {
+      Lister<Queue> queues = informers.queues().lister();
+      assertThat(informers.start()).failsWithin(PATIENCE);
+
+      cluster.install(List.of(KaiCrds.of(Queue.class)));
+      await()
+          .atMost(PATIENCE)
+          .untilAsserted(() -> assertThat(informers.start()).succeedsWithin(PATIENCE));
+
+      cluster.kai().queues().resource(Fixtures.queue("late", null, 1, 1)).create();
+      await().atMost(PATIENCE).until(() -> queues.get("late").isPresent());
     }
   }
 }
