@@ -56,9 +56,15 @@ final class ManifestSchemas {
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                     properties:
-                      limits: {type: object, additionalProperties: {}}
+                      limits:
+                        type: object
+                        additionalProperties:
+                          type: number # Unlike a custom resource, a pod may say cpu: 0.5.
+                          x-kubernetes-int-or-string: true
+                          pattern: '%s'
             initContainers: *containers
-      """;
+      """
+          .formatted(Syntax.QUANTITY);
 
   private final Map<Class<?>, JSONSchemaProps> schemas = new ConcurrentHashMap<>();
 

@@ -7,6 +7,7 @@ import static com.google.common.collect.ImmutableMap.toImmutableMap;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Lists;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Namespaced;
@@ -32,6 +33,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ManifestValidator {
   private static final FieldPath NAME = FieldPath.METADATA.field("name");
+  private static final ImmutableSet<String> DEFAULT_SCHEDULER =
+      ImmutableSet.of("", "default-scheduler");
 
   private final KaiValidator rules;
   private final boolean checksQuotas;
@@ -132,10 +135,10 @@ public final class ManifestValidator {
     }
     if (object instanceof Pod pod
         && GpuRequests.requestsFraction(pod)
-        && isNullOrEmpty(Fields.spec(pod).getSchedulerName())) {
+        && DEFAULT_SCHEDULER.contains(nullToEmpty(Fields.spec(pod).getSchedulerName()))) {
       found.warning(
           FieldPath.SPEC.field("schedulerName"),
-          "is not set, and the default scheduler ignores requests for a part of a GPU");
+          "does not name KAI, and the default scheduler ignores requests for a part of a GPU");
     }
   }
 

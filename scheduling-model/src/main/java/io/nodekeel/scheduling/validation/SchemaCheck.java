@@ -91,7 +91,7 @@ final class SchemaCheck {
               + describeType(type)
               + ", not "
               + describeValue(value)
-              + (needsQuotes ? "; put it in quotes" : ""));
+              + (needsQuotes ? "; put it in quotes" : unitHint(path)));
     }
     return value;
   }
@@ -180,6 +180,17 @@ final class SchemaCheck {
   private void unreadable(FieldPath path, String message) {
     readable = false;
     found.error(path, message);
+  }
+
+  /** Whoever writes 10Gi in a queue would otherwise go on to write it in bytes. */
+  private static String unitHint(FieldPath path) {
+    return switch (path.toString()) {
+      case "spec.resources.cpu.quota", "spec.resources.cpu.limit" ->
+          "; a queue counts CPU in millicores";
+      case "spec.resources.memory.quota", "spec.resources.memory.limit" ->
+          "; a queue counts memory in 10^6 bytes";
+      default -> "";
+    };
   }
 
   private static String describeType(String type) {

@@ -61,6 +61,8 @@ class ManifestValidatorTest {
       PodGroup | {subGroups: [{name: A, minMember: 1}]} | error: spec.subGroups[0].name: "A" is not a name
       PodGroup | {markUnschedulable: "true"} | error: spec.markUnschedulable: must be true or false
       Queue    | {resources: {gpu: {quota: .inf}}} | error: spec.resources.gpu.quota: must be a finite number
+      Queue    | {resources: {memory: {limit: 10Gi}}} | error: spec.resources.memory.limit: must be a number, not a string; a queue counts memory in 10^6 bytes
+      Queue    | {resources: {cpu: {quota: 500m}}} | error: spec.resources.cpu.quota: must be a number, not a string; a queue counts CPU in millicores
       Queue    | {resources: null}           | error: spec.resources: resources must be specified
       Queue    | {resources: {}, preemptMinRuntime: 1d} | error: spec.preemptMinRuntime: "1d" is not a Go duration
       Queue    | {resources: {}, parentQueue: x} | warning: spec.parentQueue: the queue is its own ancestor
@@ -121,6 +123,12 @@ class ManifestValidatorTest {
       {POD, metadata: {generateName: a-}, spec: {volumes: 7}}               | ok
       {POD, metadata: {name: a, annotations: {gpu-fraction: 0.5}}}          | [gpu-fraction]
       {POD, metadata: {name: a, annotations: {gpu-fraction: "0.5"}}}        | ?schedulerName
+      {POD, metadata: {name: a, annotations: {gpu-memory: "1"}}, spec: {schedulerName: default-scheduler}} | ?schedulerName
+      {POD, metadata: {name: a, annotations: {gpu-memory: "1"}}, spec: {schedulerName: renamed-kai}} | ok
+      {POD, metadata: {name: a}, spec: {containers: [{resources: {limits: {cpu: 0.5, memory: 1Gi, a: 1}}}]}} | ok
+      {POD, metadata: {name: a}, spec: {containers: [{resources: {limits: {memory: 16GB}}}]}} | containers[0].resources.limits.memory
+      {POD, metadata: {name: a}, spec: {containers: [{resources: {limits: {cpu: ""}}}]}} | containers[0].resources.limits.cpu
+      {POD, metadata: {name: a}, spec: {containers: [{resources: {limits: {cpu: [1]}}}]}} | containers[0].resources.limits.cpu
       {POD, metadata: {name: a, annotations: {gpu-memory: null}}}           | [gpu-memory] ?schedulerName
       """)
   void tellsOurKindsFromOthers(String yaml, String expected) {
