@@ -32,7 +32,9 @@ public final class Policies {
     return switch (name) {
       case DEFAULT ->
           new DefaultPolicy(
-              settings.get(EngineSettings.BATCH_DELAY), settings.get(EngineSettings.WELL_USED));
+              settings.get(EngineSettings.BATCH_DELAY),
+              settings.get(EngineSettings.WELL_USED),
+              settings.get(EngineSettings.REPLACE));
       case CLASSIC -> new ClassicPolicy();
       default ->
           throw new ConfigException(

@@ -87,19 +87,23 @@ public final class SettingsFile {
       checkNesting(new Parse(options).parseString(text));
       return new Compose(options).composeString(text);
     } catch (MarkedYamlEngineException e) {
-      // What follows "found" is the offending text.
-      String problem =
-          e.getProblem()
-              .replaceFirst(
-                  "(found (undefined|unknown|character)[a-z ]*?)( alias| handle| character)? \\S+.*",
-                  "$1$3");
-      throw new ConfigException(place(e.getProblemMark()) + ": not valid JSON or YAML: " + problem);
+      throw new ConfigException(
+          place(e.getProblemMark())
+              + ": not valid JSON or YAML: "
+              + withoutQuotation(e.getProblem()));
     } catch (YamlEngineException e) {
       throw new ConfigException(
           file
               + ": not valid JSON or YAML: "
               + String.valueOf(e.getMessage()).lines().findFirst().orElse(""));
     }
+  }
+
+  private static String withoutQuotation(String problem) {
+    if (problem.startsWith("found character")) {
+      return "this character cannot start a key or value; indent with spaces, and quote values that start with a symbol";
+    }
+    return problem.replaceFirst("(found undefined (alias|tag handle)).*", "$1");
   }
 
   /** The composer recurses, so depth is checked on the flat stream of events first. */

@@ -187,7 +187,7 @@ class AutoscalerTest {
       delimiter = '|',
       value = {
         "limits.max-gpu|8|did you mean 'limits.max-gpus'?",
-        "policy|clasic|did you mean 'classic'?",
+        "policy|clasic|setting 'policy' must be default or classic",
         "group-defaults.disruption-budget|120%|a number of nodes or a percentage",
         "cloud.stale-after|30s|must be longer than 'cloud.refresh-interval'"
       })

@@ -34,7 +34,7 @@ class SimulatedProviderTest {
             """
         name,cpu_milli,memory_mib,gpus,gpu_model,max_pods,min,max,price_per_hour,boot_s
         a,8000,1024,1,T4,110,0,3,2,60
-        b,8000,1024,0,,110,0,3,,60
+        b,8000,1024,0,,110,0,3,1,60
         """);
     ProviderContext context =
         ProviderContext.of(

@@ -205,6 +205,10 @@ class WorkloadFilesTest {
         GroupsFile::read,
         GROUP_HEADER + ",taints\ng,1,1,0,,9,0,3,1,1,a=b:Never",
         "2:11: taints 'a=b:Never': a taint's effect is");
+    assertRefused(
+        GroupsFile::read,
+        GROUP_HEADER + "\ng,1,1,0,,9,0,3,,1\nh,1,1,0,,9,0,3,2,1",
+        "2:9: price_per_hour: other groups have prices");
     assertRefused(GroupsFile::read, GROUP_HEADER + "\n", " there is no group");
   }
 

@@ -87,8 +87,7 @@ class NodekeelTest {
   void aSettingsFileAppliesAndThePolicyOptionOverridesIt() throws IOException {
     Path config =
         Files.writeString(
-            folder.resolve("nodekeel.yaml"),
-            "policy: nonsense\ngroups:\n  one:\n    priority: 1\n");
+            folder.resolve("nodekeel.yaml"), "policy: classic\ngroups:\n  one:\n    priority: 1\n");
 
     assertThat(
             Run.on(folder, "plan", "--config", config, "--policy", "default", "--output", "json")
@@ -117,7 +116,9 @@ class NodekeelTest {
     assertBadInput(Run.of(), "subcommand");
     assertBadInput(Run.of("plan"), "--jobs");
     assertBadInput(Run.on(folder, "plan", "--output", "xml"), "--output");
-    assertBadInput(Run.on(folder, "replay", "--policy", "clasic"), "did you mean 'classic'?");
+    assertBadInput(
+        Run.on(folder, "replay", "--policy", "clasic"),
+        "--policy: setting 'policy' must be default or classic");
     assertBadInput(Run.on(folder.resolve("absent"), "plan"), "jobs.csv: there is no such file");
     assertBadInput(
         Run.on(folder, "replay", "--events", folder.resolve("absent/events.csv")),
@@ -133,7 +134,7 @@ class NodekeelTest {
     Path earlier = Files.writeString(folder.resolve("events.csv"), "earlier");
 
     assertBadInput(
-        Run.on(folder, "replay", "--events", earlier, "--policy", "nonsense"), "no policy");
+        Run.on(folder, "replay", "--events", earlier, "--policy", "nonsense"), "--policy");
     assertBadInput(
         Run.on(folder, "replay", "--events", folder.resolve("jobs.csv")),
         "would overwrite an input file");

@@ -2,11 +2,13 @@ package io.nodekeel.engine.internal.config;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableList;
 import io.nodekeel.api.config.ConfigException;
 import io.nodekeel.api.config.Setting;
 import io.nodekeel.api.config.Settings;
 import io.nodekeel.api.policy.Headroom;
+import io.nodekeel.engine.Policies;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -19,7 +21,12 @@ public final class EngineSettings {
   public static final Setting<String> PROVIDER =
       Setting.text("provider.name", "The cloud plug-in to use.");
   public static final Setting<String> POLICY =
-      Setting.text("policy", "The scaling policy.").withDefault("default");
+      Setting.of(
+              "policy",
+              "The scaling policy.",
+              String.join(" or ", Policies.names()),
+              EngineSettings::parsePolicy)
+          .withDefault("default");
 
   public static final Setting<Integer> MAX_NODES =
       Setting.integer("limits.max-nodes", "The most nodes in the cluster.", 0);
@@ -52,6 +59,9 @@ public final class EngineSettings {
               "a number from 0 to 1",
               EngineSettings::parseShare)
           .withDefault("0.8");
+  public static final Setting<Boolean> REPLACE =
+      Setting.flag("scale-down.replace", "Whether nodes are replaced by cheaper ones.")
+          .withDefault("true");
   public static final Setting<Duration> SETTLE_TIME =
       Setting.duration(
               "scale-down.settle-time",
@@ -98,6 +108,7 @@ public final class EngineSettings {
               MAX_BACKOFF)
           .add(
               WELL_USED,
+              REPLACE,
               SETTLE_TIME,
               DRAIN_TIMEOUT,
               REFRESH_INTERVAL,
@@ -145,6 +156,12 @@ public final class EngineSettings {
               + shorter
               + "'");
     }
+  }
+
+  private static String parsePolicy(String text) {
+    String name = Ascii.toLowerCase(text);
+    checkArgument(Policies.names().contains(name));
+    return name;
   }
 
   private static double parseShare(String text) {

@@ -17,8 +17,10 @@ import java.util.Set;
  *
  * @param batchDelay how long pods wait for others before nodes are chosen
  * @param wellUsed the utilization from which a node is not drained
+ * @param replaces whether nodes are replaced by cheaper ones
  */
-public record DefaultPolicy(Duration batchDelay, double wellUsed) implements ScalingPolicy {
+public record DefaultPolicy(Duration batchDelay, double wellUsed, boolean replaces)
+    implements ScalingPolicy {
   @Override
   public ScalingPlan plan(ClusterSnapshot snapshot, PolicyContext context) {
     Draft draft = new Draft(snapshot, context);
@@ -33,7 +35,8 @@ public record DefaultPolicy(Duration batchDelay, double wellUsed) implements Sca
     purchases.recordGrowth();
     RemovalLedger ledger = new RemovalLedger(snapshot);
     new ScaleDown(draft, ledger, spares, wellUsed).plan();
-    Replacements.Search search = new Replacements(draft, ledger).plan();
+    Replacements.Search search =
+        replaces ? new Replacements(draft, ledger).plan() : Replacements.Search.NONE;
     return draft.plan.memory(new Memory(nominations, search)).build();
   }
 }

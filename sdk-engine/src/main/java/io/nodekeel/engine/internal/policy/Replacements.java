@@ -22,12 +22,15 @@ import io.nodekeel.engine.internal.purchase.Packer;
 import io.nodekeel.engine.internal.purchase.Packing;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 
 /**
@@ -35,14 +38,16 @@ import java.util.Optional;
  */
 final class Replacements {
   /** The search is the dearest part of a pass, and waste builds up slowly. */
-  private static final Duration INTERVAL = Duration.ofMinutes(Long.getLong("I", 5));
+  private static final Duration INTERVAL = Duration.ofMinutes(10);
 
-  /** A pod that has run this long tends to run on, and so to repay its move. */
-  private static final Duration SETTLED_AGE = Duration.ofMinutes(Long.getLong("A", 30));
+  /** A pod this old tends to run on and repay its move. Nodes too must be, which bounds churn. */
+  private static final Duration SETTLED_AGE = Duration.ofHours(1);
 
-  private static final double LEAST_SAVING = Long.getLong("S", 10) / 100.0;
-  private static final int MOST_NODES_AT_ONCE = Integer.getInteger("K", 4);
-  private static final int MOST_SEEDS = Integer.getInteger("M", 6);
+  /** The scheduler will not copy our packing, so a narrow gain often comes to nothing. */
+  private static final double LEAST_SAVING = 0.15;
+
+  private static final int MOST_NODES_AT_ONCE = 4;
+  private static final int MOST_SEEDS = 6;
 
   /**
    * How far the search has come.
@@ -53,7 +58,11 @@ final class Replacements {
     static final Search NONE = new Search(Instant.MIN, ImmutableMap.of());
   }
 
-  private record Candidate(Bin bin, List<Pod> pods, double cost, double waste) {}
+  private record Candidate(Bin bin, List<Pod> pods, double cost, double waste) {
+    String name() {
+      return bin.name();
+    }
+  }
 
   private record Option(List<Candidate> old, double saving) {}
 
@@ -78,20 +87,22 @@ final class Replacements {
     }
     List<Candidate> candidates = candidates();
     Map<String, Integer> fruitless = new HashMap<>();
-    int seeds = 0;
-    for (Candidate seed : candidates) {
-      Integer podsThen = last.fruitless().get(seed.bin().name());
-      if (podsThen == null || podsThen != seed.pods().size()) {
-        Optional<Option> best =
-            seeds++ < MOST_SEEDS ? bestAround(seed, candidates) : Optional.empty();
-        best.ifPresent(this::carryOut);
-        if (best.isPresent() || seeds > MOST_SEEDS) {
-          seeds = MOST_SEEDS;
-          draft.plan.revisitAt(now.plus(INTERVAL));
-          continue;
-        }
+    Deque<Candidate> untried = new ArrayDeque<>();
+    for (Candidate candidate : candidates) {
+      if (Objects.equals(last.fruitless().get(candidate.name()), candidate.pods().size())) {
+        fruitless.put(candidate.name(), candidate.pods().size());
+      } else {
+        untried.add(candidate);
       }
-      fruitless.put(seed.bin().name(), seed.pods().size());
+    }
+    Optional<Option> found = Optional.empty();
+    for (int tried = 0; tried < MOST_SEEDS && found.isEmpty() && !untried.isEmpty(); tried++) {
+      Candidate seed = untried.remove();
+      found = bestAround(seed, candidates);
+      found.ifPresentOrElse(this::carryOut, () -> fruitless.put(seed.name(), seed.pods().size()));
+    }
+    if (!untried.isEmpty()) {
+      draft.plan.revisitAt(now.plus(INTERVAL));
     }
     return new Search(now.plus(INTERVAL), ImmutableMap.copyOf(fruitless));
   }
@@ -130,7 +141,11 @@ final class Replacements {
   }
 
   private boolean hasSettled(Bin bin, List<Pod> pods) {
-    Instant due = bin.view().node().createdAt().plus(bin.group().options().unneededTime());
+    Instant due =
+        bin.view()
+            .node()
+            .createdAt()
+            .plus(Comparators.max(SETTLED_AGE, bin.group().options().unneededTime()));
     for (Pod pod : pods) {
       due = Comparators.max(due, pod.createdAt().plus(SETTLED_AGE));
     }
@@ -201,7 +216,7 @@ final class Replacements {
   private void carryOut(Option option) {
     Placer.Quote quote = rehouse(option.old());
     draft.buy(quote.packing(), quote.demand());
-    String names = option.old().stream().map(each -> each.bin().name()).collect(joining(", "));
+    String names = option.old().stream().map(Candidate::name).collect(joining(", "));
     long percent =
         Math.round(
             100 * option.saving() / option.old().stream().mapToDouble(Candidate::cost).sum());

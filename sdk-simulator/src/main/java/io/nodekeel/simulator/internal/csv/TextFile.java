@@ -13,6 +13,7 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.text.Normalizer;
 import java.util.Locale;
 
 /** Reads a text file in UTF-8 or, with a byte-order mark, UTF-16. */
@@ -43,8 +44,11 @@ final class TextFile {
               bad - before.lastIndexOf('\n')));
     }
     // Some exports end with Ctrl-Z.
-    return CharMatcher.is('\u001a')
-        .trimTrailingFrom(CharMatcher.is('\uFEFF').trimLeadingFrom(decoded));
+    String trimmed =
+        CharMatcher.is('\u001a')
+            .trimTrailingFrom(CharMatcher.is('\uFEFF').trimLeadingFrom(decoded));
+    // An accented name must match across files, whichever system composed it.
+    return Normalizer.normalize(trimmed, Normalizer.Form.NFC);
   }
 
   private static byte[] bytes(Path file) {

@@ -14,6 +14,7 @@ import io.nodekeel.simulator.internal.csv.Columns;
 import io.nodekeel.simulator.internal.csv.Table;
 import io.nodekeel.simulator.internal.csv.TableRow;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -55,8 +56,24 @@ public final class GroupsFile {
 
   public static ImmutableList<GroupSpec> read(Path file) {
     Map<String, Long> names = new HashMap<>();
+    List<TableRow> unpriced = new ArrayList<>();
     ImmutableList<GroupSpec> groups =
-        Table.read(file, COLUMNS, row -> group(Fields.uniqueName(row, names), row));
+        Table.read(
+            file,
+            COLUMNS,
+            row -> {
+              if (!row.has("price_per_hour")) {
+                unpriced.add(row);
+              }
+              return group(Fields.uniqueName(row, names), row);
+            });
+    if (!unpriced.isEmpty() && unpriced.size() < groups.size()) {
+      throw unpriced
+          .get(0)
+          .problem(
+              "price_per_hour",
+              "other groups have prices, so the bill would be wrong without this one; write 0 if it is free");
+    }
     if (groups.isEmpty()) {
       throw new InputException(file + ": there is no group under the header");
     }

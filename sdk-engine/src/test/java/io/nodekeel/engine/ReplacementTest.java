@@ -1,0 +1,83 @@
+package io.nodekeel.engine;
+
+import static io.nodekeel.engine.Shapes.G1;
+import static io.nodekeel.engine.Shapes.G4;
+import static io.nodekeel.engine.Shapes.G8;
+import static io.nodekeel.engine.Shapes.cpus;
+import static io.nodekeel.engine.Shapes.gpus;
+import static io.nodekeel.engine.Shapes.pod;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.api.provider.CapacityType;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class ReplacementTest {
+  private final World world = new World();
+  private final FakeGroup big = world.group("big", G8).price(16);
+  private final FakeGroup small = world.group("small", G1).price(3);
+
+  @Test
+  void aSettledPodOnABigNodeMovesToASmallOneBoughtForIt() {
+    String old = big.addNode(pod("x", gpus(1)));
+    world.runMinutes(59);
+    assertThat(small.target).isZero();
+
+    world.runMinutes(8);
+    assertThat(world.cluster.writes).containsExactly("taint " + old);
+    assertThat(world.decisions(Decision.Kind.GROW))
+        .singleElement()
+        .asString()
+        .contains("pods of big-1 for 81% less");
+
+    small.addNode();
+    world.runMinutes(1);
+    assertThat(List.of(big.target, small.target)).containsExactly(0, 1);
+  }
+
+  @Test
+  void severalSmallNodesBecomeOneAndDrainWithinTheirBudget() {
+    FakeGroup medium = world.group("medium", G4).price(6);
+    for (int i = 0; i < 4; i++) {
+      small.addNode(pod("x" + i, gpus(1)));
+    }
+
+    world.runMinutes(62);
+
+    assertThat(medium.target).isEqualTo(1);
+    assertThat(world.decisions(Decision.Kind.REMOVE)).hasSize(1);
+    assertThat(world.decisions(Decision.Kind.REFUSE)).isEmpty();
+  }
+
+  static Stream<Consumer<ReplacementTest>> objections() {
+    return Stream.of(
+        test -> test.world.set("scale-down.replace", false),
+        test -> test.world.set("groups.big.priority", 1),
+        test -> test.big.with(state -> state.capacityType(CapacityType.RESERVED)),
+        test -> test.big.bounds(1, 10),
+        test -> test.small.bounds(0, 0),
+        test -> test.small.price(14),
+        test ->
+            test.world.cluster.bind(
+                "big-1", pod("young", cpus(1)).createdAt(World.START.plusSeconds(9000))),
+        test ->
+            test.world.cluster.bind(
+                "big-1", pod("pinned", cpus(1)).mobility(Pod.Mobility.PROTECTED)));
+  }
+
+  @ParameterizedTest
+  @MethodSource("objections")
+  void nothingIsReplacedAgainstAnObjection(Consumer<ReplacementTest> objection) {
+    big.addNode(pod("x", gpus(1)));
+    objection.accept(this);
+
+    world.runMinutes(180);
+
+    assertThat(world.decisions).extracting(Decision::kind).containsOnly(Decision.Kind.NODE_STAYS);
+  }
+}
