@@ -57,6 +57,10 @@ class AutoscalerTest {
     assertThat(world.cluster.writes).isEmpty();
     assertThat(world.decisions).isEmpty();
     verify(world.store, never()).compareAndSet(any(), any(), any());
+    assertThat(group.advances).isZero();
+
+    world.step();
+    assertThat(group.advances).isPositive();
   }
 
   @Test

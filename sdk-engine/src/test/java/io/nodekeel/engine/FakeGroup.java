@@ -37,6 +37,7 @@ final class FakeGroup implements NodeGroup {
   final List<Deletion> deletions = new CopyOnWriteArrayList<>();
   final Map<String, CloudError> undeletable = new HashMap<>();
   int target;
+  int advances;
   volatile Hook onRefresh = () -> {};
   volatile Hook beforeChange = () -> {};
   volatile Hook afterChange = () -> {};
@@ -119,6 +120,11 @@ final class FakeGroup implements NodeGroup {
   }
 
   @Override
+  public void advance() {
+    advances++;
+  }
+
+  @Override
   public GroupState refresh() throws CloudException {
     onRefresh.run();
     GroupState.Builder state =
@@ -157,7 +163,11 @@ final class FakeGroup implements NodeGroup {
       Node node = world.cluster.nodes.remove(name);
       if (node != null
           && (!node.shape().taints().contains(Taint.REMOVING)
-              || node.pods().stream().anyMatch(pod -> pod.mobility() != Pod.Mobility.NODE_BOUND))) {
+              || node.pods().stream()
+                  .anyMatch(
+                      pod ->
+                          pod.mobility() != Pod.Mobility.NODE_BOUND
+                              && (node.ready() || pod.mobility() != Pod.Mobility.TERMINATING)))) {
         world.harm.add(name + " was deleted while in use");
       }
     }

@@ -241,6 +241,31 @@ class RemovalTest {
     assertThat(world.cluster.writes).containsExactly("taint " + node, "untaint " + node);
   }
 
+  @Test
+  void aDrainedNodeWaitsOutAShortPause() {
+    group.addNode();
+    world.runSeconds(61);
+    group.with(
+        state ->
+            world.now.isBefore(World.START.plusSeconds(200))
+                ? state.shrinkPause("another deletion is under way")
+                : state);
+
+    world.runMinutes(4);
+
+    assertThat(world.decisions(Decision.Kind.RELEASE)).isEmpty();
+    assertThat(group.instances).isEmpty();
+  }
+
+  @Test
+  void aReopeningThatKeepsFailingDoesNotSpin() {
+    world.cluster.replaceTaints(
+        group.addNode(pod("x", cpus(16))), Taint.OWN_KEY, Stream.of(Taint.CLOSED));
+    world.cluster.refusesWrites = true;
+
+    assertThat(world.runSeconds(15).nextPassAt()).isAfter(world.now);
+  }
+
   private String nodeWithBlockedPod() {
     world.group("roomy", node(4, 16, 0)).bounds(1, 1).addNode();
     world.cluster.unevictable.add("x");

@@ -10,8 +10,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.provider.CapacityType;
+import io.nodekeel.api.provider.GroupState;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -54,12 +57,48 @@ class ReplacementTest {
     assertThat(world.decisions(Decision.Kind.REFUSE)).isEmpty();
   }
 
+  @Test
+  void nodesBeyondTheBudgetFollowOnceTheNewNodeIsThere() {
+    FakeGroup medium = world.group("medium", G4).price(6);
+    IntStream.range(0, 3).forEach(i -> small.addNode(pod("x" + i, gpus(1))));
+    world.runMinutes(62);
+    world.cluster.bind(medium.addNode(), pod("x0-again", gpus(1)));
+
+    world.runMinutes(15);
+
+    assertThat(small.target).isZero();
+    assertThat(medium.resizes).hasSize(1);
+  }
+
+  @Test
+  void noPodIsEvictedIfOthersTookTheNewNode() {
+    String old = big.addNode(pod("x", gpus(1)));
+    world.runMinutes(62);
+
+    small.addNode(pod("newcomer", gpus(1)).mobility(Pod.Mobility.PROTECTED));
+    world.runMinutes(1);
+
+    assertThat(world.cluster.writes).containsExactly("taint " + old, "untaint " + old);
+  }
+
+  @Test
+  void theOldNodeIsReleasedIfTheNewOnesGroupGoes() {
+    String old = big.addNode(pod("x", gpus(1)));
+    world.runMinutes(62);
+
+    world.groups.remove(small);
+    world.runMinutes(2);
+
+    assertThat(world.cluster.writes).containsExactly("taint " + old, "untaint " + old);
+  }
+
   static Stream<Consumer<ReplacementTest>> objections() {
     return Stream.of(
         test -> test.world.set("scale-down.replace", false),
         test -> test.world.set("groups.big.priority", 1),
         test -> test.big.with(state -> state.capacityType(CapacityType.RESERVED)),
         test -> test.big.bounds(1, 10),
+        test -> test.big.with(state -> state.traits(Set.of(GroupState.Trait.BEST_EFFORT_DELETION))),
         test -> test.small.bounds(0, 0),
         test -> test.small.price(14),
         test ->

@@ -7,7 +7,9 @@ import static io.nodekeel.engine.Shapes.cpus;
 import static io.nodekeel.engine.Shapes.gpus;
 import static io.nodekeel.engine.Shapes.pod;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.mockito.AdditionalAnswers.delegatesTo;
 import static org.mockito.ArgumentMatchers.any;
+import static org.mockito.Mockito.doThrow;
 import static org.mockito.Mockito.mock;
 import static org.mockito.Mockito.when;
 
@@ -173,6 +175,27 @@ class RestartTest {
     assertThat(world.cluster.taints(half)).containsExactly(foreign);
     assertThat(world.cluster.writes).noneMatch(write -> write.endsWith(cordoned));
     assertThat(group.target).isEqualTo(3);
+  }
+
+  @Test
+  void aJournalThatIsReadLateOrdersNothingThatHasArrived() throws IOException {
+    world.pend(2, cpus(16));
+    world.runMinutes(2);
+    world.crash();
+    world.cluster.pending.clear();
+    group.addNode(pod("x", cpus(16)));
+    group.addNode(pod("y", cpus(16)));
+    StateStore flaky = mock(StateStore.class, delegatesTo(world.store));
+    doThrow(new IOException("down"))
+        .doAnswer(delegatesTo(world.store))
+        .when(flaky)
+        .read("engine.journal");
+    world.store = flaky;
+
+    world.runMinutes(30);
+
+    assertThat(group.resizes).hasSize(1);
+    assertThat(world.decisions(Decision.Kind.BACK_OFF)).isEmpty();
   }
 
   private void runWithRestarts(int periods) {

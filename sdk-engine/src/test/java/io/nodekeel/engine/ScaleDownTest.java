@@ -191,6 +191,17 @@ class ScaleDownTest {
   }
 
   @Test
+  void aGroupThatHasNeverBeenReadIsWhatTheReasonsBlame() {
+    String node = group.addNode(pod("x", cpus(16)));
+    group.onRefresh = FakeGroup.failing(CloudError.Kind.DENIED);
+    world.group("other", G1);
+    String pod = world.pend(1, cpus(16));
+
+    assertReason(world.whyKept(node), Reason.Code.GROUP_UNAVAILABLE, "Group a", "denied");
+    assertReason(world.whyWaiting(pod), Reason.Code.GROUP_UNAVAILABLE, "Group a", "denied");
+  }
+
+  @Test
   void nothingIsDeletedOnAnOldListingOrWhileTheProviderSaysNo() {
     String stale = group.with(state -> state.observedAt(World.START)).addNode();
     String paused =

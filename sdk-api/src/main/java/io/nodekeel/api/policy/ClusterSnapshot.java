@@ -19,6 +19,9 @@ public interface ClusterSnapshot {
   /** The managed groups that have been read at least once, by id, in a stable order. */
   ImmutableMap<String, GroupView> groups();
 
+  /** The managed groups that have not been read yet, and why. Their nodes have no group id. */
+  ImmutableMap<String, Reason> unreadGroups();
+
   /** Pods that a removal has evicted or will evict, whose replacements will need room. */
   ImmutableList<Pod> displacedPods();
 

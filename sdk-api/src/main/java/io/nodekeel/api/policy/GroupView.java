@@ -13,7 +13,7 @@ public interface GroupView {
 
   GroupOptions options();
 
-  /** What a new node would offer: the provider's template, or else that of a node seen earlier. */
+  /** What a new node would offer to pods: the provider's template, corrected by the newest node. */
   Optional<NodeShape> template();
 
   /** The target size, with growth and deletions that the engine has begun. */

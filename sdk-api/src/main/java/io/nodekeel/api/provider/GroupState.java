@@ -18,9 +18,16 @@ import org.jspecify.annotations.Nullable;
 public final class GroupState {
   /** What sets a group apart from the simplest kind. */
   public enum Trait {
-    /** It can add all of the requested instances or none. Growth for gangs then asks for that. */
+    /**
+     * It can add all of the requested instances or none, which growth for gangs then asks for.
+     * While such a request is unfulfilled, withdrawing or deleting any part of it cancels all of
+     * it.
+     */
     ATOMIC_GROWTH,
-    /** Deleting named instances may cost another one, because the cloud has the last word. */
+    /**
+     * Deleting named instances may cost another one, because the cloud has the last word. The
+     * default policy then replaces none of its nodes for a mere saving.
+     */
     BEST_EFFORT_DELETION,
     /**
      * Lowering the target may cost an instance that no listing showed yet. Unfulfilled growth is
@@ -140,7 +147,7 @@ public final class GroupState {
     return Optional.ofNullable(growthPause);
   }
 
-  /** Why nothing may be taken from the group just now. */
+  /** Why nothing at all may be taken from the group just now, unfulfilled growth included. */
   public Optional<String> shrinkPause() {
     return Optional.ofNullable(shrinkPause);
   }

@@ -18,11 +18,17 @@ public interface NodeGroup {
   String id();
 
   /**
-   * Reads the group, and advances any work of several steps. The result reflects every change that
-   * this object has accepted; {@link InstanceCache} does that for a cloud whose listings lag. Never
-   * return a partial listing: throw, or return the last complete one with its age.
+   * Reads the group and changes nothing. The result reflects every change that this object has
+   * accepted; {@link InstanceCache} does that for a cloud whose listings lag. Never return a
+   * partial listing: throw, or return the last complete one with its age.
    */
   GroupState refresh() throws CloudException;
+
+  /**
+   * Takes the next step of any work that has several, such as a deletion. An engine that acts calls
+   * this before each {@link #refresh}; one that only plans never does.
+   */
+  default void advance() throws CloudException {}
 
   /** Raises the target size. */
   void grow(Resize request) throws CloudException;

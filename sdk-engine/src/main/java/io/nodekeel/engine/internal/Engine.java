@@ -78,18 +78,18 @@ public final class Engine implements AutoCloseable {
   }
 
   public PassResult preview() {
-    return forHost(passes::preview);
+    return forHost(/* mayAct= */ false, passes::preview);
   }
 
   public PassResult step() {
-    return forHost(pass -> passes.act(pass, /* mayPutOff= */ false));
+    return forHost(/* mayAct= */ true, pass -> passes.act(pass, /* mayPutOff= */ false));
   }
 
   /** Runs a pass that waits for nothing, and returns when the next is due. */
   public Instant passOfLoop() {
     lock.lock();
     try {
-      Pass pass = newPass();
+      Pass pass = newPass(/* mayAct= */ true);
       if (!closed) {
         runForLoop(pass);
       }
@@ -119,7 +119,7 @@ public final class Engine implements AutoCloseable {
     closed = true;
     boolean locked = Uninterruptibles.tryLockUninterruptibly(lock, PATIENCE_ON_CLOSE);
     try {
-      Pass pass = newPass();
+      Pass pass = newPass(/* mayAct= */ true);
       clusterCalls.interruptAll();
       cloudCalls.interruptAll();
       if (locked) {
@@ -160,12 +160,12 @@ public final class Engine implements AutoCloseable {
     calls.await(() -> calls.runningCount() == 0, PATIENCE_ON_CLOSE);
   }
 
-  private PassResult forHost(Function<Pass, Result> work) {
+  private PassResult forHost(boolean mayAct, Function<Pass, Result> work) {
     checkState(!lock.isHeldByCurrentThread(), "a listener or policy cannot run a pass");
     lock.lock();
     try {
       checkState(!closed, "the autoscaler is closed");
-      Pass pass = observePatiently();
+      Pass pass = observePatiently(mayAct);
       Result result = work.apply(pass);
       if (result.skipped().isPresent()
           || cloudCalls.runningCount() + clusterCalls.runningCount() > 0
@@ -179,12 +179,12 @@ public final class Engine implements AutoCloseable {
   }
 
   /** Waits only for calls that this visit started, so a hung one delays a host once. */
-  private Pass observePatiently() {
+  private Pass observePatiently(boolean mayAct) {
     Stopwatch waited = Stopwatch.createStarted();
     boolean wasAwaiting = cloudCalls.runningCount() > 0;
     while (true) {
       long ended = cloudCalls.endedCount();
-      Pass pass = newPass();
+      Pass pass = newPass(mayAct);
       passes.observe(pass);
       if (wasAwaiting
           || !passes.isAwaiting(pass)
@@ -196,7 +196,7 @@ public final class Engine implements AutoCloseable {
     }
   }
 
-  private Pass newPass() {
-    return new Pass(parts.host().clock().instant(), longestPause, announcer::announce);
+  private Pass newPass(boolean mayAct) {
+    return new Pass(parts.host().clock().instant(), mayAct, longestPause, announcer::announce);
   }
 }

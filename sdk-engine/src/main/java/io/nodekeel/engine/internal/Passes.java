@@ -73,7 +73,7 @@ final class Passes {
     return withCluster(
         state -> {
           takeStock(state, pass);
-          groups.act(pass);
+          groups.act(nodes, pass);
           tasks.advance(pass);
           Snapshot snapshot = snapshot(state, pass);
 
@@ -109,7 +109,8 @@ final class Passes {
       announcer.announceChanges(result, pass);
     }
     if (!result.plan().actions().isEmpty()) {
-      groups.act(pass);
+      groups.takeCensus(nodes, pass);
+      groups.act(nodes, pass);
       tasks.advance(pass);
     }
     return result;
@@ -119,8 +120,10 @@ final class Passes {
     if (action instanceof Action.Grow grow) {
       group(grow.groupId()).grow(grow.count(), grow.atomic());
       pass.announce(Decision.Kind.GROW, grow.groupId(), grow.count(), grow.reason());
+      pass.wakeAt(pass.now());
     } else if (action instanceof Action.Withdraw withdraw) {
       group(withdraw.groupId()).withdraw(withdraw.count(), withdraw.reason(), pass.now());
+      pass.wakeAt(pass.now());
     } else if (action instanceof Action.Close close) {
       tasks.close(close, pass);
     } else if (action instanceof Action.Reopen reopen) {
@@ -146,6 +149,7 @@ final class Passes {
         state,
         nodes.views(),
         views,
+        groups.unread(pass.now()),
         tasks.displacedPods(state.pendingPods(), pass),
         Snapshot.headroom(limits, nodes.views(), views, nodes));
   }

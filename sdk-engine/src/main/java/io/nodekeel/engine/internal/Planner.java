@@ -92,9 +92,6 @@ final class Planner {
       timers.keepOnly(plan.timers(), pass.now());
       memory = plan.memory();
       revisitAt = plan.revisitAt().orElse(Instant.MAX);
-      if (!plan.actions().isEmpty()) {
-        pass.wakeAt(pass.now());
-      }
     }
     plannedAt = pass.now();
     pass.wakeAt(revisitAt);

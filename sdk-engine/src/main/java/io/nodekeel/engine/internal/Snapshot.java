@@ -10,7 +10,9 @@ import io.nodekeel.api.policy.ClusterSnapshot;
 import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.api.policy.Headroom;
 import io.nodekeel.api.policy.NodeView;
+import io.nodekeel.api.policy.Reason;
 import io.nodekeel.engine.internal.group.Registrations;
+import io.nodekeel.engine.internal.placement.Allowance;
 import java.util.List;
 import java.util.Map;
 
@@ -19,6 +21,7 @@ record Snapshot(
     ClusterState cluster,
     ImmutableList<NodeView> nodes,
     ImmutableMap<String, GroupView> groups,
+    ImmutableMap<String, Reason> unreadGroups,
     ImmutableList<Pod> displacedPods,
     Headroom headroom)
     implements ClusterSnapshot {
@@ -26,6 +29,7 @@ record Snapshot(
       new Snapshot(
           ClusterState.EMPTY,
           ImmutableList.of(),
+          ImmutableMap.of(),
           ImmutableMap.of(),
           ImmutableList.of(),
           Headroom.UNLIMITED);
@@ -53,7 +57,8 @@ record Snapshot(
           left.minus(shape.gpus() < promised ? shape.toBuilder().gpus(promised).build() : shape, 1);
     }
     for (GroupView group : groups.values()) {
-      NodeShape shape = group.template().orElseGet(() -> NodeShape.builder(Resources.NONE).build());
+      NodeShape shape =
+          Allowance.billedShape(group).orElseGet(() -> NodeShape.builder(Resources.NONE).build());
       left = left.minus(shape, Math.max(0, group.size() - registered.tally(group.id()).nodes()));
     }
     return left;

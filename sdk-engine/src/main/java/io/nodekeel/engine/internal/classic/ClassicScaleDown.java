@@ -104,7 +104,7 @@ final class ClassicScaleDown {
 
   private @Nullable Reason ineligible(Bin bin, Map<String, ClassicMemory.Verdict> lastUnremovable) {
     if (!bin.isManaged()) {
-      return Wording.NOT_MANAGED;
+      return Wording.withoutGroup(bin.view(), snapshot);
     } else if (bin.view().phase() == NodeView.Phase.STARTING) {
       return Wording.STARTING;
     } else if (bin.view().phase() == NodeView.Phase.CLOSED) {

@@ -47,6 +47,11 @@ final class ClassicScaleUp {
       Reason.of(
           Reason.Code.BATCHING, "One group grows in each pass; its turn comes in a later one.");
 
+  private static final Reason UNHEALTHY =
+      Reason.of(
+          Reason.Code.NODE_NOT_READY,
+          "The groups that suit it have too many nodes that are not ready; repair them.");
+
   private final ClusterSnapshot snapshot;
   private final Instant now;
   private final Fleet fleet;
@@ -124,8 +129,16 @@ final class ClassicScaleUp {
     unschedulable.forEach(
         (shape, pods) -> {
           boolean servable = growable.stream().anyMatch(group -> Diagnosis.suits(group, shape));
+          boolean barred =
+              snapshot.groups().values().stream()
+                  .anyMatch(
+                      group -> allowance.remaining(group) > 0 && Diagnosis.suits(group, shape));
           Reason reason =
-              servable ? NEXT_PASS : Diagnosis.of(shape, snapshot.groups().values(), allowance);
+              servable
+                  ? NEXT_PASS
+                  : barred
+                      ? UNHEALTHY
+                      : Diagnosis.of(shape, snapshot.groups().values(), snapshot, allowance);
           pods.forEach(pod -> plan.waiting(pod.id(), reason));
         });
     List<Estimate> options =

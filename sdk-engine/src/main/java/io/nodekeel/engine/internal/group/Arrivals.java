@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.Comparators;
 import com.google.common.collect.Lists;
+import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.provider.GroupState;
 import io.nodekeel.api.provider.Instance;
-import io.nodekeel.api.provider.InstanceCache;
 import io.nodekeel.engine.internal.runtime.Pass;
 import io.nodekeel.engine.internal.state.Row;
 import java.time.Duration;
@@ -39,10 +39,22 @@ final class Arrivals {
   /** Allows for the cloud's clock differing from ours. */
   private static final Duration CLOCK_SLACK = Duration.ofSeconds(30);
 
+  /** A node may register this long before a listing shows its instance. */
+  private static final Duration LISTING_SLACK = Duration.ofMinutes(5);
+
   /** One node that is awaited, until it has a reason to be given up. */
   private static final class Awaited {
     final Instant since;
     @Nullable Reason givenUp;
+
+    /** Whether it is an instance that was there before our first look, and so is of unknown age. */
+    boolean inherited;
+
+    /** Whether it is an instance that the cloud says has failed, which no node can be. */
+    boolean failed;
+
+    /** Whether it is an instance that may be running as a node under another provider ID. */
+    boolean spared;
 
     Awaited(Instant since) {
       this.since = since;
@@ -53,6 +65,7 @@ final class Arrivals {
   private final List<Awaited> orders = new ArrayList<>();
   private Map<String, Awaited> instances = new LinkedHashMap<>();
   private Instant lastOrderAt = Instant.MIN;
+  private boolean reconciled;
   private GroupState.@Nullable GrowthFailure lastFailure;
 
   Arrivals(String groupId) {
@@ -73,10 +86,7 @@ final class Arrivals {
 
   /** Matches what is awaited to the group's instances and the cluster's nodes. */
   void reconcile(
-      InstanceCache.Contents contents,
-      Registrations nodes,
-      Instant now,
-      Consumer<Setback> setbacks) {
+      GroupContents contents, Registrations nodes, Instant now, Consumer<Setback> setbacks) {
     Map<String, Awaited> unregistered = new LinkedHashMap<>();
     int live = 0;
     for (Instance instance : contents.instances()) {
@@ -89,11 +99,14 @@ final class Arrivals {
         Awaited awaited =
             requireNonNullElse(instances.get(instance.providerId()), new Awaited(now));
         unregistered.put(instance.providerId(), awaited);
+        awaited.inherited |= !reconciled;
+        awaited.failed = instance.error().isPresent();
         failureOf(instance).ifPresent(setback -> giveUp(awaited, setback, setbacks));
       }
     }
     instances = unregistered;
-    int missing = Math.max(0, contents.targetSize() - live);
+    reconciled = true;
+    int missing = Math.max(0, contents.target() - live);
     dropOrders(orders.size() - missing, order -> order.givenUp == null);
     while (orders.size() < missing) {
       orders.add(new Awaited(now));
@@ -134,6 +147,34 @@ final class Arrivals {
         });
   }
 
+  /**
+   * Keeps back from deletion the instances that could be a node which matches no instance. One slip
+   * in a provider's IDs would otherwise make every busy node look as if it had never registered.
+   */
+  void spareLookalikes(Registrations nodes, Pass pass) {
+    instances.forEach(
+        (providerId, instance) -> {
+          Optional<Node> lookalike =
+              instance.givenUp == null || instance.failed
+                  ? Optional.empty()
+                  : nodes.unidentifiedSince(
+                      instance.inherited ? Instant.MIN : instance.since.minus(LISTING_SLACK));
+          if (lookalike.isPresent() && !instance.spared) {
+            pass.announceFailure(
+                groupId,
+                Reason.Code.MISCONFIGURED,
+                "Instance "
+                    + providerId
+                    + " has no node, but is kept because it could be node "
+                    + lookalike.get()
+                    + ", whose provider ID '"
+                    + lookalike.get().providerId()
+                    + "' matches no instance; correct the ID, or delete the instance by hand.");
+          }
+          instance.spared = lookalike.isPresent();
+        });
+  }
+
   /** Gives up {@code count} of the newest, orders before instances. */
   void withdraw(int count, boolean ordersToo, Reason reason) {
     List<Awaited> oldestFirst = new ArrayList<>(instances.values());
@@ -157,10 +198,6 @@ final class Arrivals {
     return orders.size() + instances.size();
   }
 
-  int orders() {
-    return orders.size();
-  }
-
   int expectedOrders() {
     return countExpected(orders);
   }
@@ -174,12 +211,12 @@ final class Arrivals {
     return orders.stream().flatMap(order -> Stream.ofNullable(order.givenUp)).toList();
   }
 
-  /** Why each instance that is no longer expected was given up, by provider ID. */
+  /** Why each instance that is to be deleted was given up, by provider ID. */
   Map<String, Reason> abandonedInstances() {
     Map<String, Reason> abandoned = new LinkedHashMap<>();
     instances.forEach(
         (providerId, instance) ->
-            Optional.ofNullable(instance.givenUp)
+            Optional.ofNullable(instance.spared ? null : instance.givenUp)
                 .ifPresent(reason -> abandoned.put(providerId, reason)));
     return abandoned;
   }

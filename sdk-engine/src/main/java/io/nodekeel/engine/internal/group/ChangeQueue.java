@@ -2,6 +2,7 @@ package io.nodekeel.engine.internal.group;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Sets;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.provider.CloudError;
@@ -34,6 +35,7 @@ final class ChangeQueue {
 
   private static final Duration PAUSE_AFTER_CONFLICT = Duration.ofSeconds(5);
   private static final Duration PAUSE_AFTER_FAILED_SHRINK = Duration.ofSeconds(30);
+  private static final Duration LONGEST_WAIT_TO_DELETE = Duration.ofMinutes(10);
   private static final int CONFLICTS_BEFORE_BACKOFF = 10;
 
   private final String groupId;
@@ -41,6 +43,7 @@ final class ChangeQueue {
   private final Arrivals arrivals;
   private final Map<String, DeletionTicket> deletions = new LinkedHashMap<>();
   private int growth;
+  private int plannedFrom;
   private boolean atomic;
   private int conflicts;
   private Instant growthNotBefore = Instant.MIN;
@@ -53,7 +56,9 @@ final class ChangeQueue {
     this.arrivals = arrivals;
   }
 
-  void addGrowth(int count, boolean allOrNothing) {
+  /** Queues growth that was planned on top of {@code seenTarget}. */
+  void addGrowth(int count, boolean allOrNothing, int seenTarget) {
+    plannedFrom = growth == 0 ? seenTarget : Math.min(plannedFrom, seenTarget);
     growth += count;
     atomic |= allOrNothing;
   }
@@ -78,23 +83,38 @@ final class ChangeQueue {
     return lastGrowthLost;
   }
 
-  DeletionTicket addDeletion(String providerId) {
-    return deletions.computeIfAbsent(providerId, id -> new DeletionTicket());
+  DeletionTicket addDeletion(String providerId, Instant now) {
+    return deletions.computeIfAbsent(providerId, id -> new DeletionTicket(now));
   }
 
   boolean hasDeletions() {
     return !deletions.isEmpty();
   }
 
-  /** Fails the deletions that have not been sent. */
-  void refuseDeletions(Reason reason, @Nullable Intent inFlight) {
+  /** Fails the deletions that have waited too long for the hazard to pass. */
+  void refuseOverdueDeletions(Reason hazard, @Nullable Intent inFlight, Pass pass) {
     Set<String> sent =
         inFlight instanceof Intent.Deleting deleting ? deleting.request().providerIds() : Set.of();
-    List.copyOf(Sets.difference(deletions.keySet(), sent))
-        .forEach(id -> ticket(id).fail(reason, false));
+    ImmutableMap.copyOf(deletions)
+        .forEach(
+            (providerId, ticket) -> {
+              if (!sent.contains(providerId)
+                  && pass.isDue(ticket.issuedAt().plus(LONGEST_WAIT_TO_DELETE))) {
+                ticket(providerId).fail(hazard, false);
+              }
+            });
+  }
+
+  void failAllDeletions(Reason reason, boolean inDoubt) {
+    deletions.values().forEach(ticket -> ticket.fail(reason, inDoubt));
+    deletions.clear();
   }
 
   Optional<Intent> nextGrowth(GroupState state, Pass pass) {
+    // Someone else has bought nodes that the plan did not know of.
+    if (growth > 0 && target() > plannedFrom) {
+      dropGrowth(pass.now());
+    }
     if (growth == 0 || !pass.isDue(growthNotBefore)) {
       return Optional.empty();
     }
@@ -110,7 +130,8 @@ final class ChangeQueue {
 
   /** Whether there is abandoned growth that may be given back now. */
   boolean hasCleanUp(GroupState state, Pass pass) {
-    return arrivals.size() > arrivals.expectedOrders() + arrivals.expectedInstances()
+    return !arrivals.isEmpty()
+        && !(arrivals.abandonedOrders().isEmpty() && arrivals.abandonedInstances().isEmpty())
         && aboveMinimum(state) > 0
         && pass.isDue(cleanUpNotBefore);
   }
@@ -169,7 +190,11 @@ final class ChangeQueue {
           ? Optional.of("the group would exceed its maximum")
           : Optional.empty();
     }
-    boolean costsAnInstance = request.to() < target() - arrivals.orders();
+    boolean costsAnInstance =
+        request.to()
+            < instances().stream()
+                .filter(instance -> instance.state() != Instance.State.DELETING)
+                .count();
     return request.to() < state.minSize() || costsAnInstance
         ? Optional.of("the group has changed since the withdrawal was planned")
         : Optional.empty();
@@ -243,7 +268,7 @@ final class ChangeQueue {
 
   /** Takes the instance's ticket out of the queue; a blank one if nobody waits for the outcome. */
   private DeletionTicket ticket(String providerId) {
-    return requireNonNullElse(deletions.remove(providerId), new DeletionTicket());
+    return requireNonNullElse(deletions.remove(providerId), new DeletionTicket(Instant.MIN));
   }
 
   private boolean isLive(String providerId) {
@@ -262,6 +287,10 @@ final class ChangeQueue {
    */
   private int aboveMinimum(GroupState state) {
     return Math.min(target(), state.targetSize()) - state.minSize();
+  }
+
+  private List<Instance> instances() {
+    return cache.group(groupId).orElseThrow().instances();
   }
 
   private int target() {

@@ -60,6 +60,17 @@ final class ChangeSender {
     return call != null && call.hasTimedOut();
   }
 
+  Optional<Reason> stuck() {
+    return isStuck()
+        ? Optional.of(
+            Reason.of(
+                Reason.Code.GROUP_UNAVAILABLE,
+                "A change to group "
+                    + groupId
+                    + " got no answer within call-timeout; check the provider."))
+        : Optional.empty();
+  }
+
   /**
    * Takes on an intent.
    *

@@ -3,6 +3,7 @@ package io.nodekeel.engine.internal.group;
 import static java.util.Objects.requireNonNull;
 
 import io.nodekeel.api.policy.Reason;
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /** A request to delete one instance, and what became of it. */
@@ -17,10 +18,17 @@ public final class DeletionTicket {
     IN_DOUBT
   }
 
+  private final Instant issuedAt;
   private Status status = Status.PENDING;
   private @Nullable Reason reason;
 
-  DeletionTicket() {}
+  DeletionTicket(Instant issuedAt) {
+    this.issuedAt = issuedAt;
+  }
+
+  Instant issuedAt() {
+    return issuedAt;
+  }
 
   public Status status() {
     return status;

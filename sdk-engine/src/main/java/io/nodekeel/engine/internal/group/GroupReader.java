@@ -56,10 +56,6 @@ final class GroupReader {
     return state;
   }
 
-  boolean isReading() {
-    return attempt != null;
-  }
-
   /** Whether a read has begun and ended since {@link #markOutdated}. */
   boolean isUpToDate() {
     return !outdated && attempt == null;
@@ -101,6 +97,7 @@ final class GroupReader {
     nextQuietRead = pass.nextOnGrid(quietInterval);
     nextBusyRead = pass.nextOnGrid(busyInterval);
     boolean withIntent = intentUnread;
+    boolean advance = pass.mayAct();
     Instant now = pass.now();
     InstanceCache.Listing listing = environment.cache().startListing();
     Call<Reading> call =
@@ -109,10 +106,14 @@ final class GroupReader {
             .start(
                 now,
                 () -> "reading group " + groupId,
-                () ->
-                    new Reading(
-                        requireNonNull(group.refresh(), "the answer was null"),
-                        withIntent ? intents.leftBehind(now) : Optional.empty()));
+                () -> {
+                  if (advance) {
+                    group.advance();
+                  }
+                  return new Reading(
+                      requireNonNull(group.refresh(), "the answer was null"),
+                      withIntent ? intents.leftBehind(now) : Optional.empty());
+                });
     attempt = new Attempt(call, listing, now);
   }
 
@@ -149,6 +150,10 @@ final class GroupReader {
       return Optional.of(unreadable(attempt.call().error()));
     } else if (error != null) {
       return Optional.of(unreadable(error));
+    }
+    if (state == null) {
+      return Optional.of(
+          Reason.of(Reason.Code.GROUP_UNAVAILABLE, "Group " + groupId + " has not answered yet."));
     }
     return isStale(now)
         ? Optional.of(

@@ -2,25 +2,19 @@ package io.nodekeel.engine.internal.group;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Maps;
+import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.policy.GroupOptions;
 import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.provider.CloudError;
 import io.nodekeel.api.provider.GroupState;
-import io.nodekeel.api.provider.Instance;
-import io.nodekeel.api.provider.InstanceCache;
 import io.nodekeel.api.provider.NodeGroup;
 import io.nodekeel.engine.internal.config.GroupSettings;
 import io.nodekeel.engine.internal.runtime.Pass;
 import java.time.Instant;
-import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One node group in the engine's care. It has one call in flight at most, and waits for no other.
@@ -28,24 +22,26 @@ import org.jspecify.annotations.Nullable;
 public final class ManagedGroup {
   private final String id;
   private final GroupSettings options;
-  private final InstanceCache cache;
-  private final Set<String> changedInstances;
   private final Backoff backoff;
   private final Arrivals arrivals;
   private final GroupReader reader;
+  private final GroupContents contents;
   private final ChangeSender sender;
   private final ChangeQueue queue;
+  private final LearnedTemplate template = new LearnedTemplate();
   private final QuotaPools quotaPools;
   private NodeGroup handle;
-  private InstanceCache.@Nullable Contents contents;
-  private @Nullable NodeShape seenShape;
-  private boolean deleting;
   private boolean censusOutdated;
+  private boolean retired;
+  private long arrivedCount;
 
   /** Whether the latest reading was taken for the shrinking that is next. */
   private boolean readForShrink;
 
-  private long arrivedCount;
+  /**
+   * The target that growth without an answer may have reached; it counts until the next reading.
+   */
+  private int doubtedTarget;
 
   /** Spreads a quota error to the groups that share the quota. */
   interface QuotaPools {
@@ -63,14 +59,13 @@ public final class ManagedGroup {
     this.handle = handle;
     this.options = options;
     this.quotaPools = quotaPools;
-    cache = environment.cache();
-    changedInstances = environment.changedInstances();
     backoff = history.backoff();
     arrivals = history.arrivals();
     IntentStore intents = new IntentStore(environment.store(), id);
     reader = new GroupReader(id, environment, intents);
+    contents = new GroupContents(id, environment);
     sender = new ChangeSender(id, environment, intents);
-    queue = new ChangeQueue(id, cache, arrivals);
+    queue = new ChangeQueue(id, environment.cache(), arrivals);
   }
 
   public String id() {
@@ -81,14 +76,13 @@ public final class ManagedGroup {
     return options;
   }
 
-  /** The GPUs that the provider promises on each node. */
-  public int promisedGpus() {
-    GroupState state = reader.state();
-    return state == null || state.template().isEmpty() ? 0 : state.template().get().gpus();
+  /** What the provider says a node offers. */
+  public Optional<NodeShape> promisedShape() {
+    return state().template();
   }
 
   public void grow(int count, boolean atomic) {
-    queue.addGrowth(count, atomic);
+    queue.addGrowth(count, atomic, contents.target() + growthInFlight());
   }
 
   public void withdraw(int count, Reason reason, Instant now) {
@@ -97,23 +91,23 @@ public final class ManagedGroup {
   }
 
   /** Asks for an instance to be deleted, after a new reading and a last look at its node. */
-  public DeletionTicket delete(String providerId) {
-    return queue.addDeletion(providerId);
-  }
-
-  /** Notes that a node has become ready. Its shape stands in for a missing template. */
-  public void nodeArrived(NodeShape shape) {
-    arrivedCount++;
-    if (state().template().isEmpty()) {
-      seenShape =
-          shape.toBuilder()
-              .labels(Maps.filterKeys(shape.labels(), key -> !key.equals("kubernetes.io/hostname")))
-              .build();
+  public DeletionTicket delete(String providerId, Instant now) {
+    DeletionTicket ticket = queue.addDeletion(providerId, now);
+    if (retired) {
+      queue.failAllDeletions(notManaged(), /* inDoubt= */ false);
     }
+    return ticket;
   }
 
-  public void nodeFailedToStart(String nodeName, Pass pass) {
-    suffer(Setback.timeout("Node " + nodeName + " did not become ready with its GPUs"), pass);
+  /** Notes a node that is ready; {@code arrived} if it has just become so. */
+  public void nodeReady(Node node, boolean arrived) {
+    arrivedCount += arrived ? 1 : 0;
+    template.observe(node, arrived, promisedShape());
+  }
+
+  /** {@code what} completes "Node … within the provision-timeout". */
+  public void nodeFailedToStart(String nodeName, String what, Pass pass) {
+    suffer(Setback.timeout("Node " + nodeName + " " + what), pass);
   }
 
   /** How many nodes have become ready since the engine started. */
@@ -123,7 +117,7 @@ public final class ManagedGroup {
 
   /** Whether any growth has failed or been given up since this time. */
   public boolean hasLostGrowthSince(Instant time) {
-    return !queue.lastGrowthLost().isBefore(time);
+    return retired || !queue.lastGrowthLost().isBefore(time);
   }
 
   /** The nodes that are on their way. */
@@ -138,10 +132,12 @@ public final class ManagedGroup {
 
   /** Why nothing may be deleted now, whatever the user's settings. */
   public Optional<Reason> shrinkHazard(Instant now) {
-    return reader
-        .doubt(now)
-        .or(this::stuck)
-        .or(() -> state().shrinkPause().map(cause -> paused("shrink", cause)));
+    return retired
+        ? Optional.of(notManaged())
+        : reader
+            .doubt(now)
+            .or(sender::stuck)
+            .or(() -> state().shrinkPause().map(cause -> paused("shrink", cause)));
   }
 
   void outdateCensus() {
@@ -149,7 +145,12 @@ public final class ManagedGroup {
   }
 
   boolean isRead() {
-    return contents != null;
+    return contents.isListed();
+  }
+
+  /** Why a group that has never been read has not. */
+  Reason whyUnread(Instant now) {
+    return reader.doubt(now).orElseThrow();
   }
 
   boolean isAwaited(Instant now) {
@@ -171,30 +172,18 @@ public final class ManagedGroup {
 
   /** Fails what waits on a group that is no longer managed. */
   void retire() {
-    instancesOf(contents).forEach(instance -> changedInstances.add(instance.providerId()));
-    queue.refuseDeletions(
-        Reason.of(Reason.Code.NOT_MANAGED, "Group " + id + " is no longer managed."), null);
+    retired = true;
+    contents.reportAll();
+    queue.failAllDeletions(notManaged(), /* inDoubt= */ sender.intent() != null);
   }
 
-  /**
-   * Picks up finished calls and starts a read if one is due. Changes nothing outside the engine.
-   */
+  /** Picks up finished calls and starts a read if one is due. */
   void observe(Pass pass) {
-    sender
-        .collect(pass, reader::markOutdated)
-        .ifPresent(
-            outcome -> {
-              queue.book(outcome, pass, setback -> suffer(setback, pass));
-              reader.markOutdated();
-              if (outcome instanceof ChangeSender.Failed) {
-                reader.recheckIntent();
-              }
-              noteContents(reader.state());
-              // The next change may be waiting for this one.
-              pass.wakeAt(pass.now());
-            });
-    collectReading(pass);
-    if (!sender.isCalling()) {
+    sender.collect(pass, reader::markOutdated).ifPresent(outcome -> book(outcome, pass));
+    // A change that waited for this reading goes before the next, or slow reads would starve it.
+    if (collectReading(pass) && isRead() && hasChangeToSend(pass)) {
+      pass.wakeAt(pass.now());
+    } else if (!sender.isCalling()) {
       reader.startIfDue(handle, isChanging(), pass);
       collectReading(pass);
       if (isChanging()) {
@@ -208,22 +197,24 @@ public final class ManagedGroup {
     Consumer<Setback> setbacks = setback -> suffer(setback, pass);
     if (censusOutdated) {
       censusOutdated = false;
-      arrivals.reconcile(requireNonNull(contents), nodes, pass.now(), setbacks);
+      arrivals.reconcile(contents, nodes, pass.now(), setbacks);
       arrivals.noteFailure(state().growthFailure(), setbacks);
     }
     if (!arrivals.isEmpty()) {
       arrivals.expire(options.provisionTimeout(), pass, setbacks);
+      arrivals.spareLookalikes(nodes, pass);
       reader.expectChange(pass);
     }
   }
 
   /** Sends the next change, if there is one and the group is free and freshly read. */
-  void act(Pass pass) {
+  void act(Registrations nodes, Pass pass) {
     if (queue.growth() > 0 && growthBlocked(pass).isPresent()) {
       queue.dropGrowth(pass.now());
     }
     if (queue.hasDeletions()) {
-      shrinkHazard(pass.now()).ifPresent(hazard -> queue.refuseDeletions(hazard, sender.intent()));
+      shrinkHazard(pass.now())
+          .ifPresent(hazard -> queue.refuseOverdueDeletions(hazard, sender.intent(), pass));
     }
     if (isFree() && !readForShrink && isAboutToShrink(pass)) {
       readForShrink = true;
@@ -231,12 +222,12 @@ public final class ManagedGroup {
       observe(pass);
     }
     if (!isFree()) {
-      if (censusOutdated) {
-        pass.wakeAt(pass.now());
-      }
       return;
     }
     readForShrink = false;
+    if (censusOutdated) {
+      takeCensus(nodes, pass);
+    }
     if (sender.intent() == null) {
       takeNextIntent(pass);
     }
@@ -254,6 +245,7 @@ public final class ManagedGroup {
     Registrations.Tally tally = nodes.tally(id);
     int expectedOrders = arrivals.expectedOrders();
     int expectedInstances = arrivals.expectedInstances();
+    int doubted = Math.max(0, doubtedTarget - contents.target());
     Optional<Reason> shrinkBlocked =
         options.scaleDown()
             ? shrinkHazard(pass.now())
@@ -265,20 +257,52 @@ public final class ManagedGroup {
         id,
         state,
         options,
-        state.template().or(() -> Optional.ofNullable(seenShape)),
-        requireNonNull(contents).targetSize() + growthInFlight() + queue.growth(),
+        template.correct(state.template()),
+        contents.target() + doubted + growthInFlight() + queue.growth(),
         upcoming(nodes),
         expectedInstances
             + (state.has(GroupState.Trait.BEST_EFFORT_WITHDRAWAL) ? 0 : expectedOrders),
-        arrivals.size() - expectedOrders - expectedInstances,
+        arrivals.size() - expectedOrders - expectedInstances + doubted,
         tally.removing(),
         tally.draining(),
         growthBlocked(pass),
         shrinkBlocked);
   }
 
+  private void book(ChangeSender.Outcome outcome, Pass pass) {
+    queue.book(outcome, pass, setback -> suffer(setback, pass));
+    reader.markOutdated();
+    if (outcome instanceof ChangeSender.Failed failed) {
+      reader.recheckIntent();
+      if (failed.inDoubt()
+          && failed.intent() instanceof Intent.Resizing resizing
+          && resizing.grows()) {
+        doubtedTarget = resizing.request().to();
+      }
+    }
+    censusOutdated |= contents.update(reader.state());
+    // The next change may be waiting for this one.
+    pass.wakeAt(pass.now());
+  }
+
+  private boolean collectReading(Pass pass) {
+    boolean collected = reader.collect(pass);
+    if (collected && reader.doubt(pass.now()).isEmpty()) {
+      doubtedTarget = 0;
+    }
+    censusOutdated |= collected && contents.update(reader.state());
+    return collected;
+  }
+
   private boolean isFree() {
-    return !sender.isCalling() && reader.isUpToDate() && !censusOutdated;
+    return !sender.isCalling() && reader.isUpToDate();
+  }
+
+  private boolean hasChangeToSend(Pass pass) {
+    return queue.growth() > 0
+        || reader.leftBehind() != null
+        || sender.isDue(pass)
+        || isAboutToShrink(pass);
   }
 
   private boolean isAboutToShrink(Pass pass) {
@@ -292,46 +316,34 @@ public final class ManagedGroup {
 
   private void takeNextIntent(Pass pass) {
     Optional<Intent> leftBehind = reader.takeLeftBehind();
-    if (leftBehind.isPresent()) {
-      sender.begin(leftBehind.get(), true);
-      return;
-    }
-    queue
-        .nextGrowth(state(), pass)
+    leftBehind
+        .or(() -> queue.nextGrowth(state(), pass))
         .or(
             () ->
                 shrinkHazard(pass.now()).isPresent()
                     ? Optional.empty()
                     : queue.nextShrink(state(), pass))
-        .ifPresent(intent -> sender.begin(intent, false));
+        .ifPresent(intent -> sender.begin(intent, /* resumed= */ leftBehind.isPresent()));
   }
 
   private Optional<String> objection(Intent intent, Pass pass) {
-    Optional<Reason> doubt =
-        intent.grows() ? reader.seriousDoubt(pass.now()) : reader.doubt(pass.now());
     if (intent.hasExpired(pass.now())) {
       return Optional.of("the request is out of date");
     }
-    return doubt.map(Reason::message).or(() -> queue.objection(intent, state()));
+    Optional<Reason> doubt =
+        intent.grows() ? reader.seriousDoubt(pass.now()) : reader.doubt(pass.now());
+    return doubt
+        .map(Reason::message)
+        .or(() -> growthInFlight() > 0 ? state().growthPause() : Optional.empty())
+        .or(() -> queue.objection(intent, state()));
   }
 
   private Optional<Reason> growthBlocked(Pass pass) {
     return reader
         .seriousDoubt(pass.now())
-        .or(this::stuck)
+        .or(sender::stuck)
         .or(() -> backoff.reason(pass))
         .or(() -> state().growthPause().map(cause -> paused("grow", cause)));
-  }
-
-  private Optional<Reason> stuck() {
-    return sender.isStuck()
-        ? Optional.of(
-            Reason.of(
-                Reason.Code.GROUP_UNAVAILABLE,
-                "A change to group "
-                    + id
-                    + " got no answer within call-timeout; check the provider."))
-        : Optional.empty();
   }
 
   private Reason paused(String verb, String cause) {
@@ -340,52 +352,23 @@ public final class ManagedGroup {
         "Group " + id + " cannot " + verb + " for now: " + cause + ".");
   }
 
+  private Reason notManaged() {
+    return Reason.of(Reason.Code.NOT_MANAGED, "Group " + id + " is no longer managed.");
+  }
+
   /** Growth that has been or is about to be sent, and that the target does not show yet. */
   private int growthInFlight() {
     Intent intent = sender.intent() != null ? sender.intent() : reader.leftBehind();
     return intent instanceof Intent.Resizing resizing
-            && resizing.request().from() == requireNonNull(contents).targetSize()
+            && resizing.request().from() == contents.target()
         ? Math.max(0, resizing.added())
         : 0;
   }
 
   private boolean isChanging() {
-    GroupState state = reader.state();
-    return deleting || !arrivals.isEmpty() || (state != null && state.growthPause().isPresent());
-  }
-
-  private void collectReading(Pass pass) {
-    GroupState before = reader.state();
-    if (reader.collect(pass)) {
-      noteContents(before);
-    }
-  }
-
-  private void noteContents(@Nullable GroupState stateBefore) {
-    InstanceCache.Contents before = contents;
-    InstanceCache.Contents latest = cache.group(id).orElse(null);
-    contents = latest;
-    if (latest != null
-        && (before == null
-            || before.targetSize() != latest.targetSize()
-            || !before.instances().equals(latest.instances())
-            || !Objects.equals(stateBefore, reader.state()))) {
-      censusOutdated = true;
-
-      boolean sameTemplate =
-          stateBefore != null && stateBefore.template().equals(state().template());
-      InstanceChanges.between(instancesOf(before), latest.instances(), changedInstances::add);
-      if (!sameTemplate) {
-        latest.instances().forEach(instance -> changedInstances.add(instance.providerId()));
-      }
-      deleting =
-          latest.instances().stream()
-              .anyMatch(instance -> instance.state() == Instance.State.DELETING);
-    }
-  }
-
-  private static List<Instance> instancesOf(InstanceCache.@Nullable Contents listed) {
-    return listed == null ? List.of() : listed.instances();
+    return contents.isDeleting()
+        || !arrivals.isEmpty()
+        || (isRead() && state().growthPause().isPresent());
   }
 
   private void suffer(Setback setback, Pass pass) {

@@ -1,5 +1,6 @@
 package io.nodekeel.engine.internal.group;
 
+import static com.google.common.collect.ImmutableMap.toImmutableMap;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableMap;
@@ -86,8 +87,8 @@ public final class ManagedGroups implements Journal.Keeper {
   }
 
   /** Sends the changes that are waiting. */
-  public void act(Pass pass) {
-    forEachRead(group -> group.act(pass));
+  public void act(Registrations nodes, Pass pass) {
+    forEachRead(group -> group.act(nodes, pass));
   }
 
   public ImmutableMap<String, GroupView> views(Registrations nodes, Pass pass) {
@@ -95,6 +96,13 @@ public final class ManagedGroups implements Journal.Keeper {
         ImmutableMap.builderWithExpectedSize(groups.size());
     forEachRead(group -> views.put(group.id(), group.view(nodes, pass)));
     return views.buildOrThrow();
+  }
+
+  /** Why each group that has never been read has not. */
+  public ImmutableMap<String, Reason> unread(Instant now) {
+    return groups.values().stream()
+        .filter(group -> !group.isRead())
+        .collect(toImmutableMap(ManagedGroup::id, group -> group.whyUnread(now)));
   }
 
   /** Why there are no groups to plan with, until the provider has listed them once. */
@@ -147,7 +155,12 @@ public final class ManagedGroups implements Journal.Keeper {
   @Override
   public Runnable parse(Row row) {
     Optional<Consumer<GroupHistory>> restore = GroupHistory.parse(row);
-    return () -> restore.ifPresent(step -> step.accept(historyOf(row.text(0))));
+    return () ->
+        restore.ifPresent(
+            step -> {
+              step.accept(historyOf(row.text(0)));
+              get(row.text(0)).ifPresent(ManagedGroup::outdateCensus);
+            });
   }
 
   private void forEachRead(Consumer<ManagedGroup> step) {

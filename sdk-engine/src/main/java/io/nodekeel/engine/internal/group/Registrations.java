@@ -1,5 +1,9 @@
 package io.nodekeel.engine.internal.group;
 
+import io.nodekeel.api.cluster.Node;
+import java.time.Instant;
+import java.util.Optional;
+
 /** What the cluster's nodes say about the groups. */
 public interface Registrations {
   /**
@@ -16,4 +20,10 @@ public interface Registrations {
   boolean isRegistered(String providerId);
 
   Tally tally(String groupId);
+
+  /**
+   * A node, registered at this time or later, that may belong to any instance: its provider ID is
+   * empty, or it matches no instance and no other node's ever has.
+   */
+  Optional<Node> unidentifiedSince(Instant time);
 }

@@ -13,6 +13,7 @@ import io.nodekeel.engine.internal.group.ManagedGroups;
 import io.nodekeel.engine.internal.group.Registrations;
 import io.nodekeel.engine.internal.placement.Evictions;
 import io.nodekeel.engine.internal.runtime.Pass;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -79,6 +80,16 @@ public final class NodeIndex implements Registrations {
   @Override
   public Tally tally(String groupId) {
     return tallies.getOrDefault(groupId, Tally.NONE);
+  }
+
+  @Override
+  public Optional<Node> unidentifiedSince(Instant time) {
+    // A group gets its tally with the first node that matches one of its instances.
+    boolean idsMatch = !tallies.isEmpty();
+    return observed.stream()
+        .filter(
+            node -> (!idsMatch || node.providerId().isEmpty()) && !node.createdAt().isBefore(time))
+        .findFirst();
   }
 
   Optional<TrackedNode> get(String nodeName) {

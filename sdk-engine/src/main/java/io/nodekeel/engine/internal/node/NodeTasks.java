@@ -150,6 +150,7 @@ public final class NodeTasks {
       busy.add(node);
       index.touch(node);
       pass.announce(kind, nodeName, 1, reason);
+      pass.wakeAt(pass.now());
     }
   }
 }

@@ -11,11 +11,13 @@ import io.nodekeel.engine.Decision;
 import io.nodekeel.engine.internal.group.DeletionTicket;
 import io.nodekeel.engine.internal.group.ManagedGroup;
 import io.nodekeel.engine.internal.placement.Evictions;
+import io.nodekeel.engine.internal.placement.Fleet;
 import io.nodekeel.engine.internal.runtime.Call;
 import io.nodekeel.engine.internal.runtime.Pass;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -128,7 +130,19 @@ final class Removal implements NodeTask {
     } else if (growth.stream().allMatch(AwaitedGrowth::isReady)) {
       deadline = pass.now().plus(environment.drainTimeout());
       stage = Stage.DRAIN;
+      if (!growth.isEmpty() && !podsStillFit()) {
+        fail(
+            Reason.of(
+                Reason.Code.NO_ROOM_ELSEWHERE,
+                "Other pods took the nodes that were to replace it."),
+            pass);
+      }
     }
+  }
+
+  private boolean podsStillFit() {
+    Fleet fleet = new Fleet(environment.index().views(), Map.of());
+    return podsYetToMove().stream().allMatch(pod -> fleet.placeTightest(pod, bin -> true));
   }
 
   private void drain(Pass pass) {
@@ -210,7 +224,7 @@ final class Removal implements NodeTask {
         stage = Stage.AWAIT_DISAPPEARANCE;
         return;
       }
-      ticket = group.delete(tracked.node().providerId());
+      ticket = group.delete(tracked.node().providerId(), pass.now());
       pass.wakeAt(pass.now());
     }
     DeletionTicket answered = ticket;

@@ -1,11 +1,13 @@
 package io.nodekeel.engine.internal.node;
 
 import io.nodekeel.api.cluster.Node;
+import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.cluster.Taint;
 import io.nodekeel.api.policy.NodeView;
 import io.nodekeel.api.provider.Instance;
 import io.nodekeel.engine.internal.group.ManagedGroup;
 import io.nodekeel.engine.internal.group.ManagedGroups;
+import io.nodekeel.engine.internal.placement.Evictions;
 import io.nodekeel.engine.internal.placement.Measures;
 import io.nodekeel.engine.internal.runtime.Pass;
 import java.time.Duration;
@@ -95,9 +97,9 @@ final class TrackedNode {
               Optional.ofNullable(removalFailedAt),
               measures);
     }
-    if (phase == NodeView.Phase.READY && member != null && !hasBeenReady) {
+    if (phase == NodeView.Phase.READY && member != null) {
+      member.group().nodeReady(node, /* arrived= */ !hasBeenReady);
       hasBeenReady = true;
-      member.group().nodeArrived(view.measures().room().shape());
     }
     return phase != NodeView.Phase.STARTING && removalFailedAt == null;
   }
@@ -114,22 +116,39 @@ final class TrackedNode {
       return NodeView.Phase.CLOSED;
     } else if (node.cordoned() || instance == Instance.State.STOPPED) {
       return NodeView.Phase.UNAVAILABLE;
-    } else if (node.ready()
-        && (member == null || node.shape().gpus() >= member.group().promisedGpus())) {
-      return NodeView.Phase.READY;
     }
-    return member == null || hasBeenReady
-        ? NodeView.Phase.UNAVAILABLE
-        : startingPhase(member.group(), pass);
+    Optional<NodeShape> promised =
+        member == null ? Optional.empty() : member.group().promisedShape();
+    boolean works = node.ready() && node.shape().gpus() >= promised.map(NodeShape::gpus).orElse(0);
+    if (member != null && !hasBeenReady) {
+      Optional<String> lack =
+          works
+              ? promised.flatMap(this::startupTaint).map(taint -> "did not lose its taint " + taint)
+              : Optional.of("did not become ready with its GPUs");
+      if (lack.isPresent() && isStarting(member.group(), lack.get(), pass)) {
+        return NodeView.Phase.STARTING;
+      }
+    }
+    return works ? NodeView.Phase.READY : NodeView.Phase.UNAVAILABLE;
   }
 
-  private NodeView.Phase startingPhase(ManagedGroup group, Pass pass) {
-    if (!pass.isDue(node.createdAt().plus(group.options().provisionTimeout()))) {
-      return NodeView.Phase.STARTING;
+  /** A taint that the template lacks, on a node that no pod has got past yet. */
+  private Optional<Taint> startupTaint(NodeShape promised) {
+    return node.shape().taints().stream()
+        .filter(
+            taint ->
+                taint.effect() != Taint.Effect.PREFER_NO_SCHEDULE
+                    && !taint.key().equals(Taint.OWN_KEY))
+        .filter(taint -> !promised.taints().contains(taint) && Evictions.isDrained(node))
+        .findFirst();
+  }
+
+  /** Whether the node still has time. Backs its group off at the moment that it runs out. */
+  private boolean isStarting(ManagedGroup group, String lack, Pass pass) {
+    boolean overdue = pass.isDue(node.createdAt().plus(group.options().provisionTimeout()));
+    if (overdue && view.phase() == NodeView.Phase.STARTING) {
+      group.nodeFailedToStart(node.name(), lack, pass);
     }
-    if (view.phase() == NodeView.Phase.STARTING) {
-      group.nodeFailedToStart(node.name(), pass);
-    }
-    return NodeView.Phase.UNAVAILABLE;
+    return !overdue;
   }
 }

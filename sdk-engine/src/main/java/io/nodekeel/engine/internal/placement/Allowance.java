@@ -23,6 +23,11 @@ public final class Allowance {
     this.bought = bought;
   }
 
+  /** What a node counts as toward the cluster's limits, which include what DaemonSets take. */
+  public static Optional<NodeShape> billedShape(GroupView group) {
+    return group.state().template().or(group::template);
+  }
+
   public Allowance copy() {
     return new Allowance(headroom, new HashMap<>(bought));
   }
@@ -32,7 +37,7 @@ public final class Allowance {
     if (group.growthBlocked().isPresent() || group.template().isEmpty()) {
       return 0;
     }
-    return Math.min(belowMaximum(group), headroom.nodesOf(group.template().get()));
+    return Math.min(belowMaximum(group), headroom.nodesOf(billedShape(group).orElseThrow()));
   }
 
   public int bought(GroupView group) {
@@ -42,7 +47,7 @@ public final class Allowance {
   /** Counts nodes as bought; a negative count gives them back. */
   public void spend(GroupView group, int count) {
     bought.merge(group.id(), count, Integer::sum);
-    headroom = headroom.minus(group.template().orElseThrow(), count);
+    headroom = headroom.minus(billedShape(group).orElseThrow(), count);
   }
 
   /** What stops the group from getting {@code count} more nodes, if anything does. */
@@ -58,6 +63,17 @@ public final class Allowance {
                   + group.id()
                   + " has no template and no node has been seen; start one of its nodes by hand."));
     }
+    if (count > belowMaximum(group) && group.abandoned() > 0) {
+      return Optional.of(
+          Reason.of(
+              Reason.Code.GROUP_MAXIMUM,
+              String.format(
+                  Locale.ROOT,
+                  "Group %s is held at its maximum of %d by %d that failed; they are given back only while it is above its minimum.",
+                  group.id(),
+                  group.state().maxSize(),
+                  group.abandoned())));
+    }
     if (count > belowMaximum(group)) {
       return Optional.of(
           Reason.of(
@@ -69,7 +85,7 @@ public final class Allowance {
                   belowMaximum(group),
                   group.state().maxSize())));
     }
-    int most = headroom.nodesOf(group.template().get());
+    int most = headroom.nodesOf(billedShape(group).orElseThrow());
     if (count > most) {
       return Optional.of(
           Reason.of(
@@ -79,7 +95,7 @@ public final class Allowance {
                   "Group %s may add %d more under the cluster's limits; raise %s.",
                   group.id(),
                   most,
-                  bindingLimit(group.template().get(), count))));
+                  bindingLimit(billedShape(group).orElseThrow(), count))));
     }
     return Optional.empty();
   }

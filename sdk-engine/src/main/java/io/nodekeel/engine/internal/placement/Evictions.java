@@ -18,10 +18,15 @@ public final class Evictions {
 
   private Evictions() {}
 
-  /** Whether the node can be deleted without ending any pod but those bound to it. */
+  /**
+   * Whether the node can be deleted without ending any pod but those bound to it. On a node that is
+   * not ready, terminating pods do not count: no kubelet will ever confirm their end.
+   */
   public static boolean isDrained(Node node) {
     for (int i = 0; i < node.pods().size(); i++) {
-      if (node.pods().get(i).mobility() != Pod.Mobility.NODE_BOUND) {
+      Pod.Mobility mobility = node.pods().get(i).mobility();
+      if (mobility != Pod.Mobility.NODE_BOUND
+          && (mobility != Pod.Mobility.TERMINATING || node.ready())) {
         return false;
       }
     }

@@ -44,13 +44,17 @@ public final class Fleet {
 
   /** Copies the snapshot's nodes, and adds an empty one for each that is on its way. */
   public Fleet(ClusterSnapshot snapshot) {
-    existingCount = snapshot.nodes().size();
+    this(snapshot.nodes(), snapshot.groups());
+  }
+
+  public Fleet(List<NodeView> nodes, Map<String, GroupView> groups) {
+    existingCount = nodes.size();
     bins = new ArrayList<>(existingCount + 16);
-    for (NodeView view : snapshot.nodes()) {
+    for (NodeView view : nodes) {
       Optional<String> groupId = view.groupId();
-      bins.add(new Bin(view, groupId.isPresent() ? snapshot.groups().get(groupId.get()) : null));
+      bins.add(new Bin(view, groupId.isPresent() ? groups.get(groupId.get()) : null));
     }
-    for (GroupView group : snapshot.groups().values()) {
+    for (GroupView group : groups.values()) {
       for (int i = 0; i < group.upcoming() && group.template().isPresent(); i++) {
         addNode(group);
       }

@@ -17,6 +17,10 @@ import org.jspecify.annotations.Nullable;
  * the built-in policies share it, so that they cannot disagree.
  */
 public final class RemovalLedger {
+  /** For a node whose removal has begun. */
+  public static final Reason BEING_REMOVED =
+      Reason.of(Reason.Code.BEING_REMOVED, "It is being drained and deleted.");
+
   private final ClusterSnapshot snapshot;
   private final Map<String, Integer> leaving = new HashMap<>();
   private final Map<String, Integer> draining = new HashMap<>();
@@ -29,7 +33,7 @@ public final class RemovalLedger {
   /** What forbids the removal of a node of this group, given those recorded so far. */
   public Optional<Reason> hold(NodeView view, GroupView group) {
     if (view.phase() == NodeView.Phase.REMOVING) {
-      return Optional.of(Reason.of(Reason.Code.BEING_REMOVED, "It is being drained and deleted."));
+      return Optional.of(BEING_REMOVED);
     }
     if (view.phase() == NodeView.Phase.REPAIRING) {
       return Optional.of(Reason.of(Reason.Code.NODE_NOT_READY, "The cloud is repairing it."));

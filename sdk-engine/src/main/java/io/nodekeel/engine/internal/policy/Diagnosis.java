@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.collect.Iterables;
 import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.cluster.PodShape;
+import io.nodekeel.api.policy.ClusterSnapshot;
 import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.engine.internal.placement.Allowance;
@@ -22,7 +23,8 @@ public final class Diagnosis {
   private Diagnosis() {}
 
   /** The reason for a pod of this shape, given the groups that it may use. */
-  public static Reason of(PodShape shape, Collection<GroupView> groups, Allowance allowance) {
+  public static Reason of(
+      PodShape shape, Collection<GroupView> groups, ClusterSnapshot snapshot, Allowance allowance) {
     if (shape.unevaluatedConstraint().isPresent()) {
       return Reason.of(
           Reason.Code.UNEVALUATED_CONSTRAINT,
@@ -35,7 +37,12 @@ public final class Diagnosis {
             .filter(group -> suits(group, shape))
             .flatMap(group -> allowance.obstacle(group, 1).stream())
             .toList();
-    if (obstacles.isEmpty()) {
+    if (obstacles.isEmpty() && !snapshot.unreadGroups().isEmpty()) {
+      return Reason.of(
+          Reason.Code.GROUP_UNAVAILABLE,
+          "No group that could be read suits it. "
+              + sentences(snapshot.unreadGroups().values().asList()));
+    } else if (obstacles.isEmpty()) {
       return noGroupFits(shape, groups);
     }
     return Reason.of(

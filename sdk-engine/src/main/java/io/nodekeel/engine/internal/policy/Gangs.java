@@ -166,7 +166,7 @@ final class Gangs {
     List<PodShape> shapes = step.stream().map(Pod::shape).distinct().toList();
     for (PodShape shape : shapes) {
       if (all.stream().noneMatch(group -> Diagnosis.suits(group, shape))) {
-        Reason cause = Diagnosis.of(shape, all, draft.allowance);
+        Reason cause = Diagnosis.of(shape, all, draft.snapshot, draft.allowance);
         return Reason.of(
             cause.code(),
             "Gang " + gang + " has a pod that cannot be given a node. " + cause.message());

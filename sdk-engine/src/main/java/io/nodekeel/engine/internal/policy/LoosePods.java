@@ -51,6 +51,7 @@ final class LoosePods {
     draft.plan.waiting(
         pod.id(),
         known.computeIfAbsent(
-            pod.shape(), shape -> Diagnosis.of(shape, placer.groupsIn(scope), draft.allowance)));
+            pod.shape(),
+            shape -> Diagnosis.of(shape, placer.groupsIn(scope), draft.snapshot, draft.allowance)));
   }
 }

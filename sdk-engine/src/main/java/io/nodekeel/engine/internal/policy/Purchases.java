@@ -72,7 +72,7 @@ final class Purchases {
     for (GroupView group : draft.snapshot.groups().values()) {
       int belowMinimum =
           group.state().minSize()
-              - (group.size() - group.removing() - group.abandoned())
+              - (group.size() - group.abandoned())
               - draft.allowance.bought(group);
       if (belowMinimum > 0) {
         buy(

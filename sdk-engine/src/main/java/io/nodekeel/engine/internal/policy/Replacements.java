@@ -14,6 +14,7 @@ import io.nodekeel.api.policy.Action;
 import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.provider.CapacityType;
+import io.nodekeel.api.provider.GroupState;
 import io.nodekeel.engine.internal.placement.Bin;
 import io.nodekeel.engine.internal.placement.Evictions;
 import io.nodekeel.engine.internal.placement.RemovalLedger;
@@ -32,6 +33,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * Buys cheaper nodes for the pods of wasteful ones, which are drained once the new ones are ready.
@@ -53,9 +55,12 @@ final class Replacements {
    * How far the search has come.
    *
    * @param fruitless nodes from which it found nothing, with the number of pods that each had then
+   * @param replaced nodes that have a replacement but were beyond a budget. They are drained in
+   *     turn, however well they are used
    */
-  record Search(Instant nextAt, ImmutableMap<String, Integer> fruitless) {
-    static final Search NONE = new Search(Instant.MIN, ImmutableMap.of());
+  record Search(
+      Instant nextAt, ImmutableMap<String, Integer> fruitless, ImmutableSet<String> replaced) {
+    static final Search NONE = new Search(Instant.MIN, ImmutableMap.of(), ImmutableSet.of());
   }
 
   private record Candidate(Bin bin, List<Pod> pods, double cost, double waste) {
@@ -104,7 +109,15 @@ final class Replacements {
     if (!untried.isEmpty()) {
       draft.plan.revisitAt(now.plus(INTERVAL));
     }
-    return new Search(now.plus(INTERVAL), ImmutableMap.copyOf(fruitless));
+    Stream<String> stillWaiting =
+        last.replaced().stream()
+            .filter(name -> draft.fleet.named(name).filter(bin -> !bin.isOpen()).isPresent());
+    Stream<String> replaced =
+        found.stream().flatMap(option -> option.old().stream()).map(Candidate::name);
+    return new Search(
+        now.plus(INTERVAL),
+        ImmutableMap.copyOf(fruitless),
+        Stream.concat(stillWaiting, replaced).collect(toImmutableSet()));
   }
 
   /** Pods that are moving, or a purchase in this pass, would blur the comparison. */
@@ -136,6 +149,7 @@ final class Replacements {
 
   private boolean mayGo(Bin bin) {
     return bin.group().state().capacityType() != CapacityType.RESERVED
+        && !bin.group().state().has(GroupState.Trait.BEST_EFFORT_DELETION)
         && ledger.hold(bin.view(), bin.group()).isEmpty()
         && ledger.groupBudgetHold(bin.view().node(), bin.group()).isEmpty();
   }

@@ -92,7 +92,7 @@ final class ScaleDown {
   /** A reason that needs no trial placement. */
   private @Nullable Reason plainReasonToKeep(Bin bin) {
     if (!bin.isManaged()) {
-      return Wording.NOT_MANAGED;
+      return Wording.withoutGroup(bin.view(), draft.snapshot);
     } else if (bin.view().phase() == NodeView.Phase.STARTING) {
       return Wording.STARTING;
     } else if (!spares.isEmpty() && spares.contains(bin)) {
@@ -101,7 +101,7 @@ final class ScaleDown {
     double utilization = bin.utilization();
     if (bin.isClaimed()) {
       return Wording.ROOM_NEEDED;
-    } else if (utilization >= wellUsed && bin.isOpen() && !bin.isIdle()) {
+    } else if (utilization >= wellUsed && bin.isOpen() && !bin.isIdle() && !isReplaced(bin)) {
       return Wording.wellUsed(utilization);
     }
     return ledger.hold(bin.view(), bin.group()).orElse(null);
@@ -163,6 +163,11 @@ final class ScaleDown {
                     && ledger.hold(to.view(), to.group()).isEmpty())
         .mapToDouble(this::cost)
         .sum();
+  }
+
+  private boolean isReplaced(Bin bin) {
+    Set<String> replaced = draft.memory.search().replaced();
+    return !replaced.isEmpty() && replaced.contains(bin.name());
   }
 
   private void keep(Bin bin, Reason reason) {

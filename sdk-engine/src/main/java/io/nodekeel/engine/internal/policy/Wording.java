@@ -5,9 +5,12 @@ import static com.google.common.collect.ImmutableList.toImmutableList;
 import com.google.common.collect.ImmutableList;
 import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.api.policy.ClusterSnapshot;
+import io.nodekeel.api.policy.NodeView;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.engine.internal.placement.Bin;
 import io.nodekeel.engine.internal.placement.Evictions;
+import io.nodekeel.engine.internal.placement.RemovalLedger;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.Instant;
@@ -16,8 +19,7 @@ import java.util.stream.IntStream;
 
 /** Phrases and reasons that both built-in policies use. */
 public final class Wording {
-  /** For a node outside every managed group. */
-  public static final Reason NOT_MANAGED =
+  private static final Reason NOT_MANAGED =
       Reason.of(
           Reason.Code.NOT_MANAGED,
           "It is in no group that Nodekeel manages; opt its group in to scale it.");
@@ -51,6 +53,20 @@ public final class Wording {
           .collect(toImmutableList());
 
   private Wording() {}
+
+  /** Why a node stays that is in none of the snapshot's groups. */
+  public static Reason withoutGroup(NodeView view, ClusterSnapshot snapshot) {
+    if (view.phase() == NodeView.Phase.REMOVING) {
+      return RemovalLedger.BEING_REMOVED;
+    }
+    return snapshot.unreadGroups().isEmpty()
+        ? NOT_MANAGED
+        : Reason.lazy(
+            Reason.Code.GROUP_UNAVAILABLE,
+            () ->
+                "It is in no group that could be read. "
+                    + Diagnosis.sentences(snapshot.unreadGroups().values().asList()));
+  }
 
   /** Why a pod that has a place in the plan still waits. */
   public static Reason placedOn(Bin bin) {

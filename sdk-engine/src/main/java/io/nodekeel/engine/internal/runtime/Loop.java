@@ -4,9 +4,9 @@ import com.google.common.collect.Comparators;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -26,8 +26,7 @@ public final class Loop {
 
   private final Clock clock;
   private @Nullable Running running;
-  private @Nullable Future<?> scheduled;
-  private Instant scheduledAt = Instant.MAX;
+  private @Nullable ScheduledFuture<?> scheduled;
   private Instant lastStart = Instant.MIN;
 
   /** Tells the scheduled run from one that was cancelled too late. */
@@ -64,18 +63,15 @@ public final class Loop {
     Instant now = clock.instant();
     Instant earliest = Comparators.max(now, Comparators.min(lastStart, now).plus(SHORTEST_GAP));
     Instant at = Comparators.max(wanted, earliest);
-    // A pass that seems overdue is scheduled anew: the clock may have jumped past it.
-    if (running == null || (!scheduledAt.isAfter(at) && !scheduledAt.isBefore(now))) {
+    long delay = Duration.between(now, at).toNanos();
+    if (running == null
+        || (scheduled != null && scheduled.getDelay(TimeUnit.NANOSECONDS) <= delay)) {
       return;
     }
     cancel();
     long mine = ticket;
     try {
-      scheduled =
-          running
-              .scheduler()
-              .schedule(() -> run(mine), Duration.between(now, at).toNanos(), TimeUnit.NANOSECONDS);
-      scheduledAt = at;
+      scheduled = running.scheduler().schedule(() -> run(mine), delay, TimeUnit.NANOSECONDS);
     } catch (RejectedExecutionException e) {
       LOG.error("The scheduler refused a pass; scaling has stopped until it accepts one", e);
     }
@@ -86,7 +82,7 @@ public final class Loop {
       scheduled.cancel(false);
     }
     scheduled = null;
-    scheduledAt = Instant.MAX;
+
     ticket++;
   }
 
@@ -98,7 +94,7 @@ public final class Loop {
       }
       pass = running.pass();
       scheduled = null;
-      scheduledAt = Instant.MAX;
+
       lastStart = clock.instant();
       inPass = true;
       wokenInPass = false;

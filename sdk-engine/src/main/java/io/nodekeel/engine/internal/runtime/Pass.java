@@ -9,17 +9,24 @@ import java.util.function.Consumer;
 /** One run of the engine: its time, where its decisions go, and when the next is due. */
 public final class Pass {
   private final Instant now;
+  private final boolean mayAct;
   private final Consumer<Decision> decisions;
   private Instant nextAt;
 
-  public Pass(Instant now, Duration longestPause, Consumer<Decision> decisions) {
+  public Pass(Instant now, boolean mayAct, Duration longestPause, Consumer<Decision> decisions) {
     this.now = now;
+    this.mayAct = mayAct;
     this.decisions = decisions;
     nextAt = nextOnGrid(longestPause);
   }
 
   public Instant now() {
     return now;
+  }
+
+  /** False in a pass that must change nothing. */
+  public boolean mayAct() {
+    return mayAct;
   }
 
   public Instant nextAt() {
