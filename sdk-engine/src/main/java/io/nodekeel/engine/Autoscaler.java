@@ -98,10 +98,11 @@ public final class Autoscaler implements AutoCloseable {
   }
 
   /**
-   * Stops the loop, interrupts calls in flight and ends our threads, within about fifteen seconds.
-   * Listeners hear of any call that a plug-in does not let go of. Closes a provider that was made
-   * from settings, and nothing that the host passed in. The next autoscaler on the same cluster and
-   * state store finishes or releases what is left half done. Idempotent.
+   * Stops the loop, interrupts calls that do not end within two seconds, and ends our threads,
+   * within about fifteen seconds. Listeners hear of any call that a plug-in does not let go of.
+   * Closes a provider that was made from settings, and nothing that the host passed in. The next
+   * autoscaler on the same cluster and state store finishes or releases what is left half done.
+   * Idempotent.
    */
   @Override
   public void close() {

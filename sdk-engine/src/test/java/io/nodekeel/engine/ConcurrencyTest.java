@@ -136,6 +136,17 @@ class ConcurrencyTest {
     hosts.shutdown();
   }
 
+  @Test
+  void whatASingleStepBeganIsFinishedBeforeCloseReturns() {
+    world.pend(1, gpus(1));
+
+    try (Autoscaler autoscaler = onOwnThreads()) {
+      autoscaler.step();
+    }
+
+    assertThat(slow.target).isEqualTo(1);
+  }
+
   private Autoscaler onOwnThreads() {
     return builder().build();
   }

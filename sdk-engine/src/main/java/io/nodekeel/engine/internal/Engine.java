@@ -39,7 +39,7 @@ public final class Engine implements AutoCloseable {
   private static final Duration PATIENCE_FOR_READINGS = Duration.ofSeconds(5);
 
   /** For each stage of closing. */
-  private static final Duration PATIENCE_ON_CLOSE = Duration.ofSeconds(3);
+  private static final Duration PATIENCE_ON_CLOSE = Duration.ofSeconds(2);
 
   /** How soon a host that steps by hand is asked back while something is awaited. */
   private static final Duration POLL_INTERVAL = Duration.ofSeconds(1);
@@ -120,6 +120,8 @@ public final class Engine implements AutoCloseable {
     boolean locked = Uninterruptibles.tryLockUninterruptibly(lock, PATIENCE_ON_CLOSE);
     try {
       Pass pass = newPass(/* mayAct= */ true);
+      // A change that is cut off has an unknown outcome, so each gets a moment to finish.
+      awaitCalls(cloudCalls);
       clusterCalls.interruptAll();
       cloudCalls.interruptAll();
       if (locked) {
