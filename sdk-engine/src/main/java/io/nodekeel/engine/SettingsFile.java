@@ -2,6 +2,7 @@ package io.nodekeel.engine;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.base.CharMatcher;
 import io.nodekeel.api.config.ConfigException;
 import io.nodekeel.api.config.Settings;
 import java.io.ByteArrayInputStream;
@@ -12,16 +13,22 @@ import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Locale;
 import java.util.Optional;
 import org.snakeyaml.engine.v2.api.LoadSettings;
 import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
 import org.snakeyaml.engine.v2.api.lowlevel.Compose;
 import org.snakeyaml.engine.v2.api.lowlevel.Parse;
+import org.snakeyaml.engine.v2.common.Anchor;
+import org.snakeyaml.engine.v2.events.AliasEvent;
 import org.snakeyaml.engine.v2.events.CollectionEndEvent;
 import org.snakeyaml.engine.v2.events.CollectionStartEvent;
 import org.snakeyaml.engine.v2.events.Event;
 import org.snakeyaml.engine.v2.exceptions.Mark;
 import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
+import org.snakeyaml.engine.v2.exceptions.ReaderException;
 import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
 import org.snakeyaml.engine.v2.nodes.MappingNode;
 import org.snakeyaml.engine.v2.nodes.Node;
@@ -91,6 +98,16 @@ public final class SettingsFile {
           place(e.getProblemMark())
               + ": not valid JSON or YAML: "
               + withoutQuotation(e.getProblem()));
+    } catch (ReaderException e) {
+      String before = text.substring(0, Math.max(0, text.indexOf(e.getCodePoint())));
+      throw new ConfigException(
+          String.format(
+              Locale.ROOT,
+              "%s:%d:%d: the character U+%04X is not allowed",
+              file,
+              CharMatcher.is('\n').countIn(before) + 1,
+              before.length() - before.lastIndexOf('\n'),
+              e.getCodePoint()));
     } catch (YamlEngineException e) {
       throw new ConfigException(
           file
@@ -106,13 +123,20 @@ public final class SettingsFile {
     return problem.replaceFirst("(found undefined (alias|tag handle)).*", "$1");
   }
 
-  /** The composer recurses, so depth is checked on the flat stream of events first. */
+  /** The composer recurses, and never ends a merge of a mapping into itself, so this goes first. */
   private void checkNesting(Iterable<Event> events) {
-    int depth = 0;
+    Deque<Optional<Anchor>> open = new ArrayDeque<>();
     for (Event event : events) {
-      depth +=
-          event instanceof CollectionStartEvent ? 1 : event instanceof CollectionEndEvent ? -1 : 0;
-      if (depth > MAX_DEPTH) {
+      if (event instanceof CollectionStartEvent start) {
+        open.push(start.getAnchor());
+      } else if (event instanceof CollectionEndEvent) {
+        open.pop();
+      } else if (event instanceof AliasEvent alias
+          && open.contains(Optional.of(alias.getAlias()))) {
+        throw new ConfigException(
+            place(event.getStartMark()) + ": this alias names a value that contains it");
+      }
+      if (open.size() > MAX_DEPTH) {
         throw new ConfigException(
             place(event.getStartMark()) + ": nested more than " + MAX_DEPTH + " deep");
       }

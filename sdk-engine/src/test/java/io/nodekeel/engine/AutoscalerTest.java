@@ -193,7 +193,7 @@ class AutoscalerTest {
         "limits.max-gpu|8|did you mean 'limits.max-gpus'?",
         "policy|clasic|setting 'policy' must be default or classic",
         "group-defaults.disruption-budget|120%|a number of nodes or a percentage",
-        "cloud.stale-after|30s|must be longer than 'cloud.refresh-interval'"
+        "cloud.stale-after|30s|settings map: setting 'cloud.stale-after' must be longer than 'cloud.refresh-interval' (1m by default)"
       })
   void badSettingsFailTheBuild(String key, String value, String message) {
     assertThatThrownBy(() -> world.set(key, value).autoscaler())

@@ -2,6 +2,7 @@ package io.nodekeel.engine;
 
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -13,6 +14,7 @@ import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -60,6 +62,7 @@ class SettingsFileTest {
         "limits:\n  max-nodes: -5\n",
         ":2:3: setting 'limits.max-nodes' must be a whole number of at least 0");
     assertProblem("policy: a\npolicy: b\n", ":2:1: setting 'policy' is already given");
+    assertProblem("policy: a\nb: \u0007\n", ":2:4: the character U+0007");
     assertProblem("- policy\n", ":1:1: expected keys with values");
     assertProblem("policy: a\n---\npolicy: b\n", ":2:1: not valid JSON or YAML");
   }
@@ -83,7 +86,13 @@ class SettingsFileTest {
   @Test
   void refusesFilesThatWouldExhaustTheStackOrMemory() {
     assertProblem("{a: ".repeat(5000), "nested more than 32 deep");
-    assertProblem("a: &a\n  b: *a\n", "counting aliases");
+    assertProblem("a: &a\n  b: *a\n", ":2:6: this alias names a value that contains it");
+    assertProblem("x: &a {<<: *a}", ":1:12: this alias names a value that contains it");
+    assertProblem(
+        IntStream.range(1, 20)
+            .mapToObj(i -> "k%d: &k%d {x: *k%d, y: *k%d}\n".formatted(i, i, i - 1, i - 1))
+            .collect(joining("", "k0: &k0 {x: 1}\n", "")),
+        "counting aliases");
     assertProblem("#".repeat(2 << 20), "1 MiB at most");
   }
 

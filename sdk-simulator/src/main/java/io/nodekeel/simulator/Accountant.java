@@ -64,9 +64,11 @@ final class Accountant implements Consumer<ReplayEvent> {
   /** Bills the nodes that are left up to the last event. */
   ReplayReport report(List<UnplacedJob> unplaced) {
     List<ReplayReport.GroupUsage> usage = new ArrayList<>();
+    int nodesLeft = 0;
     for (GroupSpec group : workload.groups) {
       Bill bill = bills.get(group.name());
       if (bill != null) {
+        nodesLeft += Math.max(0, bill.nodes - group.min());
         double hours = (bill.millis + bill.nodes * last.toMillis()) / MILLIS_PER_HOUR;
         usage.add(
             new ReplayReport.GroupUsage(
@@ -81,6 +83,7 @@ final class Accountant implements Consumer<ReplayEvent> {
         last,
         usage,
         peakNodes,
+        nodesLeft,
         evictions,
         Arrays.stream(waitMillis, 0, finished).sorted().toArray(),
         unplaced);

@@ -16,6 +16,7 @@ public final class ReplayReport {
   private final Duration length;
   private final ImmutableList<GroupUsage> groups;
   private final int peakNodes;
+  private final int nodesLeft;
   private final int evictions;
   private final long[] sortedWaitMillis;
   private final ImmutableList<UnplacedJob> unplaced;
@@ -24,12 +25,14 @@ public final class ReplayReport {
       Duration length,
       List<GroupUsage> groups,
       int peakNodes,
+      int nodesLeft,
       int evictions,
       long[] sortedWaitMillis,
       List<UnplacedJob> unplaced) {
     this.length = length;
     this.groups = ImmutableList.copyOf(groups);
     this.peakNodes = peakNodes;
+    this.nodesLeft = nodesLeft;
     this.evictions = evictions;
     this.sortedWaitMillis = sortedWaitMillis;
     this.unplaced = ImmutableList.copyOf(unplaced);
@@ -56,6 +59,14 @@ public final class ReplayReport {
 
   public int peakNodes() {
     return peakNodes;
+  }
+
+  /**
+   * Nodes above their group's minimum that were still there two days after the last job. They are
+   * billed only up to the last event, so {@link #cost} flatters a policy that leaves many.
+   */
+  public int nodesLeft() {
+    return nodesLeft;
   }
 
   public int evictions() {

@@ -11,6 +11,7 @@ import io.nodekeel.simulator.internal.Rig;
 import io.nodekeel.simulator.internal.cloud.Outage;
 import io.nodekeel.simulator.internal.cloud.SimulatedCloud;
 import io.nodekeel.simulator.internal.workload.GroupSpec;
+import io.nodekeel.simulator.internal.workload.Job;
 import io.nodekeel.simulator.internal.world.SimulatedCluster;
 import io.nodekeel.simulator.internal.world.VirtualTime;
 import java.time.Duration;
@@ -99,13 +100,30 @@ final class ReplayRun {
                     && time.instant()
                         .isBefore(
                             Comparators.max(cluster.lastPodEvent(), outagesEnd).plus(patience))));
-    Reason unknown = Reason.of(Reason.Code.OTHER, "The policy gave no reason.");
     cluster
         .cancelPending()
         .forEach(
-            (job, podId) ->
-                unplaced.add(
-                    new UnplacedJob(job.name(), lastReasons.getOrDefault(podId, unknown))));
+            (job, podIds) ->
+                unplaced.add(new UnplacedJob(job.name(), whyNeverStarted(job, podIds))));
+  }
+
+  /** A policy that knows no gangs or queues takes such a job's pods for ones about to be bound. */
+  private Reason whyNeverStarted(Job job, List<String> podIds) {
+    return podIds.stream()
+        .flatMap(podId -> Stream.ofNullable(lastReasons.get(podId)))
+        .filter(reason -> reason.code() != Reason.Code.FITS_EXISTING_NODE)
+        .findFirst()
+        .orElseGet(
+            () ->
+                workload.queues.isEmpty() || job.queue().isEmpty()
+                    ? Reason.of(
+                        Reason.Code.OTHER,
+                        "The policy counted on room that the scheduler did not find for the whole job.")
+                    : Reason.of(
+                        Reason.Code.QUEUE_LIMIT,
+                        "It has nodes, but the scheduler did not start it; check the limits of queue "
+                            + job.queue()
+                            + "."));
   }
 
   private void runWhile(BooleanSupplier condition) {

@@ -179,6 +179,8 @@ class ReplayTest {
     assertThat(report.finishedPods()).isEqualTo(1);
     assertThat(report.unplaced()).extracting(UnplacedJob::job).containsExactly("huge", "wide");
     assertThat(report.unplaced().get(0).reason().message()).contains("too little CPU");
+    assertThat(report.unplaced().get(1).reason().message()).contains("maximum of 10");
+    assertThat(report.nodesLeft()).isZero();
     assertThat(of(ReplayEvent.Kind.REMOVE)).hasSameSizeAs(of(ReplayEvent.Kind.REQUEST));
   }
 
@@ -191,6 +193,7 @@ class ReplayTest {
 
     assertThat(report.meanWait()).isZero();
     assertThat(report.cost()).isGreaterThan(1);
+    assertThat(report.nodesLeft()).isEqualTo(1);
   }
 
   @Test

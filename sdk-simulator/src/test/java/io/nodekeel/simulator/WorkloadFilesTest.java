@@ -176,6 +176,11 @@ class WorkloadFilesTest {
 
   @Test
   void aBadHeaderIsExplained() throws IOException {
+    assertRefused(
+        GroupsFile::read,
+        GROUP_HEADER + ",tiants\n",
+        "1:11: unknown column 'tiants'; did you mean 'taints'?");
+    assertRefused(JobsFile::read, GROUP_HEADER + "\n", "1:11: the header lacks queue, submit_s");
     assertRefused(JobsFile::read, "", "1:1: the file is empty");
     assertRefused(JobsFile::read, "a,,0,60,1,1,1,1,,true\n", "1:1: there is no header");
     assertRefused(
@@ -209,6 +214,14 @@ class WorkloadFilesTest {
         GroupsFile::read,
         GROUP_HEADER + "\ng,1,1,0,,9,0,3,,1\nh,1,1,0,,9,0,3,2,1",
         "2:9: price_per_hour: other groups have prices");
+    assertRefused(
+        GroupsFile::read,
+        GROUP_HEADER + ",\ng,1,1,0,,9,0,3,2,5,60",
+        "2:11: the row has more values");
+    assertRefused(
+        GroupsFile::read,
+        GROUP_HEADER.replace(',', ';') + "\ng;1;1;0;;9;0;3;1;3,600",
+        "2:10: boot_s '3,600': the comma could mark");
     assertRefused(GroupsFile::read, GROUP_HEADER + "\n", " there is no group");
   }
 

@@ -45,9 +45,12 @@ public final class Nodekeel {
             .setExpandAtFiles(false)
             .setExecutionExceptionHandler(Nodekeel::reportBadInput)
             .execute(args);
-    out.flush();
+    boolean outputLost = out.checkError();
+    if (outputLost) {
+      err.println("nodekeel: the result could not be written to standard output");
+    }
     err.flush();
-    return status;
+    return outputLost ? CommandLine.ExitCode.SOFTWARE : status;
   }
 
   private static int reportBadInput(

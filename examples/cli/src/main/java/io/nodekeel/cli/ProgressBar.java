@@ -6,7 +6,8 @@ import java.util.function.Consumer;
 
 /** Shows on one line how many of a replay's pods have finished, and wipes it at the end. */
 final class ProgressBar implements Consumer<ReplayEvent>, AutoCloseable {
-  private static final int WIDTH = 40;
+  /** Short enough for a narrow terminal, where a line that wraps could not be wiped. */
+  private static final int WIDTH = 20;
 
   private final PrintWriter terminal;
   private final int pods;
@@ -30,15 +31,7 @@ final class ProgressBar implements Consumer<ReplayEvent>, AutoCloseable {
     if (visible && event.kind() == ReplayEvent.Kind.FINISH) {
       int percent = (int) (100L * ++finished / pods);
       int filled = WIDTH * percent / 100;
-      show(
-          "["
-              + "#".repeat(filled)
-              + " ".repeat(WIDTH - filled)
-              + "] "
-              + percent
-              + "% of "
-              + Figures.count(pods)
-              + " pods");
+      show("[" + "#".repeat(filled) + " ".repeat(WIDTH - filled) + "] " + percent + "% of pods");
     }
   }
 

@@ -50,6 +50,14 @@ final class ReplayCommand implements Callable<Integer> {
       replay.onEvent(progress);
       report = events == null ? replay.run() : runWithEvents(replay, events);
     }
+    if (report.nodesLeft() > 0) {
+      spec.commandLine()
+          .getErr()
+          .println(
+              "nodekeel: nodes that were never given back: "
+                  + report.nodesLeft()
+                  + "; the cost counts them only up to the last event");
+    }
     PrintWriter out = spec.commandLine().getOut();
     if (options.wantsJson()) {
       Json.print(out, ReplayOutput.toJson(report));

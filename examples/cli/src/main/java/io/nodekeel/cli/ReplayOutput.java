@@ -27,6 +27,7 @@ final class ReplayOutput {
         .put("evictions", report.evictions())
         .put("nodesBought", report.nodesBought())
         .put("peakNodes", report.peakNodes())
+        .put("nodesLeft", report.nodesLeft())
         .put("groups", Lists.transform(report.groups(), ReplayOutput::toJson))
         .put("unplaced", UnplacedJobs.toJson(report.unplaced()))
         .buildOrThrow();

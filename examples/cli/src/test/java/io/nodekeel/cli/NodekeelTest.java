@@ -8,6 +8,7 @@ import io.nodekeel.simulator.ReplayEvent;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -154,7 +155,26 @@ class NodekeelTest {
               Duration.ZERO, ReplayEvent.Kind.FINISH, "n", "g", "j", 0, ImmutableList.of()));
     }
 
-    assertThat(screen.toString()).matches(terminal ? "\r\\[#{10} {30}] 25% of 4 pods\r +\r" : "");
+    assertThat(screen.toString()).matches(terminal ? "\r\\[#{5} {15}] 25% of pods\r +\r" : "");
+  }
+
+  @Test
+  void warnsOfNodesThatAreNeverGivenBack() throws IOException {
+    Path config =
+        Files.writeString(folder.resolve("nodekeel.yaml"), "group-defaults.scale-down: false\n");
+
+    assertThat(Run.on(folder, "replay", "--config", config).err()).contains("never given back: 1");
+  }
+
+  @Test
+  void failsIfTheResultCannotBeWritten() throws IOException {
+    Writer closed = Writer.nullWriter();
+    closed.close();
+    StringWriter err = new StringWriter();
+
+    assertThat(Nodekeel.run(new PrintWriter(closed), new PrintWriter(err), "providers"))
+        .isEqualTo(1);
+    assertThat(err.toString()).contains("could not be written");
   }
 
   private static void assertBadInput(Run run, String message) {

@@ -14,6 +14,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Configuration values by dotted key, each remembering where it was written. Keys are compared
@@ -111,12 +113,12 @@ public final class Settings {
    * @throws ConfigException if the value is bad
    */
   public <T> Optional<T> find(Setting<T> setting) {
-    for (SettingValue value : values.reverse()) {
-      if (value.isFor(setting.key())) {
-        return Optional.of(parse(setting, value));
-      }
-    }
-    return Optional.empty();
+    return valueOf(setting).map(value -> parse(setting, value));
+  }
+
+  /** Where the value that counts was written; empty if none is given. */
+  public Optional<String> origin(Setting<?> setting) {
+    return valueOf(setting).map(SettingValue::origin);
   }
 
   /**
@@ -167,6 +169,10 @@ public final class Settings {
     }
   }
 
+  private Optional<SettingValue> valueOf(Setting<?> setting) {
+    return values.reverse().stream().filter(value -> value.isFor(setting.key())).findFirst();
+  }
+
   private static <T> T parse(Setting<T> setting, SettingValue value) {
     return setting
         .parse(value.text())
@@ -181,7 +187,8 @@ public final class Settings {
   private static String unknownKey(SettingValue value, Collection<? extends Setting<?>> declared) {
     List<String> keys =
         declared.stream()
-            .map(setting -> value.section() + fillWildcard(setting.key(), value.key()))
+            .flatMap(setting -> fillWildcard(setting.key(), value))
+            .map(key -> value.section() + key)
             .toList();
     if (!value.fromEnvironment()) {
       return value.origin()
@@ -197,15 +204,18 @@ public final class Settings {
         + Spelling.suggestion(ENVIRONMENT_PREFIX + value.spell(value.toString()), variables);
   }
 
-  /**
-   * Puts the name that the user wrote in place of the star, so that the two keys are comparable.
-   */
-  private static String fillWildcard(String declaredKey, String typedKey) {
-    int first = typedKey.indexOf('.');
-    int last = typedKey.lastIndexOf('.');
-    return first < last
-        ? declaredKey.replace("*", typedKey.substring(first + 1, last))
-        : declaredKey;
+  /** The declared key with each name that the user may have meant in place of its star. */
+  private static Stream<String> fillWildcard(String declaredKey, SettingValue value) {
+    int star = declaredKey.indexOf('*');
+    if (star < 0) {
+      return Stream.of(declaredKey);
+    }
+    String typed = value.key();
+    char separator = value.fromEnvironment() ? '_' : '.';
+    int start = typed.indexOf(separator) + 1;
+    return IntStream.range(start + 1, typed.length())
+        .filter(end -> typed.charAt(end) == separator)
+        .mapToObj(end -> declaredKey.replace("*", typed.substring(start, end)));
   }
 
   private static void flatten(String prefix, Map<?, ?> map, Builder into) {

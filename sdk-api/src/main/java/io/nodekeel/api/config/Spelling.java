@@ -1,10 +1,10 @@
 package io.nodekeel.api.config;
 
 import com.google.common.base.Ascii;
+import com.google.common.primitives.Ints;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Optional;
-import java.util.stream.IntStream;
 
 /** Finds what a mistyped name was meant to be. */
 public final class Spelling {
@@ -34,17 +34,29 @@ public final class Spelling {
     return nearest(typed, candidates).map(name -> "; did you mean '" + name + "'?").orElse("");
   }
 
+  /** Insertions, deletions, substitutions and swaps of neighbours each count as one. */
   private static int edits(String from, String to) {
-    int[] row = IntStream.rangeClosed(0, to.length()).toArray();
-    for (int i = 1; i <= from.length(); i++) {
-      int diagonal = row[0];
-      row[0] = i;
-      for (int j = 1; j <= to.length(); j++) {
-        int substitution = diagonal + (from.charAt(i - 1) == to.charAt(j - 1) ? 0 : 1);
-        diagonal = row[j];
-        row[j] = Math.min(substitution, Math.min(row[j], row[j - 1]) + 1);
+    int[][] cost = new int[from.length() + 1][to.length() + 1];
+    for (int i = 0; i <= from.length(); i++) {
+      for (int j = 0; j <= to.length(); j++) {
+        if (i == 0 || j == 0) {
+          cost[i][j] = i + j;
+          continue;
+        }
+        int substitution = cost[i - 1][j - 1] + (from.charAt(i - 1) == to.charAt(j - 1) ? 0 : 1);
+        boolean swapped =
+            i > 1
+                && j > 1
+                && from.charAt(i - 1) == to.charAt(j - 2)
+                && from.charAt(i - 2) == to.charAt(j - 1);
+        cost[i][j] =
+            Ints.min(
+                substitution,
+                cost[i - 1][j] + 1,
+                cost[i][j - 1] + 1,
+                swapped ? cost[i - 2][j - 2] + 1 : substitution);
       }
     }
-    return row[to.length()];
+    return cost[from.length()][to.length()];
   }
 }

@@ -85,6 +85,14 @@ class SettingsTest {
   }
 
   @Test
+  void aMistypedVariableKeepsItsGroupInTheSuggestion() {
+    Settings settings = Settings.fromEnvironment(Map.of("NODEKEEL_GROUPS_H100_A_PRIOIRTY", "1"));
+
+    assertThatThrownBy(() -> settings.validate(ALL))
+        .hasMessageEndingWith("did you mean 'NODEKEEL_GROUPS_H100_A_PRIORITY'?");
+  }
+
+  @Test
   void noValueIsEverShown() {
     Settings settings = Settings.of(Map.of("token", "hunter2", "scale-down.wait-time", "hunter2"));
 

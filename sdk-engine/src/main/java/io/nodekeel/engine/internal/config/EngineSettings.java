@@ -148,14 +148,24 @@ public final class EngineSettings {
   private static void requireOrder(
       Settings settings, Setting<Duration> shorter, Setting<Duration> longer, boolean strictly) {
     if (settings.get(shorter).compareTo(settings.get(longer)) >= (strictly ? 0 : 1)) {
+      String origin = settings.origin(longer).or(() -> settings.origin(shorter)).orElseThrow();
       throw new ConfigException(
-          "setting '"
-              + longer
-              + "' must be "
-              + (strictly ? "longer than '" : "at least '")
-              + shorter
-              + "'");
+          origin
+              + ": setting "
+              + describe(settings, longer)
+              + " must be "
+              + (strictly ? "longer than " : "at least ")
+              + describe(settings, shorter));
     }
+  }
+
+  private static String describe(Settings settings, Setting<?> setting) {
+    return "'"
+        + setting
+        + "'"
+        + (settings.origin(setting).isPresent()
+            ? ""
+            : " (" + setting.defaultText().orElseThrow() + " by default)");
   }
 
   private static String parsePolicy(String text) {

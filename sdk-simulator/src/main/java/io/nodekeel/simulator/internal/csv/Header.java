@@ -25,7 +25,11 @@ record Header(int line, int offset, char delimiter, List<String> names) {
     for (int line = 1; line <= LINES_SEARCHED && lines.find(); line++) {
       for (char delimiter : new char[] {',', ';', '\t'}) {
         List<String> names =
-            Splitter.on(delimiter).splitToStream(lines.group(1)).map(Header::normalize).toList();
+            Splitter.on(delimiter)
+                .splitToStream(
+                    Cells.BLANK.or(CharMatcher.is(delimiter)).trimTrailingFrom(lines.group(1)))
+                .map(Header::normalize)
+                .toList();
         Header candidate = new Header(line, lines.start(), delimiter, names);
         if (candidate.matches(known) > best.matches(known)) {
           best = candidate;

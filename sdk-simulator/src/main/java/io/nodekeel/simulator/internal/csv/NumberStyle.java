@@ -69,7 +69,7 @@ final class NumberStyle {
     if (otherIsDecimal && !sameIsDecimal) {
       return true;
     }
-    boolean usualDecimalMark = sameIsDecimal || !comma || delimiter == ';';
+    boolean usualDecimalMark = sameIsDecimal || (!comma && delimiter != ';');
     checkArgument(
         !whole && !otherIsDecimal && usualDecimalMark,
         "the %s could mark thousands or decimals; leave thousands unmarked and use a point for decimals",

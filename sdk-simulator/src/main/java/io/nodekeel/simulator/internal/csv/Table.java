@@ -22,6 +22,9 @@ import org.apache.commons.csv.CSVRecord;
  * case and order; a title and blank rows are skipped.
  */
 public final class Table {
+  /** With more columns missing, it is the wrong file rather than a misspelt one. */
+  private static final int MOST_SLIPS = 2;
+
   private final Path file;
   private final String text;
   private final Header header;
@@ -75,18 +78,18 @@ public final class Table {
               + String.join(",", columns.required()));
     }
     Set<String> absent = Sets.difference(columns.known(), Set.copyOf(names));
+    List<String> missing = columns.required().stream().filter(absent::contains).toList();
     for (int i = 0; i < names.size(); i++) {
       String name = names.get(i);
       if (columns.known().contains(name)) {
         if (positions.put(name, i) != null) {
           throw problem(header.line(), i, "there are two columns named " + name);
         }
-      } else if (Spelling.nearMiss(name, absent).isPresent()) {
+      } else if (missing.size() <= MOST_SLIPS && Spelling.nearMiss(name, absent).isPresent()) {
         throw problem(
             header.line(), i, "unknown column '" + name + "'" + Spelling.suggestion(name, absent));
       }
     }
-    List<String> missing = columns.required().stream().filter(absent::contains).toList();
     if (!missing.isEmpty()) {
       throw problem(header.line(), names.size(), "the header lacks " + String.join(", ", missing));
     }

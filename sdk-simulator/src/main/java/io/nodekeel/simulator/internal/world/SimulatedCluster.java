@@ -83,11 +83,11 @@ public final class SimulatedCluster implements Cluster, Machine.Observer {
     return lastPodEvent;
   }
 
-  /** Deletes the pending pods, and returns the id of one pod of each of their jobs. */
-  public Map<Job, String> cancelPending() {
-    Map<Job, String> cancelled = new LinkedHashMap<>();
+  /** Deletes the pending pods, and returns their ids by job. */
+  public Map<Job, List<String>> cancelPending() {
+    Map<Job, List<String>> cancelled = new LinkedHashMap<>();
     for (SimulatedPod pod : pending) {
-      cancelled.putIfAbsent(pod.job, pod.pending.id());
+      cancelled.computeIfAbsent(pod.job, job -> new ArrayList<>()).add(pod.pending.id());
       unfinished.remove(pod.pending.id());
     }
     pending.clear();

@@ -39,12 +39,14 @@ final class SimulatedNode {
     Arrays.fill(freeShares, GpuRequest.WHOLE);
   }
 
+  /** A closed node takes no pod, not even one that tolerates every taint. */
   boolean fits(PodShape pod) {
     return pod.requests().cpuMillis() <= freeCpu
         && pod.requests().memoryBytes() <= freeMemory
         && pods.size() < shape.maxPods()
         && devicesWithRoom(pod).count() >= pod.gpus().devices()
-        && shape.admits(pod);
+        && shape.admits(pod)
+        && !hasTaint(Taint.OWN_KEY);
   }
 
   /**
