@@ -16,6 +16,8 @@
     <module>sdk-simulator</module>
     <module>sdk-testkit</module>
     <module>scheduling-model</module>
+    <module>sdk-kubernetes</module>
+    <module>provider-nebius</module>
     <module>examples/cli</module>
     <module>e2e-tests</module>
   </modules>
@@ -81,6 +83,16 @@
       <dependency>
         <groupId>io.nodekeel</groupId>
         <artifactId>nodekeel-scheduling-model</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.nodekeel</groupId>
+        <artifactId>nodekeel-sdk-kubernetes</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.nodekeel</groupId>
+        <artifactId>nodekeel-provider-nebius</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

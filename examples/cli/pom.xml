@@ -23,6 +23,15 @@
       <artifactId>nodekeel-scheduling-model</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.nodekeel</groupId>
+      <artifactId>nodekeel-sdk-kubernetes</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.nodekeel</groupId>
+      <artifactId>nodekeel-provider-nebius</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
     </dependency>

@@ -33,7 +33,12 @@ public final class GroupState {
      * Lowering the target may cost an instance that no listing showed yet. Unfulfilled growth is
      * then withdrawn only after it has failed or timed out.
      */
-    BEST_EFFORT_WITHDRAWAL
+    BEST_EFFORT_WITHDRAWAL,
+    /**
+     * Nothing is deleted or withdrawn while any node of the group holds a pod that must not be
+     * evicted. For users who cannot accept the risk of the two traits above.
+     */
+    STRICT_SHRINKING
   }
 
   /** Growth that failed after it was accepted, where the cloud names no instance. */
