@@ -36,7 +36,7 @@ class ModuleRulesTest {
           "sdk-engine", Set.of("nodekeel-sdk-api", "slf4j-api", "snakeyaml-engine"),
           "sdk-simulator", Set.of("nodekeel-sdk-engine", "commons-csv"),
           "sdk-testkit", Set.of("nodekeel-sdk-api", "junit-jupiter-api"),
-          "scheduling-model",
+          "sdk-kubernetes", Set.of("nodekeel-sdk-engine", "nodekeel-scheduling-model", "micrometer-core"), "scheduling-model",
               Set.of("kubernetes-client-api", "generator-annotations", "guava", "slf4j-api"));
 
   private static final JavaClasses CLASSES =

@@ -14,18 +14,25 @@ public final class ClusterState {
   /** A cluster with nothing in it. */
   public static final ClusterState EMPTY =
       new ClusterState(
-          ImmutableList.of(), ImmutableList.of(), ImmutableMap.of(), ImmutableMap.of());
+          ImmutableList.of(),
+          ImmutableList.of(),
+          ImmutableMap.of(),
+          ImmutableMap.of(),
+          ImmutableList.of());
 
   private final ImmutableList<Node> nodes;
   private final ImmutableList<Pod> pendingPods;
   private final ImmutableMap<String, Queue> queues;
   private final ImmutableMap<String, Integer> disruptionBudgets;
+  private final ImmutableList<PodShape> daemons;
 
   private ClusterState(
       ImmutableList<Node> nodes,
       ImmutableList<Pod> pendingPods,
       ImmutableMap<String, Queue> queues,
-      ImmutableMap<String, Integer> disruptionBudgets) {
+      ImmutableMap<String, Integer> disruptionBudgets,
+      ImmutableList<PodShape> daemons) {
+    this.daemons = daemons;
     this.nodes = nodes;
     this.pendingPods = pendingPods;
     this.queues = queues;
@@ -33,21 +40,28 @@ public final class ClusterState {
   }
 
   public ClusterState withNodes(Collection<Node> nodes) {
-    return new ClusterState(ImmutableList.copyOf(nodes), pendingPods, queues, disruptionBudgets);
+    return new ClusterState(
+        ImmutableList.copyOf(nodes), pendingPods, queues, disruptionBudgets, daemons);
   }
 
   public ClusterState withPendingPods(Collection<Pod> pods) {
-    return new ClusterState(nodes, ImmutableList.copyOf(pods), queues, disruptionBudgets);
+    return new ClusterState(nodes, ImmutableList.copyOf(pods), queues, disruptionBudgets, daemons);
   }
 
   /** A copy with these queues, whose names must differ. */
   public ClusterState withQueues(Collection<Queue> queues) {
     return new ClusterState(
-        nodes, pendingPods, Maps.uniqueIndex(queues, Queue::name), disruptionBudgets);
+        nodes, pendingPods, Maps.uniqueIndex(queues, Queue::name), disruptionBudgets, daemons);
   }
 
   public ClusterState withDisruptionBudgets(Map<String, Integer> evictionsAllowed) {
-    return new ClusterState(nodes, pendingPods, queues, ImmutableMap.copyOf(evictionsAllowed));
+    return new ClusterState(
+        nodes, pendingPods, queues, ImmutableMap.copyOf(evictionsAllowed), daemons);
+  }
+
+  public ClusterState withDaemons(Collection<PodShape> shapes) {
+    return new ClusterState(
+        nodes, pendingPods, queues, disruptionBudgets, ImmutableList.copyOf(shapes));
   }
 
   /** Every node, those outside any group included. Names are unique. */
@@ -68,5 +82,12 @@ public final class ClusterState {
   /** How many more evictions each pod disruption budget allows. An absent one allows none. */
   public ImmutableMap<String, Integer> disruptionBudgets() {
     return disruptionBudgets;
+  }
+
+  /**
+   * One shape for each DaemonSet. A new node gets a pod of each that its labels and taints admit.
+   */
+  public ImmutableList<PodShape> daemons() {
+    return daemons;
   }
 }

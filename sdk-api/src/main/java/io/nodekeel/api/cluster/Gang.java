@@ -6,6 +6,9 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ImmutableSet;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,10 +26,24 @@ public final class Gang {
   private static final ImmutableList<String> DEFAULT_TOPOLOGY =
       ImmutableList.of(NodeLabels.ZONE, NodeLabels.GPU_FABRIC);
 
+  /**
+   * Some of a gang's pod sets, which are to be closer together than the gang as a whole.
+   *
+   * @param requiredKeys labels on which their nodes must agree
+   * @param preferredKeys further labels on which they should, from the widest domain to the
+   *     narrowest
+   */
+  public record Part(
+      ImmutableSet<String> podSets,
+      ImmutableList<String> requiredKeys,
+      ImmutableList<String> preferredKeys) {}
+
   private final String id;
   private final ImmutableMap<String, Integer> requiredSets;
   private final ImmutableMap<String, Integer> optionalSets;
   private final ImmutableList<String> topologyKeys;
+  private final ImmutableList<String> preferredTopologyKeys;
+  private final ImmutableList<Part> parts;
   private final boolean spotAllowed;
 
   private Gang(Builder builder) {
@@ -34,6 +51,8 @@ public final class Gang {
     requiredSets = ImmutableMap.copyOf(builder.requiredSets);
     optionalSets = ImmutableMap.copyOf(builder.optionalSets);
     topologyKeys = builder.topologyKeys;
+    preferredTopologyKeys = builder.preferredTopologyKeys;
+    parts = ImmutableList.copyOf(builder.parts);
     spotAllowed = builder.spotAllowed;
   }
 
@@ -65,6 +84,16 @@ public final class Gang {
     return topologyKeys;
   }
 
+  /** Further labels on which they should agree, from the widest domain to the narrowest. */
+  public ImmutableList<String> preferredTopologyKeys() {
+    return preferredTopologyKeys;
+  }
+
+  /** A part comes before those that lie within it. */
+  public ImmutableList<Part> parts() {
+    return parts;
+  }
+
   /** Whether Spot nodes may be planned for it, though losing one ends the whole gang. */
   public boolean spotAllowed() {
     return spotAllowed;
@@ -87,6 +116,8 @@ public final class Gang {
     private final Map<String, Integer> requiredSets = new LinkedHashMap<>();
     private final Map<String, Integer> optionalSets = new LinkedHashMap<>();
     private ImmutableList<String> topologyKeys = DEFAULT_TOPOLOGY;
+    private ImmutableList<String> preferredTopologyKeys = ImmutableList.of();
+    private final List<Part> parts = new ArrayList<>();
     private boolean spotAllowed;
 
     private Builder(String id) {
@@ -104,6 +135,26 @@ public final class Gang {
     /** Replaces the default, zone and GPU fabric. An empty list lets the gang span any nodes. */
     public Builder topologyKeys(List<String> keys) {
       topologyKeys = ImmutableList.copyOf(keys);
+      return this;
+    }
+
+    public Builder preferredTopologyKeys(List<String> keys) {
+      preferredTopologyKeys = ImmutableList.copyOf(keys);
+      return this;
+    }
+
+    /** Adds a part, which lies either within an earlier one or apart from it. */
+    public Builder part(Part part) {
+      for (Part earlier : parts) {
+        checkArgument(
+            earlier.podSets().containsAll(part.podSets())
+                || Collections.disjoint(earlier.podSets(), part.podSets()),
+            "in gang %s, the part with %s is neither within that with %s nor apart from it",
+            id,
+            part.podSets(),
+            earlier.podSets());
+      }
+      parts.add(part);
       return this;
     }
 

@@ -2,6 +2,7 @@ package io.nodekeel.api.cluster;
 
 import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.base.Preconditions.checkState;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.math.LongMath;
 import java.math.BigDecimal;
@@ -16,14 +17,24 @@ public final class GpuRequest {
   /** One whole device, in the unit of {@link #shareOf}. */
   public static final int WHOLE = 1_000_000_000;
 
+  /** The resource by which GPUs are asked for and offered, unless another is named. */
+  public static final String NVIDIA = "nvidia.com/gpu";
+
+  /** Stands for the resource of GPUs that are claimed through dynamic resource allocation. */
+  public static final String DRA = "dra";
+
   /** No GPU. */
-  public static final GpuRequest NONE = new GpuRequest(0, 0, 0);
+  public static final GpuRequest NONE = new GpuRequest(0, 0, 0, NVIDIA);
+
+  private static final int MEMORY_GRAIN_MIB = 100;
 
   private final int devices;
   private final int share;
   private final long memoryMib;
+  private final String resource;
 
-  private GpuRequest(int devices, int share, long memoryMib) {
+  private GpuRequest(int devices, int share, long memoryMib, String resource) {
+    this.resource = resource;
     this.devices = devices;
     this.share = share;
     this.memoryMib = memoryMib;
@@ -32,7 +43,7 @@ public final class GpuRequest {
   /** Devices that the pod has to itself. */
   public static GpuRequest whole(int devices) {
     checkArgument(devices >= 0, "the number of GPUs must not be negative: %s", devices);
-    return devices == 0 ? NONE : new GpuRequest(devices, WHOLE, 0);
+    return devices == 0 ? NONE : new GpuRequest(devices, WHOLE, 0, NVIDIA);
   }
 
   /** A fraction, above 0 and below 1, of one device. */
@@ -40,20 +51,36 @@ public final class GpuRequest {
     long share = Math.round(fraction * WHOLE);
     checkArgument(
         share > 0 && share < WHOLE, "a GPU fraction must be between 0 and 1: %s", fraction);
-    return new GpuRequest(1, (int) share, 0);
+    return new GpuRequest(1, (int) share, 0, NVIDIA);
   }
 
   /** Some of one device's memory. Fits only nodes whose GPU memory is known. */
   public static GpuRequest memoryMib(long memoryMib) {
     checkArgument(memoryMib > 0, "GPU memory must be above 0: %s", memoryMib);
-    return new GpuRequest(1, 0, memoryMib);
+    return new GpuRequest(1, 0, memoryMib, NVIDIA);
   }
 
   /** The same share of each of {@code count} devices. */
   public GpuRequest onDevices(int count) {
     checkState(devices > 0, "there is no GPU share to repeat");
     checkArgument(count > 0, "the number of devices must be above 0: %s", count);
-    return new GpuRequest(count, share, memoryMib);
+    return new GpuRequest(count, share, memoryMib, resource);
+  }
+
+  /**
+   * The same request for GPUs that nodes offer as this {@linkplain NodeShape#gpuResource resource}.
+   */
+  public GpuRequest ofResource(String name) {
+    return devices == 0 ? NONE : new GpuRequest(devices, share, memoryMib, requireNonNull(name));
+  }
+
+  public String resource() {
+    return resource;
+  }
+
+  /** Whether the share depends on the memory of the device. */
+  public boolean isByMemory() {
+    return memoryMib > 0;
   }
 
   /** The number of distinct devices. */
@@ -65,16 +92,18 @@ public final class GpuRequest {
    * How much of each device this takes, where a device is {@link #WHOLE}. The result is above that
    * if the request cannot fit such a device.
    *
-   * @param deviceMemoryMib the memory of one device; 0 if unknown
+   * @param deviceMemoryMib the memory of one device; 0 if unknown. It is shared out in whole
+   *     hundreds, as the KAI scheduler does
    */
   public int shareOf(long deviceMemoryMib) {
     if (memoryMib == 0) {
       return share;
     }
-    if (memoryMib > deviceMemoryMib) {
+    long usable = deviceMemoryMib - deviceMemoryMib % MEMORY_GRAIN_MIB;
+    if (memoryMib > usable) {
       return WHOLE + 1;
     }
-    return (int) Math.max(1, LongMath.saturatedMultiply(memoryMib, WHOLE) / deviceMemoryMib);
+    return (int) Math.max(1, LongMath.saturatedMultiply(memoryMib, WHOLE) / usable);
   }
 
   @Override
@@ -82,16 +111,21 @@ public final class GpuRequest {
     return other instanceof GpuRequest that
         && devices == that.devices
         && share == that.share
-        && memoryMib == that.memoryMib;
+        && memoryMib == that.memoryMib
+        && resource.equals(that.resource);
   }
 
   @Override
   public int hashCode() {
-    return Objects.hash(devices, share, memoryMib);
+    return Objects.hash(devices, share, memoryMib, resource);
   }
 
   @Override
   public String toString() {
+    return resource.equals(NVIDIA) ? amount() : amount() + " (" + resource + ")";
+  }
+
+  private String amount() {
     if (devices == 0 || share == WHOLE) {
       return devices + (devices == 1 ? " GPU" : " GPUs");
     }

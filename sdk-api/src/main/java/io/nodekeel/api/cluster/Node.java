@@ -16,6 +16,7 @@ public final class Node {
   private final Instant createdAt;
   private final boolean ready;
   private final boolean cordoned;
+  private final boolean deletionDelayed;
   private final @Nullable String protection;
   private final ImmutableList<Pod> pods;
 
@@ -26,6 +27,7 @@ public final class Node {
     createdAt = builder.createdAt;
     ready = builder.ready;
     cordoned = builder.cordoned;
+    deletionDelayed = builder.deletionDelayed;
     protection = builder.protection;
     pods = builder.pods;
   }
@@ -43,6 +45,7 @@ public final class Node {
   public Builder toBuilder() {
     Builder builder = new Builder(name, providerId, shape);
     builder.protection = protection;
+    builder.deletionDelayed = deletionDelayed;
     return builder.createdAt(createdAt).ready(ready).cordoned(cordoned).pods(pods);
   }
 
@@ -72,6 +75,11 @@ public final class Node {
     return cordoned;
   }
 
+  /** Whether some controller asks for a little time between the drain and the deletion. */
+  public boolean deletionDelayed() {
+    return deletionDelayed;
+  }
+
   /** Why the node must never be removed, if it must not. */
   public Optional<String> protection() {
     return Optional.ofNullable(protection);
@@ -94,6 +102,7 @@ public final class Node {
     private Instant createdAt = Instant.EPOCH;
     private boolean ready = true;
     private boolean cordoned;
+    private boolean deletionDelayed;
     private @Nullable String protection;
     private ImmutableList<Pod> pods = ImmutableList.of();
 
@@ -120,6 +129,11 @@ public final class Node {
 
     public Builder cordoned(boolean cordoned) {
       this.cordoned = cordoned;
+      return this;
+    }
+
+    public Builder deletionDelayed(boolean deletionDelayed) {
+      this.deletionDelayed = deletionDelayed;
       return this;
     }
 

@@ -5,6 +5,12 @@ public final class NodeLabels {
   /** The availability zone. */
   public static final String ZONE = "topology.kubernetes.io/zone";
 
+  /** Makes each node a topology domain of its own. A template has it with an empty value. */
+  public static final String HOSTNAME = "kubernetes.io/hostname";
+
+  /** Not a real label: a cluster adds it so that selectors can choose nodes by name. */
+  public static final String NAME = "metadata.name";
+
   /** The GPU interconnect, such as an InfiniBand cluster, that the node is attached to. */
   public static final String GPU_FABRIC = "nodekeel.io/gpu-fabric";
 

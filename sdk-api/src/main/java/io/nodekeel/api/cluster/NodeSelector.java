@@ -4,6 +4,8 @@ import static com.google.common.collect.ImmutableList.toImmutableList;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Iterables;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +33,17 @@ public final class NodeSelector {
     return new NodeSelector(terms.stream().map(ImmutableList::copyOf).collect(toImmutableList()));
   }
 
+  /** Matches the nodes that both match. It has as many terms as the product of theirs. */
+  public NodeSelector and(NodeSelector other) {
+    ImmutableList.Builder<ImmutableList<LabelRequirement>> product = ImmutableList.builder();
+    for (ImmutableList<LabelRequirement> mine : terms) {
+      for (ImmutableList<LabelRequirement> theirs : other.terms) {
+        product.add(ImmutableSet.copyOf(Iterables.concat(mine, theirs)).asList());
+      }
+    }
+    return new NodeSelector(product.build());
+  }
+
   public boolean matches(Map<String, String> labels) {
     // Indexed loops, since this runs for pods times nodes and must not allocate.
     for (int t = 0; t < terms.size(); t++) {
@@ -53,7 +66,8 @@ public final class NodeSelector {
 
   @Override
   public int hashCode() {
-    return terms.hashCode();
+    // Not of the terms: an enum's hash differs between runs, and the order of a map with it.
+    return toString().hashCode();
   }
 
   @Override

@@ -19,6 +19,8 @@ public final class NodeShape {
   private final int maxPods;
   private final int gpus;
   private final long gpuMemoryMib;
+  private final String gpuResource;
+  private final ImmutableList<HostPort> takenPorts;
   private final ImmutableMap<String, String> labels;
   private final ImmutableList<Taint> taints;
 
@@ -27,6 +29,8 @@ public final class NodeShape {
     maxPods = builder.maxPods;
     gpus = builder.gpus;
     gpuMemoryMib = builder.gpuMemoryMib;
+    gpuResource = builder.gpuResource;
+    takenPorts = builder.takenPorts;
     labels = ImmutableMap.copyOf(builder.labels);
     taints = builder.taints;
   }
@@ -38,6 +42,8 @@ public final class NodeShape {
 
   public Builder toBuilder() {
     return new Builder(allocatable)
+        .gpuResource(gpuResource)
+        .takenPorts(takenPorts)
         .maxPods(maxPods)
         .gpus(gpus)
         .gpuMemoryMib(gpuMemoryMib)
@@ -61,6 +67,16 @@ public final class NodeShape {
   /** The memory of one device; 0 if unknown. */
   public long gpuMemoryMib() {
     return gpuMemoryMib;
+  }
+
+  /** How pods ask for its GPUs: a resource name, or {@link GpuRequest#DRA}. */
+  public String gpuResource() {
+    return gpuResource;
+  }
+
+  /** In a template, the host ports that DaemonSets will take. */
+  public ImmutableList<HostPort> takenPorts() {
+    return takenPorts;
   }
 
   public ImmutableMap<String, String> labels() {
@@ -89,6 +105,8 @@ public final class NodeShape {
             && maxPods == that.maxPods
             && gpus == that.gpus
             && gpuMemoryMib == that.gpuMemoryMib
+            && gpuResource.equals(that.gpuResource)
+            && takenPorts.equals(that.takenPorts)
             && labels.equals(that.labels)
             && taints.equals(that.taints));
   }
@@ -105,8 +123,10 @@ public final class NodeShape {
 
   /** Builds a {@link NodeShape}. Not thread-safe. */
   public static final class Builder {
-    private final Resources allocatable;
+    private Resources allocatable;
     private int maxPods = 110;
+    private String gpuResource = GpuRequest.NVIDIA;
+    private ImmutableList<HostPort> takenPorts = ImmutableList.of();
     private int gpus;
     private long gpuMemoryMib;
     private final Map<String, String> labels = new LinkedHashMap<>();
@@ -114,6 +134,11 @@ public final class NodeShape {
 
     private Builder(Resources allocatable) {
       this.allocatable = requireNonNull(allocatable);
+    }
+
+    public Builder allocatable(Resources allocatable) {
+      this.allocatable = requireNonNull(allocatable);
+      return this;
     }
 
     public Builder maxPods(int maxPods) {
@@ -133,6 +158,17 @@ public final class NodeShape {
     public Builder gpuMemoryMib(long gpuMemoryMib) {
       checkArgument(gpuMemoryMib >= 0, "GPU memory must not be negative: %s", gpuMemoryMib);
       this.gpuMemoryMib = gpuMemoryMib;
+      return this;
+    }
+
+    /** {@link GpuRequest#NVIDIA} by default. */
+    public Builder gpuResource(String name) {
+      gpuResource = requireNonNull(name);
+      return this;
+    }
+
+    public Builder takenPorts(List<HostPort> ports) {
+      takenPorts = ImmutableList.copyOf(ports);
       return this;
     }
 

@@ -1,11 +1,14 @@
 package io.nodekeel.api.cluster;
 
+import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import org.jspecify.annotations.Nullable;
 
 /** A pending or running pod. Immutable; two pods are the same pod if their ids are equal. */
@@ -34,6 +37,10 @@ public final class Pod {
   private final String podSet;
   private final ImmutableList<String> disruptionBudgets;
   private final ImmutableList<Integer> devices;
+  private final @Nullable String hindrance;
+  private final Duration scaleUpDelay;
+  private final OptionalDouble gpuCharge;
+  private final boolean evictedLast;
 
   private Pod(Builder builder) {
     id = builder.id;
@@ -48,6 +55,10 @@ public final class Pod {
     podSet = builder.podSet;
     disruptionBudgets = builder.disruptionBudgets;
     devices = builder.devices;
+    hindrance = builder.hindrance;
+    scaleUpDelay = builder.scaleUpDelay;
+    gpuCharge = builder.gpuCharge;
+    evictedLast = builder.evictedLast;
   }
 
   /**
@@ -71,6 +82,10 @@ public final class Pod {
     builder.podSet = podSet;
     builder.disruptionBudgets = disruptionBudgets;
     builder.devices = devices;
+    builder.hindrance = hindrance;
+    builder.scaleUpDelay = scaleUpDelay;
+    builder.gpuCharge = gpuCharge;
+    builder.evictedLast = evictedLast;
     return builder;
   }
 
@@ -128,6 +143,28 @@ public final class Pod {
     return devices;
   }
 
+  /** Why no node should be bought for the pending pod, if none should. */
+  public Optional<String> hindrance() {
+    return Optional.ofNullable(hindrance);
+  }
+
+  /** How old the pending pod has to be before a node is bought for it. */
+  public Duration scaleUpDelay() {
+    return scaleUpDelay;
+  }
+
+  /** The GPUs that its queues are charged, where the scheduler does not go by the request alone. */
+  public OptionalDouble gpuCharge() {
+    return gpuCharge;
+  }
+
+  /**
+   * Whether a {@linkplain Mobility#NODE_BOUND node-bound} pod asks to be evicted after the others.
+   */
+  public boolean evictedLast() {
+    return evictedLast;
+  }
+
   @Override
   public String toString() {
     return id;
@@ -136,7 +173,7 @@ public final class Pod {
   /** Builds a {@link Pod}. Not thread-safe. */
   public static final class Builder {
     private final String id;
-    private final PodShape shape;
+    private PodShape shape;
     private Instant createdAt = Instant.EPOCH;
     private int priority;
     private Mobility mobility = Mobility.MOVABLE;
@@ -147,10 +184,19 @@ public final class Pod {
     private String podSet = Gang.DEFAULT_POD_SET;
     private ImmutableList<String> disruptionBudgets = ImmutableList.of();
     private ImmutableList<Integer> devices = ImmutableList.of();
+    private @Nullable String hindrance;
+    private Duration scaleUpDelay = Duration.ZERO;
+    private OptionalDouble gpuCharge = OptionalDouble.empty();
+    private boolean evictedLast;
 
     private Builder(String id, PodShape shape) {
       this.id = requireNonNull(id);
       this.shape = requireNonNull(shape);
+    }
+
+    public Builder shape(PodShape shape) {
+      this.shape = requireNonNull(shape);
+      return this;
     }
 
     public Builder createdAt(Instant createdAt) {
@@ -203,6 +249,31 @@ public final class Pod {
 
     public Builder devices(List<Integer> devices) {
       this.devices = ImmutableList.copyOf(devices);
+      return this;
+    }
+
+    /** {@code cause} completes "no node is bought for it because …". */
+    public Builder hinderedBecause(String cause) {
+      this.hindrance = requireNonNull(cause);
+      return this;
+    }
+
+    public Builder scaleUpDelay(Duration delay) {
+      this.scaleUpDelay = requireNonNull(delay);
+      return this;
+    }
+
+    public Builder gpuCharge(double gpus) {
+      checkArgument(
+          gpus >= 0 && Double.isFinite(gpus),
+          "a GPU charge must be finite and not negative: %s",
+          gpus);
+      this.gpuCharge = OptionalDouble.of(gpus);
+      return this;
+    }
+
+    public Builder evictedLast(boolean evictedLast) {
+      this.evictedLast = evictedLast;
       return this;
     }
 

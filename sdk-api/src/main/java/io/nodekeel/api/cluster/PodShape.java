@@ -3,9 +3,12 @@ package io.nodekeel.api.cluster;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,36 +20,66 @@ public final class PodShape {
   private final GpuRequest gpus;
   private final NodeSelector selector;
   private final ImmutableList<Toleration> tolerations;
+  private final ImmutableList<HostPort> hostPorts;
+  private final ImmutableSet<String> tags;
+  private final ImmutableList<NeighborRule> neighborRules;
   private final @Nullable String unevaluatedConstraint;
   private final int hash;
 
-  private PodShape(
-      Resources requests,
-      GpuRequest gpus,
-      NodeSelector selector,
-      ImmutableList<Toleration> tolerations,
-      @Nullable String unevaluatedConstraint) {
+  /** The optional parts of a shape that is being made. */
+  private static final class Parts {
+    NodeSelector selector = NodeSelector.ANY;
+    ImmutableList<Toleration> tolerations = ImmutableList.of();
+    ImmutableList<HostPort> hostPorts = ImmutableList.of();
+    ImmutableSet<String> tags = ImmutableSet.of();
+    ImmutableList<NeighborRule> neighborRules = ImmutableList.of();
+    @Nullable String unevaluatedConstraint;
+  }
+
+  private PodShape(Resources requests, GpuRequest gpus, Parts parts) {
     this.requests = requireNonNull(requests);
     this.gpus = requireNonNull(gpus);
-    this.selector = requireNonNull(selector);
-    this.tolerations = tolerations;
-    this.unevaluatedConstraint = unevaluatedConstraint;
-    this.hash =
-        Objects.hash(requests, gpus, selector.toString(), tolerations, unevaluatedConstraint);
+    selector = requireNonNull(parts.selector);
+    tolerations = parts.tolerations;
+    hostPorts = parts.hostPorts;
+    tags = parts.tags;
+    neighborRules = parts.neighborRules;
+    unevaluatedConstraint = parts.unevaluatedConstraint;
+    hash =
+        Objects.hash(
+            requests,
+            gpus,
+            selector,
+            tolerations,
+            hostPorts,
+            tags,
+            neighborRules,
+            unevaluatedConstraint);
   }
 
   /** A shape that accepts any untainted node with room. */
   public static PodShape of(Resources requests, GpuRequest gpus) {
-    return new PodShape(requests, gpus, NodeSelector.ANY, ImmutableList.of(), null);
+    return new PodShape(requests, gpus, new Parts());
   }
 
   public PodShape withSelector(NodeSelector selector) {
-    return new PodShape(requests, gpus, selector, tolerations, unevaluatedConstraint);
+    return with(parts -> parts.selector = selector);
   }
 
   public PodShape withTolerations(List<Toleration> tolerations) {
-    return new PodShape(
-        requests, gpus, selector, ImmutableList.copyOf(tolerations), unevaluatedConstraint);
+    return with(parts -> parts.tolerations = ImmutableList.copyOf(tolerations));
+  }
+
+  public PodShape withHostPorts(List<HostPort> ports) {
+    return with(parts -> parts.hostPorts = ImmutableList.copyOf(ports));
+  }
+
+  public PodShape withTags(Set<String> tags) {
+    return with(parts -> parts.tags = ImmutableSet.copyOf(tags));
+  }
+
+  public PodShape withNeighborRules(List<? extends NeighborRule> rules) {
+    return with(parts -> parts.neighborRules = ImmutableList.copyOf(rules));
   }
 
   /**
@@ -54,7 +87,7 @@ public final class PodShape {
    * such a pod and it is never moved; {@code description} appears in the reason.
    */
   public PodShape withUnevaluatedConstraint(String description) {
-    return new PodShape(requests, gpus, selector, tolerations, requireNonNull(description));
+    return with(parts -> parts.unevaluatedConstraint = requireNonNull(description));
   }
 
   public Resources requests() {
@@ -71,6 +104,23 @@ public final class PodShape {
 
   public ImmutableList<Toleration> tolerations() {
     return tolerations;
+  }
+
+  public ImmutableList<HostPort> hostPorts() {
+    return hostPorts;
+  }
+
+  /**
+   * The sets of pods that this one belongs to, among those that some pod's rule names. In
+   * Kubernetes a tag stands for a label selector and its namespaces. Tags appear in reasons.
+   */
+  public ImmutableSet<String> tags() {
+    return tags;
+  }
+
+  /** All of them must hold where the pod goes. */
+  public ImmutableList<NeighborRule> neighborRules() {
+    return neighborRules;
   }
 
   public Optional<String> unevaluatedConstraint() {
@@ -90,6 +140,18 @@ public final class PodShape {
     return false;
   }
 
+  private PodShape with(Consumer<Parts> change) {
+    Parts parts = new Parts();
+    parts.selector = selector;
+    parts.tolerations = tolerations;
+    parts.hostPorts = hostPorts;
+    parts.tags = tags;
+    parts.neighborRules = neighborRules;
+    parts.unevaluatedConstraint = unevaluatedConstraint;
+    change.accept(parts);
+    return new PodShape(requests, gpus, parts);
+  }
+
   @Override
   public boolean equals(@Nullable Object other) {
     return this == other
@@ -99,6 +161,9 @@ public final class PodShape {
             && gpus.equals(that.gpus)
             && selector.equals(that.selector)
             && tolerations.equals(that.tolerations)
+            && hostPorts.equals(that.hostPorts)
+            && tags.equals(that.tags)
+            && neighborRules.equals(that.neighborRules)
             && Objects.equals(unevaluatedConstraint, that.unevaluatedConstraint));
   }
 

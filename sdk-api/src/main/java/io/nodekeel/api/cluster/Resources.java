@@ -68,6 +68,19 @@ public final class Resources {
     return sum;
   }
 
+  /** What is left after {@code other} is taken. No amount falls below zero. */
+  public Resources minus(Resources other) {
+    Resources left =
+        new Resources(
+            Math.max(0, cpuMillis - other.cpuMillis),
+            Math.max(0, memoryBytes - other.memoryBytes),
+            extended);
+    for (String name : other.extended.keySet()) {
+      left = left.with(name, Math.max(0, amountOf(name) - other.amountOf(name)));
+    }
+    return left;
+  }
+
   public long cpuMillis() {
     return cpuMillis;
   }

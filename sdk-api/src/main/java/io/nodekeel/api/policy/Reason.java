@@ -47,6 +47,10 @@ public final class Reason {
     /** The pod has a constraint that the planner cannot evaluate. */
     UNEVALUATED_CONSTRAINT,
 
+    /** No node would help the pod, or it is not meant to cause a purchase. */
+    POD_HINDERED,
+    /** Affinity, anti-affinity or spread rules out every node that suits the pod. */
+    NEIGHBOR_RULE,
     /** The node is in no group that Nodekeel manages. */
     NOT_MANAGED,
     /** The node, or its group, is marked as not to be scaled down. */
@@ -71,6 +75,12 @@ public final class Reason {
     COOLING_DOWN,
     /** The node is starting or being repaired. */
     NODE_NOT_READY,
+    /** The node is not ready, has lost GPUs or is stopped. */
+    NODE_UNHEALTHY,
+    /** An operator has paused scaling, or this autoscaler does not lead. */
+    PAUSED,
+    /** So many nodes are not ready that nothing is scaled. */
+    CLUSTER_UNHEALTHY,
     /** The node is being removed. */
     BEING_REMOVED,
 
