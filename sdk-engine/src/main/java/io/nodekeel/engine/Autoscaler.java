@@ -4,21 +4,25 @@ import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
 import io.nodekeel.api.config.ConfigException;
+import io.nodekeel.api.config.Setting;
 import io.nodekeel.api.config.Settings;
 import io.nodekeel.api.policy.ScalingPolicy;
 import io.nodekeel.api.provider.CloudProvider;
 import io.nodekeel.api.provider.ProviderContext;
 import io.nodekeel.api.provider.StateStore;
 import io.nodekeel.engine.internal.Engine;
+import io.nodekeel.engine.internal.Fence;
 import io.nodekeel.engine.internal.config.EngineSettings;
 import io.nodekeel.engine.internal.config.ProviderSource;
 import io.nodekeel.engine.internal.runtime.Loop;
 import io.nodekeel.engine.internal.runtime.OwnThreads;
 import java.time.Clock;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -85,6 +89,12 @@ public final class Autoscaler implements AutoCloseable {
     return engine.step();
   }
 
+  /** Replaces the brake. It counts from the next pass, which the loop then runs at once. */
+  public void brake(Brake brake) {
+    engine.setBrake(requireNonNull(brake));
+    loop.wake();
+  }
+
   /**
    * Starts the loop, which runs a pass whenever the cluster changes or something falls due.
    *
@@ -126,6 +136,8 @@ public final class Autoscaler implements AutoCloseable {
   /** Builds an {@link Autoscaler}. Not thread-safe. */
   public static final class Builder {
     private final List<AutoscalerListener> listeners = new ArrayList<>();
+    private final List<Setting<?>> hostSettings = new ArrayList<>();
+    private BooleanSupplier leads = () -> true;
     private Settings settings = Settings.EMPTY;
     private Clock clock = Clock.systemUTC();
     private @Nullable Cluster cluster;
@@ -147,6 +159,22 @@ public final class Autoscaler implements AutoCloseable {
     /** Adds a layer of settings, which overrides those added before it. */
     public Builder settings(Settings layer) {
       settings = settings.overriddenBy(layer);
+      return this;
+    }
+
+    /** Declares keys that the host reads from the same settings, so that they are not refused. */
+    public Builder hostSettings(Collection<? extends Setting<?>> declared) {
+      hostSettings.addAll(declared);
+      return this;
+    }
+
+    /**
+     * For one of several replicas: while this says false, nothing is planned and no change is
+     * begun. It is asked before each change, on any thread, and must not block. Build a new
+     * autoscaler for each term of leadership, since stored state is read once.
+     */
+    public Builder leadership(BooleanSupplier leads) {
+      this.leads = requireNonNull(leads);
       return this;
     }
 
@@ -212,8 +240,9 @@ public final class Autoscaler implements AutoCloseable {
       ProviderSource source =
           provider != null
               ? ProviderSource.given(provider)
-              : ProviderSource.named(settings, loader());
-      EngineSettings.validate(settings, source.settings());
+              : ProviderSource.named(settings, hostSettings, loader());
+      EngineSettings.validate(settings, source.settings(), hostSettings);
+      Fence fence = new Fence(leads);
       ScalingPolicy chosen =
           policy != null ? policy : Policies.create(settings.get(EngineSettings.POLICY), settings);
       OwnThreads ownThreads = new OwnThreads();
@@ -222,7 +251,7 @@ public final class Autoscaler implements AutoCloseable {
               settings.section("provider"),
               clock,
               executor != null ? executor : ownThreads.executor(),
-              stateStore != null ? stateStore : StateStore.inMemory());
+              fence.around(stateStore != null ? stateStore : StateStore.inMemory()));
       try {
         Engine.Parts parts =
             new Engine.Parts(
@@ -232,6 +261,7 @@ public final class Autoscaler implements AutoCloseable {
                 source,
                 chosen,
                 context,
+                fence,
                 List.copyOf(listeners));
         return new Autoscaler(this, parts, ownThreads);
       } catch (RuntimeException e) {

@@ -7,4 +7,7 @@ package io.nodekeel.engine;
 @FunctionalInterface
 public interface AutoscalerListener {
   void onDecision(Decision decision);
+
+  /** Hears of each pass but those of {@link Autoscaler#plan}, after its decisions. */
+  default void onPass(PassResult result) {}
 }

@@ -34,6 +34,10 @@ public record Decision(Instant time, Kind kind, String subject, int count, Reaso
     POD_WAITS,
     /** A node stays, for a reason whose code differs from the last one told. */
     NODE_STAYS,
+    /** The brake or the circuit breaker has changed. */
+    HALT,
+    /** In a dry run, the plan has an action on a group or node that the last one lacked. */
+    PROPOSE,
     /** The guard refused an action on a group or node. */
     REFUSE,
     /** Something failed: a group, a node, or the part of the autoscaler that the subject names. */

@@ -6,6 +6,7 @@ import com.google.common.collect.ImmutableList;
 import io.nodekeel.api.cluster.ClusterState;
 import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.cluster.Queue;
 import io.nodekeel.api.cluster.Taint;
 import java.io.IOException;
@@ -26,6 +27,7 @@ final class FakeCluster implements Cluster {
   final Map<String, Node> nodes = new LinkedHashMap<>();
   final List<Pod> pending = new ArrayList<>();
   final List<Queue> queues = new ArrayList<>();
+  final List<PodShape> daemons = new ArrayList<>();
   final Map<String, Integer> budgets = new HashMap<>();
   final Set<String> unevictable = new HashSet<>();
   final List<String> writes = new ArrayList<>();
@@ -68,6 +70,7 @@ final class FakeCluster implements Cluster {
             .withNodes(nodes.values())
             .withPendingPods(pending)
             .withQueues(queues)
+            .withDaemons(daemons)
             .withDisruptionBudgets(budgets);
     return synced ? Optional.of(requireNonNullElse(frozen, now)) : Optional.empty();
   }

@@ -3,6 +3,7 @@ package io.nodekeel.engine;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import io.nodekeel.api.cluster.Node;
+import io.nodekeel.api.cluster.NodeLabels;
 import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.Taint;
@@ -105,10 +106,17 @@ final class FakeGroup implements NodeGroup {
     return name;
   }
 
+  /** Adds an empty node that differs from the template. */
+  String addNode(NodeShape real) {
+    String name = addNode();
+    world.cluster.edit(name, node -> node.shape(real));
+    return name;
+  }
+
   void register(String name, Pod.Builder... pods) {
     world.cluster.nodes.put(
         name,
-        Node.builder(name, name, shape)
+        Node.builder(name, name, shape.toBuilder().label(NodeLabels.HOSTNAME, name).build())
             .createdAt(world.now)
             .pods(Stream.of(pods).map(Pod.Builder::build).toList())
             .build());

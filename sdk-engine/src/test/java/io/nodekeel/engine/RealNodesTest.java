@@ -7,20 +7,13 @@ import static io.nodekeel.engine.Shapes.gpus;
 import static io.nodekeel.engine.Shapes.labelled;
 import static io.nodekeel.engine.Shapes.node;
 import static io.nodekeel.engine.Shapes.pod;
-import static io.nodekeel.engine.Shapes.selecting;
-import static io.nodekeel.engine.World.assertReason;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nodekeel.api.cluster.Gang;
-import io.nodekeel.api.cluster.GpuRequest;
 import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.NodeLabels;
-import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.cluster.Pod;
-import io.nodekeel.api.cluster.PodShape;
-import io.nodekeel.api.cluster.Resources;
 import io.nodekeel.api.cluster.Taint;
-import io.nodekeel.api.policy.Reason;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -32,33 +25,6 @@ class RealNodesTest {
   private static final Taint STARTUP = Taint.parse("network/not-ready:NoSchedule");
 
   private final World world = new World();
-
-  @Test
-  void aTemplateThatPromisesTooMuchCostsOneNode() {
-    FakeGroup group = world.group("a", C16).price(1);
-    FakeGroup larger = world.group("b", node(16, 128, 0)).price(2);
-    world.pend(1, PodShape.of(Resources.ofMib(1000, 63 << 10), GpuRequest.NONE));
-    world.runMinutes(3);
-
-    arrive(group, node(16, 61, 0));
-    world.runMinutes(12);
-
-    assertThat(group.resizes).hasSize(1);
-    assertThat(List.of(group.target, larger.target)).containsExactly(0, 1);
-  }
-
-  @Test
-  void aLabelThatRealNodesLackCostsOneNode() {
-    FakeGroup group = world.group("a", labelled(C16, "disk", "ssd"));
-    String pod = world.pend(1, selecting(cpus(1), "disk", "ssd"));
-    world.runMinutes(3);
-
-    arrive(group, C16);
-    world.runMinutes(30);
-
-    assertThat(group.resizes).hasSize(1);
-    assertReason(world.whyWaiting(pod), Reason.Code.NO_GROUP_FITS, "no match for disk");
-  }
 
   @Test
   void daemonSetsThatStartLaterAreTakenOffTheTemplate() {
@@ -89,7 +55,7 @@ class RealNodesTest {
     world.pend(1, gpus(8));
     world.runMinutes(3);
 
-    arrive(group, G8.toBuilder().taints(List.of(STARTUP)).build());
+    group.addNode(G8.toBuilder().taints(List.of(STARTUP)).build());
     world.runMinutes(16);
 
     assertThat(group.resizes).hasSize(1);
@@ -102,7 +68,7 @@ class RealNodesTest {
   @Test
   void aGroupWithoutATemplateLearnsOfGpusThatAppearLate() {
     FakeGroup group = world.group("a", G8).withoutTemplate();
-    String node = arrive(group, node(96, 1000, 0));
+    String node = group.addNode(node(96, 1000, 0));
     world.step();
     world.cluster.edit(node, builder -> builder.shape(G8));
     world.pend(2, gpus(8));
@@ -168,11 +134,5 @@ class RealNodesTest {
     world.runMinutes(11);
 
     assertThat(group.target).isZero();
-  }
-
-  private String arrive(FakeGroup group, NodeShape real) {
-    String node = group.addNode();
-    world.cluster.edit(node, builder -> builder.shape(real));
-    return node;
   }
 }

@@ -286,4 +286,34 @@ class RemovalTest {
         };
     return world.group("cheaper", node(2, 8, 0));
   }
+
+  @Test
+  void aDaemonThatAsksForItIsEvictedAfterTheOtherPods() {
+    World own = new World();
+    FakeGroup nodes = own.group("a", C16);
+    String node =
+        nodes.addNode(
+            pod("logs", cpus(1)).mobility(Pod.Mobility.NODE_BOUND).evictedLast(true),
+            pod("cni", cpus(1)).mobility(Pod.Mobility.NODE_BOUND),
+            pod("web", cpus(1)));
+    nodes.addNode(pod("busy", cpus(14)));
+
+    own.runMinutes(11);
+
+    assertThat(own.cluster.writes).containsExactly("taint " + node, "evict web", "evict logs");
+    assertThat(nodes.instances).doesNotContainKey(node);
+  }
+
+  @Test
+  void aRequestedDelayHoldsTheDeletionForTwoMinutesAtMost() {
+    World own = new World();
+    FakeGroup nodes = own.group("a", C16);
+    own.cluster.edit(nodes.addNode(), node -> node.deletionDelayed(true));
+
+    own.runMinutes(12);
+    assertThat(nodes.target).isEqualTo(1);
+    own.runSeconds(10);
+
+    assertThat(nodes.target).isZero();
+  }
 }

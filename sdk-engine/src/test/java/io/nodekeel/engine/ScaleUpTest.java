@@ -23,11 +23,13 @@ import io.nodekeel.api.cluster.Toleration;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.provider.CapacityType;
 import io.nodekeel.api.provider.Resize;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ScaleUpTest {
   private final World world = new World();
@@ -279,5 +281,21 @@ class ScaleUpTest {
 
     assertThat(world.increases()).isEqualTo(Map.of("ours", 1));
     assertReason(world.whyKept(foreign), Reason.Code.NOT_MANAGED);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"default", "classic"})
+  void nothingIsBoughtForAHinderedPodNorBeforeAPodsOwnDelay(String policy) {
+    FakeGroup group = world.set("policy", policy).group("a", C16);
+    String hindered = world.pend(1, cpus(16), pod -> pod.hinderedBecause("its queue has children"));
+    world.pend(1, cpus(16), pod -> pod.createdAt(world.now).scaleUpDelay(Duration.ofSeconds(90)));
+
+    world.runSeconds(89);
+    assertThat(group.target).isZero();
+    world.runSeconds(2);
+
+    assertThat(group.target).isEqualTo(1);
+    assertReason(
+        world.whyWaiting(hindered), Reason.Code.POD_HINDERED, "because its queue has children");
   }
 }

@@ -2,12 +2,14 @@ package io.nodekeel.engine;
 
 import io.nodekeel.api.cluster.GpuRequest;
 import io.nodekeel.api.cluster.LabelRequirement;
+import io.nodekeel.api.cluster.NeighborRule;
 import io.nodekeel.api.cluster.NodeSelector;
 import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.cluster.Resources;
 import java.util.List;
+import java.util.Set;
 
 /** Nodes and pods for tests. */
 final class Shapes {
@@ -44,5 +46,12 @@ final class Shapes {
 
   static Pod.Builder pod(String id, PodShape shape) {
     return Pod.builder(id, shape);
+  }
+
+  static PodShape spread(PodShape shape, String tag, String key, int maxSkew) {
+    return shape
+        .withTags(Set.of(tag))
+        .withNeighborRules(
+            List.of(new NeighborRule.Spread(tag, key, maxSkew, 1, NodeSelector.ANY, false)));
   }
 }

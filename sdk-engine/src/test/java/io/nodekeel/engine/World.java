@@ -40,6 +40,7 @@ final class World {
   volatile Instant now = START;
   StateStore store = StateStore.inMemory();
   ScalingPolicy policy;
+  volatile boolean leads = true;
   Executor executor = Runnable::run;
 
   private final Map<String, Object> settings = new HashMap<>();
@@ -89,6 +90,7 @@ final class World {
             .clock(time.withZone(ZoneOffset.UTC))
             .executor(executor)
             .stateStore(store)
+            .leadership(() -> leads)
             .listener(decisions::add);
     return policy == null ? builder : builder.policy(policy);
   }

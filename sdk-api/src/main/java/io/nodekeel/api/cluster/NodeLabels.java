@@ -5,7 +5,9 @@ public final class NodeLabels {
   /** The availability zone. */
   public static final String ZONE = "topology.kubernetes.io/zone";
 
-  /** Makes each node a topology domain of its own. A template has it with an empty value. */
+  /**
+   * Makes each node a topology domain of its own. On a node that is yet to be bought it is empty.
+   */
   public static final String HOSTNAME = "kubernetes.io/hostname";
 
   /** Not a real label: a cluster adds it so that selectors can choose nodes by name. */

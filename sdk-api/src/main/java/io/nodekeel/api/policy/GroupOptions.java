@@ -13,6 +13,9 @@ public interface GroupOptions {
   /** How long a node must be unneeded before it is removed. */
   Duration unneededTime();
 
+  /** How long a node may be unhealthy before it is replaced. */
+  Duration unhealthyTime();
+
   /** How long a new node may take to become ready. */
   Duration provisionTimeout();
 

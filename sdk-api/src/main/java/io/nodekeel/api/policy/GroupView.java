@@ -8,12 +8,17 @@ import java.util.Optional;
 public interface GroupView {
   String id();
 
-  /** The provider's last reading: bounds, price and traits. It may lag {@link #size}. */
+  /**
+   * The provider's last reading, with the user's template settings and the brake's bounds. It may
+   * lag {@link #size}.
+   */
   GroupState state();
 
   GroupOptions options();
 
-  /** What a new node would offer to pods: the provider's template, corrected by the newest node. */
+  /**
+   * What a new node would offer to pods: the template, corrected by real nodes, less DaemonSets.
+   */
   Optional<NodeShape> template();
 
   /** The target size, with growth and deletions that the engine has begun. */

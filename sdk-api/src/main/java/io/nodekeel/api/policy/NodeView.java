@@ -13,8 +13,10 @@ public interface NodeView {
     READY,
     /** Closed to new pods by a policy. */
     CLOSED,
-    /** Not ready, cordoned by someone else, or on a stopped instance. */
+    /** Cordoned by someone else. */
     UNAVAILABLE,
+    /** Not ready, short of GPUs, on a stopped instance, or still not started after its time. */
+    UNHEALTHY,
     /** The cloud is repairing its instance. */
     REPAIRING,
     /** Being drained or deleted. */

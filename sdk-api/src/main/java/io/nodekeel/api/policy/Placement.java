@@ -6,8 +6,8 @@ import java.util.function.BooleanSupplier;
 
 /**
  * A scratch copy of the ready and upcoming nodes. It packs as a bin-packing scheduler does, GPU
- * shares per device included, but knows nothing of gangs or queues. Not thread-safe. Implemented by
- * the engine only.
+ * shares per device and neighbour rules included, but knows nothing of gangs or queues. Not
+ * thread-safe. Implemented by the engine only.
  */
 public interface Placement {
   /** Puts the pod on the node that it fills best; empty if it fits none. */

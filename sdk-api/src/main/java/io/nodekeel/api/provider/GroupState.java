@@ -200,8 +200,8 @@ public final class GroupState {
 
   /** Builds a {@link GroupState}. Not thread-safe. */
   public static final class Builder {
-    private final int minSize;
-    private final int maxSize;
+    private int minSize;
+    private int maxSize;
     private int targetSize;
     private ImmutableList<Instance> instances = ImmutableList.of();
     private @Nullable Instant observedAt;
@@ -215,6 +215,10 @@ public final class GroupState {
     private @Nullable String shrinkPause;
 
     private Builder(int minSize, int maxSize) {
+      bounds(minSize, maxSize);
+    }
+
+    public Builder bounds(int minSize, int maxSize) {
       checkArgument(
           0 <= minSize && minSize <= maxSize,
           "bounds need 0 <= min <= max, not %s and %s",
@@ -222,6 +226,7 @@ public final class GroupState {
           maxSize);
       this.minSize = minSize;
       this.maxSize = maxSize;
+      return this;
     }
 
     public Builder targetSize(int targetSize) {

@@ -1,5 +1,9 @@
 package io.nodekeel.engine.internal;
 
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+
+import com.google.common.base.Ascii;
+import io.nodekeel.api.policy.Action;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.policy.ScalingPlan;
 import io.nodekeel.engine.Autoscaler;
@@ -13,6 +17,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -31,14 +36,29 @@ final class Announcer {
   void announce(Decision decision) {
     switch (decision.kind()) {
       case POD_WAITS, NODE_STAYS -> LOG.debug("{}", decision);
-      case BACK_OFF, REFUSE, FAILURE -> LOG.warn("{}", decision);
+      case HALT, BACK_OFF, REFUSE, FAILURE -> LOG.warn("{}", decision);
       default -> LOG.info("{}", decision);
     }
-    for (AutoscalerListener listener : listeners) {
-      try {
-        listener.onDecision(decision);
-      } catch (RuntimeException | LinkageError | AssertionError e) {
-        LOG.warn("Listener {} failed", listener.getClass().getName(), e);
+    tell(listener -> listener.onDecision(decision));
+  }
+
+  void announcePass(PassResult result) {
+    tell(listener -> listener.onPass(result));
+  }
+
+  /** Tells the actions that the last plan lacked. Call it before {@link #announceChanges}. */
+  void announceProposals(ScalingPlan plan, Pass pass) {
+    Set<String> before =
+        lastPlan.actions().stream().map(Announcer::describe).collect(toImmutableSet());
+    for (Action action : plan.actions()) {
+      String proposal = describe(action);
+      if (!before.contains(proposal)) {
+        pass.announce(
+            Decision.Kind.PROPOSE,
+            Guard.subject(action),
+            0,
+            Reason.of(
+                action.reason().code(), "Would " + proposal + ". " + action.reason().message()));
       }
     }
   }
@@ -76,5 +96,24 @@ final class Announcer {
             pass.announce(kind, subject, 0, reason);
           }
         });
+  }
+
+  private static String describe(Action action) {
+    if (action instanceof Action.Grow grow) {
+      return "grow " + grow.groupId() + " by " + grow.count();
+    } else if (action instanceof Action.Withdraw withdraw) {
+      return "withdraw " + withdraw.count() + " from " + withdraw.groupId();
+    }
+    return Ascii.toLowerCase(action.getClass().getSimpleName()) + " " + Guard.subject(action);
+  }
+
+  private void tell(Consumer<AutoscalerListener> news) {
+    for (AutoscalerListener listener : listeners) {
+      try {
+        news.accept(listener);
+      } catch (RuntimeException | LinkageError | AssertionError e) {
+        LOG.warn("Listener {} failed", listener.getClass().getName(), e);
+      }
+    }
   }
 }

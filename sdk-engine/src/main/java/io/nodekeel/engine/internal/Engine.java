@@ -14,6 +14,7 @@ import io.nodekeel.api.provider.CloudProvider;
 import io.nodekeel.api.provider.ProviderContext;
 import io.nodekeel.engine.Autoscaler;
 import io.nodekeel.engine.AutoscalerListener;
+import io.nodekeel.engine.Brake;
 import io.nodekeel.engine.Cluster;
 import io.nodekeel.engine.PassResult;
 import io.nodekeel.engine.internal.config.EngineSettings;
@@ -44,6 +45,9 @@ public final class Engine implements AutoCloseable {
   /** How soon a host that steps by hand is asked back while something is awaited. */
   private static final Duration POLL_INTERVAL = Duration.ofSeconds(1);
 
+  private static final Reason NOT_LEADING =
+      Reason.of(Reason.Code.PAUSED, "This autoscaler does not lead.");
+
   /** What an engine is made of. */
   public record Parts(
       Settings settings,
@@ -52,11 +56,13 @@ public final class Engine implements AutoCloseable {
       ProviderSource source,
       ScalingPolicy policy,
       ProviderContext host,
+      Fence fence,
       List<AutoscalerListener> listeners) {}
 
   private final ReentrantLock lock = new ReentrantLock();
   private final Parts parts;
   private final Duration longestPause;
+  private final boolean dryRun;
   private final Calls cloudCalls;
   private final Calls clusterCalls;
   private final Announcer announcer;
@@ -69,6 +75,7 @@ public final class Engine implements AutoCloseable {
   public Engine(Parts parts, Runnable wakeLoop) {
     this.parts = parts;
     longestPause = parts.settings().get(EngineSettings.REFRESH_INTERVAL);
+    dryRun = parts.settings().get(EngineSettings.DRY_RUN);
     Duration timeout = parts.settings().get(EngineSettings.CALL_TIMEOUT);
     UnaryOperator<String> redactor = parts.source().redactor(parts.host().settings());
     cloudCalls = new Calls(parts.host().executor(), timeout, redactor, wakeLoop);
@@ -82,14 +89,18 @@ public final class Engine implements AutoCloseable {
   }
 
   public PassResult step() {
-    return forHost(/* mayAct= */ true, pass -> passes.act(pass, /* mayPutOff= */ false));
+    return forHost(!dryRun, pass -> run(pass, /* mayPutOff= */ false));
+  }
+
+  public void setBrake(Brake brake) {
+    passes.setBrake(brake);
   }
 
   /** Runs a pass that waits for nothing, and returns when the next is due. */
   public Instant passOfLoop() {
     lock.lock();
     try {
-      Pass pass = newPass(/* mayAct= */ true);
+      Pass pass = newPass(!dryRun);
       if (!closed) {
         runForLoop(pass);
       }
@@ -106,12 +117,26 @@ public final class Engine implements AutoCloseable {
       if (loopHasPlanned
           || !passes.isAwaiting(pass)
           || pass.isDue(loopStartedAt.plus(PATIENCE_FOR_READINGS))) {
-        loopHasPlanned |= passes.act(pass, /* mayPutOff= */ true).skipped().isEmpty();
+        loopHasPlanned |= run(pass, /* mayPutOff= */ true).skipped().isEmpty();
       }
     } catch (RuntimeException e) {
       pass.announceFailure("engine", Reason.Code.OTHER, "A pass failed: " + e);
       throw e;
     }
+  }
+
+  private Result run(Pass pass, boolean mayPutOff) {
+    Result result;
+    if (dryRun) {
+      result = passes.rehearse(pass, mayPutOff);
+    } else {
+      result =
+          parts.fence().isOpen()
+              ? passes.act(pass, mayPutOff)
+              : Result.skipped(Snapshot.EMPTY, NOT_LEADING);
+    }
+    announcer.announcePass(result.nextAt(pass.nextAt()));
+    return result;
   }
 
   @Override

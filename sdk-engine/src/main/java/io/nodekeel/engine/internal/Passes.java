@@ -6,9 +6,11 @@ import io.nodekeel.api.policy.Action;
 import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.api.policy.Headroom;
 import io.nodekeel.api.policy.Reason;
+import io.nodekeel.engine.Brake;
 import io.nodekeel.engine.Cluster;
 import io.nodekeel.engine.Decision;
 import io.nodekeel.engine.internal.config.EngineSettings;
+import io.nodekeel.engine.internal.group.Halts;
 import io.nodekeel.engine.internal.group.ManagedGroup;
 import io.nodekeel.engine.internal.group.ManagedGroups;
 import io.nodekeel.engine.internal.node.NodeIndex;
@@ -28,6 +30,7 @@ final class Passes {
 
   private final Cluster cluster;
   private final Headroom limits;
+  private final Halts halts;
   private final Announcer announcer;
   private final ManagedGroups groups;
   private final NodeIndex nodes;
@@ -37,15 +40,26 @@ final class Passes {
 
   Passes(Engine.Parts parts, Calls cloudCalls, Calls clusterCalls, Announcer announcer) {
     this.announcer = announcer;
-    cluster = parts.cluster();
+    cluster = parts.fence().around(parts.cluster());
+    halts = new Halts(parts.settings());
     limits = EngineSettings.limits(parts.settings());
     groups =
-        new ManagedGroups(parts.provider(), parts.settings(), cloudCalls, cluster, parts.host());
+        new ManagedGroups(
+            parts.fence().around(parts.provider()),
+            parts.settings(),
+            cloudCalls,
+            cluster,
+            halts,
+            parts.host());
     nodes = new NodeIndex(groups);
     tasks = new NodeTasks(cluster, clusterCalls, nodes, parts.settings());
     Timers timers = new Timers();
     journal = new Journal(parts.host().stateStore(), cloudCalls, List.of(timers, groups));
     planner = new Planner(parts.policy(), timers);
+  }
+
+  void setBrake(Brake brake) {
+    halts.setBrake(brake);
   }
 
   /** Picks up finished calls and starts the reads that are due. */
@@ -62,6 +76,17 @@ final class Passes {
   /** Plans, and changes nothing. */
   Result preview(Pass pass) {
     return withCluster(state -> planner.consult(snapshot(state, pass), pass.now()));
+  }
+
+  /** Plans and reports as if it acted. Timers run, but only in memory. */
+  Result rehearse(Pass pass, boolean mayPutOff) {
+    return withCluster(
+        state -> {
+          Snapshot snapshot = snapshot(state, pass);
+          return planner
+              .stillValid(snapshot, mayPutOff, pass)
+              .orElseGet(() -> planAndPropose(snapshot, pass));
+        });
   }
 
   /**
@@ -98,6 +123,16 @@ final class Passes {
     return notReady.isPresent()
         ? Result.skipped(Snapshot.EMPTY, notReady.get())
         : work.apply(state.orElseThrow());
+  }
+
+  private Result planAndPropose(Snapshot snapshot, Pass pass) {
+    Result result = planner.consult(snapshot, pass.now());
+    planner.commit(result, pass);
+    if (result.skipped().isEmpty()) {
+      announcer.announceProposals(result.plan(), pass);
+      announcer.announceChanges(result, pass);
+    }
+    return result;
   }
 
   private Result planAndBegin(Snapshot snapshot, Pass pass) {
@@ -138,7 +173,9 @@ final class Passes {
   }
 
   private void takeStock(ClusterState state, Pass pass) {
+    groups.setDaemons(state.daemons());
     nodes.update(state, pass);
+    halts.updateBreaker(nodes.lostCount(), state.nodes().size(), pass);
     groups.takeCensus(nodes, pass);
   }
 

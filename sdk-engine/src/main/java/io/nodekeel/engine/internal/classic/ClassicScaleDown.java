@@ -138,7 +138,7 @@ final class ClassicScaleDown {
           .forEach(placed -> pods.add(placed.pod()));
     }
     int mark = fleet.mark();
-    fleet.setAside(bin);
+    fleet.retire(bin);
     for (Pod pod : pods) {
       if (!placer.place(pod, Bin::exists)) {
         fleet.rollBack(mark);

@@ -1,9 +1,6 @@
 package io.nodekeel.engine.internal.classic;
 
-import static com.google.common.base.Preconditions.checkState;
-
 import com.google.common.collect.Comparators;
-import com.google.common.collect.ImmutableList;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.policy.Action;
@@ -12,10 +9,10 @@ import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.policy.ScalingPlan;
 import io.nodekeel.engine.internal.placement.Allowance;
-import io.nodekeel.engine.internal.placement.Bin;
-import io.nodekeel.engine.internal.placement.Evictions;
 import io.nodekeel.engine.internal.placement.Fleet;
+import io.nodekeel.engine.internal.placement.Room;
 import io.nodekeel.engine.internal.policy.Diagnosis;
+import io.nodekeel.engine.internal.policy.Eligibility;
 import io.nodekeel.engine.internal.policy.Wording;
 import java.time.Duration;
 import java.time.Instant;
@@ -88,8 +85,7 @@ final class ClassicScaleUp {
 
   private Map<PodShape, List<Pod>> filterOutSchedulable() {
     Map<PodShape, List<Pod>> unschedulable = new LinkedHashMap<>();
-    for (Pod pod :
-        ImmutableList.sortedCopyOf(Evictions.SCHEDULING_ORDER, snapshot.cluster().pendingPods())) {
+    for (Pod pod : Eligibility.sift(snapshot.cluster().pendingPods(), now, plan)) {
       if (pod.priority() < EXPENDABLE_BELOW_PRIORITY) {
         plan.waiting(pod.id(), EXPENDABLE);
       } else if (unschedulable.containsKey(pod.shape()) || !placer.place(pod, bin -> true)) {
@@ -128,41 +124,46 @@ final class ClassicScaleUp {
             .toList();
     unschedulable.forEach(
         (shape, pods) -> {
-          boolean servable = growable.stream().anyMatch(group -> Diagnosis.suits(group, shape));
+          boolean servable = growable.stream().anyMatch(group -> wouldTake(group, shape));
           boolean barred =
               snapshot.groups().values().stream()
-                  .anyMatch(
-                      group -> allowance.remaining(group) > 0 && Diagnosis.suits(group, shape));
+                  .anyMatch(group -> allowance.remaining(group) > 0 && wouldTake(group, shape));
           Reason reason =
               servable
                   ? NEXT_PASS
                   : barred
                       ? UNHEALTHY
-                      : Diagnosis.of(shape, snapshot.groups().values(), snapshot, allowance);
+                      : Diagnosis.of(shape, snapshot.groups().values(), snapshot, allowance, fleet);
           pods.forEach(pod -> plan.waiting(pod.id(), reason));
         });
-    List<Estimate> options =
-        growable.stream()
-            .map(
-                group ->
-                    Estimate.of(
-                        group,
-                        unschedulable.values(),
-                        Math.min(allowance.remaining(group), MAX_NODES_PER_SCALE_UP)))
-            .filter(estimate -> !estimate.podsByNode().isEmpty())
-            .toList();
+    List<Estimate> options = new ArrayList<>();
+    for (GroupView group : growable) {
+      int mark = fleet.mark();
+      Estimate estimate = fill(group, unschedulable.values());
+      fleet.rollBack(mark);
+      if (estimate.nodes() > 0) {
+        options.add(estimate);
+      }
+    }
     if (options.isEmpty()) {
       return false;
     }
-    Estimate chosen = leastWaste(options);
-    for (List<Pod> pods : chosen.podsByNode()) {
-      Bin bin = fleet.addNode(chosen.group());
-      pods.forEach(pod -> checkState(fleet.place(pod, bin), "an estimated pod does not fit"));
-    }
+    Estimate chosen = fill(leastWaste(options).group(), unschedulable.values());
     plan.add(
-        new Action.Grow(
-            chosen.group().id(), chosen.podsByNode().size(), Wording.boughtFor(chosen.pods())));
+        new Action.Grow(chosen.group().id(), chosen.nodes(), Wording.boughtFor(chosen.pods())));
     return true;
+  }
+
+  private Estimate fill(GroupView group, Collection<List<Pod>> podsByShape) {
+    return Estimate.fill(
+        fleet, group, podsByShape, Math.min(allowance.remaining(group), MAX_NODES_PER_SCALE_UP));
+  }
+
+  private boolean wouldTake(GroupView group, PodShape shape) {
+    return Diagnosis.suits(group, shape)
+        && fleet
+            .ruleAgainstNewNode(shape, group, Room.empty(group.template().orElseThrow()))
+            .isEmpty();
   }
 
   private boolean isHealthy(GroupView group) {

@@ -4,7 +4,8 @@ import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.Resources;
 import io.nodekeel.api.policy.GroupView;
-import io.nodekeel.engine.internal.placement.Room;
+import io.nodekeel.engine.internal.placement.Bin;
+import io.nodekeel.engine.internal.placement.Fleet;
 import io.nodekeel.engine.internal.policy.Diagnosis;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -14,47 +15,50 @@ import java.util.List;
 /**
  * The new nodes that one group would need: first-fit decreasing, as Cluster Autoscaler estimates.
  */
-record Estimate(GroupView group, List<List<Pod>> podsByNode) {
-  /** Packs the pods that suit the group onto at most {@code mostNodes} nodes. */
-  static Estimate of(GroupView group, Collection<List<Pod>> podsByShape, int mostNodes) {
-    Room empty = Room.empty(group.template().orElseThrow());
+record Estimate(GroupView group, int nodes, List<Pod> pods) {
+  /** Adds at most {@code mostNodes} nodes to the fleet, and puts the pods that suit them there. */
+  static Estimate fill(
+      Fleet fleet, GroupView group, Collection<List<Pod>> podsByShape, int mostNodes) {
+    NodeShape template = group.template().orElseThrow();
     List<List<Pod>> largestFirst =
         podsByShape.stream()
             .filter(pods -> Diagnosis.suits(group, pods.get(0).shape()))
             .sorted(
-                Comparator.comparingDouble((List<Pod> pods) -> share(pods.get(0), empty.shape()))
+                Comparator.comparingDouble((List<Pod> pods) -> share(pods.get(0), template))
                     .reversed())
             .toList();
-    List<Room> rooms = new ArrayList<>();
-    List<List<Pod>> podsByNode = new ArrayList<>();
+    List<Bin> bins = new ArrayList<>();
+    List<Pod> placed = new ArrayList<>();
     for (List<Pod> alike : largestFirst) {
       int node = 0;
       for (Pod pod : alike) {
-        while (node < rooms.size() && !rooms.get(node).hasRoomFor(pod.shape())) {
+        while (node < bins.size() && !fleet.place(pod, bins.get(node))) {
           node++;
         }
-        if (node == mostNodes) {
+        if (node == bins.size()
+            && (node == mostNodes || !placeOnNewNode(fleet, group, pod, bins))) {
           break;
         }
-        if (node == rooms.size()) {
-          rooms.add(empty);
-          podsByNode.add(new ArrayList<>());
-        }
-        rooms.set(node, rooms.get(node).take(pod.shape()));
-        podsByNode.get(node).add(pod);
+        placed.add(pod);
       }
     }
-    return new Estimate(group, podsByNode);
-  }
-
-  List<Pod> pods() {
-    return podsByNode.stream().flatMap(List::stream).toList();
+    return new Estimate(group, bins.size(), placed);
   }
 
   /** The idle share of CPU plus that of memory. GPUs play no part. */
   double waste() {
     NodeShape template = group.template().orElseThrow();
-    return 2 - pods().stream().mapToDouble(pod -> share(pod, template)).sum() / podsByNode.size();
+    return 2 - pods.stream().mapToDouble(pod -> share(pod, template)).sum() / nodes;
+  }
+
+  private static boolean placeOnNewNode(Fleet fleet, GroupView group, Pod pod, List<Bin> bins) {
+    int mark = fleet.mark();
+    Bin bin = fleet.addNode(group);
+    if (!fleet.place(pod, bin)) {
+      fleet.rollBack(mark);
+      return false;
+    }
+    return bins.add(bin);
   }
 
   private static double share(Pod pod, NodeShape node) {

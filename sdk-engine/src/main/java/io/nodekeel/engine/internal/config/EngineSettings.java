@@ -28,6 +28,19 @@ public final class EngineSettings {
               EngineSettings::parsePolicy)
           .withDefault("default");
 
+  public static final Setting<Boolean> DRY_RUN =
+      Setting.flag("dry-run", "Whether to plan and report only, and change nothing.")
+          .withDefault("false");
+  public static final Setting<Integer> BREAKER_NODES =
+      Setting.integer("breaker.unready-nodes", "So many unready nodes never stop scaling.", 0)
+          .withDefault("3");
+  public static final Setting<Double> BREAKER_SHARE =
+      Setting.of(
+              "breaker.unready-share",
+              "Beyond that, the share of unready nodes above which scaling stops.",
+              "a number from 0 to 1",
+              EngineSettings::parseShare)
+          .withDefault("0.45");
   public static final Setting<Integer> MAX_NODES =
       Setting.integer("limits.max-nodes", "The most nodes in the cluster.", 0);
   public static final Setting<Integer> MAX_GPUS =
@@ -99,6 +112,9 @@ public final class EngineSettings {
           .add(
               PROVIDER,
               POLICY,
+              DRY_RUN,
+              BREAKER_NODES,
+              BREAKER_SHARE,
               MAX_NODES,
               MAX_GPUS,
               MAX_CPUS,
@@ -122,8 +138,10 @@ public final class EngineSettings {
   private EngineSettings() {}
 
   /** Checks every key and value, and those values that must agree with each other. */
-  public static void validate(Settings settings, List<Setting<?>> providerSettings) {
+  public static void validate(
+      Settings settings, List<Setting<?>> providerSettings, List<Setting<?>> hostSettings) {
     List<Setting<?>> declared = new ArrayList<>(ALL);
+    declared.addAll(hostSettings);
     providerSettings.forEach(setting -> declared.add(setting.under("provider.")));
     settings.validate(declared);
     requireOrder(settings, REFRESH_INTERVAL, STALE_AFTER, /* strictly= */ true);

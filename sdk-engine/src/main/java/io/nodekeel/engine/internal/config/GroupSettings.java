@@ -24,8 +24,10 @@ public record GroupSettings(
     int priority,
     int spareNodes,
     Duration unneededTime,
+    Duration unhealthyTime,
     Duration provisionTimeout,
-    Budget budget)
+    Budget budget,
+    TemplateSettings template)
     implements GroupOptions {
 
   /** A number of nodes, or a percentage of the group that is rounded up. */
@@ -54,6 +56,12 @@ public record GroupSettings(
       Setting.duration(
               "unneeded-time", "How long a node is unneeded before it is removed.", Duration.ZERO)
           .withDefault("10m");
+  private static final Setting<Duration> UNHEALTHY_TIME =
+      Setting.duration(
+              "unhealthy-time",
+              "How long a node is unhealthy before it is replaced.",
+              Duration.ofSeconds(1))
+          .withDefault("10m");
   private static final Setting<Duration> PROVISION_TIMEOUT =
       Setting.duration(
               "provision-timeout", "How long a node may take to arrive.", Duration.ofSeconds(1))
@@ -78,8 +86,10 @@ public record GroupSettings(
         own.get(PRIORITY),
         own.get(SPARE_NODES),
         own.get(UNNEEDED_TIME),
+        own.get(UNHEALTHY_TIME),
         own.get(PROVISION_TIMEOUT),
-        own.get(BUDGET));
+        own.get(BUDGET),
+        new TemplateSettings(own));
   }
 
   /** Throws {@link ConfigException} if there are settings for a group that is not among these. */
@@ -95,8 +105,17 @@ public record GroupSettings(
   }
 
   private static ImmutableList<Setting<?>> allUnder(String prefix) {
-    return Stream.of(
-            MANAGED, SCALE_DOWN, PRIORITY, SPARE_NODES, UNNEEDED_TIME, PROVISION_TIMEOUT, BUDGET)
+    return Stream.concat(
+            Stream.of(
+                MANAGED,
+                SCALE_DOWN,
+                PRIORITY,
+                SPARE_NODES,
+                UNNEEDED_TIME,
+                UNHEALTHY_TIME,
+                PROVISION_TIMEOUT,
+                BUDGET),
+            TemplateSettings.ALL.stream())
         .<Setting<?>>map(setting -> setting.under(prefix))
         .collect(toImmutableList());
   }

@@ -31,7 +31,8 @@ public record ProviderSource(
   }
 
   /** The plug-in that {@code provider.name} names. */
-  public static ProviderSource named(Settings settings, ClassLoader loader) {
+  public static ProviderSource named(
+      Settings settings, List<Setting<?>> hostSettings, ClassLoader loader) {
     ProviderCatalog catalog = ProviderCatalog.discover(loader);
     Optional<String> name = settings.find(EngineSettings.PROVIDER);
     if (name.isEmpty()) {
@@ -40,7 +41,8 @@ public record ProviderSource(
           settings,
           catalog.factories().values().stream()
               .flatMap(factory -> factory.settings().stream())
-              .toList());
+              .toList(),
+          hostSettings);
       throw new ConfigException(
           "setting 'provider.name' is required; the class path offers "
               + catalog.factories().keySet());

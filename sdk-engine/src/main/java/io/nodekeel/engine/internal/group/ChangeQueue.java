@@ -91,15 +91,19 @@ final class ChangeQueue {
     return !deletions.isEmpty();
   }
 
-  /** Fails the deletions that have waited too long for the hazard to pass. */
-  void refuseOverdueDeletions(Reason hazard, @Nullable Intent inFlight, Pass pass) {
+  /**
+   * Fails unsent deletions, {@code atOnce} or when they have waited too long for the hazard to
+   * pass.
+   */
+  void refuseDeletions(Reason hazard, boolean atOnce, @Nullable Intent inFlight, Pass pass) {
     Set<String> sent =
         inFlight instanceof Intent.Deleting deleting ? deleting.request().providerIds() : Set.of();
     ImmutableMap.copyOf(deletions)
         .forEach(
             (providerId, ticket) -> {
               if (!sent.contains(providerId)
-                  && pass.isDue(ticket.issuedAt().plus(LONGEST_WAIT_TO_DELETE))) {
+                  && (atOnce || pass.isDue(ticket.issuedAt().plus(LONGEST_WAIT_TO_DELETE)))) {
+                pass.wakeAt(pass.now());
                 ticket(providerId).fail(hazard, false);
               }
             });

@@ -17,5 +17,6 @@ record GroupEnvironment(
     Calls calls,
     Cluster cluster,
     StateStore store,
+    Halts halts,
     InstanceCache cache,
     Set<String> changedInstances) {}

@@ -6,14 +6,15 @@ import java.util.Optional;
 import java.util.function.Consumer;
 
 /** What the engine remembers about a group, whether or not the group has been discovered yet. */
-record GroupHistory(Backoff backoff, Arrivals arrivals) {
+record GroupHistory(Backoff backoff, Arrivals arrivals, LearnedTemplate template) {
   GroupHistory(String groupId, Settings settings) {
-    this(new Backoff(groupId, settings), new Arrivals(groupId));
+    this(new Backoff(groupId, settings), new Arrivals(groupId), new LearnedTemplate(groupId));
   }
 
   void save(Consumer<Row> rows) {
     backoff.save(rows);
     arrivals.save(rows);
+    template.save(rows);
   }
 
   /** Empty for a row that is not about a group. The first field of the others is the group's id. */
@@ -26,6 +27,10 @@ record GroupHistory(Backoff backoff, Arrivals arrivals) {
       case Arrivals.ORDER_ROW, Arrivals.INSTANCE_ROW -> {
         Consumer<Arrivals> restore = Arrivals.parse(row);
         return Optional.of(history -> restore.accept(history.arrivals));
+      }
+      case LearnedTemplate.ROW -> {
+        Consumer<LearnedTemplate> restore = LearnedTemplate.parse(row);
+        return Optional.of(history -> restore.accept(history.template));
       }
       default -> {
         return Optional.empty();

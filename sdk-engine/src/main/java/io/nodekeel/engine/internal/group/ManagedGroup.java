@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.NodeShape;
-import io.nodekeel.api.policy.GroupOptions;
+import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.provider.CloudError;
@@ -13,6 +13,7 @@ import io.nodekeel.api.provider.NodeGroup;
 import io.nodekeel.engine.internal.config.GroupSettings;
 import io.nodekeel.engine.internal.runtime.Pass;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 
@@ -28,12 +29,16 @@ public final class ManagedGroup {
   private final GroupContents contents;
   private final ChangeSender sender;
   private final ChangeQueue queue;
-  private final LearnedTemplate template = new LearnedTemplate();
+  private final LearnedTemplate template;
+  private final AdjustedState adjusted;
+  private final Halts halts;
   private final QuotaPools quotaPools;
   private NodeGroup handle;
   private boolean censusOutdated;
   private boolean retired;
   private long arrivedCount;
+  private List<PodShape> daemons = List.of();
+  private int heldNodes;
 
   /** Whether the latest reading was taken for the shrinking that is next. */
   private boolean readForShrink;
@@ -61,6 +66,9 @@ public final class ManagedGroup {
     this.quotaPools = quotaPools;
     backoff = history.backoff();
     arrivals = history.arrivals();
+    template = history.template();
+    adjusted = new AdjustedState(id, options);
+    halts = environment.halts();
     IntentStore intents = new IntentStore(environment.store(), id);
     reader = new GroupReader(id, environment, intents);
     contents = new GroupContents(id, environment);
@@ -72,11 +80,11 @@ public final class ManagedGroup {
     return id;
   }
 
-  public GroupOptions options() {
+  public GroupSettings options() {
     return options;
   }
 
-  /** What the provider says a node offers. */
+  /** What the provider and the user's settings say a node offers. */
   public Optional<NodeShape> promisedShape() {
     return state().template();
   }
@@ -102,7 +110,7 @@ public final class ManagedGroup {
   /** Notes a node that is ready; {@code arrived} if it has just become so. */
   public void nodeReady(Node node, boolean arrived) {
     arrivedCount += arrived ? 1 : 0;
-    template.observe(node, arrived, promisedShape());
+    template.observe(node, arrived, promisedShape(), daemons);
   }
 
   /** {@code what} completes "Node … within the provision-timeout". */
@@ -134,10 +142,20 @@ public final class ManagedGroup {
   public Optional<Reason> shrinkHazard(Instant now) {
     return retired
         ? Optional.of(notManaged())
-        : reader
-            .doubt(now)
+        : shrinkHalt()
+            .or(() -> reader.doubt(now))
             .or(sender::stuck)
-            .or(() -> state().shrinkPause().map(cause -> paused("shrink", cause)));
+            .or(() -> state().shrinkPause().map(cause -> paused("shrink", cause)))
+            .or(this::strictHold);
+  }
+
+  /** Why removals that are under way have to be given up. */
+  public Optional<Reason> shrinkHalt() {
+    return halts.shrinking(id);
+  }
+
+  void setDaemons(List<PodShape> latest) {
+    daemons = latest;
   }
 
   void outdateCensus() {
@@ -194,6 +212,7 @@ public final class ManagedGroup {
 
   /** Works out which nodes are still to come, and gives up those that will not. */
   void takeCensus(Registrations nodes, Pass pass) {
+    heldNodes = nodes.tally(id).held();
     Consumer<Setback> setbacks = setback -> suffer(setback, pass);
     if (censusOutdated) {
       censusOutdated = false;
@@ -214,7 +233,9 @@ public final class ManagedGroup {
     }
     if (queue.hasDeletions()) {
       shrinkHazard(pass.now())
-          .ifPresent(hazard -> queue.refuseOverdueDeletions(hazard, sender.intent(), pass));
+          .ifPresent(
+              hazard ->
+                  queue.refuseDeletions(hazard, shrinkHalt().isPresent(), sender.intent(), pass));
     }
     if (isFree() && !readForShrink && isAboutToShrink(pass)) {
       readForShrink = true;
@@ -257,7 +278,7 @@ public final class ManagedGroup {
         id,
         state,
         options,
-        template.correct(state.template()),
+        template.correct(state.template(), daemons),
         contents.target() + doubted + growthInFlight() + queue.growth(),
         upcoming(nodes),
         expectedInstances
@@ -333,17 +354,30 @@ public final class ManagedGroup {
     Optional<Reason> doubt =
         intent.grows() ? reader.seriousDoubt(pass.now()) : reader.doubt(pass.now());
     return doubt
+        .or(() -> intent.grows() ? halts.growth(id) : shrinkHalt().or(this::strictHold))
         .map(Reason::message)
         .or(() -> growthInFlight() > 0 ? state().growthPause() : Optional.empty())
         .or(() -> queue.objection(intent, state()));
   }
 
   private Optional<Reason> growthBlocked(Pass pass) {
-    return reader
-        .seriousDoubt(pass.now())
+    return halts
+        .growth(id)
+        .or(() -> reader.seriousDoubt(pass.now()))
         .or(sender::stuck)
         .or(() -> backoff.reason(pass))
         .or(() -> state().growthPause().map(cause -> paused("grow", cause)));
+  }
+
+  private Optional<Reason> strictHold() {
+    return heldNodes > 0 && state().has(GroupState.Trait.STRICT_SHRINKING)
+        ? Optional.of(
+            Reason.of(
+                Reason.Code.PROTECTED_POD,
+                "Group "
+                    + id
+                    + " is set not to shrink while any of its nodes holds a protected pod or a gang."))
+        : Optional.empty();
   }
 
   private Reason paused(String verb, String cause) {
@@ -379,6 +413,7 @@ public final class ManagedGroup {
   }
 
   private GroupState state() {
-    return requireNonNull(reader.state(), "the group has not been read");
+    return adjusted.of(
+        requireNonNull(reader.state(), "the group has not been read"), halts.brake());
   }
 }

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
+import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.config.ConfigException;
 import io.nodekeel.api.config.Settings;
 import io.nodekeel.api.policy.GroupView;
@@ -62,6 +63,7 @@ public final class ManagedGroups implements Journal.Keeper {
       Settings settings,
       Calls calls,
       Cluster cluster,
+      Halts halts,
       ProviderContext host) {
     this.provider = provider;
     environment =
@@ -70,6 +72,7 @@ public final class ManagedGroups implements Journal.Keeper {
             calls,
             cluster,
             host.stateStore(),
+            halts,
             new InstanceCache(host.clock(), LISTING_LAG),
             new LinkedHashSet<>());
     interval = settings.get(EngineSettings.REFRESH_INTERVAL);
@@ -79,7 +82,14 @@ public final class ManagedGroups implements Journal.Keeper {
   /** Picks up finished calls and starts the reads that are due. */
   public void observe(Pass pass) {
     discover(pass);
+    if (knownIds != null) {
+      environment.halts().updateBrake(knownIds, pass);
+    }
     groups.values().forEach(group -> group.observe(pass));
+  }
+
+  public void setDaemons(List<PodShape> daemons) {
+    groups.values().forEach(group -> group.setDaemons(daemons));
   }
 
   public void takeCensus(Registrations nodes, Pass pass) {

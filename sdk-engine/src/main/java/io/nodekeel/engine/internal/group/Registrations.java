@@ -12,9 +12,10 @@ public interface Registrations {
    * @param starting those that are not ready yet
    * @param removing those whose removal has begun
    * @param draining those of them that have pods to evict
+   * @param held those that must not be disturbed
    */
-  record Tally(int nodes, int starting, int removing, int draining) {
-    public static final Tally NONE = new Tally(0, 0, 0, 0);
+  record Tally(int nodes, int starting, int removing, int draining, int held) {
+    public static final Tally NONE = new Tally(0, 0, 0, 0, 0);
   }
 
   boolean isRegistered(String providerId);

@@ -1,5 +1,6 @@
 package io.nodekeel.engine.internal.node;
 
+import com.google.common.collect.Iterables;
 import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.Taint;
@@ -15,21 +16,31 @@ import java.util.Set;
 /**
  * One look at a tainted node, and the evictions that it allowed.
  *
+ * @param evictedLast whether the node-bound pods that ask for it had their turn
  * @param objection why the node has to stay after all
  * @param obstacle why a pod that should go is still there
  */
-record DrainRound(List<Pod> evicted, Optional<Reason> objection, Optional<Reason> obstacle) {
+record DrainRound(
+    List<Pod> evicted, boolean evictedLast, Optional<Reason> objection, Optional<Reason> obstacle) {
   /**
    * Reads the node again and evicts its pods. Blocks.
    *
    * @param expected the ids of the pods for which the plan found room
+   * @param withLast whether node-bound pods that ask for it are evicted, if the others are gone
    */
-  static DrainRound run(Cluster cluster, String providerId, Set<String> expected)
+  static DrainRound run(Cluster cluster, String providerId, Set<String> expected, boolean withLast)
       throws IOException {
     Optional<Node> node = cluster.readNode(providerId);
     Optional<Reason> objection = node.flatMap(current -> objection(current, expected));
     if (node.isEmpty() || objection.isPresent()) {
-      return new DrainRound(List.of(), objection, Optional.empty());
+      return new DrainRound(List.of(), node.isEmpty(), objection, Optional.empty());
+    }
+    if (withLast && Evictions.isDrained(node.get())) {
+      for (Pod pod : Iterables.filter(node.get().pods(), Pod::evictedLast)) {
+        // A courtesy: a budget that forbids it does not keep the node.
+        cluster.evict(pod);
+      }
+      return new DrainRound(List.of(), true, Optional.empty(), Optional.empty());
     }
     List<Pod> evicted = new ArrayList<>();
     Reason obstacle = null;
@@ -53,7 +64,7 @@ record DrainRound(List<Pod> evicted, Optional<Reason> objection, Optional<Reason
         break;
       }
     }
-    return new DrainRound(evicted, Optional.empty(), Optional.ofNullable(obstacle));
+    return new DrainRound(evicted, false, Optional.empty(), Optional.ofNullable(obstacle));
   }
 
   private static Optional<Reason> objection(Node node, Set<String> expected) {

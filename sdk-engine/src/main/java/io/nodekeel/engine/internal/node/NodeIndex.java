@@ -12,6 +12,7 @@ import io.nodekeel.engine.internal.group.ManagedGroup;
 import io.nodekeel.engine.internal.group.ManagedGroups;
 import io.nodekeel.engine.internal.group.Registrations;
 import io.nodekeel.engine.internal.placement.Evictions;
+import io.nodekeel.engine.internal.placement.Measures;
 import io.nodekeel.engine.internal.runtime.Pass;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -40,6 +41,7 @@ public final class NodeIndex implements Registrations {
   private NodeView[] views = {};
   private ImmutableList<NodeView> published = ImmutableList.of();
   private long updates;
+  private int lost;
 
   public NodeIndex(ManagedGroups groups) {
     this.groups = groups;
@@ -70,6 +72,11 @@ public final class NodeIndex implements Registrations {
   /** The same list for as long as no view changes. */
   public ImmutableList<NodeView> views() {
     return published;
+  }
+
+  /** The nodes, managed or not, that have stopped being ready for no cause that the cloud names. */
+  public int lostCount() {
+    return lost;
   }
 
   @Override
@@ -166,6 +173,7 @@ public final class NodeIndex implements Registrations {
 
   /** Adds the node, as its view stands, to its group's tally, or takes it out. */
   private void count(TrackedNode tracked, int sign) {
+    lost += tracked.isLost() ? sign : 0;
     ManagedGroup group = tracked.countedIn();
     if (group == null) {
       return;
@@ -179,7 +187,8 @@ public final class NodeIndex implements Registrations {
             before.nodes() + sign,
             before.starting() + (view.phase() == NodeView.Phase.STARTING ? sign : 0),
             before.removing() + (removing ? sign : 0),
-            before.draining() + (removing && !Evictions.isDrained(view.node()) ? sign : 0)));
+            before.draining() + (removing && !Evictions.isDrained(view.node()) ? sign : 0),
+            before.held() + (Measures.of(view).held() ? sign : 0)));
     if (sign > 0 && removing && tracked.task == null) {
       leftRemoving.add(tracked);
     } else {

@@ -126,7 +126,9 @@ public final class NodeTasks {
           Decision.Kind.REMOVE,
           FINISHING,
           pass,
-          node -> new Removal(node, List.of(), FINISHING, environment, pass.now()));
+          node ->
+              new Removal(node, List.of(), FINISHING, environment, pass.now())
+                  .inherited(pass.now()));
     } else {
       begin(
           left.node().name(),

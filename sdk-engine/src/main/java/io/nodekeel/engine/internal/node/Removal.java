@@ -3,6 +3,7 @@ package io.nodekeel.engine.internal.node;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.collect.Comparators;
 import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.Taint;
@@ -29,6 +30,8 @@ final class Removal implements NodeTask {
   /** A deletion that may have got through could still land for this long, so the taint stays on. */
   private static final Duration DOUBT_LASTS = Duration.ofMinutes(5);
 
+  private static final Duration LONGEST_REQUESTED_DELAY = Duration.ofMinutes(2);
+
   private enum Stage {
     TAINT,
     AWAIT_GROWTH,
@@ -50,6 +53,9 @@ final class Removal implements NodeTask {
   private @Nullable DeletionTicket ticket;
   private @Nullable Reason obstacle;
   private boolean readAgain;
+  private boolean evictedLast;
+  private Instant drainedAt = Instant.MIN;
+  private Instant heldUntil = Instant.MIN;
   private Instant deadline;
   private Instant notBefore = Instant.MIN;
   private Instant doubtUntil = Instant.MIN;
@@ -70,11 +76,21 @@ final class Removal implements NodeTask {
     deadline = now.plus(environment.drainTimeout());
   }
 
+  /**
+   * For a node that an earlier autoscaler drained: a halt does not reopen it while its deletion
+   * could land.
+   */
+  Removal inherited(Instant now) {
+    heldUntil = now.plus(DOUBT_LASTS);
+    return this;
+  }
+
   @Override
   public boolean advance(Pass pass) {
     Stage before;
     do {
       before = stage;
+      group.shrinkHalt().filter(halt -> mayBeHalted(pass)).ifPresent(halt -> release(halt, pass));
       switch (stage) {
         case TAINT -> applyTaint(pass);
         case AWAIT_GROWTH -> awaitGrowth(pass);
@@ -104,6 +120,13 @@ final class Removal implements NodeTask {
     return stage == Stage.RELEASE || podsToMove.isEmpty()
         ? List.of()
         : Evictions.podsToMove(tracked.node());
+  }
+
+  private boolean mayBeHalted(Pass pass) {
+    return stage.compareTo(Stage.DELETE) <= 0
+        && !isCalling()
+        && ticket == null
+        && pass.isDue(Comparators.max(heldUntil, doubtUntil));
   }
 
   private void applyTaint(Pass pass) {
@@ -163,13 +186,18 @@ final class Removal implements NodeTask {
       ended.result().ifPresent(result -> book(result, pass));
     }
     if (stage == Stage.DRAIN && round == null && isDrained()) {
+      drainedAt = pass.now();
       notBefore = Instant.MIN;
       stage = Stage.DELETE;
     }
   }
 
   private boolean isDrained() {
-    return readAgain && Evictions.isDrained(tracked.node());
+    return readAgain && Evictions.isDrained(tracked.node()) && !owesLastEvictions();
+  }
+
+  private boolean owesLastEvictions() {
+    return !evictedLast && tracked.node().pods().stream().anyMatch(Pod::evictedLast);
   }
 
   private void startRound(Pass pass) {
@@ -189,6 +217,7 @@ final class Removal implements NodeTask {
         obstacle = hazard.get();
         return;
       }
+      boolean withLast = owesLastEvictions();
       Node node = tracked.node();
       Set<String> expected = podsToMove.stream().map(Pod::id).collect(toImmutableSet());
       round =
@@ -197,7 +226,8 @@ final class Removal implements NodeTask {
               .start(
                   pass.now(),
                   () -> "draining node " + node,
-                  () -> DrainRound.run(environment.cluster(), node.providerId(), expected));
+                  () ->
+                      DrainRound.run(environment.cluster(), node.providerId(), expected, withLast));
     }
   }
 
@@ -211,13 +241,17 @@ final class Removal implements NodeTask {
           Reason.of(reason.code(), "Its node " + tracked.node() + " is being removed."));
     }
     obstacle = result.obstacle().orElse(null);
-    readAgain = true;
+    // The watch has yet to show pods that were evicted last as ending.
+    readAgain = !result.evictedLast();
+    evictedLast |= result.evictedLast();
     result.objection().ifPresent(objection -> release(objection, pass));
   }
 
   private void delete(Pass pass) {
     if (ticket == null) {
-      if (!pass.isDue(notBefore)) {
+      if (!pass.isDue(notBefore)
+          || (tracked.node().deletionDelayed()
+              && !pass.isDue(drainedAt.plus(LONGEST_REQUESTED_DELAY)))) {
         return;
       }
       if (tracked.member().isEmpty()) {
@@ -240,7 +274,7 @@ final class Removal implements NodeTask {
       stage = Stage.AWAIT_DISAPPEARANCE;
     } else if (answered.status() == DeletionTicket.Status.IN_DOUBT) {
       doubtUntil = pass.now().plus(DOUBT_LASTS);
-    } else if (!doubtUntil.isAfter(pass.now())) {
+    } else if (!doubtUntil.isAfter(pass.now()) && group.shrinkHalt().isEmpty()) {
       fail(answered.reason(), pass);
     }
   }

@@ -21,11 +21,19 @@ final class TrackedNode {
   /** A node whose removal failed is left alone for this long. */
   private static final Duration REST_AFTER_FAILURE = Duration.ofMinutes(5);
 
+  /** Labels from device discovery and the like may come this long after a node has registered. */
+  private static final Duration LABELS_COME_WITHIN = Duration.ofMinutes(2);
+
+  private static final String MIG_PREFIX = "nvidia.com/mig-";
+
   private NodeSnapshot view;
   private Node node;
   private ManagedGroups.@Nullable Member member;
   private @Nullable Instant removalFailedAt;
   private boolean hasBeenReady;
+  private boolean seenStarting;
+  private boolean lost;
+  private int mostGpus;
 
   /** The work under way on the node, which the cluster may not show yet. */
   @Nullable NodeTask task;
@@ -67,6 +75,11 @@ final class TrackedNode {
         : member.group();
   }
 
+  /** Whether it counts toward the circuit breaker. */
+  boolean isLost() {
+    return lost;
+  }
+
   void observe(Node latest) {
     node = latest;
   }
@@ -83,6 +96,12 @@ final class TrackedNode {
       removalFailedAt = null;
     }
     NodeView.Phase phase = phase(pass);
+    seenStarting |= phase == NodeView.Phase.STARTING;
+    lost =
+        phase == NodeView.Phase.UNHEALTHY
+            && !node.ready()
+            && (hasBeenReady || !seenStarting)
+            && instanceState() != Instance.State.STOPPED;
     String groupId = member == null ? null : member.group().id();
     if (node != view.node()
         || phase != view.phase()
@@ -105,7 +124,7 @@ final class TrackedNode {
   }
 
   private NodeView.Phase phase(Pass pass) {
-    Instance.State instance = member == null ? Instance.State.RUNNING : member.instance().state();
+    Instance.State instance = instanceState();
     Optional<Taint> own = task == null ? NodeTask.ownTaint(node) : task.effectiveTaint(node);
     if (instance == Instance.State.DELETING
         || (own.isPresent() && own.get().equals(Taint.REMOVING))) {
@@ -114,26 +133,51 @@ final class TrackedNode {
       return NodeView.Phase.REPAIRING;
     } else if (own.isPresent()) {
       return NodeView.Phase.CLOSED;
-    } else if (node.cordoned() || instance == Instance.State.STOPPED) {
+    } else if (node.cordoned()) {
       return NodeView.Phase.UNAVAILABLE;
+    } else if (instance == Instance.State.STOPPED) {
+      return NodeView.Phase.UNHEALTHY;
     }
-    Optional<NodeShape> promised =
-        member == null ? Optional.empty() : member.group().promisedShape();
-    boolean works = node.ready() && node.shape().gpus() >= promised.map(NodeShape::gpus).orElse(0);
-    if (member != null && !hasBeenReady) {
-      Optional<String> lack =
-          works
-              ? promised.flatMap(this::startupTaint).map(taint -> "did not lose its taint " + taint)
-              : Optional.of("did not become ready with its GPUs");
-      if (lack.isPresent() && isStarting(member.group(), lack.get(), pass)) {
-        return NodeView.Phase.STARTING;
-      }
+    if (member == null) {
+      return node.ready() ? NodeView.Phase.READY : NodeView.Phase.UNHEALTHY;
     }
-    return works ? NodeView.Phase.READY : NodeView.Phase.UNAVAILABLE;
+    return phaseIn(member.group(), pass);
+  }
+
+  private NodeView.Phase phaseIn(ManagedGroup group, Pass pass) {
+    Optional<NodeShape> promised = group.promisedShape();
+    boolean works = node.ready() && hasItsGpus(promised);
+    if (hasBeenReady) {
+      return works ? NodeView.Phase.READY : NodeView.Phase.UNHEALTHY;
+    }
+    Optional<Taint> startup =
+        node.shape().taints().stream().filter(group.options().template()::isStartup).findFirst();
+    Optional<String> lack =
+        works
+            ? startup
+                .or(() -> promised.flatMap(this::undeclaredTaint))
+                .map(taint -> "did not lose its taint " + taint)
+            : Optional.of("did not become ready with its GPUs");
+    if (lack.isPresent() ? isStarting(group, lack.get(), pass) : awaitsLabels(promised, pass)) {
+      return NodeView.Phase.STARTING;
+    }
+    return works && startup.isEmpty() ? NodeView.Phase.READY : NodeView.Phase.UNHEALTHY;
+  }
+
+  private Instance.State instanceState() {
+    return member == null ? Instance.State.RUNNING : member.instance().state();
+  }
+
+  /** GPUs that were split into MIG devices are no longer advertised, and are not lost. */
+  private boolean hasItsGpus(Optional<NodeShape> promised) {
+    mostGpus = Math.max(mostGpus, node.shape().gpus());
+    return node.shape().gpus() >= promised.map(NodeShape::gpus).orElse(mostGpus)
+        || node.shape().allocatable().extended().keySet().stream()
+            .anyMatch(name -> name.startsWith(MIG_PREFIX));
   }
 
   /** A taint that the template lacks, on a node that no pod has got past yet. */
-  private Optional<Taint> startupTaint(NodeShape promised) {
+  private Optional<Taint> undeclaredTaint(NodeShape promised) {
     return node.shape().taints().stream()
         .filter(
             taint ->
@@ -141,6 +185,15 @@ final class TrackedNode {
                     && !taint.key().equals(Taint.OWN_KEY))
         .filter(taint -> !promised.taints().contains(taint) && Evictions.isDrained(node))
         .findFirst();
+  }
+
+  private boolean awaitsLabels(Optional<NodeShape> promised, Pass pass) {
+    return promised
+            .filter(
+                template -> !node.shape().labels().keySet().containsAll(template.labels().keySet()))
+            .isPresent()
+        && Evictions.isDrained(node)
+        && !pass.isDue(node.createdAt().plus(LABELS_COME_WITHIN));
   }
 
   /** Whether the node still has time. Backs its group off at the moment that it runs out. */

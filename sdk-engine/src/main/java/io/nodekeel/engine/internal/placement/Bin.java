@@ -2,9 +2,13 @@ package io.nodekeel.engine.internal.placement;
 
 import static java.util.Objects.requireNonNull;
 
+import io.nodekeel.api.cluster.NodeLabels;
+import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.policy.Assignment;
 import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.api.policy.NodeView;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A node of a {@link Fleet}: one that exists, is on its way, or might be bought. */
@@ -21,13 +25,27 @@ public final class Bin {
   int added;
   boolean open;
 
+  /** Whether it is part of the cluster that the plan aims at, and so of its topology domains. */
+  boolean present;
+
+  /** The bin that came before it in the fleet, for those that were added. */
+  @Nullable Bin previous;
+
+  private @Nullable List<Pod> neighbors;
+
   Bin(NodeView view, @Nullable GroupView group) {
     this(view, null, group, Measures.of(view), view.phase() == NodeView.Phase.READY);
+    // A starting node is stood in for by a bin of its group.
+    present = view.phase() != NodeView.Phase.STARTING && view.phase() != NodeView.Phase.REMOVING;
   }
 
   Bin(GroupView group, int index, Room empty) {
     this(
-        null, new Assignment.NewNode(group.id(), index), group, new Measures(empty, 0, true), true);
+        null,
+        new Assignment.NewNode(group.id(), index),
+        group,
+        new Measures(empty, 0, true, false),
+        true);
   }
 
   private Bin(
@@ -92,5 +110,25 @@ public final class Bin {
 
   public Assignment.Target target() {
     return slot != null ? slot : new Assignment.ExistingNode(name());
+  }
+
+  /** What stands for the node's topology domain under this label; null if it lacks the label. */
+  public @Nullable Object domain(String key) {
+    return view == null && key.equals(NodeLabels.HOSTNAME)
+        ? this
+        : initialRoom.shape().labels().get(key);
+  }
+
+  /** The pods here, running or placed, that neighbour rules concern. */
+  List<Pod> neighbors() {
+    if (neighbors == null) {
+      neighbors = new ArrayList<>(0);
+      if (view != null) {
+        view.node().pods().stream()
+            .filter(pod -> Neighborhood.concerns(pod.shape()))
+            .forEach(neighbors::add);
+      }
+    }
+    return neighbors;
   }
 }

@@ -3,6 +3,7 @@ package io.nodekeel.engine.internal.placement;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Maps;
 import com.google.common.primitives.Ints;
+import io.nodekeel.api.cluster.NeighborRule;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.policy.Assignment;
@@ -32,6 +33,7 @@ public final class Fleet {
   private static final class Candidates {
     final List<Bin> bins = new ArrayList<>();
     int scanned;
+    @Nullable Bin lastScanned;
   }
 
   private final List<Bin> bins;
@@ -41,6 +43,7 @@ public final class Fleet {
   private final List<Placed> placements = new ArrayList<>();
   private final List<Runnable> undoLog = new ArrayList<>();
   private @Nullable Map<String, Bin> byName;
+  private @Nullable Neighborhood neighborhood;
 
   /** Copies the snapshot's nodes, and adds an empty one for each that is on its way. */
   public Fleet(ClusterSnapshot snapshot) {
@@ -97,15 +100,27 @@ public final class Fleet {
             ? Room.empty(group.template().orElseThrow())
             : siblings.get(0).initialRoom;
     Bin bin = new Bin(group, siblings.size(), empty);
+    bin.previous = bins.isEmpty() ? null : bins.get(bins.size() - 1);
     bins.add(bin);
     siblings.add(bin);
+    setPresent(bin, true);
     undoLog.add(
         () -> {
-          // It stays in the lists of candidates, where being closed hides it.
+          setPresent(bin, false);
           bin.open = false;
+          bins.remove(bins.size() - 1);
           siblings.remove(siblings.size() - 1);
         });
     return bin;
+  }
+
+  /** Sets the bin aside, and takes it and its pods out of their topology domains. */
+  public void retire(Bin bin) {
+    setAside(bin);
+    if (bin.present) {
+      setPresent(bin, false);
+      undoLog.add(() -> setPresent(bin, true));
+    }
   }
 
   /** Takes the bin out of use for further pods. */
@@ -119,7 +134,7 @@ public final class Fleet {
   /** Puts the pod on this bin, if it fits. */
   public boolean place(Pod pod, Bin bin) {
     Room before = bin.room;
-    if (!bin.open || !before.accepts(pod.shape())) {
+    if (!bin.open || !before.accepts(pod.shape()) || !rulesPermit(pod.shape(), bin)) {
       return false;
     }
     bin.room = before.take(pod.shape());
@@ -131,7 +146,33 @@ public final class Fleet {
           bin.added--;
           placements.remove(placements.size() - 1);
         });
+    if (Neighborhood.concerns(pod.shape())) {
+      bin.neighbors().add(pod);
+      neighborhood().countPod(pod, bin, 1);
+      undoLog.add(
+          () -> {
+            neighborhood().countPod(pod, bin, -1);
+            bin.neighbors().remove(bin.neighbors().size() - 1);
+          });
+    }
     return true;
+  }
+
+  /** Whether where such a pod may go depends on other pods. */
+  public boolean isUnderRules(PodShape shape) {
+    return Neighborhood.concerns(shape) && neighborhood().constrains(shape);
+  }
+
+  /** The rule, if any, that would keep such a pod off one more node of the group. */
+  public Optional<NeighborRule> ruleAgainstNewNode(PodShape shape, GroupView group, Room empty) {
+    return isUnderRules(shape)
+        ? Optional.ofNullable(neighborhood().objection(shape, new Bin(group, 0, empty)))
+        : Optional.empty();
+  }
+
+  /** About how many of {@code wanted} such pods their rules would let onto one new node. */
+  public int mostOnOneNode(PodShape shape, int wanted) {
+    return neighborhood().mostOnOneNode(shape, wanted);
   }
 
   /** Puts the pod where a bin-packing scheduler would, preferring nodes that exist. */
@@ -164,12 +205,22 @@ public final class Fleet {
    */
   public List<Bin> candidates(PodShape shape) {
     Candidates known = candidates.computeIfAbsent(shape, key -> new Candidates());
-    if (shape.unevaluatedConstraint().isEmpty()) {
-      for (; known.scanned < bins.size(); known.scanned++) {
-        Bin bin = bins.get(known.scanned);
-        if (bin.initialRoom.accepts(shape)) {
-          known.bins.add(bin);
-        }
+    // Added bins that were rolled back since the last look are forgotten.
+    while (known.lastScanned != null && !known.lastScanned.exists() && !known.lastScanned.present) {
+      if (!known.bins.isEmpty()
+          && known.bins.get(known.bins.size() - 1).equals(known.lastScanned)) {
+        known.bins.remove(known.bins.size() - 1);
+      }
+      known.lastScanned = known.lastScanned.previous;
+      known.scanned--;
+    }
+    for (;
+        known.scanned < bins.size() && shape.unevaluatedConstraint().isEmpty();
+        known.scanned++) {
+      Bin bin = bins.get(known.scanned);
+      known.lastScanned = bin;
+      if (bin.initialRoom.accepts(shape)) {
+        known.bins.add(bin);
       }
     }
     return known.bins;
@@ -183,7 +234,7 @@ public final class Fleet {
    */
   public Optional<Pod> vacate(Bin bin, Predicate<Bin> allowed) {
     int mark = mark();
-    setAside(bin);
+    retire(bin);
     for (Pod pod : Evictions.podsToMove(bin.view().node())) {
       if (!placeTightest(pod, allowed)) {
         rollBack(mark);
@@ -196,6 +247,11 @@ public final class Fleet {
   /** A point to which {@link #rollBack} can return. */
   public int mark() {
     return undoLog.size();
+  }
+
+  /** Adds a step of the caller's own to what a roll-back undoes. */
+  public void onRollBack(Runnable undo) {
+    undoLog.add(undo);
   }
 
   public void rollBack(int mark) {
@@ -213,10 +269,29 @@ public final class Fleet {
       if (bin.open
           && bin.room.hasRoomFor(shape)
           && (best == null || bin.room.isTighterThan(best.room, shape))
-          && allowed.test(bin)) {
+          && allowed.test(bin)
+          && rulesPermit(shape, bin)) {
         best = bin;
       }
     }
     return best;
+  }
+
+  private boolean rulesPermit(PodShape shape, Bin bin) {
+    return !Neighborhood.concerns(shape) || neighborhood().objection(shape, bin) == null;
+  }
+
+  private void setPresent(Bin bin, boolean present) {
+    bin.present = present;
+    if (neighborhood != null) {
+      neighborhood.countNode(bin, present ? 1 : -1);
+    }
+  }
+
+  private Neighborhood neighborhood() {
+    if (neighborhood == null) {
+      neighborhood = new Neighborhood(bins);
+    }
+    return neighborhood;
   }
 }

@@ -7,8 +7,9 @@ import io.nodekeel.api.policy.NodeView;
  * What planning reads of a node in every pass, worked out once for each change of the node.
  *
  * @param drained whether it has no pods but those bound to it
+ * @param held whether it, or a pod on it, must not be disturbed
  */
-public record Measures(Room room, double utilization, boolean drained) {
+public record Measures(Room room, double utilization, boolean drained, boolean held) {
   /** A node view that carries its measures. */
   public interface Carrier {
     Measures measures();
@@ -16,10 +17,11 @@ public record Measures(Room room, double utilization, boolean drained) {
 
   public static Measures of(Node node) {
     Room room = Room.of(node);
-    return new Measures(room, room.utilization(), Evictions.isDrained(node));
+    return new Measures(
+        room, room.utilization(), Evictions.isDrained(node), Evictions.hold(node).isPresent());
   }
 
-  static Measures of(NodeView view) {
+  public static Measures of(NodeView view) {
     return view instanceof Carrier carrier ? carrier.measures() : of(view.node());
   }
 }

@@ -1,8 +1,12 @@
 package io.nodekeel.engine.internal.placement;
 
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
 import com.google.common.primitives.Ints;
 import io.nodekeel.api.cluster.GpuRequest;
+import io.nodekeel.api.cluster.HostPort;
 import io.nodekeel.api.cluster.Node;
+import io.nodekeel.api.cluster.NodeLabels;
 import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.PodShape;
@@ -22,6 +26,7 @@ public final class Room {
   private final long memoryBytes;
   private final int podSlots;
   private final Resources extendedUsed;
+  private final ImmutableList<HostPort> takenPorts;
 
   /** The free share of each GPU. Never written after construction. */
   private final int[] devices;
@@ -34,7 +39,9 @@ public final class Room {
       long memoryBytes,
       int podSlots,
       Resources extendedUsed,
+      ImmutableList<HostPort> takenPorts,
       int[] devices) {
+    this.takenPorts = takenPorts;
     this.shape = shape;
     this.cpuMillis = cpuMillis;
     this.memoryBytes = memoryBytes;
@@ -48,18 +55,28 @@ public final class Room {
     this.freeGpuShare = free;
   }
 
-  /** A node of this shape with nothing on it. */
-  public static Room empty(NodeShape shape) {
+  /** A new node of this template. It will have a hostname, though none that a pod could name. */
+  public static Room empty(NodeShape template) {
+    return bare(template.toBuilder().label(NodeLabels.HOSTNAME, "").build());
+  }
+
+  private static Room bare(NodeShape shape) {
     int[] devices = shape.gpus() == 0 ? NO_DEVICES : new int[shape.gpus()];
     Arrays.fill(devices, GpuRequest.WHOLE);
     Resources all = shape.allocatable();
     return new Room(
-        shape, all.cpuMillis(), all.memoryBytes(), shape.maxPods(), Resources.NONE, devices);
+        shape,
+        all.cpuMillis(),
+        all.memoryBytes(),
+        shape.maxPods(),
+        Resources.NONE,
+        shape.takenPorts(),
+        devices);
   }
 
   /** What the node's pods leave. Our own taint is left out: the node's phase speaks for it. */
   public static Room of(Node node) {
-    Room room = empty(withoutOwnTaint(node.shape()));
+    Room room = bare(withoutOwnTaint(node.shape()));
     // Pods on known devices go first, so that the others are fitted around them.
     for (Pod pod : node.pods()) {
       if (!pod.devices().isEmpty()) {
@@ -115,7 +132,8 @@ public final class Room {
         && wanted.memoryBytes() <= memoryBytes
         && podSlots > 0
         && hasDevicesFor(pod.gpus())
-        && (wanted.extended().isEmpty() || scarceExtended(wanted) == null);
+        && (wanted.extended().isEmpty() || scarceExtended(wanted) == null)
+        && (pod.hostPorts().isEmpty() || takenPort(pod) == null);
   }
 
   /** How many such pods, up to {@code most}, may be scheduled here together. */
@@ -138,6 +156,10 @@ public final class Room {
       return Optional.of("CPU");
     } else if (pod.requests().memoryBytes() > memoryBytes) {
       return Optional.of("memory");
+    }
+    HostPort port = takenPort(pod);
+    if (port != null) {
+      return Optional.of("room on host port " + port);
     }
     return podSlots < 1
         ? Optional.of("room for pods")
@@ -216,7 +238,7 @@ public final class Room {
       return true;
     }
     int share = gpus.shareOf(shape.gpuMemoryMib());
-    if (freeGpuShare < share) {
+    if (freeGpuShare < share || !gpus.resource().equals(shape.gpuResource())) {
       return false;
     }
     for (int free : devices) {
@@ -225,6 +247,15 @@ public final class Room {
       }
     }
     return false;
+  }
+
+  private @Nullable HostPort takenPort(PodShape pod) {
+    for (HostPort wanted : pod.hostPorts()) {
+      if (takenPorts.stream().anyMatch(wanted::conflictsWith)) {
+        return wanted;
+      }
+    }
+    return null;
   }
 
   private @Nullable String scarceExtended(Resources wanted) {
@@ -252,6 +283,9 @@ public final class Room {
         Math.max(0, memoryBytes - wanted.memoryBytes()),
         podSlots - 1,
         wanted.extended().isEmpty() ? extendedUsed : extendedUsed.plus(wanted),
+        pod.hostPorts().isEmpty()
+            ? takenPorts
+            : ImmutableList.copyOf(Iterables.concat(takenPorts, pod.hostPorts())),
         left);
   }
 }

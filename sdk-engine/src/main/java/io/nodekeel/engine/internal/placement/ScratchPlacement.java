@@ -13,7 +13,7 @@ public final class ScratchPlacement implements Placement {
   private final ClusterSnapshot snapshot;
   private final Fleet fleet;
 
-  private Allowance allowance;
+  private final Allowance allowance;
 
   public ScratchPlacement(ClusterSnapshot snapshot) {
     this.snapshot = snapshot;
@@ -36,6 +36,7 @@ public final class ScratchPlacement implements Placement {
       return false;
     }
     allowance.spend(group, 1);
+    fleet.onRollBack(() -> allowance.spend(group, -1));
     fleet.addNode(group);
     return true;
   }
@@ -52,12 +53,12 @@ public final class ScratchPlacement implements Placement {
   @Override
   public boolean allOrNothing(BooleanSupplier attempt) {
     int mark = fleet.mark();
-    Allowance before = allowance.copy();
+
     if (attempt.getAsBoolean()) {
       return true;
     }
     fleet.rollBack(mark);
-    allowance = before;
+
     return false;
   }
 }

@@ -32,8 +32,9 @@ public record DefaultPolicy(Duration batchDelay, double wellUsed, boolean replac
       draft.fleet.placeTightest(pod, bin -> bin.exists() || !draft.isBought(bin));
     }
     Set<Bin> spares = purchases.addStandingNodes();
-    purchases.recordGrowth();
     RemovalLedger ledger = new RemovalLedger(snapshot);
+    new Repairs(draft, ledger, purchases).plan();
+    purchases.recordGrowth();
     new ScaleDown(draft, ledger, spares, wellUsed).plan();
     Replacements.Search search =
         replaces ? new Replacements(draft, ledger).plan() : Replacements.Search.NONE;

@@ -3,18 +3,22 @@ package io.nodekeel.engine.internal.policy;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Iterables;
+import io.nodekeel.api.cluster.NeighborRule;
 import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.policy.ClusterSnapshot;
 import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.engine.internal.placement.Allowance;
+import io.nodekeel.engine.internal.placement.Fleet;
 import io.nodekeel.engine.internal.placement.Room;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Explains why no node can be bought for a pod. */
 public final class Diagnosis {
@@ -24,7 +28,11 @@ public final class Diagnosis {
 
   /** The reason for a pod of this shape, given the groups that it may use. */
   public static Reason of(
-      PodShape shape, Collection<GroupView> groups, ClusterSnapshot snapshot, Allowance allowance) {
+      PodShape shape,
+      Collection<GroupView> groups,
+      ClusterSnapshot snapshot,
+      Allowance allowance,
+      Fleet fleet) {
     if (shape.unevaluatedConstraint().isPresent()) {
       return Reason.of(
           Reason.Code.UNEVALUATED_CONSTRAINT,
@@ -35,7 +43,13 @@ public final class Diagnosis {
     List<Reason> obstacles =
         groups.stream()
             .filter(group -> suits(group, shape))
-            .flatMap(group -> allowance.obstacle(group, 1).stream())
+            .flatMap(
+                group ->
+                    ruleAgainst(shape, group, fleet)
+                        .or(() -> allowance.obstacle(group, 1))
+                        .stream())
+            // A group that the rules allow and that cannot grow is the one to do something about.
+            .sorted(Comparator.comparing(reason -> reason.code() == Reason.Code.NEIGHBOR_RULE))
             .toList();
     if (obstacles.isEmpty() && !snapshot.unreadGroups().isEmpty()) {
       return Reason.of(
@@ -60,6 +74,32 @@ public final class Diagnosis {
     int more = reasons.size() - GROUPS_NAMED;
     return reasons.stream().limit(GROUPS_NAMED).map(Reason::message).collect(joining(" "))
         + (more > 0 ? " Likewise " + Wording.count(more, "more group") + "." : "");
+  }
+
+  private static Optional<Reason> ruleAgainst(PodShape shape, GroupView group, Fleet fleet) {
+    return fleet
+        .ruleAgainstNewNode(shape, group, Room.empty(group.template().orElseThrow()))
+        .map(
+            rule ->
+                Reason.of(
+                    Reason.Code.NEIGHBOR_RULE,
+                    "A new node of group "
+                        + group.id()
+                        + " would not "
+                        + demandOf(rule)
+                        + " by "
+                        + rule.topologyKey()
+                        + "; relax the rule or add a group."));
+  }
+
+  private static String demandOf(NeighborRule rule) {
+    if (rule instanceof NeighborRule.Spread) {
+      return "keep the spread of " + rule.tag();
+    }
+    return (rule instanceof NeighborRule.Near
+            ? "meet the affinity to "
+            : "meet the anti-affinity to ")
+        + rule.tag();
   }
 
   private static Reason noGroupFits(PodShape shape, Collection<GroupView> groups) {
@@ -88,6 +128,18 @@ public final class Diagnosis {
     if (template == null) {
       return "no template and no node seen yet";
     }
+    boolean promised =
+        group
+            .state()
+            .template()
+            .filter(declared -> Room.empty(declared).accepts(shape))
+            .isPresent();
+    return mismatch(Room.empty(template), shape)
+        + (promised ? " on real nodes with their DaemonSets, unlike the template," : "");
+  }
+
+  private static String mismatch(Room empty, PodShape shape) {
+    NodeShape template = empty.shape();
     if (!shape.selector().matches(template.labels())) {
       return "no match for " + shape.selector();
     }
@@ -95,7 +147,7 @@ public final class Diagnosis {
         .filter(taint -> !shape.tolerates(taint))
         .findFirst()
         .map(taint -> "untolerated taint " + taint)
-        .orElseGet(() -> "too little " + Room.empty(template).shortage(shape).orElse("room"));
+        .orElseGet(() -> "too little " + empty.shortage(shape).orElse("room"));
   }
 
   private static String names(List<String> groupIds) {

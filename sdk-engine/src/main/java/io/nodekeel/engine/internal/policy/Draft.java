@@ -2,6 +2,7 @@ package io.nodekeel.engine.internal.policy;
 
 import static com.google.common.base.Preconditions.checkState;
 
+import com.google.common.collect.ImmutableList;
 import io.nodekeel.api.policy.Assignment;
 import io.nodekeel.api.policy.ClusterSnapshot;
 import io.nodekeel.api.policy.GroupView;
@@ -12,9 +13,14 @@ import io.nodekeel.engine.internal.placement.Bin;
 import io.nodekeel.engine.internal.placement.Fleet;
 import io.nodekeel.engine.internal.purchase.Demand;
 import io.nodekeel.engine.internal.purchase.Market;
+import io.nodekeel.engine.internal.purchase.Offer;
 import io.nodekeel.engine.internal.purchase.Packing;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
 
 /** The working state of one pass of the default policy. */
 final class Draft {
@@ -25,6 +31,7 @@ final class Draft {
   final Market market;
   final Allowance allowance;
   final ScalingPlan.Builder plan = ScalingPlan.builder();
+  private final List<Offer> purchases = new ArrayList<>();
 
   Draft(ClusterSnapshot snapshot, PolicyContext context) {
     this.snapshot = snapshot;
@@ -37,7 +44,15 @@ final class Draft {
 
   Bin buy(GroupView group) {
     allowance.spend(group, 1);
+    fleet.onRollBack(() -> allowance.spend(group, -1));
     return fleet.addNode(group);
+  }
+
+  /** Buys a node that shows on the {@link Bill}. */
+  Bin buy(Offer offer) {
+    purchases.add(offer);
+    fleet.onRollBack(() -> purchases.remove(purchases.size() - 1));
+    return buy(offer.group());
   }
 
   /** Buys the packing's nodes and puts the demand's pods on them, the first of each class first. */
@@ -45,7 +60,7 @@ final class Draft {
     int[] next = new int[demand.classes()];
     for (Packing.Lot lot : packing.lots()) {
       for (int i = 0; i < lot.nodes(); i++) {
-        Bin bin = buy(lot.offer().group());
+        Bin bin = buy(lot.offer());
         lot.podClasses()
             .forEach(
                 podClass ->
@@ -54,6 +69,23 @@ final class Draft {
                         "a packed pod does not fit"));
       }
     }
+  }
+
+  int purchaseCount() {
+    return purchases.size();
+  }
+
+  Bill billSince(int purchaseCount) {
+    return new Bill(ImmutableList.copyOf(purchases.subList(purchaseCount, purchases.size())));
+  }
+
+  /** What the attempt would buy; empty if it fails. Either way it is undone. */
+  Optional<Bill> quote(BooleanSupplier attempt) {
+    int mark = fleet.mark();
+    int start = purchaseCount();
+    Optional<Bill> bill = attempt.getAsBoolean() ? Optional.of(billSince(start)) : Optional.empty();
+    fleet.rollBack(mark);
+    return bill;
   }
 
   /** Whether this pass buys the node, which neither exists nor is on its way. */

@@ -1,32 +1,25 @@
 package io.nodekeel.engine.internal.policy;
 
-import static com.google.common.base.Preconditions.checkState;
-import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Sets;
 import io.nodekeel.api.cluster.Gang;
+import io.nodekeel.api.cluster.NodeLabels;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.provider.CapacityType;
-import io.nodekeel.engine.internal.placement.Bin;
-import io.nodekeel.engine.internal.purchase.Offer;
-import io.nodekeel.engine.internal.purchase.Packing;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /** Plans gangs: each step whole or not at all, and all steps within one topology domain. */
 final class Gangs {
-  private static final Comparator<Packing> PREFERRED =
-      Comparator.comparingInt(Packing::worstTier).thenComparingDouble(Packing::cost);
 
   private final Draft draft;
   private final Placer placer;
@@ -35,12 +28,12 @@ final class Gangs {
   private final Map<String, PendingGang> untried;
   private final List<PendingGang> started = new ArrayList<>();
 
-  Gangs(Draft draft, Placer placer, QuotaLedger ledger, LoosePods loosePods) {
+  Gangs(Draft draft, Placer placer, QuotaLedger ledger, LoosePods loosePods, List<Pod> pending) {
     this.draft = draft;
     this.placer = placer;
     this.ledger = ledger;
     this.loosePods = loosePods;
-    untried = PendingGang.findAll(draft.snapshot.cluster());
+    untried = PendingGang.findAll(pending, draft.fleet);
   }
 
   boolean isUntried(Gang gang) {
@@ -83,13 +76,16 @@ final class Gangs {
   }
 
   private void planOneByOne(PendingGang pending, List<Pod> pods) {
-    // With a minimum of 0 nothing has fixed the domain yet; the first pod that fits does.
-    int next = 0;
-    while (next < pods.size() && pending.scope().isEmpty()) {
-      planStep(pending, List.of(pods.get(next++)));
+    Map<Scope, List<Pod>> byScope = new LinkedHashMap<>();
+    for (Pod pod : pods) {
+      // With a minimum of 0 nothing has fixed the domain yet; the first pod that fits does.
+      pending
+          .scopeOf(pod.podSet())
+          .ifPresentOrElse(
+              scope -> byScope.computeIfAbsent(scope, key -> new ArrayList<>()).add(pod),
+              () -> planStep(pending, List.of(pod)));
     }
-    List<Pod> rest = pods.subList(next, pods.size());
-    pending.scope().ifPresent(scope -> loosePods.plan(rest, scope));
+    byScope.forEach((scope, members) -> loosePods.plan(members, scope));
   }
 
   private Optional<Reason> planSets(
@@ -108,56 +104,12 @@ final class Gangs {
 
   private Optional<Reason> planStep(PendingGang pending, List<Pod> step) {
     Optional<Reason> refusal = ledger.admit(step);
-    if (refusal.isEmpty()) {
-      Scope scope = cheapestScope(pending, step).orElse(null);
-      if (scope != null) {
-        pending.confineTo(scope);
-        checkState(placer.place(step, scope).isEmpty(), "a quoted gang does not fit");
-      } else {
-        ledger.refund(step);
-        refusal = Optional.of(explain(pending, step));
-      }
+    if (refusal.isEmpty() && !new GangPlacer(draft, placer, pending).place(step)) {
+      ledger.refund(step);
+      refusal = Optional.of(explain(pending, step));
     }
     refusal.ifPresent(reason -> leaveWaiting(step, reason));
     return refusal;
-  }
-
-  private Optional<Scope> cheapestScope(PendingGang pending, List<Pod> step) {
-    if (step.stream().anyMatch(pod -> pod.shape().unevaluatedConstraint().isPresent())) {
-      return Optional.empty();
-    }
-    Scope best = null;
-    Packing bestPacking = null;
-    for (Scope scope : scopes(pending, step.get(0))) {
-      int mark = draft.fleet.mark();
-      Packing packing = placer.quote(step, scope).packing();
-      draft.fleet.rollBack(mark);
-      if (packing.isComplete()
-          && (bestPacking == null || PREFERRED.compare(packing, bestPacking) < 0)) {
-        best = scope;
-        bestPacking = packing;
-        if (packing.lots().isEmpty()) {
-          break;
-        }
-      }
-    }
-    return Optional.ofNullable(best);
-  }
-
-  /** The domains in which the pod could run, starting with the one that the last pass chose. */
-  private Set<Scope> scopes(PendingGang pending, Pod member) {
-    if (pending.scope().isPresent()) {
-      return Set.of(pending.scope().get());
-    }
-    Stream<Bin> bins =
-        Stream.concat(
-            placer.nominationOf(member).stream(), draft.fleet.candidates(member.shape()).stream());
-    return Stream.concat(
-            bins.filter(Bin::isOpen).map(Bin::room),
-            draft.market.offers().stream().map(Offer::empty))
-        .filter(room -> room.accepts(member.shape()))
-        .map(room -> Scope.around(room.shape(), pending.gang()))
-        .collect(toImmutableSet());
   }
 
   private Reason explain(PendingGang pending, List<Pod> step) {
@@ -166,7 +118,7 @@ final class Gangs {
     List<PodShape> shapes = step.stream().map(Pod::shape).distinct().toList();
     for (PodShape shape : shapes) {
       if (all.stream().noneMatch(group -> Diagnosis.suits(group, shape))) {
-        Reason cause = Diagnosis.of(shape, all, draft.snapshot, draft.allowance);
+        Reason cause = Diagnosis.of(shape, all, draft.snapshot, draft.allowance, draft.fleet);
         return Reason.of(
             cause.code(),
             "Gang " + gang + " has a pod that cannot be given a node. " + cause.message());
@@ -181,6 +133,7 @@ final class Gangs {
         gang.topologyKeys().isEmpty()
             ? ""
             : " on nodes that agree on " + String.join(" and ", gang.topologyKeys());
+    String parts = gang.parts().isEmpty() ? "" : ", each of its parts within its own domain";
     return Reason.of(
         Reason.Code.GANG_DOES_NOT_FIT,
         "Gang "
@@ -189,16 +142,25 @@ final class Gangs {
             + Wording.count(step.size(), "pod")
             + " to start together"
             + where
+            + parts
             + ", so nothing is bought for it. "
             + Diagnosis.sentences(obstacles));
   }
 
   private Reason obstacle(PendingGang pending, GroupView group) {
-    if (!Scope.mayUseSpot(pending.gang()) && group.state().capacityType() == CapacityType.SPOT) {
+    if (!Scope.of(pending.gang()).spotAllowed()
+        && group.state().capacityType() == CapacityType.SPOT) {
       return Reason.of(
           Reason.Code.OTHER, "Group " + group.id() + " is Spot; opt the gang in to use it.");
     }
-    if (pending.scope().filter(scope -> !scope.covers(group)).isPresent()) {
+    Gang gang = pending.gang();
+    if (gang.topologyKeys().contains(NodeLabels.HOSTNAME) && draft.allowance.remaining(group) > 0) {
+      return Reason.of(Reason.Code.OTHER, "One node of group " + group.id() + " cannot hold them.");
+    }
+    if (pending
+        .anchorOf(pending.root())
+        .filter(bin -> !Scope.of(gang).around(bin, gang.topologyKeys()).covers(group))
+        .isPresent()) {
       return Reason.of(
           Reason.Code.OTHER, "Group " + group.id() + " is away from the gang's other pods.");
     }

@@ -52,6 +52,8 @@ final class LoosePods {
         pod.id(),
         known.computeIfAbsent(
             pod.shape(),
-            shape -> Diagnosis.of(shape, placer.groupsIn(scope), draft.snapshot, draft.allowance)));
+            shape ->
+                Diagnosis.of(
+                    shape, placer.groupsIn(scope), draft.snapshot, draft.allowance, draft.fleet)));
   }
 }

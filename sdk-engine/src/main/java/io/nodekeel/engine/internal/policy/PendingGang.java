@@ -2,12 +2,11 @@ package io.nodekeel.engine.internal.policy;
 
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
-import io.nodekeel.api.cluster.ClusterState;
 import io.nodekeel.api.cluster.Gang;
-import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.policy.Reason;
-import io.nodekeel.engine.internal.placement.Evictions;
+import io.nodekeel.engine.internal.placement.Bin;
+import io.nodekeel.engine.internal.placement.Fleet;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -16,41 +15,43 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** A gang's pending pods, divided into the steps by which the scheduler would start them. */
 final class PendingGang {
   private final Gang gang;
   private final Map<String, List<Pod>> pendingBySet = new LinkedHashMap<>();
   private final Multiset<String> runningBySet = HashMultiset.create();
-  private @Nullable Scope scope;
+  private final GangLevel root;
+
+  /**
+   * For each level, the node of the first of its pods to run or be planned, which fixes its domain.
+   */
+  private final Map<GangLevel, Bin> anchors = new HashMap<>();
 
   private PendingGang(Gang gang) {
     this.gang = gang;
+    root = GangLevel.of(gang);
   }
 
-  /** Every gang that has a pending pod, by id. */
-  static Map<String, PendingGang> findAll(ClusterState cluster) {
+  /** Every gang with a pod among {@code pending}, which is in the scheduler's order, by id. */
+  static Map<String, PendingGang> findAll(List<Pod> pending, Fleet fleet) {
     Map<String, PendingGang> gangs = new HashMap<>();
-    cluster.pendingPods().stream()
-        .filter(pod -> pod.gang().isPresent())
-        .sorted(Evictions.SCHEDULING_ORDER)
-        .forEach(
-            pod -> {
-              Gang gang = pod.gang().orElseThrow();
-              gangs
-                  .computeIfAbsent(gang.id(), id -> new PendingGang(gang))
-                  .pendingBySet
-                  .computeIfAbsent(pod.podSet(), set -> new ArrayList<>())
-                  .add(pod);
-            });
+    for (Pod pod : pending) {
+      pod.gang()
+          .ifPresent(
+              gang ->
+                  gangs
+                      .computeIfAbsent(gang.id(), id -> new PendingGang(gang))
+                      .pending(pod.podSet())
+                      .add(pod));
+    }
     if (!gangs.isEmpty()) {
-      for (Node node : cluster.nodes()) {
-        for (Pod pod : node.pods()) {
+      for (Bin bin : fleet.existing()) {
+        for (Pod pod : bin.view().node().pods()) {
           PendingGang gang = pod.gang().isPresent() ? gangs.get(pod.gang().get().id()) : null;
           if (gang != null && pod.mobility() != Pod.Mobility.TERMINATING) {
             gang.runningBySet.add(pod.podSet());
-            gang.confineTo(Scope.around(node.shape(), gang.gang));
+            gang.anchor(pod, bin);
           }
         }
       }
@@ -62,15 +63,29 @@ final class PendingGang {
     return gang;
   }
 
-  /** Fixed by the first pod that runs or is planned. */
-  Optional<Scope> scope() {
-    return Optional.ofNullable(scope);
+  GangLevel root() {
+    return root;
   }
 
-  void confineTo(Scope chosen) {
-    if (scope == null) {
-      scope = chosen;
+  void anchor(Pod pod, Bin bin) {
+    root.pathTo(pod.podSet()).forEach(level -> anchors.putIfAbsent(level, bin));
+  }
+
+  Optional<Bin> anchorOf(GangLevel level) {
+    return Optional.ofNullable(anchors.get(level));
+  }
+
+  /** Where further pods of the set may go; empty until every domain that bounds them is fixed. */
+  Optional<Scope> scopeOf(String podSet) {
+    Scope scope = Scope.of(gang);
+    for (GangLevel level : root.pathTo(podSet)) {
+      Bin anchor = anchors.get(level);
+      if (anchor == null) {
+        return Optional.empty();
+      }
+      scope = scope.around(anchor, level.requiredKeys());
     }
+    return Optional.of(scope);
   }
 
   /** Why the sets cannot reach their minimums, if they cannot. */

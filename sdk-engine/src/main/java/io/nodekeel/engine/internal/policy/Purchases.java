@@ -66,6 +66,16 @@ final class Purchases {
     return new Nominations(nominations.buildKeepingLast());
   }
 
+  /** Whether this pass buys nothing, because more pods may follow. */
+  boolean isBatching() {
+    return batching;
+  }
+
+  /** Gives a reason for growth that has none yet. */
+  void justify(String groupId, Reason reason) {
+    reasons.putIfAbsent(groupId, reason);
+  }
+
   /** Brings groups up to their minimum and their warm spares, and returns the spares. */
   Set<Bin> addStandingNodes() {
     Set<Bin> spares = new HashSet<>();
@@ -128,7 +138,7 @@ final class Purchases {
     List<Bin> bought = new ArrayList<>();
     while (bought.size() < wanted && draft.allowance.remaining(group) > 0) {
       bought.add(draft.buy(group));
-      reasons.putIfAbsent(group.id(), reason);
+      justify(group.id(), reason);
     }
     return bought;
   }

@@ -4,13 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.nodekeel.api.cluster.GpuRequest;
 import io.nodekeel.api.cluster.Node;
-import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.cluster.Queue;
 import io.nodekeel.api.cluster.Quota;
 import io.nodekeel.api.cluster.Resources;
 import io.nodekeel.api.policy.ClusterSnapshot;
-import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.api.policy.Reason;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -19,6 +18,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -67,26 +67,21 @@ final class QuotaLedger {
   private final Map<String, Lineage> lineages = new HashMap<>();
   private final Map<String, Usage> used = new HashMap<>();
 
-  /** A pending request for GPU memory is charged as a share of the largest device on offer. */
-  private final long largestGpuMib;
+  private final ClusterSnapshot snapshot;
+  private final Map<PodShape, Long> deviceMemories = new HashMap<>();
 
   QuotaLedger(ClusterSnapshot snapshot) {
+    this.snapshot = snapshot;
     queues = snapshot.cluster().queues();
-    long largest = 0;
     if (!queues.isEmpty()) {
       for (Node node : snapshot.cluster().nodes()) {
-        largest = Math.max(largest, node.shape().gpuMemoryMib());
         for (Pod pod : node.pods()) {
           if (pod.mobility() != Pod.Mobility.TERMINATING) {
             book(pod, node.shape().gpuMemoryMib(), 1, used);
           }
         }
       }
-      for (GroupView group : snapshot.groups().values()) {
-        largest = Math.max(largest, group.template().map(NodeShape::gpuMemoryMib).orElse(0L));
-      }
     }
-    largestGpuMib = largest;
   }
 
   /** Charges all of the pods, or none of them and says why. */
@@ -97,32 +92,80 @@ final class QuotaLedger {
       if (flaw != null) {
         return Optional.of(flaw);
       }
-      book(pod, largestGpuMib, 1, wanted);
+      book(pod, deviceMemoryFor(pod), 1, wanted);
     }
-    for (Map.Entry<String, Usage> entry : wanted.entrySet()) {
-      Queue queue = requireNonNull(queues.get(entry.getKey()));
-      Usage inUse = used.computeIfAbsent(queue.name(), name -> new Usage());
-      Optional<Reason> refusal =
-          excess(queue, "limit", queue.limit(), inUse.all, entry.getValue().all)
-              .or(
-                  () ->
-                      excess(
-                          queue,
-                          "non-preemptible limit",
-                          queue.nonPreemptibleLimit(),
-                          inUse.nonPreemptible,
-                          entry.getValue().nonPreemptible));
-      if (refusal.isPresent()) {
-        return refusal;
-      }
+    Optional<Reason> refusal =
+        firstExcess(wanted, "limit", Queue::limit, usage -> usage.all)
+            .or(
+                () ->
+                    firstExcess(
+                        wanted,
+                        "non-preemptible limit",
+                        Queue::nonPreemptibleLimit,
+                        usage -> usage.nonPreemptible));
+    if (refusal.isEmpty()) {
+      pods.forEach(pod -> book(pod, deviceMemoryFor(pod), 1, used));
     }
-    pods.forEach(pod -> book(pod, largestGpuMib, 1, used));
-    return Optional.empty();
+    return refusal;
   }
 
   /** Takes back the charge for admitted pods that found no node. */
   void refund(List<Pod> pods) {
-    pods.forEach(pod -> book(pod, largestGpuMib, -1, used));
+    pods.forEach(pod -> book(pod, deviceMemoryFor(pod), -1, used));
+  }
+
+  private Optional<Reason> firstExcess(
+      Map<String, Usage> wanted,
+      String bound,
+      Function<Queue, Quota> limit,
+      Function<Usage, Map<Kind, Double>> amounts) {
+    for (Map.Entry<String, Usage> entry : wanted.entrySet()) {
+      Queue queue = requireNonNull(queues.get(entry.getKey()));
+      Usage inUse = used.computeIfAbsent(queue.name(), name -> new Usage());
+      Optional<Reason> refusal =
+          excess(
+              queue,
+              bound,
+              limit.apply(queue),
+              amounts.apply(inUse),
+              amounts.apply(entry.getValue()));
+      if (refusal.isPresent()) {
+        return refusal;
+      }
+    }
+    return Optional.empty();
+  }
+
+  /**
+   * A request for GPU memory is charged as a share of the smallest device that might be bought for
+   * it, so that no choice of node takes the queue past its limit.
+   */
+  private long deviceMemoryFor(Pod pod) {
+    if (!pod.shape().gpus().isByMemory()) {
+      return 0;
+    }
+    return deviceMemories.computeIfAbsent(
+        pod.shape(),
+        shape ->
+            snapshot.groups().values().stream()
+                .filter(group -> Diagnosis.suits(group, shape))
+                .mapToLong(group -> group.template().orElseThrow().gpuMemoryMib())
+                .min()
+                .orElseGet(
+                    () ->
+                        snapshot.cluster().nodes().stream()
+                            .mapToLong(node -> node.shape().gpuMemoryMib())
+                            .max()
+                            .orElse(0)));
+  }
+
+  private static double gpusOf(Pod pod, long gpuMemoryMib) {
+    GpuRequest gpus = pod.shape().gpus();
+    double share = Math.min(1.0, (double) gpus.shareOf(gpuMemoryMib) / GpuRequest.WHOLE);
+    // Memory is charged in hundredths of a device, rounded up.
+    return pod.gpuCharge()
+        .orElse(
+            gpus.devices() * (gpus.isByMemory() ? Math.ceil(share * 100 - ROUNDING) / 100 : share));
   }
 
   private static Optional<Reason> excess(
@@ -154,12 +197,13 @@ final class QuotaLedger {
     if (pod.queue().isEmpty()) {
       return;
     }
-    GpuRequest gpus = pod.shape().gpus();
-    double devices =
-        gpus.devices() * Math.min(1.0, (double) gpus.shareOf(gpuMemoryMib) / GpuRequest.WHOLE);
+
     Resources requests = pod.shape().requests();
     Quota charge =
-        new Quota((double) requests.cpuMillis(), (double) requests.memoryBytes(), devices);
+        new Quota(
+            (double) requests.cpuMillis(),
+            (double) requests.memoryBytes(),
+            gpusOf(pod, gpuMemoryMib));
     for (Queue queue : lineage(pod.queue().get()).queues()) {
       into.computeIfAbsent(queue.name(), name -> new Usage()).add(charge, pod.preemptible(), sign);
     }

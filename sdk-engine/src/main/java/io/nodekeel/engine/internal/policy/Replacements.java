@@ -1,5 +1,6 @@
 package io.nodekeel.engine.internal.policy;
 
+import static com.google.common.base.Preconditions.checkState;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.stream.Collectors.joining;
 
@@ -18,9 +19,6 @@ import io.nodekeel.api.provider.GroupState;
 import io.nodekeel.engine.internal.placement.Bin;
 import io.nodekeel.engine.internal.placement.Evictions;
 import io.nodekeel.engine.internal.placement.RemovalLedger;
-import io.nodekeel.engine.internal.purchase.Demand;
-import io.nodekeel.engine.internal.purchase.Packer;
-import io.nodekeel.engine.internal.purchase.Packing;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -179,12 +177,11 @@ final class Replacements {
             .iterator();
     Option best = null;
     while (true) {
-      int mark = draft.fleet.mark();
-      Packing packing = rehouse(old).packing();
-      draft.fleet.rollBack(mark);
+      Optional<Bill> bill = draft.quote(() -> rehouse(old));
       double cost = old.stream().mapToDouble(Candidate::cost).sum();
-      double saving = cost - packing.cost();
-      if (isAcceptable(packing, old)
+      double saving = cost - bill.map(Bill::cost).orElse(cost);
+      if (bill.isPresent()
+          && isAcceptable(bill.get(), old)
           && saving >= cost * LEAST_SAVING
           && (best == null || saving > best.saving())) {
         best = new Option(List.copyOf(old), saving);
@@ -196,24 +193,26 @@ final class Replacements {
     }
   }
 
-  /** It must house every pod, in no group that the user likes less, and leave each its minimum. */
-  private boolean isAcceptable(Packing packing, List<Candidate> old) {
-    return packing.isComplete()
-        && !packing.lots().isEmpty()
+  /** It must buy in no group that the user likes less, and leave each its minimum. */
+  private boolean isAcceptable(Bill bill, List<Candidate> old) {
+    return !bill.isEmpty()
         && old.stream()
             .map(each -> each.bin().group())
             .allMatch(
                 group ->
-                    packing.worstTier() <= draft.market.tier(group)
+                    bill.worstTier() <= draft.market.tier(group)
                         && old.stream()
                                 .filter(each -> each.bin().group().id().equals(group.id()))
                                 .count()
                             <= ledger.aboveMinimum(group));
   }
 
-  /** Sets the nodes aside, puts what fits on those that stay, and prices nodes for the rest. */
-  private Placer.Quote rehouse(List<Candidate> old) {
-    old.forEach(each -> draft.fleet.setAside(each.bin()));
+  /**
+   * Sets the nodes aside, puts what fits on those that stay, buys for the rest, and says whether
+   * all found room.
+   */
+  private boolean rehouse(List<Candidate> old) {
+    old.forEach(each -> draft.fleet.retire(each.bin()));
     List<Pod> homeless = new ArrayList<>();
     for (Pod pod :
         ImmutableList.sortedCopyOf(
@@ -222,14 +221,13 @@ final class Replacements {
         homeless.add(pod);
       }
     }
-    Demand demand = new Demand(homeless);
-    return new Placer.Quote(demand, Packer.pack(demand, draft.market.offers(), draft.allowance));
+    return new Placer(draft).place(homeless, Scope.ANYWHERE).isEmpty();
   }
 
   /** Nodes beyond a budget stay for now; with the new nodes there, they become unneeded. */
   private void carryOut(Option option) {
-    Placer.Quote quote = rehouse(option.old());
-    draft.buy(quote.packing(), quote.demand());
+    int start = draft.purchaseCount();
+    checkState(rehouse(option.old()), "quoted pods do not fit");
     String names = option.old().stream().map(Candidate::name).collect(joining(", "));
     long percent =
         Math.round(
@@ -238,10 +236,7 @@ final class Replacements {
         Reason.of(
             Reason.Code.CONSOLIDATION,
             "New nodes run the pods of " + names + " for " + percent + "% less.");
-    ImmutableSet<String> growing =
-        quote.packing().lots().stream()
-            .map(lot -> lot.offer().group().id())
-            .collect(toImmutableSet());
+    ImmutableSet<String> growing = draft.billSince(start).groupIds();
     for (GroupView group : draft.snapshot.groups().values()) {
       if (growing.contains(group.id())) {
         draft.plan.add(new Action.Grow(group.id(), draft.allowance.bought(group), reason));

@@ -56,6 +56,9 @@ final class ScaleDown {
     draft.snapshot.groups().values().forEach(this::withdrawSurplus);
     List<Candidate> candidates = new ArrayList<>();
     for (Bin bin : draft.fleet.existing()) {
+      if (Repairs.handles(bin)) {
+        continue;
+      }
       Reason reason = plainReasonToKeep(bin);
       if (reason == null) {
         String timer = "unneeded/" + bin.name();

@@ -2,7 +2,6 @@ package io.nodekeel.engine.internal.policy;
 
 import com.google.common.collect.Sets;
 import io.nodekeel.api.cluster.Pod;
-import io.nodekeel.engine.internal.placement.Evictions;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,17 +24,17 @@ final class ScaleUp {
   }
 
   void planPendingPods() {
-    List<Pod> pending = draft.snapshot.cluster().pendingPods();
+    List<Pod> pending =
+        Eligibility.sift(draft.snapshot.cluster().pendingPods(), draft.context.now(), draft.plan);
     if (pending.isEmpty()) {
       return;
     }
     Placer placer = new Placer(draft);
     QuotaLedger ledger = new QuotaLedger(draft.snapshot);
     LoosePods loosePods = new LoosePods(draft, placer, ledger);
-    Gangs gangs = new Gangs(draft, placer, ledger, loosePods);
+    Gangs gangs = new Gangs(draft, placer, ledger, loosePods, pending);
     Map<Integer, List<Pod>> byPriority =
         pending.stream()
-            .sorted(Evictions.SCHEDULING_ORDER)
             .collect(Collectors.groupingBy(Pod::priority, LinkedHashMap::new, Collectors.toList()));
     for (List<Pod> equals : byPriority.values()) {
       // Pods between two gangs are packed together, which is cheaper than one by one.

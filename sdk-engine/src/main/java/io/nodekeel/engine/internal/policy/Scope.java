@@ -2,43 +2,71 @@ package io.nodekeel.engine.internal.policy;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.collect.ImmutableMap;
 import io.nodekeel.api.cluster.Gang;
+import io.nodekeel.api.cluster.NodeLabels;
 import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.api.provider.CapacityType;
 import io.nodekeel.engine.internal.placement.Bin;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The nodes that a pod may be planned on.
  *
- * @param keys topology labels
- * @param domain the value that each must have; empty text for a node that lacks it
+ * @param domains for each topology label, the {@linkplain Bin#domain domain} that a node must be in
  */
-record Scope(List<String> keys, List<String> domain, boolean spotAllowed) {
-  static final Scope ANYWHERE = new Scope(List.of(), List.of(), true);
+record Scope(ImmutableMap<String, Object> domains, boolean spotAllowed) {
+  static final Scope ANYWHERE = new Scope(ImmutableMap.of(), true);
 
-  /** The gang's nodes, if one of them has this shape. */
-  static Scope around(NodeShape shape, Gang gang) {
-    List<String> domain = gang.topologyKeys().stream().map(key -> valueOf(key, shape)).toList();
-    return new Scope(gang.topologyKeys(), domain, mayUseSpot(gang));
+  /** Nodes that lack a label agree on it. */
+  private static final String NO_DOMAIN = "";
+
+  /** Where the gang may be, before any of its pods has a node. */
+  static Scope of(Gang gang) {
+    return new Scope(ImmutableMap.of(), gang.spotAllowed() || !gang.hasSeveralPods());
   }
 
-  static boolean mayUseSpot(Gang gang) {
-    return gang.spotAllowed() || !gang.hasSeveralPods();
+  /** The nodes of this scope that agree with the bin on the keys. */
+  Scope around(Bin bin, List<String> keys) {
+    return narrowed(keys, bin::domain);
+  }
+
+  /** The same for a node that might be bought. The keys must not include the hostname. */
+  Scope around(NodeShape template, List<String> keys) {
+    return narrowed(keys, template.labels()::get);
   }
 
   boolean covers(Bin bin) {
-    return covers(bin.room().shape()) && (!bin.isManaged() || allowsCapacityOf(bin.group()));
+    return agrees(bin::domain) && (!bin.isManaged() || allowsCapacityOf(bin.group()));
   }
 
+  /** Whether further nodes of the group would be in it. */
   boolean covers(GroupView group) {
-    return allowsCapacityOf(group) && group.template().map(this::covers).orElse(true);
+    return allowsCapacityOf(group)
+        && !domains.containsKey(NodeLabels.HOSTNAME)
+        && group.template().map(template -> agrees(template.labels()::get)).orElse(true);
   }
 
-  private boolean covers(NodeShape shape) {
-    for (int i = 0; i < keys.size(); i++) {
-      if (!domain.get(i).equals(valueOf(keys.get(i), shape))) {
+  private interface Domains {
+    @Nullable Object of(String key);
+  }
+
+  private Scope narrowed(List<String> keys, Domains node) {
+    Map<String, Object> narrower = new LinkedHashMap<>(domains);
+    keys.forEach(key -> narrower.putIfAbsent(key, requireNonNullElse(node.of(key), NO_DOMAIN)));
+    return new Scope(ImmutableMap.copyOf(narrower), spotAllowed);
+  }
+
+  private boolean agrees(Domains node) {
+    if (domains.isEmpty()) {
+      return true;
+    }
+    for (Map.Entry<String, Object> wanted : domains.entrySet()) {
+      if (!wanted.getValue().equals(requireNonNullElse(node.of(wanted.getKey()), NO_DOMAIN))) {
         return false;
       }
     }
@@ -47,9 +75,5 @@ record Scope(List<String> keys, List<String> domain, boolean spotAllowed) {
 
   private boolean allowsCapacityOf(GroupView group) {
     return spotAllowed || group.state().capacityType() != CapacityType.SPOT;
-  }
-
-  private static String valueOf(String key, NodeShape shape) {
-    return requireNonNullElse(shape.labels().get(key), "");
   }
 }

@@ -1,0 +1,158 @@
+package io.nodekeel.engine.internal;
+
+import io.nodekeel.api.cluster.ClusterState;
+import io.nodekeel.api.cluster.Node;
+import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.api.cluster.Taint;
+import io.nodekeel.api.provider.CloudError;
+import io.nodekeel.api.provider.CloudException;
+import io.nodekeel.api.provider.CloudProvider;
+import io.nodekeel.api.provider.Deletion;
+import io.nodekeel.api.provider.GroupState;
+import io.nodekeel.api.provider.NodeGroup;
+import io.nodekeel.api.provider.Resize;
+import io.nodekeel.api.provider.StateStore;
+import io.nodekeel.engine.Cluster;
+import java.io.IOException;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Stands before everything that the engine changes, and lets nothing through once this process has
+ * stopped leading. It is asked at the last moment, on the thread that is about to make the call.
+ */
+public final class Fence {
+  private static final String DEPOSED = "this autoscaler does not lead";
+
+  private final BooleanSupplier leads;
+
+  public Fence(BooleanSupplier leads) {
+    this.leads = leads;
+  }
+
+  boolean isOpen() {
+    return leads.getAsBoolean();
+  }
+
+  public StateStore around(StateStore store) {
+    return new StateStore() {
+      @Override
+      public Optional<String> read(String key) throws IOException {
+        return store.read(key);
+      }
+
+      @Override
+      public boolean compareAndSet(
+          String key, @Nullable String expected, @Nullable String replacement) throws IOException {
+        checkCluster();
+        return store.compareAndSet(key, expected, replacement);
+      }
+    };
+  }
+
+  CloudProvider around(CloudProvider provider) {
+    return () -> provider.nodeGroups().stream().<NodeGroup>map(FencedGroup::new).toList();
+  }
+
+  Cluster around(Cluster cluster) {
+    return new FencedCluster(cluster);
+  }
+
+  private void checkCluster() throws IOException {
+    if (!isOpen()) {
+      throw new IOException(DEPOSED);
+    }
+  }
+
+  private void checkCloud() throws CloudException {
+    if (!isOpen()) {
+      throw new CloudException(CloudError.Kind.CONFLICT, DEPOSED);
+    }
+  }
+
+  private final class FencedGroup implements NodeGroup {
+    private final NodeGroup group;
+
+    FencedGroup(NodeGroup group) {
+      this.group = group;
+    }
+
+    @Override
+    public String id() {
+      return group.id();
+    }
+
+    @Override
+    public GroupState refresh() throws CloudException {
+      return group.refresh();
+    }
+
+    @Override
+    public void advance() throws CloudException {
+      if (isOpen()) {
+        group.advance();
+      }
+    }
+
+    @Override
+    public void grow(Resize request) throws CloudException {
+      checkCloud();
+      group.grow(request);
+    }
+
+    @Override
+    public void withdraw(Resize request) throws CloudException {
+      checkCloud();
+      group.withdraw(request);
+    }
+
+    @Override
+    public Map<String, CloudError> delete(Deletion request) throws CloudException {
+      checkCloud();
+      return group.delete(request);
+    }
+  }
+
+  private final class FencedCluster implements Cluster {
+    private final Cluster cluster;
+
+    FencedCluster(Cluster cluster) {
+      this.cluster = cluster;
+    }
+
+    @Override
+    public Optional<ClusterState> observe() {
+      return cluster.observe();
+    }
+
+    @Override
+    public Subscription watch(Runnable onChange) {
+      return cluster.watch(onChange);
+    }
+
+    @Override
+    public Optional<Node> readNode(String providerId) throws IOException {
+      return cluster.readNode(providerId);
+    }
+
+    @Override
+    public void taint(String nodeName, Taint taint) throws IOException {
+      checkCluster();
+      cluster.taint(nodeName, taint);
+    }
+
+    @Override
+    public void untaint(String nodeName, String key) throws IOException {
+      checkCluster();
+      cluster.untaint(nodeName, key);
+    }
+
+    @Override
+    public boolean evict(Pod pod) throws IOException {
+      checkCluster();
+      return cluster.evict(pod);
+    }
+  }
+}

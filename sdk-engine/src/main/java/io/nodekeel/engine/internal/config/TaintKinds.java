@@ -1,0 +1,38 @@
+package io.nodekeel.engine.internal.config;
+
+import com.google.common.collect.ImmutableList;
+import io.nodekeel.api.cluster.Taint;
+
+/** Taints that say what state a node is in, and not what it is for. */
+public final class TaintKinds {
+  private static final ImmutableList<String> STARTUP_PREFIXES =
+      ImmutableList.of(
+          "startup-taint.cluster-autoscaler.kubernetes.io/",
+          "ignore-taint.cluster-autoscaler.kubernetes.io/",
+          "node.cloudprovider.kubernetes.io/uninitialized",
+          "karpenter.sh/unregistered");
+
+  private static final ImmutableList<String> STATUS_PREFIXES =
+      ImmutableList.of(
+          "status-taint.cluster-autoscaler.kubernetes.io/",
+          "node.kubernetes.io/",
+          "node.cloudprovider.kubernetes.io/",
+          "cloud.google.com/impending-node-termination",
+          "NodeWithImpairedVolumes",
+          "ToBeDeletedByClusterAutoscaler",
+          "DeletionCandidateOfClusterAutoscaler",
+          "karpenter.sh/disrupted",
+          Taint.OWN_KEY);
+
+  private TaintKinds() {}
+
+  /** Whether it is, by a well-known name, one that a node loses once it has started. */
+  static boolean isStartup(Taint taint) {
+    return STARTUP_PREFIXES.stream().anyMatch(taint.key()::startsWith);
+  }
+
+  /** Whether it is, by a well-known name, one that a working new node does not keep. */
+  public static boolean isPassing(Taint taint) {
+    return isStartup(taint) || STATUS_PREFIXES.stream().anyMatch(taint.key()::startsWith);
+  }
+}

@@ -1,0 +1,187 @@
+package io.nodekeel.engine.internal.config;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import com.google.common.base.Splitter;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Maps;
+import io.nodekeel.api.cluster.GpuRequest;
+import io.nodekeel.api.cluster.NodeShape;
+import io.nodekeel.api.cluster.Resources;
+import io.nodekeel.api.cluster.Taint;
+import io.nodekeel.api.config.Setting;
+import io.nodekeel.api.config.Settings;
+import java.math.BigDecimal;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** What the user says about a group's new nodes, which overrides what the provider says. */
+public final class TemplateSettings {
+  private static final Pattern AMOUNT = Pattern.compile("(\\d+)(Ki|Mi|Gi|Ti)?");
+
+  private static final Setting<Long> CPUS =
+      Setting.of(
+          "template.cpus",
+          "The allocatable CPUs.",
+          "a number above 0, such as 15.5",
+          TemplateSettings::parseCpuMillis);
+  private static final Setting<Long> MEMORY =
+      Setting.of(
+          "template.memory",
+          "The allocatable memory.",
+          "a whole amount with a unit, such as 61Gi",
+          TemplateSettings::parseMemory);
+  private static final Setting<Integer> GPUS =
+      Setting.of(
+          "template.gpus",
+          "The GPUs that a node advertises.",
+          "a whole number from 0 to 4096",
+          text -> NodeShape.builder(Resources.NONE).gpus(Integer.parseInt(text)).build().gpus());
+  private static final Setting<Integer> GPU_MEMORY =
+      Setting.integer("template.gpu-memory-mib", "The memory of one GPU.", 1);
+  private static final Setting<String> GPU_RESOURCE =
+      Setting.text("template.gpu-resource", "The resource by which pods ask for its GPUs, or dra.");
+  private static final Setting<Integer> MAX_PODS =
+      Setting.integer("template.max-pods", "The most pods on a node.", 1);
+  private static final Setting<Map<String, Long>> RESOURCES =
+      Setting.of(
+          "template.resources",
+          "Other allocatable resources.",
+          "a list of NAME=AMOUNT, such as ephemeral-storage=180Gi, without cpu, memory, pods or nvidia.com/gpu",
+          TemplateSettings::parseResources);
+  private static final Setting<Map<String, String>> LABELS =
+      Setting.of(
+          "template.labels",
+          "Labels that are added to the provider's.",
+          "a list of KEY=VALUE",
+          TemplateSettings::parsePairs);
+  private static final Setting<List<Taint>> TAINTS =
+      Setting.of(
+          "template.taints",
+          "Taints that are added to the provider's.",
+          "a list of KEY=VALUE:EFFECT",
+          text -> items(text).stream().map(Taint::parse).toList());
+  private static final Setting<List<String>> STARTUP_TAINTS =
+      Setting.of(
+          "startup-taints",
+          "The keys of taints that a node loses once it has started.",
+          "a list of taint keys",
+          TemplateSettings::items);
+
+  static final ImmutableList<Setting<?>> ALL =
+      ImmutableList.of(
+          CPUS,
+          MEMORY,
+          GPUS,
+          GPU_MEMORY,
+          GPU_RESOURCE,
+          MAX_PODS,
+          RESOURCES,
+          LABELS,
+          TAINTS,
+          STARTUP_TAINTS);
+
+  private final Settings settings;
+  private final List<String> startupKeys;
+
+  TemplateSettings(Settings settings) {
+    this.settings = settings;
+    startupKeys = settings.find(STARTUP_TAINTS).orElse(List.of());
+  }
+
+  /** Whether a node with this taint has not finished starting. */
+  public boolean isStartup(Taint taint) {
+    return startupKeys.contains(taint.key()) || TaintKinds.isStartup(taint);
+  }
+
+  /** Empty if the provider has no template and the settings lack its CPUs or memory. */
+  public Optional<NodeShape> applyTo(Optional<NodeShape> declared) {
+    boolean complete = settings.find(CPUS).isPresent() && settings.find(MEMORY).isPresent();
+    return declared
+        .or(
+            () ->
+                complete
+                    ? Optional.of(NodeShape.builder(Resources.NONE).build())
+                    : Optional.empty())
+        .map(this::applyTo);
+  }
+
+  private NodeShape applyTo(NodeShape declared) {
+    NodeShape.Builder shape = declared.toBuilder().allocatable(resources(declared.allocatable()));
+    settings.find(GPUS).ifPresent(shape::gpus);
+    settings.find(GPU_MEMORY).ifPresent(shape::gpuMemoryMib);
+    settings.find(GPU_RESOURCE).ifPresent(shape::gpuResource);
+    settings.find(MAX_PODS).ifPresent(shape::maxPods);
+    settings.find(LABELS).ifPresent(labels -> labels.forEach(shape::label));
+    return shape
+        .taints(
+            Stream.concat(
+                    declared.taints().stream(), settings.find(TAINTS).orElse(List.of()).stream())
+                .filter(taint -> !isStartup(taint) && !TaintKinds.isPassing(taint))
+                .distinct()
+                .toList())
+        .build();
+  }
+
+  private Resources resources(Resources declared) {
+    Resources size =
+        Resources.of(
+            settings.find(CPUS).orElse(declared.cpuMillis()),
+            settings.find(MEMORY).orElse(declared.memoryBytes()));
+    for (Map.Entry<String, Long> named :
+        Iterables.concat(
+            declared.extended().entrySet(), settings.find(RESOURCES).orElse(Map.of()).entrySet())) {
+      size = size.with(named.getKey(), named.getValue());
+    }
+    return size;
+  }
+
+  private static long parseCpuMillis(String text) {
+    checkArgument(text.matches("\\d{1,9}(\\.\\d{1,3})?"));
+    long millis = new BigDecimal(text).movePointRight(3).longValueExact();
+    checkArgument(millis > 0);
+    return millis;
+  }
+
+  /** A bare number is refused: it would be bytes, and whoever wrote it meant something else. */
+  private static long parseMemory(String text) {
+    checkArgument(text.endsWith("i"));
+    return parseAmount(text);
+  }
+
+  private static long parseAmount(String text) {
+    Matcher amount = AMOUNT.matcher(text);
+    checkArgument(amount.matches());
+    int power = amount.group(2) == null ? 0 : "KMGT".indexOf(amount.group(2).charAt(0)) + 1;
+    return Math.multiplyExact(Long.parseLong(amount.group(1)), 1L << (10 * power));
+  }
+
+  private static Map<String, Long> parseResources(String text) {
+    Map<String, String> pairs = parsePairs(text);
+    checkArgument(
+        Collections.disjoint(pairs.keySet(), List.of("cpu", "memory", "pods", GpuRequest.NVIDIA)));
+    return ImmutableMap.copyOf(Maps.transformValues(pairs, TemplateSettings::parseAmount));
+  }
+
+  private static Map<String, String> parsePairs(String text) {
+    Map<String, String> pairs =
+        Splitter.on(',')
+            .trimResults()
+            .omitEmptyStrings()
+            .withKeyValueSeparator(Splitter.on('=').trimResults())
+            .split(text);
+    checkArgument(!pairs.containsKey(""));
+    return pairs;
+  }
+
+  private static List<String> items(String text) {
+    return Splitter.on(',').trimResults().omitEmptyStrings().splitToList(text);
+  }
+}
