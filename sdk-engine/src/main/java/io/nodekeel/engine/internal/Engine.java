@@ -92,7 +92,9 @@ public final class Engine implements AutoCloseable {
     return forHost(!dryRun, pass -> run(pass, /* mayPutOff= */ false));
   }
 
-  public void setBrake(Brake brake) {
+  public boolean isDryRun() { return dryRun; }
+
+public void setBrake(Brake brake) {
     passes.setBrake(brake);
   }
 

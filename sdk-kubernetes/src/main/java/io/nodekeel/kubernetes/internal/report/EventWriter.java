@@ -1,0 +1,67 @@
+package io.nodekeel.kubernetes.internal.report;
+
+import java.time.temporal.ChronoUnit;
+import io.fabric8.kubernetes.api.model.Event;
+import io.fabric8.kubernetes.api.model.EventBuilder;
+import io.nodekeel.kubernetes.internal.store.Failures;
+import java.net.HttpURLConnection;
+import java.time.Instant;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.api.model.ObjectReference;
+import io.nodekeel.api.policy.ScalingPlan;
+import com.google.common.base.Strings;
+
+/** Writes a feed's events to the API server. */
+public final class EventWriter {
+  private static final String COMPONENT = "nodekeel";
+
+  private final KubernetesClient client;
+  private final EventFeed feed;
+  private final String identity;
+
+  public EventWriter(KubernetesClient client, EventFeed feed, String identity) {
+    this.client = client;
+    this.feed = feed;
+    this.identity = identity;
+  }
+
+  /** Writes the next few. Blocks, and throws {@link KubernetesClientException} at the first that fails. */
+  public void writeBatch(ScalingPlan plan, Instant now) {
+    for (Happening happening : feed.nextBatch(plan, now)) {
+      try {
+        client.v1().events().resource(toEvent(happening, now)).create();
+      } catch (KubernetesClientException e) {
+        if (!namespaceIsGoing(e)) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  private Event toEvent(Happening happening, Instant now) {
+    ObjectReference subject = happening.subject();
+    String time = now.truncatedTo(ChronoUnit.SECONDS).toString();
+    return new EventBuilder()
+        .withNewMetadata()
+        // Events about objects without a namespace have to be in this one.
+        .withNamespace(Strings.isNullOrEmpty(subject.getNamespace()) ? "default" : subject.getNamespace())
+        .withGenerateName(COMPONENT + "-")
+        .endMetadata()
+        .withInvolvedObject(subject)
+        .withType(happening.warning() ? "Warning" : "Normal")
+        .withReason(happening.reason())
+        .withMessage(PlainText.of(happening.message()))
+        .withNewSource(COMPONENT, null)
+        .withReportingComponent(COMPONENT)
+        .withReportingInstance(identity)
+        .withFirstTimestamp(time)
+        .withLastTimestamp(time)
+        .withCount(1)
+        .build();
+  }
+
+  private static boolean namespaceIsGoing(KubernetesClientException e) {
+    return e.getCode() == HttpURLConnection.HTTP_NOT_FOUND || Failures.describe(e).contains("being terminated");
+  }
+}

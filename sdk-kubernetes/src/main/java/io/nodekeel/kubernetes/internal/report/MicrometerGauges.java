@@ -1,0 +1,117 @@
+package io.nodekeel.kubernetes.internal.report;
+
+import com.google.common.util.concurrent.AtomicDouble;
+import java.util.concurrent.ConcurrentHashMap;
+import io.micrometer.core.instrument.Counter;
+import io.nodekeel.engine.Decision;
+import com.google.common.collect.EnumMultiset;
+import java.util.function.Function;
+import io.micrometer.core.instrument.Gauge;
+import io.nodekeel.api.policy.GroupView;
+import java.util.HashMap;
+import java.util.HashSet;
+import com.google.common.collect.ImmutableMultiset;
+import java.util.Map;
+import io.micrometer.core.instrument.Meter;
+import io.micrometer.core.instrument.MeterRegistry;
+import com.google.common.collect.Multiset;
+import io.nodekeel.api.policy.NodeView;
+import java.util.Optional;
+import io.nodekeel.engine.PassResult;
+import io.nodekeel.api.policy.Reason;
+import java.util.Set;
+import io.micrometer.core.instrument.Tags;
+
+import io.micrometer.core.instrument.Tag;
+
+/** The autoscaler's meters in a host's registry. */
+public final class MicrometerGauges implements Gauges {
+  private final MeterRegistry registry;
+  private final Tag owner;
+  private final Map<Meter.Id, AtomicDouble> gauges = new HashMap<>();
+  private final Set<Meter> counters = ConcurrentHashMap.newKeySet();
+  private long droppedSoFar;
+
+  /** Makes the meters of an autoscaler, given its name. */
+public static Function<String, Gauges> in(MeterRegistry registry) { return name -> new MicrometerGauges(registry, name); }
+
+private MicrometerGauges(MeterRegistry registry, String autoscalerName) {
+    this.registry = registry;
+    owner = Tag.of("autoscaler", autoscalerName);
+  }
+
+  @Override
+  public void count(Decision decision) {
+    counter("nodekeel.decisions", "kind", Status.word(decision.kind()), "reason", Status.word(decision.reason().code())).increment();
+    if (decision.kind() == Decision.Kind.GROW) {
+      counter("nodekeel.nodes.requested", "group", decision.subject()).increment(decision.count());
+    }
+  }
+
+  @Override
+  public synchronized void show(Optional<PassResult> pass, int problems, long droppedEvents) {
+    Set<Meter.Id> stale = new HashSet<>(gauges.keySet());
+    Readings readings = (name, value, tags) -> stale.remove(set(name, value, tags));
+    readings.put("nodekeel.leader", pass.isPresent() ? 1 : 0);
+    readings.put("nodekeel.problems", problems);
+    pass.ifPresent(result -> read(result, readings));
+    for (Meter.Id id : stale) {
+      gauges.remove(id);
+      registry.removeByPreFilterId(id);
+    }
+    counter("nodekeel.events.dropped").increment((double) (droppedEvents - droppedSoFar));
+    droppedSoFar = droppedEvents;
+  }
+
+  @Override
+  public synchronized void close() {
+    gauges.keySet().forEach(registry::removeByPreFilterId);
+    gauges.clear();
+    counters.forEach(registry::remove);
+  }
+
+  private interface Readings {
+    void put(String name, double value, String... tags);
+  }
+
+  private static void read(PassResult pass, Readings readings) {
+    Map<String, Multiset<NodeView.Phase>> phases = Status.phasesByGroup(pass.snapshot());
+    for (GroupView group : pass.snapshot().groups().values()) {
+      String[] tag = {"group", group.id()};
+      readings.put("nodekeel.group.size", group.size(), tag);
+      readings.put("nodekeel.group.min.size", group.state().minSize(), tag);
+      readings.put("nodekeel.group.max.size", group.state().maxSize(), tag);
+      readings.put("nodekeel.group.upcoming", group.upcoming(), tag);
+      readings.put("nodekeel.group.growth.blocked", group.growthBlocked().isPresent() ? 1 : 0, tag);
+      group.state().pricePerHour().ifPresent(price -> readings.put("nodekeel.group.cost.per.hour", price * group.size(), tag));
+      for (NodeView.Phase phase : NodeView.Phase.values()) {
+        readings.put("nodekeel.nodes", phases.getOrDefault(group.id(), ImmutableMultiset.of()).count(phase), "group", group.id(), "phase", Status.word(phase));
+      }
+    }
+    readings.put("nodekeel.pods.pending", pass.snapshot().cluster().pendingPods().size());
+    readReasons("nodekeel.pods.waiting", pass.plan().waitingPods(), readings);
+    readReasons("nodekeel.nodes.kept", pass.plan().keptNodes(), readings);
+  }
+
+  private static void readReasons(String name, Map<String, Reason> reasons, Readings readings) {
+    Multiset<Reason.Code> counts = EnumMultiset.create(Reason.Code.class);
+    reasons.values().forEach(reason -> counts.add(reason.code()));
+    counts.forEachEntry((code, count) -> readings.put(name, count, "reason", Status.word(code)));
+  }
+
+  private Meter.Id set(String name, double value, String... tags) {
+    Meter.Id id = new Meter.Id(name, Tags.of(tags).and(owner), null, null, Meter.Type.GAUGE);
+    gauges.computeIfAbsent(id, key -> {
+          AtomicDouble holder = new AtomicDouble(value);
+          Gauge.builder(name, holder, AtomicDouble::get).tags(key.getTags()).register(registry);
+          return holder;
+        }).set(value);
+    return id;
+  }
+
+  private Counter counter(String name, String... tags) {
+    Counter counter = registry.counter(name, Tags.of(tags).and(owner));
+    counters.add(counter);
+    return counter;
+  }
+}

@@ -1,0 +1,5 @@
+/** Events, the status ConfigMap and meters. */
+@NullMarked
+package io.nodekeel.kubernetes.internal.report;
+
+import org.jspecify.annotations.NullMarked;
