@@ -40,6 +40,11 @@ public final class ResourceLists {
     return amounts(left).equals(amounts(right));
   }
 
+  /** The exact amount in base units. fabric8's own conversion rounds to 16 digits. */
+  public static BigDecimal amountOf(Quantity quantity) {
+    return Quantities.amountOf(quantity);
+  }
+
   /** Adds two counts, giving the largest or smallest {@code long} instead of overflowing. */
   public static long saturatingAdd(long left, long right) {
     return LongMath.saturatedAdd(left, right);

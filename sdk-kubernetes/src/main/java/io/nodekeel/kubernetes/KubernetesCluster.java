@@ -1,0 +1,130 @@
+package io.nodekeel.kubernetes;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.ImmutableList;
+import io.fabric8.kubernetes.api.model.ObjectReference;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.nodekeel.api.cluster.ClusterState;
+import io.nodekeel.api.cluster.Node;
+import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.api.cluster.Taint;
+import io.nodekeel.api.config.Setting;
+import io.nodekeel.api.config.Settings;
+import io.nodekeel.engine.Cluster;
+import io.nodekeel.kubernetes.internal.Notice;
+import io.nodekeel.kubernetes.internal.api.ApiServer;
+import io.nodekeel.kubernetes.internal.api.NodeReads;
+import io.nodekeel.kubernetes.internal.api.NodeTaints;
+import io.nodekeel.kubernetes.internal.api.PodEvictions;
+import io.nodekeel.kubernetes.internal.facts.Conventions;
+import io.nodekeel.kubernetes.internal.facts.FactReader;
+import io.nodekeel.kubernetes.internal.facts.Kind;
+import io.nodekeel.kubernetes.internal.translate.Audience;
+import io.nodekeel.kubernetes.internal.translate.ClusterView;
+import io.nodekeel.kubernetes.internal.watch.Follower;
+import java.io.IOException;
+import java.time.Clock;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A live Kubernetes cluster, as the engine sees and changes it. KAI and Dynamic Resource Allocation
+ * are used wherever the API server has them. Thread-safe.
+ */
+public final class KubernetesCluster implements Cluster, AutoCloseable {
+  private static final Logger logger = LoggerFactory.getLogger(KubernetesCluster.class);
+
+  private final ClusterView view;
+  private final Follower follower;
+  private final NodeReads reads;
+  private final NodeTaints taints;
+  private final PodEvictions evictions;
+
+  private KubernetesCluster(
+      KubernetesClient client, Settings settings, Clock clock, Consumer<Notice> notices) {
+    FactReader reader = new FactReader(Conventions.of(settings));
+    ApiServer server = new ApiServer(client);
+    view = new ClusterView(reader, Audience.AUTOSCALER, clock);
+    follower = new Follower(server, reader, view, notices);
+    reads = new NodeReads(server, reader, view, clock);
+    taints = new NodeTaints(server);
+    evictions = new PodEvictions(server, view);
+  }
+
+  /**
+   * Begins to follow the cluster, without blocking. It keeps trying while the API server is down or
+   * refuses. Malformed objects are logged.
+   *
+   * @param client stays the host's, and must be open until this is closed
+   * @param settings from which those of {@link #settings} are read
+   */
+  public static KubernetesCluster start(KubernetesClient client, Settings settings, Clock clock) {
+    return start(client, settings, clock, notice -> logger.warn("{}", notice.message()));
+  }
+
+  /** {@code notices} must be quick. It hears of each object and cause once. */
+  static KubernetesCluster start(
+      KubernetesClient client, Settings settings, Clock clock, Consumer<Notice> notices) {
+    KubernetesCluster cluster =
+        new KubernetesCluster(client, settings, requireNonNull(clock), notices);
+    cluster.follower.start();
+    return cluster;
+  }
+
+  /** The settings that are read, with their full keys. */
+  public static ImmutableList<Setting<?>> settings() {
+    return Conventions.SETTINGS;
+  }
+
+  @Override
+  public Optional<ClusterState> observe() {
+    return follower.state();
+  }
+
+  @Override
+  public Subscription watch(Runnable onChange) {
+    return follower.watch(onChange);
+  }
+
+  @Override
+  public Optional<Node> readNode(String providerId) throws IOException {
+    return reads.read(providerId);
+  }
+
+  @Override
+  public void taint(String nodeName, Taint taint) throws IOException {
+    taints.set(nodeName, taint);
+  }
+
+  @Override
+  public void untaint(String nodeName, String key) throws IOException {
+    taints.remove(nodeName, key);
+  }
+
+  @Override
+  public boolean evict(Pod pod) throws IOException {
+    return evictions.evict(pod);
+  }
+
+  /** Ends the watches and our threads. The client stays open. */
+  @Override
+  public void close() {
+    follower.close();
+  }
+
+  Optional<ObjectReference> podReference(String podId) {
+    return view.find(Kind.POD, podId).map(pod -> Kind.POD.reference(podId, pod.uid()));
+  }
+
+  Optional<ObjectReference> nodeReference(String nodeName) {
+    return view.find(Kind.NODE, nodeName).map(node -> Kind.NODE.reference(nodeName, node.uid()));
+  }
+
+  /** Why the view is incomplete, or is not following the API server. */
+  Optional<String> trouble() {
+    return follower.trouble();
+  }
+}

@@ -1,0 +1,133 @@
+package io.nodekeel.kubernetes.internal.api;
+
+import static com.google.common.base.Strings.isNullOrEmpty;
+import static com.google.common.base.Strings.nullToEmpty;
+
+import com.google.common.base.Throwables;
+import io.fabric8.kubernetes.api.model.APIResourceList;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.KubernetesResourceList;
+import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.RequestConfigBuilder;
+import io.fabric8.kubernetes.client.Watch;
+import io.fabric8.kubernetes.client.Watcher;
+import io.fabric8.kubernetes.client.dsl.MixedOperation;
+import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
+import io.nodekeel.kubernetes.internal.facts.Kind;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** The host's client, set up to fail at once: callers retry by rules of their own. Thread-safe. */
+public final class ApiServer {
+  private static final long PAGE = 500;
+  private static final String UNFINISHED = "status.phase!=Succeeded,status.phase!=Failed";
+
+  private final KubernetesClient client;
+
+  /** The derived client shares the host's connections, so it is never closed. */
+  public ApiServer(KubernetesClient host) {
+    client =
+        host.newClient(
+                new RequestConfigBuilder(host.getConfiguration().getRequestConfig())
+                    .withRequestRetryBackoffLimit(0)
+                    .withWatchReconnectLimit(0)
+                    .build())
+            .adapt(KubernetesClient.class);
+  }
+
+  KubernetesClient client() {
+    return client;
+  }
+
+  /** Asks in which version the server has a kind, if in any that we read. */
+  public Optional<String> servedVersion(Kind<?> kind) {
+    for (String version : kind.versions()) {
+      if (Kind.BUILT_IN.contains(kind)) {
+        return Optional.of(version);
+      }
+      APIResourceList served = client.getApiResources(kind.group() + "/" + version);
+      if (served != null
+          && served.getResources().stream()
+              .anyMatch(resource -> resource.getName().equals(kind.plural()))) {
+        return Optional.of(version);
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** Lists all that matters of a kind, and returns the resource version from which to watch. */
+  public String list(Kind<?> kind, String version, Consumer<HasMetadata> each) {
+    return list(kind, version, selecting(kind), each);
+  }
+
+  /** One page at a time is in memory. */
+  String list(
+      Kind<?> kind, String version, ListOptionsBuilder options, Consumer<HasMetadata> each) {
+    String next = null;
+    while (true) {
+      KubernetesResourceList<? extends HasMetadata> page =
+          operation(kind, version)
+              .inAnyNamespace()
+              .list(options.withLimit(PAGE).withContinue(next).build());
+      page.getItems().forEach(each);
+      next = page.getMetadata().getContinue();
+      if (isNullOrEmpty(next)) {
+        return nullToEmpty(page.getMetadata().getResourceVersion());
+      }
+    }
+  }
+
+  /** Opens a watch that does not reconnect. */
+  @SuppressWarnings("unchecked") // The watcher only consumes.
+  public Watch watch(
+      Kind<?> kind, String version, String resourceVersion, Watcher<HasMetadata> watcher) {
+    return ((MixedOperation<HasMetadata, ?, ?>) operation(kind, version))
+        .inAnyNamespace()
+        .watch(
+            selecting(kind)
+                .withResourceVersion(resourceVersion)
+                .withAllowWatchBookmarks(true)
+                .build(),
+            watcher);
+  }
+
+  /** Says what went wrong, without the request. */
+  public static String describe(RuntimeException failure) {
+    for (Throwable cause : Throwables.getCausalChain(failure)) {
+      if (cause instanceof KubernetesClientException refusal
+          && refusal.getStatus() != null
+          && refusal.getCode() > 0) {
+        return "HTTP " + refusal.getCode() + ": " + refusal.getStatus().getMessage();
+      }
+    }
+    return "the API server did not answer: " + Throwables.getRootCause(failure);
+  }
+
+  static IOException failure(String action, RuntimeException cause) {
+    return new IOException("cannot " + action + " (" + describe(cause) + ")", cause);
+  }
+
+  private static ListOptionsBuilder selecting(Kind<?> kind) {
+    return new ListOptionsBuilder().withFieldSelector(kind == Kind.POD ? UNFINISHED : null);
+  }
+
+  /** Optional kinds come untyped, so that one object which does not fit its type spoils no list. */
+  private MixedOperation<
+          ? extends HasMetadata, ? extends KubernetesResourceList<? extends HasMetadata>, ?>
+      operation(Kind<?> kind, String version) {
+    if (Kind.BUILT_IN.contains(kind)) {
+      return client.resources(kind.type());
+    }
+    return client.genericKubernetesResources(
+        new ResourceDefinitionContext.Builder()
+            .withGroup(kind.group())
+            .withVersion(version)
+            .withKind(kind.name())
+            .withPlural(kind.plural())
+            .withNamespaced(kind.isNamespaced())
+            .build());
+  }
+}

@@ -1,0 +1,115 @@
+package io.nodekeel.kubernetes.internal.api;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
+import io.nodekeel.kubernetes.internal.facts.FactReader;
+import io.nodekeel.kubernetes.internal.facts.Kind;
+import io.nodekeel.kubernetes.internal.facts.NodeFacts;
+import io.nodekeel.kubernetes.internal.translate.ClusterView;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds a node on the API server by its provider ID, on which the server cannot select. The view
+ * only suggests a name; that no node has the ID is shown by a listing.
+ */
+final class NodeFinder {
+  /** A batch of instances that never registered shares one listing for this long. */
+  private static final Duration LISTING_LIFE = Duration.ofSeconds(2);
+
+  private static final int MAX_SINGLE_READS = 10;
+
+  /**
+   * The nodes at one moment.
+   *
+   * @param unidentified those that had no provider ID yet
+   * @param asked the IDs that it has answered for. Whoever asks again wants a new look
+   */
+  private record Listing(
+      Instant at, Map<String, String> namesById, List<String> unidentified, Set<String> asked) {}
+
+  private final ApiServer server;
+  private final FactReader reader;
+  private final ClusterView view;
+  private final Clock clock;
+  private @Nullable Listing last;
+
+  NodeFinder(ApiServer server, FactReader reader, ClusterView view, Clock clock) {
+    this.server = server;
+    this.reader = reader;
+    this.view = view;
+    this.clock = clock;
+  }
+
+  Optional<NodeFacts> find(String providerId) {
+    return firstWith(
+            providerId, view.under(Kind.NODE, providerId).stream().map(NodeFacts::name).toList())
+        .or(() -> firstWith(providerId, candidates(providerId)));
+  }
+
+  private Optional<NodeFacts> firstWith(String providerId, List<String> names) {
+    for (String name : names) {
+      HasMetadata node = server.client().nodes().withName(name).get();
+      NodeFacts facts = node == null ? null : reader.read(Kind.NODE, node).facts();
+      if (facts != null && facts.providerId().equals(providerId)) {
+        return Optional.of(facts);
+      }
+    }
+    return Optional.empty();
+  }
+
+  private synchronized List<String> candidates(String providerId) {
+    Listing listing = last;
+    List<String> names = new ArrayList<>();
+    if (listing != null && !listing.asked.contains(providerId) && stillHolds(listing)) {
+      names.addAll(listing.unidentified);
+    } else {
+      listing = list();
+      last = listing;
+    }
+    listing.asked.add(providerId);
+    Optional.ofNullable(listing.namesById.get(providerId)).ifPresent(names::add);
+    return names;
+  }
+
+  private boolean stillHolds(Listing listing) {
+    if (listing.unidentified.size() > MAX_SINGLE_READS
+        || Duration.between(listing.at, clock.instant()).abs().compareTo(LISTING_LIFE) > 0) {
+      return false;
+    }
+    var first = server.client().nodes().list(new ListOptionsBuilder().withLimit(1L).build());
+    long count =
+        first.getItems().size()
+            + requireNonNullElse(first.getMetadata().getRemainingItemCount(), 0L);
+    return count == listing.namesById.size() + listing.unidentified.size();
+  }
+
+  private Listing list() {
+    Map<String, String> namesById = new HashMap<>();
+    List<String> unidentified = new ArrayList<>();
+    server.list(
+        Kind.NODE,
+        "v1",
+        object -> {
+          NodeFacts node = requireNonNull(reader.read(Kind.NODE, object).facts());
+          if (node.providerId().isEmpty()) {
+            unidentified.add(node.name());
+          } else {
+            namesById.put(node.providerId(), node.name());
+          }
+        });
+    return new Listing(clock.instant(), namesById, unidentified, new HashSet<>());
+  }
+}

@@ -1,0 +1,97 @@
+package io.nodekeel.kubernetes.internal.api;
+
+import static com.google.common.base.Strings.nullToEmpty;
+import static java.net.HttpURLConnection.HTTP_CONFLICT;
+import static java.net.HttpURLConnection.HTTP_NOT_FOUND;
+
+import io.fabric8.kubernetes.api.model.DeleteOptionsBuilder;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.ObjectReference;
+import io.fabric8.kubernetes.api.model.Status;
+import io.fabric8.kubernetes.api.model.policy.v1.EvictionBuilder;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.kubernetes.internal.facts.Kind;
+import io.nodekeel.kubernetes.internal.translate.ClusterView;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Evicts a pod, and never a successor that has taken its name. */
+public final class PodEvictions {
+  private static final int TOO_MANY_REQUESTS = 429;
+
+  private final KubernetesClient client;
+  private final ClusterView view;
+
+  public PodEvictions(ApiServer server, ClusterView view) {
+    client = server.client();
+    this.view = view;
+  }
+
+  /** Returns false if a disruption budget forbids it. */
+  public boolean evict(Pod pod) throws IOException {
+    try {
+      // The precondition alone is safe, but the server takes ten seconds to report that it failed.
+      Optional<ObjectMeta> current = current(pod).filter(now -> isSame(pod, now));
+      return current.isEmpty() || evict(pod, current.get().getUid());
+    } catch (KubernetesClientException e) {
+      throw ApiServer.failure("evict pod " + pod.id(), e);
+    }
+  }
+
+  private boolean evict(Pod pod, String uid) {
+    ObjectReference name = Kind.POD.reference(pod.id(), uid);
+    try {
+      // The client's own evict() cannot tell a budget from a server that is overloaded.
+      client.raw(
+          "/api/v1/namespaces/" + name.getNamespace() + "/pods/" + name.getName() + "/eviction",
+          "POST",
+          new EvictionBuilder()
+              .withNewMetadata()
+              .withNamespace(name.getNamespace())
+              .withName(name.getName())
+              .endMetadata()
+              .withDeleteOptions(
+                  new DeleteOptionsBuilder()
+                      .withNewPreconditions()
+                      .withUid(uid)
+                      .endPreconditions()
+                      .build())
+              .build());
+      return true;
+    } catch (KubernetesClientException e) {
+      if (e.getCode() == TOO_MANY_REQUESTS && isAboutBudget(e.getStatus())) {
+        return false;
+      }
+      if (e.getCode() == HTTP_NOT_FOUND
+          || (e.getCode() == HTTP_CONFLICT
+              && current(pod).filter(now -> uid.equals(now.getUid())).isEmpty())) {
+        return true;
+      }
+      throw e;
+    }
+  }
+
+  /** A copy of one of our pods is known only by its name and age. */
+  private boolean isSame(Pod pod, ObjectMeta now) {
+    return view.uidOf(pod)
+        .map(uid -> uid.equals(now.getUid()))
+        .orElseGet(() -> Instant.parse(now.getCreationTimestamp()).equals(pod.createdAt()));
+  }
+
+  private Optional<ObjectMeta> current(Pod pod) {
+    ObjectReference name = Kind.POD.reference(pod.id(), "");
+    return Optional.ofNullable(
+            client.pods().inNamespace(name.getNamespace()).withName(name.getName()).get())
+        .map(HasMetadata::getMetadata);
+  }
+
+  /** A budget that its controller has yet to process gives the message without the cause. */
+  private static boolean isAboutBudget(@Nullable Status status) {
+    return status != null && nullToEmpty(status.getMessage()).contains("disruption budget");
+  }
+}

@@ -1,0 +1,92 @@
+package io.nodekeel.kubernetes.internal.facts;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
+import com.google.common.primitives.Ints;
+import io.fabric8.kubernetes.api.model.Quantity;
+import io.nodekeel.api.cluster.GpuRequest;
+import io.nodekeel.api.cluster.Resources;
+import io.nodekeel.scheduling.constants.KaiResources;
+import io.nodekeel.scheduling.resources.ResourceLists;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Exact amounts by resource name, and their split into GPUs and the rest. Mutable. */
+final class Amounts {
+  /** The resources that count whole devices. Of several, the first stands for the GPUs. */
+  private static final ImmutableList<String> GPUS =
+      ImmutableList.of(
+          GpuRequest.NVIDIA, KaiResources.AMD_GPU, "habana.ai/gaudi", "gpu.intel.com/xe");
+
+  private static final BigDecimal LARGEST = BigDecimal.valueOf(Long.MAX_VALUE);
+
+  private final Map<String, BigDecimal> amounts = new HashMap<>();
+
+  static Amounts of(@Nullable Map<String, Quantity> quantities) {
+    Amounts result = new Amounts();
+    if (quantities != null) {
+      quantities.forEach(
+          (name, quantity) -> {
+            BigDecimal amount = ResourceLists.amountOf(quantity);
+            checkArgument(amount.signum() >= 0, "the amount of %s is negative", name);
+            result.amounts.put(name, amount);
+          });
+    }
+    return result;
+  }
+
+  void add(Amounts other) {
+    other.amounts.forEach((name, amount) -> amounts.merge(name, amount, BigDecimal::add));
+  }
+
+  void raiseTo(Amounts other) {
+    other.amounts.forEach((name, amount) -> amounts.merge(name, amount, BigDecimal::max));
+  }
+
+  /** Takes over the other's amounts of the chosen resources. */
+  void replace(Amounts other, Predicate<String> chosen) {
+    amounts.putAll(Maps.filterKeys(other.amounts, chosen::test));
+  }
+
+  boolean has(String name) {
+    return amounts.containsKey(name);
+  }
+
+  /** Rounded up, as the scheduler does. */
+  long whole(String name) {
+    return roundUp(amounts.getOrDefault(name, BigDecimal.ZERO));
+  }
+
+  String gpuResource() {
+    return GPUS.stream().filter(name -> whole(name) > 0).findFirst().orElse(GpuRequest.NVIDIA);
+  }
+
+  int gpus() {
+    return Ints.saturatedCast(whole(gpuResource()));
+  }
+
+  /** All but the GPUs and the pod slots. */
+  Resources resources() {
+    Resources resources =
+        Resources.of(
+            roundUp(amounts.getOrDefault("cpu", BigDecimal.ZERO).movePointRight(3)),
+            whole("memory"));
+    for (String name :
+        Sets.difference(amounts.keySet(), Set.of("cpu", "memory", "pods", gpuResource()))) {
+      resources = resources.with(name, whole(name));
+    }
+    return resources;
+  }
+
+  private static long roundUp(BigDecimal amount) {
+    return amount.setScale(0, RoundingMode.CEILING).min(LARGEST).longValueExact();
+  }
+}

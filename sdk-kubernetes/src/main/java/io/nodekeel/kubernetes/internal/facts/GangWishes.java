@@ -1,0 +1,37 @@
+package io.nodekeel.kubernetes.internal.facts;
+
+import com.google.common.collect.ImmutableList;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a PodGroup or a pod departs from the defaults for gangs.
+ *
+ * @param topologyKeys null if the default stands
+ */
+public record GangWishes(@Nullable ImmutableList<String> topologyKeys, boolean spot) {
+  static final GangWishes NONE = new GangWishes(null, false);
+
+  private static final Pattern LABEL_KEY =
+      Pattern.compile("([a-z0-9.-]+/)?[A-Za-z0-9][A-Za-z0-9._-]*");
+
+  static GangWishes read(Reading reading) {
+    String spot = reading.annotation(Annotations.SPOT);
+    if (!Set.of("", "true", "false").contains(spot)) {
+      throw new IllegalArgumentException(
+          Annotations.isNot(Annotations.SPOT, spot, "true or false"));
+    }
+    String topology = reading.annotation(Annotations.GANG_TOPOLOGY);
+    List<String> keys = topology.equals("none") ? List.of() : Annotations.items(topology);
+    if (!keys.stream().allMatch(LABEL_KEY.asMatchPredicate())) {
+      throw new IllegalArgumentException(
+          Annotations.isNot(
+              Annotations.GANG_TOPOLOGY, topology, "none or a comma-separated list of label keys"));
+    }
+    return reading.share(
+        new GangWishes(
+            topology.isBlank() ? null : ImmutableList.copyOf(keys), spot.equals("true")));
+  }
+}

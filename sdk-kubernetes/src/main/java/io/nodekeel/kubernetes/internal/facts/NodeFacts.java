@@ -1,0 +1,134 @@
+package io.nodekeel.kubernetes.internal.facts;
+
+import static com.google.common.base.Strings.nullToEmpty;
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.primitives.Ints;
+import com.google.common.primitives.Longs;
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.NodeSpec;
+import io.fabric8.kubernetes.api.model.NodeStatus;
+import io.nodekeel.api.cluster.NodeLabels;
+import io.nodekeel.api.cluster.NodeShape;
+import io.nodekeel.api.cluster.Resources;
+import io.nodekeel.api.cluster.Taint;
+import io.nodekeel.scheduling.resources.ResourceLists;
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is kept of a node.
+ *
+ * @param protection why it must stay
+ */
+public record NodeFacts(
+    String name,
+    String uid,
+    String providerId,
+    NodeShape shape,
+    Instant createdAt,
+    boolean ready,
+    boolean cordoned,
+    boolean deletionDelayed,
+    @Nullable String protection)
+    implements Facts {
+  /** Not a real label: it marks a node in MIG mode with its strategy. */
+  public static final String MIG = "nodekeel.io/mig";
+
+  /** The most that a shape takes. Only extreme time slicing reaches it. */
+  public static final int MAX_GPUS = 4096;
+
+  private static final long MIB = 1 << 20;
+
+  static NodeFacts read(Node node, Reading reading) {
+    NodeSpec spec = requireNonNullElse(node.getSpec(), new NodeSpec());
+    NodeStatus status = requireNonNullElse(node.getStatus(), new NodeStatus());
+    return new NodeFacts(
+        reading.share(reading.key()),
+        reading.uid(),
+        nullToEmpty(spec.getProviderID()),
+        shape(spec, status, reading),
+        reading.createdAt(),
+        status.getConditions().stream()
+            .anyMatch(
+                condition ->
+                    "Ready".equals(condition.getType()) && "True".equals(condition.getStatus())),
+        Boolean.TRUE.equals(spec.getUnschedulable()),
+        reading.annotations().keySet().stream()
+            .anyMatch(key -> key.startsWith(Annotations.DELAY_DELETION_PREFIX)),
+        Stream.of(Annotations.SCALE_DOWN_DISABLED, Annotations.DO_NOT_DISRUPT)
+            .filter(key -> reading.annotation(key).equals("true"))
+            .map(key -> "it is annotated " + key + "=true")
+            .findFirst()
+            .orElse(null));
+  }
+
+  /** A node that offers nothing and stays. */
+  static NodeFacts unreadable(GenericKubernetesResource object, String flaw, Reading reading) {
+    Object providerId = object.get("spec", "providerID");
+    NodeShape shape = NodeShape.builder(Resources.NONE).maxPods(0).labels(reading.labels()).build();
+    return new NodeFacts(
+        reading.key(),
+        reading.uid(),
+        Objects.toString(providerId, ""),
+        shape,
+        Instant.EPOCH,
+        false,
+        true,
+        false,
+        "it is malformed: " + flaw);
+  }
+
+  @Override
+  public List<String> headings() {
+    return providerId.isEmpty() ? List.of() : List.of(providerId);
+  }
+
+  private static NodeShape shape(NodeSpec spec, NodeStatus status, Reading reading) {
+    Amounts offered =
+        Amounts.of(
+            status.getAllocatable().isEmpty() ? status.getCapacity() : status.getAllocatable());
+    Resources resources = reading.share(offered.resources());
+    NodeShape.Builder shape =
+        NodeShape.builder(resources)
+            .gpus(Math.min(offered.gpus(), MAX_GPUS))
+            .gpuResource(offered.gpuResource())
+            .gpuMemoryMib(gpuMemoryMib(reading))
+            .labels(reading.labels())
+            .label(NodeLabels.NAME, reading.share(reading.key()))
+            .taints(
+                spec.getTaints().stream()
+                    .map(
+                        taint ->
+                            new Taint(
+                                taint.getKey(),
+                                nullToEmpty(taint.getValue()),
+                                Taint.Effect.parse(nullToEmpty(taint.getEffect()))))
+                    .map(reading::share)
+                    .toList());
+    if (offered.has("pods")) {
+      shape.maxPods(Ints.saturatedCast(offered.whole("pods")));
+    }
+    String migEnabled = reading.label(io.nodekeel.scheduling.constants.NodeLabels.MIG_ENABLED);
+    if (migEnabled.isEmpty()
+        ? resources.extended().keySet().stream().anyMatch(ResourceLists::isMigResource)
+        : migEnabled.equals("true")) {
+      shape.label(MIG, reading.label(io.nodekeel.scheduling.constants.NodeLabels.MIG_STRATEGY));
+    }
+    return shape.build();
+  }
+
+  private static long gpuMemoryMib(Reading reading) {
+    Long stated =
+        Longs.tryParse(reading.label(io.nodekeel.scheduling.constants.NodeLabels.GPU_MEMORY));
+    if (stated == null || stated < 0) {
+      return 0;
+    }
+    // Some versions of the GPU feature discovery write bytes.
+    return stated >= MIB ? stated / MIB : stated;
+  }
+}

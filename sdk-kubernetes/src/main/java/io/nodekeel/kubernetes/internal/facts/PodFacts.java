@@ -1,0 +1,265 @@
+package io.nodekeel.kubernetes.internal.facts;
+
+import static com.google.common.base.Strings.isNullOrEmpty;
+import static com.google.common.collect.ImmutableList.toImmutableList;
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ImmutableSet;
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodBuilder;
+import io.fabric8.kubernetes.api.model.PodSpec;
+import io.fabric8.kubernetes.api.model.PodStatus;
+import io.fabric8.kubernetes.api.model.Volume;
+import io.nodekeel.api.cluster.Gang;
+import io.nodekeel.api.cluster.GpuRequest;
+import io.nodekeel.scheduling.constants.KaiAnnotations;
+import io.nodekeel.scheduling.constants.KaiDefaults;
+import io.nodekeel.scheduling.constants.KaiLabels;
+import io.nodekeel.scheduling.model.GoDuration;
+import io.nodekeel.scheduling.resources.DraClaims;
+import io.nodekeel.scheduling.resources.GpuRequests;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.OptionalDouble;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is kept of a pod that has not finished. Absent text is empty.
+ *
+ * @param deletedAt when its grace period ends, if it is terminating
+ * @param kai null unless KAI schedules it
+ */
+public record PodFacts(
+    String id,
+    String namespace,
+    String uid,
+    Instant createdAt,
+    Stage stage,
+    String nodeName,
+    String nominatedNode,
+    @Nullable Instant deletedAt,
+    ImmutableMap<String, String> labels,
+    int priority,
+    Needs needs,
+    Tenure tenure,
+    Demand demand,
+    ImmutableList<String> volumeClaims,
+    ImmutableList<String> resourceClaims,
+    @Nullable Member kai)
+    implements Facts {
+  /** Stands for a ResourceClaim that is yet to be made from its template. */
+  public static final String UNMADE_CLAIM = "";
+
+  /** How far the scheduler has got with it. */
+  public enum Stage {
+    GATED,
+    UNJUDGED,
+    UNSCHEDULABLE,
+    BOUND
+  }
+
+  /**
+   * When a node may be bought for it.
+   *
+   * @param hindrance why none may
+   */
+  public record Demand(Duration delay, @Nullable String hindrance) {}
+
+  /**
+   * What KAI reads from a pod.
+   *
+   * @param group the key of its PodGroup
+   * @param gpuGroups the shared devices that it is on
+   */
+  public record Member(
+      String group, String leaf, ImmutableList<String> gpuGroups, GangWishes wishes) {}
+
+  public static String inGroup(String group) {
+    return "group " + group;
+  }
+
+  public static String usingVolumeClaim(String claim) {
+    return "volume " + claim;
+  }
+
+  public static String usingResourceClaim(String claim) {
+    return "claim " + claim;
+  }
+
+  @Override
+  public List<String> headings() {
+    List<String> headings = new ArrayList<>();
+    if (kai != null && !kai.group.isEmpty()) {
+      headings.add(inGroup(kai.group));
+    }
+    if (stage == Stage.BOUND) {
+      volumeClaims.forEach(claim -> headings.add(usingVolumeClaim(claim)));
+    }
+    resourceClaims.stream()
+        .filter(claim -> !claim.equals(UNMADE_CLAIM))
+        .forEach(claim -> headings.add(usingResourceClaim(claim)));
+    return headings;
+  }
+
+  static @Nullable PodFacts read(Pod pod, Reading reading) {
+    return read(pod, null, reading);
+  }
+
+  private static @Nullable PodFacts read(Pod pod, @Nullable String knownFlaw, Reading reading) {
+    PodSpec spec = requireNonNullElse(pod.getSpec(), new PodSpec());
+    PodStatus status = requireNonNullElse(pod.getStatus(), new PodStatus());
+    if ("Succeeded".equals(status.getPhase())
+        || "Failed".equals(status.getPhase())
+        || isScalingPod(reading)) {
+      return null;
+    }
+    boolean byKai = reading.conventions().kaiScheduler().equals(spec.getSchedulerName());
+    boolean reservation = isReservationPod(reading);
+    Tenure tenure = reservation ? Tenure.NODE_BOUND : Tenure.read(pod, spec, status, reading);
+    String flaw = knownFlaw;
+    Needs needs = Needs.UNKNOWN;
+    GangWishes wishes = GangWishes.NONE;
+    try {
+      // What is read before a failure is kept, so that the pod still takes its room.
+      needs = Needs.read(spec, status, byKai, reading);
+      if (reservation) {
+        // The device is counted once, from the pods that share it.
+        needs = needs.withGpus(GpuRequest.NONE, OptionalDouble.empty());
+      } else if (byKai) {
+        needs = KaiGpus.apply(pod, needs);
+        wishes = GangWishes.read(reading);
+      }
+    } catch (IllegalArgumentException e) {
+      flaw = reading.malformed(e);
+    }
+    if (flaw != null) {
+      flaw = "it is malformed: " + flaw;
+      tenure = new Tenure(tenure.nodeBound(), false, false, flaw, null, null);
+    }
+    return new PodFacts(
+        reading.key(),
+        reading.namespace(),
+        reading.uid(),
+        reading.createdAt(),
+        stage(spec, status),
+        reading.text(spec.getNodeName()),
+        reading.text(status.getNominatedNodeName()),
+        Reading.time(pod.getMetadata().getDeletionTimestamp()).orElse(null),
+        reading.labels(),
+        requireNonNullElse(spec.getPriority(), 0),
+        reading.share(tenure.nodeBound() ? needs.onAnyNode() : needs),
+        reading.share(tenure),
+        reading.share(flaw == null ? demand(reading) : new Demand(Duration.ZERO, flaw)),
+        volumeClaims(pod, spec, reading),
+        spec.getResourceClaims().stream()
+            .map(
+                entry -> DraClaims.claimName(pod, entry).map(reading::sibling).orElse(UNMADE_CLAIM))
+            .distinct()
+            .collect(toImmutableList()),
+        byKai && !reservation ? member(pod, wishes, reading) : null);
+  }
+
+  /** Keeps where the pod is and no more, which is enough to hold its node. */
+  static @Nullable PodFacts unreadable(
+      GenericKubernetesResource object, String flaw, Reading reading) {
+    Object nodeName = object.get("spec", "nodeName");
+    Object phase = object.get("status", "phase");
+    Pod bare =
+        new PodBuilder()
+            .withNewMetadata()
+            .withName(object.getMetadata().getName())
+            .endMetadata()
+            .withNewSpec()
+            .withNodeName(Objects.toString(nodeName, ""))
+            .endSpec()
+            .withNewStatus()
+            .withPhase(Objects.toString(phase, ""))
+            .endStatus()
+            .build();
+    return read(bare, flaw, reading);
+  }
+
+  private static Stage stage(PodSpec spec, PodStatus status) {
+    if (!isNullOrEmpty(spec.getNodeName())) {
+      return Stage.BOUND;
+    }
+    if (!spec.getSchedulingGates().isEmpty()) {
+      return Stage.GATED;
+    }
+    boolean marked =
+        status.getConditions().stream()
+            .anyMatch(
+                condition ->
+                    "PodScheduled".equals(condition.getType())
+                        && "False".equals(condition.getStatus())
+                        && "Unschedulable".equals(condition.getReason()));
+    return marked ? Stage.UNSCHEDULABLE : Stage.UNJUDGED;
+  }
+
+  private static Demand demand(Reading reading) {
+    String delay = reading.annotation(Annotations.SCALE_UP_DELAY);
+    if (delay.isEmpty()) {
+      return new Demand(Duration.ZERO, null);
+    }
+    return GoDuration.tryParse(delay)
+        .map(GoDuration::toDuration)
+        .map(length -> new Demand(length.isNegative() ? Duration.ZERO : length, null))
+        .orElseGet(
+            () ->
+                new Demand(
+                    Duration.ZERO,
+                    reading.malformed(
+                        Annotations.isNot(
+                            Annotations.SCALE_UP_DELAY, delay, "a duration such as 90s"))));
+  }
+
+  private static ImmutableList<String> volumeClaims(Pod pod, PodSpec spec, Reading reading) {
+    ImmutableSet.Builder<String> claims = ImmutableSet.builder();
+    for (Volume volume : spec.getVolumes()) {
+      if (volume.getPersistentVolumeClaim() != null) {
+        claims.add(reading.sibling(volume.getPersistentVolumeClaim().getClaimName()));
+      } else if (volume.getEphemeral() != null) {
+        claims.add(reading.sibling(pod.getMetadata().getName() + "-" + volume.getName()));
+      }
+    }
+    return claims.build().asList();
+  }
+
+  private static Member member(Pod pod, GangWishes wishes, Reading reading) {
+    String group = reading.annotation(KaiAnnotations.POD_GROUP_NAME);
+    String leaf = reading.label(KaiLabels.SUBGROUP_NAME);
+    return new Member(
+        group.isEmpty() ? "" : reading.share(reading.sibling(group)),
+        leaf.isEmpty() ? Gang.DEFAULT_POD_SET : reading.share(leaf),
+        GpuRequests.allGpuGroups(pod),
+        wishes);
+  }
+
+  private static boolean isReservationPod(Reading reading) {
+    return reading.label(KaiLabels.APP).equals(KaiDefaults.RESOURCE_RESERVATION)
+        && (reading.namespace().equals(KaiDefaults.RESOURCE_RESERVATION)
+            || !reading.label(KaiLabels.GPU_GROUP).isEmpty());
+  }
+
+  private static boolean isScalingPod(Reading reading) {
+    boolean scaling =
+        reading.label(KaiLabels.APP).equals("scaling-pod")
+            && (reading.namespace().equals(KaiDefaults.SCALE_ADJUST)
+                || !reading.label("shared-gpu-pod-name").isEmpty());
+    if (scaling) {
+      reading.warn(
+          "ScalingPodIgnored",
+          "Scaling pod "
+              + reading.key()
+              + " gets no node, and KAI shares no further GPU while it is pending;"
+              + " turn KAI's node-scale-adjuster off with global.clusterAutoscaling=false.");
+    }
+    return scaling;
+  }
+}

@@ -1,0 +1,327 @@
+package io.nodekeel.kubernetes.internal.translate;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.ImmutableSortedMap;
+import com.google.common.collect.MapMaker;
+import com.google.common.collect.Maps;
+import io.nodekeel.api.cluster.ClusterState;
+import io.nodekeel.api.cluster.Node;
+import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.kubernetes.internal.facts.BudgetFacts;
+import io.nodekeel.kubernetes.internal.facts.DaemonFacts;
+import io.nodekeel.kubernetes.internal.facts.Dra;
+import io.nodekeel.kubernetes.internal.facts.Entry;
+import io.nodekeel.kubernetes.internal.facts.FactReader;
+import io.nodekeel.kubernetes.internal.facts.Facts;
+import io.nodekeel.kubernetes.internal.facts.Kai;
+import io.nodekeel.kubernetes.internal.facts.Kind;
+import io.nodekeel.kubernetes.internal.facts.Lookup;
+import io.nodekeel.kubernetes.internal.facts.NodeFacts;
+import io.nodekeel.kubernetes.internal.facts.PodFacts;
+import io.nodekeel.kubernetes.internal.facts.PodQuery;
+import io.nodekeel.kubernetes.internal.kai.Job;
+import io.nodekeel.kubernetes.internal.kai.Jobs;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The cluster as the planner sees it. Changes mark what they touch as stale, and {@link #state}
+ * redoes that and no more: jobs, then their pods, then the pods' nodes. Thread-safe.
+ */
+public final class ClusterView {
+  private static final ImmutableSet<Kind<?>> READ_BY_ALL_JOBS =
+      ImmutableSet.of(Kind.QUEUE, Kind.TOPOLOGY, Kind.PRIORITY_CLASS);
+
+  private final FactReader reader;
+  private final Clock clock;
+  private final FactStore store = new FactStore();
+  private final Dependencies dependencies = new Dependencies(store);
+  private final QueryIndex tags = new QueryIndex();
+  private final QueryIndex budgets = new QueryIndex();
+  private final PodTranslator translator;
+
+  private final Map<String, Job> jobs = new HashMap<>();
+  private final Map<String, Translated> pods = new HashMap<>();
+  private final Map<String, SortedMap<String, Translated>> podsByNode = new HashMap<>();
+  private final SortedMap<String, Node> nodes = new TreeMap<>();
+  private final Map<String, Instant> expiries = new HashMap<>();
+
+  /** By identity, since a pod's successor may have its id. */
+  private final Map<Pod, String> uids = new MapMaker().weakKeys().makeMap();
+
+  private final Stale<Kind<?>> staleLists = new Stale<>();
+  private final Stale<String> staleJobs = new Stale<>();
+  private final Stale<String> stalePods = new Stale<>();
+  private final Stale<String> staleNodes = new Stale<>();
+  private QueryIndex changedQueries = new QueryIndex();
+  private boolean allJobsStale;
+  private ClusterState state = ClusterState.EMPTY;
+
+  /** What has to be redone. It gives up its table each time, which the first load makes huge. */
+  private static final class Stale<T> {
+    Set<T> items = new HashSet<>();
+
+    Set<T> take() {
+      Set<T> taken = items;
+      items = new HashSet<>();
+      return taken;
+    }
+  }
+
+  public ClusterView(FactReader reader, Audience audience, Clock clock) {
+    this.reader = reader;
+    this.clock = clock;
+    translator = new PodTranslator(reader, audience, tags, budgets, this::job);
+  }
+
+  /** Takes in one object, and returns whether its facts are new. */
+  public synchronized <F extends Facts> boolean put(Kind<F> kind, Entry<F> entry) {
+    F before = store.put(kind, entry.key(), entry.facts());
+    F after = entry.facts();
+    if (Objects.equals(before, after)) {
+      return false;
+    }
+    stalePods.items.addAll(dependencies.readersOf(kind, entry.key()));
+    Stream.of(before, after)
+        .filter(Objects::nonNull)
+        .forEach(facts -> touch(kind, entry.key(), facts));
+    reindex(entry.key(), before, after);
+    return true;
+  }
+
+  /** Takes in all objects of a kind at once, and forgets the others. */
+  public synchronized <F extends Facts> void replace(Kind<F> kind, Collection<Entry<F>> entries) {
+    Set<String> gone = new HashSet<>(store.all(kind).keySet());
+    for (Entry<F> entry : entries) {
+      gone.remove(entry.key());
+      put(kind, entry);
+    }
+    gone.forEach(key -> put(kind, Entry.gone(key)));
+  }
+
+  /** The same object as last time, unless the planner could tell a difference. */
+  public synchronized ClusterState state() {
+    Instant now = clock.instant();
+    refreshJobs();
+    refreshPods(now);
+    refreshNodes();
+    for (Kind<?> kind : staleLists.take()) {
+      if (kind == Kind.QUEUE) {
+        state =
+            state.withQueues(
+                sorted(Kind.QUEUE).values().stream().map(Kai.Limits::toQueue).toList());
+      } else if (kind == Kind.BUDGET) {
+        state =
+            state.withDisruptionBudgets(
+                Maps.transformValues(sorted(Kind.BUDGET), BudgetFacts::allowed));
+      } else if (kind == Kind.DAEMON_SET) {
+        state =
+            state.withDaemons(
+                sorted(Kind.DAEMON_SET).values().stream().map(DaemonFacts::shape).toList());
+      }
+    }
+    return state;
+  }
+
+  /** Translates a node, pods and bindings that were read apart from this view, and keeps none. */
+  public synchronized Node translate(
+      NodeFacts node, Collection<PodFacts> itsPods, Collection<Kai.Binding> bindings) {
+    refreshJobs();
+    Lookup lookup =
+        new Lookup() {
+          @Override
+          @SuppressWarnings("unchecked") // The kind is that of nodes.
+          public <F extends Facts> Optional<F> find(Kind<F> kind, String key) {
+            return kind == Kind.NODE && key.equals(node.name())
+                ? Optional.of((F) node)
+                : store.find(kind, key);
+          }
+
+          @Override
+          public <F extends Facts> List<F> under(Kind<F> kind, String heading) {
+            return store.under(kind, heading);
+          }
+        };
+    List<Translated> translated = new ArrayList<>();
+    for (PodFacts pod : itsPods) {
+      Optional<Kai.Binding> binding = bindings.stream().filter(each -> each.isFor(pod)).findFirst();
+      translator
+          .translate(pod, binding, lookup, clock.instant())
+          .filter(each -> each.node().equals(node.name()))
+          .ifPresent(translated::add);
+    }
+    return NodeTranslator.translate(node, translated, store, uids::put);
+  }
+
+  public synchronized <F extends Facts> Optional<F> find(Kind<F> kind, String key) {
+    return store.find(kind, key);
+  }
+
+  public synchronized <F extends Facts> List<F> under(Kind<F> kind, String heading) {
+    return store.under(kind, heading);
+  }
+
+  /** The UID behind a pod that this view gave out. */
+  public Optional<String> uidOf(Pod pod) {
+    return Optional.ofNullable(uids.get(pod));
+  }
+
+  /** Marks what is made from these facts, which have come or gone. */
+  private void touch(Kind<?> kind, String key, Facts facts) {
+    facts
+        .headings()
+        .forEach(heading -> stalePods.items.addAll(dependencies.readersOf(kind, heading)));
+    staleLists.items.add(kind);
+    allJobsStale |= READ_BY_ALL_JOBS.contains(kind);
+    if (facts instanceof PodFacts pod) {
+      touchPod(pod);
+    } else if (facts instanceof Kai.Binding binding) {
+      store.find(Kind.POD, binding.podId()).ifPresent(this::touchPod);
+    } else if (facts instanceof Kai.Group) {
+      staleJobs.items.add(key);
+    } else if (facts instanceof NodeFacts) {
+      staleNodes.items.add(key);
+    } else if (facts instanceof Dra.Slice slice) {
+      staleNodes.items.add(slice.node());
+    }
+  }
+
+  private void touchPod(PodFacts pod) {
+    stalePods.items.add(pod.id());
+    if (pod.kai() != null) {
+      staleJobs.items.add(pod.kai().group());
+    }
+  }
+
+  /** Adds before it removes, so that a query which stays in use disturbs no pod. */
+  private void reindex(String key, @Nullable Facts before, @Nullable Facts after) {
+    List<PodQuery> changed = new ArrayList<>();
+    if (after instanceof PodFacts pod) {
+      pod.needs().queries().stream()
+          .filter(query -> tags.add(query.tag(), query))
+          .forEach(changed::add);
+    } else if (after instanceof BudgetFacts budget && budgets.add(key, budget.covers())) {
+      changed.add(budget.covers());
+    }
+    if (before instanceof PodFacts pod) {
+      pod.needs().queries().stream()
+          .filter(query -> tags.remove(query.tag(), query))
+          .forEach(changed::add);
+    } else if (before instanceof BudgetFacts budget && budgets.remove(key, budget.covers())) {
+      changed.add(budget.covers());
+    }
+    changed.forEach(query -> changedQueries.add(query.tag(), query));
+  }
+
+  private Job job(String id) {
+    Job job = jobs.get(id);
+    return job != null ? job : Job.unknown(id, "its PodGroup " + id + " was not found");
+  }
+
+  private void refreshJobs() {
+    if (allJobsStale) {
+      allJobsStale = false;
+      staleJobs.items.addAll(jobs.keySet());
+    }
+    for (String id : staleJobs.take()) {
+      Job job =
+          store
+              .find(Kind.POD_GROUP, id)
+              .map(group -> Jobs.of(id, group, store, reader))
+              .orElse(null);
+      if (!Objects.equals(job, jobs.get(id))) {
+        jobs.compute(id, (unused, earlier) -> job);
+        stalePods.items.addAll(store.keysUnder(Kind.POD, PodFacts.inGroup(id)));
+      }
+    }
+  }
+
+  private void refreshPods(Instant now) {
+    if (!changedQueries.isEmpty()) {
+      store.all(Kind.POD).values().stream()
+          .filter(changedQueries::mayMatch)
+          .forEach(pod -> stalePods.items.add(pod.id()));
+      changedQueries = new QueryIndex();
+    }
+    stalePods.items.addAll(Maps.filterValues(expiries, expiry -> !now.isBefore(expiry)).keySet());
+    for (String id : stalePods.take()) {
+      Lookup lookup = dependencies.trackAnew(id);
+      Translated after =
+          store
+              .find(Kind.POD, id)
+              .flatMap(pod -> translator.translate(pod, Kai.Binding.of(pod, store), lookup, now))
+              .orElse(null);
+      Translated before = pods.get(id);
+      if (before != null && after != null && before.isLike(after)) {
+        continue;
+      }
+      if (before != null) {
+        unseat(before);
+      }
+      if (after != null) {
+        seat(after);
+      }
+    }
+  }
+
+  private void seat(Translated pod) {
+    String id = pod.pod().id();
+    pods.put(id, pod);
+    podsByNode.computeIfAbsent(pod.node(), unused -> new TreeMap<>()).put(id, pod);
+    staleNodes.items.add(pod.node());
+    if (pod.until() != null) {
+      expiries.put(id, pod.until());
+    }
+  }
+
+  private void unseat(Translated pod) {
+    String id = pod.pod().id();
+    pods.remove(id);
+    expiries.remove(id);
+    staleNodes.items.add(pod.node());
+    SortedMap<String, Translated> others = requireNonNull(podsByNode.get(pod.node()));
+    others.remove(id);
+    if (others.isEmpty()) {
+      podsByNode.remove(pod.node());
+    }
+  }
+
+  private void refreshNodes() {
+    boolean changed = false;
+    for (String name : staleNodes.take()) {
+      Collection<Translated> itsPods =
+          podsByNode.getOrDefault(name, ImmutableSortedMap.of()).values();
+      Optional<NodeFacts> facts = store.find(Kind.NODE, name);
+      if (name.isEmpty()) {
+        state = state.withPendingPods(itsPods.stream().map(Translated::pod).toList());
+      } else if (facts.isPresent()) {
+        nodes.put(name, NodeTranslator.translate(facts.get(), itsPods, store, uids::put));
+        changed = true;
+      } else {
+        changed |= nodes.remove(name) != null;
+      }
+    }
+    if (changed) {
+      state = state.withNodes(nodes.values());
+    }
+  }
+
+  private <F extends Facts> SortedMap<String, F> sorted(Kind<F> kind) {
+    return new TreeMap<>(store.all(kind));
+  }
+}

@@ -1,0 +1,75 @@
+package io.nodekeel.kubernetes.internal.translate;
+
+import com.google.common.primitives.Ints;
+import io.nodekeel.api.cluster.GpuRequest;
+import io.nodekeel.api.cluster.NodeShape;
+import io.nodekeel.kubernetes.internal.facts.Dra;
+import io.nodekeel.kubernetes.internal.facts.Kind;
+import io.nodekeel.kubernetes.internal.facts.Lookup;
+import io.nodekeel.kubernetes.internal.facts.NodeFacts;
+import io.nodekeel.kubernetes.internal.facts.PodFacts;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** Counts the GPUs that pods claim, and nodes offer, through Dynamic Resource Allocation. */
+final class DraRules {
+  private DraRules() {}
+
+  static void apply(PodFacts pod, boolean placed, Draft draft, Lookup lookup) {
+    long gpus = 0;
+    for (String key : pod.resourceClaims()) {
+      String subject = "ResourceClaim " + key;
+      Dra.Claim claim = lookup.find(Kind.RESOURCE_CLAIM, key).orElse(null);
+      if (claim == null) {
+        draft.cannotEvaluate(
+            key.equals(PodFacts.UNMADE_CLAIM)
+                ? "a ResourceClaim that is yet to be made"
+                : subject + ", which was not found");
+        continue;
+      }
+      List<PodFacts> users = lookup.under(Kind.POD, PodFacts.usingResourceClaim(key));
+      if (!claim.byCountAlone()) {
+        draft.cannotEvaluate(subject + ", which asks for more than a number of GPUs");
+      } else if (users.size() > 1) {
+        draft.cannotEvaluate(subject + ", which several pods share");
+      } else if (claim.allocated() && !placed) {
+        draft.cannotEvaluate(subject + ", whose devices are already chosen");
+      }
+      // A shared claim counts once.
+      if (users.stream()
+          .filter(user -> user.stage() == PodFacts.Stage.BOUND)
+          .findFirst()
+          .orElse(pod)
+          .id()
+          .equals(pod.id())) {
+        gpus += claim.gpus();
+      }
+    }
+    if (gpus > 0 && draft.shape().gpus().devices() > 0) {
+      draft.cannotEvaluate("GPUs both by a ResourceClaim and by a request");
+    } else if (gpus > 0) {
+      draft.setGpus(GpuRequest.whole(Ints.saturatedCast(gpus)).ofResource(GpuRequest.DRA));
+    }
+  }
+
+  /** A node whose GPUs a device plug-in advertises keeps those. */
+  static NodeShape shapeOf(NodeFacts node, Lookup lookup) {
+    List<Dra.Slice> slices = lookup.under(Kind.RESOURCE_SLICE, node.name());
+    if (slices.isEmpty() || node.shape().gpus() > 0) {
+      return node.shape();
+    }
+    Map<String, Long> latest = new HashMap<>();
+    slices.forEach(slice -> latest.merge(slice.pool(), slice.generation(), Math::max));
+    int gpus =
+        slices.stream()
+            .filter(slice -> Objects.equals(latest.get(slice.pool()), slice.generation()))
+            .mapToInt(Dra.Slice::gpus)
+            .sum();
+    return node.shape().toBuilder()
+        .gpus(Math.min(gpus, NodeFacts.MAX_GPUS))
+        .gpuResource(GpuRequest.DRA)
+        .build();
+  }
+}

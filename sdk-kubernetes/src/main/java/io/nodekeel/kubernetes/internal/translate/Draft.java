@@ -1,0 +1,57 @@
+package io.nodekeel.kubernetes.internal.translate;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.nodekeel.api.cluster.GpuRequest;
+import io.nodekeel.api.cluster.NodeSelector;
+import io.nodekeel.api.cluster.PodShape;
+import io.nodekeel.kubernetes.internal.facts.Needs;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A pod's shape and hindrance, while the objects that it refers to add to them. */
+final class Draft {
+  private PodShape shape;
+  private @Nullable String hindrance;
+
+  Draft(PodShape shape) {
+    this.shape = shape;
+  }
+
+  PodShape shape() {
+    return shape;
+  }
+
+  Optional<String> hindrance() {
+    return Optional.ofNullable(hindrance);
+  }
+
+  void confineTo(NodeSelector nodes) {
+    if (!nodes.equals(NodeSelector.ANY)) {
+      shape = shape.withSelector(shape.selector().and(nodes));
+    }
+  }
+
+  void tag(Set<String> tags) {
+    if (!tags.isEmpty()) {
+      shape = shape.withTags(tags);
+    }
+  }
+
+  void setGpus(GpuRequest gpus) {
+    shape = Needs.withGpus(shape, gpus);
+  }
+
+  /** Keeps the first cause. */
+  void hinder(String cause) {
+    hindrance = requireNonNullElse(hindrance, cause);
+  }
+
+  /** Keeps the first constraint. */
+  void cannotEvaluate(String constraint) {
+    if (shape.unevaluatedConstraint().isEmpty()) {
+      shape = shape.withUnevaluatedConstraint(constraint);
+    }
+  }
+}

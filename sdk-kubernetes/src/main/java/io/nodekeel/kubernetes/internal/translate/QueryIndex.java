@@ -1,0 +1,86 @@
+package io.nodekeel.kubernetes.internal.translate;
+
+import com.google.common.collect.HashMultimap;
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.ImmutableSortedSet;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Multiset;
+import com.google.common.collect.SetMultimap;
+import io.nodekeel.api.cluster.LabelRequirement;
+import io.nodekeel.kubernetes.internal.facts.Lookup;
+import io.nodekeel.kubernetes.internal.facts.PodFacts;
+import io.nodekeel.kubernetes.internal.facts.PodQuery;
+import java.util.List;
+import java.util.Map;
+
+/** Names that stand for queries, found from a pod without trying every query. Not thread-safe. */
+final class QueryIndex {
+  private record Named(String name, PodQuery query) {}
+
+  private static final Map.Entry<String, String> NO_LABEL = Map.entry("", "");
+
+  private final Multiset<Named> uses = HashMultiset.create();
+
+  /** Each query is filed under the values of one label that its pods must have. */
+  private final SetMultimap<Map.Entry<String, String>, Named> byLabel = HashMultimap.create();
+
+  /** Returns whether this is the first use. */
+  boolean add(String name, PodQuery query) {
+    Named named = new Named(name, query);
+    boolean first = uses.add(named, 1) == 0;
+    if (first) {
+      anchors(query).forEach(label -> byLabel.put(label, named));
+    }
+    return first;
+  }
+
+  /** Returns whether this was the last use. */
+  boolean remove(String name, PodQuery query) {
+    Named named = new Named(name, query);
+    boolean last = uses.remove(named, 1) == 1;
+    if (last) {
+      anchors(query).forEach(label -> byLabel.remove(label, named));
+    }
+    return last;
+  }
+
+  boolean isEmpty() {
+    return uses.isEmpty();
+  }
+
+  /** The names of the queries that match, sorted. */
+  ImmutableSortedSet<String> matching(PodFacts pod, Lookup lookup) {
+    if (uses.isEmpty()) {
+      return ImmutableSortedSet.of();
+    }
+    ImmutableSortedSet.Builder<String> names = ImmutableSortedSet.naturalOrder();
+    for (Map.Entry<String, String> label :
+        Iterables.concat(pod.labels().entrySet(), List.of(NO_LABEL))) {
+      for (Named named : byLabel.get(label)) {
+        if (named.query.matches(pod, lookup)) {
+          names.add(named.name);
+        }
+      }
+    }
+    return names.build();
+  }
+
+  /** A quick test that misses no match, and finds some that are none. */
+  boolean mayMatch(PodFacts pod) {
+    for (Map.Entry<String, String> label : pod.labels().entrySet()) {
+      if (byLabel.containsKey(label)) {
+        return true;
+      }
+    }
+    return byLabel.containsKey(NO_LABEL)
+        && byLabel.get(NO_LABEL).stream().anyMatch(named -> named.query.mayCover(pod.namespace()));
+  }
+
+  private static List<Map.Entry<String, String>> anchors(PodQuery query) {
+    return query.labels().stream()
+        .filter(requirement -> requirement.operator() == LabelRequirement.Operator.IN)
+        .findFirst()
+        .map(in -> in.values().stream().map(value -> Map.entry(in.key(), value)).toList())
+        .orElse(List.of(NO_LABEL));
+  }
+}

@@ -1,0 +1,79 @@
+package io.nodekeel.kubernetes.internal.translate;
+
+import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.api.cluster.Pod.Mobility;
+import io.nodekeel.kubernetes.internal.facts.PodFacts;
+import io.nodekeel.kubernetes.internal.facts.Tenure;
+import io.nodekeel.kubernetes.internal.kai.Job;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Whether a pod on a node may be moved.
+ *
+ * @param cause why it is protected
+ * @param until when the passing of time changes this
+ */
+record Standing(
+    Mobility mobility, @Nullable String cause, boolean evictedLast, @Nullable Instant until) {
+  /** How long past its grace period a pod is waited for. A finalizer or a dead kubelet holds it. */
+  private static final Duration PATIENCE = Duration.ofMinutes(2);
+
+  /**
+   * The first rule that applies decides.
+   *
+   * @param expendable whether its priority is too low to keep a node
+   */
+  static Standing of(
+      PodFacts pod, @Nullable Job job, List<String> budgets, boolean expendable, Instant now) {
+    Tenure tenure = pod.tenure();
+    if (pod.deletedAt() != null) {
+      Instant overdue = pod.deletedAt().plus(PATIENCE);
+      return tenure.nodeBound() || !now.isBefore(overdue)
+          ? new Standing(Mobility.NODE_BOUND, null, false, null)
+          : new Standing(Mobility.TERMINATING, null, false, overdue);
+    }
+    if (tenure.forbidden() != null
+        && (tenure.forbiddenUntil() == null || now.isBefore(tenure.forbiddenUntil()))) {
+      return new Standing(Mobility.PROTECTED, tenure.forbidden(), false, tenure.forbiddenUntil());
+    }
+    if (tenure.nodeBound()) {
+      return new Standing(Mobility.NODE_BOUND, null, tenure.evictedLast(), null);
+    }
+    if (pod.stage() != PodFacts.Stage.BOUND) {
+      return held("it is about to start there");
+    }
+    if (job != null && job.protection() != null) {
+      return held(job.protection());
+    }
+    if (budgets.size() > 1) {
+      return held(
+          "the Eviction API refuses a pod under several disruption budgets: "
+              + String.join(", ", budgets));
+    }
+    if (expendable && budgets.isEmpty() && (job == null || !job.isGang())) {
+      // It is evicted, but needs no room elsewhere.
+      return new Standing(Mobility.NODE_BOUND, null, true, null);
+    }
+    if (!tenure.markedSafe() && tenure.risk() != null) {
+      return held(tenure.risk() + Tenure.UNLESS_MARKED);
+    }
+    if (!tenure.markedSafe() && budgets.isEmpty() && pod.namespace().equals("kube-system")) {
+      return held("it is in kube-system without a disruption budget" + Tenure.UNLESS_MARKED);
+    }
+    return new Standing(Mobility.MOVABLE, null, false, null);
+  }
+
+  void applyTo(Pod.Builder pod) {
+    pod.mobility(mobility).evictedLast(evictedLast);
+    if (cause != null) {
+      pod.protectedBecause(cause);
+    }
+  }
+
+  private static Standing held(String cause) {
+    return new Standing(Mobility.PROTECTED, cause, false, null);
+  }
+}

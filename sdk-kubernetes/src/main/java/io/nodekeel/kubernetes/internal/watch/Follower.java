@@ -1,0 +1,161 @@
+package io.nodekeel.kubernetes.internal.watch;
+
+import static com.google.common.collect.ImmutableList.toImmutableList;
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import io.nodekeel.api.cluster.ClusterState;
+import io.nodekeel.engine.Cluster;
+import io.nodekeel.kubernetes.internal.Notice;
+import io.nodekeel.kubernetes.internal.api.ApiServer;
+import io.nodekeel.kubernetes.internal.facts.FactReader;
+import io.nodekeel.kubernetes.internal.facts.Kind;
+import io.nodekeel.kubernetes.internal.translate.ClusterView;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Runs a feed for each kind, and publishes the view's state once all have synced. Thread-safe. */
+public final class Follower implements AutoCloseable {
+  private static final Logger logger = LoggerFactory.getLogger(Follower.class);
+
+  /** A long listing of pods leaves a thread for the other kinds. */
+  private static final int FEED_THREADS = 2;
+
+  private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(5);
+
+  private final ClusterView view;
+  private final ImmutableList<Feed<?>> feeds;
+  private final ScheduledExecutorService feeding = threads(FEED_THREADS, "nodekeel-watch-%d");
+  private final ScheduledExecutorService publishing = threads(1, "nodekeel-view-%d");
+  private final AtomicBoolean publicationDue = new AtomicBoolean();
+  private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
+  private volatile Optional<ClusterState> published = Optional.empty();
+
+  public Follower(ApiServer server, FactReader reader, ClusterView view, Consumer<Notice> notices) {
+    this.view = view;
+    Intake intake = new Intake(view, notices, this::publishSoon);
+    feeds =
+        Kind.ALL.stream()
+            .<Feed<?>>map(kind -> new Feed<>(kind, server, reader, intake))
+            .collect(toImmutableList());
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // The tasks catch their own failures.
+  public void start() {
+    feeds.forEach(feed -> feeding.scheduleWithFixedDelay(feed::tend, 0, 1, TimeUnit.SECONDS));
+    // Grace periods and protections run out with no event.
+    publishing.scheduleWithFixedDelay(this::publish, 1, 1, TimeUnit.SECONDS);
+  }
+
+  public Optional<ClusterState> state() {
+    return published;
+  }
+
+  public Cluster.Subscription watch(Runnable onChange) {
+    // A wrapper, so that subscribing one listener twice gives two subscriptions.
+    Runnable listener = onChange::run;
+    listeners.add(listener);
+    return () -> listeners.remove(listener);
+  }
+
+  /** Names the kinds that are not followed, each with the cause. */
+  public Optional<String> trouble() {
+    if (feeding.isShutdown()) {
+      return Optional.of("The connection to the cluster is closed.");
+    }
+    Map<String, List<String>> kindsByCause = new TreeMap<>();
+    for (Feed<?> feed : feeds) {
+      feed.trouble()
+          .ifPresent(
+              cause ->
+                  kindsByCause
+                      .computeIfAbsent(cause, unused -> new ArrayList<>())
+                      .add(feed.kind().toString()));
+    }
+    if (kindsByCause.isEmpty()) {
+      return published.isPresent()
+          ? Optional.empty()
+          : Optional.of("The first view of the cluster is being built.");
+    }
+    return Optional.of(
+        kindsByCause.entrySet().stream()
+            .map(
+                cause ->
+                    "Not following "
+                        + String.join(", ", cause.getValue())
+                        + " ("
+                        + cause.getKey()
+                        + ").")
+            .collect(joining(" ")));
+  }
+
+  @Override
+  public void close() {
+    listeners.clear();
+    feeds.forEach(Feed::close);
+    feeding.shutdownNow();
+    publishing.shutdownNow();
+    try {
+      for (ExecutorService threads : List.of(feeding, publishing)) {
+        if (!threads.awaitTermination(CLOSE_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)) {
+          logger.warn("A thread that follows the cluster has not ended within {}", CLOSE_TIMEOUT);
+        }
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  /** However many changes come meanwhile, one task is queued. */
+  private void publishSoon() {
+    if (publicationDue.compareAndSet(false, true)) {
+      try {
+        publishing.execute(this::publish);
+      } catch (RejectedExecutionException e) {
+        logger.trace("A change came after closing", e);
+      }
+    }
+  }
+
+  private void publish() {
+    publicationDue.set(false);
+    try {
+      Optional<ClusterState> state =
+          feeds.stream().allMatch(Feed::isSynced) ? Optional.of(view.state()) : Optional.empty();
+      if (!state.equals(published)) {
+        published = state;
+        listeners.forEach(Follower::runContained);
+      }
+    } catch (RuntimeException e) {
+      logger.error("Could not bring the view of the cluster up to date", e);
+    }
+  }
+
+  private static void runContained(Runnable listener) {
+    try {
+      listener.run();
+    } catch (RuntimeException e) {
+      logger.warn("A listener to the cluster failed", e);
+    }
+  }
+
+  private static ScheduledExecutorService threads(int count, String name) {
+    return new ScheduledThreadPoolExecutor(
+        count, new ThreadFactoryBuilder().setNameFormat(name).setDaemon(true).build());
+  }
+}

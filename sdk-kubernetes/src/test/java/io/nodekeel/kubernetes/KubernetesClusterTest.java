@@ -1,0 +1,472 @@
+package io.nodekeel.kubernetes;
+
+import static io.nodekeel.kubernetes.fixtures.Manifests.UNSCHEDULABLE;
+import static io.nodekeel.kubernetes.fixtures.Manifests.annotated;
+import static io.nodekeel.kubernetes.fixtures.Manifests.bindRequest;
+import static io.nodekeel.kubernetes.fixtures.Manifests.budget;
+import static io.nodekeel.kubernetes.fixtures.Manifests.inGroup;
+import static io.nodekeel.kubernetes.fixtures.Manifests.labelled;
+import static io.nodekeel.kubernetes.fixtures.Manifests.node;
+import static io.nodekeel.kubernetes.fixtures.Manifests.object;
+import static io.nodekeel.kubernetes.fixtures.Manifests.on;
+import static io.nodekeel.kubernetes.fixtures.Manifests.pod;
+import static io.nodekeel.kubernetes.fixtures.Manifests.podGroup;
+import static io.nodekeel.kubernetes.fixtures.Manifests.queue;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Sets;
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.NodeBuilder;
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import io.nodekeel.api.cluster.GpuRequest;
+import io.nodekeel.api.cluster.Node;
+import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.api.cluster.Taint;
+import io.nodekeel.api.config.Settings;
+import io.nodekeel.engine.Cluster;
+import io.nodekeel.kubernetes.internal.Notice;
+import io.nodekeel.scheduling.client.KaiCrds;
+import io.nodekeel.testkit.controlplane.ControlPlane;
+import io.nodekeel.testkit.controlplane.RequiresControlPlane;
+import java.io.IOException;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.awaitility.core.ConditionFactory;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+
+/** The port against a real API server, with no more rights than the manual lists. */
+@RequiresControlPlane
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+class KubernetesClusterTest {
+  private static final String RULES =
+      """
+      rules:
+      - {apiGroups: [''], resources: [nodes], verbs: [get, list, watch, patch]}
+      - {apiGroups: [''], resources: [pods], verbs: [get, list, watch]}
+      - {apiGroups: [''], resources: [pods/eviction], verbs: [create]}
+      - {apiGroups: [''], resources: [namespaces, persistentvolumes, persistentvolumeclaims], verbs: [list, watch]}
+      - {apiGroups: [apps], resources: [daemonsets], verbs: [list, watch]}
+      - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list, watch]}
+      - {apiGroups: [storage.k8s.io], resources: [storageclasses], verbs: [list, watch]}
+      - {apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [list, watch]}
+      - {apiGroups: [resource.k8s.io], resources: [resourceclaims, resourceslices], verbs: [list, watch]}
+      - {apiGroups: [scheduling.run.ai], resources: [podgroups, queues, bindrequests], verbs: [list, watch]}
+      - {apiGroups: [kai.scheduler], resources: [topologies], verbs: [list, watch]}
+      """;
+
+  private final List<Notice> notices = new CopyOnWriteArrayList<>();
+  private ControlPlane plane;
+  private KubernetesClient admin;
+  private KubernetesClient limited;
+  private KubernetesCluster cluster;
+
+  @BeforeAll
+  void start() {
+    plane = ControlPlane.builder().start();
+    admin =
+        new KubernetesClientBuilder().withConfig(Config.fromKubeconfig(plane.kubeconfig())).build();
+    create(object("rbac.authorization.k8s.io/v1", "ClusterRole", "watcher", RULES));
+    grant("watcher");
+    limited = clientOf("watcher");
+    cluster = KubernetesCluster.start(limited, Settings.EMPTY, Clock.systemUTC(), notices::add);
+    soon().until(() -> cluster.trouble().isEmpty());
+  }
+
+  @AfterAll
+  void stop() {
+    cluster.close();
+    limited.close();
+    admin.close();
+    plane.close();
+  }
+
+  @Test
+  void anUnschedulablePodWakesTheWatcherAndLeavesOtherNodesAlone() {
+    create(node("quiet"));
+    Node quiet = seen("quiet", node -> true);
+    create(pod("waits"));
+    AtomicBoolean toldOfPod = new AtomicBoolean();
+
+    Cluster.Subscription subscription =
+        cluster.watch(() -> toldOfPod.compareAndSet(false, isPending("default/waits")));
+    setStatus(pod("waits", UNSCHEDULABLE));
+
+    soon().untilTrue(toldOfPod);
+    subscription.close();
+    assertThat(seen("quiet", node -> true)).isSameAs(quiet);
+    assertThat(cluster.podReference("default/waits").orElseThrow().getUid())
+        .isEqualTo(uidOf("waits"));
+    assertThat(cluster.nodeReference("quiet").orElseThrow().getUid()).isNotEmpty();
+    assertThat(cluster.nodeReference("absent")).isEmpty();
+  }
+
+  @Test
+  void aFinishedPodGivesUpItsRoom() {
+    create(node("batch"), pod("finishes", on("batch")));
+    seen("batch", node -> node.pods().size() == 1);
+
+    setStatus(pod("finishes", "status: {phase: Succeeded}"));
+
+    assertThat(seen("batch", node -> node.pods().isEmpty()).ready()).isTrue();
+  }
+
+  @Test
+  void readsANodeFromTheServerThoughTheViewKnowsNothingOfIt() throws IOException {
+    KubernetesCluster blind =
+        KubernetesCluster.start(
+            limited, Settings.EMPTY, Clock.fixed(Instant.EPOCH, ZoneOffset.UTC));
+    blind.close();
+    create(node("nameless", "spec: {providerID: ''}"));
+    assertThat(blind.readNode("test://first")).isEmpty();
+
+    admin
+        .nodes()
+        .withName("nameless")
+        .edit(
+            node ->
+                new NodeBuilder(node).editSpec().withProviderID("test://named").endSpec().build());
+    assertThat(blind.readNode("test://named").orElseThrow().name()).isEqualTo("nameless");
+
+    create(
+        node("fresh"), pod("late", on("fresh"), annotated("karpenter.sh/do-not-disrupt", "true")));
+    assertThat(blind.readNode("test://fresh").orElseThrow().pods())
+        .extracting(Pod::mobility)
+        .containsExactly(Pod.Mobility.PROTECTED);
+    assertThat(blind.readNode("")).isEmpty();
+  }
+
+  @Test
+  void taintsThatRaceAllLandAndOthersStay() throws Exception {
+    create(
+        node("raced", "spec: {unschedulable: true, taints: [{key: theirs, effect: NoExecute}]}"));
+    List<Taint> ours =
+        IntStream.range(0, 6).mapToObj(i -> Taint.parse("key" + i + "=v:NoSchedule")).toList();
+    ExecutorService threads = Executors.newFixedThreadPool(ours.size());
+    List<Callable<Taint>> writes = new ArrayList<>();
+    ours.forEach(
+        taint ->
+            writes.add(
+                () -> {
+                  cluster.taint("raced", taint);
+                  return taint;
+                }));
+    for (Future<Taint> write : threads.invokeAll(writes)) {
+      write.get();
+    }
+    threads.shutdown();
+    cluster.taint("raced", Taint.CLOSED);
+    cluster.taint("raced", Taint.REMOVING);
+    assertThat(taintsOf("raced")).containsAll(ours).contains(Taint.REMOVING).hasSize(8);
+
+    for (Taint taint : Iterables.concat(ours, List.of(Taint.CLOSED))) {
+      cluster.untaint("raced", taint.key());
+    }
+    cluster.taint("absent", Taint.CLOSED);
+    cluster.untaint("absent", Taint.OWN_KEY);
+
+    assertThat(taintsOf("raced")).containsExactly(Taint.parse("theirs:NoExecute"));
+    assertThat(cluster.readNode("test://raced").orElseThrow().cordoned()).isTrue();
+  }
+
+  @Test
+  void aBudgetRefusesAnEvictionWithOneRequestAndThenAllowsIt() throws IOException {
+    create(
+        node("drained"),
+        pod("served", on("drained"), labelled("app: served")),
+        budget("served", "{matchLabels: {app: served}}", "spec: {minAvailable: 1}"));
+    setStatus(
+        pod("served", "status: {phase: Running, conditions: [{type: Ready, status: 'True'}]}"));
+    Pod pod =
+        seen(
+                "drained",
+                node -> node.pods().stream().anyMatch(each -> !each.disruptionBudgets().isEmpty()))
+            .pods()
+            .get(0);
+
+    assertThat(cluster.evict(pod)).as("before the budget has a status").isFalse();
+    allow("served", 0);
+    assertThat(cluster.evict(pod)).isFalse();
+    assertThat(admin.raw("/metrics").lines())
+        .filteredOn(
+            line ->
+                line.startsWith("apiserver_request_total{code=\"429\"")
+                    && line.contains("eviction"))
+        .singleElement()
+        .asString()
+        .endsWith(" 2");
+
+    allow("served", 1);
+    soon()
+        .until(
+            () ->
+                cluster
+                    .observe()
+                    .map(state -> state.disruptionBudgets().get("default/served"))
+                    .equals(Optional.of(1)));
+    assertThat(cluster.evict(pod)).isTrue();
+    seen("drained", node -> node.pods().get(0).mobility() == Pod.Mobility.TERMINATING);
+  }
+
+  @Test
+  void aSuccessorOfTheSameNameIsNotEvicted() throws IOException {
+    create(node("stateful"), pod("db-0", on("stateful")));
+    Pod first = cluster.readNode("test://stateful").orElseThrow().pods().get(0);
+    admin.pods().inNamespace("default").withName("db-0").withGracePeriod(0).delete();
+    assertThat(cluster.evict(first)).isTrue();
+    create(pod("db-0", on("stateful")));
+
+    assertThat(cluster.evict(first)).isTrue();
+    assertThat(cluster.evict(first.toBuilder().createdAt(Instant.EPOCH).build())).isTrue();
+
+    Pod second = cluster.readNode("test://stateful").orElseThrow().pods().get(0);
+    assertThat(second.mobility()).isEqualTo(Pod.Mobility.MOVABLE);
+    assertThat(cluster.evict(second.toBuilder().build())).isTrue();
+    assertThat(admin.pods().inNamespace("default").withName("db-0").get().isMarkedForDeletion())
+        .isTrue();
+  }
+
+  @Test
+  void withoutRightsItSeesNothingAndSaysWhyUntilTheyAreGranted() {
+    create(node("hidden"));
+    try (KubernetesClient client = clientOf("stranger");
+        KubernetesCluster refused =
+            KubernetesCluster.start(client, Settings.EMPTY, Clock.systemUTC())) {
+      soon()
+          .untilAsserted(
+              () ->
+                  assertThat(refused.trouble().orElseThrow())
+                      .contains("HTTP 403", "cannot list resource \"pods\""));
+      assertThat(refused.observe()).isEmpty();
+      assertThatThrownBy(() -> refused.taint("hidden", Taint.CLOSED))
+          .isInstanceOf(IOException.class)
+          .hasMessageContainingAll("node hidden", "403");
+
+      grant("stranger");
+
+      soon().until(() -> refused.trouble().isEmpty());
+      assertThat(refused.observe().orElseThrow().nodes()).extracting(Node::name).contains("hidden");
+    }
+  }
+
+  @Test
+  void recoversFromARestartOfTheServerAndRepeatsNoNotice() {
+    create(
+        node("before"), pod("typo", on("before"), annotated("karpenter.sh/do-not-disrupt", "yes")));
+    seen("before", node -> node.pods().size() == 1);
+
+    plane.stopApiServer();
+    soon()
+        .untilAsserted(
+            () -> assertThat(cluster.trouble().orElse("")).contains("nodes", "did not answer"));
+    assertThat(cluster.observe()).isPresent();
+    assertThatThrownBy(() -> cluster.readNode("test://before")).isInstanceOf(IOException.class);
+    plane.startApiServer();
+    admin.nodes().withName("before").delete();
+    create(node("after"));
+
+    seen("after", node -> true);
+    soon().until(() -> cluster.trouble().isEmpty() && cluster.nodeReference("before").isEmpty());
+    assertThat(notices)
+        .filteredOn(notice -> notice.subject().getName().equals("typo"))
+        .extracting(Notice::reason)
+        .containsExactly("Malformed");
+  }
+
+  @Test
+  void findsKaiWhenItIsInstalledAndForgetsItWhenItIsRemoved() throws IOException {
+    KaiCrds.all().forEach(crd -> admin.resource(crd).create());
+    soon().ignoreExceptions().untilAsserted(() -> create(queue("team", 4, 8)));
+    soon().ignoreExceptions().untilAsserted(() -> create(podGroup("train", "minMember: 2")));
+    soon()
+        .ignoreExceptions()
+        .untilAsserted(
+            () -> create(bindRequest("worker", "target", labelled("selected-node: target"))));
+    create(
+        node("target"),
+        pod("worker", inGroup("train")),
+        podGroup("looped", "subGroups: [{name: a, parent: a, minMember: 1}]"));
+
+    assertThat(cluster.readNode("test://target").orElseThrow().pods())
+        .extracting(Pod::id)
+        .containsExactly("default/worker");
+    Pod worker =
+        seen("target", node -> node.pods().stream().anyMatch(pod -> pod.gang().isPresent()))
+            .pods()
+            .get(0);
+    assertThat(worker.queue()).contains("team");
+    soon()
+        .until(
+            () ->
+                cluster.observe().filter(state -> state.queues().containsKey("team")).isPresent());
+    soon()
+        .until(
+            () -> notices.stream().anyMatch(notice -> notice.subject().getName().equals("looped")));
+
+    KaiCrds.all().forEach(crd -> admin.resource(crd).delete());
+
+    soon()
+        .until(
+            () ->
+                admin.apiextensions().v1().customResourceDefinitions().list().getItems().isEmpty());
+    seen("target", node -> node.pods().isEmpty());
+    soon()
+        .until(
+            () ->
+                cluster.trouble().isEmpty()
+                    && cluster.observe().filter(state -> state.queues().isEmpty()).isPresent());
+    soon().ignoreExceptions().until(() -> cluster.readNode("test://target").isPresent());
+  }
+
+  @Test
+  void countsGpusThatAreOfferedAndClaimedThroughDra() {
+    create(
+        node("dra"),
+        object(
+            "resource.k8s.io/v1",
+            "ResourceSlice",
+            "dra",
+            "spec: {driver: gpu.nvidia.com, nodeName: dra, pool: {name: dra, generation: 1, resourceSliceCount: 1}, devices: [{name: a}, {name: b}]}"),
+        object(
+            "resource.k8s.io/v1",
+            "ResourceClaim",
+            "two",
+            "spec: {devices: {requests: [{name: gpu, exactly: {deviceClassName: gpu.nvidia.com, count: 2}}]}}"),
+        pod("claims", on("dra"), "spec: {resourceClaims: [{name: gpu, resourceClaimName: two}]}"));
+
+    Node node =
+        seen(
+            "dra",
+            each ->
+                each.shape().gpus() == 2
+                    && each.pods().stream().anyMatch(pod -> pod.shape().gpus().devices() == 2));
+
+    assertThat(node.pods().get(0).shape().gpus().resource())
+        .isEqualTo(node.shape().gpuResource())
+        .isEqualTo(GpuRequest.DRA);
+  }
+
+  @Test
+  void closingEndsItsThreadsAndLeavesTheClientOpen() {
+    Set<Thread> before = ourThreads();
+    KubernetesCluster another = KubernetesCluster.start(limited, Settings.EMPTY, Clock.systemUTC());
+    soon().until(() -> another.trouble().isEmpty());
+    Set<Thread> started = Sets.difference(ourThreads(), before);
+
+    another.close();
+
+    assertThat(started).isNotEmpty();
+    soon().until(() -> started.stream().noneMatch(Thread::isAlive));
+    assertThat(limited.nodes().list()).isNotNull();
+  }
+
+  private static Set<Thread> ourThreads() {
+    return Sets.filter(
+        Thread.getAllStackTraces().keySet(), thread -> thread.getName().startsWith("nodekeel-"));
+  }
+
+  private static ConditionFactory soon() {
+    return await().atMost(Duration.ofMinutes(1)).pollInterval(Duration.ofMillis(20));
+  }
+
+  private Node seen(String name, Predicate<Node> condition) {
+    return soon()
+        .until(
+            () ->
+                cluster.observe().stream()
+                    .flatMap(state -> state.nodes().stream())
+                    .filter(node -> node.name().equals(name))
+                    .filter(condition)
+                    .findFirst(),
+            Optional::isPresent)
+        .orElseThrow();
+  }
+
+  private boolean isPending(String id) {
+    return cluster.observe().stream()
+        .flatMap(state -> state.pendingPods().stream())
+        .anyMatch(pod -> pod.id().equals(id));
+  }
+
+  private List<Taint> taintsOf(String node) throws IOException {
+    return cluster.readNode("test://" + node).orElseThrow().shape().taints();
+  }
+
+  private String uidOf(String pod) {
+    return admin.pods().inNamespace("default").withName(pod).get().getMetadata().getUid();
+  }
+
+  private void create(HasMetadata... objects) {
+    Stream.of(objects).forEach(object -> admin.resource(object).create());
+  }
+
+  private void setStatus(GenericKubernetesResource object) {
+    admin
+        .resource(object)
+        .subresource("status")
+        .patch(
+            PatchContext.of(PatchType.JSON_MERGE),
+            admin.getKubernetesSerialization().asJson(Map.of("status", object.get("status"))));
+  }
+
+  /** Does the work of the disruption controller. */
+  private void allow(String budget, int evictions) {
+    setStatus(
+        budget(
+            budget,
+            "{}",
+            "status: {observedGeneration: 1, disruptionsAllowed: %s, currentHealthy: %s, desiredHealthy: 1, expectedPods: 1}"
+                .formatted(evictions, evictions + 1)));
+  }
+
+  private void grant(String account) {
+    create(
+        object(
+            "rbac.authorization.k8s.io/v1",
+            "ClusterRoleBinding",
+            account,
+            "roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: watcher}",
+            "subjects: [{kind: ServiceAccount, namespace: default, name: %s}]".formatted(account)));
+  }
+
+  private KubernetesClient clientOf(String account) {
+    create(object("v1", "ServiceAccount", account, "metadata: {namespace: default}"));
+    String token =
+        admin
+            .serviceAccounts()
+            .inNamespace("default")
+            .withName(account)
+            .tokenRequest()
+            .getStatus()
+            .getToken();
+    return new KubernetesClientBuilder()
+        .withConfig(Config.fromKubeconfig(plane.kubeconfigWithToken(token)))
+        .build();
+  }
+}
