@@ -67,10 +67,13 @@ public final class Follower implements AutoCloseable {
   }
 
   public Cluster.Subscription watch(Runnable onChange) {
-    // A wrapper, so that subscribing one listener twice gives two subscriptions.
-    Runnable listener = onChange::run;
-    listeners.add(listener);
-    return () -> listeners.remove(listener);
+    listeners.add(onChange);
+    AtomicBoolean open = new AtomicBoolean(true);
+    return () -> {
+      if (open.getAndSet(false)) {
+        listeners.remove(onChange);
+      }
+    };
   }
 
   /** Names the kinds that are not followed, each with the cause. */
