@@ -18,16 +18,24 @@ public final class Health {
   }
 
   /** False if the loop is stuck, which a restart may cure. An outage elsewhere leaves it true. */
-  public boolean isLive() { return live; }
+  public boolean isLive() {
+    return live;
+  }
 
   /** Whether it is live, follows the cluster, and could take the lease. True on a standby too. */
-  public boolean isReady() { return ready; }
+  public boolean isReady() {
+    return ready;
+  }
 
   /** Whether this replica runs the loop. In a dry run every replica does. */
-  public boolean isLeading() { return leading; }
+  public boolean isLeading() {
+    return leading;
+  }
 
   /** A sentence for each thing that is wrong. Some leave it live and ready. */
-  public ImmutableList<String> problems() { return problems; }
+  public ImmutableList<String> problems() {
+    return problems;
+  }
 
   @Override
   public String toString() {

@@ -1,12 +1,13 @@
 package io.nodekeel.kubernetes;
 
+import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNullElse;
+
 import com.google.common.collect.ImmutableList;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.nodekeel.api.config.Setting;
 import io.nodekeel.api.config.Settings;
 import java.util.UUID;
-import static java.util.Objects.requireNonNullElse;
-import static com.google.common.base.Preconditions.checkArgument;
 
 /**
  * Where an autoscaler keeps its objects, and what this replica is called.
@@ -14,8 +15,11 @@ import static com.google.common.base.Preconditions.checkArgument;
  * @param name of the Lease, and the start of the ConfigMaps' names
  */
 record Identity(String namespace, String name, String replica) {
-  private static final Setting<String> NAMESPACE = label("kubernetes.namespace", "Where its Lease and ConfigMaps are.");
-  private static final Setting<String> NAME = label("kubernetes.name", "What its Lease and ConfigMaps are named after.").withDefault("nodekeel");
+  private static final Setting<String> NAMESPACE =
+      label("kubernetes.namespace", "Where its Lease and ConfigMaps are.");
+  private static final Setting<String> NAME =
+      label("kubernetes.name", "What its Lease and ConfigMaps are named after.")
+          .withDefault("nodekeel");
 
   static final ImmutableList<Setting<?>> SETTINGS = ImmutableList.of(NAMESPACE, NAME);
 
@@ -28,9 +32,13 @@ record Identity(String namespace, String name, String replica) {
   }
 
   private static Setting<String> label(String key, String description) {
-    return Setting.of(key, description, "at most 63 lower-case letters, digits and inner hyphens", text -> {
-      checkArgument(text.matches("[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?"));
-      return text;
-    });
+    return Setting.of(
+        key,
+        description,
+        "at most 63 lower-case letters, digits and inner hyphens",
+        text -> {
+          checkArgument(text.matches("[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?"));
+          return text;
+        });
   }
 }

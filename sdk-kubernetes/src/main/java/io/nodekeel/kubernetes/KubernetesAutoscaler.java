@@ -1,39 +1,40 @@
 package io.nodekeel.kubernetes;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicBoolean;
-import io.nodekeel.engine.Autoscaler;
-import io.nodekeel.engine.Brake;
-import io.nodekeel.kubernetes.internal.store.BrakeMap;
-import java.time.Clock;
-import io.nodekeel.kubernetes.internal.store.ConfigMapStore;
-import java.util.function.Consumer;
-import java.time.Duration;
-import io.nodekeel.kubernetes.internal.lead.Election;
-import java.util.function.Function;
-import io.nodekeel.kubernetes.internal.report.Gauges;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import com.google.common.collect.ImmutableList;
-import java.time.Instant;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import io.micrometer.core.instrument.MeterRegistry;
-import io.nodekeel.kubernetes.internal.report.MicrometerGauges;
-import java.util.Optional;
-import java.util.OptionalLong;
-import io.nodekeel.engine.PassResult;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
 import io.nodekeel.api.config.Setting;
 import io.nodekeel.api.config.Settings;
 import io.nodekeel.api.provider.StateStore;
-import java.util.function.Supplier;
+import io.nodekeel.engine.Autoscaler;
+import io.nodekeel.engine.Brake;
+import io.nodekeel.engine.PassResult;
+import io.nodekeel.kubernetes.internal.lead.Election;
 import io.nodekeel.kubernetes.internal.lead.Terms;
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import io.nodekeel.kubernetes.internal.report.Gauges;
+import io.nodekeel.kubernetes.internal.report.MicrometerGauges;
+import io.nodekeel.kubernetes.internal.store.BrakeMap;
+import io.nodekeel.kubernetes.internal.store.ConfigMapStore;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import com.google.common.util.concurrent.Uninterruptibles;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Autoscales a Kubernetes cluster: the engine with a Lease among replicas, state and a brake in
@@ -50,8 +51,13 @@ public final class KubernetesAutoscaler implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(KubernetesAutoscaler.class);
 
   private static final Setting<Duration> LEASE_DURATION =
-      Setting.duration("kubernetes.lease-duration", "How long after a leader's last sign of life a standby takes over.", Duration.ofSeconds(3)).withDefault("15s");
-  private static final Setting<Boolean> EVENTS = Setting.flag("kubernetes.events", "Whether events are written.").withDefault("true");
+      Setting.duration(
+              "kubernetes.lease-duration",
+              "How long after a leader's last sign of life a standby takes over.",
+              Duration.ofSeconds(3))
+          .withDefault("15s");
+  private static final Setting<Boolean> EVENTS =
+      Setting.flag("kubernetes.events", "Whether events are written.").withDefault("true");
 
   private static final Duration TICK = Duration.ofSeconds(1);
   private static final Duration PATIENCE_ON_CLOSE = Duration.ofSeconds(3);
@@ -79,16 +85,28 @@ public final class KubernetesAutoscaler implements AutoCloseable {
     termStartedAt = clock.instant();
     Identity identity = Identity.of(client, settings);
     writesEvents = settings.get(EVENTS);
-    election = new Election(client, identity.namespace(), identity.name(), identity.replica(), settings.get(LEASE_DURATION));
+    election =
+        new Election(
+            client,
+            identity.namespace(),
+            identity.name(),
+            identity.replica(),
+            settings.get(LEASE_DURATION));
     gauges = builder.gauges.apply(identity.name());
     reporter = new Reporter(client, identity, gauges);
     cluster = KubernetesCluster.start(client, settings, clock, reporter::onNotice);
     reporter.lookUpIn(cluster);
-    Supplier<Autoscaler.Builder> engine = () -> {
-      Autoscaler.Builder made = Autoscaler.builder().settings(settings).hostSettings(settings()).clock(clock).classLoader(builder.loader);
-      adjustment.accept(made);
-      return made.cluster(cluster);
-    };
+    Supplier<Autoscaler.Builder> engine =
+        () -> {
+          Autoscaler.Builder made =
+              Autoscaler.builder()
+                  .settings(settings)
+                  .hostSettings(settings())
+                  .clock(clock)
+                  .classLoader(builder.loader);
+          adjustment.accept(made);
+          return made.cluster(cluster);
+        };
     // A standby must not find out on taking over that its settings are bad.
     try (Autoscaler trial = engine.get().leadership(() -> false).build()) {
       dryRun = trial.isDryRun();
@@ -98,28 +116,52 @@ public final class KubernetesAutoscaler implements AutoCloseable {
     }
     StateStore store = new ConfigMapStore(client, identity.namespace(), identity.name() + "-state");
     BrakeMap brakeMap = new BrakeMap(client, identity.namespace(), identity.name() + "-brake");
-    terms = dryRun
-        ? new Terms(() -> OptionalLong.of(0), leads -> beginTerm(engine.get()), () -> BrakeMap.Reading.NONE)
-        : new Terms(election::term, leads -> beginTerm(engine.get().stateStore(store).leadership(leads)), brakeMap::read);
-    chores = new ScheduledThreadPoolExecutor(4, new ThreadFactoryBuilder().setNameFormat("nodekeel-" + identity.name() + "-%d").setDaemon(true).build());
+    terms =
+        dryRun
+            ? new Terms(
+                () -> OptionalLong.of(0),
+                leads -> beginTerm(engine.get()),
+                () -> BrakeMap.Reading.NONE)
+            : new Terms(
+                election::term,
+                leads -> beginTerm(engine.get().stateStore(store).leadership(leads)),
+                brakeMap::read);
+    chores =
+        new ScheduledThreadPoolExecutor(
+            4,
+            new ThreadFactoryBuilder()
+                .setNameFormat("nodekeel-" + identity.name() + "-%d")
+                .setDaemon(true)
+                .build());
   }
 
-  /** Starts describing an autoscaler that works through the host's client, which it never closes. */
+  /**
+   * Starts describing an autoscaler that works through the host's client, which it never closes.
+   */
   public static Builder builder(KubernetesClient client) {
     return new Builder(client);
   }
 
   /** The keys that this module adds to the engine's, all under {@code kubernetes}. */
   public static ImmutableList<Setting<?>> settings() {
-    return ImmutableList.<Setting<?>>builder().addAll(Identity.SETTINGS).add(LEASE_DURATION, EVENTS).addAll(KubernetesCluster.settings()).build();
+    return ImmutableList.<Setting<?>>builder()
+        .addAll(Identity.SETTINGS)
+        .add(LEASE_DURATION, EVENTS)
+        .addAll(KubernetesCluster.settings())
+        .build();
   }
 
   /**
-   * Replaces this replica's brake, which applies together with that of the ConfigMap. It is not stored:
-   * to hold every replica across restarts, use the ConfigMap.
+   * Replaces this replica's brake, which applies together with that of the ConfigMap. It is not
+   * stored: to hold every replica across restarts, use the ConfigMap.
    */
   public void brake(Brake brake) {
     terms.setHostBrake(requireNonNull(brake));
+  }
+
+  /** Whether the setting {@code dry-run} makes it change nothing. */
+  public boolean isDryRun() {
+    return dryRun;
   }
 
   /** Never blocks. */
@@ -143,8 +185,8 @@ public final class KubernetesAutoscaler implements AutoCloseable {
   }
 
   /**
-   * Stops the engine, then frees the lease so that a standby takes over at once, and ends our threads,
-   * within about twenty seconds. Idempotent.
+   * Stops the engine, then frees the lease so that a standby takes over at once, and ends our
+   * threads, within about twenty seconds. Idempotent.
    */
   @Override
   public void close() {
@@ -157,7 +199,9 @@ public final class KubernetesAutoscaler implements AutoCloseable {
       chores.shutdown();
       if (!Uninterruptibles.awaitTerminationUninterruptibly(chores, PATIENCE_ON_CLOSE)) {
         chores.shutdownNow();
-        Uninterruptibles.awaitTerminationUninterruptibly(chores, PATIENCE_ON_CLOSE);
+        if (!Uninterruptibles.awaitTerminationUninterruptibly(chores, PATIENCE_ON_CLOSE)) {
+          LOG.warn("A call to the API server still holds one of our threads");
+        }
       }
     } finally {
       gauges.close();
@@ -188,21 +232,29 @@ public final class KubernetesAutoscaler implements AutoCloseable {
     }
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored") // The chore reports its own failures, and ends with the pool.
+  @SuppressWarnings(
+      "FutureReturnValueIgnored") // The chore reports its own failures, and ends with the pool.
   private void every(Duration pause, Runnable chore) {
-    chores.scheduleWithFixedDelay(() -> {
+    chores.scheduleWithFixedDelay(
+        () -> {
           try {
             chore.run();
           } catch (RuntimeException | LinkageError e) {
             LOG.error("A chore failed, and is tried again", e);
           }
-        }, 0, pause.toMillis(), TimeUnit.MILLISECONDS);
+        },
+        0,
+        pause.toMillis(),
+        TimeUnit.MILLISECONDS);
   }
 
   /** Describes a {@link KubernetesAutoscaler}. Not thread-safe. */
   public static final class Builder {
     private final KubernetesClient client;
-    private final ClassLoader loader = requireNonNullElse(Thread.currentThread().getContextClassLoader(), KubernetesAutoscaler.class.getClassLoader());
+    private final ClassLoader loader =
+        requireNonNullElse(
+            Thread.currentThread().getContextClassLoader(),
+            KubernetesAutoscaler.class.getClassLoader());
     private Settings settings = Settings.EMPTY;
     private Clock clock = Clock.systemUTC();
     private Consumer<Autoscaler.Builder> adjustment = engine -> {};
@@ -225,23 +277,27 @@ public final class KubernetesAutoscaler implements AutoCloseable {
     }
 
     /**
-     * Gives the engine a provider, policy, listener or executor. The step runs once in {@link #start},
-     * and again each time that this replica takes the lead. The cluster, state store and leadership are ours.
+     * Gives the engine a provider, policy, listener or executor. The step runs once in {@link
+     * #start}, and again each time that this replica takes the lead. The cluster, state store and
+     * leadership are ours.
      */
     public Builder engine(Consumer<Autoscaler.Builder> step) {
       adjustment = adjustment.andThen(step);
       return this;
     }
 
-    /** Registers meters there until the autoscaler closes. Only this needs Micrometer on the class path. */
+    /**
+     * Registers meters there until the autoscaler closes. Only this needs Micrometer on the class
+     * path.
+     */
     public Builder meters(MeterRegistry registry) {
       gauges = MicrometerGauges.in(requireNonNull(registry));
       return this;
     }
 
     /**
-     * Checks the settings and starts, without waiting for the API server. See {@link #health} for what
-     * goes wrong later.
+     * Checks the settings and starts, without waiting for the API server. See {@link #health} for
+     * what goes wrong later.
      *
      * @throws ConfigException if a setting is unknown, missing or bad
      */

@@ -1,29 +1,32 @@
 package io.nodekeel.kubernetes;
 
-import io.nodekeel.engine.AutoscalerListener;
-import io.nodekeel.engine.Brake;
-import java.util.Collection;
-import java.util.concurrent.ConcurrentSkipListMap;
-import io.nodekeel.engine.Decision;
-import io.nodekeel.kubernetes.internal.report.EventFeed;
-import io.nodekeel.kubernetes.internal.report.EventWriter;
-import io.nodekeel.kubernetes.internal.store.Failures;
-import io.nodekeel.kubernetes.internal.report.Gauges;
-import java.time.Instant;
+import io.fabric8.kubernetes.api.model.ObjectReference;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.fabric8.kubernetes.api.model.ObjectReference;
-import java.util.Optional;
+import io.nodekeel.engine.AutoscalerListener;
+import io.nodekeel.engine.Brake;
+import io.nodekeel.engine.Decision;
 import io.nodekeel.engine.PassResult;
+import io.nodekeel.kubernetes.internal.Notice;
+import io.nodekeel.kubernetes.internal.report.EventFeed;
+import io.nodekeel.kubernetes.internal.report.EventWriter;
+import io.nodekeel.kubernetes.internal.report.Gauges;
 import io.nodekeel.kubernetes.internal.report.Status;
 import io.nodekeel.kubernetes.internal.report.StatusWriter;
 import io.nodekeel.kubernetes.internal.report.Subjects;
+import io.nodekeel.kubernetes.internal.store.Failures;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentSkipListMap;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Hears the engine on its own thread, and passes the news on from another, where calls may block. */
+/**
+ * Hears the engine on its own thread, and passes the news on from another, where calls may block.
+ */
 final class Reporter implements AutoscalerListener, Subjects {
   private static final Logger LOG = LoggerFactory.getLogger(KubernetesAutoscaler.class);
 
@@ -43,9 +46,13 @@ final class Reporter implements AutoscalerListener, Subjects {
     status = new StatusWriter(client, identity.namespace(), identity.name() + "-status");
   }
 
-  void lookUpIn(KubernetesCluster watched) { cluster = watched; }
+  void lookUpIn(KubernetesCluster watched) {
+    cluster = watched;
+  }
 
-  void onNotice(Notice notice) { feed.add(notice); }
+  void onNotice(Notice notice) {
+    feed.add(notice);
+  }
 
   @Override
   public void onDecision(Decision decision) {
@@ -54,24 +61,39 @@ final class Reporter implements AutoscalerListener, Subjects {
   }
 
   @Override
-  public void onPass(PassResult result) { lastPass = result; }
+  public void onPass(PassResult result) {
+    lastPass = result;
+  }
 
   /** Forgets what an earlier engine saw. */
-  void startTerm() { lastPass = null; }
+  void startTerm() {
+    lastPass = null;
+  }
 
-  Optional<PassResult> lastPass() { return Optional.ofNullable(lastPass); }
+  Optional<PassResult> lastPass() {
+    return Optional.ofNullable(lastPass);
+  }
 
-  Collection<String> troubles() { return failures.values(); }
+  Collection<String> troubles() {
+    return failures.values();
+  }
 
   void showMeters(Health health) {
-    gauges.show(health.isLeading() ? lastPass() : Optional.empty(), health.problems().size(), feed.dropped());
+    gauges.show(
+        health.isLeading() ? lastPass() : Optional.empty(),
+        health.problems().size(),
+        feed.dropped());
   }
 
   /** Writes the status and the next few events. Blocks. */
   void write(Health health, Brake brake, boolean withEvents, Instant now) {
     PassResult pass = lastPass;
     if (pass != null) {
-      attempt("The status", () -> status.writeIfDue(() -> Status.describe(pass, replica, brake, health.problems()), now));
+      attempt(
+          "The status",
+          () ->
+              status.writeIfDue(
+                  () -> Status.describe(pass, replica, brake, health.problems()), now));
       if (withEvents) {
         attempt("Events", () -> events.writeBatch(pass.plan(), now));
       }
@@ -89,7 +111,9 @@ final class Reporter implements AutoscalerListener, Subjects {
   }
 
   @Override
-  public ObjectReference autoscaler() { return status.reference(); }
+  public ObjectReference autoscaler() {
+    return status.reference();
+  }
 
   private void attempt(String what, Runnable write) {
     try {

@@ -1,5 +1,7 @@
 package io.nodekeel.cli;
 
+import io.nodekeel.cli.run.RunCommand;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -20,7 +22,7 @@ import picocli.CommandLine.Command;
     scope = CommandLine.ScopeType.INHERIT,
     versionProvider = Nodekeel.Version.class,
     subcommands = {
-      DemoCommand.class,
+      DemoCommand.class, RunCommand.class,
       PlanCommand.class,
       ReplayCommand.class,
       ProvidersCommand.class,

@@ -1,16 +1,16 @@
 package io.nodekeel.kubernetes.internal.lead;
 
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
+import com.google.common.base.Ticker;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.extended.leaderelection.LeaderCallbacks;
 import io.fabric8.kubernetes.client.extended.leaderelection.LeaderElectionConfig;
 import io.fabric8.kubernetes.client.extended.leaderelection.LeaderElectionConfigBuilder;
 import io.fabric8.kubernetes.client.extended.leaderelection.resourcelock.LeaseLock;
-import org.jspecify.annotations.Nullable;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.OptionalLong;
-import com.google.common.base.Ticker;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** Stands for a Lease, and stands again whenever it is lost. Thread-safe. */
 public final class Election {
@@ -24,7 +24,8 @@ public final class Election {
    * A holder renews the lease about seven times in its {@code duration}, and stops acting a third
    * before another replica may take it.
    */
-  public Election(KubernetesClient client, String namespace, String name, String identity, Duration duration) {
+  public Election(
+      KubernetesClient client, String namespace, String name, String identity, Duration duration) {
     this.client = client;
     Duration valid = duration.multipliedBy(2).dividedBy(3);
     lease = new LeaseClock(new LeaseLock(namespace, name, identity), valid, Ticker.systemTicker());

@@ -1,20 +1,22 @@
 package io.nodekeel.kubernetes.internal.lead;
 
-import java.time.Duration;
-import io.nodekeel.kubernetes.internal.store.Failures;
-import java.net.HttpURLConnection;
+import com.google.common.base.Strings;
+
+import com.google.common.base.Ticker;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.extended.leaderelection.resourcelock.LeaderElectionRecord;
 import io.fabric8.kubernetes.client.extended.leaderelection.resourcelock.Lock;
-import org.jspecify.annotations.Nullable;
+import io.nodekeel.kubernetes.internal.store.Failures;
+import java.net.HttpURLConnection;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.OptionalLong;
-import com.google.common.base.Ticker;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Watches the elector's calls, to know without asking whether the lease is still ours. The elector's
- * callbacks come late to a process that was frozen or whose calls hang.
+ * Watches the elector's calls, to know without asking whether the lease is still ours. The
+ * elector's callbacks come late to a process that was frozen or whose calls hang.
  */
 final class LeaseClock implements Lock {
   private final Lock lease;
@@ -32,9 +34,14 @@ final class LeaseClock implements Lock {
     this.ticker = ticker;
   }
 
-  /** A number that changes whenever another replica could have led in between; empty if we do not lead. */
+  /**
+   * A number that changes whenever another replica could have led in between; empty if we do not
+   * lead.
+   */
   synchronized OptionalLong term() {
-    return held && ticker.read() - renewedAt < validNanos ? OptionalLong.of(term) : OptionalLong.empty();
+    return held && ticker.read() - renewedAt < validNanos
+        ? OptionalLong.of(term)
+        : OptionalLong.empty();
   }
 
   /** Why the last call failed, if it did. */
@@ -63,7 +70,9 @@ final class LeaseClock implements Lock {
 
   @Override
   public void update(KubernetesClient client, LeaderElectionRecord next) {
-    write(next, () -> lease.update(client, next));
+    // The lease is changed by a merge patch, from which a null holder would be left out.
+LeaderElectionRecord explicit = new LeaderElectionRecord(Strings.nullToEmpty(next.getHolderIdentity()), next.getLeaseDuration(), next.getAcquireTime(), next.getRenewTime(), next.getLeaderTransitions());
+write(explicit, () -> lease.update(client, explicit));
   }
 
   @Override

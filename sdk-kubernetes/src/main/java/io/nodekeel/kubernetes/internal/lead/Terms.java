@@ -1,19 +1,19 @@
 package io.nodekeel.kubernetes.internal.lead;
 
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.nodekeel.engine.Autoscaler;
-import java.util.function.BooleanSupplier;
 import io.nodekeel.engine.Brake;
 import io.nodekeel.kubernetes.internal.store.BrakeMap;
 import io.nodekeel.kubernetes.internal.store.Failures;
-import java.util.function.Function;
-import io.fabric8.kubernetes.client.KubernetesClientException;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.stream.Stream;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Runs an engine for each term of leadership, under the operator's brake. Thread-safe. */
 public final class Terms {
@@ -32,13 +32,19 @@ public final class Terms {
   private boolean closed;
 
   /** {@code engines} builds an engine that acts while the given condition holds. */
-  public Terms(Supplier<OptionalLong> leadership, Function<BooleanSupplier, Autoscaler> engines, Supplier<BrakeMap.Reading> brakeMap) {
+  public Terms(
+      Supplier<OptionalLong> leadership,
+      Function<BooleanSupplier, Autoscaler> engines,
+      Supplier<BrakeMap.Reading> brakeMap) {
     this.leadership = leadership;
     this.engines = engines;
     this.brakeMap = brakeMap;
   }
 
-  /** Stops the engine of a term that has ended, starts one for a term that has begun, and reads the brake. Blocks. */
+  /**
+   * Stops the engine of a term that has ended, starts one for a term that has begun, and reads the
+   * brake. Blocks.
+   */
   public void reconcile() {
     if (running != null && !isLeading()) {
       LOG.warn("The lease is lost; this replica stands by");
@@ -66,7 +72,9 @@ public final class Terms {
   }
 
   public Stream<String> troubles() {
-    return Stream.of(Optional.ofNullable(failure), Optional.ofNullable(brakeFailure), mapBrake.flaw()).flatMap(Optional::stream);
+    return Stream.of(
+            Optional.ofNullable(failure), Optional.ofNullable(brakeFailure), mapBrake.flaw())
+        .flatMap(Optional::stream);
   }
 
   /** Stops the engine, and starts no other. Blocks for as long as closing an engine does. */

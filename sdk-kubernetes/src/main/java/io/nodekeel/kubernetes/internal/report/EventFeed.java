@@ -1,19 +1,20 @@
 package io.nodekeel.kubernetes.internal.report;
 
-import java.util.ArrayDeque;
-import java.util.ArrayList;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
+import io.nodekeel.api.policy.ScalingPlan;
 import io.nodekeel.engine.Decision;
-import java.util.Deque;
+import io.nodekeel.kubernetes.internal.Notice;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
-import io.nodekeel.api.policy.ScalingPlan;
 
 /**
- * Chooses the events to write, a few at a time. What happened goes before why things stand as they do,
- * and a repeat within minutes is left out. Thread-safe.
+ * Chooses the events to write, a few at a time. What happened goes before why things stand as they
+ * do, and a repeat within minutes is left out. Thread-safe.
  */
 public final class EventFeed {
   static final int MOST_PER_BATCH = 10;
@@ -25,7 +26,8 @@ public final class EventFeed {
   private final StandingReasons pods;
   private final StandingReasons nodes;
   private final Deque<Happening> queued = new ArrayDeque<>();
-  private final Cache<Happening, Instant> recent = CacheBuilder.newBuilder().maximumSize(MOST_REMEMBERED).build();
+  private final Cache<Happening, Instant> recent =
+      CacheBuilder.newBuilder().maximumSize(MOST_REMEMBERED).build();
   private long dropped;
 
   public EventFeed(Subjects subjects) {

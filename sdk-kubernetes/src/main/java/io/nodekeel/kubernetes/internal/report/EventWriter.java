@@ -1,16 +1,16 @@
 package io.nodekeel.kubernetes.internal.report;
 
-import java.time.temporal.ChronoUnit;
+import com.google.common.base.Strings;
 import io.fabric8.kubernetes.api.model.Event;
 import io.fabric8.kubernetes.api.model.EventBuilder;
+import io.fabric8.kubernetes.api.model.ObjectReference;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.nodekeel.api.policy.ScalingPlan;
 import io.nodekeel.kubernetes.internal.store.Failures;
 import java.net.HttpURLConnection;
 import java.time.Instant;
-import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.fabric8.kubernetes.api.model.ObjectReference;
-import io.nodekeel.api.policy.ScalingPlan;
-import com.google.common.base.Strings;
+import java.time.temporal.ChronoUnit;
 
 /** Writes a feed's events to the API server. */
 public final class EventWriter {
@@ -26,7 +26,10 @@ public final class EventWriter {
     this.identity = identity;
   }
 
-  /** Writes the next few. Blocks, and throws {@link KubernetesClientException} at the first that fails. */
+  /**
+   * Writes the next few. Blocks, and throws {@link KubernetesClientException} at the first that
+   * fails.
+   */
   public void writeBatch(ScalingPlan plan, Instant now) {
     for (Happening happening : feed.nextBatch(plan, now)) {
       try {
@@ -45,7 +48,8 @@ public final class EventWriter {
     return new EventBuilder()
         .withNewMetadata()
         // Events about objects without a namespace have to be in this one.
-        .withNamespace(Strings.isNullOrEmpty(subject.getNamespace()) ? "default" : subject.getNamespace())
+        .withNamespace(
+            Strings.isNullOrEmpty(subject.getNamespace()) ? "default" : subject.getNamespace())
         .withGenerateName(COMPONENT + "-")
         .endMetadata()
         .withInvolvedObject(subject)
@@ -62,6 +66,7 @@ public final class EventWriter {
   }
 
   private static boolean namespaceIsGoing(KubernetesClientException e) {
-    return e.getCode() == HttpURLConnection.HTTP_NOT_FOUND || Failures.describe(e).contains("being terminated");
+    return e.getCode() == HttpURLConnection.HTTP_NOT_FOUND
+        || Failures.describe(e).contains("being terminated");
   }
 }

@@ -1,10 +1,13 @@
 package io.nodekeel.kubernetes.internal.report;
 
 import io.nodekeel.engine.Decision;
-import java.util.Optional;
 import io.nodekeel.engine.PassResult;
+import java.util.Optional;
 
-/** What the autoscaler tells a metrics library. It keeps that library's types out of all other classes. */
+/**
+ * What the autoscaler tells a metrics library. It keeps that library's types out of all other
+ * classes.
+ */
 public interface Gauges {
   Gauges NONE = new Gauges() {};
 

@@ -1,10 +1,10 @@
 package io.nodekeel.kubernetes.internal.report;
 
-import io.nodekeel.engine.Decision;
 import com.google.common.collect.ImmutableSet;
-import java.util.Optional;
-import io.nodekeel.api.policy.Reason;
 import com.google.common.collect.Sets;
+import io.nodekeel.api.policy.Reason;
+import io.nodekeel.engine.Decision;
+import java.util.Optional;
 
 /**
  * What is worth an event, and on which object. Where Cluster Autoscaler has a name for the same
@@ -12,12 +12,17 @@ import com.google.common.collect.Sets;
  */
 final class Happenings {
   /** A pod leaves these states within moments, or the scheduler speaks for it. */
-  private static final ImmutableSet<Reason.Code> QUIET_PODS = Sets.immutableEnumSet(Reason.Code.BATCHING, Reason.Code.FITS_EXISTING_NODE);
+  private static final ImmutableSet<Reason.Code> QUIET_PODS =
+      Sets.immutableEnumSet(Reason.Code.BATCHING, Reason.Code.FITS_EXISTING_NODE);
 
   /** Reasons to keep a node that a person may want to remove. */
   private static final ImmutableSet<Reason.Code> HELD_NODES =
-      Sets.immutableEnumSet(Reason.Code.PROTECTED_POD, Reason.Code.RUNNING_GANG, Reason.Code.POD_DISRUPTION_BUDGET,
-          Reason.Code.UNEVALUATED_CONSTRAINT, Reason.Code.NODE_UNHEALTHY);
+      Sets.immutableEnumSet(
+          Reason.Code.PROTECTED_POD,
+          Reason.Code.RUNNING_GANG,
+          Reason.Code.POD_DISRUPTION_BUDGET,
+          Reason.Code.UNEVALUATED_CONSTRAINT,
+          Reason.Code.NODE_UNHEALTHY);
 
   private final Subjects subjects;
 
@@ -30,25 +35,47 @@ final class Happenings {
     String message = decision.reason().message();
     String nodes = decision.count() + (decision.count() == 1 ? " node" : " nodes");
     return switch (decision.kind()) {
-      case GROW -> onAutoscaler(false, "ScaledUpGroup", "Group " + subject + " gets " + nodes + ". " + message);
-      case WITHDRAW -> onAutoscaler(false, "WithdrewGrowth", "Group " + subject + " gives back " + nodes + ". " + message);
+      case GROW ->
+          onAutoscaler(
+              false, "ScaledUpGroup", "Group " + subject + " gets " + nodes + ". " + message);
+      case WITHDRAW ->
+          onAutoscaler(
+              false,
+              "WithdrewGrowth",
+              "Group " + subject + " gives back " + nodes + ". " + message);
       case BACK_OFF -> onAutoscaler(true, "FailedToScaleUpGroup", subject + ": " + message);
-      case HALT -> onAutoscaler(decision.reason().code() == Reason.Code.CLUSTER_UNHEALTHY, haltReason(decision), message);
+      case HALT ->
+          onAutoscaler(
+              decision.reason().code() == Reason.Code.CLUSTER_UNHEALTHY,
+              haltReason(decision),
+              message);
       case REFUSE -> onAutoscaler(true, "ActionRefused", subject + ": " + message);
       case FAILURE -> onAutoscaler(true, "AutoscalerFailure", subject + ": " + message);
       case CLOSE -> subjects.node(subject).map(node -> Happening.normal(node, "Closed", message));
-      case REOPEN -> subjects.node(subject).map(node -> Happening.normal(node, "Reopened", message));
-      case REMOVE -> subjects.node(subject).map(node -> Happening.normal(node, "ScaleDown", "It is being drained and deleted. " + message));
-      case RELEASE -> subjects.node(subject).map(node -> Happening.warning(node, "ScaleDownFailed", message));
-      case DELETE -> onAutoscaler(false, "ScaleDown", "Node " + subject + " is deleted. " + message);
+      case REOPEN ->
+          subjects.node(subject).map(node -> Happening.normal(node, "Reopened", message));
+      case REMOVE ->
+          subjects
+              .node(subject)
+              .map(
+                  node ->
+                      Happening.normal(
+                          node, "ScaleDown", "It is being drained and deleted. " + message));
+      case RELEASE ->
+          subjects.node(subject).map(node -> Happening.warning(node, "ScaleDownFailed", message));
+      case DELETE ->
+          onAutoscaler(false, "ScaleDown", "Node " + subject + " is deleted. " + message);
       case EVICT -> subjects.pod(subject).map(pod -> Happening.normal(pod, "ScaleDown", message));
       case POD_WAITS, NODE_STAYS, PROPOSE -> Optional.empty();
     };
   }
 
   Optional<Happening> ofWaitingPod(String podId, Reason reason) {
-    String name = reason.code() == Reason.Code.NODE_ON_ITS_WAY ? "TriggeredScaleUp" : "NotTriggerScaleUp";
-    return QUIET_PODS.contains(reason.code()) ? Optional.empty() : subjects.pod(podId).map(pod -> Happening.normal(pod, name, reason.message()));
+    String name =
+        reason.code() == Reason.Code.NODE_ON_ITS_WAY ? "TriggeredScaleUp" : "NotTriggerScaleUp";
+    return QUIET_PODS.contains(reason.code())
+        ? Optional.empty()
+        : subjects.pod(podId).map(pod -> Happening.normal(pod, name, reason.message()));
   }
 
   Optional<Happening> ofKeptNode(String nodeName, Reason reason) {
@@ -56,7 +83,15 @@ final class Happenings {
       return Optional.empty();
     }
     boolean unhealthy = reason.code() == Reason.Code.NODE_UNHEALTHY;
-    return subjects.node(nodeName).map(node -> new Happening(node, unhealthy, unhealthy ? "NodeUnhealthy" : "ScaleDownBlocked", reason.message()));
+    return subjects
+        .node(nodeName)
+        .map(
+            node ->
+                new Happening(
+                    node,
+                    unhealthy,
+                    unhealthy ? "NodeUnhealthy" : "ScaleDownBlocked",
+                    reason.message()));
   }
 
   private Optional<Happening> onAutoscaler(boolean warning, String reason, String message) {

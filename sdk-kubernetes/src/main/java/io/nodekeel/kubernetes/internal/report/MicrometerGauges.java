@@ -1,28 +1,27 @@
 package io.nodekeel.kubernetes.internal.report;
 
-import com.google.common.util.concurrent.AtomicDouble;
-import java.util.concurrent.ConcurrentHashMap;
-import io.micrometer.core.instrument.Counter;
-import io.nodekeel.engine.Decision;
 import com.google.common.collect.EnumMultiset;
-import java.util.function.Function;
-import io.micrometer.core.instrument.Gauge;
-import io.nodekeel.api.policy.GroupView;
-import java.util.HashMap;
-import java.util.HashSet;
 import com.google.common.collect.ImmutableMultiset;
-import java.util.Map;
+import com.google.common.collect.Multiset;
+import com.google.common.util.concurrent.AtomicDouble;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
-import com.google.common.collect.Multiset;
-import io.nodekeel.api.policy.NodeView;
-import java.util.Optional;
-import io.nodekeel.engine.PassResult;
-import io.nodekeel.api.policy.Reason;
-import java.util.Set;
-import io.micrometer.core.instrument.Tags;
-
 import io.micrometer.core.instrument.Tag;
+import io.micrometer.core.instrument.Tags;
+import io.nodekeel.api.policy.GroupView;
+import io.nodekeel.api.policy.NodeView;
+import io.nodekeel.api.policy.Reason;
+import io.nodekeel.engine.Decision;
+import io.nodekeel.engine.PassResult;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 
 /** The autoscaler's meters in a host's registry. */
 public final class MicrometerGauges implements Gauges {
@@ -33,16 +32,24 @@ public final class MicrometerGauges implements Gauges {
   private long droppedSoFar;
 
   /** Makes the meters of an autoscaler, given its name. */
-public static Function<String, Gauges> in(MeterRegistry registry) { return name -> new MicrometerGauges(registry, name); }
+  public static Function<String, Gauges> in(MeterRegistry registry) {
+    return name -> new MicrometerGauges(registry, name);
+  }
 
-private MicrometerGauges(MeterRegistry registry, String autoscalerName) {
+  private MicrometerGauges(MeterRegistry registry, String autoscalerName) {
     this.registry = registry;
     owner = Tag.of("autoscaler", autoscalerName);
   }
 
   @Override
   public void count(Decision decision) {
-    counter("nodekeel.decisions", "kind", Status.word(decision.kind()), "reason", Status.word(decision.reason().code())).increment();
+    counter(
+            "nodekeel.decisions",
+            "kind",
+            Status.word(decision.kind()),
+            "reason",
+            Status.word(decision.reason().code()))
+        .increment();
     if (decision.kind() == Decision.Kind.GROW) {
       counter("nodekeel.nodes.requested", "group", decision.subject()).increment(decision.count());
     }
@@ -83,9 +90,19 @@ private MicrometerGauges(MeterRegistry registry, String autoscalerName) {
       readings.put("nodekeel.group.max.size", group.state().maxSize(), tag);
       readings.put("nodekeel.group.upcoming", group.upcoming(), tag);
       readings.put("nodekeel.group.growth.blocked", group.growthBlocked().isPresent() ? 1 : 0, tag);
-      group.state().pricePerHour().ifPresent(price -> readings.put("nodekeel.group.cost.per.hour", price * group.size(), tag));
+      group
+          .state()
+          .pricePerHour()
+          .ifPresent(
+              price -> readings.put("nodekeel.group.cost.per.hour", price * group.size(), tag));
       for (NodeView.Phase phase : NodeView.Phase.values()) {
-        readings.put("nodekeel.nodes", phases.getOrDefault(group.id(), ImmutableMultiset.of()).count(phase), "group", group.id(), "phase", Status.word(phase));
+        readings.put(
+            "nodekeel.nodes",
+            phases.getOrDefault(group.id(), ImmutableMultiset.of()).count(phase),
+            "group",
+            group.id(),
+            "phase",
+            Status.word(phase));
       }
     }
     readings.put("nodekeel.pods.pending", pass.snapshot().cluster().pendingPods().size());
@@ -101,11 +118,15 @@ private MicrometerGauges(MeterRegistry registry, String autoscalerName) {
 
   private Meter.Id set(String name, double value, String... tags) {
     Meter.Id id = new Meter.Id(name, Tags.of(tags).and(owner), null, null, Meter.Type.GAUGE);
-    gauges.computeIfAbsent(id, key -> {
-          AtomicDouble holder = new AtomicDouble(value);
-          Gauge.builder(name, holder, AtomicDouble::get).tags(key.getTags()).register(registry);
-          return holder;
-        }).set(value);
+    gauges
+        .computeIfAbsent(
+            id,
+            key -> {
+              AtomicDouble holder = new AtomicDouble(value);
+              Gauge.builder(name, holder, AtomicDouble::get).tags(key.getTags()).register(registry);
+              return holder;
+            })
+        .set(value);
     return id;
   }
 

@@ -1,16 +1,19 @@
 package io.nodekeel.kubernetes.internal.report;
 
-import java.util.ArrayList;
-import java.util.function.BiFunction;
+import io.nodekeel.api.policy.Reason;
 import java.time.Duration;
-import java.util.HashMap;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import io.nodekeel.api.policy.Reason;
+import java.util.function.BiFunction;
 
-/** Remembers which waiting pods, or kept nodes, have an event with their present reason. Not thread-safe. */
+/**
+ * Remembers which waiting pods, or kept nodes, have an event with their present reason. Not
+ * thread-safe.
+ */
 final class StandingReasons {
   /** The API server keeps an event for an hour. */
   private static final Duration REPEAT_AFTER = Duration.ofMinutes(45);
@@ -34,11 +37,16 @@ final class StandingReasons {
       }
       Reason reason = standing.getValue();
       Told last = told.get(standing.getKey());
-      if (last == null || last.code() != reason.code() || !now.isBefore(last.at().plus(REPEAT_AFTER))) {
-        happenings.apply(standing.getKey(), reason).ifPresent(happening -> {
-          due.add(happening);
-          told.put(standing.getKey(), new Told(reason.code(), now));
-        });
+      if (last == null
+          || last.code() != reason.code()
+          || !now.isBefore(last.at().plus(REPEAT_AFTER))) {
+        happenings
+            .apply(standing.getKey(), reason)
+            .ifPresent(
+                happening -> {
+                  due.add(happening);
+                  told.put(standing.getKey(), new Told(reason.code(), now));
+                });
       }
     }
     return due;

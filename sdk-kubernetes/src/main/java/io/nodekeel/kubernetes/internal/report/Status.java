@@ -1,23 +1,24 @@
 package io.nodekeel.kubernetes.internal.report;
 
+import static com.google.common.collect.ImmutableMap.toImmutableMap;
+
 import com.google.common.base.Ascii;
-import io.nodekeel.engine.Brake;
-import io.nodekeel.api.policy.ClusterSnapshot;
-import java.util.EnumMap;
 import com.google.common.collect.EnumMultiset;
-import io.nodekeel.api.policy.GroupView;
-import java.util.HashMap;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableMultiset;
+import com.google.common.collect.Multiset;
+import io.nodekeel.api.policy.ClusterSnapshot;
+import io.nodekeel.api.policy.GroupView;
+import io.nodekeel.api.policy.NodeView;
+import io.nodekeel.api.policy.Reason;
+import io.nodekeel.engine.Brake;
+import io.nodekeel.engine.PassResult;
+import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import com.google.common.collect.Multiset;
-import io.nodekeel.api.policy.NodeView;
-import io.nodekeel.engine.PassResult;
-import io.nodekeel.api.policy.Reason;
 import java.util.TreeMap;
-import static com.google.common.collect.ImmutableMap.toImmutableMap;
 
 /** The status of the autoscaler as people read it: plain maps and lists, of bounded size. */
 public final class Status {
@@ -25,12 +26,19 @@ public final class Status {
 
   private Status() {}
 
-  public static Map<String, Object> describe(PassResult pass, String leader, Brake brake, List<String> problems) {
+  public static Map<String, Object> describe(
+      PassResult pass, String leader, Brake brake, List<String> problems) {
     ClusterSnapshot snapshot = pass.snapshot();
     Map<String, Multiset<NodeView.Phase>> phases = phasesByGroup(snapshot);
     Map<String, Object> groups = new TreeMap<>();
-    snapshot.groups().forEach((id, group) -> groups.put(id, describe(group, phases.getOrDefault(id, ImmutableMultiset.of()))));
-    snapshot.unreadGroups().forEach((id, reason) -> groups.put(id, Map.of("unread", PlainText.of(reason.message()))));
+    snapshot
+        .groups()
+        .forEach(
+            (id, group) ->
+                groups.put(id, describe(group, phases.getOrDefault(id, ImmutableMultiset.of()))));
+    snapshot
+        .unreadGroups()
+        .forEach((id, reason) -> groups.put(id, Map.of("unread", PlainText.of(reason.message()))));
     Map<String, Object> status = new LinkedHashMap<>();
     status.put("formatVersion", 1);
     status.put("leader", leader);
@@ -46,7 +54,12 @@ public final class Status {
   static Map<String, Multiset<NodeView.Phase>> phasesByGroup(ClusterSnapshot snapshot) {
     Map<String, Multiset<NodeView.Phase>> phases = new HashMap<>();
     for (NodeView view : snapshot.nodes()) {
-      view.groupId().ifPresent(id -> phases.computeIfAbsent(id, key -> EnumMultiset.create(NodeView.Phase.class)).add(view.phase()));
+      view.groupId()
+          .ifPresent(
+              id ->
+                  phases
+                      .computeIfAbsent(id, key -> EnumMultiset.create(NodeView.Phase.class))
+                      .add(view.phase()));
     }
     return phases;
   }
@@ -62,22 +75,33 @@ public final class Status {
     described.put("minSize", group.state().minSize());
     described.put("maxSize", group.state().maxSize());
     described.put("upcoming", group.upcoming());
-    described.put("nodes", phases.entrySet().stream().collect(toImmutableMap(entry -> word(entry.getElement()), Multiset.Entry::getCount)));
-    group.growthBlocked().ifPresent(reason -> described.put("cannotGrow", PlainText.of(reason.message())));
-    group.shrinkBlocked().ifPresent(reason -> described.put("cannotShrink", PlainText.of(reason.message())));
+    described.put(
+        "nodes", phases.elementSet().stream().collect(toImmutableMap(Status::word, phases::count)));
+    group
+        .growthBlocked()
+        .ifPresent(reason -> described.put("cannotGrow", PlainText.of(reason.message())));
+    group
+        .shrinkBlocked()
+        .ifPresent(reason -> described.put("cannotShrink", PlainText.of(reason.message())));
     return described;
   }
 
   private static Map<String, Object> byReason(Map<String, Reason> reasons) {
     Multiset<Reason.Code> counts = EnumMultiset.create(Reason.Code.class);
     Map<Reason.Code, Map<String, String>> examples = new EnumMap<>(Reason.Code.class);
-    reasons.forEach((subject, reason) -> {
-      if (counts.add(reason.code(), 1) < EXAMPLES_PER_REASON) {
-        examples.computeIfAbsent(reason.code(), code -> new TreeMap<>()).put(subject, PlainText.of(reason.message()));
-      }
-    });
+    reasons.forEach(
+        (subject, reason) -> {
+          if (counts.add(reason.code(), 1) < EXAMPLES_PER_REASON) {
+            examples
+                .computeIfAbsent(reason.code(), code -> new TreeMap<>())
+                .put(subject, PlainText.of(reason.message()));
+          }
+        });
     Map<String, Object> described = new LinkedHashMap<>();
-    examples.forEach((code, some) -> described.put(word(code), ImmutableMap.of("count", counts.count(code), "examples", some)));
+    examples.forEach(
+        (code, some) ->
+            described.put(
+                word(code), ImmutableMap.of("count", counts.count(code), "examples", some)));
     return described;
   }
 }

@@ -1,18 +1,18 @@
 package io.nodekeel.kubernetes.internal.report;
 
-import java.time.temporal.ChronoUnit;
-import io.fabric8.kubernetes.api.model.ConfigMap;
-import io.nodekeel.kubernetes.internal.store.ConfigMaps;
-import java.time.Duration;
 import com.google.common.collect.ImmutableMap;
-import java.time.Instant;
-import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.KubernetesClientException;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.ObjectReference;
 import io.fabric8.kubernetes.api.model.ObjectReferenceBuilder;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.nodekeel.kubernetes.internal.store.ConfigMaps;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Map;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps the status ConfigMap current. For one thread at a time. */
 public final class StatusWriter {
@@ -37,7 +37,13 @@ public final class StatusWriter {
 
   /** The ConfigMap, as the subject of events. */
   public ObjectReference reference() {
-    return new ObjectReferenceBuilder().withApiVersion("v1").withKind("ConfigMap").withNamespace(namespace).withName(name).withUid(uid).build();
+    return new ObjectReferenceBuilder()
+        .withApiVersion("v1")
+        .withKind("ConfigMap")
+        .withNamespace(namespace)
+        .withName(name)
+        .withUid(uid)
+        .build();
   }
 
   /** Blocks, and throws {@link KubernetesClientException}. */
@@ -55,11 +61,20 @@ public final class StatusWriter {
   }
 
   private void write(Map<String, Object> status, Instant now) {
-    Map<String, Object> dated = ImmutableMap.<String, Object>builder().put("time", now.truncatedTo(ChronoUnit.SECONDS).toString()).putAll(status).buildOrThrow();
+    Map<String, Object> dated =
+        ImmutableMap.<String, Object>builder()
+            .put("time", now.truncatedTo(ChronoUnit.SECONDS).toString())
+            .putAll(status)
+            .buildOrThrow();
     ConfigMap existing = client.configMaps().inNamespace(namespace).withName(name).get();
-    ConfigMap next = (existing == null ? ConfigMaps.named(namespace, name) : existing.edit())
-        .addToData("status", client.getKubernetesSerialization().asYaml(dated)).build();
-    uid = (existing == null ? client.resource(next).create() : client.resource(next).update()).getMetadata().getUid();
+    ConfigMap next =
+        (existing == null ? ConfigMaps.named(namespace, name) : existing.edit())
+            .addToData("status", client.getKubernetesSerialization().asYaml(dated))
+            .build();
+    uid =
+        (existing == null ? client.resource(next).create() : client.resource(next).update())
+            .getMetadata()
+            .getUid();
   }
 
   private static boolean isWithin(Duration gap, Instant then, Instant now) {

@@ -1,32 +1,42 @@
 package io.nodekeel.kubernetes.internal.store;
 
-import io.nodekeel.engine.Brake;
+import static com.google.common.base.Preconditions.checkArgument;
+
 import com.google.common.base.CharMatcher;
-import io.nodekeel.api.config.ConfigException;
-import io.fabric8.kubernetes.api.model.ConfigMap;
+import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
+import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import java.util.List;
-import java.util.Map;
-import com.google.common.collect.Maps;
-import java.util.Optional;
+import io.nodekeel.api.config.ConfigException;
 import io.nodekeel.api.config.Setting;
 import io.nodekeel.api.config.Settings;
-import com.google.common.base.Splitter;
-import static com.google.common.base.Preconditions.checkArgument;
+import io.nodekeel.engine.Brake;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 
 /** The brake that an operator sets in a ConfigMap. */
 public final class BrakeMap {
-  private static final Splitter ITEMS = Splitter.on(CharMatcher.anyOf(",\n")).trimResults().omitEmptyStrings();
+  private static final Splitter ITEMS =
+      Splitter.on(CharMatcher.anyOf(",\n")).trimResults().omitEmptyStrings();
   private static final String SIZES = "a list of GROUP=NUMBER";
 
-  private static final Setting<Boolean> SCALE_UP = Setting.flag("pause-scale-up", "Whether no group grows.").withDefault("false");
-  private static final Setting<Boolean> SCALE_DOWN = Setting.flag("pause-scale-down", "Whether no group shrinks.").withDefault("false");
+  private static final Setting<Boolean> SCALE_UP =
+      Setting.flag("pause-scale-up", "Whether no group grows.").withDefault("false");
+  private static final Setting<Boolean> SCALE_DOWN =
+      Setting.flag("pause-scale-down", "Whether no group shrinks.").withDefault("false");
   private static final Setting<List<String>> GROUPS =
-      Setting.of("pause-groups", "Groups that neither grow nor shrink.", "a list of groups", ITEMS::splitToList);
-  private static final Setting<Map<String, Integer>> MIN_SIZE = Setting.of("min-size", "Other minimums.", SIZES, BrakeMap::parseSizes);
-  private static final Setting<Map<String, Integer>> MAX_SIZE = Setting.of("max-size", "Other maximums.", SIZES, BrakeMap::parseSizes);
+      Setting.of(
+          "pause-groups",
+          "Groups that neither grow nor shrink.",
+          "a list of groups",
+          ITEMS::splitToList);
+  private static final Setting<Map<String, Integer>> MIN_SIZE =
+      Setting.of("min-size", "Other minimums.", SIZES, BrakeMap::parseSizes);
+  private static final Setting<Map<String, Integer>> MAX_SIZE =
+      Setting.of("max-size", "Other maximums.", SIZES, BrakeMap::parseSizes);
 
   /** What the ConfigMap says; if that cannot be understood, the full brake and why. */
   public record Reading(Brake brake, Optional<String> flaw) {
@@ -52,7 +62,8 @@ public final class BrakeMap {
   static Reading parse(Map<String, String> data, String origin) {
     try {
       Settings.Builder values = Settings.builder();
-      Maps.filterValues(data, text -> !text.isBlank()).forEach((key, text) -> values.put(key, text, origin));
+      Maps.filterValues(data, text -> !text.isBlank())
+          .forEach((key, text) -> values.put(key, text, origin));
       return new Reading(brake(values.build()), Optional.empty());
     } catch (ConfigException e) {
       // Whoever edits the brake wants something stopped.
@@ -79,7 +90,8 @@ public final class BrakeMap {
   }
 
   private static Map<String, Integer> parseSizes(String text) {
-    Map<String, String> pairs = ITEMS.withKeyValueSeparator(Splitter.on('=').trimResults()).split(text);
+    Map<String, String> pairs =
+        ITEMS.withKeyValueSeparator(Splitter.on('=').trimResults()).split(text);
     checkArgument(pairs.values().stream().allMatch(size -> size.matches("\\d{1,9}")));
     return ImmutableMap.copyOf(Maps.transformValues(pairs, Integer::valueOf));
   }

@@ -1,31 +1,38 @@
 package io.nodekeel.kubernetes.internal.store;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
+import com.google.common.hash.Hashing;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
-import com.google.common.hash.Hashing;
-import java.util.HexFormat;
-import java.net.HttpURLConnection;
-import java.io.IOException;
-import java.io.InterruptedIOException;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import org.jspecify.annotations.Nullable;
+import io.nodekeel.api.provider.StateStore;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.net.HttpURLConnection;
+import java.util.HexFormat;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.locks.ReentrantLock;
-import io.nodekeel.api.provider.StateStore;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import org.jspecify.annotations.Nullable;
 
-/** A state store in one ConfigMap, so that a role can name it. The API server does the compare-and-set. */
+/**
+ * A state store in one ConfigMap, so that a role can name it. The API server does the
+ * compare-and-set.
+ */
 public final class ConfigMapStore implements StateStore {
   private static final String FORMAT_ANNOTATION = "nodekeel.io/format-version";
   private static final String FORMAT = "1";
   private static final int MOST_ATTEMPTS = 10;
   private static final int LONGEST_KEY = 253;
   private static final CharMatcher PLAIN =
-      CharMatcher.inRange('a', 'z').or(CharMatcher.inRange('A', 'Z')).or(CharMatcher.inRange('0', '9')).or(CharMatcher.anyOf("-."));
+      CharMatcher.inRange('a', 'z')
+          .or(CharMatcher.inRange('A', 'Z'))
+          .or(CharMatcher.inRange('0', '9'))
+          .or(CharMatcher.anyOf("-."));
 
   private final KubernetesClient client;
   private final String namespace;
@@ -50,7 +57,8 @@ public final class ConfigMapStore implements StateStore {
   }
 
   @Override
-  public boolean compareAndSet(String key, @Nullable String expected, @Nullable String replacement) throws IOException {
+  public boolean compareAndSet(String key, @Nullable String expected, @Nullable String replacement)
+      throws IOException {
     try {
       writing.lockInterruptibly();
     } catch (InterruptedException e) {
@@ -64,7 +72,8 @@ public final class ConfigMapStore implements StateStore {
     }
   }
 
-  private boolean swap(String key, @Nullable String expected, @Nullable String replacement) throws IOException {
+  private boolean swap(String key, @Nullable String expected, @Nullable String replacement)
+      throws IOException {
     for (int attempt = 1; ; attempt++) {
       try {
         ConfigMap current = fetch();
@@ -88,7 +97,8 @@ public final class ConfigMapStore implements StateStore {
   private void write(@Nullable ConfigMap current, String key, @Nullable String text) {
     ConfigMapBuilder next = current == null ? ConfigMaps.named(namespace, name) : current.edit();
     next.editMetadata().addToAnnotations(FORMAT_ANNOTATION, FORMAT).endMetadata();
-    ConfigMap changed = (text == null ? next.removeFromData(key) : next.addToData(key, text)).build();
+    ConfigMap changed =
+        (text == null ? next.removeFromData(key) : next.addToData(key, text)).build();
     if (current == null) {
       client.resource(changed).create();
     } else {
@@ -98,9 +108,18 @@ public final class ConfigMapStore implements StateStore {
 
   private @Nullable ConfigMap fetch() throws IOException {
     ConfigMap map = client.configMaps().inNamespace(namespace).withName(name).get();
-    String format = map == null ? FORMAT : map.getMetadata().getAnnotations().getOrDefault(FORMAT_ANNOTATION, FORMAT);
+    String format =
+        map == null
+            ? FORMAT
+            : map.getMetadata().getAnnotations().getOrDefault(FORMAT_ANNOTATION, FORMAT);
     if (!format.equals(FORMAT)) {
-      throw new IOException(this + " is in format " + format + ", not " + FORMAT + "; run the newer release that wrote it");
+      throw new IOException(
+          this
+              + " is in format "
+              + format
+              + ", not "
+              + FORMAT
+              + "; run the newer release that wrote it");
     }
     return map;
   }

@@ -8,6 +8,10 @@ public final class ConfigMaps {
 
   public static ConfigMapBuilder named(String namespace, String name) {
     return new ConfigMapBuilder()
-        .withNewMetadata().withNamespace(namespace).withName(name).addToLabels("app.kubernetes.io/managed-by", "nodekeel").endMetadata();
+        .withNewMetadata()
+        .withNamespace(namespace)
+        .withName(name)
+        .addToLabels("app.kubernetes.io/managed-by", "nodekeel")
+        .endMetadata();
   }
 }

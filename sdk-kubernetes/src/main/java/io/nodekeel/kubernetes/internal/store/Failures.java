@@ -1,7 +1,7 @@
 package io.nodekeel.kubernetes.internal.store;
 
-import io.fabric8.kubernetes.client.KubernetesClientException;
 import com.google.common.base.Throwables;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 
 /** Words for a failed call to the API server. */
 public final class Failures {
@@ -9,10 +9,14 @@ public final class Failures {
 
   /** The server's own sentence, or else the root cause; never the request's body. */
   public static String describe(RuntimeException failure) {
-    if (failure instanceof KubernetesClientException refusal && refusal.getStatus() != null && refusal.getStatus().getMessage() != null) {
+    if (failure instanceof KubernetesClientException refusal
+        && refusal.getStatus() != null
+        && refusal.getStatus().getMessage() != null) {
       return refusal.getStatus().getMessage();
     }
     Throwable root = Throwables.getRootCause(failure);
-    return root instanceof KubernetesClientException ? String.valueOf(root.getMessage()) : root.toString();
+    return root instanceof KubernetesClientException
+        ? String.valueOf(root.getMessage())
+        : root.toString();
   }
 }

@@ -32,6 +32,21 @@ public final class SimulatedCloud implements CloudProvider {
     return group;
   }
 
+  /**
+   * Adds a booted machine, named as this cloud names them. One of a group that is not here is left
+   * out.
+   */
+  void addRunning(String name) {
+    int hyphen = name.lastIndexOf('-');
+    serial.accumulateAndGet(Integer.parseInt(name.substring(hyphen + 1)), Math::max);
+    groups.stream()
+        .filter(group -> group.id().equals(name.substring(0, hyphen)))
+        .forEach(
+            group ->
+                group.addRunning(
+                    new Machine(name, group.spec(), now().minus(group.spec().boot()), true)));
+  }
+
   public void addOutage(Outage outage) {
     outages.add(outage);
   }

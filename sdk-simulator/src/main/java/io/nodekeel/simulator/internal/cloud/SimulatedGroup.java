@@ -128,6 +128,13 @@ public final class SimulatedGroup implements NodeGroup {
     return refused;
   }
 
+  void addRunning(Machine machine) {
+    Instance running = Instance.of(machine.providerId(), Instance.State.RUNNING);
+    members.put(
+        running.providerId(), new Member(machine, true, machine.readyAt(), running, running));
+    raiseTo(members.size());
+  }
+
   boolean holds(String providerId) {
     return members.containsKey(providerId);
   }

@@ -1,5 +1,7 @@
 package io.nodekeel.simulator.internal.cloud;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
 import com.google.common.base.Splitter;
 import io.nodekeel.api.config.ConfigException;
 import io.nodekeel.api.config.Setting;
@@ -37,6 +39,18 @@ public final class SimulatedProviderFactory implements CloudProviderFactory {
                   .map(Outage::parse)
                   .toList());
 
+  private static final Setting<List<String>> MACHINES =
+      Setting.of(
+          "machines",
+          "Machines that are running at the start.",
+          "a list of GROUP-NUMBER",
+          text -> {
+            List<String> names =
+                Splitter.on(',').trimResults().omitEmptyStrings().splitToList(text);
+            checkArgument(names.stream().allMatch(name -> name.matches(".+-\\d{1,9}")));
+            return names;
+          });
+
   /** For {@link ServiceLoader}. */
   public SimulatedProviderFactory() {}
 
@@ -47,7 +61,7 @@ public final class SimulatedProviderFactory implements CloudProviderFactory {
 
   @Override
   public List<Setting<?>> settings() {
-    return List.of(GROUPS_FILE, OUTAGES);
+    return List.of(GROUPS_FILE, OUTAGES, MACHINES);
   }
 
   @Override
@@ -62,6 +76,7 @@ public final class SimulatedProviderFactory implements CloudProviderFactory {
       throw new ConfigException(String.valueOf(e.getMessage()), e);
     }
     context.settings().find(OUTAGES).ifPresent(outages -> outages.forEach(cloud::addOutage));
+    context.settings().find(MACHINES).ifPresent(names -> names.forEach(cloud::addRunning));
     return cloud;
   }
 }

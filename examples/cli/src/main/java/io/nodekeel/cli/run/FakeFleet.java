@@ -1,0 +1,111 @@
+package io.nodekeel.cli.run;
+
+import java.util.ArrayList;
+import io.nodekeel.engine.Autoscaler;
+import io.nodekeel.engine.AutoscalerListener;
+import java.util.function.BooleanSupplier;
+import io.nodekeel.api.policy.ClusterSnapshot;
+import io.nodekeel.engine.Decision;
+import java.util.concurrent.Executors;
+import io.nodekeel.api.policy.GroupView;
+import java.util.HashMap;
+import io.nodekeel.api.provider.Instance;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.Map;
+import com.google.common.collect.Maps;
+import org.jspecify.annotations.Nullable;
+import io.nodekeel.engine.PassResult;
+import java.util.concurrent.ScheduledExecutorService;
+import io.nodekeel.api.config.Settings;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import java.util.concurrent.TimeUnit;
+import static java.util.stream.Collectors.joining;
+import io.fabric8.kubernetes.api.model.Node;
+
+/**
+ * Gives the simulated cloud's machines a presence in a real cluster: a Node for each, and what a kubelet
+ * would say of it and its pods. No container runs.
+ */
+final class FakeFleet implements AutoscalerListener, AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(FakeFleet.class);
+
+  private final KubernetesClient client;
+  private final FakeKubelet kubelet;
+  private final ScheduledExecutorService thread =
+      Executors.newSingleThreadScheduledExecutor(new ThreadFactoryBuilder().setNameFormat("nodekeel-fake-nodes").setDaemon(true).build());
+  private volatile @Nullable ClusterSnapshot snapshot;
+  private boolean failing;
+
+  FakeFleet(KubernetesClient client) {
+    this.client = client;
+    kubelet = new FakeKubelet(client);
+  }
+
+  /** The simulated cloud lives in memory, so each new one starts from the Nodes that the last one left. */
+  void attachTo(Autoscaler.Builder engine) {
+    snapshot = null;
+    String machines = nodes().values().stream().map(FakeNodes::machineOf).collect(joining(","));
+    engine.listener(this).settings(Settings.builder().put("provider.machines", machines, "the cluster's fake nodes").build());
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // The task reports its own failures, and ends with the thread.
+  void start(BooleanSupplier leading) {
+    LOG.warn("The provider is simulated: its Nodes are fake, and pods that are bound to them only seem to run");
+    thread.scheduleWithFixedDelay(() -> reconcileIf(leading), 0, 1, TimeUnit.SECONDS);
+  }
+
+  @Override
+  public void onDecision(Decision decision) {}
+
+  @Override
+  public void onPass(PassResult result) {
+    if (result.skipped().isEmpty()) {
+      snapshot = result.snapshot();
+    }
+  }
+
+  @Override
+  public void close() {
+    thread.shutdownNow();
+  }
+
+  private void reconcileIf(BooleanSupplier leading) {
+    ClusterSnapshot latest = snapshot;
+    try {
+      if (latest != null && leading.getAsBoolean()) {
+        reconcile(latest);
+      }
+      failing = false;
+    } catch (RuntimeException e) {
+      if (!failing) {
+        LOG.warn("The fake nodes cannot be kept up: {}", e.getMessage());
+      }
+      failing = true;
+    }
+  }
+
+  private void reconcile(ClusterSnapshot latest) {
+    Map<String, Node> unclaimed = new HashMap<>(nodes());
+    List<Node> running = new ArrayList<>();
+    for (GroupView group : latest.groups().values()) {
+      for (Instance instance : group.state().instances()) {
+        Node node = unclaimed.remove(instance.providerId());
+        if (node != null) {
+          running.add(node);
+        } else if (instance.state() == Instance.State.RUNNING) {
+          client.resource(FakeNodes.describe(instance.providerId(), group.id(), group.state().template().orElseThrow())).create();
+        }
+      }
+    }
+    unclaimed.values().stream().filter(node -> latest.groups().containsKey(FakeNodes.groupOf(node))).forEach(node -> client.resource(node).delete());
+    kubelet.tend(running);
+  }
+
+  /** By provider ID. */
+  private Map<String, Node> nodes() {
+    return Maps.uniqueIndex(client.nodes().withLabel(FakeNodes.MARK).list().getItems(), node -> node.getSpec().getProviderID());
+  }
+}

@@ -1,0 +1,5 @@
+/** The autoscaler as a process. */
+@NullMarked
+package io.nodekeel.cli.run;
+
+import org.jspecify.annotations.NullMarked;
