@@ -1,19 +1,20 @@
 package io.nodekeel.e2e;
 
-import io.fabric8.kubernetes.client.Config;
-import io.nodekeel.testkit.controlplane.ControlPlane;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.io.IOException;
-import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.KubernetesClientBuilder;
-import java.util.List;
-import java.nio.file.Path;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
-import io.fabric8.kubernetes.client.dsl.FieldValidateable;
-import org.awaitility.core.ConditionFactory;
+
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.fabric8.kubernetes.client.dsl.FieldValidateable;
+import io.nodekeel.testkit.controlplane.ControlPlane;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.awaitility.core.ConditionFactory;
 
 /** A real control plane with the shipped manifests applied, and short ways to put work on it. */
 final class LiveCluster implements AutoCloseable {
@@ -33,16 +34,35 @@ final class LiveCluster implements AutoCloseable {
   }
 
   static ConditionFactory eventually() {
-    return await().atMost(Duration.ofSeconds(90)).pollInterval(Duration.ofMillis(200)).ignoreExceptions();
+    return await()
+        .atMost(Duration.ofSeconds(90))
+        .pollInterval(Duration.ofMillis(200))
+        .ignoreExceptions();
   }
 
   void apply(String yaml) {
-    admin.resourceList(yaml).items().forEach(object -> admin.resource(object).fieldValidation(FieldValidateable.Validation.STRICT).forceConflicts().serverSideApply());
+    admin
+        .resourceList(yaml)
+        .items()
+        .forEach(
+            object ->
+                admin
+                    .resource(object)
+                    .fieldValidation(FieldValidateable.Validation.STRICT)
+                    .forceConflicts()
+                    .serverSideApply());
   }
 
   /** A kubeconfig with no more rights than this account in the namespace {@code nodekeel}. */
   String kubeconfigOf(String account) {
-    return plane.kubeconfigWithToken(admin.serviceAccounts().inNamespace("nodekeel").withName(account).tokenRequest().getStatus().getToken());
+    return plane.kubeconfigWithToken(
+        admin
+            .serviceAccounts()
+            .inNamespace("nodekeel")
+            .withName(account)
+            .tokenRequest()
+            .getStatus()
+            .getToken());
   }
 
   /** Creates or changes a ReplicaSet, whose pods have the label {@code app}. */
@@ -58,7 +78,8 @@ final class LiveCluster implements AutoCloseable {
           template:
             metadata: {labels: {app: %1$s}}
             spec: {containers: [{name: main, image: none, resources: {limits: {%3$s}}}], %4$s}
-        """.formatted(app, count, limits, String.join(", ", moreSpec)));
+        """
+            .formatted(app, count, limits, String.join(", ", moreSpec)));
   }
 
   List<Pod> pods(String app) {
@@ -67,28 +88,56 @@ final class LiveCluster implements AutoCloseable {
 
   /** Waits until so many of the app's pods run, and returns their nodes. */
   List<String> awaitRunning(String app, int count) {
-    return eventually().until(
-        () -> pods(app).stream().filter(pod -> pod.getStatus().getPhase().equals("Running") && !pod.isMarkedForDeletion()).map(pod -> pod.getSpec().getNodeName()).toList(),
-        nodes -> nodes.size() == count);
+    return eventually()
+        .until(
+            () ->
+                pods(app).stream()
+                    .filter(
+                        pod ->
+                            pod.getStatus().getPhase().equals("Running")
+                                && !pod.isMarkedForDeletion())
+                    .map(pod -> pod.getSpec().getNodeName())
+                    .toList(),
+            nodes -> nodes.size() == count);
   }
 
   List<String> nodes() {
-    return admin.nodes().list().getItems().stream().map(node -> node.getMetadata().getName()).toList();
+    return admin.nodes().list().getItems().stream()
+        .map(node -> node.getMetadata().getName())
+        .toList();
   }
 
   List<String> taintKeys(String node) {
-    return admin.nodes().withName(node).require().getSpec().getTaints().stream().map(taint -> taint.getKey()).toList();
+    return admin.nodes().withName(node).require().getSpec().getTaints().stream()
+        .map(taint -> taint.getKey())
+        .toList();
   }
 
   /** Our events, each as {@code KIND NAME REASON: MESSAGE}. */
   List<String> events() {
-    return admin.v1().events().inAnyNamespace().withField("reportingComponent", "nodekeel").list().getItems().stream()
-        .map(event -> event.getInvolvedObject().getKind() + " " + event.getInvolvedObject().getName() + " " + event.getReason() + ": " + event.getMessage())
+    return admin
+        .v1()
+        .events()
+        .inAnyNamespace()
+        .withField("reportingComponent", "nodekeel")
+        .list()
+        .getItems()
+        .stream()
+        .map(
+            event ->
+                event.getInvolvedObject().getKind()
+                    + " "
+                    + event.getInvolvedObject().getName()
+                    + " "
+                    + event.getReason()
+                    + ": "
+                    + event.getMessage())
         .toList();
   }
 
   void awaitEvent(String pattern) {
-    eventually().untilAsserted(() -> assertThat(events()).anyMatch(event -> event.matches(pattern)));
+    eventually()
+        .untilAsserted(() -> assertThat(events()).anyMatch(event -> event.matches(pattern)));
   }
 
   @Override

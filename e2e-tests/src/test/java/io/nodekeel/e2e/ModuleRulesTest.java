@@ -32,12 +32,18 @@ class ModuleRulesTest {
   /** The compile and run-time dependencies that each library may have, besides JSpecify. */
   private static final ImmutableMap<String, Set<String>> MAY_USE =
       ImmutableMap.of(
-          "sdk-api", Set.of("guava", "slf4j-api"),
-          "sdk-engine", Set.of("nodekeel-sdk-api", "slf4j-api", "snakeyaml-engine"),
-          "sdk-simulator", Set.of("nodekeel-sdk-engine", "commons-csv"),
-          "sdk-testkit", Set.of("nodekeel-sdk-api", "junit-jupiter-api"),
-          "sdk-kubernetes", Set.of("nodekeel-sdk-engine", "nodekeel-scheduling-model", "micrometer-core"), "scheduling-model",
-              Set.of("kubernetes-client-api", "generator-annotations", "guava", "slf4j-api"));
+          "sdk-api",
+          Set.of("guava", "slf4j-api"),
+          "sdk-engine",
+          Set.of("nodekeel-sdk-api", "slf4j-api", "snakeyaml-engine"),
+          "sdk-simulator",
+          Set.of("nodekeel-sdk-engine", "commons-csv"),
+          "sdk-testkit",
+          Set.of("nodekeel-sdk-api", "junit-jupiter-api"),
+          "sdk-kubernetes",
+          Set.of("nodekeel-sdk-engine", "nodekeel-scheduling-model", "micrometer-core"),
+          "scheduling-model",
+          Set.of("kubernetes-client-api", "generator-annotations", "guava", "slf4j-api"));
 
   private static final JavaClasses CLASSES =
       new ClassFileImporter()

@@ -1,22 +1,24 @@
 package io.nodekeel.e2e;
 
-import java.nio.file.Files;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.collect.Lists;
+import java.io.IOException;
+import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
-import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
-import com.google.common.collect.Lists;
 import java.util.Map;
 import java.util.regex.Matcher;
-import java.nio.file.Path;
 import java.util.regex.Pattern;
-import java.net.URI;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** {@code nodekeel run} as a process of its own. */
 final class Replica implements AutoCloseable {
-  private static final Pattern ADDRESS = Pattern.compile("health and metrics on (127\\.0\\.0\\.1:\\d+)");
+  private static final Pattern ADDRESS =
+      Pattern.compile("health and metrics on (127\\.0\\.0\\.1:\\d+)");
 
   private final HttpClient http = HttpClient.newHttpClient();
   private final Process process;
@@ -24,12 +26,34 @@ final class Replica implements AutoCloseable {
 
   Replica(Path config, String kubeconfig, String... options) throws IOException {
     log = Files.createTempFile(config.getParent(), "replica", ".log");
-    Path credentials = Files.writeString(Files.createTempFile(config.getParent(), "kube", ".yaml"), kubeconfig);
-    List<String> command = Lists.newArrayList(LiveCluster.ROOT.resolve("bin/nodekeel").toString(), "run", "--config", config.toString());
+    Path credentials =
+        Files.writeString(Files.createTempFile(config.getParent(), "kube", ".yaml"), kubeconfig);
+    List<String> command =
+        Lists.newArrayList(
+            LiveCluster.ROOT.resolve("bin/nodekeel").toString(),
+            "run",
+            "--config",
+            config.toString());
     command.addAll(List.of(options));
-    ProcessBuilder builder = new ProcessBuilder(command).directory(config.getParent().toFile()).redirectErrorStream(true).redirectOutput(log.toFile());
-    builder.environment().keySet().removeIf(name -> name.startsWith("KUBERNETES_") || name.startsWith("NODEKEEL_"));
-    builder.environment().putAll(Map.of("KUBECONFIG", credentials.toString(), "NODEKEEL_HTTP_ADDRESS", "127.0.0.1:0", "JAVA_OPTS", "-XX:TieredStopAtLevel=1"));
+    ProcessBuilder builder =
+        new ProcessBuilder(command)
+            .directory(config.getParent().toFile())
+            .redirectErrorStream(true)
+            .redirectOutput(log.toFile());
+    builder
+        .environment()
+        .keySet()
+        .removeIf(name -> name.startsWith("KUBERNETES_") || name.startsWith("NODEKEEL_"));
+    builder
+        .environment()
+        .putAll(
+            Map.of(
+                "KUBECONFIG",
+                credentials.toString(),
+                "NODEKEEL_HTTP_ADDRESS",
+                "127.0.0.1:0",
+                "JAVA_OPTS",
+                "-XX:TieredStopAtLevel=1"));
     process = builder.start();
   }
 
@@ -41,12 +65,16 @@ final class Replica implements AutoCloseable {
   String get(String path) throws IOException, InterruptedException {
     Matcher address = ADDRESS.matcher(log());
     assertThat(address.find()).as("an address in %s", log()).isTrue();
-    HttpResponse<String> response = http.send(HttpRequest.newBuilder(URI.create("http://" + address.group(1) + path)).build(), HttpResponse.BodyHandlers.ofString());
+    HttpResponse<String> response =
+        http.send(
+            HttpRequest.newBuilder(URI.create("http://" + address.group(1) + path)).build(),
+            HttpResponse.BodyHandlers.ofString());
     return response.statusCode() + " " + response.body().strip();
   }
 
   void awaitReady(String state) {
-    LiveCluster.eventually().untilAsserted(() -> assertThat(get("/readyz")).isEqualTo("200 " + state));
+    LiveCluster.eventually()
+        .untilAsserted(() -> assertThat(get("/readyz")).isEqualTo("200 " + state));
   }
 
   /** Sends SIGTERM, and returns the exit status. */

@@ -1,26 +1,27 @@
 package io.nodekeel.e2e;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.nodekeel.api.cluster.Taint;
+import io.nodekeel.testkit.controlplane.Component;
+import io.nodekeel.testkit.controlplane.RequiresControlPlane;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.Objects;
-import java.nio.file.Path;
-import io.nodekeel.testkit.controlplane.RequiresControlPlane;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import io.nodekeel.testkit.controlplane.Component;
-import io.nodekeel.api.cluster.Taint;
-import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.MethodOrderer;
-import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.io.TempDir;
 
 /**
- * The life of a deployment, in order: real processes under the shipped RBAC, on a real control plane,
- * with the simulated cloud.
+ * The life of a deployment, in order: real processes under the shipped RBAC, on a real control
+ * plane, with the simulated cloud.
  */
 @RequiresControlPlane({Component.SCHEDULER, Component.CONTROLLER_MANAGER})
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -36,13 +37,16 @@ class RunTest {
   @BeforeAll
   void start(@TempDir Path folder) throws IOException {
     cluster = new LiveCluster("rbac.yaml", "rbac-simulated.yaml");
-    Files.writeString(folder.resolve("groups.csv"),
+    Files.writeString(
+        folder.resolve("groups.csv"),
         """
         name,cpu_milli,memory_mib,gpus,gpu_model,max_pods,min,max,price_per_hour,boot_s
         cpu,16000,65536,0,,110,0,10,1,0
         gpu,32000,262144,4,L4,110,0,10,4,1
         """);
-    config = Files.writeString(folder.resolve("nodekeel.yaml"),
+    config =
+        Files.writeString(
+            folder.resolve("nodekeel.yaml"),
             """
             provider: {name: simulated, groups-file: groups.csv}
             kubernetes: {namespace: nodekeel, lease-duration: 6s}
@@ -70,8 +74,13 @@ class RunTest {
     cluster.awaitEvent("Pod train-\\w+ TriggeredScaleUp: .*group gpu.*");
     cluster.awaitEvent("Pod huge-\\w+ NotTriggerScaleUp: .*too little GPU.*");
     cluster.awaitEvent("ConfigMap nodekeel-status ScaledUpGroup: Group gpu gets .*");
-    LiveCluster.eventually().untilAsserted(() -> assertThat(status()).contains("size: 2", "no_group_fits:", "default/huge-"));
-    assertThat(first.get("/metrics")).contains("nodekeel_group_size{autoscaler=\"nodekeel\",group=\"gpu\"} 2.0", "nodekeel_leader{autoscaler=\"nodekeel\"} 1.0");
+    LiveCluster.eventually()
+        .untilAsserted(
+            () -> assertThat(status()).contains("size: 2", "no_group_fits:", "default/huge-"));
+    assertThat(first.get("/metrics"))
+        .contains(
+            "nodekeel_group_size{autoscaler=\"nodekeel\",group=\"gpu\"} 2.0",
+            "nodekeel_leader{autoscaler=\"nodekeel\"} 1.0");
     assertThat(first.get("/healthz")).isEqualTo("200 leading");
     assertThat(first.get("/other")).startsWith("404");
   }
@@ -84,7 +93,9 @@ class RunTest {
     cluster.replicas("train", 0, "cpu: 1");
     cluster.apply(
         """
-        {apiVersion: v1, kind: ServiceAccount, metadata: {name: viewer, namespace: nodekeel}}
+        apiVersion: v1
+        kind: ServiceAccount
+        metadata: {name: viewer, namespace: nodekeel}
         ---
         apiVersion: rbac.authorization.k8s.io/v1
         kind: ClusterRoleBinding
@@ -94,12 +105,16 @@ class RunTest {
         """);
 
     try (Replica dryRun = new Replica(config, cluster.kubeconfigOf("viewer"), "--dry-run")) {
-      LiveCluster.eventually().untilAsserted(() -> assertThat(dryRun.log()).contains("Would remove gpu-1", "Would remove gpu-2"));
+      LiveCluster.eventually()
+          .untilAsserted(
+              () -> assertThat(dryRun.log()).contains("Would remove gpu-1", "Would remove gpu-2"));
 
       assertThat(dryRun.get("/readyz")).isEqualTo("200 leading");
       assertThat(dryRun.log()).doesNotContainIgnoringCase("forbidden");
     }
-    assertThat(cluster.nodes()).hasSize(2).allSatisfy(node -> assertThat(cluster.taintKeys(node)).isEmpty());
+    assertThat(cluster.nodes())
+        .hasSize(2)
+        .allSatisfy(node -> assertThat(cluster.taintKeys(node)).isEmpty());
   }
 
   @Test
@@ -114,8 +129,10 @@ class RunTest {
   @Order(4)
   void theLoopRecoversWhenTheApiServerRestarts() {
     cluster.plane.stopApiServer();
-    LiveCluster.eventually().untilAsserted(() -> assertThat(first.get("/readyz")).startsWith("503 not ready"));
-    LiveCluster.eventually().untilAsserted(() -> assertThat(first.get("/healthz")).startsWith("200"));
+    LiveCluster.eventually()
+        .untilAsserted(() -> assertThat(first.get("/readyz")).startsWith("503 not ready"));
+    LiveCluster.eventually()
+        .untilAsserted(() -> assertThat(first.get("/healthz")).startsWith("200"));
     cluster.plane.startApiServer();
 
     cluster.replicas("anchor", 1, "cpu: 13");
@@ -133,8 +150,9 @@ class RunTest {
     release("web");
 
     LiveCluster.eventually().untilAsserted(() -> assertThat(cluster.nodes()).doesNotContain(node));
-    assertThat(cluster.awaitRunning("web", 2)).containsOnlyElementsOf(cluster.nodes());
+    assertThat(cluster.awaitRunning("web", 2)).isSubsetOf(cluster.nodes());
     cluster.replicas("web", 0, "cpu: 1");
+    LiveCluster.eventually().until(() -> cluster.pods("web").isEmpty());
   }
 
   @Test
@@ -148,9 +166,10 @@ class RunTest {
     second.awaitReady("leading");
     cluster.awaitEvent("Node " + node + " ScaleDownFailed: .*half drained.*");
     LiveCluster.eventually().untilAsserted(() -> assertThat(cluster.taintKeys(node)).isEmpty());
-    
+
     release("api");
-    LiveCluster.eventually().untilAsserted(() -> assertThat(cluster.nodes()).hasSize(1).doesNotContain(node));
+    LiveCluster.eventually()
+        .untilAsserted(() -> assertThat(cluster.nodes()).hasSize(1).doesNotContain(node));
     cluster.awaitRunning("api", 2);
     assertThat(second.log()).doesNotContainIgnoringCase("forbidden");
   }
@@ -160,7 +179,16 @@ class RunTest {
   void sigtermIsACleanStopThatFreesTheLease() throws InterruptedException {
     assertThat(second.stop()).isZero();
 
-    assertThat(cluster.admin.leases().inNamespace("nodekeel").withName("nodekeel").require().getSpec().getHolderIdentity()).isNullOrEmpty();
+    assertThat(
+            cluster
+                .admin
+                .leases()
+                .inNamespace("nodekeel")
+                .withName("nodekeel")
+                .require()
+                .getSpec()
+                .getHolderIdentity())
+        .isNullOrEmpty();
   }
 
   @Test
@@ -168,7 +196,11 @@ class RunTest {
   void theApiServerAcceptsTheDeployment() throws IOException {
     cluster.apply(Files.readString(LiveCluster.ROOT.resolve("deploy/deployment.yaml")));
 
-    LiveCluster.eventually().untilAsserted(() -> assertThat(cluster.admin.pods().inNamespace("nodekeel").list().getItems()).hasSize(2));
+    LiveCluster.eventually()
+        .untilAsserted(
+            () ->
+                assertThat(cluster.admin.pods().inNamespace("nodekeel").list().getItems())
+                    .hasSize(2));
   }
 
   /** Leaves a node tainted, with one pod of two evicted and the other held by their budget. */
@@ -180,7 +212,8 @@ class RunTest {
     String node = cluster.awaitRunning(app, 2).get(0);
     cluster.replicas(app, 2, "cpu: 1", GATED);
     cluster.replicas("filler", 0, "cpu: 3");
-    cluster.awaitEvent("Node " + node + " ScaleDownBlocked: Disruption budget default/" + app + " .*");
+    cluster.awaitEvent(
+        "Node " + node + " ScaleDownBlocked: Disruption budget default/" + app + " .*");
     assertThat(cluster.taintKeys(node)).isEmpty();
 
     budget(app, 1);
@@ -195,7 +228,9 @@ class RunTest {
   /** Lets the evicted pod's replacement start, which refills the budget. */
   private void release(String app) {
     cluster.replicas(app, 2, "cpu: 1");
-    cluster.pods(app).stream().filter(pod -> !pod.getSpec().getSchedulingGates().isEmpty()).forEach(pod -> cluster.admin.resource(pod).delete());
+    cluster.pods(app).stream()
+        .filter(pod -> !pod.getSpec().getSchedulingGates().isEmpty())
+        .forEach(pod -> cluster.admin.resource(pod).delete());
   }
 
   private void budget(String app, int maxUnavailable) {
@@ -205,14 +240,25 @@ class RunTest {
         kind: PodDisruptionBudget
         metadata: {name: %1$s, namespace: default}
         spec: {maxUnavailable: %2$d, selector: {matchLabels: {app: %1$s}}}
-        """.formatted(app, maxUnavailable));
+        """
+            .formatted(app, maxUnavailable));
   }
 
   private void brake(String data) {
-    cluster.apply("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: nodekeel-brake, namespace: nodekeel}\ndata: {" + data + "}");
+    cluster.apply(
+        "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: nodekeel-brake, namespace: nodekeel}\ndata: {"
+            + data
+            + "}");
   }
 
   private String status() {
-    return cluster.admin.configMaps().inNamespace("nodekeel").withName("nodekeel-status").require().getData().get("status");
+    return cluster
+        .admin
+        .configMaps()
+        .inNamespace("nodekeel")
+        .withName("nodekeel-status")
+        .require()
+        .getData()
+        .get("status");
   }
 }

@@ -1,11 +1,10 @@
 package io.nodekeel.cli;
 
-import io.nodekeel.cli.run.RunCommand;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.nodekeel.api.config.ConfigException;
+import io.nodekeel.cli.run.RunCommand;
 import io.nodekeel.cli.validate.ValidateCommand;
 import io.nodekeel.simulator.InputException;
 import java.io.IOException;
@@ -22,7 +21,8 @@ import picocli.CommandLine.Command;
     scope = CommandLine.ScopeType.INHERIT,
     versionProvider = Nodekeel.Version.class,
     subcommands = {
-      DemoCommand.class, RunCommand.class,
+      DemoCommand.class,
+      RunCommand.class,
       PlanCommand.class,
       ReplayCommand.class,
       ProvidersCommand.class,

@@ -1,29 +1,35 @@
 package io.nodekeel.cli.run;
 
-import io.nodekeel.api.config.ConfigException;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import io.nodekeel.kubernetes.Health;
-import com.sun.net.httpserver.HttpExchange;
-import com.sun.net.httpserver.HttpServer;
-import java.net.HttpURLConnection;
-import java.io.IOException;
-import java.net.InetSocketAddress;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import java.util.function.Predicate;
-import io.nodekeel.api.config.Setting;
-import io.nodekeel.api.config.Settings;
-import java.util.function.Supplier;
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.net.HostAndPort;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import io.nodekeel.api.config.ConfigException;
+import io.nodekeel.api.config.Setting;
+import io.nodekeel.api.config.Settings;
+import io.nodekeel.kubernetes.Health;
+import java.io.IOException;
+import java.net.HttpURLConnection;
+import java.net.InetSocketAddress;
+import java.util.Map;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.slf4j.LoggerFactory;
 
 /** Health and metrics over HTTP. */
 final class Endpoints implements AutoCloseable {
   static final Setting<HostAndPort> ADDRESS =
-      Setting.of("http.address", "Where health and metrics are served.", "HOST:PORT, such as 0.0.0.0:8085", Endpoints::parse).withDefault("127.0.0.1:8085");
+      Setting.of(
+              "http.address",
+              "Where health and metrics are served.",
+              "HOST:PORT, such as 0.0.0.0:8085",
+              Endpoints::parse)
+          .withDefault("127.0.0.1:8085");
 
   /** A slow scraper must not fail a probe. */
   private static final int THREADS = 4;
@@ -31,7 +37,10 @@ final class Endpoints implements AutoCloseable {
   private record Reply(boolean ok, String text) {}
 
   private final HttpServer server;
-  private final ExecutorService threads = Executors.newFixedThreadPool(THREADS, new ThreadFactoryBuilder().setNameFormat("nodekeel-http-%d").setDaemon(true).build());
+  private final ExecutorService threads =
+      Executors.newFixedThreadPool(
+          THREADS,
+          new ThreadFactoryBuilder().setNameFormat("nodekeel-http-%d").setDaemon(true).build());
 
   private Endpoints(HttpServer server) {
     this.server = server;
@@ -41,9 +50,11 @@ final class Endpoints implements AutoCloseable {
   static Endpoints bind(Settings settings) {
     HostAndPort address = settings.get(ADDRESS);
     try {
-      return new Endpoints(HttpServer.create(new InetSocketAddress(address.getHost(), address.getPort()), 0));
+      return new Endpoints(
+          HttpServer.create(new InetSocketAddress(address.getHost(), address.getPort()), 0));
     } catch (IOException e) {
-      throw new ConfigException("cannot listen on " + address + " (" + e.getMessage() + "); change http.address", e);
+      throw new ConfigException(
+          "cannot listen on " + address + " (" + e.getMessage() + "); change http.address", e);
     }
   }
 
@@ -56,8 +67,11 @@ final class Endpoints implements AutoCloseable {
     server.createContext("/", exchange -> answer(exchange, routes));
     server.setExecutor(threads);
     server.start();
-    LoggerFactory.getLogger(Endpoints.class).info("Serving health and metrics on {}",
-        HostAndPort.fromParts(server.getAddress().getHostString(), server.getAddress().getPort()));
+    LoggerFactory.getLogger(Endpoints.class)
+        .info(
+            "Serving health and metrics on {}",
+            HostAndPort.fromParts(
+                server.getAddress().getHostString(), server.getAddress().getPort()));
   }
 
   @Override
@@ -70,7 +84,8 @@ final class Endpoints implements AutoCloseable {
     return new Reply(test.test(health), health + "\n");
   }
 
-  private static void answer(HttpExchange exchange, Map<String, Supplier<Reply>> routes) throws IOException {
+  private static void answer(HttpExchange exchange, Map<String, Supplier<Reply>> routes)
+      throws IOException {
     try (exchange) {
       Supplier<Reply> route = routes.get(exchange.getRequestURI().getPath());
       if (route == null) {
@@ -81,7 +96,9 @@ final class Endpoints implements AutoCloseable {
       byte[] body = reply.text().getBytes(UTF_8);
       boolean head = exchange.getRequestMethod().equals("HEAD");
       exchange.getResponseHeaders().set("Content-Type", "text/plain; version=0.0.4; charset=utf-8");
-      exchange.sendResponseHeaders(reply.ok() ? HttpURLConnection.HTTP_OK : HttpURLConnection.HTTP_UNAVAILABLE, head ? -1 : body.length);
+      exchange.sendResponseHeaders(
+          reply.ok() ? HttpURLConnection.HTTP_OK : HttpURLConnection.HTTP_UNAVAILABLE,
+          head ? -1 : body.length);
       if (!head) {
         exchange.getResponseBody().write(body);
       }

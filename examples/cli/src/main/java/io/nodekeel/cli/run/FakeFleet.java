@@ -1,33 +1,34 @@
 package io.nodekeel.cli.run;
 
-import java.util.ArrayList;
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.collect.Maps;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.nodekeel.api.config.Settings;
+import io.nodekeel.api.policy.ClusterSnapshot;
+import io.nodekeel.api.policy.GroupView;
+import io.nodekeel.api.provider.Instance;
 import io.nodekeel.engine.Autoscaler;
 import io.nodekeel.engine.AutoscalerListener;
-import java.util.function.BooleanSupplier;
-import io.nodekeel.api.policy.ClusterSnapshot;
 import io.nodekeel.engine.Decision;
-import java.util.concurrent.Executors;
-import io.nodekeel.api.policy.GroupView;
+import io.nodekeel.engine.PassResult;
+import java.util.ArrayList;
 import java.util.HashMap;
-import io.nodekeel.api.provider.Instance;
-import io.fabric8.kubernetes.client.KubernetesClient;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.util.Map;
-import com.google.common.collect.Maps;
-import org.jspecify.annotations.Nullable;
-import io.nodekeel.engine.PassResult;
-import java.util.concurrent.ScheduledExecutorService;
-import io.nodekeel.api.config.Settings;
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
-import java.util.concurrent.TimeUnit;
-import static java.util.stream.Collectors.joining;
-import io.fabric8.kubernetes.api.model.Node;
 
 /**
- * Gives the simulated cloud's machines a presence in a real cluster: a Node for each, and what a kubelet
- * would say of it and its pods. No container runs.
+ * Gives the simulated cloud's machines a presence in a real cluster: a Node for each, and what a
+ * kubelet would say of it and its pods. No container runs.
  */
 final class FakeFleet implements AutoscalerListener, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(FakeFleet.class);
@@ -35,7 +36,8 @@ final class FakeFleet implements AutoscalerListener, AutoCloseable {
   private final KubernetesClient client;
   private final FakeKubelet kubelet;
   private final ScheduledExecutorService thread =
-      Executors.newSingleThreadScheduledExecutor(new ThreadFactoryBuilder().setNameFormat("nodekeel-fake-nodes").setDaemon(true).build());
+      Executors.newSingleThreadScheduledExecutor(
+          new ThreadFactoryBuilder().setNameFormat("nodekeel-fake-nodes").setDaemon(true).build());
   private volatile @Nullable ClusterSnapshot snapshot;
   private boolean failing;
 
@@ -44,16 +46,26 @@ final class FakeFleet implements AutoscalerListener, AutoCloseable {
     kubelet = new FakeKubelet(client);
   }
 
-  /** The simulated cloud lives in memory, so each new one starts from the Nodes that the last one left. */
+  /**
+   * The simulated cloud lives in memory, so each new one starts from the Nodes that the last one
+   * left.
+   */
   void attachTo(Autoscaler.Builder engine) {
     snapshot = null;
     String machines = nodes().values().stream().map(FakeNodes::machineOf).collect(joining(","));
-    engine.listener(this).settings(Settings.builder().put("provider.machines", machines, "the cluster's fake nodes").build());
+    engine
+        .listener(this)
+        .settings(
+            Settings.builder()
+                .put("provider.machines", machines, "the cluster's fake nodes")
+                .build());
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored") // The task reports its own failures, and ends with the thread.
+  @SuppressWarnings(
+      "FutureReturnValueIgnored") // The task reports its own failures, and ends with the thread.
   void start(BooleanSupplier leading) {
-    LOG.warn("The provider is simulated: its Nodes are fake, and pods that are bound to them only seem to run");
+    LOG.warn(
+        "The provider is simulated: its Nodes are fake, and pods that are bound to them only seem to run");
     thread.scheduleWithFixedDelay(() -> reconcileIf(leading), 0, 1, TimeUnit.SECONDS);
   }
 
@@ -96,16 +108,24 @@ final class FakeFleet implements AutoscalerListener, AutoCloseable {
         if (node != null) {
           running.add(node);
         } else if (instance.state() == Instance.State.RUNNING) {
-          client.resource(FakeNodes.describe(instance.providerId(), group.id(), group.state().template().orElseThrow())).create();
+          client
+              .resource(
+                  FakeNodes.describe(
+                      instance.providerId(), group.id(), group.state().template().orElseThrow()))
+              .create();
         }
       }
     }
-    unclaimed.values().stream().filter(node -> latest.groups().containsKey(FakeNodes.groupOf(node))).forEach(node -> client.resource(node).delete());
+    unclaimed.values().stream()
+        .filter(node -> latest.groups().containsKey(FakeNodes.groupOf(node)))
+        .forEach(node -> client.resource(node).delete());
     kubelet.tend(running);
   }
 
   /** By provider ID. */
   private Map<String, Node> nodes() {
-    return Maps.uniqueIndex(client.nodes().withLabel(FakeNodes.MARK).list().getItems(), node -> node.getSpec().getProviderID());
+    return Maps.uniqueIndex(
+        client.nodes().withLabel(FakeNodes.MARK).list().getItems(),
+        node -> node.getSpec().getProviderID());
   }
 }

@@ -1,23 +1,28 @@
 package io.nodekeel.cli.run;
 
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.time.Duration;
 import java.time.Instant;
-import io.fabric8.kubernetes.client.KubernetesClient;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import static com.google.common.collect.ImmutableSet.toImmutableSet;
-import io.fabric8.kubernetes.client.dsl.base.PatchType;
-import io.fabric8.kubernetes.client.dsl.base.PatchContext;
-import io.fabric8.kubernetes.api.model.Pod;
-import io.fabric8.kubernetes.api.model.Node;
 
-/** Keeps fake nodes ready, reports the pods that are bound to them as running, and ends those that are deleted. */
+/**
+ * Keeps fake nodes ready, reports the pods that are bound to them as running, and ends those that
+ * are deleted.
+ */
 final class FakeKubelet {
   /** The node controller gives a silent node 40 seconds or more. */
   private static final Duration HEARTBEAT = Duration.ofSeconds(20);
 
-  private static final String RUNNING = "{\"status\":{\"phase\":\"Running\",\"conditions\":[{\"type\":\"Ready\",\"status\":\"True\"}]}}";
+  private static final String RUNNING =
+      "{\"status\":{\"phase\":\"Running\",\"conditions\":[{\"type\":\"Ready\",\"status\":\"True\"}]}}";
   private static final PatchContext MERGE = PatchContext.of(PatchType.STRATEGIC_MERGE);
 
   private final KubernetesClient client;
@@ -30,10 +35,14 @@ final class FakeKubelet {
   void tend(List<Node> nodes) {
     if (Instant.now().isAfter(nextHeartbeat)) {
       nextHeartbeat = Instant.now().plus(HEARTBEAT);
-      String ready = client.getKubernetesSerialization().asJson(Map.of("status", Map.of("conditions", List.of(FakeNodes.readyNow()))));
+      String ready =
+          client
+              .getKubernetesSerialization()
+              .asJson(Map.of("status", Map.of("conditions", List.of(FakeNodes.readyNow()))));
       nodes.forEach(node -> client.resource(node).subresource("status").patch(MERGE, ready));
     }
-    Set<String> names = nodes.stream().map(node -> node.getMetadata().getName()).collect(toImmutableSet());
+    Set<String> names =
+        nodes.stream().map(node -> node.getMetadata().getName()).collect(toImmutableSet());
     if (!names.isEmpty()) {
       client.pods().inAnyNamespace().withoutField("spec.nodeName", "").list().getItems().stream()
           .filter(pod -> names.contains(pod.getSpec().getNodeName()))

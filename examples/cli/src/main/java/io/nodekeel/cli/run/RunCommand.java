@@ -1,43 +1,54 @@
 package io.nodekeel.cli.run;
 
 import com.google.common.base.Ascii;
-import java.util.concurrent.Callable;
-import picocli.CommandLine.Command;
-import picocli.CommandLine;
-import picocli.CommandLine.Model.CommandSpec;
-import java.util.concurrent.CountDownLatch;
-import java.time.Duration;
+import com.google.common.base.Throwables;
 import com.google.common.collect.ImmutableList;
-import io.nodekeel.kubernetes.KubernetesAutoscaler;
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import java.util.Map;
-import picocli.CommandLine.Option;
-import java.nio.file.Path;
-import io.nodekeel.api.config.Setting;
-import io.nodekeel.api.config.Settings;
-import io.nodekeel.engine.SettingsFile;
-import picocli.CommandLine.Spec;
-import com.google.common.base.Throwables;
-import com.google.common.util.concurrent.Uninterruptibles;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.nodekeel.api.config.Setting;
+import io.nodekeel.api.config.Settings;
+import io.nodekeel.engine.SettingsFile;
+import io.nodekeel.kubernetes.KubernetesAutoscaler;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 
 /** Runs the autoscaler until the process is told to stop. */
-@Command(name = "run", description = "Autoscales a cluster until it is stopped, and serves /metrics, /healthz and /readyz.")
+@Command(
+    name = "run",
+    description =
+        "Autoscales a cluster until it is stopped, and serves /metrics, /healthz and /readyz.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 public final class RunCommand implements Callable<Integer> {
   /** Every key of a settings file that is not the engine's or the provider's. */
   public static final ImmutableList<Setting<?>> SETTINGS =
-      ImmutableList.<Setting<?>>builder().addAll(KubernetesAutoscaler.settings()).add(Endpoints.ADDRESS).build();
+      ImmutableList.<Setting<?>>builder()
+          .addAll(KubernetesAutoscaler.settings())
+          .add(Endpoints.ADDRESS)
+          .build();
 
-  private static final Setting<String> PROVIDER = Setting.text("provider.name", "The cloud plug-in.");
+  private static final Setting<String> PROVIDER =
+      Setting.text("provider.name", "The cloud plug-in.");
 
   @Spec private CommandSpec spec;
 
-  @Option(names = "--config", paramLabel = "FILE", required = true, description = "The settings, as YAML or JSON. NODEKEEL_* variables override them.")
+  @Option(
+      names = "--config",
+      paramLabel = "FILE",
+      required = true,
+      description = "The settings, as YAML or JSON. NODEKEEL_* variables override them.")
   private Path config;
 
   @Option(names = "--dry-run", description = "Plans and reports, and changes nothing.")
@@ -57,20 +68,31 @@ public final class RunCommand implements Callable<Integer> {
       run(client, settings, endpoints);
       return 0;
     } catch (KubernetesClientException e) {
-      spec.commandLine().getErr().println("nodekeel: the cluster cannot be used: " + Throwables.getRootCause(e).getMessage());
+      spec.commandLine()
+          .getErr()
+          .println(
+              "nodekeel: the cluster cannot be used: " + Throwables.getRootCause(e).getMessage());
       return CommandLine.ExitCode.SOFTWARE;
     } finally {
       stopped.countDown();
     }
   }
 
-  private void run(KubernetesClient client, Settings settings, Endpoints endpoints) throws InterruptedException {
+  private void run(KubernetesClient client, Settings settings, Endpoints endpoints)
+      throws InterruptedException {
     PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     new JvmMemoryMetrics().bindTo(meters);
     KubernetesAutoscaler.Builder builder =
-        KubernetesAutoscaler.builder(client).settings(settings).meters(meters).engine(engine -> engine.hostSettings(SETTINGS));
+        KubernetesAutoscaler.builder(client)
+            .settings(settings)
+            .meters(meters)
+            .engine(engine -> engine.hostSettings(SETTINGS));
     try (FakeFleet fakes = new FakeFleet(client)) {
-      boolean simulated = settings.find(PROVIDER).filter(name -> Ascii.equalsIgnoreCase(name, "simulated")).isPresent();
+      boolean simulated =
+          settings
+              .find(PROVIDER)
+              .filter(name -> Ascii.equalsIgnoreCase(name, "simulated"))
+              .isPresent();
       if (simulated) {
         builder.engine(fakes::attachTo);
       }
@@ -85,21 +107,35 @@ public final class RunCommand implements Callable<Integer> {
   }
 
   private Settings settings() {
-    Settings settings = SettingsFile.read(config).overriddenBy(Settings.fromEnvironment(System.getenv()));
-    return dryRun ? settings.overriddenBy(Settings.builder().put("dry-run", "true", "--dry-run").build()) : settings;
+    Settings settings =
+        SettingsFile.read(config).overriddenBy(Settings.fromEnvironment(System.getenv()));
+    return dryRun
+        ? settings.overriddenBy(Settings.builder().put("dry-run", "true", "--dry-run").build())
+        : settings;
   }
 
   /** The JVM would report a signal as a failure, though stopping is what was asked for. */
   private void stopOnSignal() {
     if (stopped.getCount() > 0) {
       stopRequested.countDown();
-      Runtime.getRuntime().halt(Uninterruptibles.awaitUninterruptibly(stopped, Duration.ofSeconds(25)) ? 0 : 1);
+      Runtime.getRuntime()
+          .halt(Uninterruptibles.awaitUninterruptibly(stopped, Duration.ofSeconds(25)) ? 0 : 1);
     }
   }
 
   /** The other commands are quiet. These take effect because nothing has logged yet. */
   private static void logEveryDecision() {
-    Map.of("log.io.nodekeel", "info", "log.io.nodekeel.engine.Autoscaler", "info", "showDateTime", "true", "dateTimeFormat", "yyyy-MM-dd'T'HH:mm:ss.SSSXXX")
-        .forEach((key, value) -> System.getProperties().putIfAbsent("org.slf4j.simpleLogger." + key, value));
+    Map.of(
+            "log.io.nodekeel",
+            "info",
+            "log.io.nodekeel.engine.Autoscaler",
+            "info",
+            "showDateTime",
+            "true",
+            "dateTimeFormat",
+            "yyyy-MM-dd'T'HH:mm:ss.SSSXXX")
+        .forEach(
+            (key, value) ->
+                System.getProperties().putIfAbsent("org.slf4j.simpleLogger." + key, value));
   }
 }

@@ -1,7 +1,6 @@
 package io.nodekeel.kubernetes.internal.lead;
 
 import com.google.common.base.Strings;
-
 import com.google.common.base.Ticker;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -71,8 +70,14 @@ final class LeaseClock implements Lock {
   @Override
   public void update(KubernetesClient client, LeaderElectionRecord next) {
     // The lease is changed by a merge patch, from which a null holder would be left out.
-LeaderElectionRecord explicit = new LeaderElectionRecord(Strings.nullToEmpty(next.getHolderIdentity()), next.getLeaseDuration(), next.getAcquireTime(), next.getRenewTime(), next.getLeaderTransitions());
-write(explicit, () -> lease.update(client, explicit));
+    LeaderElectionRecord explicit =
+        new LeaderElectionRecord(
+            Strings.nullToEmpty(next.getHolderIdentity()),
+            next.getLeaseDuration(),
+            next.getAcquireTime(),
+            next.getRenewTime(),
+            next.getLeaderTransitions());
+    write(explicit, () -> lease.update(client, explicit));
   }
 
   @Override

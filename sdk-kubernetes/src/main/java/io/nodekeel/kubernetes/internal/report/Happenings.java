@@ -2,8 +2,10 @@ package io.nodekeel.kubernetes.internal.report;
 
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Sets;
+import io.fabric8.kubernetes.api.model.ObjectReference;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.engine.Decision;
+import io.nodekeel.kubernetes.internal.facts.Kind;
 import java.util.Optional;
 
 /**
@@ -65,7 +67,7 @@ final class Happenings {
           subjects.node(subject).map(node -> Happening.warning(node, "ScaleDownFailed", message));
       case DELETE ->
           onAutoscaler(false, "ScaleDown", "Node " + subject + " is deleted. " + message);
-      case EVICT -> subjects.pod(subject).map(pod -> Happening.normal(pod, "ScaleDown", message));
+      case EVICT -> Optional.of(Happening.normal(evicted(subject), "ScaleDown", message));
       case POD_WAITS, NODE_STAYS, PROPOSE -> Optional.empty();
     };
   }
@@ -92,6 +94,11 @@ final class Happenings {
                     unhealthy,
                     unhealthy ? "NodeUnhealthy" : "ScaleDownBlocked",
                     reason.message()));
+  }
+
+  /** The pod may be gone already, and then only its name is left. */
+  private ObjectReference evicted(String podId) {
+    return subjects.pod(podId).orElseGet(() -> Kind.POD.reference(podId, ""));
   }
 
   private Optional<Happening> onAutoscaler(boolean warning, String reason, String message) {
