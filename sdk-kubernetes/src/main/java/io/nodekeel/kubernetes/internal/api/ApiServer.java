@@ -106,7 +106,7 @@ public final class ApiServer {
     return "the API server did not answer: " + Throwables.getRootCause(failure);
   }
 
-  static IOException failure(String action, RuntimeException cause) {
+  public static IOException failure(String action, RuntimeException cause) {
     return new IOException("cannot " + action + " (" + describe(cause) + ")", cause);
   }
 

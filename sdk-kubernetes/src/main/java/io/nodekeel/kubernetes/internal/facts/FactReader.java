@@ -1,19 +1,29 @@
 package io.nodekeel.kubernetes.internal.facts;
 
+import static com.google.common.base.Preconditions.checkArgument;
+import static com.google.common.base.Strings.isNullOrEmpty;
+
 import com.google.common.collect.Interner;
 import com.google.common.collect.Interners;
+import com.google.common.collect.Maps;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.nodekeel.scheduling.client.ResourceClaimReader;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 
 /** Reads the objects of one cluster, whose equal parts it shares. Thread-safe. */
 public final class FactReader {
+  /** Never reconfigured, so it is a cache and not shared state. */
+  private static final KubernetesSerialization SERIALIZATION = new KubernetesSerialization();
+
   private final Conventions conventions;
   private final Interner<Object> shared = Interners.newWeakInterner();
-  private final KubernetesSerialization serialization = new KubernetesSerialization();
 
   public FactReader(Conventions conventions) {
     this.conventions = conventions;
@@ -40,6 +50,25 @@ public final class FactReader {
     return new Entry<>(reading.key(), facts, reading.notices());
   }
 
+  /**
+   * Makes an object of plain maps and lists.
+   *
+   * @throws IllegalArgumentException if its metadata is malformed or has no name
+   */
+  public HasMetadata parse(Kind<?> kind, Map<?, ?> plain) {
+    HasMetadata object;
+    try {
+      object = SERIALIZATION.convertValue(withoutNulls(plain), GenericKubernetesResource.class);
+    } catch (RuntimeException e) {
+      throw new IllegalArgumentException("the metadata of the " + kind.name() + " is malformed", e);
+    }
+    checkArgument(
+        object.getMetadata() != null && !isNullOrEmpty(object.getMetadata().getName()),
+        "the %s has no metadata.name",
+        kind.name());
+    return object;
+  }
+
   public Conventions conventions() {
     return conventions;
   }
@@ -50,12 +79,25 @@ public final class FactReader {
     return (T) shared.intern(value);
   }
 
+  /** To Kubernetes a null is an absent field, whereas fabric8 would take it for a null list. */
+  private static Object withoutNulls(Object value) {
+    if (value instanceof Map<?, ?> map) {
+      Map<Object, Object> copy = new LinkedHashMap<>();
+      Maps.filterValues(map, Objects::nonNull)
+          .forEach((key, each) -> copy.put(key, withoutNulls(each)));
+      return copy;
+    }
+    return value instanceof List<?> list
+        ? list.stream().filter(Objects::nonNull).map(FactReader::withoutNulls).toList()
+        : value;
+  }
+
   <T> T as(Class<T> type, HasMetadata object) {
     if (type.isInstance(object)) {
       return type.cast(object);
     }
     return type == ResourceClaim.class
         ? type.cast(ResourceClaimReader.toV1(object))
-        : serialization.convertValue(object, type);
+        : SERIALIZATION.convertValue(object, type);
   }
 }

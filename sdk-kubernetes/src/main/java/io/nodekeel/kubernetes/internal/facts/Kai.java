@@ -12,6 +12,7 @@ import io.nodekeel.api.cluster.Queue;
 import io.nodekeel.api.cluster.Quota;
 import io.nodekeel.scheduling.constants.KaiLabels;
 import io.nodekeel.scheduling.constants.KaiResources;
+import io.nodekeel.scheduling.model.binding.BindPhase;
 import io.nodekeel.scheduling.model.binding.BindRequest;
 import io.nodekeel.scheduling.model.binding.BindRequestSpec;
 import io.nodekeel.scheduling.model.podgroup.PodGroup;
@@ -139,8 +140,7 @@ public final class Kai {
           spec.gpuGroups().stream()
               .map(group -> nullToEmpty(group.getId()))
               .collect(toImmutableList()),
-          io.nodekeel.scheduling.model.binding.BindPhase.SUCCEEDED.equals(
-              request.statusOrEmpty().getPhase()));
+          BindPhase.SUCCEEDED.equals(request.statusOrEmpty().getPhase()));
     }
 
     /** The request for this pod, and not for an earlier one of its name. */

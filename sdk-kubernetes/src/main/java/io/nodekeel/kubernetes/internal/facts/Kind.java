@@ -20,6 +20,7 @@ import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
 import io.fabric8.kubernetes.api.model.scheduling.v1.PriorityClass;
 import io.fabric8.kubernetes.api.model.storage.StorageClass;
+import io.nodekeel.scheduling.client.DraVersion;
 import io.nodekeel.scheduling.model.binding.BindRequest;
 import io.nodekeel.scheduling.model.podgroup.PodGroup;
 import io.nodekeel.scheduling.model.topology.Topology;
@@ -86,12 +87,16 @@ public final class Kind<F extends Facts> {
   }
 
   private final Class<? extends HasMetadata> type;
+  private final String name;
+  private final String group;
   final Reader<HasMetadata, F> reader;
   final Fallback<F> fallback;
 
   private Kind(
       Class<? extends HasMetadata> type, Reader<HasMetadata, F> reader, Fallback<F> fallback) {
     this.type = type;
+    name = HasMetadata.getKind(type);
+    group = nullToEmpty(HasMetadata.getGroup(type));
     this.reader = reader;
     this.fallback = fallback;
   }
@@ -120,11 +125,11 @@ public final class Kind<F extends Facts> {
   }
 
   public String name() {
-    return HasMetadata.getKind(type);
+    return name;
   }
 
   public String group() {
-    return nullToEmpty(HasMetadata.getGroup(type));
+    return group;
   }
 
   public String plural() {
@@ -134,9 +139,7 @@ public final class Kind<F extends Facts> {
   /** The versions that can be read, the best first. */
   public List<String> versions() {
     return this == RESOURCE_CLAIM || this == RESOURCE_SLICE
-        ? Stream.of(io.nodekeel.scheduling.client.DraVersion.values())
-            .map(version -> Ascii.toLowerCase(version.name()))
-            .toList()
+        ? Stream.of(DraVersion.values()).map(version -> Ascii.toLowerCase(version.name())).toList()
         : List.of(HasMetadata.getVersion(type));
   }
 

@@ -28,8 +28,7 @@ public record Needs(PodShape shape, ImmutableList<PodQuery> queries, OptionalDou
   private static final String VOLCANO_GROUP = "scheduling.k8s.io/group-name";
   private static final String COSCHEDULING_GROUP = "scheduling.x-k8s.io/pod-group";
 
-  /** Those of a pod that cannot be read. */
-  static final Needs UNKNOWN = of(PodShape.of(Resources.NONE, GpuRequest.NONE));
+  public static final Needs NONE = of(PodShape.of(Resources.NONE, GpuRequest.NONE));
 
   static Needs of(PodShape shape) {
     return new Needs(shape, ImmutableList.of(), OptionalDouble.empty());

@@ -123,7 +123,7 @@ public record PodFacts(
     boolean reservation = isReservationPod(reading);
     Tenure tenure = reservation ? Tenure.NODE_BOUND : Tenure.read(pod, spec, status, reading);
     String flaw = knownFlaw;
-    Needs needs = Needs.UNKNOWN;
+    Needs needs = Needs.NONE;
     GangWishes wishes = GangWishes.NONE;
     try {
       // What is read before a failure is kept, so that the pod still takes its room.
@@ -146,7 +146,7 @@ public record PodFacts(
         reading.key(),
         reading.namespace(),
         reading.uid(),
-        reading.createdAt(),
+        knownFlaw == null ? reading.createdAt() : Instant.EPOCH,
         stage(spec, status),
         reading.text(spec.getNodeName()),
         reading.text(status.getNominatedNodeName()),

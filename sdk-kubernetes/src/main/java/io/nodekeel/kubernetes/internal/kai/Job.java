@@ -81,11 +81,6 @@ public record Job(
         null);
   }
 
-  /** Whether evicting one of its pods would end others. */
-  public boolean isGang() {
-    return gang != null && gang.gang.hasSeveralPods();
-  }
-
   /** The nodes that KAI would consider for a pod of this job. */
   public NodeSelector nodesFor(String leaf, GpuRequest gpus) {
     Leaf joined = leaves.get(leaf);

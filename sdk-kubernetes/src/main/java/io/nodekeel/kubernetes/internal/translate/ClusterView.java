@@ -176,6 +176,11 @@ public final class ClusterView {
     return store.under(kind, heading);
   }
 
+  /** Says in sentences what seems to have been left out, if the objects came from a dump. */
+  public synchronized List<String> gaps(Set<Kind<?>> kindsSeen) {
+    return Gaps.in(store, kindsSeen);
+  }
+
   /** The UID behind a pod that this view gave out. */
   public Optional<String> uidOf(Pod pod) {
     return Optional.ofNullable(uids.get(pod));

@@ -1,15 +1,15 @@
 package io.nodekeel.kubernetes.internal.translate;
 
-import com.google.common.math.LongMath;
-import io.nodekeel.api.cluster.GpuRequest;
+import com.google.common.collect.Lists;
 import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.api.cluster.Taint;
 import io.nodekeel.kubernetes.internal.facts.Lookup;
 import io.nodekeel.kubernetes.internal.facts.NodeFacts;
-import java.math.RoundingMode;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
@@ -27,6 +27,10 @@ final class NodeTranslator {
     List<Pod> placed = new ArrayList<>(pods.size());
     for (Translated each : pods) {
       Pod pod = onDevices(each, shape, sharedDevices);
+      // Only in a drain, since on a ready node it would be taken for overhead of the whole group.
+      if (each.isOverdue() && shape.taints().contains(Taint.REMOVING)) {
+        pod = pod.toBuilder().mobility(Pod.Mobility.NODE_BOUND).build();
+      }
       uids.accept(pod, each.uid());
       placed.add(pod);
     }
@@ -42,25 +46,13 @@ final class NodeTranslator {
   }
 
   private static Pod onDevices(Translated translated, NodeShape node, List<String> sharedDevices) {
-    GpuRequest gpus = translated.pod().shape().gpus();
-    if (gpus.devices() == 0 || gpus.shareOf(0) == GpuRequest.WHOLE) {
-      return translated.pod();
-    }
-    Pod.Builder pod = translated.pod().toBuilder();
-    List<Integer> devices = translated.gpuGroups().stream().map(sharedDevices::indexOf).toList();
+    Pod pod = translated.pod();
+    List<Integer> devices = Lists.transform(translated.gpuGroups(), sharedDevices::indexOf);
     // A node that has lost GPUs may have fewer than its pods name.
-    if (devices.size() == gpus.devices()
-        && devices.stream().allMatch(device -> device < node.gpus())) {
-      pod.devices(devices);
-    }
-    int share = gpus.shareOf(node.gpuMemoryMib());
-    if (gpus.isByMemory() && share <= GpuRequest.WHOLE) {
-      // KAI rounds the part of each device up to a hundredth.
-      pod.gpuCharge(
-          LongMath.divide(share, GpuRequest.WHOLE / 100, RoundingMode.CEILING)
-              * gpus.devices()
-              / 100.0);
-    }
-    return pod.build();
+    boolean known =
+        !devices.isEmpty()
+            && devices.size() == pod.shape().gpus().devices()
+            && Collections.max(devices) < node.gpus();
+    return known ? pod.toBuilder().devices(devices).build() : pod;
   }
 }

@@ -73,7 +73,7 @@ final class PodTranslator {
     }
     ImmutableList<String> covering = reader.share(budgets.matching(facts, lookup).asList());
     Standing standing = Standing.of(facts, job, covering, priority < cutoff, now);
-    standing.applyTo(pod.disruptionBudgets(covering));
+    standing.applyTo(pod.disruptionBudgets(covering), facts);
     ImmutableList<String> gpuGroups =
         binding
             .map(Kai.Binding::gpuGroups)

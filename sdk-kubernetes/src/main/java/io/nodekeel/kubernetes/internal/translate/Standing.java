@@ -2,6 +2,7 @@ package io.nodekeel.kubernetes.internal.translate;
 
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.Pod.Mobility;
+import io.nodekeel.kubernetes.internal.facts.Needs;
 import io.nodekeel.kubernetes.internal.facts.PodFacts;
 import io.nodekeel.kubernetes.internal.facts.Tenure;
 import io.nodekeel.kubernetes.internal.kai.Job;
@@ -21,6 +22,12 @@ record Standing(
   /** How long past its grace period a pod is waited for. A finalizer or a dead kubelet holds it. */
   private static final Duration PATIENCE = Duration.ofMinutes(2);
 
+  /** It is evicted with its node, and needs no room elsewhere. */
+  private static final Standing EXPENDABLE = new Standing(Mobility.NODE_BOUND, null, true, null);
+
+  /** It keeps its room, but a drain does not wait for it. */
+  private static final Standing NOT_AWAITED = new Standing(Mobility.TERMINATING, null, false, null);
+
   /**
    * The first rule that applies decides.
    *
@@ -31,9 +38,9 @@ record Standing(
     Tenure tenure = pod.tenure();
     if (pod.deletedAt() != null) {
       Instant overdue = pod.deletedAt().plus(PATIENCE);
-      return tenure.nodeBound() || !now.isBefore(overdue)
-          ? new Standing(Mobility.NODE_BOUND, null, false, null)
-          : new Standing(Mobility.TERMINATING, null, false, overdue);
+      return now.isBefore(overdue) && !tenure.nodeBound()
+          ? new Standing(Mobility.TERMINATING, null, false, overdue)
+          : NOT_AWAITED;
     }
     if (tenure.forbidden() != null
         && (tenure.forbiddenUntil() == null || now.isBefore(tenure.forbiddenUntil()))) {
@@ -53,9 +60,9 @@ record Standing(
           "the Eviction API refuses a pod under several disruption budgets: "
               + String.join(", ", budgets));
     }
-    if (expendable && budgets.isEmpty() && (job == null || !job.isGang())) {
-      // It is evicted, but needs no room elsewhere.
-      return new Standing(Mobility.NODE_BOUND, null, true, null);
+    // A KAI pod yields by the rules of its queue, and not by priority alone.
+    if (expendable && budgets.isEmpty() && pod.kai() == null) {
+      return EXPENDABLE;
     }
     if (!tenure.markedSafe() && tenure.risk() != null) {
       return held(tenure.risk() + Tenure.UNLESS_MARKED);
@@ -66,8 +73,12 @@ record Standing(
     return new Standing(Mobility.MOVABLE, null, false, null);
   }
 
-  void applyTo(Pod.Builder pod) {
+  void applyTo(Pod.Builder pod, PodFacts facts) {
     pod.mobility(mobility).evictedLast(evictedLast);
+    if (equals(EXPENDABLE) && !facts.tenure().nodeBound()) {
+      // The scheduler preempts it for any pod that we would buy a node for.
+      pod.shape(Needs.NONE.shape());
+    }
     if (cause != null) {
       pod.protectedBecause(cause);
     }

@@ -16,6 +16,11 @@ import org.jspecify.annotations.Nullable;
  */
 record Translated(
     Pod pod, String uid, String node, ImmutableList<String> gpuGroups, @Nullable Instant until) {
+  /** Whether it is terminating, and no longer worth waiting for. */
+  boolean isOverdue() {
+    return pod.mobility() == Pod.Mobility.TERMINATING && until == null;
+  }
+
   /** Whether the planner could not tell them apart. */
   boolean isLike(Translated other) {
     return traits().equals(other.traits());

@@ -1,0 +1,177 @@
+package io.nodekeel.kubernetes;
+
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Multiset;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.nodekeel.api.cluster.ClusterState;
+import io.nodekeel.api.cluster.Node;
+import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.api.cluster.Taint;
+import io.nodekeel.api.config.Settings;
+import io.nodekeel.engine.Autoscaler;
+import io.nodekeel.engine.Cluster;
+import io.nodekeel.kubernetes.internal.api.ApiServer;
+import io.nodekeel.kubernetes.internal.facts.Conventions;
+import io.nodekeel.kubernetes.internal.facts.Entry;
+import io.nodekeel.kubernetes.internal.facts.FactReader;
+import io.nodekeel.kubernetes.internal.facts.Facts;
+import io.nodekeel.kubernetes.internal.facts.Kind;
+import io.nodekeel.kubernetes.internal.translate.Audience;
+import io.nodekeel.kubernetes.internal.translate.ClusterView;
+import java.io.IOException;
+import java.time.Clock;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * A cluster at one moment, for {@link Autoscaler#plan}. It is translated as a {@link
+ * KubernetesCluster} is, except that pods which no scheduler has judged yet count as pending, and
+ * that a node without a provider ID of its own is given one. Immutable: every change is refused.
+ */
+public final class ClusterDump implements Cluster {
+  private final ClusterState state;
+  private final ImmutableList<String> warnings;
+
+  private ClusterDump(ClusterState state, Iterable<String> warnings) {
+    Multiset<String> ids = HashMultiset.create(Lists.transform(state.nodes(), Node::providerId));
+    this.state =
+        state.withNodes(
+            Lists.transform(
+                state.nodes(),
+                node ->
+                    !node.providerId().isEmpty() && ids.count(node.providerId()) == 1
+                        ? node
+                        : identifiedByName(node)));
+    this.warnings = ImmutableList.copyOf(warnings);
+  }
+
+  /**
+   * Starts an empty dump.
+   *
+   * @param settings from which those of {@link KubernetesCluster#settings} are read
+   * @param clock by which grace periods and timed protections are judged
+   */
+  public static Builder builder(Settings settings, Clock clock) {
+    return new Builder(settings, clock);
+  }
+
+  /** Lists a live cluster once. It needs only the verb {@code list}, and leaves the client open. */
+  public static ClusterDump take(KubernetesClient client, Settings settings, Clock clock)
+      throws IOException {
+    Builder dump = builder(settings, clock);
+    ApiServer server = new ApiServer(client);
+    for (Kind<?> kind : Kind.ALL) {
+      try {
+        server
+            .servedVersion(kind)
+            .ifPresent(version -> server.list(kind, version, object -> dump.add(kind, object)));
+      } catch (KubernetesClientException e) {
+        throw ApiServer.failure("list " + kind, e);
+      }
+    }
+    return new ClusterDump(dump.view.state(), dump.notices);
+  }
+
+  /** Sentences on the objects that are malformed, and on the kinds that seem to be missing. */
+  public ImmutableList<String> warnings() {
+    return warnings;
+  }
+
+  @Override
+  public Optional<ClusterState> observe() {
+    return Optional.of(state);
+  }
+
+  @Override
+  public Subscription watch(Runnable onChange) {
+    return () -> {};
+  }
+
+  @Override
+  public Optional<Node> readNode(String providerId) {
+    return state.nodes().stream().filter(node -> node.providerId().equals(providerId)).findFirst();
+  }
+
+  @Override
+  public void taint(String nodeName, Taint taint) throws IOException {
+    throw refusal();
+  }
+
+  @Override
+  public void untaint(String nodeName, String key) throws IOException {
+    throw refusal();
+  }
+
+  @Override
+  public boolean evict(Pod pod) throws IOException {
+    throw refusal();
+  }
+
+  private static IOException refusal() {
+    return new IOException("a dump of a cluster cannot be changed");
+  }
+
+  private static Node identifiedByName(Node node) {
+    Node.Builder copy =
+        Node.builder(node.name(), "dump://" + node.name(), node.shape())
+            .createdAt(node.createdAt())
+            .ready(node.ready())
+            .cordoned(node.cordoned())
+            .deletionDelayed(node.deletionDelayed())
+            .pods(node.pods());
+    node.protection().ifPresent(copy::protectedBecause);
+    return copy.build();
+  }
+
+  /** Collects objects in any order, and keeps only what planning needs. Not thread-safe. */
+  public static final class Builder {
+    private final FactReader reader;
+    private final ClusterView view;
+    private final Set<Kind<?>> kinds = new HashSet<>();
+    private final Set<String> notices = new LinkedHashSet<>();
+
+    private Builder(Settings settings, Clock clock) {
+      reader = new FactReader(Conventions.of(settings));
+      view = new ClusterView(reader, Audience.REPORT, clock);
+    }
+
+    /**
+     * Adds one object as a JSON or YAML parser gives it. It replaces an earlier one of its name.
+     * Kinds that play no part are skipped, and a malformed spec or status gives a warning.
+     *
+     * @throws IllegalArgumentException if it lacks its kind, apiVersion or name
+     */
+    public Builder add(Map<?, ?> object) {
+      if (!(object.get("kind") instanceof String name
+          && object.get("apiVersion") instanceof String apiVersion)) {
+        throw new IllegalArgumentException("the object lacks its apiVersion or kind");
+      }
+      Kind.named(apiVersion, name).ifPresent(kind -> add(kind, reader.parse(kind, object)));
+      return this;
+    }
+
+    private <F extends Facts> void add(Kind<F> kind, HasMetadata object) {
+      Entry<F> entry = reader.read(kind, object);
+      kinds.add(kind);
+      view.put(kind, entry);
+      entry.notices().forEach(notice -> notices.add(notice.message()));
+    }
+
+    /** Whether it has had neither a node nor a pod. */
+    public boolean isEmpty() {
+      return !kinds.contains(Kind.NODE) && !kinds.contains(Kind.POD);
+    }
+
+    public ClusterDump build() {
+      return new ClusterDump(view.state(), Iterables.concat(view.gaps(kinds), notices));
+    }
+  }
+}
