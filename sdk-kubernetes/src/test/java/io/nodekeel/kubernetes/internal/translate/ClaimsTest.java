@@ -1,0 +1,221 @@
+package io.nodekeel.kubernetes.internal.translate;
+
+import static io.nodekeel.kubernetes.fixtures.Manifests.UNSCHEDULABLE;
+import static io.nodekeel.kubernetes.fixtures.Manifests.annotated;
+import static io.nodekeel.kubernetes.fixtures.Manifests.labelled;
+import static io.nodekeel.kubernetes.fixtures.Manifests.node;
+import static io.nodekeel.kubernetes.fixtures.Manifests.object;
+import static io.nodekeel.kubernetes.fixtures.Manifests.on;
+import static io.nodekeel.kubernetes.fixtures.Manifests.pod;
+import static io.nodekeel.kubernetes.fixtures.Manifests.with;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
+import io.nodekeel.api.cluster.GpuRequest;
+import io.nodekeel.kubernetes.fixtures.Scene;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Volumes, and GPUs through Dynamic Resource Allocation. */
+class ClaimsTest {
+  private static final String ZONE = "topology.kubernetes.io/zone";
+  private static final String MOUNTS =
+      "spec: {volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]}";
+  private static final String CLAIMS =
+      "spec: {resourceClaims: [{name: gpu, resourceClaimName: gpus}]}";
+  private static final String TWO_GPUS =
+      "exactly: {deviceClassName: gpu.nvidia.com, allocationMode: ExactCount, count: 2}";
+
+  private final Scene scene =
+      new Scene()
+          .put(
+              node("a", labelled(ZONE + ": a")),
+              node("b", labelled(ZONE + ": b")),
+              node("nowhere"));
+
+  @Test
+  void aBoundVolumeConfinesItsPodOnceItIsKnown() {
+    assertThat(unevaluated(scene.put(pod("p", UNSCHEDULABLE, MOUNTS))))
+        .contains("PersistentVolumeClaim default/data", "not found");
+    assertThat(unevaluated(scene.put(claim("volumeName: disk"))))
+        .contains("PersistentVolume disk", "not found");
+
+    scene.put(
+        volume(
+            "spec: {nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions: [{key: "
+                + ZONE
+                + ", operator: In, values: [a]}]}]}}}"));
+
+    assertThat(unevaluated(scene)).isEmpty();
+    assertThat(nodesFor("p")).containsExactly("a");
+  }
+
+  @Test
+  void zoneLabelsOnAVolumeBindOnlyNodesThatHaveAZone() {
+    scene.put(
+        pod("p", UNSCHEDULABLE, MOUNTS),
+        claim("volumeName: disk"),
+        volume(labelled(ZONE + ": b__c")));
+
+    assertThat(nodesFor("p")).containsExactly("b", "nowhere");
+  }
+
+  @Test
+  void anUnboundClaimGoesByItsClass() {
+    scene.put(pod("p", UNSCHEDULABLE, MOUNTS), claim("storageClassName: fast"));
+    assertThat(unevaluated(scene)).contains("StorageClass fast");
+
+    assertThat(
+            scene
+                .put(storageClass("volumeBindingMode: Immediate"))
+                .pod("p")
+                .hindrance()
+                .orElseThrow())
+        .contains("no volume yet");
+
+    String waits = "volumeBindingMode: WaitForFirstConsumer";
+    assertThat(
+            unevaluated(
+                scene.put(storageClass(waits, "provisioner: kubernetes.io/no-provisioner"))))
+        .contains("by hand");
+
+    scene.put(
+        storageClass(
+            waits,
+            "allowedTopologies: [{matchLabelExpressions: [{key: " + ZONE + ", values: [b]}]}]"));
+    assertThat(scene.pod("p").hindrance()).isEmpty();
+    assertThat(nodesFor("p")).containsExactly("b");
+
+    scene.put(
+        with(
+            claim("storageClassName: fast"), annotated("volume.kubernetes.io/selected-node", "a")));
+    assertThat(nodesFor("p")).containsExactly("a");
+  }
+
+  @Test
+  void anEphemeralVolumeHasAClaimNamedAfterItsPod() {
+    assertThat(
+            unevaluated(
+                scene.put(
+                    pod("p", UNSCHEDULABLE, "spec: {volumes: [{name: scratch, ephemeral: {}}]}"))))
+        .contains("default/p-scratch");
+  }
+
+  @Test
+  void aClaimForOnePodHindersTheNextUntilTheFirstIsGone() {
+    scene.put(
+        claim("volumeName: disk, accessModes: [ReadWriteOncePod]"),
+        volume(""),
+        pod("first", on("a"), MOUNTS),
+        pod("p", UNSCHEDULABLE, MOUNTS));
+    assertThat(scene.pod("p").hindrance().orElseThrow()).contains("default/first");
+
+    assertThat(scene.delete(pod("first")).pod("p").hindrance()).isEmpty();
+  }
+
+  @Test
+  void aClaimFromATemplateCountsOnceItIsMade() {
+    String fromTemplate = "spec: {resourceClaims: [{name: gpu, resourceClaimTemplateName: t}]}";
+    assertThat(unevaluated(scene.put(pod("p", UNSCHEDULABLE, fromTemplate))))
+        .contains("yet to be made");
+
+    scene.put(
+        pod(
+            "p",
+            UNSCHEDULABLE,
+            fromTemplate,
+            "status: {resourceClaimStatuses: [{name: gpu, resourceClaimName: gpus}]}"),
+        gpus("v1", TWO_GPUS));
+
+    assertThat(unevaluated(scene)).isEmpty();
+    assertThat(scene.pod("p").shape().gpus())
+        .isEqualTo(GpuRequest.whole(2).ofResource(GpuRequest.DRA));
+  }
+
+  @Test
+  void anOlderVersionOfAClaimIsRead() {
+    scene.put(
+        pod("p", UNSCHEDULABLE, CLAIMS),
+        gpus("v1beta1", "deviceClassName: gpu.nvidia.com, allocationMode: ExactCount, count: 3"));
+
+    assertThat(scene.pod("p").shape().gpus().devices()).isEqualTo(3);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "exactly: {deviceClassName: nic.example.com, allocationMode: ExactCount, count: 1}",
+        "exactly: {deviceClassName: gpu.nvidia.com, allocationMode: All}",
+        "exactly: {deviceClassName: gpu.nvidia.com, allocationMode: ExactCount, count: 1, selectors: [{cel: {expression: 'false'}}]}",
+        "firstAvailable: [{name: big, deviceClassName: gpu.nvidia.com}]"
+      })
+  void aClaimForMoreThanACountIsNotGuessedAt(String request) {
+    assertThat(unevaluated(scene.put(pod("p", UNSCHEDULABLE, CLAIMS), gpus("v1", request))))
+        .contains("more than a number of GPUs");
+  }
+
+  @Test
+  void aSharedClaimCountsOnceAndHoldsItsPods() {
+    scene.put(gpus("v1", TWO_GPUS), pod("p", on("a"), CLAIMS), pod("q", on("a"), CLAIMS));
+
+    assertThat(scene.node("a").pods())
+        .extracting(pod -> pod.shape().gpus().devices())
+        .containsExactly(2, 0);
+    assertThat(unevaluated(scene)).contains("several pods share");
+  }
+
+  @Test
+  void aNodeOffersTheGpusOfItsLatestSlices() {
+    scene.put(
+        slice("old", "gpu.nvidia.com", 1, 4),
+        slice("new", "gpu.nvidia.com", 2, 2),
+        slice("more", "gpu.nvidia.com", 2, 1),
+        slice("nics", "nic.example.com", 1, 8));
+
+    assertThat(scene.node("a").shape().gpus()).isEqualTo(3);
+    assertThat(scene.node("a").shape().gpuResource()).isEqualTo(GpuRequest.DRA);
+    assertThat(scene.node("b").shape().gpus()).isZero();
+  }
+
+  private static String unevaluated(Scene scene) {
+    return scene.pod("p").shape().unevaluatedConstraint().orElse("");
+  }
+
+  private List<String> nodesFor(String pod) {
+    return Stream.of("a", "b", "nowhere").filter(node -> scene.admits(node, pod)).toList();
+  }
+
+  private static GenericKubernetesResource claim(String spec) {
+    return object("v1", "PersistentVolumeClaim", "data", "spec: {" + spec + "}");
+  }
+
+  private static GenericKubernetesResource volume(String piece) {
+    return object("v1", "PersistentVolume", "disk", "spec: {}", piece);
+  }
+
+  private static GenericKubernetesResource storageClass(String... pieces) {
+    return object("storage.k8s.io/v1", "StorageClass", "fast", pieces);
+  }
+
+  private static GenericKubernetesResource gpus(String version, String request) {
+    return object(
+        "resource.k8s.io/" + version,
+        "ResourceClaim",
+        "gpus",
+        "spec: {devices: {requests: [{name: r, " + request + "}]}}");
+  }
+
+  private static GenericKubernetesResource slice(
+      String name, String driver, int generation, int devices) {
+    return object(
+        "resource.k8s.io/v1",
+        "ResourceSlice",
+        name,
+        "spec: {nodeName: a, driver: %s, pool: {name: a, generation: %s}, devices: %s}"
+            .formatted(driver, generation, Collections.nCopies(devices, "{name: d}")));
+  }
+}
