@@ -3,30 +3,88 @@ package io.nodekeel.cli;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
+import io.nodekeel.api.config.Settings;
+import io.nodekeel.api.provider.GroupState;
+import io.nodekeel.kubernetes.ClusterDump;
 import io.nodekeel.simulator.BurstPlan;
+import io.nodekeel.simulator.NodeGroupsFile;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
 @Command(
     name = "plan",
-    description = "Shows the nodes that would be bought if all jobs were pending at once.")
+    description = {
+      "Shows what the autoscaler would do, and why. It changes nothing.",
+      "It plans for --jobs, for a --cluster dump, or else for the current kubeconfig context."
+    })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class PlanCommand implements Callable<Integer> {
   @Spec private CommandSpec spec;
-  @Mixin private WorkloadOptions options;
+  @Mixin private PlanningOptions options;
+  @Mixin private ClusterOptions cluster;
+
+  @Option(
+      names = "--jobs",
+      paramLabel = "FILE",
+      description = "Jobs, as CSV, that are all pending at once in an empty cluster.")
+  private @Nullable Path jobs;
+
+  @Option(names = "--queues", paramLabel = "FILE", description = "Queue limits for --jobs, as CSV.")
+  private @Nullable Path queues;
 
   @Override
   public Integer call() throws IOException {
-    BurstPlan plan = BurstPlan.of(options.workload(), options.settings());
+    if (jobs == null && queues != null) {
+      throw new ParameterException(
+          spec.commandLine(), "--queues needs --jobs; a cluster has queues of its own");
+    } else if (jobs != null && cluster.isAnyGiven()) {
+      throw new ParameterException(
+          spec.commandLine(),
+          "--jobs cannot be used with --cluster, --kubeconfig or --group-label");
+    }
+    return jobs == null ? planCluster() : planJobs(jobs);
+  }
+
+  private int planCluster() throws IOException {
+    Map<String, GroupState> groups = NodeGroupsFile.read(options.groups());
+    Settings settings = options.settings();
+    Clock now = Clock.fixed(Instant.now().truncatedTo(ChronoUnit.SECONDS), ZoneOffset.UTC);
+    ClusterDump dump;
+    try {
+      dump = cluster.read(settings, now);
+    } catch (IOException e) {
+      spec.commandLine().getErr().println("nodekeel: " + e.getMessage());
+      return ExitCode.SOFTWARE;
+    }
+    ClusterPlan plan = new ClusterPlan(dump, groups, cluster.groupLabel(), settings, now);
+    if (options.wantsJson()) {
+      Json.print(spec.commandLine().getOut(), ClusterPlanOutput.toJson(plan));
+    } else {
+      ClusterPlanOutput.print(spec.commandLine().getOut(), plan);
+    }
+    return 0;
+  }
+
+  private int planJobs(Path jobs) throws IOException {
+    BurstPlan plan = BurstPlan.of(options.workload(jobs, queues), options.settings());
     Map<String, List<BurstPlan.PlannedNode>> byGroup =
         plan.nodes().stream()
             .collect(

@@ -8,12 +8,9 @@ import java.io.PrintWriter;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 
 /** The jobs that got no nodes, as text or JSON. */
 final class UnplacedJobs {
-  private static final int MOST_REASONS = 10;
-
   private UnplacedJobs() {}
 
   static List<Map<String, String>> toJson(List<UnplacedJob> jobs) {
@@ -29,32 +26,9 @@ final class UnplacedJobs {
                 job.reason().message()));
   }
 
-  /** One line for each reason. */
   static void print(PrintWriter out, List<UnplacedJob> jobs) {
-    if (jobs.isEmpty()) {
-      return;
-    }
-    Map<Reason, List<UnplacedJob>> byReason =
-        jobs.stream()
-            .collect(
-                Collectors.groupingBy(
-                    UnplacedJob::reason, LinkedHashMap::new, Collectors.toList()));
-    out.println();
-    out.println("Jobs without nodes: " + Figures.count(jobs.size()));
-    byReason.values().stream()
-        .limit(MOST_REASONS)
-        .forEach(
-            alike -> {
-              String others =
-                  alike.size() == 1 ? "" : " and " + Figures.count(alike.size() - 1) + " more";
-              out.println(
-                  "  " + alike.get(0).job() + others + ": " + alike.get(0).reason().message());
-            });
-    if (byReason.size() > MOST_REASONS) {
-      out.println(
-          "  --output json lists the other "
-              + Figures.count(byReason.size() - MOST_REASONS)
-              + " reasons.");
-    }
+    Map<String, Reason> reasons = new LinkedHashMap<>();
+    jobs.forEach(job -> reasons.put(job.job(), job.reason()));
+    Reasons.print(out, "Jobs without nodes", reasons);
   }
 }

@@ -1,32 +1,20 @@
 package io.nodekeel.cli;
 
 import io.nodekeel.api.config.Settings;
-import io.nodekeel.engine.SettingsFile;
 import io.nodekeel.simulator.Workload;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** The options that {@code plan} and {@code replay} share. */
+/** The options of a command that needs a workload. */
 @SuppressWarnings("NullAway.Init") // picocli sets the required options.
 final class WorkloadOptions {
-  enum Format {
-    TABLE,
-    JSON
-  }
-
   @Option(names = "--jobs", paramLabel = "FILE", required = true, description = "The jobs, as CSV.")
   private Path jobs;
-
-  @Option(
-      names = "--groups",
-      paramLabel = "FILE",
-      required = true,
-      description = "The node groups, as CSV.")
-  private Path groups;
 
   @Option(
       names = "--queues",
@@ -34,45 +22,23 @@ final class WorkloadOptions {
       description = "Queue limits, as CSV. Without it there are none.")
   private @Nullable Path queues;
 
-  @Option(
-      names = "--policy",
-      paramLabel = "NAME",
-      description = "default, or classic for Cluster Autoscaler's behaviour.")
-  private @Nullable String policy;
-
-  @Option(
-      names = "--config",
-      paramLabel = "FILE",
-      description =
-          "The autoscaler's settings, as YAML or JSON. NODEKEEL_* variables override them.")
-  private @Nullable Path config;
-
-  @Option(
-      names = "--output",
-      paramLabel = "table|json",
-      description = "The form of the result; table by default.")
-  private Format format = Format.TABLE;
+  @Mixin private PlanningOptions planning;
 
   Workload workload() {
-    Workload workload = Workload.read(jobs, groups);
-    return queues == null ? workload : workload.withQueues(queues);
+    return planning.workload(jobs, queues);
   }
 
-  /** The file, then the environment, then the command line. */
   Settings settings() {
-    Settings settings =
-        (config == null ? Settings.EMPTY : SettingsFile.read(config))
-            .overriddenBy(Settings.fromEnvironment(System.getenv()));
-    return policy == null
-        ? settings
-        : settings.overriddenBy(Settings.builder().put("policy", policy, "--policy").build());
+    return planning.settings();
   }
 
   List<Path> inputFiles() {
-    return Stream.of(jobs, groups, queues, config).filter(Objects::nonNull).toList();
+    return Stream.concat(
+            Stream.of(jobs, queues).filter(Objects::nonNull), planning.inputFiles().stream())
+        .toList();
   }
 
   boolean wantsJson() {
-    return format == Format.JSON;
+    return planning.wantsJson();
   }
 }

@@ -2,6 +2,9 @@ package io.nodekeel.cli.validate;
 
 import static java.util.Objects.requireNonNull;
 
+import io.nodekeel.cli.manifest.Inputs;
+import io.nodekeel.cli.manifest.Node;
+import io.nodekeel.cli.manifest.Position;
 import io.nodekeel.scheduling.validation.KaiValidator;
 import io.nodekeel.scheduling.validation.ManifestValidator;
 import io.nodekeel.scheduling.validation.Problem;
@@ -41,6 +44,8 @@ import picocli.CommandLine.Spec;
       "2:A file cannot be read or parsed."
     })
 public final class ValidateCommand implements Callable<Integer> {
+  static final int MAX_MEBIBYTES = 64;
+
   private static final int INVALID = 1;
   private static final int BAD_INPUT = 2;
 
@@ -83,8 +88,8 @@ public final class ValidateCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    Inputs inputs = new Inputs(standardInput, arguments);
-    List<Inputs.Manifest> manifests = inputs.manifests();
+    List<Inputs.Manifest> manifests = new ArrayList<>();
+    Inputs inputs = new Inputs(standardInput, arguments, MAX_MEBIBYTES, manifests::add);
     List<String> failures = inputs.failures();
     inputs
         .emptyFiles()

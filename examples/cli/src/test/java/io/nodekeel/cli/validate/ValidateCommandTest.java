@@ -219,7 +219,7 @@ class ValidateCommandTest {
   @Test
   void aHugeFileIsRefused() {
     Run run =
-        run(new ByteArrayInputStream(new byte[(ManifestReader.MAX_MEBIBYTES << 20) + 1]), "-");
+        run(new ByteArrayInputStream(new byte[(ValidateCommand.MAX_MEBIBYTES << 20) + 1]), "-");
 
     assertThat(run.err()).isEqualTo("<stdin>: error: the file is larger than 64 MiB\n");
   }

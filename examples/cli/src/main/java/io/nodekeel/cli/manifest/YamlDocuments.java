@@ -1,4 +1,4 @@
-package io.nodekeel.cli.validate;
+package io.nodekeel.cli.manifest;
 
 import static com.google.common.base.Strings.isNullOrEmpty;
 
@@ -35,22 +35,25 @@ final class YamlDocuments {
   private static final String CORE_TAG = "tag:yaml.org,2002:";
 
   private final Iterator<Event> events;
+  private final ManifestReader reader;
   private final Map<String, Node> anchors = new HashMap<>();
   private long aliasedValues;
 
-  private YamlDocuments(Iterator<Event> events) {
+  private YamlDocuments(Iterator<Event> events, ManifestReader reader) {
+    this.reader = reader;
     this.events = events;
   }
 
-  static List<Node> parse(String text) throws BadInputException {
+  static void parse(String text, ManifestReader reader) throws BadInputException {
     // The scanner copies its window at each refill, so a small one is quadratic in a long line.
     LoadSettings settings =
         LoadSettings.builder()
             .setCodePointLimit(Integer.MAX_VALUE)
-            .setBufferSize(Math.max(1024, text.length() + 1))
+            .setBufferSize(
+                Math.max(1024, text.lines().mapToInt(String::length).max().orElse(0) + 1))
             .build();
     try {
-      return new YamlDocuments(new Parse(settings).parseString(withoutInnerTabs(text)).iterator())
+      new YamlDocuments(new Parse(settings).parseString(withoutInnerTabs(text)).iterator(), reader)
           .readAll();
     } catch (MarkedYamlEngineException e) {
       throw new BadInputException(
@@ -70,6 +73,9 @@ final class YamlDocuments {
    * blanks apart within a value.
    */
   private static String withoutInnerTabs(String text) {
+    if (text.indexOf('\t') < 0) {
+      return text;
+    }
     char[] characters = text.toCharArray();
     boolean inIndentation = true;
     for (int i = 0; i < characters.length; i++) {
@@ -83,17 +89,16 @@ final class YamlDocuments {
     return new String(characters);
   }
 
-  private List<Node> readAll() throws BadInputException {
-    List<Node> documents = new ArrayList<>();
+  private void readAll() throws BadInputException {
+
     while (events.hasNext()) {
       if (events.next() instanceof NodeEvent start) {
-        documents.add(read(start, 0));
+        reader.document(read(start, 0, false));
       }
     }
-    return documents;
   }
 
-  private Node read(Event event, int depth) throws BadInputException {
+  private Node read(Event event, int depth, boolean isItems) throws BadInputException {
     Position position = positionOf(event);
     Node.checkDepth(depth, position);
     if (event instanceof AliasEvent alias) {
@@ -105,7 +110,7 @@ final class YamlDocuments {
     } else if (event instanceof MappingStartEvent) {
       node = Node.mapping(readEntries(depth + 1), position);
     } else {
-      node = Node.list(readItems(depth + 1), position);
+      node = Node.list(readItems(depth + 1, isItems), position);
     }
     ((NodeEvent) event).getAnchor().ifPresent(anchor -> anchors.put(anchor.getValue(), node));
     return node;
@@ -132,13 +137,13 @@ final class YamlDocuments {
     for (Event event = events.next();
         !(event instanceof CollectionEndEvent);
         event = events.next()) {
-      Object key = read(event, depth).value();
+      Object key = read(event, depth, false).value();
       if (key instanceof Map<?, ?> || key instanceof List<?>) {
         throw new BadInputException(
             positionOf(event),
             "a key must be a plain value; if this is a template, render it first");
       }
-      Node value = read(events.next(), depth);
+      Node value = read(events.next(), depth, depth == 1 && "items".equals(key));
       if (event instanceof ScalarEvent scalar && scalar.isPlain() && MERGE_KEY.equals(key)) {
         merged.addAll(
             value.value() instanceof List<?> ? value.children().values() : List.of(value));
@@ -155,12 +160,15 @@ final class YamlDocuments {
     return entries;
   }
 
-  private List<Node> readItems(int depth) throws BadInputException {
+  private List<Node> readItems(int depth, boolean isItems) throws BadInputException {
     List<Node> items = new ArrayList<>();
     for (Event event = events.next();
         !(event instanceof CollectionEndEvent);
         event = events.next()) {
-      items.add(read(event, depth));
+      Node item = read(event, depth, false);
+      if (!isItems || !reader.tookItem(item)) {
+        items.add(item);
+      }
     }
     return items;
   }

@@ -1,7 +1,7 @@
-package io.nodekeel.cli.validate;
+package io.nodekeel.cli.manifest;
 
 /** A place in a file. Both numbers start at 1. */
-record Position(int line, int column) {
+public record Position(int line, int column) {
   /** The place that follows some text. */
   static Position after(CharSequence text) {
     int line = 1;

@@ -1,4 +1,4 @@
-package io.nodekeel.cli.validate;
+package io.nodekeel.cli.manifest;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -19,25 +19,28 @@ import java.util.Map;
 final class JsonDocuments {
   private final JsonParser parser;
 
-  private JsonDocuments(JsonParser parser) {
+  private final ManifestReader reader;
+
+  private JsonDocuments(JsonParser parser, ManifestReader reader) {
+    this.reader = reader;
     this.parser = parser;
   }
 
-  static List<Node> parse(String text) throws BadInputException {
+  static void parse(String text, ManifestReader reader) throws BadInputException {
     try (JsonParser parser = new JsonFactory().createParser(text)) {
-      return new JsonDocuments(parser).readAll();
+      new JsonDocuments(parser, reader).readAll();
     } catch (IOException e) {
       throw new UncheckedIOException("a string cannot fail to be read", e);
     }
   }
 
-  private List<Node> readAll() throws IOException, BadInputException {
+  private void readAll() throws IOException, BadInputException {
     try {
-      List<Node> documents = new ArrayList<>();
+
       while (parser.nextToken() != null) {
-        documents.add(read(0));
+        reader.document(read(0, false));
       }
-      return documents;
+
     } catch (JsonProcessingException e) {
       throw new BadInputException(
           positionOf(requireNonNullElse(e.getLocation(), parser.currentLocation())),
@@ -45,12 +48,12 @@ final class JsonDocuments {
     }
   }
 
-  private Node read(int depth) throws IOException, BadInputException {
+  private Node read(int depth, boolean isItems) throws IOException, BadInputException {
     Position position = positionOf(parser.currentTokenLocation());
     Node.checkDepth(depth, position);
     return switch (parser.currentToken()) {
       case START_OBJECT -> Node.mapping(readEntries(depth + 1), position);
-      case START_ARRAY -> Node.list(readItems(depth + 1), position);
+      case START_ARRAY -> Node.list(readItems(depth + 1, isItems), position);
       case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> Node.scalar(parser.getNumberValue(), position);
       case VALUE_TRUE, VALUE_FALSE -> Node.scalar(parser.getBooleanValue(), position);
       case VALUE_NULL -> Node.scalar(null, position);
@@ -64,15 +67,18 @@ final class JsonDocuments {
       String key = parser.currentName();
       Position position = positionOf(parser.currentTokenLocation());
       parser.nextToken();
-      Node.putEntry(entries, key, position, read(depth));
+      Node.putEntry(entries, key, position, read(depth, depth == 1 && key.equals("items")));
     }
     return entries;
   }
 
-  private List<Node> readItems(int depth) throws IOException, BadInputException {
+  private List<Node> readItems(int depth, boolean isItems) throws IOException, BadInputException {
     List<Node> items = new ArrayList<>();
     while (parser.nextToken() != JsonToken.END_ARRAY) {
-      items.add(read(depth));
+      Node item = read(depth, false);
+      if (!isItems || !reader.tookItem(item)) {
+        items.add(item);
+      }
     }
     return items;
   }

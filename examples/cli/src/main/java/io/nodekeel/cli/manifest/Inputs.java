@@ -1,4 +1,4 @@
-package io.nodekeel.cli.validate;
+package io.nodekeel.cli.manifest;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -16,34 +16,39 @@ import java.util.stream.Stream;
  * What the files, folders and {@code -} of a command line hold. It goes on after a bad file, so
  * that one run shows every problem.
  */
-final class Inputs {
+public final class Inputs {
   private static final String STANDARD_INPUT = "-";
   private static final Pattern MANIFEST_NAME = Pattern.compile("(?i).*\\.(ya?ml|json)");
 
   /** An object and the name of its file. */
-  record Manifest(String file, Node node) {}
+  public record Manifest(String file, Node node) {}
+
+  /** Takes the objects one by one, so that a large file's need not be held together. */
+  public interface Sink {
+    void accept(Manifest manifest) throws BadInputException;
+  }
 
   private final InputStream standardInput;
-  private final List<Manifest> manifests = new ArrayList<>();
+  private final int maxMebibytes;
+  private final Sink sink;
+  private long objects;
   private final List<String> failures = new ArrayList<>();
   private final List<String> emptyFiles = new ArrayList<>();
 
-  Inputs(InputStream standardInput, List<String> arguments) {
+  public Inputs(InputStream standardInput, List<String> arguments, int maxMebibytes, Sink sink) {
+    this.maxMebibytes = maxMebibytes;
+    this.sink = sink;
     this.standardInput = standardInput;
     arguments.forEach(this::read);
   }
 
-  List<Manifest> manifests() {
-    return manifests;
-  }
-
   /** A line to print for each file that could not be read. */
-  List<String> failures() {
+  public List<String> failures() {
     return failures;
   }
 
   /** Such a file is often what a failed export left. */
-  List<String> emptyFiles() {
+  public List<String> emptyFiles() {
     return emptyFiles;
   }
 
@@ -71,11 +76,17 @@ final class Inputs {
   }
 
   private void add(String name, InputStream in) throws IOException, BadInputException {
-    List<Node> objects = ManifestReader.read(in);
-    if (objects.isEmpty()) {
+    long before = objects;
+    ManifestReader.read(
+        in,
+        maxMebibytes,
+        node -> {
+          objects++;
+          sink.accept(new Manifest(name, node));
+        });
+    if (objects == before) {
       emptyFiles.add(name);
     }
-    objects.forEach(node -> manifests.add(new Manifest(name, node)));
   }
 
   /** The files directly in a folder, as kubectl takes them. */

@@ -1,4 +1,4 @@
-package io.nodekeel.cli.validate;
+package io.nodekeel.cli.manifest;
 
 import java.math.BigInteger;
 import java.util.Map;

@@ -1,14 +1,14 @@
-package io.nodekeel.cli.validate;
+package io.nodekeel.cli.manifest;
 
 import org.jspecify.annotations.Nullable;
 
 /** A file cannot be read or parsed. The message never quotes the file, which may hold secrets. */
-final class BadInputException extends Exception {
+public final class BadInputException extends Exception {
   private static final long serialVersionUID = 1L;
 
   private final transient @Nullable Position position;
 
-  BadInputException(@Nullable Position position, String cause) {
+  public BadInputException(@Nullable Position position, String cause) {
     super(cause);
     this.position = position;
   }

@@ -1,8 +1,7 @@
-package io.nodekeel.cli.validate;
+package io.nodekeel.cli.manifest;
 
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -10,40 +9,69 @@ import java.util.regex.Pattern;
 
 /** Reads the Kubernetes objects of a YAML or JSON file, and unpacks lists of them. */
 final class ManifestReader {
-  static final int MAX_MEBIBYTES = 64;
-
   private static final String LIST = "List";
   private static final Pattern QUOTED_KEY = Pattern.compile("\"\\w++\"\\s*+:");
 
-  private ManifestReader() {}
-
-  /** The objects in order. Each node's value is a map. */
-  static List<Node> read(InputStream in) throws IOException, BadInputException {
-    int maxBytes = MAX_MEBIBYTES << 20;
-    byte[] bytes = in.readNBytes(maxBytes + 1);
-    if (bytes.length > maxBytes) {
-      throw new BadInputException(null, "the file is larger than " + MAX_MEBIBYTES + " MiB");
-    }
-    List<Node> objects = new ArrayList<>();
-    for (Node document : parse(TextDecoder.decode(bytes))) {
-      if (document.value() != null) {
-        unpack(document, 0, objects);
-      }
-    }
-    return objects;
+  /** Takes nodes whose value is a map. */
+  interface Sink {
+    void accept(Node object) throws BadInputException;
   }
 
-  private static List<Node> parse(String text) throws BadInputException {
+  private final Sink sink;
+  private long delivered;
+
+  /** The objects that a first attempt, as JSON, has already delivered. */
+  private long toSkip;
+
+  private ManifestReader(Sink sink) {
+    this.sink = sink;
+  }
+
+  /** Hands over each object as soon as it is read. */
+  static void read(InputStream in, int maxMebibytes, Sink sink)
+      throws IOException, BadInputException {
+    new ManifestReader(sink).parse(textOf(in, maxMebibytes));
+  }
+
+  /** Takes a whole document. */
+  void document(Node document) throws BadInputException {
+    if (document.value() != null) {
+      unpack(document, 0);
+    }
+  }
+
+  /** Takes an item of a top-level list at once, if it needs nothing of the list around it. */
+  boolean tookItem(Node item) throws BadInputException {
+    boolean complete = !item.text("kind").isEmpty() && !item.text("apiVersion").isEmpty();
+    if (complete) {
+      unpack(item, 1);
+    }
+    return complete;
+  }
+
+  private static String textOf(InputStream in, int maxMebibytes)
+      throws IOException, BadInputException {
+    int maxBytes = maxMebibytes << 20;
+    byte[] bytes = in.readNBytes(maxBytes + 1);
+    if (bytes.length > maxBytes) {
+      throw new BadInputException(null, "the file is larger than " + maxMebibytes + " MiB");
+    }
+    return TextDecoder.decode(bytes);
+  }
+
+  private void parse(String text) throws BadInputException {
     String content = text.stripLeading();
     if (!content.startsWith("{") && !content.startsWith("[")) {
-      return YamlDocuments.parse(text);
+      YamlDocuments.parse(text, this);
+      return;
     }
     try {
-      return JsonDocuments.parse(text);
+      JsonDocuments.parse(text, this);
     } catch (BadInputException notJson) {
       // YAML's flow style starts in the same way.
       try {
-        return YamlDocuments.parse(text);
+        toSkip = delivered;
+        YamlDocuments.parse(text, this);
       } catch (BadInputException notYaml) {
         boolean looksLikeJson = QUOTED_KEY.matcher(content).find() && !content.contains("\n---");
         throw looksLikeJson ? notJson : notYaml;
@@ -51,18 +79,21 @@ final class ManifestReader {
     }
   }
 
-  private static void unpack(Node node, int depth, List<Node> objects) throws BadInputException {
+  private void unpack(Node node, int depth) throws BadInputException {
     Node.checkDepth(depth, node.position());
     // As in kubectl, it is the items that make a list, whatever its kind.
     Node items = node.value() instanceof List<?> ? node : node.children().get("items");
     if (items != null && items.value() instanceof List<?>) {
       for (Node item : items.children().values()) {
-        unpack(withTypeOfList(item, node), depth + 1, objects);
+        unpack(withTypeOfList(item, node), depth + 1);
       }
     } else if (items != null && items.value() != null && node.text("kind").endsWith(LIST)) {
       throw new BadInputException(items.position(), "the items of a List must be a list");
     } else if (node.value() instanceof Map<?, ?>) {
-      objects.add(node);
+      if (toSkip-- <= 0) {
+        sink.accept(node);
+        delivered++;
+      }
     } else {
       throw new BadInputException(
           node.position(),

@@ -1,4 +1,4 @@
-package io.nodekeel.cli.validate;
+package io.nodekeel.cli.manifest;
 
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param children the nodes of a map's values by key, or of a list's items by index
  * @param size how many nodes it has, with aliases expanded
  */
-record Node(@Nullable Object value, Position position, Map<?, Node> children, long size) {
+public record Node(@Nullable Object value, Position position, Map<?, Node> children, long size) {
   /** Far deeper than any manifest, and shallow enough for recursion. */
   static final int MAX_DEPTH = 200;
 
@@ -58,7 +58,7 @@ record Node(@Nullable Object value, Position position, Map<?, Node> children, lo
   }
 
   /** The position of a field, or of the nearest parent that exists. */
-  Position locate(List<?> path) {
+  public Position locate(List<?> path) {
     Node at = this;
     for (Object segment : path) {
       Node child = at.children().get(segment);
@@ -71,7 +71,7 @@ record Node(@Nullable Object value, Position position, Map<?, Node> children, lo
   }
 
   /** The string at a path, or the empty string. */
-  String text(String... path) {
+  public String text(String... path) {
     Object at = value;
     for (String key : path) {
       at = at instanceof Map<?, ?> map ? map.get(key) : null;

@@ -1,0 +1,163 @@
+package io.nodekeel.cli;
+
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Stopwatch;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
+import io.nodekeel.api.cluster.Node;
+import io.nodekeel.api.cluster.NodeShape;
+import io.nodekeel.api.config.ConfigException;
+import io.nodekeel.api.config.Settings;
+import io.nodekeel.api.config.Spelling;
+import io.nodekeel.api.policy.Action;
+import io.nodekeel.api.policy.Reason;
+import io.nodekeel.api.policy.ScalingPlan;
+import io.nodekeel.api.provider.GroupState;
+import io.nodekeel.api.provider.Instance;
+import io.nodekeel.api.provider.NodeGroup;
+import io.nodekeel.engine.Autoscaler;
+import io.nodekeel.engine.PassResult;
+import io.nodekeel.kubernetes.ClusterDump;
+import io.nodekeel.kubernetes.KubernetesCluster;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** What an autoscaler that started now would do with a dumped cluster. Maps are sorted by name. */
+final class ClusterPlan {
+  /** No further pod will come, so there is none to wait for. */
+  private static final Settings DEFAULTS = Settings.of(Map.of("scale-up.batch-delay", "0s"));
+
+  final Map<String, Integer> increases = new TreeMap<>();
+  final Map<String, Reason> growth = new TreeMap<>();
+  final Map<String, Reason> unplaced = new TreeMap<>();
+  final Map<String, Reason> placed = new TreeMap<>();
+  final Map<String, Reason> removals = new TreeMap<>();
+  final Map<String, Reason> unneeded = new TreeMap<>();
+  final Map<String, Reason> kept = new TreeMap<>();
+  final List<String> warnings = new ArrayList<>();
+  final Map<String, GroupState> groups = new TreeMap<>();
+  final Duration planningTime;
+
+  ClusterPlan(
+      ClusterDump dump,
+      Map<String, GroupState> declared,
+      String groupLabel,
+      Settings settings,
+      Clock clock) {
+    warnings.addAll(dump.warnings());
+    populate(declared, dump.observe().orElseThrow().nodes(), groupLabel);
+    Stopwatch planning = Stopwatch.createStarted();
+    ScalingPlan plan;
+    // A policy may take several passes to order all that it wants.
+    do {
+      plan = pass(dump, settings, clock);
+      plan.actions().forEach(this::note);
+    } while (plan.actions().stream().anyMatch(Action.Grow.class::isInstance));
+    planningTime = planning.elapsed();
+
+    Set<String> assigned =
+        plan.assignments().stream()
+            .map(assignment -> assignment.pod().id())
+            .collect(toImmutableSet());
+    plan.waitingPods()
+        .forEach((pod, reason) -> (assigned.contains(pod) ? placed : unplaced).put(pod, reason));
+    Maps.filterKeys(plan.keptNodes(), node -> !removals.containsKey(node))
+        .forEach(
+            (node, reason) ->
+                (reason.code() == Reason.Code.UNNEEDED_TOO_BRIEFLY ? unneeded : kept)
+                    .put(node, reason));
+  }
+
+  double addedCostPerHour(String group) {
+    return increases.getOrDefault(group, 0)
+        * requireNonNull(groups.get(group)).pricePerHour().orElse(0);
+  }
+
+  double addedCostPerHour() {
+    return increases.keySet().stream().mapToDouble(this::addedCostPerHour).sum();
+  }
+
+  private void populate(Map<String, GroupState> declared, List<Node> nodes, String groupLabel) {
+    Map<String, List<Instance>> instances = new TreeMap<>();
+    for (Node node : nodes) {
+      instances
+          .computeIfAbsent(
+              node.shape().labels().getOrDefault(groupLabel, ""), unused -> new ArrayList<>())
+          .add(Instance.of(node.providerId(), Instance.State.RUNNING));
+    }
+    declared.forEach(
+        (name, group) -> {
+          List<Instance> own = instances.getOrDefault(name, List.of());
+          NodeShape template =
+              group.template().orElseThrow().toBuilder().label(groupLabel, name).build();
+          groups.put(
+              name,
+              group.toBuilder().instances(own).targetSize(own.size()).template(template).build());
+        });
+    if (instances.keySet().equals(Set.of(""))) {
+      warnings.add(
+          "No node has the label "
+              + groupLabel
+              + ", so none is in a group; name another with --group-label.");
+    }
+    for (String name : Sets.difference(instances.keySet(), declared.keySet())) {
+      if (!name.isEmpty()) {
+        String hint = Spelling.suggestion(name, declared.keySet());
+        warnings.add(
+            "The nodes of group "
+                + name
+                + " are left alone, since --groups lacks it"
+                + (hint.isEmpty() ? "." : hint));
+      }
+    }
+  }
+
+  private ScalingPlan pass(ClusterDump dump, Settings settings, Clock clock) {
+    List<NodeGroup> ordered = new ArrayList<>();
+    groups.forEach(
+        (name, group) ->
+            ordered.add(
+                new StillGroup(
+                    name,
+                    group.toBuilder()
+                        .targetSize(group.targetSize() + increases.getOrDefault(name, 0))
+                        .build())));
+    try (Autoscaler autoscaler =
+        Autoscaler.builder()
+            .cluster(dump)
+            .provider(() -> ordered)
+            .hostSettings(KubernetesCluster.settings())
+            .settings(DEFAULTS)
+            .settings(settings)
+            .clock(clock)
+            .executor(Runnable::run)
+            .build()) {
+      PassResult result = autoscaler.plan();
+      result
+          .skipped()
+          .ifPresent(
+              reason -> {
+                throw reason.code() == Reason.Code.MISCONFIGURED
+                    ? new ConfigException(reason.message())
+                    : new IllegalStateException(reason.message());
+              });
+      return result.plan();
+    }
+  }
+
+  private void note(Action action) {
+    if (action instanceof Action.Grow grow) {
+      increases.merge(grow.groupId(), grow.count(), Integer::sum);
+      growth.putIfAbsent(grow.groupId(), grow.reason());
+    } else if (action instanceof Action.Remove remove) {
+      removals.putIfAbsent(remove.nodeName(), remove.reason());
+    }
+  }
+}

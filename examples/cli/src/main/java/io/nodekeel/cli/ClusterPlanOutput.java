@@ -1,0 +1,59 @@
+package io.nodekeel.cli;
+
+import com.google.common.collect.ImmutableMap;
+import io.nodekeel.api.policy.Reason;
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** A {@link ClusterPlan} as text or JSON. */
+final class ClusterPlanOutput {
+  private ClusterPlanOutput() {}
+
+  static Map<String, Object> toJson(ClusterPlan plan) {
+    return ImmutableMap.of(
+        "increases", plan.increases,
+        "costPerHour", Json.rounded(plan.addedCostPerHour()),
+        "growth", toJson("group", plan.growth),
+        "unplaced", toJson("job", plan.unplaced),
+        "placed", toJson("job", plan.placed),
+        "removals", toJson("node", plan.removals),
+        "unneeded", toJson("node", plan.unneeded),
+        "kept", toJson("node", plan.kept),
+        "warnings", plan.warnings,
+        "planMillis", plan.planningTime.toMillis());
+  }
+
+  static void print(PrintWriter out, ClusterPlan plan) {
+    TextTable table = new TextTable("GROUP", "NODES", "INCREASE", "ADDED COST/HOUR");
+    plan.groups.forEach(
+        (name, group) ->
+            table.row(
+                name,
+                Figures.count(group.targetSize()),
+                Figures.count(plan.increases.getOrDefault(name, 0)),
+                Figures.amount(plan.addedCostPerHour(name))));
+    table.print(out);
+    Reasons.print(out, "Groups that grow", plan.growth);
+    Reasons.print(out, "Pods that get room", plan.placed);
+    Reasons.print(out, "Pods without nodes", plan.unplaced);
+    Reasons.print(out, "Nodes that go now", plan.removals);
+    Reasons.print(out, "Nodes that go later", plan.unneeded);
+    Reasons.print(out, "Nodes that stay", plan.kept);
+    if (!plan.warnings.isEmpty()) {
+      out.println();
+      plan.warnings.forEach(warning -> out.println("Warning: " + warning));
+    }
+  }
+
+  private static List<Map<String, String>> toJson(String subject, Map<String, Reason> reasons) {
+    List<Map<String, String>> rows = new ArrayList<>();
+    reasons.forEach(
+        (name, reason) ->
+            rows.add(
+                ImmutableMap.of(
+                    subject, name, "code", reason.code().name(), "reason", reason.message())));
+    return rows;
+  }
+}
