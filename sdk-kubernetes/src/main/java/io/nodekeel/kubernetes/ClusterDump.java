@@ -25,11 +25,14 @@ import io.nodekeel.kubernetes.internal.translate.Audience;
 import io.nodekeel.kubernetes.internal.translate.ClusterView;
 import java.io.IOException;
 import java.time.Clock;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 
 /**
  * A cluster at one moment, for {@link Autoscaler#plan}. It is translated as a {@link
@@ -136,7 +139,8 @@ public final class ClusterDump implements Cluster {
     private final FactReader reader;
     private final ClusterView view;
     private final Set<Kind<?>> kinds = new HashSet<>();
-    private final Set<String> notices = new LinkedHashSet<>();
+    private final Set<String> skipped = new TreeSet<>();
+ private final Set<String> notices = new LinkedHashSet<>();
 
     private Builder(Settings settings, Clock clock) {
       reader = new FactReader(Conventions.of(settings));
@@ -145,7 +149,7 @@ public final class ClusterDump implements Cluster {
 
     /**
      * Adds one object as a JSON or YAML parser gives it. It replaces an earlier one of its name.
-     * Kinds that play no part are skipped, and a malformed spec or status gives a warning.
+     * A kind that plays no part, or a malformed spec or status, gives a warning.
      *
      * @throws IllegalArgumentException if it lacks its kind, apiVersion or name
      */
@@ -154,7 +158,7 @@ public final class ClusterDump implements Cluster {
           && object.get("apiVersion") instanceof String apiVersion)) {
         throw new IllegalArgumentException("the object lacks its apiVersion or kind");
       }
-      Kind.named(apiVersion, name).ifPresent(kind -> add(kind, reader.parse(kind, object)));
+      Kind.named(apiVersion, name).ifPresentOrElse(kind -> add(kind, reader.parse(kind, object)), () -> skipped.add(name));
       return this;
     }
 
@@ -171,7 +175,13 @@ public final class ClusterDump implements Cluster {
     }
 
     public ClusterDump build() {
-      return new ClusterDump(view.state(), Iterables.concat(view.gaps(kinds), notices));
+      List<String> warnings = new ArrayList<>(view.gaps(kinds));
+      // Among them may be a mistyped kind, or one of the wrong API group.
+      if (!skipped.isEmpty()) {
+        warnings.add("Skipped, as they play no part: " + String.join(", ", skipped) + ".");
+      }
+      warnings.addAll(notices);
+      return new ClusterDump(view.state(), warnings);
     }
   }
 }

@@ -106,7 +106,7 @@ class SchedulerDifferentialTest {
             words -> assertThat(outcomes.count(words)).as(words).isGreaterThanOrEqualTo(10));
   }
 
-  /** It watches each kind apart, so it has to have seen the last node and volume first. */
+  /** It watches nodes apart from pods, and must not refuse a pod for a node it has yet to see. */
   private static void awaitScheduler(KubernetesClient client) {
     String world = "w" + (WORLDS - 1);
     HasMetadata canary =
@@ -214,8 +214,7 @@ class SchedulerDifferentialTest {
   private static List<HasMetadata> create(KubernetesClient client, List<HasMetadata> objects) {
     // For an untyped object the client would first ask the server about its kind.
     KubernetesSerialization json = client.getKubernetesSerialization();
-    return objects.stream()
-        .map(object -> client.resource(json.convertValue(object, HasMetadata.class)).create())
+    return objects.parallelStream().map(object -> client.resource(json.convertValue(object, HasMetadata.class)).create())
         .toList();
   }
 }

@@ -4,11 +4,13 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Stopwatch;
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.config.ConfigException;
+import io.nodekeel.api.config.Setting;
 import io.nodekeel.api.config.Settings;
 import io.nodekeel.api.config.Spelling;
 import io.nodekeel.api.policy.Action;
@@ -20,7 +22,7 @@ import io.nodekeel.api.provider.NodeGroup;
 import io.nodekeel.engine.Autoscaler;
 import io.nodekeel.engine.PassResult;
 import io.nodekeel.kubernetes.ClusterDump;
-import io.nodekeel.kubernetes.KubernetesCluster;
+import io.nodekeel.kubernetes.KubernetesAutoscaler;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -33,6 +35,10 @@ import java.util.TreeMap;
 final class ClusterPlan {
   /** No further pod will come, so there is none to wait for. */
   private static final Settings DEFAULTS = Settings.of(Map.of("scale-up.batch-delay", "0s"));
+
+  /** So that the file of a running autoscaler can be used as it is. */
+  private static final ImmutableList<Setting<String>> UNUSED =
+      ImmutableList.of(Setting.secret("provider.*", "Not used."), Setting.text("http.address", "Not used."));
 
   final Map<String, Integer> increases = new TreeMap<>();
   final Map<String, Reason> growth = new TreeMap<>();
@@ -133,7 +139,8 @@ final class ClusterPlan {
         Autoscaler.builder()
             .cluster(dump)
             .provider(() -> ordered)
-            .hostSettings(KubernetesCluster.settings())
+            .hostSettings(KubernetesAutoscaler.settings())
+.hostSettings(UNUSED)
             .settings(DEFAULTS)
             .settings(settings)
             .clock(clock)

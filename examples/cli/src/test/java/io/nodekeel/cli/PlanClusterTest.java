@@ -16,6 +16,7 @@ import io.nodekeel.testkit.controlplane.RequiresControlPlane;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -61,6 +62,8 @@ class PlanClusterTest {
         write(
             "config.yaml",
             "group-defaults: {unneeded-time: 0s}\nkubernetes: {expendable-priority: 60}");
+
+    Files.writeString(config, "\nprovider: {name: cloud, auth: {key-file: k}}\nhttp.address: ':80'", StandardOpenOption.APPEND);
 
     JsonNode plan = json(dump, "--config", config);
 
@@ -115,8 +118,8 @@ class PlanClusterTest {
 
     assertThat(plan.get("increases")).isEmpty();
     assertThat(plan.at("/unplaced/0/reason").asText()).contains("PodGroup ml/train was not found");
-    assertThat(plan.get("warnings").toString())
-        .contains("no podgroups.scheduling.run.ai", "no poddisruptionbudgets.policy");
+    assertThat(json(dump.replace("kind: Queue", "kind: queue")).get("warnings").toString()).contains("Skipped, as they play no part: Secret, queue.");
+    assertThat(plan.get("warnings").toString()).contains("no podgroups.scheduling.run.ai", "no poddisruptionbudgets.policy");
   }
 
   @Test

@@ -34,7 +34,7 @@ final class Gaps {
     check(
         Kind.BUDGET,
         any(Kind.POD, pod -> pod.stage() == PodFacts.Stage.BOUND && !pod.tenure().nodeBound()),
-        "no eviction is taken to be limited");
+        "evictions are taken to be unlimited");
     check(
         Kind.DAEMON_SET,
         any(Kind.POD, pod -> pod.tenure().nodeBound()),
