@@ -2,7 +2,6 @@ package io.nodekeel.kubernetes;
 
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Multiset;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -140,7 +139,7 @@ public final class ClusterDump implements Cluster {
     private final ClusterView view;
     private final Set<Kind<?>> kinds = new HashSet<>();
     private final Set<String> skipped = new TreeSet<>();
- private final Set<String> notices = new LinkedHashSet<>();
+    private final Set<String> notices = new LinkedHashSet<>();
 
     private Builder(Settings settings, Clock clock) {
       reader = new FactReader(Conventions.of(settings));
@@ -148,8 +147,8 @@ public final class ClusterDump implements Cluster {
     }
 
     /**
-     * Adds one object as a JSON or YAML parser gives it. It replaces an earlier one of its name.
-     * A kind that plays no part, or a malformed spec or status, gives a warning.
+     * Adds one object as a JSON or YAML parser gives it. It replaces an earlier one of its name. A
+     * kind that plays no part, or a malformed spec or status, gives a warning.
      *
      * @throws IllegalArgumentException if it lacks its kind, apiVersion or name
      */
@@ -158,7 +157,8 @@ public final class ClusterDump implements Cluster {
           && object.get("apiVersion") instanceof String apiVersion)) {
         throw new IllegalArgumentException("the object lacks its apiVersion or kind");
       }
-      Kind.named(apiVersion, name).ifPresentOrElse(kind -> add(kind, reader.parse(kind, object)), () -> skipped.add(name));
+      Kind.named(apiVersion, name)
+          .ifPresentOrElse(kind -> add(kind, reader.parse(kind, object)), () -> skipped.add(name));
       return this;
     }
 

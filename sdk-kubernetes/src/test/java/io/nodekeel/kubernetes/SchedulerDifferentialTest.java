@@ -214,7 +214,8 @@ class SchedulerDifferentialTest {
   private static List<HasMetadata> create(KubernetesClient client, List<HasMetadata> objects) {
     // For an untyped object the client would first ask the server about its kind.
     KubernetesSerialization json = client.getKubernetesSerialization();
-    return objects.parallelStream().map(object -> client.resource(json.convertValue(object, HasMetadata.class)).create())
+    return objects.parallelStream()
+        .map(object -> client.resource(json.convertValue(object, HasMetadata.class)).create())
         .toList();
   }
 }

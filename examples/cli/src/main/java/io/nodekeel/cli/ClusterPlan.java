@@ -38,7 +38,8 @@ final class ClusterPlan {
 
   /** So that the file of a running autoscaler can be used as it is. */
   private static final ImmutableList<Setting<String>> UNUSED =
-      ImmutableList.of(Setting.secret("provider.*", "Not used."), Setting.text("http.address", "Not used."));
+      ImmutableList.of(
+          Setting.secret("provider.*", "Not used."), Setting.text("http.address", "Not used."));
 
   final Map<String, Integer> increases = new TreeMap<>();
   final Map<String, Reason> growth = new TreeMap<>();
@@ -140,7 +141,7 @@ final class ClusterPlan {
             .cluster(dump)
             .provider(() -> ordered)
             .hostSettings(KubernetesAutoscaler.settings())
-.hostSettings(UNUSED)
+            .hostSettings(UNUSED)
             .settings(DEFAULTS)
             .settings(settings)
             .clock(clock)

@@ -63,7 +63,10 @@ class PlanClusterTest {
             "config.yaml",
             "group-defaults: {unneeded-time: 0s}\nkubernetes: {expendable-priority: 60}");
 
-    Files.writeString(config, "\nprovider: {name: cloud, auth: {key-file: k}}\nhttp.address: ':80'", StandardOpenOption.APPEND);
+    Files.writeString(
+        config,
+        "\nprovider: {name: cloud, auth: {key-file: k}}\nhttp.address: ':80'",
+        StandardOpenOption.APPEND);
 
     JsonNode plan = json(dump, "--config", config);
 
@@ -118,8 +121,10 @@ class PlanClusterTest {
 
     assertThat(plan.get("increases")).isEmpty();
     assertThat(plan.at("/unplaced/0/reason").asText()).contains("PodGroup ml/train was not found");
-    assertThat(json(dump.replace("kind: Queue", "kind: queue")).get("warnings").toString()).contains("Skipped, as they play no part: Secret, queue.");
-    assertThat(plan.get("warnings").toString()).contains("no podgroups.scheduling.run.ai", "no poddisruptionbudgets.policy");
+    assertThat(json(dump.replace("kind: Queue", "kind: queue")).get("warnings").toString())
+        .contains("Skipped, as they play no part: Secret, queue.");
+    assertThat(plan.get("warnings").toString())
+        .contains("no podgroups.scheduling.run.ai", "no poddisruptionbudgets.policy");
   }
 
   @Test
