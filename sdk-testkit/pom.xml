@@ -10,9 +10,13 @@
 
   <artifactId>nodekeel-sdk-testkit</artifactId>
   <name>Nodekeel test kit</name>
-  <description>Test support: a local Kubernetes control plane.</description>
+  <description>Test support: the contract suite for providers, and a local Kubernetes control plane.</description>
 
   <dependencies>
+    <dependency>
+      <groupId>io.nodekeel</groupId>
+      <artifactId>nodekeel-sdk-api</artifactId>
+    </dependency>
     <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter-api</artifactId>

@@ -1,0 +1,5 @@
+/** The tests that every cloud provider must pass. */
+@NullMarked
+package io.nodekeel.testkit.contract;
+
+import org.jspecify.annotations.NullMarked;
