@@ -19,8 +19,9 @@ import java.util.UUID;
 
 /** Uses one group of a provider as the engine would. */
 final class Driver {
-  private static final Duration STEP = Duration.ofSeconds(20);
-  private static final int STEPS_IN_AN_HOUR = 180;
+  private static final Duration HOUR = Duration.ofHours(1);
+  private static final Duration SHORT_STEP = Duration.ofSeconds(40);
+  private static final Duration LONG_STEP = Duration.ofMinutes(5);
 
   private final CloudFixture cloud;
   private final NodeGroup group;
@@ -73,18 +74,18 @@ final class Driver {
     return cloudInstances().stream().sorted().toList();
   }
 
-  /** Lets an hour pass, and checks that the provider then agrees with the cloud. */
+  /** Lets an hour or two pass, and checks that the provider then agrees with the cloud. */
   GroupState settle() throws CloudException {
-    for (int step = 0; step < STEPS_IN_AN_HOUR; step++) {
-      // Early on the provider is driven as often as a busy group is; later, time may leap.
-      cloud.elapse(STEP);
-      if (step < 15 || step % 30 == 0) {
-        group.advance();
-        group.refresh();
-      }
-    }
-    group.advance();
-    GroupState state = group.refresh();
+    // A changing group is driven often at first; for a quiet one, time leaps.
+    Duration passed = Duration.ZERO;
+    GroupState state;
+    do {
+      Duration step = passed.compareTo(LONG_STEP) < 0 ? SHORT_STEP : LONG_STEP;
+      state = readAfter(step);
+      passed = passed.plus(step);
+    } while (!isQuiet(state) && passed.compareTo(HOUR) < 0);
+    readAfter(HOUR);
+    state = readAfter(LONG_STEP);
     assertEquals(cloudTarget(), state.targetSize(), "the target size, once all is quiet");
     assertEquals(cloudInstances(), live(state), "the instances, once all is quiet");
     return state;
@@ -104,5 +105,17 @@ final class Driver {
     } else {
       assertEquals(Set.copyOf(kept), cloudInstances(), "the instances after shrinking");
     }
+  }
+
+  private GroupState readAfter(Duration time) throws CloudException {
+    cloud.elapse(time);
+    group.advance();
+    return group.refresh();
+  }
+
+  private static boolean isQuiet(GroupState state) {
+    return state.growthPause().isEmpty()
+        && state.shrinkPause().isEmpty()
+        && state.instances().stream().allMatch(instance -> instance.state() == Instance.State.RUNNING);
   }
 }

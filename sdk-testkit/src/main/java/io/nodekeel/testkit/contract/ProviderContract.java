@@ -56,6 +56,8 @@ import org.junit.jupiter.api.function.Executable;
 @Timeout(value = 2, unit = TimeUnit.MINUTES)
 @SuppressWarnings("NullAway.Init") // JUnit runs the set-up first.
 public abstract class ProviderContract {
+  private static final Duration LISTING_LAG = Duration.ofMinutes(5);
+
   private final List<CloudProvider> providers = new ArrayList<>();
   private CloudFixture cloud;
   private String groupId;
@@ -79,10 +81,11 @@ public abstract class ProviderContract {
 
   @AfterEach
   final void stopCloud() {
-    try (CloudFixture closing = cloud) {
+    try {
       providers.forEach(CloudProvider::close);
-      if (closing != null) {
-        closing.heal();
+    } finally {
+      if (cloud != null) {
+        cloud.close();
       }
     }
   }
@@ -90,6 +93,7 @@ public abstract class ProviderContract {
   @Test
   final void listsJustTheGroupsThatAreOptedIn() throws CloudException {
     cloud.addForeignGroup();
+    cloud.elapse(LISTING_LAG);
     restart();
 
     assertEquals(
@@ -332,6 +336,7 @@ public abstract class ProviderContract {
   @Test
   final void groupsMayBeCalledConcurrently() throws Exception {
     List<String> ids = IntStream.range(0, 4).mapToObj(i -> cloud.addGroup(0, 5)).toList();
+    cloud.elapse(LISTING_LAG);
     restart();
     CyclicBarrier together = new CyclicBarrier(ids.size());
     List<Callable<Integer>> callers = new ArrayList<>();

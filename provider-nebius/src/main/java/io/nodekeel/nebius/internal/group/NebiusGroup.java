@@ -1,0 +1,252 @@
+package io.nodekeel.nebius.internal.group;
+
+import io.nodekeel.api.provider.CloudError;
+import io.nodekeel.api.provider.CloudException;
+import io.nodekeel.api.provider.Deletion;
+import io.nodekeel.api.provider.GroupState;
+import io.nodekeel.api.provider.GroupState.GrowthFailure;
+import io.nodekeel.api.provider.GroupState.Trait;
+import io.nodekeel.api.provider.Instance;
+import io.nodekeel.api.provider.NodeGroup;
+import io.nodekeel.api.provider.Resize;
+import io.nodekeel.nebius.internal.group.Enrolment.Role;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One Managed Kubernetes node group. Its calls come one at a time, from any thread. */
+final class NebiusGroup implements NodeGroup {
+  private static final Logger LOG = LoggerFactory.getLogger(NebiusGroup.class);
+  private static final String REMOVING = "nodes are being removed from it";
+
+  private final String id;
+  private final Services services;
+  private final GroupEditor editor;
+  private final Shrinker shrinker;
+
+  NebiusGroup(String id, Services services) {
+    this.id = id;
+    this.services = services;
+    editor = new GroupEditor(id, services.api(), services.inventory(), services.context().clock());
+    shrinker = new Shrinker(id, services, editor);
+  }
+
+  @Override
+  public String id() {
+    return id;
+  }
+
+  @Override
+  public synchronized GroupState refresh() throws CloudException {
+    Inventory.Reading reading = services.inventory().currentOrLast();
+    editor.followOperation(
+        /* growing= */ groupIn(reading).count() > reading.vmsByGroup().get(id).size());
+    // An operation that has failed calls for a new reading.
+    reading = services.inventory().currentOrLast();
+    GroupResource group = groupIn(reading);
+    Enrolment enrolment = enrolmentOf(group);
+    if (enrolment.role() == Role.UNUSABLE) {
+      throw notOurs(group, enrolment);
+    }
+    Optional<Removal> removal = shrinker.underWay();
+    Optional<GrowthFailure> event = GrowthFailures.inEvents(group);
+    // A group that has just left our care keeps its size until the engine lets go of it.
+    Bounds bounds =
+        enrolment.role() == Role.IGNORED
+            ? new Bounds(group.count(), group.count())
+            : enrolment.bounds();
+    GroupState.Builder state =
+        GroupState.builder(bounds.min(), bounds.max())
+            .targetSize(removal.map(one -> one.target(group.count())).orElse(group.count()))
+            .instances(instances(services.inventory().vmsOf(id, reading), removal, event))
+            .observedAt(reading.listedAt());
+    describeOffer(group, state);
+    GrowthFailures.latest(Stream.concat(event.stream(), editor.operationFailure().stream()))
+        .ifPresent(failure -> state.growthFailure(failure.occurredAt(), failure.error()));
+    Optional<String> pause = pause(enrolment);
+    pause
+        .or(() -> removal.filter(one -> !one.lowered()).map(one -> REMOVING))
+        .ifPresent(state::growthPause);
+    Shrinker.hindrance(group, removal).or(() -> pause).ifPresent(state::shrinkPause);
+    return state.build();
+  }
+
+  @Override
+  public synchronized void advance() throws CloudException {
+    Role role = enrolmentOf(groupIn(services.inventory().currentOrLast())).role();
+    if (role == Role.IGNORED || role == Role.UNUSABLE) {
+      return;
+    }
+    try {
+      shrinker.advance();
+      if (role != Role.MANAGED && shrinker.underWay().isEmpty()) {
+        changeHands();
+      }
+    } catch (CloudException e) {
+      // Throwing would keep the group from being read, which shows what it is waiting for.
+      if (e.error().kind() != CloudError.Kind.CONFLICT) {
+        throw e;
+      }
+      LOG.info("Node group {} is busy; trying again at the next reading: {}", id, e.getMessage());
+    }
+  }
+
+  @Override
+  public synchronized void grow(Resize request) throws CloudException {
+    GroupResource group = readForChange();
+    int max = enrolmentOf(group).bounds().max();
+    if (request.to() < request.from() || request.to() > max) {
+      throw new CloudException(
+          CloudError.Kind.INVALID, group + " cannot grow " + request + "; its maximum is " + max);
+    }
+    if (shrinker.underWay().filter(removal -> !removal.lowered()).isPresent()) {
+      throw new CloudException(CloudError.Kind.CONFLICT, group + " cannot grow while " + REMOVING);
+    }
+    if (isDue(request, group)) {
+      editor.resize(group, request.to(), request.key());
+    }
+  }
+
+  @Override
+  public synchronized void withdraw(Resize request) throws CloudException {
+    Map<String, Vm> census = shrinker.census(List.of());
+    GroupResource group = readForChange();
+    int min = enrolmentOf(group).bounds().min();
+    if (request.to() > request.from() || request.to() < min) {
+      throw new CloudException(
+          CloudError.Kind.INVALID,
+          group + " cannot withdraw " + request + "; its minimum is " + min);
+    }
+    if (isDue(request, group)) {
+      shrinker.withdraw(group, census, request);
+    }
+  }
+
+  @Override
+  public synchronized Map<String, CloudError> delete(Deletion request) throws CloudException {
+    Map<String, CloudError> refused = new LinkedHashMap<>();
+    List<String> ids = new ArrayList<>();
+    for (String providerId : request.providerIds()) {
+      Vm.idIn(providerId)
+          .ifPresentOrElse(
+              ids::add,
+              () ->
+                  refused.put(
+                      providerId,
+                      new CloudError(
+                          CloudError.Kind.INVALID, providerId + " is not a Nebius instance")));
+    }
+    Map<String, Vm> census = shrinker.census(ids);
+    GroupResource group = readForChange();
+    shrinker
+        .delete(group, census, ids, enrolmentOf(group).bounds().min(), request.key())
+        .forEach((instanceId, error) -> refused.put(Vm.providerId(instanceId), error));
+    return refused;
+  }
+
+  @Override
+  public String toString() {
+    return "Nebius node group " + id;
+  }
+
+  /** Adopts the group or hands it back, if a new reading still calls for that. */
+  private void changeHands() throws CloudException {
+    GroupResource group = editor.read();
+    Enrolment enrolment = enrolmentOf(editor.corrected(group));
+    if (enrolment.role() == Role.TO_ADOPT) {
+      editor.adopt(group);
+    } else if (enrolment.role() == Role.TO_HAND_BACK) {
+      editor.handBack(group, enrolment.bounds());
+    }
+  }
+
+  /** A new reading of a group that is ours to change, adopted first if need be. */
+  private GroupResource readForChange() throws CloudException {
+    GroupResource group = editor.read();
+    if (enrolmentOf(editor.corrected(group)).role() == Role.TO_ADOPT) {
+      editor.adopt(group);
+      group = editor.read();
+    }
+    Enrolment enrolment = enrolmentOf(group);
+    if (enrolment.role() != Role.MANAGED) {
+      throw notOurs(group, enrolment);
+    }
+    return group;
+  }
+
+  /** False if the change has been made already. */
+  private boolean isDue(Resize request, GroupResource group) throws CloudException {
+    int count = editor.corrected(group).count();
+    if (count != request.to() && (count != request.from() || count != group.count())) {
+      throw new CloudException(
+          CloudError.Kind.CONFLICT,
+          count == request.from()
+              ? group + " has yet to store the last change"
+              : "the count of " + group + " is " + count + ", not " + request.from());
+    }
+    return count != request.to();
+  }
+
+  private GroupResource groupIn(Inventory.Reading reading) throws CloudException {
+    GroupResource group = reading.groups().get(id);
+    if (group == null) {
+      throw new CloudException(CloudError.Kind.NOT_FOUND, "node group " + id + " no longer exists");
+    }
+    return editor.corrected(group);
+  }
+
+  private Optional<String> pause(Enrolment enrolment) {
+    return enrolment.role() == Role.MANAGED || enrolment.role() == Role.TO_ADOPT
+        ? editor.blockingOperation().map(operation -> "Nebius is busy with operation " + operation)
+        : Optional.of("it is leaving Nodekeel's care");
+  }
+
+  private void describeOffer(GroupResource group, GroupState.Builder state) throws CloudException {
+    GroupSettings settings = settingsOf(group);
+    Set<Trait> traits = EnumSet.of(Trait.BEST_EFFORT_DELETION, Trait.BEST_EFFORT_WITHDRAWAL);
+    if (settings.strict()) {
+      traits.add(Trait.STRICT_SHRINKING);
+    }
+    state.traits(traits).capacityType(Templates.capacityTypeOf(group.template()));
+    services.templates().shapeOf(group).ifPresent(state::template);
+    services.templates().quotaPoolOf(group.template()).ifPresent(state::quotaPool);
+    Optional<Double> price = settings.pricePerHour();
+    (price.isPresent() ? price : services.prices().perHour(group.template()))
+        .ifPresent(state::pricePerHour);
+  }
+
+  private static List<Instance> instances(
+      List<Vm> vms, Optional<Removal> removal, Optional<GrowthFailure> event) {
+    List<String> victims = removal.map(Removal::victimIds).orElse(List.of());
+    return vms.stream()
+        .map(vm -> victims.contains(vm.id()) ? vm.deleting() : vm)
+        .map(
+            vm -> {
+              Instance instance = Instance.of(Vm.providerId(vm.id()), vm.state());
+              return GrowthFailures.ofInstance(vm, event).map(instance::withError).orElse(instance);
+            })
+        .toList();
+  }
+
+  private GroupSettings settingsOf(GroupResource group) {
+    return GroupSettings.of(group, services.context().settings());
+  }
+
+  private Enrolment enrolmentOf(GroupResource group) {
+    return Enrolment.of(group, settingsOf(group));
+  }
+
+  private static CloudException notOurs(GroupResource group, Enrolment enrolment) {
+    return enrolment.role() == Role.UNUSABLE
+        ? new CloudException(
+            CloudError.Kind.INVALID, group + " cannot be managed: " + enrolment.problem())
+        : new CloudException(CloudError.Kind.CONFLICT, group + " is not in Nodekeel's care");
+  }
+}

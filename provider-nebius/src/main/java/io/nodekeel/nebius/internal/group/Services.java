@@ -1,0 +1,12 @@
+package io.nodekeel.nebius.internal.group;
+
+import io.nodekeel.api.provider.ProviderContext;
+import io.nodekeel.nebius.internal.rpc.NebiusApi;
+
+/** What all groups of one provider share. */
+record Services(
+    NebiusApi api,
+    Inventory inventory,
+    Templates templates,
+    Prices prices,
+    ProviderContext context) {}

@@ -1,0 +1,303 @@
+package io.nodekeel.nebius.internal.group;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Maps;
+import io.nodekeel.api.provider.CloudError;
+import io.nodekeel.api.provider.CloudException;
+import io.nodekeel.api.provider.Resize;
+import io.nodekeel.nebius.internal.group.Removal.Victim;
+import io.nodekeel.nebius.internal.rpc.Host;
+import io.nodekeel.nebius.internal.rpc.NebiusApi;
+import io.nodekeel.nebius.internal.wire.common.Operation;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Takes chosen nodes out of a group, which Nebius has no call for. It stores its intent, deletes
+ * the instances through Compute, lowers the count when {@link Lowering} allows, and checks that the
+ * other nodes survived. Each step is worked out from the stored intent and new readings, so any
+ * process can take the next.
+ */
+final class Shrinker {
+  private static final Logger LOG = LoggerFactory.getLogger(Shrinker.class);
+
+  /** After this long, a drained node may be in use again, so its deletion is not sent. */
+  private static final Duration DELETION_WINDOW = Duration.ofMinutes(10);
+
+  /** A disruption budget can stall the service's own drain without end. */
+  private static final Duration LONGEST_WATCH = Duration.ofHours(1);
+
+  private final String groupId;
+  private final NebiusApi api;
+  private final Inventory inventory;
+  private final GroupEditor editor;
+  private final RemovalStore store;
+  private final Clock clock;
+
+  Shrinker(String groupId, Services services, GroupEditor editor) {
+    this.groupId = groupId;
+    this.editor = editor;
+    api = services.api();
+    inventory = services.inventory();
+    clock = services.context().clock();
+    store = new RemovalStore(services.context().stateStore(), groupId);
+  }
+
+  Optional<Removal> underWay() throws CloudException {
+    return store.read();
+  }
+
+  /** Why nothing may be taken from the group now. */
+  static Optional<String> hindrance(GroupResource group, Optional<Removal> removal) {
+    Optional<String> alarm = group.label(GroupResource.ALARM_LABEL);
+    if (alarm.isPresent()) {
+      return Optional.of(
+          "it lost %s, which Nodekeel did not choose; to go on, remove the group's label %s"
+              .formatted(alarm.get().replaceFirst("^v1-", ""), GroupResource.ALARM_LABEL));
+    } else if (removal.isPresent()) {
+      return Optional.of("an earlier removal is under way");
+    }
+    return group.status().getOutdatedNodeCount() > 0
+        ? Optional.of("Nebius is replacing its nodes")
+        : Optional.empty();
+  }
+
+  /** The group's instances as they are now, and those of {@code alsoIds} that exist. */
+  Map<String, Vm> census(Collection<String> alsoIds) throws CloudException {
+    Set<String> ids = new LinkedHashSet<>(alsoIds);
+    inventory.fresh().vmsByGroup().get(groupId).forEach(vm -> ids.add(vm.id()));
+    return inventory.lookUp(ids);
+  }
+
+  void withdraw(GroupResource group, Map<String, Vm> census, Resize request) throws CloudException {
+    requireUnhindered(group, store.read().filter(other -> !other.key().equals(request.key())));
+    List<Vm> members = liveMembers(census.values());
+    int existing = Math.max(members.size(), group.readyNodes());
+    if (request.to() < existing) {
+      throw new CloudException(
+          CloudError.Kind.CONFLICT, group + " has " + existing + " instances already");
+    }
+    store.write(Removal.of(request.key(), clock.instant(), group, members, Set.of()));
+    try {
+      editor.resize(group, request.to(), request.key());
+    } catch (CloudException e) {
+      if (e.error().kind() != CloudError.Kind.TRANSIENT) {
+        store.clear();
+      }
+      throw e;
+    }
+  }
+
+  /** Returns the refusals, by instance id. */
+  Map<String, CloudError> delete(
+      GroupResource group, Map<String, Vm> census, Collection<String> ids, int minSize, String key)
+      throws CloudException {
+    Optional<Removal> earlier = store.read();
+    Optional<String> hindrance = hindrance(group, earlier);
+    List<Vm> members = liveMembers(census.values());
+    Map<String, CloudError> refused = new LinkedHashMap<>();
+    Set<String> chosen = new LinkedHashSet<>();
+    for (String id : ids) {
+      Vm vm = census.get(id);
+      if (vm != null && !vm.groupId().equals(groupId)) {
+        refused.put(id, new CloudError(CloudError.Kind.INVALID, id + " is not in " + group));
+      } else if (vm == null
+          || !vm.isLive()
+          || earlier.filter(one -> one.victimIds().contains(id)).isPresent()) {
+        LOG.debug("{} is gone or going already", id);
+      } else if (hindrance.isPresent() || members.size() > group.count()) {
+        String cause = hindrance.orElse("Nebius is removing nodes of its own choice");
+        refused.put(
+            id, new CloudError(CloudError.Kind.CONFLICT, group + " cannot shrink: " + cause));
+      } else if (group.count() - chosen.size() <= minSize) {
+        refused.put(
+            id,
+            new CloudError(CloudError.Kind.INVALID, group + " is at its minimum of " + minSize));
+      } else {
+        chosen.add(id);
+      }
+    }
+    Optional<Removal> removal =
+        chosen.isEmpty()
+            ? earlier
+            : Optional.of(Removal.of(key, clock.instant(), group, members, chosen));
+    if (removal.isPresent() && !removal.get().lowered()) {
+      store.write(removal.get());
+      refused.putAll(Maps.filterKeys(deleteVictims(removal.get(), census), ids::contains));
+      advanceQuietly();
+    }
+    return refused;
+  }
+
+  /** Takes every step that is due. */
+  void advance() throws CloudException {
+    Optional<Removal> stored = store.read();
+    if (stored.isPresent() && !stored.get().lowered()) {
+      deleteVictims(stored.get(), inventory.lookUp(stored.get().victimIds()));
+      stored = store.read();
+      if (stored.isPresent()) {
+        lower(stored.get());
+        stored = store.read();
+      }
+    }
+    if (stored.isPresent() && stored.get().lowered()) {
+      checkSurvivors(stored.get());
+    }
+  }
+
+  /** The deletions are accepted by now, so a later step that fails is left for the next advance. */
+  private void advanceQuietly() {
+    try {
+      advance();
+    } catch (CloudException e) {
+      LOG.info("The removal from {} goes on later: {}", groupId, e.error());
+    }
+  }
+
+  /** Sees that each victim's deletion is under way, and lets go of those for which it fails. */
+  private Map<String, CloudError> deleteVictims(Removal removal, Map<String, Vm> vms)
+      throws CloudException {
+    Map<String, CloudError> spared = new LinkedHashMap<>();
+    List<Victim> victims = new ArrayList<>();
+    for (Victim victim : removal.victims()) {
+      try {
+        victims.add(isLive(victim.id(), vms) ? pursue(victim, removal) : victim);
+      } catch (CloudException e) {
+        // The call may have failed after taking effect, or because an earlier attempt did.
+        if (isLive(victim.id(), inventory.lookUp(List.of(victim.id())))) {
+          LOG.warn("{} stays in {}: {}", victim.id(), groupId, e.error());
+          spared.put(victim.id(), e.error());
+        } else {
+          victims.add(victim);
+        }
+      }
+    }
+    if (victims.isEmpty()) {
+      store.clear();
+    } else {
+      store.write(removal.withVictims(victims));
+    }
+    return spared;
+  }
+
+  private Victim pursue(Victim victim, Removal removal) throws CloudException {
+    if (removal.isOlderThan(DELETION_WINDOW, clock.instant())) {
+      throw new CloudException(CloudError.Kind.CONFLICT, "its deletion did not begin in time");
+    }
+    Operation operation;
+    if (victim.operation().isEmpty()) {
+      operation = api.deleteInstance(victim.id(), removal.key());
+    } else {
+      try {
+        operation = api.operation(Host.COMPUTE, victim.operation());
+      } catch (CloudException e) {
+        if (e.error().kind().isRetryable()) {
+          return victim;
+        }
+        throw e;
+      }
+    }
+    NebiusApi.requireNotFailed(operation);
+    return new Victim(victim.id(), victim.wasRunning(), operation.getId());
+  }
+
+  private void lower(Removal removal) throws CloudException {
+    Inventory.Reading reading = inventory.current();
+    Map<String, Vm> vms =
+        inventory.lookUp(
+            ImmutableList.copyOf(Iterables.concat(removal.victimIds(), removal.survivors())));
+    if (removal.victimIds().stream().anyMatch(id -> isLive(id, vms))) {
+      return;
+    }
+    // Read last, to leave a replacement the least time in which to become ready unseen.
+    GroupResource group = editor.read();
+    if (group.count() != removal.from() || group.autoscaling().isPresent()) {
+      store.write(removal.asLowered());
+      return;
+    }
+    // A node that is lost before the count falls is not lost through us.
+    Removal current =
+        removal.withSurvivors(removal.survivors().stream().filter(id -> isLive(id, vms)).toList());
+    int others = liveMembers(inventory.vmsOf(groupId, reading)).size();
+    boolean victimsGone = removal.victimIds().stream().noneMatch(vms::containsKey);
+    Optional<Integer> count =
+        Lowering.countFor(current, group, others, victimsGone, clock.instant());
+    if (count.isEmpty()) {
+      return;
+    }
+    if (count.get() > removal.to()) {
+      LOG.warn(
+          "Node group {} stays at {} and not {}: it has that many ready nodes after the deletion of {}.",
+          group,
+          count.get(),
+          removal.to(),
+          removal.victimIds());
+    }
+    if (count.get() == removal.from()) {
+      store.clear();
+      return;
+    }
+    store.write(current);
+    editor.resize(group, count.get(), GroupEditor.newKey());
+    if (editor.read().count() != removal.from()) {
+      store.write(current.asLowered());
+    }
+  }
+
+  /** The group is read first: once it has shed its surplus, any loss shows in the look-up after. */
+  private void checkSurvivors(Removal removal) throws CloudException {
+    GroupResource group = editor.read();
+    Map<String, Vm> vms = inventory.lookUp(removal.survivors());
+    List<String> lost = removal.survivors().stream().filter(id -> !isLive(id, vms)).toList();
+    if (group.autoscaling().isPresent()) {
+      store.clear();
+    } else if (!lost.isEmpty()) {
+      LOG.error(
+          "ALARM: node group {} lost {}, which Nodekeel did not choose. It will not be shrunk again"
+              + " until its label {} is removed.",
+          group,
+          lost,
+          GroupResource.ALARM_LABEL);
+      // Until the label is written, the stored removal keeps the group from shrinking.
+      if (group.label(GroupResource.ALARM_LABEL).isEmpty()) {
+        editor.raiseAlarm(group, lost.get(0));
+      }
+      if (editor.read().label(GroupResource.ALARM_LABEL).isPresent()) {
+        store.clear();
+      }
+    } else if (removal.survivors().isEmpty()
+        || editor.corrected(group).hasShedSurplus()
+        || removal.isOlderThan(LONGEST_WATCH, clock.instant())) {
+      store.clear();
+    }
+  }
+
+  private static void requireUnhindered(GroupResource group, Optional<Removal> removal)
+      throws CloudException {
+    Optional<String> hindrance = hindrance(group, removal);
+    if (hindrance.isPresent()) {
+      throw new CloudException(
+          CloudError.Kind.CONFLICT, group + " cannot shrink: " + hindrance.get());
+    }
+  }
+
+  private List<Vm> liveMembers(Collection<Vm> vms) {
+    return vms.stream().filter(vm -> vm.groupId().equals(groupId) && vm.isLive()).toList();
+  }
+
+  private static boolean isLive(String id, Map<String, Vm> vms) {
+    Vm vm = vms.get(id);
+    return vm != null && vm.isLive();
+  }
+}

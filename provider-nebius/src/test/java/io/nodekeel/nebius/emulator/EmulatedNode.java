@@ -1,0 +1,16 @@
+package io.nodekeel.nebius.emulator;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
+import io.nodekeel.api.cluster.Taint;
+
+/** An instance that runs and has joined, with what its Node object would say. */
+public record EmulatedNode(
+    String name,
+    String providerId,
+    String groupId,
+    ImmutableMap<String, String> labels,
+    ImmutableList<Taint> taints,
+    int vcpus,
+    int memoryGib,
+    int gpus) {}

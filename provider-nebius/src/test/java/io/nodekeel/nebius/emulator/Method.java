@@ -1,0 +1,17 @@
+package io.nodekeel.nebius.emulator;
+
+/** A method of the API. */
+public enum Method {
+  EXCHANGE_TOKEN,
+  GET_CLUSTER,
+  GET_GROUP,
+  LIST_GROUPS,
+  UPDATE_GROUP,
+  GET_OPERATION,
+  LIST_OPERATIONS,
+  LIST_INSTANCES,
+  GET_INSTANCES,
+  DELETE_INSTANCE,
+  GET_PLATFORM,
+  ESTIMATE_PRICE
+}
