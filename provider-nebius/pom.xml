@@ -111,7 +111,9 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <!-- The tests read the provider's warnings from standard error. -->
+          <!-- The tests are too short for the optimizing compiler to pay for itself. -->
+          <argLine>-Xmx1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
+          <!-- They read the provider's warnings from standard error. -->
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
           <systemPropertyVariables>
             <org.slf4j.simpleLogger.log.io.nodekeel.nebius>info</org.slf4j.simpleLogger.log.io.nodekeel.nebius>
@@ -130,6 +132,9 @@
               <includes>
                 <include>io/nodekeel/nebius/emulator/**</include>
               </includes>
+              <excludes>
+                <exclude>**/*Test.class</exclude>
+              </excludes>
             </configuration>
           </execution>
         </executions>

@@ -90,9 +90,11 @@ public final class Autoscaler implements AutoCloseable {
   }
 
   /** Whether the setting {@code dry-run} makes its steps and its loop change nothing. */
-public boolean isDryRun() { return engine.isDryRun(); }
+  public boolean isDryRun() {
+    return engine.isDryRun();
+  }
 
-/** Replaces the brake. It counts from the next pass, which the loop then runs at once. */
+  /** Replaces the brake. It counts from the next pass, which the loop then runs at once. */
   public void brake(Brake brake) {
     engine.setBrake(requireNonNull(brake));
     loop.wake();

@@ -254,7 +254,11 @@ final class Group {
   }
 
   private void creationFailed(Status error) {
-    event(ResourceEvent.Level.ERROR, "ComputeInstanceCreationFailed").setError(error);
+    event(ResourceEvent.Level.ERROR, "ComputeInstanceCreationFailed")
+        .setError(
+            cloud.has(Quirk.EVENTS_HAVE_NO_DETAILS)
+                ? error.toBuilder().clearDetails().build()
+                : error);
   }
 
   /** Events of one code are counted, and only the last is kept. */

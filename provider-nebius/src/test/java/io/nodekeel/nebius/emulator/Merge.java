@@ -29,6 +29,7 @@ record Merge(boolean zeroNeedsMask) {
         merged.setField(
             field, mergeMessages(stored.getField(field), request.getField(field), below));
       } else if (!zeroNeedsMask
+          || field.isRepeated()
           || below.isMasked()
           || !request.getField(field).equals(field.getDefaultValue())) {
         merged.setField(field, request.getField(field));

@@ -22,6 +22,8 @@ public enum Quirk {
   OPERATIONS_ARE_PURGED,
   /** Errors that have a detail come with the code UNKNOWN. */
   CODES_ARE_UNKNOWN,
+  /** The errors in events have a code and no detail. */
+  EVENTS_HAVE_NO_DETAILS,
   /** Errors have no retry type. */
   RETRY_TYPE_IS_UNSET,
   /** A page has two items at most. */

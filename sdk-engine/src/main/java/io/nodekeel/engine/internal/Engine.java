@@ -92,9 +92,11 @@ public final class Engine implements AutoCloseable {
     return forHost(!dryRun, pass -> run(pass, /* mayPutOff= */ false));
   }
 
-  public boolean isDryRun() { return dryRun; }
+  public boolean isDryRun() {
+    return dryRun;
+  }
 
-public void setBrake(Brake brake) {
+  public void setBrake(Brake brake) {
     passes.setBrake(brake);
   }
 

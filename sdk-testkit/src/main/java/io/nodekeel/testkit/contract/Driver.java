@@ -116,6 +116,7 @@ final class Driver {
   private static boolean isQuiet(GroupState state) {
     return state.growthPause().isEmpty()
         && state.shrinkPause().isEmpty()
-        && state.instances().stream().allMatch(instance -> instance.state() == Instance.State.RUNNING);
+        && state.instances().stream()
+            .allMatch(instance -> instance.state() == Instance.State.RUNNING);
   }
 }

@@ -94,12 +94,10 @@ final class GrowthFailures {
         .filter(error -> !error.kind().isRetryable() && error.kind() != CloudError.Kind.CONFLICT);
   }
 
-  /**
-   * Outside a call, a bare RESOURCE_EXHAUSTED is about machines and not about the rate of calls.
-   */
+  /** Outside a call, RESOURCE_EXHAUSTED is about machines and not about the rate of calls. */
   private static CloudError errorOf(Status status) {
     CloudError error = Verdict.of(status).error();
-    if (status.getCode() != Code.RESOURCE_EXHAUSTED_VALUE || status.getDetailsCount() > 0) {
+    if (status.getCode() != Code.RESOURCE_EXHAUSTED_VALUE || isShortage(error)) {
       return error;
     }
     boolean quota = Ascii.toLowerCase(status.getMessage()).contains("quota");

@@ -86,7 +86,10 @@ record Removal(
   Removal withVictims(List<Victim> left) {
     List<String> leftIds = left.stream().map(Victim::id).toList();
     Stream<String> spared =
-        victims.stream().filter(Victim::wasRunning).map(Victim::id).filter(id -> !leftIds.contains(id));
+        victims.stream()
+            .filter(Victim::wasRunning)
+            .map(Victim::id)
+            .filter(id -> !leftIds.contains(id));
     List<String> staying = Stream.concat(survivors.stream(), spared).toList();
     return new Removal(format, key, startedAtMillis, from, readyBefore, left, staying, lowered);
   }

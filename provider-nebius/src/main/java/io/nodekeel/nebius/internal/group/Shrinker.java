@@ -263,23 +263,31 @@ final class Shrinker {
     if (group.autoscaling().isPresent()) {
       store.clear();
     } else if (!lost.isEmpty()) {
-      LOG.error(
-          "ALARM: node group {} lost {}, which Nodekeel did not choose. It will not be shrunk again"
-              + " until its label {} is removed.",
-          group,
-          lost,
-          GroupResource.ALARM_LABEL);
-      // Until the label is written, the stored removal keeps the group from shrinking.
+      raiseAlarm(group, lost);
+    } else if (removal.survivors().isEmpty()
+        || editor.corrected(group).hasShedSurplus()
+        || removal.isOlderThan(LONGEST_WATCH, clock.instant())) {
+      store.clear();
+    }
+  }
+
+  /** Until the label is written, the stored removal keeps the group from shrinking. */
+  private void raiseAlarm(GroupResource group, List<String> lost) {
+    LOG.error(
+        "ALARM: node group {} lost {}, which Nodekeel did not choose. It will not be shrunk again"
+            + " until its label {} is removed.",
+        group,
+        lost,
+        GroupResource.ALARM_LABEL);
+    try {
       if (group.label(GroupResource.ALARM_LABEL).isEmpty()) {
         editor.raiseAlarm(group, lost.get(0));
       }
       if (editor.read().label(GroupResource.ALARM_LABEL).isPresent()) {
         store.clear();
       }
-    } else if (removal.survivors().isEmpty()
-        || editor.corrected(group).hasShedSurplus()
-        || removal.isOlderThan(LONGEST_WATCH, clock.instant())) {
-      store.clear();
+    } catch (CloudException e) {
+      LOG.warn("The alarm's label is yet to be set on {}: {}", group, e.error());
     }
   }
 

@@ -1,0 +1,125 @@
+package io.nodekeel.cli;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.base.Ascii;
+import com.google.common.base.Strings;
+import io.nodekeel.api.cluster.NodeShape;
+import io.nodekeel.api.config.Setting;
+import io.nodekeel.api.config.Settings;
+import io.nodekeel.api.provider.CloudException;
+import io.nodekeel.api.provider.CloudProvider;
+import io.nodekeel.api.provider.GroupState;
+import io.nodekeel.api.provider.Instance;
+import io.nodekeel.api.provider.NodeGroup;
+import java.io.PrintWriter;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** Reads a provider's groups, and prints what it finds. */
+final class DoctorReport {
+  private static final Setting<Boolean> MANAGED = Setting.flag("managed", "").withDefault("true");
+
+  private final Settings settings;
+  private final PrintWriter out;
+
+  DoctorReport(Settings settings, PrintWriter out) {
+    this.settings = settings;
+    this.out = out;
+  }
+
+  /** Whether there are groups to manage, and all of them can be read. */
+  boolean examine(CloudProvider provider) {
+    List<NodeGroup> groups;
+    try {
+      groups = provider.nodeGroups();
+    } catch (CloudException | RuntimeException e) {
+      out.println("FAILED: the node groups cannot be listed (" + causeOf(e) + ").");
+      return false;
+    }
+    int managed = 0;
+    int failed = 0;
+    for (NodeGroup group : groups) {
+      out.println(group.id());
+      if (isManaged(group)) {
+        managed++;
+        failed += examine(group) ? 0 : 1;
+      } else {
+        line("skipped", "it has 'managed: false'");
+      }
+      out.println();
+    }
+    if (managed == 0) {
+      out.println("FAILED: the cloud answers, but no node group is opted in.");
+    } else if (failed > 0) {
+      out.println("FAILED: " + failed + " of " + managed + " node groups cannot be used.");
+    } else {
+      out.println(
+          "OK: read " + managed + (managed == 1 ? " node group" : " node groups") + ". Permission to make changes was not tested.");
+    }
+    return managed > 0 && failed == 0;
+  }
+
+  private boolean examine(NodeGroup group) {
+    GroupState state;
+    try {
+      state = requireNonNull(group.refresh());
+    } catch (CloudException | RuntimeException e) {
+      line("FAILED", causeOf(e));
+      return false;
+    }
+    line("size", state.targetSize() + ", within " + state.minSize() + ".." + state.maxSize());
+    line("instances", census(state.instances()));
+    state.template().ifPresentOrElse(this::describe, () -> line("node", "unknown, so the group cannot grow until one of its nodes has been seen"));
+    line(
+        "price",
+        (state.pricePerHour().isPresent() ? Figures.amount(state.pricePerHour().getAsDouble()) + " an hour, " : "unknown, ")
+            + words(state.capacityType()));
+    line("traits", Stream.of(GroupState.Trait.values()).filter(state::has).map(DoctorReport::words).collect(joining(", ")));
+    state.instances().forEach(instance -> instance.error().ifPresent(error -> line("warning", instance.providerId() + " has failed (" + error + ")")));
+    state.growthFailure().ifPresent(failure -> line("warning", "growth failed at " + failure.occurredAt() + " (" + failure.error() + ")"));
+    state.growthPause().ifPresent(cause -> line("warning", "it cannot grow for now: " + cause));
+    state.shrinkPause().ifPresent(cause -> line("warning", "it cannot shrink for now: " + cause));
+    return true;
+  }
+
+  private void describe(NodeShape template) {
+    line("node", template + ", " + template.maxPods() + " pods");
+    line("GPU memory", template.gpuMemoryMib() == 0 ? "" : template.gpuMemoryMib() + " MiB each");
+    new TreeMap<>(template.labels()).forEach((key, value) -> line("label", key + "=" + value));
+    template.taints().forEach(taint -> line("taint", taint.toString()));
+  }
+
+  private boolean isManaged(NodeGroup group) {
+    return settings.section("group-defaults").overriddenBy(settings.section("groups." + group.id())).get(MANAGED);
+  }
+
+  private void line(String heading, String text) {
+    if (!text.isEmpty()) {
+      out.println("  " + Strings.padEnd(heading, 12, ' ') + text);
+    }
+  }
+
+  private static String census(List<Instance> instances) {
+    Map<Instance.State, Integer> counts = new EnumMap<>(Instance.State.class);
+    instances.forEach(instance -> counts.merge(instance.state(), 1, Integer::sum));
+    return counts.isEmpty()
+        ? "none"
+        : counts.entrySet().stream().map(count -> count.getValue() + " " + words(count.getKey())).collect(joining(", "));
+  }
+
+  /** Only a {@link CloudException} is sure to have been written with secrets in mind. */
+  private static String causeOf(Exception e) {
+    return e instanceof CloudException cloud
+        ? cloud.error().toString()
+        : "the provider threw " + e.getClass().getName() + Stream.of(e.getStackTrace()).findFirst().map(at -> " at " + at).orElse("");
+  }
+
+  private static String words(Enum<?> constant) {
+    return Ascii.toLowerCase(constant.name()).replace('_', ' ');
+  }
+}

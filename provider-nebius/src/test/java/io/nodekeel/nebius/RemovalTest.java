@@ -1,0 +1,303 @@
+package io.nodekeel.nebius;
+
+import static io.nodekeel.nebius.Rig.deletion;
+import static io.nodekeel.nebius.Rig.errorOf;
+import static io.nodekeel.nebius.Rig.h100;
+import static io.nodekeel.nebius.Rig.resize;
+import static java.time.Duration.ofHours;
+import static java.time.Duration.ofMinutes;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.entry;
+
+import com.google.common.collect.Maps;
+import io.nodekeel.api.provider.CloudError;
+import io.nodekeel.api.provider.CloudError.Kind;
+import io.nodekeel.api.provider.CloudException;
+import io.nodekeel.api.provider.Deletion;
+import io.nodekeel.api.provider.GroupState;
+import io.nodekeel.api.provider.NodeGroup;
+import io.nodekeel.api.provider.StateStore;
+import io.nodekeel.nebius.emulator.CallFault;
+import io.nodekeel.nebius.emulator.Delay;
+import io.nodekeel.nebius.emulator.Method;
+import io.nodekeel.nebius.emulator.NebiusEmulator;
+import io.nodekeel.nebius.emulator.Shortage;
+import io.nodekeel.nebius.emulator.VictimOrder;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class RemovalTest {
+  @AutoClose private final Rig rig = new Rig();
+  @AutoClose private final Log log = new Log();
+  private final NebiusEmulator nebius = rig.nebius;
+  private final String id = rig.manage(h100("train").fixedCount(4).label("team", "ml"));
+  private final String key = "nebius.removal." + id;
+  private final List<String> all = rig.instances(id);
+  private final String last = all.get(3);
+
+  @Test
+  void theCountFallsOnlyOnceTheLossShows() throws CloudException {
+    nebius.setDelay(Delay.NOTICE_LOSS, ofMinutes(5));
+    NodeGroup group = rig.connect(id);
+
+    group.delete(deletion(last));
+    GroupState waiting = rig.run(group, ofSeconds(290));
+
+    assertThat(nebius.group(id).target()).isEqualTo(4);
+    assertThat(waiting.targetSize()).isEqualTo(3);
+    assertThat(waiting.growthPause()).isPresent();
+    assertThat(errorOf(() -> group.grow(resize(3, 4))).kind()).isEqualTo(Kind.CONFLICT);
+    assertThat(group.delete(deletion(all.get(0))).get(all.get(0)).kind()).isEqualTo(Kind.CONFLICT);
+    assertEndsWith(group, all.subList(0, 3));
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 1, 2, 3})
+  void aCrashAtAnyWriteOfTheIntentIsResumed(int writesBeforeCrash) throws CloudException {
+    StateStore durable = rig.store;
+    rig.store = new FailingStore(durable, new AtomicInteger(writesBeforeCrash));
+    NodeGroup crashing = rig.connect(id);
+    Deletion request = deletion(all.get(1), last);
+    errorOf(
+        () -> {
+          crashing.delete(request);
+          rig.run(crashing, ofMinutes(2));
+        });
+    rig.store = durable;
+
+    NodeGroup successor = rig.connect(id);
+    assertThat(successor.delete(request)).isEmpty();
+
+    assertEndsWith(successor, List.of(all.get(0), all.get(2)));
+    assertThat(rig.takeCalls(Method.DELETE_INSTANCE)).hasSize(2);
+  }
+
+  @Test
+  void nothingIsDeletedUnlessTheIntentIsStored() throws CloudException {
+    rig.store = new FailingStore(rig.store, new AtomicInteger());
+    NodeGroup group = rig.connect(id);
+
+    assertThat(errorOf(() -> group.delete(deletion(last))).kind()).isEqualTo(Kind.TRANSIENT);
+
+    assertThat(rig.takeChanges()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"9, 3", "10, 4"})
+  void anUnsentDeletionIsResumedForTenMinutes(int minutes, int left) throws Exception {
+    String stored =
+        """
+        {"format":1,"key":"k","startedAtMillis":%d,"from":4,"readyBefore":4,
+         "victims":[{"id":"%s","wasRunning":true,"operation":""}],"survivors":[],"lowered":false}"""
+            .formatted(rig.clock.millis(), last.substring("nebius://".length()));
+    rig.store.compareAndSet(key, null, stored);
+    rig.clock.advance(ofMinutes(minutes));
+
+    assertEndsWith(rig.connect(id), all.subList(0, left));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "",
+        "not json",
+        "{}",
+        "{\"format\":2,\"key\":\"k\",\"victims\":[],\"survivors\":[]}"
+      })
+  void stateInAnotherFormatIsReportedAndKept(String text) throws Exception {
+    rig.store.compareAndSet(key, null, text);
+    NodeGroup group = rig.connect(id);
+
+    assertThat(errorOf(() -> group.delete(deletion(last))).message())
+        .contains(key, "later release");
+
+    assertThat(rig.store.read(key)).contains(text);
+    assertThat(rig.takeChanges()).isEmpty();
+  }
+
+  @Test
+  void aReplacementThatBecameReadyIsNotLeftToTheServicesChoice() throws CloudException {
+    rig.connect(id).delete(deletion(last));
+    rig.clock.advance(ofMinutes(9));
+
+    GroupState state = rig.run(rig.connect(id), ofMinutes(1));
+
+    assertThat(rig.instances(id)).hasSize(4).containsAll(all.subList(0, 3));
+    assertThat(state.targetSize()).isEqualTo(4);
+    assertThat(state.shrinkPause()).isEmpty();
+    assertThat(log.text()).contains("stays at 4 and not 3");
+  }
+
+  @Test
+  void aReplacementThatHasYetToJoinIsWhatGoes() throws CloudException {
+    rig.connect(id).delete(deletion(last));
+    rig.clock.advance(ofSeconds(390));
+    assertThat(rig.instances(id)).hasSize(4);
+
+    assertEndsWith(rig.connect(id), all.subList(0, 3));
+  }
+
+  @Test
+  void aLossThatNeverShowsLeavesTheCount() throws CloudException {
+    nebius.setDelay(Delay.NOTICE_LOSS, ofHours(9));
+    NodeGroup group = rig.connect(id);
+    group.delete(deletion(last));
+    rig.clock.advance(ofMinutes(20));
+
+    assertThat(rig.run(group, ofSeconds(10)).targetSize()).isEqualTo(4);
+
+    assertThat(errorOf(() -> group.withdraw(resize(4, 3))).kind()).isEqualTo(Kind.CONFLICT);
+    assertThat(rig.takeCalls(Method.UPDATE_GROUP)).isEmpty();
+  }
+
+  @Test
+  void anOperatorsResizeMeanwhileIsKept() throws CloudException {
+    NodeGroup group = rig.connect(id);
+    group.delete(deletion(last));
+    nebius.resize(id, 6);
+
+    assertThat(rig.run(group, ofMinutes(2)).targetSize()).isEqualTo(6);
+    assertThat(rig.takeCalls(Method.UPDATE_GROUP)).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"DENIED, DENIED", "UNAVAILABLE, TRANSIENT"})
+  void theCallerLearnsWhichInstanceFailed(CallFault fault, Kind kind) throws CloudException {
+    nebius.inject(fault, 99, call -> call.isChange() && all.get(2).endsWith(call.subject()));
+    NodeGroup group = rig.connect(id);
+
+    Map<String, CloudError> refused = group.delete(deletion(all.get(1), all.get(2), last));
+
+    assertThat(Maps.transformValues(refused, CloudError::kind))
+        .containsOnly(entry(all.get(2), kind));
+    assertThat(group.refresh().targetSize()).isEqualTo(2);
+    assertEndsWith(group, List.of(all.get(0), all.get(2)));
+  }
+
+  @Test
+  void aDeletionThatFailsLaterIsTakenOutOfTheTarget() throws CloudException {
+    nebius.failDeletionLate(all.get(2));
+    NodeGroup group = rig.connect(id);
+
+    assertThat(group.delete(deletion(all.get(2), last))).isEmpty();
+
+    assertEndsWith(group, all.subList(0, 3));
+    assertThat(log.text()).contains("a disk is stuck");
+  }
+
+  @Test
+  void refusesWhatIsNotANebiusInstanceOrWouldPassTheMinimum() throws CloudException {
+    rig.set("groups.train.min-size", 3);
+    NodeGroup group = rig.connect(id);
+
+    Map<String, CloudError> refused = group.delete(deletion("aws:///i-123", last, all.get(0)));
+
+    assertThat(refused).containsOnlyKeys("aws:///i-123", all.get(0));
+    assertEndsWith(group, all.subList(0, 3));
+  }
+
+  @Test
+  void aRolloutHoldsShrinking() throws CloudException {
+    nebius.setOutdatedNodes(id, 2);
+    NodeGroup group = rig.connect(id);
+
+    assertThat(group.refresh().shrinkPause()).contains("Nebius is replacing its nodes");
+    assertThat(group.delete(deletion(last))).containsOnlyKeys(last);
+    assertThat(rig.takeChanges()).isEmpty();
+  }
+
+  @Test
+  void losingAnotherNodeRaisesAnAlarmThatOutlivesAllStateUntilItsLabelIsRemoved()
+      throws CloudException {
+    nebius.setVictimOrder(VictimOrder.OLDEST);
+    NodeGroup group = rig.connect(id);
+    group.delete(deletion(last));
+    rig.run(group, ofMinutes(10));
+    String lost = all.get(0).substring("nebius://".length());
+    assertThat(log.text()).containsOnlyOnce("ERROR").contains("ALARM", lost);
+    assertThat(nebius.group(id).labels())
+        .containsOnly(entry("team", "ml"), entry("nodekeel-alarm", "v1-" + lost));
+
+    rig.store = StateStore.inMemory();
+    NodeGroup successor = rig.connect(id);
+    assertThat(successor.refresh().shrinkPause()).get().asString().contains(lost, "nodekeel-alarm");
+    assertThat(successor.delete(deletion(all.get(1)))).containsOnlyKeys(all.get(1));
+    successor.grow(resize(3, 4));
+
+    nebius.setLabels(id, Map.of());
+    assertThat(rig.run(successor, ofSeconds(10)).shrinkPause()).isEmpty();
+  }
+
+  @Test
+  void shrinkingStaysPausedWhileTheAlarmCannotBeWritten() throws CloudException {
+    nebius.setVictimOrder(VictimOrder.OLDEST);
+    NodeGroup group = rig.connect(id);
+    group.delete(deletion(last));
+    rig.run(group, ofSeconds(40));
+    nebius.inject(CallFault.DENIED, 99, Method.UPDATE_GROUP);
+
+    assertThat(rig.run(group, ofMinutes(2)).shrinkPause()).isPresent();
+
+    nebius.heal();
+    assertThat(rig.run(group, ofSeconds(10)).shrinkPause())
+        .get()
+        .asString()
+        .contains("nodekeel-alarm");
+  }
+
+  @Test
+  void aNodeThatIsLostBeforeTheCountFallsRaisesNoAlarm() throws CloudException {
+    NodeGroup group = rig.connect(id);
+    group.delete(deletion(last));
+    nebius.deleteInstance(all.get(0));
+
+    assertThat(rig.run(group, ofMinutes(10)).shrinkPause()).isEmpty();
+    assertThat(rig.instances(id)).hasSize(3).containsAll(all.subList(1, 3));
+  }
+
+  @Test
+  void aWithdrawalLooksForInstancesThatTheLastListingLacked() throws CloudException {
+    nebius.setShortage(id, Shortage.SILENT);
+    NodeGroup group = rig.connect(id);
+    group.grow(resize(4, 5));
+    rig.run(group, ofMinutes(1));
+    nebius.setShortage(id, Shortage.NONE);
+
+    assertThat(errorOf(() -> group.withdraw(resize(5, 4))).message())
+        .contains("has 5 instances already");
+  }
+
+  private void assertEndsWith(NodeGroup group, List<String> kept) throws CloudException {
+    group.advance();
+    GroupState state = rig.run(group, ofMinutes(2));
+    assertThat(state.shrinkPause()).isEmpty();
+    assertThat(state.targetSize()).isEqualTo(kept.size());
+    rig.clock.advance(ofHours(1));
+    assertThat(rig.instances(id)).isEqualTo(kept);
+  }
+
+  private record FailingStore(StateStore store, AtomicInteger writesLeft) implements StateStore {
+    @Override
+    public Optional<String> read(String key) throws IOException {
+      return store.read(key);
+    }
+
+    @Override
+    public boolean compareAndSet(String key, String expected, String replacement)
+        throws IOException {
+      if (writesLeft.getAndDecrement() <= 0) {
+        throw new IOException("the API server is down");
+      }
+      return store.compareAndSet(key, expected, replacement);
+    }
+  }
+}
