@@ -1,6 +1,7 @@
 package io.nodekeel.nebius;
 
 import static io.nodekeel.nebius.Rig.h100;
+import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -14,7 +15,11 @@ import io.nodekeel.api.cluster.Resources;
 import io.nodekeel.api.config.Settings;
 import io.nodekeel.engine.Autoscaler;
 import io.nodekeel.engine.Decision;
+import io.nodekeel.nebius.emulator.Call;
+import io.nodekeel.nebius.emulator.CallFault;
+import io.nodekeel.nebius.emulator.Delay;
 import io.nodekeel.nebius.emulator.GroupDefinition;
+import io.nodekeel.nebius.emulator.Method;
 import io.nodekeel.nebius.emulator.NebiusEmulator;
 import io.nodekeel.nebius.emulator.Quirk;
 import io.nodekeel.nebius.emulator.Shortage;
@@ -23,6 +28,8 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Random;
+import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -31,6 +38,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The real engine, on this provider and the emulator. */
@@ -40,6 +48,7 @@ class AutoscalingTest {
   private final ToyCluster cluster = new ToyCluster(nebius, rig.clock);
   private final List<Decision> decisions = new ArrayList<>();
   private Autoscaler autoscaler;
+  private int submitted;
 
   @AfterEach
   void stop() {
@@ -141,6 +150,73 @@ class AutoscalingTest {
     assertThat(cluster.killed).isEmpty();
   }
 
+  @ParameterizedTest
+  @MethodSource("seeds")
+  void underRandomFaultsNoPodIsLostAndNothingIsLeftBehind(int seed) {
+    Random random = new Random(seed);
+    Stream.of(Quirk.values()).filter(quirk -> random.nextInt(4) == 0).forEach(nebius::enable);
+    Stream.of(Delay.STATUS, Delay.LISTING, Delay.NOTICE_LOSS, Delay.REPLACE)
+        .forEach(delay -> nebius.setDelay(delay, ofSeconds(random.nextInt(3) * 15L)));
+    String one = rig.manage(h100("one"));
+    String two = nebius.addGroup(h100("two").autoscaling(0, 5));
+    rig.set("groups.two.adopt", true);
+    rig.settings.put("group-defaults.unneeded-time", "1m");
+    start();
+
+    for (int step = 0; step < 80; step++) {
+      disturb(random, random.nextBoolean() ? one : two);
+      run(ofSeconds(30));
+    }
+    nebius.heal();
+    Stream.of(one, two).forEach(id -> nebius.setShortage(id, Shortage.NONE));
+    runUntil(cluster.pending::isEmpty, ofHours(1));
+    assertThat(cluster.killed).isEmpty();
+    cluster.podsByNode.clear();
+
+    runUntil(
+        () ->
+            Stream.of(one, two)
+                .map(nebius::group)
+                .allMatch(
+                    group ->
+                        group.labels().containsKey("nodekeel-alarm")
+                            || (group.target() == 0 && group.instances().isEmpty())),
+        ofHours(1));
+    assertThat(Stream.of(one, two).map(id -> nebius.group(id).labels().get("nodekeel-alarm")))
+        .containsOnlyNulls();
+  }
+
+  static IntStream seeds() {
+    return IntStream.range(0, Integer.getInteger("nebius.seeds", 3));
+  }
+
+  private void disturb(Random random, String groupId) {
+    switch (random.nextInt(10)) {
+      case 0, 1 ->
+          submit(
+              cluster.pending.size() + cluster.podsByNode.size() < 8 ? 1 + random.nextInt(3) : 0);
+      case 2, 3, 4 ->
+          new TreeMap<>(cluster.podsByNode)
+              .keySet().stream()
+                  .filter(node -> random.nextInt(3) == 0)
+                  .forEach(cluster.podsByNode::remove);
+      case 5 ->
+          nebius.setShortage(groupId, random.nextInt(3) == 0 ? Shortage.STOCKOUT : Shortage.NONE);
+      case 6 -> nebius.inject(CallFault.LOST_REPLY, 1 + random.nextInt(4), Call::isChange);
+      case 7 ->
+          nebius.inject(
+              CallFault.UNAVAILABLE,
+              1 + random.nextInt(8),
+              Method.values()[random.nextInt(Method.values().length)]);
+      case 8 -> {
+        autoscaler.close();
+        rig.clock.advance(ofSeconds(random.nextInt(200)));
+        start();
+      }
+      default -> {}
+    }
+  }
+
   @Test
   void aPlanAdoptsNothing() {
     nebius.addGroup(h100("train").autoscaling(0, 4));
@@ -172,7 +248,7 @@ class AutoscalingTest {
   }
 
   private void submit(int pods) {
-    IntStream.range(0, pods).forEach(i -> cluster.pending.add(pod("job-" + i).build()));
+    IntStream.range(0, pods).forEach(i -> cluster.pending.add(pod("job-" + ++submitted).build()));
   }
 
   private void finishPodOn(String providerId) {

@@ -25,6 +25,7 @@ import io.nodekeel.nebius.emulator.NebiusEmulator;
 import io.nodekeel.nebius.emulator.Shortage;
 import io.nodekeel.nebius.emulator.VictimOrder;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -125,11 +126,14 @@ class RemovalTest {
   }
 
   @Test
-  void aReplacementThatBecameReadyIsNotLeftToTheServicesChoice() throws CloudException {
+  void aReplacementThatIsReadyBeforeTheStatusSaysSoIsNotLeftToTheServicesChoice()
+      throws CloudException {
+    nebius.setDelay(Delay.STATUS, ofMinutes(1));
     rig.connect(id).delete(deletion(last));
-    rig.clock.advance(ofMinutes(9));
+    rig.clock.advance(ofSeconds(495));
+    assertThat(nebius.nodes()).hasSize(4);
 
-    GroupState state = rig.run(rig.connect(id), ofMinutes(1));
+    GroupState state = rig.run(rig.connect(id), ofMinutes(2));
 
     assertThat(rig.instances(id)).hasSize(4).containsAll(all.subList(0, 3));
     assertThat(state.targetSize()).isEqualTo(4);
@@ -138,12 +142,24 @@ class RemovalTest {
   }
 
   @Test
-  void aReplacementThatHasYetToJoinIsWhatGoes() throws CloudException {
+  void aReplacementThatCannotHaveJoinedIsWhatGoes() throws CloudException {
     rig.connect(id).delete(deletion(last));
     rig.clock.advance(ofSeconds(390));
     assertThat(rig.instances(id)).hasSize(4);
 
     assertEndsWith(rig.connect(id), all.subList(0, 3));
+  }
+
+  @Test
+  void aReplacementThatShowsBeforeTheLossDoesIsWaitedOut() throws CloudException {
+    nebius.setDelay(Delay.NOTICE_LOSS, Duration.ZERO);
+    nebius.setDelay(Delay.REPLACE, Duration.ZERO);
+    nebius.setDelay(Delay.STATUS, ofSeconds(30));
+    NodeGroup group = rig.connect(id);
+
+    group.delete(deletion(last));
+
+    assertEndsWith(group, all.subList(0, 3));
   }
 
   @Test
@@ -203,6 +219,21 @@ class RemovalTest {
 
     assertThat(refused).containsOnlyKeys("aws:///i-123", all.get(0));
     assertEndsWith(group, all.subList(0, 3));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, 2", "60, 10"})
+  void aJoiningNodeHoldsShrinkingForTenMinutesAtMost(int minutesToJoin, int minutesHeld)
+      throws CloudException {
+    nebius.setDelay(Delay.JOIN, ofMinutes(minutesToJoin));
+    NodeGroup group = rig.connect(id);
+    group.grow(resize(4, 5));
+
+    assertThat(rig.readAfter(group, ofMinutes(1)).shrinkPause())
+        .contains("new nodes are joining it");
+    assertThat(group.delete(deletion(last))).containsOnlyKeys(last);
+
+    assertThat(rig.readAfter(group, ofMinutes(minutesHeld - 1)).shrinkPause()).isEmpty();
   }
 
   @Test

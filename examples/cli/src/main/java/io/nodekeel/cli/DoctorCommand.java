@@ -7,6 +7,7 @@ import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.Taint;
 import io.nodekeel.api.config.Setting;
 import io.nodekeel.api.config.Settings;
+import io.nodekeel.cli.run.RunCommand;
 import io.nodekeel.engine.Autoscaler;
 import io.nodekeel.engine.Cluster;
 import io.nodekeel.engine.SettingsFile;
@@ -26,9 +27,9 @@ import picocli.CommandLine;
     description = "Checks the settings and the cloud's credentials, and lists the node groups. Changes nothing.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class DoctorCommand implements Callable<Integer> {
-  /** The same file serves {@code run}, which checks these. */
-  private static final ImmutableList<Setting<?>> OF_OTHER_COMMANDS =
-      ImmutableList.of(Setting.text("kubernetes.*", "Ignored."), Setting.text("http.*", "Ignored."));
+  /** The same file serves {@code run}. How that reaches the cluster is not looked at. */
+  private static final ImmutableList<Setting<?>> OF_RUN =
+      ImmutableList.<Setting<?>>builder().add(Setting.text("kubernetes.*", "Ignored.")).addAll(RunCommand.SETTINGS).build();
 
   @Spec private CommandSpec spec;
 
@@ -44,7 +45,7 @@ final class DoctorCommand implements Callable<Integer> {
     Settings settings = SettingsFile.read(config).overriddenBy(Settings.fromEnvironment(System.getenv()));
     // Building an autoscaler checks every key just as running one would.
     try (Autoscaler unstarted =
-        Autoscaler.builder().cluster(new NoCluster()).settings(settings).hostSettings(OF_OTHER_COMMANDS).build()) {
+        Autoscaler.builder().cluster(new NoCluster()).settings(settings).hostSettings(OF_RUN).build()) {
       boolean healthy = new DoctorReport(settings, spec.commandLine().getOut()).examine(unstarted.provider());
       return healthy ? CommandLine.ExitCode.OK : CommandLine.ExitCode.SOFTWARE;
     }

@@ -55,6 +55,7 @@ final class NebiusGroup implements NodeGroup {
     if (enrolment.role() == Role.UNUSABLE) {
       throw notOurs(group, enrolment);
     }
+    List<Vm> vms = services.inventory().vmsOf(id, reading);
     Optional<Removal> removal = shrinker.underWay();
     Optional<GrowthFailure> event = GrowthFailures.inEvents(group);
     // A group that has just left our care keeps its size until the engine lets go of it.
@@ -65,7 +66,7 @@ final class NebiusGroup implements NodeGroup {
     GroupState.Builder state =
         GroupState.builder(bounds.min(), bounds.max())
             .targetSize(removal.map(one -> one.target(group.count())).orElse(group.count()))
-            .instances(instances(services.inventory().vmsOf(id, reading), removal, event))
+            .instances(instances(vms, removal, event))
             .observedAt(reading.listedAt());
     describeOffer(group, state);
     GrowthFailures.latest(Stream.concat(event.stream(), editor.operationFailure().stream()))
@@ -74,7 +75,7 @@ final class NebiusGroup implements NodeGroup {
     pause
         .or(() -> removal.filter(one -> !one.lowered()).map(one -> REMOVING))
         .ifPresent(state::growthPause);
-    Shrinker.hindrance(group, removal).or(() -> pause).ifPresent(state::shrinkPause);
+    shrinker.hindrance(group, vms, removal).or(() -> pause).ifPresent(state::shrinkPause);
     return state.build();
   }
 

@@ -12,6 +12,7 @@ import io.nodekeel.nebius.internal.rpc.NebiusApi;
 import io.nodekeel.nebius.internal.wire.common.Operation;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -38,6 +39,9 @@ final class Shrinker {
   /** A disruption budget can stall the service's own drain without end. */
   private static final Duration LONGEST_WATCH = Duration.ofHours(1);
 
+  /** An instance of this age that has not joined is no longer waited for. */
+  private static final Duration JOIN_TIME = Duration.ofMinutes(10);
+
   private final String groupId;
   private final NebiusApi api;
   private final Inventory inventory;
@@ -59,7 +63,7 @@ final class Shrinker {
   }
 
   /** Why nothing may be taken from the group now. */
-  static Optional<String> hindrance(GroupResource group, Optional<Removal> removal) {
+  Optional<String> hindrance(GroupResource group, Collection<Vm> vms, Optional<Removal> removal) {
     Optional<String> alarm = group.label(GroupResource.ALARM_LABEL);
     if (alarm.isPresent()) {
       return Optional.of(
@@ -67,6 +71,8 @@ final class Shrinker {
               .formatted(alarm.get().replaceFirst("^v1-", ""), GroupResource.ALARM_LABEL));
     } else if (removal.isPresent()) {
       return Optional.of("an earlier removal is under way");
+    } else if (hasJoiningNodes(group, vms)) {
+      return Optional.of("new nodes are joining it");
     }
     return group.status().getOutdatedNodeCount() > 0
         ? Optional.of("Nebius is replacing its nodes")
@@ -75,13 +81,23 @@ final class Shrinker {
 
   /** The group's instances as they are now, and those of {@code alsoIds} that exist. */
   Map<String, Vm> census(Collection<String> alsoIds) throws CloudException {
+    return census(inventory.fresh(), alsoIds);
+  }
+
+  private Map<String, Vm> census(Inventory.Reading reading, Collection<String> alsoIds)
+      throws CloudException {
     Set<String> ids = new LinkedHashSet<>(alsoIds);
-    inventory.fresh().vmsByGroup().get(groupId).forEach(vm -> ids.add(vm.id()));
+    reading.vmsByGroup().get(groupId).forEach(vm -> ids.add(vm.id()));
     return inventory.lookUp(ids);
   }
 
   void withdraw(GroupResource group, Map<String, Vm> census, Resize request) throws CloudException {
-    requireUnhindered(group, store.read().filter(other -> !other.key().equals(request.key())));
+    Optional<Removal> earlier = store.read().filter(other -> !other.key().equals(request.key()));
+    Optional<String> hindrance = hindrance(group, census.values(), earlier);
+    if (hindrance.isPresent()) {
+      throw new CloudException(
+          CloudError.Kind.CONFLICT, group + " cannot shrink: " + hindrance.get());
+    }
     List<Vm> members = liveMembers(census.values());
     int existing = Math.max(members.size(), group.readyNodes());
     if (request.to() < existing) {
@@ -104,7 +120,7 @@ final class Shrinker {
       GroupResource group, Map<String, Vm> census, Collection<String> ids, int minSize, String key)
       throws CloudException {
     Optional<Removal> earlier = store.read();
-    Optional<String> hindrance = hindrance(group, earlier);
+    Optional<String> hindrance = hindrance(group, census.values(), earlier);
     List<Vm> members = liveMembers(census.values());
     Map<String, CloudError> refused = new LinkedHashMap<>();
     Set<String> chosen = new LinkedHashSet<>();
@@ -213,10 +229,9 @@ final class Shrinker {
   }
 
   private void lower(Removal removal) throws CloudException {
-    Inventory.Reading reading = inventory.current();
-    Map<String, Vm> vms =
-        inventory.lookUp(
-            ImmutableList.copyOf(Iterables.concat(removal.victimIds(), removal.survivors())));
+    List<String> ids =
+        ImmutableList.copyOf(Iterables.concat(removal.victimIds(), removal.survivors()));
+    Map<String, Vm> vms = census(inventory.current(), ids);
     if (removal.victimIds().stream().anyMatch(id -> isLive(id, vms))) {
       return;
     }
@@ -229,7 +244,7 @@ final class Shrinker {
     // A node that is lost before the count falls is not lost through us.
     Removal current =
         removal.withSurvivors(removal.survivors().stream().filter(id -> isLive(id, vms)).toList());
-    int others = liveMembers(inventory.vmsOf(groupId, reading)).size();
+    List<Vm> others = liveMembers(vms.values());
     boolean victimsGone = removal.victimIds().stream().noneMatch(vms::containsKey);
     Optional<Integer> count =
         Lowering.countFor(current, group, others, victimsGone, clock.instant());
@@ -238,7 +253,7 @@ final class Shrinker {
     }
     if (count.get() > removal.to()) {
       LOG.warn(
-          "Node group {} stays at {} and not {}: it has that many ready nodes after the deletion of {}.",
+          "Node group {} stays at {} and not {}: that many may be ready after the deletion of {}.",
           group,
           count.get(),
           removal.to(),
@@ -291,13 +306,12 @@ final class Shrinker {
     }
   }
 
-  private static void requireUnhindered(GroupResource group, Optional<Removal> removal)
-      throws CloudException {
-    Optional<String> hindrance = hindrance(group, removal);
-    if (hindrance.isPresent()) {
-      throw new CloudException(
-          CloudError.Kind.CONFLICT, group + " cannot shrink: " + hindrance.get());
-    }
+  /** A node that has yet to join is as likely to be picked as one that we have deleted. */
+  private boolean hasJoiningNodes(GroupResource group, Collection<Vm> vms) {
+    List<Vm> running = liveMembers(vms).stream().filter(Vm::isRunning).toList();
+    Instant recently = clock.instant().minus(JOIN_TIME);
+    return running.size() > group.readyNodes()
+        && running.stream().anyMatch(vm -> vm.createdAt().isAfter(recently));
   }
 
   private List<Vm> liveMembers(Collection<Vm> vms) {
