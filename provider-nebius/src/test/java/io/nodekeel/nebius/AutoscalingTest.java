@@ -207,7 +207,7 @@ class AutoscalingTest {
           nebius.inject(
               CallFault.UNAVAILABLE,
               1 + random.nextInt(8),
-              Method.values()[random.nextInt(Method.values().length)]);
+              List.of(Method.values()).get(random.nextInt(Method.values().length)));
       case 8 -> {
         autoscaler.close();
         rig.clock.advance(ofSeconds(random.nextInt(200)));

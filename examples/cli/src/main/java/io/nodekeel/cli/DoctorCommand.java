@@ -15,21 +15,25 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
-import picocli.CommandLine;
 
 /** Checks a settings file against the cloud. It calls only what a dry run does. */
 @Command(
     name = "doctor",
-    description = "Checks the settings and the cloud's credentials, and lists the node groups. Changes nothing.")
+    description =
+        "Checks the settings and the cloud's credentials, and lists the node groups. Changes nothing.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class DoctorCommand implements Callable<Integer> {
   /** The same file serves {@code run}. How that reaches the cluster is not looked at. */
   private static final ImmutableList<Setting<?>> OF_RUN =
-      ImmutableList.<Setting<?>>builder().add(Setting.text("kubernetes.*", "Ignored.")).addAll(RunCommand.SETTINGS).build();
+      ImmutableList.<Setting<?>>builder()
+          .add(Setting.text("kubernetes.*", "Ignored."))
+          .addAll(RunCommand.SETTINGS)
+          .build();
 
   @Spec private CommandSpec spec;
 
@@ -42,11 +46,17 @@ final class DoctorCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    Settings settings = SettingsFile.read(config).overriddenBy(Settings.fromEnvironment(System.getenv()));
+    Settings settings =
+        SettingsFile.read(config).overriddenBy(Settings.fromEnvironment(System.getenv()));
     // Building an autoscaler checks every key just as running one would.
     try (Autoscaler unstarted =
-        Autoscaler.builder().cluster(new NoCluster()).settings(settings).hostSettings(OF_RUN).build()) {
-      boolean healthy = new DoctorReport(settings, spec.commandLine().getOut()).examine(unstarted.provider());
+        Autoscaler.builder()
+            .cluster(new NoCluster())
+            .settings(settings)
+            .hostSettings(OF_RUN)
+            .build()) {
+      boolean healthy =
+          new DoctorReport(settings, spec.commandLine().getOut()).examine(unstarted.provider());
       return healthy ? CommandLine.ExitCode.OK : CommandLine.ExitCode.SOFTWARE;
     }
   }

@@ -59,7 +59,10 @@ final class DoctorReport {
       out.println("FAILED: " + failed + " of " + managed + " node groups cannot be used.");
     } else {
       out.println(
-          "OK: read " + managed + (managed == 1 ? " node group" : " node groups") + ". Permission to make changes was not tested.");
+          "OK: read "
+              + managed
+              + (managed == 1 ? " node group" : " node groups")
+              + ". Permission to make changes was not tested.");
     }
     return managed > 0 && failed == 0;
   }
@@ -74,14 +77,43 @@ final class DoctorReport {
     }
     line("size", state.targetSize() + ", within " + state.minSize() + ".." + state.maxSize());
     line("instances", census(state.instances()));
-    state.template().ifPresentOrElse(this::describe, () -> line("node", "unknown, so the group cannot grow until one of its nodes has been seen"));
+    state
+        .template()
+        .ifPresentOrElse(
+            this::describe,
+            () ->
+                line(
+                    "node",
+                    "unknown, so the group cannot grow until one of its nodes has been seen"));
     line(
         "price",
-        (state.pricePerHour().isPresent() ? Figures.amount(state.pricePerHour().getAsDouble()) + " an hour, " : "unknown, ")
+        (state.pricePerHour().isPresent()
+                ? Figures.amount(state.pricePerHour().getAsDouble()) + " an hour, "
+                : "unknown, ")
             + words(state.capacityType()));
-    line("traits", Stream.of(GroupState.Trait.values()).filter(state::has).map(DoctorReport::words).collect(joining(", ")));
-    state.instances().forEach(instance -> instance.error().ifPresent(error -> line("warning", instance.providerId() + " has failed (" + error + ")")));
-    state.growthFailure().ifPresent(failure -> line("warning", "growth failed at " + failure.occurredAt() + " (" + failure.error() + ")"));
+    line(
+        "traits",
+        Stream.of(GroupState.Trait.values())
+            .filter(state::has)
+            .map(DoctorReport::words)
+            .collect(joining(", ")));
+    state
+        .instances()
+        .forEach(
+            instance ->
+                instance
+                    .error()
+                    .ifPresent(
+                        error ->
+                            line(
+                                "warning", instance.providerId() + " has failed (" + error + ")")));
+    state
+        .growthFailure()
+        .ifPresent(
+            failure ->
+                line(
+                    "warning",
+                    "growth failed at " + failure.occurredAt() + " (" + failure.error() + ")"));
     state.growthPause().ifPresent(cause -> line("warning", "it cannot grow for now: " + cause));
     state.shrinkPause().ifPresent(cause -> line("warning", "it cannot shrink for now: " + cause));
     return true;
@@ -95,7 +127,10 @@ final class DoctorReport {
   }
 
   private boolean isManaged(NodeGroup group) {
-    return settings.section("group-defaults").overriddenBy(settings.section("groups." + group.id())).get(MANAGED);
+    return settings
+        .section("group-defaults")
+        .overriddenBy(settings.section("groups." + group.id()))
+        .get(MANAGED);
   }
 
   private void line(String heading, String text) {
@@ -109,14 +144,18 @@ final class DoctorReport {
     instances.forEach(instance -> counts.merge(instance.state(), 1, Integer::sum));
     return counts.isEmpty()
         ? "none"
-        : counts.entrySet().stream().map(count -> count.getValue() + " " + words(count.getKey())).collect(joining(", "));
+        : counts.entrySet().stream()
+            .map(count -> count.getValue() + " " + words(count.getKey()))
+            .collect(joining(", "));
   }
 
   /** Only a {@link CloudException} is sure to have been written with secrets in mind. */
   private static String causeOf(Exception e) {
     return e instanceof CloudException cloud
         ? cloud.error().toString()
-        : "the provider threw " + e.getClass().getName() + Stream.of(e.getStackTrace()).findFirst().map(at -> " at " + at).orElse("");
+        : "the provider threw "
+            + e.getClass().getName()
+            + Stream.of(e.getStackTrace()).findFirst().map(at -> " at " + at).orElse("");
   }
 
   private static String words(Enum<?> constant) {

@@ -36,8 +36,15 @@ class DoctorCommandTest {
     assertThat(status).isZero();
     assertThat(out.toString())
         .containsSubsequence(
-            "cpu\n", "0, within 0..20", "32000m CPU, 131072 MiB, 110 pods", "1.02 an hour, on demand",
-            "h100\n", "0, within 1..4", "8 GPUs", "nodekeel.io/gpu-model=H100", "OK: read 2 node groups.");
+            "cpu\n",
+            "0, within 0..20",
+            "32000m CPU, 131072 MiB, 110 pods",
+            "1.02 an hour, on demand",
+            "h100\n",
+            "0, within 1..4",
+            "8 GPUs",
+            "nodekeel.io/gpu-model=H100",
+            "OK: read 2 node groups.");
   }
 
   @Test
@@ -80,14 +87,24 @@ class DoctorCommandTest {
         examine(
             () ->
                 List.of(
-                    new ReadOnlyGroup("buggy", () -> GroupState.builder(0, 1).targetSize(Integer.parseInt("s3cret")).build()),
+                    new ReadOnlyGroup(
+                        "buggy",
+                        () ->
+                            GroupState.builder(0, 1)
+                                .targetSize(Integer.parseInt("s3cret"))
+                                .build()),
                     new ReadOnlyGroup("sound", () -> paused)));
 
     assertThat(healthy).isFalse();
     assertThat(out.toString())
         .containsSubsequence(
-            "buggy", "NumberFormatException", "sound", "1 stopped", "cannot grow until one of its nodes",
-            "cannot shrink for now: it lost a node", "FAILED: 1 of 2")
+            "buggy",
+            "NumberFormatException",
+            "sound",
+            "1 stopped",
+            "cannot grow until one of its nodes",
+            "cannot shrink for now: it lost a node",
+            "FAILED: 1 of 2")
         .doesNotContain("s3cret");
   }
 
