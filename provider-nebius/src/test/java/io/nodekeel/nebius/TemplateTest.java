@@ -5,7 +5,6 @@ import static io.nodekeel.nebius.Rig.resize;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.entry;
 import static org.assertj.core.api.Assertions.tuple;
 
 import com.google.common.collect.Iterables;
@@ -52,12 +51,9 @@ class TemplateTest {
     rig.clock.advance(ofMinutes(2));
 
     EmulatedNode node = Iterables.getOnlyElement(nebius.nodes());
-    assertThat(Maps.filterKeys(template.labels(), key -> !key.startsWith("nodekeel.io/")))
+    assertThat(Maps.filterKeys(template.labels(), key -> !key.equals(NodeLabels.GPU_FABRIC)))
         .isEqualTo(Maps.filterKeys(node.labels(), key -> !key.equals("kubernetes.io/hostname")));
-    assertThat(template.labels())
-        .contains(
-            entry(NodeLabels.GPU_FABRIC, "computegpucluster-a"),
-            entry(NodeLabels.GPU_MODEL, "H100"));
+    assertThat(template.labels()).containsEntry(NodeLabels.GPU_FABRIC, "computegpucluster-a");
     assertThat(template.taints()).isEqualTo(node.taints());
     assertThat(template.gpus()).isEqualTo(8);
     assertThat(template.gpuMemoryMib()).isEqualTo(76_293);

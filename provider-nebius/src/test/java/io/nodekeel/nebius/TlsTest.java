@@ -56,7 +56,7 @@ class TlsTest {
       rig.set("ca-file", Files.writeString(folder.resolve("ca.pem"), "hello"));
 
       assertThatThrownBy(rig::connect)
-          .hasMessageEndingWith("ca.pem: expected certificates in PEM form");
+          .hasMessageContaining("ca.pem: expected certificates in PEM form");
     }
   }
 

@@ -27,6 +27,9 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.security.cert.Certificate;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
 import java.time.Clock;
@@ -37,6 +40,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import javax.net.ssl.TrustManagerFactory;
 
 /**
  * Which cluster to manage, where its API is and how to sign in. A setting beats the environment.
@@ -184,15 +188,25 @@ final class ConnectionSettings {
         .orElseGet(TlsChannelCredentials::create);
   }
 
+  /** Given the file itself, gRPC would find a bad one only at the first call. */
   private static ChannelCredentials trusting(Path file) {
     try (InputStream in = Files.newInputStream(file)) {
-      // gRPC would find a bad file only at the first call.
-      if (CertificateFactory.getInstance("X.509").generateCertificates(in).isEmpty()) {
+      KeyStore trusted = KeyStore.getInstance(KeyStore.getDefaultType());
+      trusted.load(null, null);
+      for (Certificate certificate :
+          CertificateFactory.getInstance("X.509").generateCertificates(in)) {
+        trusted.setCertificateEntry("ca-" + trusted.size(), certificate);
+      }
+      if (trusted.size() == 0) {
         throw new CertificateException("the file is empty");
       }
-      return TlsChannelCredentials.newBuilder().trustManager(file.toFile()).build();
-    } catch (CertificateException e) {
-      throw new ConfigException(file + ": expected certificates in PEM form", e);
+      TrustManagerFactory managers =
+          TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+      managers.init(trusted);
+      return TlsChannelCredentials.newBuilder().trustManager(managers.getTrustManagers()).build();
+    } catch (GeneralSecurityException e) {
+      throw new ConfigException(
+          file + ": expected certificates in PEM form, as plain ASCII text", e);
     } catch (IOException e) {
       throw new ConfigException(file + ": cannot be read: " + e, e);
     }

@@ -139,7 +139,7 @@ final class Templates {
     labels.put("node.kubernetes.io/instance-type", platform);
     region.ifPresent(name -> labels.put("topology.kubernetes.io/region", name));
     labels.put(GROUP_LABEL, group.id());
-    labels.put(NodeLabels.NODE_GROUP, group.id());
+
     labels.put("nebius.com/resource-preset", template.getResources().getPreset());
     if (template.hasPreemptible()) {
       labels.put("nebius.com/preemptible", "true");
@@ -154,9 +154,7 @@ final class Templates {
     labels.put("nebius.com/gpu", "true");
     Matcher platform = GPU_PLATFORM.matcher(template.getResources().getPlatform());
     if (platform.matches()) {
-      String model = Ascii.toUpperCase(platform.group(1));
-      labels.put("nebius.com/gpu-name", model);
-      labels.putIfAbsent(NodeLabels.GPU_MODEL, model);
+      labels.put("nebius.com/gpu-name", Ascii.toUpperCase(platform.group(1)));
     }
     if (template.hasGpuSettings()) {
       labels.put("nebius.com/driverful", "true");
