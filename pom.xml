@@ -18,7 +18,12 @@
     <module>scheduling-model</module>
     <module>sdk-kubernetes</module>
     <module>provider-nebius</module>
+    <module>provider-gcp/compute</module>
+    <module>provider-gcp/machinepool</module>
+    <module>bridge-externalgrpc</module>
     <module>examples/cli</module>
+    <module>examples/machinepool</module>
+    <module>benchmarks</module>
     <module>e2e-tests</module>
   </modules>
 
@@ -100,6 +105,33 @@
       <dependency>
         <groupId>io.nodekeel</groupId>
         <artifactId>nodekeel-provider-nebius</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.nodekeel</groupId>
+        <artifactId>nodekeel-provider-nebius</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
+      </dependency>
+      <dependency>
+        <groupId>io.nodekeel</groupId>
+        <artifactId>nodekeel-provider-gcp</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.nodekeel</groupId>
+        <artifactId>nodekeel-provider-gcp</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
+      </dependency>
+      <dependency>
+        <groupId>io.nodekeel</groupId>
+        <artifactId>nodekeel-provider-gcp-machinepool</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.nodekeel</groupId>
+        <artifactId>nodekeel-bridge-externalgrpc</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

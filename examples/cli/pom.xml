@@ -28,6 +28,19 @@
     </dependency>
     <dependency>
       <groupId>io.nodekeel</groupId>
+      <artifactId>nodekeel-bridge-externalgrpc</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.nodekeel</groupId>
+      <artifactId>nodekeel-provider-gcp-machinepool</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.nodekeel</groupId>
+      <artifactId>nodekeel-provider-gcp</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.nodekeel</groupId>
       <artifactId>nodekeel-provider-nebius</artifactId>
       <scope>runtime</scope>
     </dependency>

@@ -42,6 +42,15 @@ class ModuleRulesTest {
           Set.of("nodekeel-sdk-api", "junit-jupiter-api"),
           "sdk-kubernetes",
           Set.of("nodekeel-sdk-engine", "nodekeel-scheduling-model", "micrometer-core"),
+          "provider-nebius",
+          Set.of(
+              "nodekeel-sdk-api",
+              "slf4j-api",
+              "protobuf-java",
+              "grpc-protobuf",
+              "grpc-stub",
+              "grpc-netty-shaded",
+              "gson"),
           "scheduling-model",
           Set.of("kubernetes-client-api", "generator-annotations", "guava", "slf4j-api"));
 
@@ -54,7 +63,10 @@ class ModuleRulesTest {
   void everyLibraryDeclaresOnlyWhatItMayUse() throws Exception {
     List<String> libraries =
         select(ROOT, "/project/modules/module").stream()
-            .filter(module -> !module.startsWith("examples/") && !module.equals("e2e-tests"))
+            .filter(
+                module ->
+                    !module.startsWith("examples/")
+                        && !Set.of("e2e-tests", "benchmarks").contains(module))
             .toList();
 
     assertThat(MAY_USE.keySet()).containsExactlyInAnyOrderElementsOf(libraries);

@@ -26,6 +26,7 @@ import picocli.CommandLine.Command;
       PlanCommand.class,
       ReplayCommand.class,
       ProvidersCommand.class,
+      DoctorCommand.class,
       ValidateCommand.class
     })
 public final class Nodekeel {
