@@ -106,6 +106,15 @@ class GangTopologyTest {
     assertThat(world.increases()).isEqualTo(Map.of("r2", 1));
   }
 
+  @Test
+  void aFabricThatOnlyTheProviderKnowsKeepsAGangTogether() {
+    world.group("a", labelled(G8, NodeLabels.GPU_FABRIC, "one")).bounds(0, 2).price(1).addNode(G8);
+    world.group("b", labelled(G8, NodeLabels.GPU_FABRIC, "two")).price(2).addNode(G8);
+    world.pendGang(Gang.of("train", 3), 3, gpus(8));
+
+    assertThat(world.increases()).isEqualTo(Map.of("b", 2));
+  }
+
   private List<FakeGroup> racks() {
     return List.of(
         world.group("r1", labelled(G8, RACK, "1")).bounds(0, 2).price(1),

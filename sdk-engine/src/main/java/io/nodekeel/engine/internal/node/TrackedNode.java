@@ -1,6 +1,7 @@
 package io.nodekeel.engine.internal.node;
 
 import io.nodekeel.api.cluster.Node;
+import io.nodekeel.api.cluster.NodeLabels;
 import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.cluster.Taint;
 import io.nodekeel.api.policy.NodeView;
@@ -188,10 +189,11 @@ final class TrackedNode {
   }
 
   private boolean awaitsLabels(Optional<NodeShape> promised, Pass pass) {
-    return promised
-            .filter(
-                template -> !node.shape().labels().keySet().containsAll(template.labels().keySet()))
-            .isPresent()
+    return promised.stream()
+            .flatMap(template -> template.labels().keySet().stream())
+            .anyMatch(
+                key ->
+                    !key.equals(NodeLabels.GPU_FABRIC) && !node.shape().labels().containsKey(key))
         && Evictions.isDrained(node)
         && !pass.isDue(node.createdAt().plus(LABELS_COME_WITHIN));
   }

@@ -123,7 +123,7 @@ final class GangPlacer {
         continue;
       }
       if (!keys.contains(NodeLabels.HOSTNAME)) {
-        scopes.add(outer.around(offer.empty().shape(), keys));
+        scopes.add(outer.around(offer.group(), keys));
       } else if (draft.allowance.remaining(offer.group()) > 0) {
         singleNodes.add(() -> outer.around(draft.buy(offer), keys));
       }

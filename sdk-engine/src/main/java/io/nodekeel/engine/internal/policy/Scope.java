@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.common.collect.ImmutableMap;
 import io.nodekeel.api.cluster.Gang;
 import io.nodekeel.api.cluster.NodeLabels;
-import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.api.provider.CapacityType;
 import io.nodekeel.engine.internal.placement.Bin;
@@ -32,27 +31,50 @@ record Scope(ImmutableMap<String, Object> domains, boolean spotAllowed) {
 
   /** The nodes of this scope that agree with the bin on the keys. */
   Scope around(Bin bin, List<String> keys) {
-    return narrowed(keys, bin::domain);
+    return narrowed(keys, domainsOf(bin));
   }
 
   /** The same for a node that might be bought. The keys must not include the hostname. */
-  Scope around(NodeShape template, List<String> keys) {
-    return narrowed(keys, template.labels()::get);
+  Scope around(GroupView group, List<String> keys) {
+    return narrowed(keys, domainsOf(group));
   }
 
   boolean covers(Bin bin) {
-    return agrees(bin::domain) && (!bin.isManaged() || allowsCapacityOf(bin.group()));
+    return (domains.isEmpty() || agrees(domainsOf(bin)))
+        && (!bin.isManaged() || allowsCapacityOf(bin.group()));
   }
 
   /** Whether further nodes of the group would be in it. */
   boolean covers(GroupView group) {
     return allowsCapacityOf(group)
         && !domains.containsKey(NodeLabels.HOSTNAME)
-        && group.template().map(template -> agrees(template.labels()::get)).orElse(true);
+        && (group.template().isEmpty() || agrees(domainsOf(group)));
   }
 
   private interface Domains {
     @Nullable Object of(String key);
+  }
+
+  private static Domains domainsOf(Bin bin) {
+    return key -> {
+      Object own = bin.domain(key);
+      return own == null && bin.isManaged() ? declared(bin.group(), key) : own;
+    };
+  }
+
+  private static Domains domainsOf(GroupView group) {
+    return key ->
+        group
+            .template()
+            .map(template -> template.labels().get(key))
+            .orElseGet(() -> declared(group, key));
+  }
+
+  /** Only the provider may know a group's fabric: its nodes need not say. */
+  private static @Nullable String declared(GroupView group, String key) {
+    return key.equals(NodeLabels.GPU_FABRIC)
+        ? group.state().template().map(template -> template.labels().get(key)).orElse(null)
+        : null;
   }
 
   private Scope narrowed(List<String> keys, Domains node) {
@@ -62,9 +84,7 @@ record Scope(ImmutableMap<String, Object> domains, boolean spotAllowed) {
   }
 
   private boolean agrees(Domains node) {
-    if (domains.isEmpty()) {
-      return true;
-    }
+
     for (Map.Entry<String, Object> wanted : domains.entrySet()) {
       if (!wanted.getValue().equals(requireNonNullElse(node.of(wanted.getKey()), NO_DOMAIN))) {
         return false;
