@@ -15,6 +15,7 @@ import io.nodekeel.api.provider.CloudProvider;
 import io.nodekeel.api.provider.GroupState;
 import io.nodekeel.api.provider.NodeGroup;
 import io.nodekeel.api.provider.StateStore;
+import io.nodekeel.nebius.emulator.Delay;
 import io.nodekeel.nebius.emulator.GroupDefinition;
 import io.nodekeel.nebius.emulator.GroupView;
 import io.nodekeel.nebius.emulator.NebiusEmulator;
@@ -104,6 +105,35 @@ class AdoptionTest {
 
     assertThat(nebius.group(id).autoscaling()).containsExactly(0, 6);
     assertThat(nebius.group(id).target()).isOne();
+  }
+
+  @Test
+  void handingBackAGroupThatOutgrewItsBoundsCostsNoNode() throws CloudException {
+    String id = optIn(h100("train").fixedCount(9).label("nodekeel-bounds", "v1-0-6"));
+    rig.set("groups.train.hand-back", true);
+
+    rig.run(rig.connect(id), ofMinutes(2));
+
+    assertThat(nebius.group(id).autoscaling()).containsExactly(0, 9);
+    assertThat(rig.instances(id)).hasSize(9);
+  }
+
+  @Test
+  void adoptionKeepsInstancesThatTheStatusDoesNotShowYet() throws CloudException {
+    nebius.setDelay(Delay.STATUS, ofMinutes(1));
+    String id = optIn(h100("train").autoscaling(3, 6));
+    nebius.resize(id, 5);
+
+    rig.connect(id).advance();
+
+    assertThat(nebius.group(id).target()).isEqualTo(5);
+  }
+
+  @Test
+  void theAdoptedMinimumOutlastsTheAdoptSetting() throws CloudException {
+    String id = rig.manage(h100("train").fixedCount(2).label("nodekeel-bounds", "v1-2-8"));
+
+    assertThat(rig.connect(id).refresh().minSize()).isEqualTo(2);
   }
 
   @Test

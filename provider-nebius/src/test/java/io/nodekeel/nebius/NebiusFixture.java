@@ -1,5 +1,7 @@
 package io.nodekeel.nebius;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.google.common.collect.Sets;
 import io.nodekeel.api.provider.CloudProvider;
 import io.nodekeel.nebius.emulator.Call;
@@ -8,6 +10,7 @@ import io.nodekeel.nebius.emulator.Method;
 import io.nodekeel.nebius.emulator.NebiusEmulator;
 import io.nodekeel.nebius.emulator.Quirk;
 import io.nodekeel.nebius.emulator.Shortage;
+import io.nodekeel.nebius.emulator.VictimOrder;
 import io.nodekeel.testkit.contract.CloudFixture;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -96,7 +99,15 @@ final class NebiusFixture implements CloudFixture {
 
   @Override
   public void close() {
-    rig.close();
+    try (rig) {
+      // The suite excuses a lost node that raises the alarm, which only a badly picking service
+      // may.
+      if (nebius.victimOrder() == VictimOrder.UNHEALTHY_FIRST) {
+        assertThat(groupIds)
+            .allSatisfy(
+                id -> assertThat(nebius.group(id).labels()).doesNotContainKey("nodekeel-alarm"));
+      }
+    }
   }
 
   private void always(CallFault fault, Predicate<Call> matches) {

@@ -93,17 +93,48 @@ class RemovalTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"9, 3", "10, 4"})
-  void anUnsentDeletionIsResumedForTenMinutes(int minutes, int left) throws Exception {
+  @CsvSource({"true, 3", "false, 4"})
+  void anUnsentDeletionGoesOnOnlyIfTheEngineRepeatsIt(boolean repeated, int left) throws Exception {
     String stored =
         """
         {"format":1,"key":"k","startedAtMillis":%d,"from":4,"readyBefore":4,
          "victims":[{"id":"%s","wasRunning":true,"operation":""}],"survivors":[],"lowered":false}"""
             .formatted(rig.clock.millis(), last.substring("nebius://".length()));
     rig.store.compareAndSet(key, null, stored);
-    rig.clock.advance(ofMinutes(minutes));
+    NodeGroup group = rig.connect(id);
+    rig.run(group, ofMinutes(9));
+    assertThat(rig.takeChanges()).isEmpty();
 
-    assertEndsWith(rig.connect(id), all.subList(0, left));
+    if (repeated) {
+      group.delete(deletion(last));
+    }
+
+    assertEndsWith(group, all.subList(0, left));
+  }
+
+  @Test
+  void anInstanceInMaintenanceHoldsShrinking() throws CloudException {
+    nebius.stopForMaintenance(all.get(0));
+    NodeGroup group = rig.connect(id);
+
+    assertThat(group.refresh().shrinkPause()).contains("one of its instances is in maintenance");
+    assertThat(group.delete(deletion(last))).containsOnlyKeys(last);
+  }
+
+  @Test
+  void aStrictGroupKeepsItsCountIfAProtectedPodStartsAfterTheDeletion() throws CloudException {
+    rig.set("groups.train.strict", true);
+    NodeGroup group = rig.connect(id);
+    group.delete(deletion(last));
+
+    for (int step = 0; step < 24; step++) {
+      rig.clock.advance(ofSeconds(10));
+      group.advanceWithoutShrinking();
+    }
+
+    assertThat(rig.takeCalls(Method.UPDATE_GROUP)).isEmpty();
+    assertThat(group.refresh().targetSize()).isEqualTo(4);
+    assertThat(group.refresh().growthPause()).isEmpty();
   }
 
   @ParameterizedTest
@@ -264,8 +295,7 @@ class RemovalTest {
     assertThat(successor.delete(deletion(all.get(1)))).containsOnlyKeys(all.get(1));
     successor.grow(resize(3, 4));
 
-    nebius.setLabels(id, Map.of());
-    assertThat(rig.run(successor, ofSeconds(10)).shrinkPause()).isEmpty();
+    nebius.setLabels(id, Map.of()); assertThat(rig.run(successor, ofMinutes(3)).shrinkPause()).isEmpty();
   }
 
   @Test
@@ -304,7 +334,7 @@ class RemovalTest {
     nebius.setShortage(id, Shortage.NONE);
 
     assertThat(errorOf(() -> group.withdraw(resize(5, 4))).message())
-        .contains("has 5 instances already");
+        .contains("new nodes are joining it");
   }
 
   private void assertEndsWith(NodeGroup group, List<String> kept) throws CloudException {

@@ -147,6 +147,10 @@ public final class NebiusEmulator implements AutoCloseable {
     change(() -> cloud.delays.put(delay, length));
   }
 
+  public VictimOrder victimOrder() {
+    return read(() -> cloud.victimOrder);
+  }
+
   public void setVictimOrder(VictimOrder order) {
     change(() -> cloud.victimOrder = order);
   }

@@ -30,6 +30,15 @@ public interface NodeGroup {
    */
   default void advance() throws CloudException {}
 
+  /**
+   * Called in place of {@link #advance} unless the engine knows that no node of the group holds a
+   * pod that must not be evicted. A group with {@link GroupState.Trait#STRICT_SHRINKING} then takes
+   * no step that could cost a node.
+   */
+  default void advanceWithoutShrinking() throws CloudException {
+    advance();
+  }
+
   /** Raises the target size. */
   void grow(Resize request) throws CloudException;
 

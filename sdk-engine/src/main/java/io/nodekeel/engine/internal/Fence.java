@@ -97,6 +97,13 @@ public final class Fence {
     }
 
     @Override
+    public void advanceWithoutShrinking() throws CloudException {
+      if (isOpen()) {
+        group.advanceWithoutShrinking();
+      }
+    }
+
+    @Override
     public void grow(Resize request) throws CloudException {
       checkCloud();
       group.grow(request);

@@ -33,7 +33,8 @@ record Enrolment(Role role, Bounds bounds, String problem) {
       return settings.adopt()
           ? within(Role.TO_ADOPT, autoscaling.get(), settings)
           : declined(settings, "Nebius's autoscaler runs it; set 'adopt: true' to turn that off");
-    } else if (label.isPresent() && (settings.adopt() || settings.handBack())) {
+    } else if (label.isPresent()
+        && (settings.adopt() || settings.handBack() || settings.maxSize().isPresent())) {
       return Bounds.fromLabel(label.get())
           .map(
               saved ->

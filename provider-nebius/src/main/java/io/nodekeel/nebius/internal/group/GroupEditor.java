@@ -40,6 +40,11 @@ final class GroupEditor {
   /** How long a reading may go on showing the group as it was before an accepted update. */
   private static final Duration READING_LAG = Duration.ofMinutes(2);
 
+  /**
+   * An operation may never end, so after this long an update is tried again, which may abort it.
+   */
+  private static final Duration LONGEST_BLOCK = Duration.ofMinutes(2);
+
   /** What we know the group to be, in place of readings up to {@code staleVersion}. */
   private record Known(GroupResource group, long staleVersion, Instant since) {}
 
@@ -50,7 +55,7 @@ final class GroupEditor {
   private @Nullable Known known;
   private @Nullable String operationId;
   private @Nullable GrowthFailure failure;
-  private boolean operationBlocks;
+  private @Nullable Instant blockedSince;
   private boolean lookedForOperation;
 
   GroupEditor(String id, NebiusApi api, Inventory inventory, Clock clock) {
@@ -86,26 +91,31 @@ final class GroupEditor {
   }
 
   /** Saves the bounds in the update that ends them, so that no crash can lose them. */
-  void adopt(GroupResource group) throws CloudException {
+  void adopt(GroupResource group, int count) throws CloudException {
     Bounds bounds = group.autoscaling().orElseThrow();
-    update(
-        group,
-        spec -> spec.setFixedNodeCount(group.count()),
-        labels -> labels.put(GroupResource.BOUNDS_LABEL, bounds.toLabel()),
-        COUNT + ",spec.autoscaling",
-        newKey());
+    // Said first, since the update may land without a reply.
     LOG.warn(
-        "Adopted node group {}: NEBIUS'S OWN AUTOSCALER IS NOW OFF for it, and its size is fixed at"
+        "Adopting node group {}: NEBIUS'S OWN AUTOSCALER IS NOW OFF for it, and its size is fixed at"
             + " {} until Nodekeel changes it. Its bounds of {} are saved in its label {}. To undo"
             + " this, run with 'provider.groups.{}.hand-back: true'.",
         group,
-        group.count(),
+        count,
         bounds,
         GroupResource.BOUNDS_LABEL,
         group.name());
+    update(
+        group,
+        spec -> spec.setFixedNodeCount(count),
+        labels -> labels.put(GroupResource.BOUNDS_LABEL, bounds.toLabel()),
+        COUNT + ",spec.autoscaling",
+        newKey());
   }
 
-  void handBack(GroupResource group, Bounds bounds) throws CloudException {
+  /**
+   * A maximum below the count would have Nebius remove nodes of its own choice, so it is raised.
+   */
+  void handBack(GroupResource group, Bounds saved) throws CloudException {
+    Bounds bounds = new Bounds(saved.min(), Math.max(saved.max(), group.count()));
     update(
         group,
         spec ->
@@ -131,7 +141,10 @@ final class GroupEditor {
 
   /** The operation that the service refuses other updates for. */
   Optional<String> blockingOperation() {
-    return Optional.ofNullable(operationBlocks ? operationId : null);
+    return Optional.ofNullable(
+        blockedSince != null && Ages.isWithin(blockedSince, LONGEST_BLOCK, clock.instant())
+            ? operationId
+            : null);
   }
 
   Optional<GrowthFailure> operationFailure() {
@@ -203,7 +216,7 @@ final class GroupEditor {
     try {
       Operation operation = api.updateGroup(sparse, whole, mask, key);
       NebiusApi.requireNotFailed(operation);
-      operationBlocks = false;
+      blockedSince = null;
       lookedForOperation = true;
       note(operation);
     } catch (CloudException e) {
@@ -212,7 +225,7 @@ final class GroupEditor {
       } else if (e.error().kind() == CloudError.Kind.CONFLICT) {
         lookedForOperation = false;
         followOperation(/* growing= */ true);
-        operationBlocks = operationId != null;
+        blockedSince = operationId == null ? null : clock.instant();
       }
       throw e;
     }

@@ -6,6 +6,7 @@ import io.nodekeel.nebius.internal.wire.mk8s.NodeGroupAutoscalingSpec;
 import io.nodekeel.nebius.internal.wire.mk8s.NodeGroupStatus;
 import io.nodekeel.nebius.internal.wire.mk8s.NodeTemplate;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** A node group as Nebius describes it. */
 record GroupResource(NodeGroup message) {
@@ -56,6 +57,13 @@ record GroupResource(NodeGroup message) {
 
   int readyNodes() {
     return size(status().getReadyNodeCount());
+  }
+
+  boolean hasCountsOf(@Nullable GroupResource other) {
+    return other != null
+        && count() == other.count()
+        && readyNodes() == other.readyNodes()
+        && status().getNodeCount() == other.status().getNodeCount();
   }
 
   /** Whether the service has taken in the count and has no node left over. */

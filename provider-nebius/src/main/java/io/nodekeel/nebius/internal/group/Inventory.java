@@ -43,6 +43,11 @@ final class Inventory {
   private static final Duration LISTING_LAG = Duration.ofMinutes(10);
 
   /**
+   * How long after a group's counts last changed a missing instance is looked for at every reading.
+   */
+  private static final Duration ARRIVAL_TIME = Duration.ofMinutes(2);
+
+  /**
    * One complete reading.
    *
    * @param listedAt when the last listing of all instances began
@@ -66,6 +71,7 @@ final class Inventory {
   private final AtomicInteger demands = new AtomicInteger();
   private final Map<String, Instant> seenDeleted = new ConcurrentHashMap<>();
   private @Nullable Attempt attempt;
+  private Instant lastChange = Instant.EPOCH;
   private volatile @Nullable Reading latest;
 
   Inventory(
@@ -179,11 +185,16 @@ final class Inventory {
     List<GroupResource> ours = groups.values().stream().filter(isOurs).toList();
     Map<String, Vm> known = new LinkedHashMap<>();
     if (last != null) {
+      lastChange =
+          ours.stream().anyMatch(group -> !group.hasCountsOf(last.groups().get(group.id())))
+              ? now
+              : lastChange;
       last.vmsByGroup().values().forEach(vm -> keep(vm, known));
       if (!listAll && Ages.isWithin(last.listedAt(), listInterval, now)) {
         updateChanging(ours, last, known);
         Reading updated = new Reading(groups, byGroup(known), last.listedAt());
-        if (ours.stream().noneMatch(group -> mayHaveUnknownInstances(group, updated))) {
+        if (!Ages.isWithin(lastChange, ARRIVAL_TIME, now)
+            || ours.stream().noneMatch(group -> mayHaveUnknownInstances(group, updated))) {
           return updated;
         }
       }

@@ -80,13 +80,23 @@ final class NebiusGroup implements NodeGroup {
   }
 
   @Override
-  public synchronized void advance() throws CloudException {
-    Role role = enrolmentOf(groupIn(services.inventory().currentOrLast())).role();
+  public void advance() throws CloudException {
+    advance(/* held= */ false);
+  }
+
+  @Override
+  public void advanceWithoutShrinking() throws CloudException {
+    advance(/* held= */ true);
+  }
+
+  private synchronized void advance(boolean held) throws CloudException {
+    GroupResource group = groupIn(services.inventory().currentOrLast());
+    Role role = enrolmentOf(group).role();
     if (role == Role.IGNORED || role == Role.UNUSABLE) {
       return;
     }
     try {
-      shrinker.advance();
+      shrinker.advance(/* mayLower= */ !held || !settingsOf(group).strict());
       if (role != Role.MANAGED && shrinker.underWay().isEmpty()) {
         changeHands();
       }
@@ -162,17 +172,23 @@ final class NebiusGroup implements NodeGroup {
     GroupResource group = editor.read();
     Enrolment enrolment = enrolmentOf(editor.corrected(group));
     if (enrolment.role() == Role.TO_ADOPT) {
-      editor.adopt(group);
+      adopt(group);
     } else if (enrolment.role() == Role.TO_HAND_BACK) {
       editor.handBack(group, enrolment.bounds());
     }
+  }
+
+  /** The status may lag Nebius's autoscaler, and a count below the instances would remove some. */
+  private void adopt(GroupResource group) throws CloudException {
+    long existing = shrinker.census(List.of()).values().stream().filter(Vm::isLive).count();
+    editor.adopt(group, Math.max(group.count(), (int) existing));
   }
 
   /** A new reading of a group that is ours to change, adopted first if need be. */
   private GroupResource readForChange() throws CloudException {
     GroupResource group = editor.read();
     if (enrolmentOf(editor.corrected(group)).role() == Role.TO_ADOPT) {
-      editor.adopt(group);
+      adopt(group);
       group = editor.read();
     }
     Enrolment enrolment = enrolmentOf(group);

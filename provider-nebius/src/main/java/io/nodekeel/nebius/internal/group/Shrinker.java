@@ -5,6 +5,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import io.nodekeel.api.provider.CloudError;
 import io.nodekeel.api.provider.CloudException;
+import io.nodekeel.api.provider.Instance;
 import io.nodekeel.api.provider.Resize;
 import io.nodekeel.nebius.internal.group.Removal.Victim;
 import io.nodekeel.nebius.internal.rpc.Host;
@@ -33,7 +34,7 @@ import org.slf4j.LoggerFactory;
 final class Shrinker {
   private static final Logger LOG = LoggerFactory.getLogger(Shrinker.class);
 
-  /** After this long, a drained node may be in use again, so its deletion is not sent. */
+  /** How long a victim whose deletion was never sent waits for the engine to repeat its request. */
   private static final Duration DELETION_WINDOW = Duration.ofMinutes(10);
 
   /** A disruption budget can stall the service's own drain without end. */
@@ -41,6 +42,9 @@ final class Shrinker {
 
   /** An instance of this age that has not joined is no longer waited for. */
   private static final Duration JOIN_TIME = Duration.ofMinutes(10);
+
+  /** How long a lowering waits for protected pods to leave a strict group before it is given up. */
+  private static final Duration LONGEST_HOLD = Duration.ofMinutes(3);
 
   private final String groupId;
   private final NebiusApi api;
@@ -73,6 +77,12 @@ final class Shrinker {
       return Optional.of("an earlier removal is under way");
     } else if (hasJoiningNodes(group, vms)) {
       return Optional.of("new nodes are joining it");
+    } else if (liveMembers(vms).stream().anyMatch(vm -> vm.state() == Instance.State.REPAIRING)) {
+      // Its node is not ready, and so is what a lower count would take.
+      return Optional.of("one of its instances is in maintenance");
+    } else if (liveMembers(vms).stream().filter(vm -> vm.state() != Instance.State.STOPPED).count()
+        > group.count()) {
+      return Optional.of("Nebius is removing nodes of its own choice");
     }
     return group.status().getOutdatedNodeCount() > 0
         ? Optional.of("Nebius is replacing its nodes")
@@ -132,8 +142,8 @@ final class Shrinker {
           || !vm.isLive()
           || earlier.filter(one -> one.victimIds().contains(id)).isPresent()) {
         LOG.debug("{} is gone or going already", id);
-      } else if (hindrance.isPresent() || members.size() > group.count()) {
-        String cause = hindrance.orElse("Nebius is removing nodes of its own choice");
+      } else if (hindrance.isPresent()) {
+        String cause = hindrance.get();
         refused.put(
             id, new CloudError(CloudError.Kind.CONFLICT, group + " cannot shrink: " + cause));
       } else if (group.count() - chosen.size() <= minSize) {
@@ -150,20 +160,20 @@ final class Shrinker {
             : Optional.of(Removal.of(key, clock.instant(), group, members, chosen));
     if (removal.isPresent() && !removal.get().lowered()) {
       store.write(removal.get());
-      refused.putAll(Maps.filterKeys(deleteVictims(removal.get(), census), ids::contains));
+      refused.putAll(Maps.filterKeys(deleteVictims(removal.get(), census, ids), ids::contains));
       advanceQuietly();
     }
     return refused;
   }
 
-  /** Takes every step that is due. */
-  void advance() throws CloudException {
+  /** Takes every step that is due, short of lowering the count unless {@code mayLower}. */
+  void advance(boolean mayLower) throws CloudException {
     Optional<Removal> stored = store.read();
     if (stored.isPresent() && !stored.get().lowered()) {
-      deleteVictims(stored.get(), inventory.lookUp(stored.get().victimIds()));
+      deleteVictims(stored.get(), inventory.lookUp(stored.get().victimIds()), Set.of());
       stored = store.read();
       if (stored.isPresent()) {
-        lower(stored.get());
+        lower(stored.get(), mayLower);
         stored = store.read();
       }
     }
@@ -175,20 +185,28 @@ final class Shrinker {
   /** The deletions are accepted by now, so a later step that fails is left for the next advance. */
   private void advanceQuietly() {
     try {
-      advance();
+      advance(/* mayLower= */ true);
     } catch (CloudException e) {
       LOG.info("The removal from {} goes on later: {}", groupId, e.error());
     }
   }
 
-  /** Sees that each victim's deletion is under way, and lets go of those for which it fails. */
-  private Map<String, CloudError> deleteVictims(Removal removal, Map<String, Vm> vms)
-      throws CloudException {
+  /**
+   * Follows each victim's deletion, and lets go of those for which it fails.
+   *
+   * @param asked the instances that the engine has just looked at. No other deletion is begun,
+   *     since its node may be in use again
+   */
+  private Map<String, CloudError> deleteVictims(
+      Removal removal, Map<String, Vm> vms, Collection<String> asked) throws CloudException {
     Map<String, CloudError> spared = new LinkedHashMap<>();
     List<Victim> victims = new ArrayList<>();
     for (Victim victim : removal.victims()) {
       try {
-        victims.add(isLive(victim.id(), vms) ? pursue(victim, removal) : victim);
+        victims.add(
+            isLive(victim.id(), vms)
+                ? pursue(victim, removal, asked.contains(victim.id()))
+                : victim);
       } catch (CloudException e) {
         // The call may have failed after taking effect, or because an earlier attempt did.
         if (isLive(victim.id(), inventory.lookUp(List.of(victim.id())))) {
@@ -207,12 +225,14 @@ final class Shrinker {
     return spared;
   }
 
-  private Victim pursue(Victim victim, Removal removal) throws CloudException {
+  private Victim pursue(Victim victim, Removal removal, boolean asked) throws CloudException {
     if (removal.isOlderThan(DELETION_WINDOW, clock.instant())) {
       throw new CloudException(CloudError.Kind.CONFLICT, "its deletion did not begin in time");
     }
     Operation operation;
-    if (victim.operation().isEmpty()) {
+    if (victim.operation().isEmpty() && !asked) {
+      return victim;
+    } else if (victim.operation().isEmpty()) {
       operation = api.deleteInstance(victim.id(), removal.key());
     } else {
       try {
@@ -228,7 +248,7 @@ final class Shrinker {
     return new Victim(victim.id(), victim.wasRunning(), operation.getId());
   }
 
-  private void lower(Removal removal) throws CloudException {
+  private void lower(Removal removal, boolean mayLower) throws CloudException {
     List<String> ids =
         ImmutableList.copyOf(Iterables.concat(removal.victimIds(), removal.survivors()));
     Map<String, Vm> vms = census(inventory.current(), ids);
@@ -248,7 +268,15 @@ final class Shrinker {
     boolean victimsGone = removal.victimIds().stream().noneMatch(vms::containsKey);
     Optional<Integer> count =
         Lowering.countFor(current, group, others, victimsGone, clock.instant());
-    if (count.isEmpty()) {
+    if (count.isEmpty() || (!mayLower && !removal.isOlderThan(LONGEST_HOLD, clock.instant()))) {
+      return;
+    }
+    if (!mayLower) {
+      LOG.warn(
+          "Node group {} stays at {}: it is strict, and a protected pod now runs in it.",
+          group,
+          removal.from());
+      store.clear();
       return;
     }
     if (count.get() > removal.to()) {
@@ -310,8 +338,12 @@ final class Shrinker {
   private boolean hasJoiningNodes(GroupResource group, Collection<Vm> vms) {
     List<Vm> running = liveMembers(vms).stream().filter(Vm::isRunning).toList();
     Instant recently = clock.instant().minus(JOIN_TIME);
-    return running.size() > group.readyNodes()
-        && running.stream().anyMatch(vm -> vm.createdAt().isAfter(recently));
+    return liveMembers(vms).stream()
+        .filter(vm -> vm.createdAt().isAfter(recently))
+        .anyMatch(
+            vm ->
+                vm.state() == Instance.State.CREATING
+                    || (vm.isRunning() && running.size() > group.readyNodes()));
   }
 
   private List<Vm> liveMembers(Collection<Vm> vms) {

@@ -86,7 +86,7 @@ final class GroupReader {
     return attempt != null && failures == 0 && isStale(now);
   }
 
-  void startIfDue(NodeGroup group, boolean busy, Pass pass) {
+  void startIfDue(NodeGroup group, boolean busy, boolean held, Pass pass) {
     Instant due =
         busy || failures > 0 ? Comparators.min(nextBusyRead, nextQuietRead) : nextQuietRead;
     boolean clockWentBack = due.isAfter(pass.now().plus(quietInterval));
@@ -107,7 +107,9 @@ final class GroupReader {
                 now,
                 () -> "reading group " + groupId,
                 () -> {
-                  if (advance) {
+                  if (advance && held) {
+                    group.advanceWithoutShrinking();
+                  } else if (advance) {
                     group.advance();
                   }
                   return new Reading(

@@ -38,7 +38,9 @@ public final class ManagedGroup {
   private boolean retired;
   private long arrivedCount;
   private List<PodShape> daemons = List.of();
-  private int heldNodes;
+
+  /** Whether some node must not be disturbed; so it is assumed until the first census. */
+  private boolean held = true;
 
   /** Whether the latest reading was taken for the shrinking that is next. */
   private boolean readForShrink;
@@ -202,7 +204,7 @@ public final class ManagedGroup {
     if (collectReading(pass) && isRead() && hasChangeToSend(pass)) {
       pass.wakeAt(pass.now());
     } else if (!sender.isCalling()) {
-      reader.startIfDue(handle, isChanging(), pass);
+      reader.startIfDue(handle, isChanging(), held, pass);
       collectReading(pass);
       if (isChanging()) {
         reader.expectChange(pass);
@@ -212,7 +214,7 @@ public final class ManagedGroup {
 
   /** Works out which nodes are still to come, and gives up those that will not. */
   void takeCensus(Registrations nodes, Pass pass) {
-    heldNodes = nodes.tally(id).held();
+    held = nodes.tally(id).held() > 0;
     Consumer<Setback> setbacks = setback -> suffer(setback, pass);
     if (censusOutdated) {
       censusOutdated = false;
@@ -370,7 +372,7 @@ public final class ManagedGroup {
   }
 
   private Optional<Reason> strictHold() {
-    return heldNodes > 0 && state().has(GroupState.Trait.STRICT_SHRINKING)
+    return held && state().has(GroupState.Trait.STRICT_SHRINKING)
         ? Optional.of(
             Reason.of(
                 Reason.Code.PROTECTED_POD,
