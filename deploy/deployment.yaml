@@ -1,4 +1,17 @@
 # Two replicas, of which one leads. Set the image, and put nodekeel.yaml into the ConfigMap nodekeel-config.
+#
+# Some clusters, GKE among them, admit the critical priority class only under a quota for it.
+apiVersion: v1
+kind: ResourceQuota
+metadata:
+  name: nodekeel-critical-pods
+  namespace: nodekeel
+spec:
+  hard: {pods: "10"}
+  scopeSelector:
+    matchExpressions:
+      - {scopeName: PriorityClass, operator: In, values: [system-cluster-critical]}
+---
 apiVersion: apps/v1
 kind: Deployment
 metadata:

@@ -20,7 +20,15 @@ import org.awaitility.core.ConditionFactory;
 final class LiveCluster implements AutoCloseable {
   static final Path ROOT = Path.of(System.getProperty("nodekeel.root"));
 
-  final ControlPlane plane = ControlPlane.builder().withScheduler().withControllerManager().start();
+  final ControlPlane plane =
+      ControlPlane.builder()
+          .withScheduler()
+          .withControllerManager(
+              "disruption-controller",
+              "deployment-controller",
+              "replicaset-controller",
+              "resourcequota-controller")
+          .start();
   final KubernetesClient admin = clientOf(plane.kubeconfig());
 
   LiveCluster(String... manifests) throws IOException {

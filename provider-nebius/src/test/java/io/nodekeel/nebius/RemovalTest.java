@@ -295,7 +295,8 @@ class RemovalTest {
     assertThat(successor.delete(deletion(all.get(1)))).containsOnlyKeys(all.get(1));
     successor.grow(resize(3, 4));
 
-    nebius.setLabels(id, Map.of()); assertThat(rig.run(successor, ofMinutes(3)).shrinkPause()).isEmpty();
+    nebius.setLabels(id, Map.of());
+    assertThat(rig.run(successor, ofMinutes(3)).shrinkPause()).isEmpty();
   }
 
   @Test

@@ -215,4 +215,16 @@ class ScaleDownTest {
     assertReason(world.whyKept(stale), Reason.Code.GROUP_UNAVAILABLE, "cloud.stale-after");
     assertReason(world.whyKept(paused), Reason.Code.GROUP_UNAVAILABLE, "did not choose");
   }
+
+  @Test
+  void anExpendablePodKeepsNoNodeThoughItFillsIt() {
+    World own = new World();
+    FakeGroup nodes = own.group("a", C16);
+    nodes.addNode(pod("filler", cpus(16)).hinderedBecause("it is expendable"));
+
+    own.runMinutes(11);
+
+    assertThat(own.cluster.writes).contains("evict filler");
+    assertThat(nodes.target).isZero();
+  }
 }

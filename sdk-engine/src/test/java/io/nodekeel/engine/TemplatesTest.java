@@ -2,6 +2,7 @@ package io.nodekeel.engine;
 
 import static io.nodekeel.engine.Shapes.C16;
 import static io.nodekeel.engine.Shapes.G1;
+import static io.nodekeel.engine.Shapes.G4;
 import static io.nodekeel.engine.Shapes.cpus;
 import static io.nodekeel.engine.Shapes.gpus;
 import static io.nodekeel.engine.Shapes.labelled;
@@ -208,6 +209,45 @@ class TemplatesTest {
     world.crash();
     world.set("groups.a.template.cpus", 16).set("groups.a.template.memory", "64Gi");
     assertThat(template()).isEqualTo(C16);
+  }
+
+  @Test
+  void aTaintThatRealNodesKeepCostsOneNode() {
+    FakeGroup group = world.group("a", C16);
+    String pod = world.pend(1, cpus(1));
+    world.runMinutes(3);
+    group.addNode(C16.toBuilder().taints(List.of(Taint.parse("dedicated=x:NoSchedule"))).build());
+
+    world.runMinutes(90);
+
+    assertThat(group.resizes).hasSize(1);
+    assertReason(world.whyWaiting(pod), Reason.Code.NO_GROUP_FITS, "untolerated taint dedicated");
+  }
+
+  @Test
+  void gpusThatNoRealNodeHasCostTwoNodes() {
+    FakeGroup group = world.group("a", G4);
+    String pod = world.pend(1, gpus(4));
+    for (int minute = 0; minute < 180; minute++) {
+      world.runMinutes(1);
+      if (group.target > group.instances.size()) {
+        group.addNode(G1);
+      }
+    }
+
+    assertThat(group.resizes).hasSize(2);
+    assertReason(world.whyWaiting(pod), Reason.Code.NO_GROUP_FITS, "too little GPU");
+  }
+
+  @Test
+  void afterARestartAnOldNodeDoesNotUndoAChangeOfTheTemplate() {
+    world.group("a", C16).addNode(pod("busy", cpus(16)));
+    world.runMinutes(20);
+
+    world.crash();
+    world.set("groups.a.template.labels", "team=ml");
+
+    assertThat(template().labels()).containsEntry("team", "ml");
   }
 
   private NodeShape template() {

@@ -62,11 +62,13 @@ final class ClusterPlan {
     populate(declared, dump.observe().orElseThrow().nodes(), groupLabel);
     Stopwatch planning = Stopwatch.createStarted();
     ScalingPlan plan;
-    // A policy may take several passes to order all that it wants.
+    // A policy may put pods off to a later pass. Any other pass would pack afresh, and buy more.
     do {
       plan = pass(dump, settings, clock);
       plan.actions().forEach(this::note);
-    } while (plan.actions().stream().anyMatch(Action.Grow.class::isInstance));
+    } while (plan.actions().stream().anyMatch(Action.Grow.class::isInstance)
+        && plan.waitingPods().values().stream()
+            .anyMatch(reason -> reason.code() == Reason.Code.BATCHING));
     planningTime = planning.elapsed();
 
     Set<String> assigned =

@@ -143,7 +143,10 @@ public final class Pod {
     return devices;
   }
 
-  /** Why no node should be bought for the pending pod, if none should. */
+  /**
+   * Why no node should be bought for the pod, if none should. A movable one is evicted without room
+   * elsewhere.
+   */
   public Optional<String> hindrance() {
     return Optional.ofNullable(hindrance);
   }

@@ -5,6 +5,8 @@ import io.nodekeel.api.cluster.Taint;
 
 /** Taints that say what state a node is in, and not what it is for. */
 public final class TaintKinds {
+  private static final String STATUS_PREFIX = "status-taint.cluster-autoscaler.kubernetes.io/";
+
   private static final ImmutableList<String> STARTUP_PREFIXES =
       ImmutableList.of(
           "startup-taint.cluster-autoscaler.kubernetes.io/",
@@ -14,8 +16,15 @@ public final class TaintKinds {
 
   private static final ImmutableList<String> STATUS_PREFIXES =
       ImmutableList.of(
-          "status-taint.cluster-autoscaler.kubernetes.io/",
-          "node.kubernetes.io/",
+          STATUS_PREFIX,
+          "node.kubernetes.io/not-ready",
+          "node.kubernetes.io/unreachable",
+          "node.kubernetes.io/unschedulable",
+          "node.kubernetes.io/memory-pressure",
+          "node.kubernetes.io/disk-pressure",
+          "node.kubernetes.io/pid-pressure",
+          "node.kubernetes.io/network-unavailable",
+          "node.kubernetes.io/out-of-service",
           "node.cloudprovider.kubernetes.io/",
           "cloud.google.com/impending-node-termination",
           "NodeWithImpairedVolumes",
@@ -34,5 +43,10 @@ public final class TaintKinds {
   /** Whether it is, by a well-known name, one that a working new node does not keep. */
   public static boolean isPassing(Taint taint) {
     return isStartup(taint) || STATUS_PREFIXES.stream().anyMatch(taint.key()::startsWith);
+  }
+
+  /** Whether its name says that a node which has it has started all the same. */
+  public static boolean isStatus(Taint taint) {
+    return taint.key().startsWith(STATUS_PREFIX);
   }
 }

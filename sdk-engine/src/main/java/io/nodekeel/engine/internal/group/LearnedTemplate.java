@@ -9,6 +9,7 @@ import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.cluster.Taint;
 import io.nodekeel.engine.internal.config.TaintKinds;
 import io.nodekeel.engine.internal.state.Row;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -28,12 +29,23 @@ final class LearnedTemplate {
   private static final Pattern UNIFORM_LABEL =
       Pattern.compile(
           "(beta\\.)?kubernetes\\.io/(os|arch|instance-type)|node\\.kubernetes\\.io/instance-type"
-              + "|topology\\.kubernetes\\.io/(zone|region)|nodekeel\\.io/.*"
+              + "|topology\\.[\\w.]+/(zone|region)|nodekeel\\.io/.*"
               + "|nvidia\\.com/(gpu\\.(?!clique).*|cuda\\..*|mig\\.capable)|feature\\.node\\.kubernetes\\.io/.*");
 
   private final String groupId;
   private String modelName = "";
+  private Instant modelCreatedAt = Instant.MIN;
   private Map<String, String> modelLabels = Map.of();
+
+  /**
+   * The taints that the model was seen to start with and keep, which are no one's later addition.
+   */
+  private List<Taint> bornTaints = List.of();
+
+  /** The last node that ran out of time with fewer GPUs than promised, and how many it had. */
+  private String shortNode = "";
+
+  private int shortGpus;
 
   /** The labels on which all earlier models agreed; null before the second. */
   private @Nullable Map<String, String> agreedLabels;
@@ -66,21 +78,70 @@ final class LearnedTemplate {
     return corrected;
   }
 
-  /** Learns from a node that has just arrived, and goes on learning from it until the next does. */
-  void observe(
-      Node node, boolean arrived, Optional<NodeShape> template, List<PodShape> currentDaemons) {
-    update(template, currentDaemons);
-    if (arrived) {
-      boolean continues = !modelName.isEmpty() && basis.equals(declaredPrint);
+  /**
+   * What a healthy node has: the declared template, with the GPUs and taints that real nodes have
+   * shown.
+   */
+  Optional<NodeShape> promise(Optional<NodeShape> template) {
+    NodeShape known = learned;
+    update(template, daemons);
+    return known == null || !basis.equals(declaredPrint)
+        ? template
+        : template.map(
+            shape ->
+                known.gpus() >= shape.gpus() && known.taints().equals(shape.taints())
+                    ? shape
+                    : shape.toBuilder()
+                        .gpus(Math.min(known.gpus(), shape.gpus()))
+                        .taints(known.taints())
+                        .build());
+  }
+
+  /**
+   * Whether a new node's shortage of GPUs is the template's fault, as it is if the last had as few.
+   */
+  boolean explainsShortage(Node node) {
+    boolean repeated =
+        !shortNode.equals(node.name()) && shortGpus == node.shape().gpus() && shortGpus > 0;
+    shortNode = node.name();
+    shortGpus = node.shape().gpus();
+    return repeated;
+  }
+
+  /**
+   * Takes a node that has become ready as the model, unless a newer one is. {@code watched} if it
+   * was seen starting.
+   */
+  void arrived(Node node, boolean watched, Optional<NodeShape> template) {
+    update(template, daemons);
+    boolean sameBasis = !modelName.isEmpty() && basis.equals(declaredPrint);
+    int age = node.createdAt().compareTo(modelCreatedAt);
+    if (node.name().equals(modelName) && age == 0) {
+      return;
+    }
+    boolean isNewest = age > 0 || (age == 0 && sameBasis);
+    if (sameBasis) {
+      Map<String, String> other = isNewest ? modelLabels : node.shape().labels();
       agreedLabels =
-          !continues
-              ? null
-              : agreedLabels == null
-                  ? modelLabels
-                  : Maps.difference(agreedLabels, modelLabels).entriesInCommon();
+          agreedLabels == null ? other : Maps.difference(agreedLabels, other).entriesInCommon();
+    } else if (isNewest) {
+      agreedLabels = null;
+    }
+    if (isNewest) {
+      List<Taint> known = learned == null || !sameBasis ? List.of() : learned.taints();
+      bornTaints =
+          node.shape().taints().stream()
+              .filter(taint -> (watched || known.contains(taint)) && !TaintKinds.isPassing(taint))
+              .toList();
       modelName = node.name();
+      modelCreatedAt = node.createdAt();
       basis = declaredPrint;
     }
+  }
+
+  /** Goes on learning from the model for as long as it is ready. */
+  void observe(Node node, Optional<NodeShape> template, List<PodShape> currentDaemons) {
+    update(template, currentDaemons);
     if (node.name().equals(modelName) && basis.equals(declaredPrint)) {
       modelLabels = node.shape().labels();
       NodeShape shape = describe(node.shape());
@@ -99,18 +160,27 @@ final class LearnedTemplate {
       rows.accept(
           Row.of(
               ROW,
-              Stream.concat(Stream.of(groupId, basis), ShapeWords.write(learned).stream())
+              Stream.concat(
+                      Stream.of(groupId, basis, modelName, modelCreatedAt),
+                      ShapeWords.write(learned).stream())
                   .toArray()));
     }
   }
 
   static Consumer<LearnedTemplate> parse(Row row) {
     String storedBasis = row.text(1);
-    NodeShape stored = ShapeWords.read(row.textsFrom(2));
+    String model = row.text(2);
+    Instant createdAt = row.instant(3);
+    NodeShape stored = ShapeWords.read(row.textsFrom(4));
     return template -> {
       if (template.learned == null) {
         template.basis = storedBasis;
         template.learned = stored;
+        template.modelName = model;
+        template.modelCreatedAt = createdAt;
+        template.modelLabels = stored.labels();
+        template.agreedLabels = stored.labels();
+        template.bornTaints = stored.taints();
         template.outdated = true;
       }
     };
@@ -137,13 +207,16 @@ final class LearnedTemplate {
             Maps.filterEntries(
                 real.labels(), label -> standsForGroup(label.getKey(), label.getValue())))
         .taints(
-            declared
-                .<List<Taint>>map(NodeShape::taints)
-                .orElseGet(
-                    () ->
-                        real.taints().stream()
-                            .filter(taint -> !TaintKinds.isPassing(taint))
-                            .toList()))
+            Stream.concat(
+                    declared.stream().flatMap(template -> template.taints().stream()),
+                    real.taints().stream()
+                        .filter(
+                            taint ->
+                                declared.isPresent()
+                                    ? bornTaints.contains(taint)
+                                    : !TaintKinds.isPassing(taint)))
+                .distinct()
+                .toList())
         .build();
   }
 

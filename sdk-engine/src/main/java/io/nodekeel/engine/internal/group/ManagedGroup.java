@@ -86,9 +86,17 @@ public final class ManagedGroup {
     return options;
   }
 
-  /** What the provider and the user's settings say a node offers. */
+  /** What a healthy node has. */
   public Optional<NodeShape> promisedShape() {
-    return state().template();
+    return template.promise(state().template());
+  }
+
+  /**
+   * Whether a new node that has run out of time has all the GPUs that the group's nodes really
+   * have.
+   */
+  public boolean explainsShortage(Node node) {
+    return template.explainsShortage(node);
   }
 
   public void grow(int count, boolean atomic) {
@@ -109,10 +117,14 @@ public final class ManagedGroup {
     return ticket;
   }
 
-  /** Notes a node that is ready; {@code arrived} if it has just become so. */
-  public void nodeReady(Node node, boolean arrived) {
-    arrivedCount += arrived ? 1 : 0;
-    template.observe(node, arrived, promisedShape(), daemons);
+  /** Notes a node that has just become ready; {@code watched} if it was seen starting. */
+  public void nodeArrived(Node node, boolean watched) {
+    arrivedCount++;
+    template.arrived(node, watched, state().template());
+  }
+
+  public void nodeReady(Node node) {
+    template.observe(node, state().template(), daemons);
   }
 
   /** {@code what} completes "Node … within the provision-timeout". */

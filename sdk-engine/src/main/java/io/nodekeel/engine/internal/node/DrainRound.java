@@ -8,10 +8,11 @@ import io.nodekeel.api.policy.Reason;
 import io.nodekeel.engine.Cluster;
 import io.nodekeel.engine.internal.placement.Evictions;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 
 /**
  * One look at a tainted node, and the evictions that it allowed.
@@ -25,10 +26,12 @@ record DrainRound(
   /**
    * Reads the node again and evicts its pods. Blocks.
    *
-   * @param expected the ids of the pods for which the plan found room
+   * @param expected the pods that the plan knew of, by id, with the time of their creation: a
+   *     successor may have the same id
    * @param withLast whether node-bound pods that ask for it are evicted, if the others are gone
    */
-  static DrainRound run(Cluster cluster, String providerId, Set<String> expected, boolean withLast)
+  static DrainRound run(
+      Cluster cluster, String providerId, Map<String, Instant> expected, boolean withLast)
       throws IOException {
     Optional<Node> node = cluster.readNode(providerId);
     Optional<Reason> objection = node.flatMap(current -> objection(current, expected));
@@ -67,7 +70,7 @@ record DrainRound(
     return new DrainRound(evicted, false, Optional.empty(), Optional.ofNullable(obstacle));
   }
 
-  private static Optional<Reason> objection(Node node, Set<String> expected) {
+  private static Optional<Reason> objection(Node node, Map<String, Instant> expected) {
     if (!node.shape().taints().contains(Taint.REMOVING)) {
       return Optional.of(
           Reason.of(Reason.Code.SCALE_DOWN_DISABLED, "Someone took our taint off it."));
@@ -76,7 +79,7 @@ record DrainRound(
         .or(
             () ->
                 Evictions.podsToMove(node).stream()
-                    .filter(pod -> !expected.contains(pod.id()))
+                    .filter(pod -> !pod.createdAt().equals(expected.get(pod.id())))
                     .findFirst()
                     .map(
                         pod ->

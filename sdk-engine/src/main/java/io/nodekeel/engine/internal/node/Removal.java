@@ -1,6 +1,6 @@
 package io.nodekeel.engine.internal.node;
 
-import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static com.google.common.collect.ImmutableMap.toImmutableMap;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.Comparators;
@@ -20,7 +20,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Takes one node out: taint, wait, read again, evict, delete; or gives up and releases it. */
@@ -115,11 +114,11 @@ final class Removal implements NodeTask {
     return round != null || taint.isCalling();
   }
 
-  /** The pods that are still to be evicted. */
+  /** The pods that are still to be evicted, and will need room. */
   List<Pod> podsYetToMove() {
     return stage == Stage.RELEASE || podsToMove.isEmpty()
         ? List.of()
-        : Evictions.podsToMove(tracked.node());
+        : Evictions.podsToHouse(tracked.node());
   }
 
   private boolean mayBeHalted(Pass pass) {
@@ -219,7 +218,8 @@ final class Removal implements NodeTask {
       }
       boolean withLast = owesLastEvictions();
       Node node = tracked.node();
-      Set<String> expected = podsToMove.stream().map(Pod::id).collect(toImmutableSet());
+      Map<String, Instant> expected =
+          podsToMove.stream().collect(toImmutableMap(Pod::id, Pod::createdAt));
       round =
           environment
               .calls()
@@ -233,7 +233,9 @@ final class Removal implements NodeTask {
 
   private void book(DrainRound result, Pass pass) {
     for (Pod pod : result.evicted()) {
-      environment.displaced().evicted(pod, pass.now());
+      if (!Evictions.isExpendable(pod)) {
+        environment.displaced().evicted(pod, pass.now());
+      }
       pass.announce(
           Decision.Kind.EVICT,
           pod.id(),

@@ -6,6 +6,7 @@ import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.cluster.Taint;
 import io.nodekeel.api.policy.NodeView;
 import io.nodekeel.api.provider.Instance;
+import io.nodekeel.engine.internal.config.TaintKinds;
 import io.nodekeel.engine.internal.group.ManagedGroup;
 import io.nodekeel.engine.internal.group.ManagedGroups;
 import io.nodekeel.engine.internal.placement.Evictions;
@@ -118,7 +119,10 @@ final class TrackedNode {
               measures);
     }
     if (phase == NodeView.Phase.READY && member != null) {
-      member.group().nodeReady(node, /* arrived= */ !hasBeenReady);
+      if (!hasBeenReady) {
+        member.group().nodeArrived(node, seenStarting);
+      }
+      member.group().nodeReady(node);
       hasBeenReady = true;
     }
     return phase != NodeView.Phase.STARTING && removalFailedAt == null;
@@ -162,6 +166,8 @@ final class TrackedNode {
     if (lack.isPresent() ? isStarting(group, lack.get(), pass) : awaitsLabels(promised, pass)) {
       return NodeView.Phase.STARTING;
     }
+    boolean justTimedOut = view.phase() == NodeView.Phase.STARTING;
+    works = works || (justTimedOut && node.ready() && group.explainsShortage(node));
     return works && startup.isEmpty() ? NodeView.Phase.READY : NodeView.Phase.UNHEALTHY;
   }
 
@@ -183,7 +189,8 @@ final class TrackedNode {
         .filter(
             taint ->
                 taint.effect() != Taint.Effect.PREFER_NO_SCHEDULE
-                    && !taint.key().equals(Taint.OWN_KEY))
+                    && !taint.key().equals(Taint.OWN_KEY)
+                    && !TaintKinds.isStatus(taint))
         .filter(taint -> !promised.taints().contains(taint) && Evictions.isDrained(node))
         .findFirst();
   }

@@ -44,6 +44,18 @@ public final class Evictions {
     return movable;
   }
 
+  /** Those of {@link #podsToMove} for which room has to be found first. */
+  public static List<Pod> podsToHouse(Node node) {
+    List<Pod> pods = podsToMove(node);
+    pods.removeIf(Evictions::isExpendable);
+    return pods;
+  }
+
+  /** Whether the running pod is no reason to keep any node. */
+  public static boolean isExpendable(Pod pod) {
+    return pod.mobility() == Pod.Mobility.MOVABLE && pod.hindrance().isPresent();
+  }
+
   /** What on the node itself forbids its removal. */
   public static Optional<Reason> hold(Node node) {
     if (node.protection().isPresent()) {

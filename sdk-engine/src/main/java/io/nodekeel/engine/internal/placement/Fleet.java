@@ -235,7 +235,7 @@ public final class Fleet {
   public Optional<Pod> vacate(Bin bin, Predicate<Bin> allowed) {
     int mark = mark();
     retire(bin);
-    for (Pod pod : Evictions.podsToMove(bin.view().node())) {
+    for (Pod pod : Evictions.podsToHouse(bin.view().node())) {
       if (!placeTightest(pod, allowed)) {
         rollBack(mark);
         return Optional.of(pod);

@@ -17,8 +17,15 @@ public record Measures(Room room, double utilization, boolean drained, boolean h
 
   public static Measures of(Node node) {
     Room room = Room.of(node);
+    Room needed =
+        node.pods().stream().anyMatch(Evictions::isExpendable)
+            ? Room.of(
+                node.toBuilder()
+                    .pods(node.pods().stream().filter(pod -> !Evictions.isExpendable(pod)).toList())
+                    .build())
+            : room;
     return new Measures(
-        room, room.utilization(), Evictions.isDrained(node), Evictions.hold(node).isPresent());
+        room, needed.utilization(), Evictions.isDrained(node), Evictions.hold(node).isPresent());
   }
 
   public static Measures of(NodeView view) {

@@ -86,7 +86,7 @@ final class Repairs {
     }
     // Pods on a node that is not ready are lost already. On one that is, they go once they have
     // room.
-    List<Pod> running = node.ready() ? Evictions.podsToMove(node) : List.of();
+    List<Pod> running = node.ready() ? Evictions.podsToHouse(node) : List.of();
     int bought = draft.purchaseCount();
     draft.fleet.retire(bin);
     List<Pod> homeless = new Placer(draft).place(running, Scope.ANYWHERE);

@@ -131,7 +131,7 @@ final class Replacements {
     for (Bin bin : draft.fleet.existing()) {
       if (bin.isOpen() && bin.isManaged() && !bin.isIdle() && !bin.isClaimed()) {
         double cost = draft.market.cost(bin.group(), bin.room().shape());
-        List<Pod> pods = Evictions.podsToMove(bin.view().node());
+        List<Pod> pods = Evictions.podsToHouse(bin.view().node());
         double waste = cost;
         for (Pod pod : pods) {
           waste -= draft.market.fairCost(pod.shape());

@@ -41,10 +41,24 @@ public final class NodeReads {
 
   public Optional<Node> read(String providerId) throws IOException {
     try {
-      return providerId.isEmpty() ? Optional.empty() : finder.find(providerId).map(this::withPods);
+      return providerId.isEmpty()
+          ? Optional.empty()
+          : finder.find(providerId).map(this::withPods).map(this::guardedAgainstTwins);
     } catch (KubernetesClientException e) {
       throw ApiServer.failure("read the node of " + providerId, e);
     }
+  }
+
+  /** A machine that registered again under another name may be in use under either. */
+  private Node guardedAgainstTwins(Node node) {
+    List<String> names =
+        view.under(Kind.NODE, node.providerId()).stream().map(NodeFacts::name).toList();
+    return names.size() > 1
+        ? node.toBuilder()
+            .protectedBecause(
+                "the Nodes " + names + " share its provider ID; delete the one that is stale")
+            .build()
+        : node;
   }
 
   private Node withPods(NodeFacts node) {

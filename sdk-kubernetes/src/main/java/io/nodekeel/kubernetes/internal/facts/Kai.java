@@ -17,6 +17,8 @@ import io.nodekeel.scheduling.model.binding.BindRequest;
 import io.nodekeel.scheduling.model.binding.BindRequestSpec;
 import io.nodekeel.scheduling.model.podgroup.PodGroup;
 import io.nodekeel.scheduling.model.podgroup.PodGroupSpec;
+import io.nodekeel.scheduling.model.podgroup.PodGroupStatus;
+import io.nodekeel.scheduling.model.podgroup.SchedulingCondition;
 import io.nodekeel.scheduling.model.queue.QueueShare;
 import io.nodekeel.scheduling.model.topology.Topology;
 import io.nodekeel.scheduling.model.topology.TopologySpec;
@@ -32,9 +34,11 @@ public final class Kai {
   /**
    * A PodGroup.
    *
+   * @param marked whether it says that it is unschedulable, where its pods are not told
    * @param flaw why it cannot be understood
    */
-  public record Group(PodGroupSpec spec, String pool, GangWishes wishes, @Nullable String flaw)
+  public record Group(
+      PodGroupSpec spec, String pool, GangWishes wishes, boolean marked, @Nullable String flaw)
       implements Facts {
     static Group read(PodGroup group, Reading reading) {
       // Throws if the subgroups form no tree.
@@ -44,11 +48,19 @@ public final class Kai {
               group.specOrEmpty(),
               reading.label(KaiLabels.NODE_POOL),
               GangWishes.read(reading),
+              Boolean.FALSE.equals(group.specOrEmpty().getMarkUnschedulable())
+                  && Optional.ofNullable(group.getStatus())
+                      .flatMap(PodGroupStatus::latestSchedulingCondition)
+                      .filter(
+                          condition ->
+                              SchedulingCondition.UNSCHEDULABLE_ON_NODE_POOL.equals(
+                                  condition.getType()))
+                      .isPresent(),
               null));
     }
 
     static Group unreadable(GenericKubernetesResource object, String flaw, Reading reading) {
-      return new Group(PodGroupSpec.builder().build(), "", GangWishes.NONE, flaw);
+      return new Group(PodGroupSpec.builder().build(), "", GangWishes.NONE, false, flaw);
     }
   }
 

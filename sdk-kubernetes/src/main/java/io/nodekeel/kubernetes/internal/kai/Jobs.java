@@ -61,7 +61,8 @@ public final class Jobs {
         preemptibility.equals(Preemptibility.SEMI_PREEMPTIBLE)
             ? sets.podsOfMinimum()
             : ImmutableSet.of(),
-        members.stream().anyMatch(pod -> pod.stage() == PodFacts.Stage.UNSCHEDULABLE),
+        group.marked()
+            || members.stream().anyMatch(pod -> pod.stage() == PodFacts.Stage.UNSCHEDULABLE),
         domains
             .flaw()
             .or(() -> queueFlaw(id, queue, group.pool(), lookup))

@@ -62,18 +62,24 @@ final class PodTranslator {
     }
     int priority = job == null ? facts.priority() : job.priority();
     int cutoff = reader.conventions().expendablePriority();
+    Optional<String> expendable =
+        priority < cutoff
+            ? Optional.of(
+                "its priority, "
+                    + priority
+                    + ", is below kubernetes.expendable-priority, "
+                    + cutoff)
+            : Optional.empty();
     if (node.isEmpty()) {
-      if (priority < cutoff) {
-        draft.hinder(
-            "its priority, " + priority + ", is below kubernetes.expendable-priority, " + cutoff);
-      }
+      expendable.ifPresent(draft::hinder);
       draft.hindrance().ifPresent(pod::hinderedBecause);
       pod.scaleUpDelay(facts.demand().delay());
       return Optional.of(new Translated(pod.build(), facts.uid(), node, ImmutableList.of(), null));
     }
     ImmutableList<String> covering = reader.share(budgets.matching(facts, lookup).asList());
-    Standing standing = Standing.of(facts, job, covering, priority < cutoff, now);
-    standing.applyTo(pod.disruptionBudgets(covering), facts);
+    Standing standing = Standing.of(facts, job, covering, now);
+    expendable.ifPresent(pod::hinderedBecause);
+    standing.applyTo(pod.disruptionBudgets(covering));
     ImmutableList<String> gpuGroups =
         binding
             .map(Kai.Binding::gpuGroups)

@@ -2,7 +2,7 @@ package io.nodekeel.kubernetes.internal.translate;
 
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.Pod.Mobility;
-import io.nodekeel.kubernetes.internal.facts.Needs;
+import io.nodekeel.api.cluster.Taint;
 import io.nodekeel.kubernetes.internal.facts.PodFacts;
 import io.nodekeel.kubernetes.internal.facts.Tenure;
 import io.nodekeel.kubernetes.internal.kai.Job;
@@ -22,19 +22,11 @@ record Standing(
   /** How long past its grace period a pod is waited for. A finalizer or a dead kubelet holds it. */
   private static final Duration PATIENCE = Duration.ofMinutes(2);
 
-  /** It is evicted with its node, and needs no room elsewhere. */
-  private static final Standing EXPENDABLE = new Standing(Mobility.NODE_BOUND, null, true, null);
-
   /** It keeps its room, but a drain does not wait for it. */
   private static final Standing NOT_AWAITED = new Standing(Mobility.TERMINATING, null, false, null);
 
-  /**
-   * The first rule that applies decides.
-   *
-   * @param expendable whether its priority is too low to keep a node
-   */
-  static Standing of(
-      PodFacts pod, @Nullable Job job, List<String> budgets, boolean expendable, Instant now) {
+  /** The first rule that applies decides. */
+  static Standing of(PodFacts pod, @Nullable Job job, List<String> budgets, Instant now) {
     Tenure tenure = pod.tenure();
     if (pod.deletedAt() != null) {
       Instant overdue = pod.deletedAt().plus(PATIENCE);
@@ -60,25 +52,23 @@ record Standing(
           "the Eviction API refuses a pod under several disruption budgets: "
               + String.join(", ", budgets));
     }
-    // A KAI pod yields by the rules of its queue, and not by priority alone.
-    if (expendable && budgets.isEmpty() && pod.kai() == null) {
-      return EXPENDABLE;
-    }
+
     if (!tenure.markedSafe() && tenure.risk() != null) {
       return held(tenure.risk() + Tenure.UNLESS_MARKED);
     }
     if (!tenure.markedSafe() && budgets.isEmpty() && pod.namespace().equals("kube-system")) {
       return held("it is in kube-system without a disruption budget" + Tenure.UNLESS_MARKED);
     }
+    if (!tenure.markedSafe() && pod.needs().shape().tolerates(Taint.REMOVING)) {
+      return held(
+          "it tolerates every taint, so its successor would land on the same node"
+              + Tenure.UNLESS_MARKED);
+    }
     return new Standing(Mobility.MOVABLE, null, false, null);
   }
 
-  void applyTo(Pod.Builder pod, PodFacts facts) {
+  void applyTo(Pod.Builder pod) {
     pod.mobility(mobility).evictedLast(evictedLast);
-    if (equals(EXPENDABLE) && !facts.tenure().nodeBound()) {
-      // The scheduler preempts it for any pod that we would buy a node for.
-      pod.shape(Needs.NONE.shape());
-    }
     if (cause != null) {
       pod.protectedBecause(cause);
     }

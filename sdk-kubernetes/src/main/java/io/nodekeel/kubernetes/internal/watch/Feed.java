@@ -4,6 +4,7 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.Watch;
 import io.fabric8.kubernetes.client.Watcher;
 import io.fabric8.kubernetes.client.WatcherException;
+import io.nodekeel.api.policy.Action;
 import io.nodekeel.kubernetes.internal.api.ApiServer;
 import io.nodekeel.kubernetes.internal.facts.Entry;
 import io.nodekeel.kubernetes.internal.facts.FactReader;
@@ -29,6 +30,9 @@ final class Feed<F extends Facts> {
   private static final int MAX_PAUSE = 8;
   private static final int DISCOVERY_INTERVAL = 10;
 
+  /** With the pauses between them, about a minute. */
+  private static final int FAILURES_UNTIL_STALE = 11;
+
   /** A connection can die without a word, so each is replaced after a while. */
   private static final int WATCH_LIFE = 300;
 
@@ -41,7 +45,7 @@ final class Feed<F extends Facts> {
   private final Intake intake;
 
   private int pause;
-  private int failures;
+  private volatile int failures;
   private String version = "";
 
   private volatile boolean synced;
@@ -56,9 +60,12 @@ final class Feed<F extends Facts> {
     this.intake = intake;
   }
 
-  /** Whether the view has had a whole listing, or the server lacks the kind. */
+  /**
+   * Whether the view has had a whole listing, or the server lacks the kind, and has not gone stale
+   * since.
+   */
   boolean isSynced() {
-    return synced;
+    return synced && failures < FAILURES_UNTIL_STALE;
   }
 
   Optional<String> trouble() {
@@ -92,7 +99,9 @@ final class Feed<F extends Facts> {
       intake.changed();
     } catch (RuntimeException e) {
       trouble = ApiServer.describe(e);
-      pause = Math.min(MAX_PAUSE, ++failures);
+      int count = failures + 1;
+      failures = count;
+      pause = Math.min(MAX_PAUSE, count);
       if (failures == 1 && !closed) {
         logger.warn("Cannot follow {}, and will keep trying: {}", kind, trouble);
       }

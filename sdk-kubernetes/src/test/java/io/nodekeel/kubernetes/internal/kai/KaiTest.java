@@ -108,6 +108,20 @@ class KaiTest {
   }
 
   @Test
+  void aGroupThatDoesNotMarkItsPodsSpeaksForThem() {
+    scene.put(podGroup("g", "minMember: 1, markUnschedulable: false"), pod("q", inGroup("g")));
+    assertThat(scene.state().pendingPods()).isEmpty();
+
+    scene.put(
+        podGroup(
+            "g",
+            "minMember: 1, markUnschedulable: false",
+            "status: {schedulingConditions: [{type: UnschedulableOnNodePool, transitionID: '1'}]}"));
+
+    assertThat(scene.state().pendingPods()).extracting(Pod::id).containsExactly("default/q");
+  }
+
+  @Test
   void oneMarkedPodMakesItsWholeGroupDemand() {
     scene.put(
         podGroup("g", "minMember: 2"),

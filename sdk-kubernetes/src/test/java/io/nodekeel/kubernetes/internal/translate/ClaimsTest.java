@@ -15,6 +15,7 @@ import io.nodekeel.api.cluster.GpuRequest;
 import io.nodekeel.kubernetes.fixtures.Scene;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -52,6 +53,19 @@ class ClaimsTest {
 
     assertThat(unevaluated(scene)).isEmpty();
     assertThat(nodesFor("p")).containsExactly("a");
+  }
+
+  @Test
+  void aTemplateMeetsADriversZoneLabelWithTheStandardOne() {
+    scene.put(
+        pod("p", UNSCHEDULABLE, MOUNTS),
+        claim("volumeName: disk"),
+        volume(
+            "spec: {nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions: [{key: topology.gke.io/zone, operator: In, values: [a]}]}]}}}"));
+
+    assertThat(scene.pod("p").shape().selector().matches(Map.of(ZONE, "a"))).isTrue();
+    assertThat(scene.pod("p").shape().selector().matches(Map.of(ZONE, "b"))).isFalse();
+    assertThat(nodesFor("p")).isEmpty();
   }
 
   @Test

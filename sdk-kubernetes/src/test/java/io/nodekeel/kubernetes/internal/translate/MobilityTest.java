@@ -15,7 +15,6 @@ import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.Pod.Mobility;
-import io.nodekeel.api.cluster.Resources;
 import io.nodekeel.kubernetes.fixtures.Scene;
 import java.time.Duration;
 import java.util.List;
@@ -105,14 +104,23 @@ class MobilityTest {
   }
 
   @Test
-  void anExpendablePodTakesNoRoomAndKeepsNoNodeUnlessItIsProtected() {
-    Pod expendable = running("spec: {priority: -11}", ownedBy("Job"));
-    assertThat(
-            List.of(expendable.mobility(), expendable.evictedLast(), expendable.shape().requests()))
-        .containsExactly(Mobility.NODE_BOUND, true, Resources.NONE);
+  void anExpendablePodNeedsNoRoomElsewhereButIsProtectedLikeAnyOther() {
+    Pod expendable = running("spec: {priority: -11}", ownedBy("ReplicaSet"));
+    assertThat(expendable.mobility()).isEqualTo(Mobility.MOVABLE);
+    assertThat(expendable.hindrance()).isPresent();
 
-    assertThat(running("spec: {priority: -11}", annotated(DO_NOT_DISRUPT, "true")).mobility())
+    assertThat(running("spec: {priority: -11}", ownedBy("Job")).mobility())
         .isEqualTo(Mobility.PROTECTED);
+  }
+
+  @Test
+  void aPodThatWouldComeBackToTheTaintedNodeHoldsIt() {
+    assertThat(
+            running("spec: {tolerations: [{operator: Exists}]}", ownedBy("ReplicaSet"))
+                .protection())
+        .get()
+        .asString()
+        .contains("tolerates every taint");
   }
 
   @Test
