@@ -34,7 +34,9 @@ public final class Policies {
           new DefaultPolicy(
               settings.get(EngineSettings.BATCH_DELAY),
               settings.get(EngineSettings.WELL_USED),
-              settings.get(EngineSettings.REPLACE));
+              settings.get(EngineSettings.REPLACE),
+              settings.get(EngineSettings.CLOSE),
+              settings.get(EngineSettings.HEADROOM));
       case CLASSIC -> new ClassicPolicy();
       default ->
           throw new ConfigException(

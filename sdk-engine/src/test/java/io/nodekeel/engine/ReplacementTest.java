@@ -8,9 +8,14 @@ import static io.nodekeel.engine.Shapes.gpus;
 import static io.nodekeel.engine.Shapes.pod;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nodekeel.api.cluster.GpuRequest;
+import io.nodekeel.api.cluster.HostPort;
 import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.api.cluster.PodShape;
+import io.nodekeel.api.cluster.Resources;
 import io.nodekeel.api.provider.CapacityType;
 import io.nodekeel.api.provider.GroupState;
+import io.nodekeel.api.provider.Resize;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -49,8 +54,9 @@ class ReplacementTest {
     for (int i = 0; i < 4; i++) {
       small.addNode(pod("x" + i, gpus(1)));
     }
-
-    world.runMinutes(62);
+    world.runMinutes(119);
+    assertThat(medium.target).isZero();
+    stepUntilItGrows(medium);
 
     assertThat(medium.target).isEqualTo(1);
     assertThat(world.decisions(Decision.Kind.REMOVE)).hasSize(1);
@@ -61,7 +67,7 @@ class ReplacementTest {
   void nodesBeyondTheBudgetFollowOnceTheNewNodeIsThere() {
     FakeGroup medium = world.group("medium", G4).price(6);
     IntStream.range(0, 3).forEach(i -> small.addNode(pod("x" + i, gpus(1))));
-    world.runMinutes(62);
+    stepUntilItGrows(medium);
     world.cluster.bind(medium.addNode(), pod("x0-again", gpus(1)));
 
     world.runMinutes(15);
@@ -92,6 +98,36 @@ class ReplacementTest {
     assertThat(world.cluster.writes).containsExactly("taint " + old, "untaint " + old);
   }
 
+  @Test
+  void manyNodesAreReplacedInOneSearch() {
+    world.set("groups.big.disruption-budget", "100%");
+    IntStream.range(0, 9)
+        .forEach(
+            i ->
+                big.addNode(
+                    pod(
+                        "x" + i,
+                        PodShape.of(Resources.ofMib(1000, 1024), GpuRequest.whole(1))
+                            .withHostPorts(
+                                List.of(new HostPort("TCP", HostPort.ANY_ADDRESS, 80))))));
+
+    world.runMinutes(62);
+
+    assertThat(world.decisions(Decision.Kind.REMOVE)).hasSize(9);
+    assertThat(small.resizes).extracting(Resize::to).containsExactly(9);
+  }
+
+  @Test
+  void aFullNodeIsDrainedIntoRoomThatIsPaidForAnyway() {
+    String full = small.addNode(pod("x", gpus(1)));
+    big.addNode(pod("job", gpus(4)).mobility(Pod.Mobility.PROTECTED));
+
+    world.runMinutes(150);
+
+    assertThat(small.instances).doesNotContainKey(full);
+    assertThat(world.decisions(Decision.Kind.GROW)).isEmpty();
+  }
+
   static Stream<Consumer<ReplacementTest>> objections() {
     return Stream.of(
         test -> test.world.set("scale-down.replace", false),
@@ -100,7 +136,7 @@ class ReplacementTest {
         test -> test.big.bounds(1, 10),
         test -> test.big.with(state -> state.traits(Set.of(GroupState.Trait.BEST_EFFORT_DELETION))),
         test -> test.small.bounds(0, 0),
-        test -> test.small.price(14),
+        test -> test.small.price(15.5),
         test ->
             test.world.cluster.bind(
                 "big-1", pod("young", cpus(1)).createdAt(World.START.plusSeconds(9000))),
@@ -118,5 +154,11 @@ class ReplacementTest {
     world.runMinutes(180);
 
     assertThat(world.decisions).extracting(Decision::kind).containsOnly(Decision.Kind.NODE_STAYS);
+  }
+
+  private void stepUntilItGrows(FakeGroup group) {
+    for (int minute = 0; minute < 300 && group.target == 0; minute++) {
+      world.runMinutes(1);
+    }
   }
 }

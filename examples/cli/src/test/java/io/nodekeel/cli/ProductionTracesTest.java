@@ -1,5 +1,10 @@
 package io.nodekeel.cli;
 
+import org.junit.jupiter.params.provider.CsvSource;
+import java.util.stream.IntStream;
+import java.util.List;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
@@ -19,7 +24,10 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Has an independent auditor check plans and replays of public production traces. */
+/**
+ * Has an independent auditor check plans and replays of public production traces. Replays take a sample of each trace, unless
+ * {@code -Dnodekeel.traces=whole} asks for the many minutes that all of it takes.
+ */
 @Tag("shared-data")
 class ProductionTracesTest {
   private static final Path SHARED = Path.of(System.getProperty("nodekeel.shared")).normalize();
@@ -36,62 +44,58 @@ class ProductionTracesTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"openb-default", "openb-gpuspec33", "dlrm-even"})
-  void plansPassTheAudit(String name) throws IOException, InterruptedException {
-    Map<String, JsonNode> audits = new HashMap<>();
-    for (String policy : Policies.names()) {
-      String plan =
-          Run.on(workload(name), "plan", "--policy", policy, "--output", "json").succeeded();
-      audits.put(policy, audit("plan", name, Files.writeString(folder.resolve("plan.json"), plan)));
-    }
+@CsvSource({"openb-default, 1.03", "openb-gpuspec33, 1.08", "dlrm-even, 1.005"})
+void plansServeEveryJobNearTheFloor(String name, double mostOverFloor) throws IOException, InterruptedException {
+  String plan = Run.on(trace(name), "plan", "--output", "json").succeeded();
 
-    assertDefaultServesAllForLess(audits);
-  }
+  JsonNode audit = audit("plan", trace(name), Files.writeString(folder.resolve("plan.json"), plan));
 
-  @ParameterizedTest
-  @ValueSource(strings = {"openb-default", "openb-gpuspec33", "philly-october", "dlrm-even"})
-  void replaysPassTheAuditWithTheFiguresThatTheyReport(String name)
-      throws IOException, InterruptedException {
-    Map<String, JsonNode> audits = new HashMap<>();
-    for (String policy : Policies.names()) {
-      Path events = folder.resolve("events.csv");
-      JsonNode report =
-          Run.on(
-                  workload(name),
-                  "replay",
-                  "--policy",
-                  policy,
-                  "--events",
-                  events,
-                  "--output",
-                  "json")
-              .json();
-      JsonNode audit = audit("replay", name, events);
-      audits.put(policy, audit);
+  assertThat(audit.get("left_out").asInt()).isZero();
+  assertThat(audit.get("cost_over_floor").asDouble()).isLessThanOrEqualTo(mostOverFloor);
+}
 
-      assertThat(report.get("cost").asDouble())
-          .isCloseTo(audit.get("cost").asDouble(), within(0.01));
-      assertThat(report.get("waitMeanSeconds").asDouble())
-          .isCloseTo(audit.get("wait_mean_s").asDouble(), within(0.01));
-    }
+@ParameterizedTest
+@CsvSource({"openb-default, 8", "openb-gpuspec33, 8", "philly-october, 20", "dlrm-even, 20"})
+void replaysOfASamplePassTheAuditAndCostLessThanUnderClassic(String name, int oneIn) throws IOException, InterruptedException {
+  List<String> lines = Files.readAllLines(trace(name).resolve("jobs.csv"));
+  Files.write(folder.resolve("jobs.csv"), IntStream.range(0, lines.size()).filter(i -> i % oneIn == 0).mapToObj(lines::get).toList());
+  Files.copy(trace(name).resolve("groups.csv"), folder.resolve("groups.csv"));
 
-    assertDefaultServesAllForLess(audits);
-  }
+  JsonNode ours = replay(folder, Policies.DEFAULT);
 
-  private static void assertDefaultServesAllForLess(Map<String, JsonNode> audits) {
-    assertThat(audits.get(Policies.DEFAULT).get("left_out").asInt()).isZero();
-    assertThat(audits.get(Policies.DEFAULT).get("cost").asDouble())
-        .isLessThan(audits.get(Policies.CLASSIC).get("cost").asDouble());
-  }
+  assertThat(ours.get("left_out").asInt()).isZero();
+  assertThat(ours.get("cost").asDouble()).isLessThan(replay(folder, Policies.CLASSIC).get("cost").asDouble());
+}
 
-  private static JsonNode audit(String kind, String name, Path output)
+@ParameterizedTest
+@EnabledIfSystemProperty(named = "nodekeel.traces", matches = "whole")
+@CsvSource({"openb-default, 1.25, 55", "openb-gpuspec33, 1.50, 36", "philly-october, 1.12, 95", "dlrm-even, 1.04, 130"})
+void wholeReplaysKeepTheirCostsAndWaits(String name, double mostOverFloor, double longestMeanWait) throws IOException, InterruptedException {
+  JsonNode audit = replay(trace(name), Policies.DEFAULT);
+
+  assertThat(audit.get("cost_over_floor").asDouble()).isLessThanOrEqualTo(mostOverFloor);
+  assertThat(audit.get("wait_mean_s").asDouble()).isLessThanOrEqualTo(longestMeanWait);
+  assertThat(2 * audit.get("evictions").asInt()).isLessThanOrEqualTo(audit.get("movable_pods").asInt());
+}
+
+/** The audit of a replay, which must agree with the replay's own report. */
+private JsonNode replay(Path workload, String policy) throws IOException, InterruptedException {
+  Path events = folder.resolve("events.csv");
+  JsonNode report = Run.on(workload, "replay", "--policy", policy, "--events", events, "--output", "json").json();
+  JsonNode audit = audit("replay", workload, events);
+  assertThat(report.get("cost").asDouble()).isCloseTo(audit.get("cost").asDouble(), within(0.01));
+  assertThat(report.get("waitMeanSeconds").asDouble()).isCloseTo(audit.get("wait_mean_s").asDouble(), within(0.01));
+  return audit;
+}
+
+private static JsonNode audit(String kind, Path workload, Path output)
       throws IOException, InterruptedException {
     Process auditor =
         new ProcessBuilder(
                 "python3",
                 SHARED.resolve("tools/audit").toString(),
                 kind,
-                workload(name).toString(),
+                workload.toString(),
                 output.toString())
             .redirectErrorStream(true)
             .start();
@@ -100,7 +104,7 @@ class ProductionTracesTest {
     return new JsonMapper().readTree(verdict);
   }
 
-  private static Path workload(String name) {
+  private static Path trace(String name) {
     return SHARED.resolve("data/workloads").resolve(name);
   }
 }

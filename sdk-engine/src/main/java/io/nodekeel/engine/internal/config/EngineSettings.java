@@ -75,6 +75,16 @@ public final class EngineSettings {
   public static final Setting<Boolean> REPLACE =
       Setting.flag("scale-down.replace", "Whether nodes are replaced by cheaper ones.")
           .withDefault("true");
+  public static final Setting<Boolean> CLOSE =
+      Setting.flag(
+              "scale-down.close",
+              "Whether large nodes are closed to small pods that cannot be moved.")
+          .withDefault("true");
+  public static final Setting<Boolean> HEADROOM =
+      Setting.flag(
+              "scale-down.headroom",
+              "Whether room is bought and kept for pods like those that came lately.")
+          .withDefault("true");
   public static final Setting<Duration> SETTLE_TIME =
       Setting.duration(
               "scale-down.settle-time",
@@ -125,6 +135,8 @@ public final class EngineSettings {
           .add(
               WELL_USED,
               REPLACE,
+              CLOSE,
+              HEADROOM,
               SETTLE_TIME,
               DRAIN_TIMEOUT,
               REFRESH_INTERVAL,

@@ -164,6 +164,7 @@ final class Removal implements NodeTask {
 
   private boolean podsStillFit() {
     Fleet fleet = new Fleet(environment.index().views(), Map.of());
+    fleet.countOnClosedNodes();
     return podsYetToMove().stream().allMatch(pod -> fleet.placeTightest(pod, bin -> true));
   }
 

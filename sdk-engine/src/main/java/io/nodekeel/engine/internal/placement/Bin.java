@@ -7,6 +7,7 @@ import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.policy.Assignment;
 import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.api.policy.NodeView;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +24,10 @@ public final class Bin {
 
   Room room;
   int added;
+
+  /** Its place among the nodes that exist. */
+  int position;
+
   boolean open;
 
   /** Whether it is part of the cluster that the plan aims at, and so of its topology domains. */
@@ -33,8 +38,9 @@ public final class Bin {
 
   private @Nullable List<Pod> neighbors;
 
-  Bin(NodeView view, @Nullable GroupView group) {
+  Bin(NodeView view, @Nullable GroupView group, int position) {
     this(view, null, group, Measures.of(view), view.phase() == NodeView.Phase.READY);
+    this.position = position;
     // A starting node is stood in for by a bin of its group.
     present = view.phase() != NodeView.Phase.STARTING && view.phase() != NodeView.Phase.REMOVING;
   }
@@ -44,7 +50,7 @@ public final class Bin {
         null,
         new Assignment.NewNode(group.id(), index),
         group,
-        new Measures(empty, 0, true, false),
+        new Measures(empty, 0, true, false, Instant.MIN),
         true);
   }
 
@@ -101,6 +107,16 @@ public final class Bin {
   /** Whether neither the plan nor the cluster has a pod here, those bound to the node aside. */
   public boolean isIdle() {
     return added == 0 && measures.drained();
+  }
+
+  /** Whether a policy has closed it, so that it takes pods only once it is reopened. */
+  public boolean isClosed() {
+    return view != null && view.phase() == NodeView.Phase.CLOSED;
+  }
+
+  /** Without the pods that the plan has put here. */
+  public Room roomNow() {
+    return initialRoom;
   }
 
   /** With the pods that the plan has put here. */

@@ -73,6 +73,11 @@ public final class Evictions {
     return Optional.empty();
   }
 
+  /** Whether the pod, once it runs, keeps its node from being removed. */
+  public static boolean holdsItsNode(Pod pod) {
+    return hold(pod) != null;
+  }
+
   private static @Nullable Reason hold(Pod pod) {
     if (pod.mobility() == Pod.Mobility.NODE_BOUND || pod.mobility() == Pod.Mobility.TERMINATING) {
       return null;

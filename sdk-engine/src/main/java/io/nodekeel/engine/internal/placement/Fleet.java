@@ -29,17 +29,10 @@ public final class Fleet {
     }
   }
 
-  /** The bins that pods of one shape could ever go on, found once for all such pods. */
-  private static final class Candidates {
-    final List<Bin> bins = new ArrayList<>();
-    int scanned;
-    @Nullable Bin lastScanned;
-  }
-
   private final List<Bin> bins;
   private final int existingCount;
   private final Map<String, List<Bin>> newBins = new HashMap<>();
-  private final Map<PodShape, Candidates> candidates = new HashMap<>();
+  private final BinSearch search;
   private final List<Placed> placements = new ArrayList<>();
   private final List<Runnable> undoLog = new ArrayList<>();
   private @Nullable Map<String, Bin> byName;
@@ -53,9 +46,10 @@ public final class Fleet {
   public Fleet(List<NodeView> nodes, Map<String, GroupView> groups) {
     existingCount = nodes.size();
     bins = new ArrayList<>(existingCount + 16);
+    search = new BinSearch(bins, existingCount);
     for (NodeView view : nodes) {
       Optional<String> groupId = view.groupId();
-      bins.add(new Bin(view, groupId.isPresent() ? groups.get(groupId.get()) : null));
+      bins.add(new Bin(view, groupId.isPresent() ? groups.get(groupId.get()) : null, bins.size()));
     }
     for (GroupView group : groups.values()) {
       for (int i = 0; i < group.upcoming() && group.template().isPresent(); i++) {
@@ -63,6 +57,20 @@ public final class Fleet {
       }
     }
     undoLog.clear();
+  }
+
+  /**
+   * Lets pods be placed on the managed nodes that a policy has closed, since it can reopen them.
+   */
+  public void countOnClosedNodes() {
+    for (Bin bin : bins) {
+      if (bin.isClosed()
+          && bin.view().groupId().isPresent()
+          && bin.view().node().ready()
+          && !bin.view().node().cordoned()) {
+        search.update(bin, bin.room, true);
+      }
+    }
   }
 
   /** Every bin, closed ones included. */
@@ -126,8 +134,8 @@ public final class Fleet {
   /** Takes the bin out of use for further pods. */
   public void setAside(Bin bin) {
     if (bin.open) {
-      bin.open = false;
-      undoLog.add(() -> bin.open = true);
+      search.update(bin, bin.room, false);
+      undoLog.add(() -> search.update(bin, bin.room, true));
     }
   }
 
@@ -137,12 +145,12 @@ public final class Fleet {
     if (!bin.open || !before.accepts(pod.shape()) || !rulesPermit(pod.shape(), bin)) {
       return false;
     }
-    bin.room = before.take(pod.shape());
+    search.update(bin, before.take(pod.shape()), true);
     bin.added++;
     placements.add(new Placed(pod, bin, before));
     undoLog.add(
         () -> {
-          bin.room = before;
+          search.update(bin, before, true);
           bin.added--;
           placements.remove(placements.size() - 1);
         });
@@ -177,7 +185,13 @@ public final class Fleet {
 
   /** Puts the pod where a bin-packing scheduler would, preferring nodes that exist. */
   public boolean placeTightest(Pod pod, Predicate<Bin> allowed) {
-    Bin best = tightest(pod.shape(), allowed);
+    Bin best = tightest(pod.shape(), allowed, /* existingFirst= */ true);
+    return best != null && place(pod, best);
+  }
+
+  /** Puts the pod where a bin-packing scheduler would once all nodes have arrived. */
+  public boolean placeAsScheduler(Pod pod) {
+    Bin best = tightest(pod.shape(), bin -> true, /* existingFirst= */ false);
     return best != null && place(pod, best);
   }
 
@@ -189,7 +203,7 @@ public final class Fleet {
   public int placeAlike(List<Pod> pods, Predicate<Bin> allowed) {
     int placed = 0;
     while (placed < pods.size()) {
-      Bin best = tightest(pods.get(placed).shape(), allowed);
+      Bin best = tightest(pods.get(placed).shape(), allowed, /* existingFirst= */ true);
       if (best == null) {
         break;
       }
@@ -204,26 +218,7 @@ public final class Fleet {
    * The bins that had room for the shape before anything was placed, in the order of {@link #bins}.
    */
   public List<Bin> candidates(PodShape shape) {
-    Candidates known = candidates.computeIfAbsent(shape, key -> new Candidates());
-    // Added bins that were rolled back since the last look are forgotten.
-    while (known.lastScanned != null && !known.lastScanned.exists() && !known.lastScanned.present) {
-      if (!known.bins.isEmpty()
-          && known.bins.get(known.bins.size() - 1).equals(known.lastScanned)) {
-        known.bins.remove(known.bins.size() - 1);
-      }
-      known.lastScanned = known.lastScanned.previous;
-      known.scanned--;
-    }
-    for (;
-        known.scanned < bins.size() && shape.unevaluatedConstraint().isEmpty();
-        known.scanned++) {
-      Bin bin = bins.get(known.scanned);
-      known.lastScanned = bin;
-      if (bin.initialRoom.accepts(shape)) {
-        known.bins.add(bin);
-      }
-    }
-    return known.bins;
+    return search.candidates(shape);
   }
 
   /**
@@ -260,21 +255,11 @@ public final class Fleet {
     }
   }
 
-  private @Nullable Bin tightest(PodShape shape, Predicate<Bin> allowed) {
-    Bin best = null;
-    for (Bin bin : candidates(shape)) {
-      if (best != null && best.exists() && !bin.exists()) {
-        break;
-      }
-      if (bin.open
-          && bin.room.hasRoomFor(shape)
-          && (best == null || bin.room.isTighterThan(best.room, shape))
-          && allowed.test(bin)
-          && rulesPermit(shape, bin)) {
-        best = bin;
-      }
-    }
-    return best;
+  private @Nullable Bin tightest(PodShape shape, Predicate<Bin> allowed, boolean existingFirst) {
+    return search.tightest(
+        shape,
+        Neighborhood.concerns(shape) ? allowed.and(bin -> rulesPermit(shape, bin)) : allowed,
+        existingFirst);
   }
 
   private boolean rulesPermit(PodShape shape, Bin bin) {

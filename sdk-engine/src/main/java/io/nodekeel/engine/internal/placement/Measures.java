@@ -1,15 +1,20 @@
 package io.nodekeel.engine.internal.placement;
 
+import com.google.common.collect.Comparators;
 import io.nodekeel.api.cluster.Node;
+import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.policy.NodeView;
+import java.time.Instant;
 
 /**
  * What planning reads of a node in every pass, worked out once for each change of the node.
  *
  * @param drained whether it has no pods but those bound to it
  * @param held whether it, or a pod on it, must not be disturbed
+ * @param newestPod when the youngest of its pods was created
  */
-public record Measures(Room room, double utilization, boolean drained, boolean held) {
+public record Measures(
+    Room room, double utilization, boolean drained, boolean held, Instant newestPod) {
   /** A node view that carries its measures. */
   public interface Carrier {
     Measures measures();
@@ -25,7 +30,11 @@ public record Measures(Room room, double utilization, boolean drained, boolean h
                     .build())
             : room;
     return new Measures(
-        room, needed.utilization(), Evictions.isDrained(node), Evictions.hold(node).isPresent());
+        room,
+        needed.utilization(),
+        Evictions.isDrained(node),
+        Evictions.hold(node).isPresent(),
+        node.pods().stream().map(Pod::createdAt).reduce(Instant.MIN, Comparators::max));
   }
 
   public static Measures of(NodeView view) {

@@ -120,6 +120,17 @@ public final class Room {
     return freeGpuShare;
   }
 
+  /** No pod that asks for more of the GPUs than this, all its devices together, fits. */
+  public long largestGpuRequest() {
+    int most = 0;
+    int usable = 0;
+    for (int free : devices) {
+      most = Math.max(most, free);
+      usable += free > 0 ? 1 : 0;
+    }
+    return Math.min(freeGpuShare, (long) most * usable);
+  }
+
   /** Whether the pod may be scheduled here: room, labels and taints. */
   public boolean accepts(PodShape pod) {
     return hasRoomFor(pod) && shape.admits(pod);

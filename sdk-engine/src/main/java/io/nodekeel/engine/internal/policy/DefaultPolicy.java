@@ -16,16 +16,21 @@ import java.util.Set;
  * other. Nodes that stay are replaced when their pods would run on cheaper ones.
  *
  * @param batchDelay how long pods wait for others before nodes are chosen
- * @param wellUsed the utilization from which a node is not drained
- * @param replaces whether nodes are replaced by cheaper ones
+ * @param wellUsed the utilization from which a node is not drained merely because its pods fit
+ *     elsewhere
+ * @param replaces whether nodes are replaced by cheaper room
+ * @param closes whether large nodes are closed to small pods that cannot be moved
+ * @param keepsHeadroom whether room is bought and kept for pods like those that came lately
  */
-public record DefaultPolicy(Duration batchDelay, double wellUsed, boolean replaces)
+public record DefaultPolicy(
+    Duration batchDelay, double wellUsed, boolean replaces, boolean closes, boolean keepsHeadroom)
     implements ScalingPolicy {
   @Override
   public ScalingPlan plan(ClusterSnapshot snapshot, PolicyContext context) {
-    Draft draft = new Draft(snapshot, context);
+    Draft draft = new Draft(snapshot, context, keepsHeadroom);
     ScaleUp scaleUp = new ScaleUp(draft);
     scaleUp.planPendingPods();
+    Closures closures = new Closures(draft, closes);
     Purchases purchases = new Purchases(draft, scaleUp.gangMembers());
     Nominations nominations = purchases.recordPods(batchDelay);
     for (Pod pod : snapshot.displacedPods()) {
@@ -35,9 +40,12 @@ public record DefaultPolicy(Duration batchDelay, double wellUsed, boolean replac
     RemovalLedger ledger = new RemovalLedger(snapshot);
     new Repairs(draft, ledger, purchases).plan();
     purchases.recordGrowth();
-    new ScaleDown(draft, ledger, spares, wellUsed).plan();
+
+    new ScaleDown(draft, ledger, spares, wellUsed, new Patience(draft, closures)).plan();
     Replacements.Search search =
         replaces ? new Replacements(draft, ledger).plan() : Replacements.Search.NONE;
-    return draft.plan.memory(new Memory(nominations, search)).build();
+    closures.plan(spares);
+    draft.recent.expiry().ifPresent(draft.plan::revisitAt);
+    return draft.plan.memory(new Memory(nominations, search, draft.recent)).build();
   }
 }

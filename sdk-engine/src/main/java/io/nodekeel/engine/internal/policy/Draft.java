@@ -3,10 +3,13 @@ package io.nodekeel.engine.internal.policy;
 import static com.google.common.base.Preconditions.checkState;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
+import io.nodekeel.api.policy.Action;
 import io.nodekeel.api.policy.Assignment;
 import io.nodekeel.api.policy.ClusterSnapshot;
 import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.api.policy.PolicyContext;
+import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.policy.ScalingPlan;
 import io.nodekeel.engine.internal.placement.Allowance;
 import io.nodekeel.engine.internal.placement.Bin;
@@ -18,8 +21,10 @@ import io.nodekeel.engine.internal.purchase.Packing;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 
 /** The working state of one pass of the default policy. */
@@ -27,17 +32,23 @@ final class Draft {
   final ClusterSnapshot snapshot;
   final PolicyContext context;
   final Memory memory;
+  final boolean keepsHeadroom;
   final Fleet fleet;
+  final RecentDemand recent;
+  private final Set<Bin> removed = new HashSet<>();
   final Market market;
   final Allowance allowance;
   final ScalingPlan.Builder plan = ScalingPlan.builder();
   private final List<Offer> purchases = new ArrayList<>();
 
-  Draft(ClusterSnapshot snapshot, PolicyContext context) {
+  Draft(ClusterSnapshot snapshot, PolicyContext context, boolean keepsHeadroom) {
+    this.keepsHeadroom = keepsHeadroom;
     this.snapshot = snapshot;
     this.context = context;
     memory = context.memory(Memory.class).orElse(Memory.NONE);
     fleet = new Fleet(snapshot);
+    fleet.countOnClosedNodes();
+    recent = memory.recent().updated(snapshot, context.now());
     market = new Market(snapshot);
     allowance = new Allowance(snapshot.headroom());
   }
@@ -56,9 +67,9 @@ final class Draft {
   }
 
   /** Buys the packing's nodes and puts the demand's pods on them, the first of each class first. */
-  void buy(Packing packing, Demand demand) {
+  void buy(List<Packing.Lot> lots, Demand demand) {
     int[] next = new int[demand.classes()];
-    for (Packing.Lot lot : packing.lots()) {
+    for (Packing.Lot lot : lots) {
       for (int i = 0; i < lot.nodes(); i++) {
         Bin bin = buy(lot.offer());
         lot.podClasses()
@@ -69,6 +80,15 @@ final class Draft {
                         "a packed pod does not fit"));
       }
     }
+  }
+
+  void remove(Bin bin, ImmutableSet<String> afterGrowthOf, Reason reason) {
+    removed.add(bin);
+    plan.add(new Action.Remove(bin.name(), afterGrowthOf, reason));
+  }
+
+  boolean isRemoved(Bin bin) {
+    return !removed.isEmpty() && removed.contains(bin);
   }
 
   int purchaseCount() {

@@ -20,8 +20,11 @@ import java.util.TreeMap;
 record Nominations(ImmutableMap<String, Assignment.Target> byPod) {
   static final Nominations NONE = new Nominations(ImmutableMap.of());
 
+  /** A pod's node, and its place in the order in which the pods were put on their nodes. */
+  record Resolved(Bin bin, int rank) {}
+
   /** The node of each pod that is still pending, if that node is still there or still coming. */
-  Map<String, Bin> resolve(List<Pod> pending, Fleet fleet) {
+  Map<String, Resolved> resolve(List<Pod> pending, Fleet fleet) {
     Map<String, Bin> bins = new HashMap<>();
     Map<String, TreeMap<Integer, List<String>>> packedTogether = new HashMap<>();
     for (Pod pod : pending) {
@@ -46,6 +49,13 @@ record Nominations(ImmutableMap<String, Assignment.Target> byPod) {
             podIds.forEach(podId -> bins.put(podId, bin));
           }
         });
-    return bins;
+    Map<String, Resolved> ranked = new HashMap<>();
+    for (String podId : byPod.keySet()) {
+      Bin bin = bins.get(podId);
+      if (bin != null) {
+        ranked.put(podId, new Resolved(bin, ranked.size()));
+      }
+    }
+    return ranked;
   }
 }

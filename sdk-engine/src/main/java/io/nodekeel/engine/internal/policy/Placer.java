@@ -1,6 +1,7 @@
 package io.nodekeel.engine.internal.policy;
 
 import static com.google.common.base.Preconditions.checkState;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Sets;
@@ -12,6 +13,7 @@ import io.nodekeel.engine.internal.placement.Fleet;
 import io.nodekeel.engine.internal.purchase.Demand;
 import io.nodekeel.engine.internal.purchase.Offer;
 import io.nodekeel.engine.internal.purchase.Packer;
+import io.nodekeel.engine.internal.purchase.Packing;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -19,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiPredicate;
 import java.util.function.Supplier;
 
 /**
@@ -35,16 +38,18 @@ final class Placer {
 
   private final Draft draft;
   private final Fleet fleet;
-  private final Map<String, Bin> nominated;
+  private final Supplier<List<Closures.Closed>> closed;
+  private final Map<String, Nominations.Resolved> nominated;
 
   Placer(Draft draft) {
     this.draft = draft;
     fleet = draft.fleet;
+    closed = Suppliers.memoize(() -> Closures.inOrderOfReopening(draft.fleet));
     nominated = draft.memory.nominations().resolve(draft.snapshot.cluster().pendingPods(), fleet);
   }
 
   Optional<Bin> nominationOf(Pod pod) {
-    return Optional.ofNullable(nominated.get(pod.id()));
+    return Optional.ofNullable(nominated.get(pod.id())).map(Nominations.Resolved::bin);
   }
 
   /** Places and buys for as many of the pods as it can, and returns the others. */
@@ -63,22 +68,74 @@ final class Placer {
   }
 
   private List<Pod> useNominations(List<Pod> pods, Scope scope) {
-    List<Pod> left = new ArrayList<>();
-    for (Pod pod : pods) {
-      Bin bin = nominated.get(pod.id());
-      if (bin == null || !scope.covers(bin) || !fleet.place(pod, bin)) {
-        left.add(pod);
+    int start = fleet.placements().size();
+    List<Pod> known = new ArrayList<>(pods);
+    known.removeIf(pod -> !nominated.containsKey(pod.id()));
+    // In another order, GPU shares would fall on other devices, and a tight packing would not fit.
+    known.sort(Comparator.comparingInt(pod -> nomination(pod).rank()));
+    for (Pod pod : known) {
+      if (scope.covers(nomination(pod).bin())) {
+        fleet.place(pod, nomination(pod).bin());
       }
     }
-    return left;
+    return known.isEmpty() ? pods : notPlacedSince(start, pods);
+  }
+
+  private Nominations.Resolved nomination(Pod pod) {
+    return requireNonNull(nominated.get(pod.id()));
   }
 
   private void packTogether(List<Pod> pods, Scope scope) {
     int start = fleet.placements().size();
-    byShape(pods).forEach(alike -> fleet.placeAlike(alike, scope::covers));
-    Demand demand = new Demand(notPlacedSince(start, pods));
-    if (demand.classes() > 0) {
-      draft.buy(Packer.pack(demand, offersIn(scope), draft.allowance), demand);
+    byShape(pods)
+        .forEach(alike -> fleet.placeAlike(alike, bin -> !bin.isClosed() && scope.covers(bin)));
+    byShape(notPlacedSince(start, pods))
+        .forEach(alike -> reopenFor(alike, scope, /* atAnyRisk= */ false));
+    if (fleet.placements().size() - start < pods.size()
+        && !closed.get().isEmpty()
+        && !buyIf(notPlacedSince(start, pods), scope, this::givesSmallPodsSmallNodes)) {
+      byShape(notPlacedSince(start, pods))
+          .forEach(alike -> reopenFor(alike, scope, /* atAnyRisk= */ true));
+    }
+    buyIf(notPlacedSince(start, pods), scope, (packing, demand) -> true);
+  }
+
+  private boolean buyIf(List<Pod> pods, Scope scope, BiPredicate<Packing, Demand> acceptable) {
+    if (pods.isEmpty()) {
+      return true;
+    }
+    Demand demand = new Demand(pods);
+    List<Offer> offers = offersIn(scope);
+    Packing packing = Packer.pack(demand, offers, draft.allowance);
+    if (!acceptable.test(packing, demand)) {
+      return false;
+    }
+    draft.buy(Upgrades.apply(packing, demand, offers, draft), demand);
+    return true;
+  }
+
+  /** Otherwise there was no point in passing over the closed nodes. */
+  private boolean givesSmallPodsSmallNodes(Packing packing, Demand demand) {
+    return packing.isComplete()
+        && packing.lots().stream()
+            .noneMatch(
+                lot ->
+                    lot.podClasses().stream()
+                        .allMatch(
+                            podClass ->
+                                Closures.isRisk(
+                                    demand.pods(podClass).get(0), lot.offer().group(), draft)));
+  }
+
+  private void reopenFor(List<Pod> alike, Scope scope, boolean atAnyRisk) {
+    int placed = 0;
+    for (Closures.Closed node : closed.get()) {
+      while (placed < alike.size()
+          && scope.covers(node.bin())
+          && (atAnyRisk || !node.isPutAtRiskBy(alike.get(placed), draft))
+          && fleet.place(alike.get(placed), node.bin())) {
+        placed++;
+      }
     }
   }
 

@@ -4,7 +4,6 @@ import com.google.common.collect.ImmutableSet;
 import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.cluster.Pod;
-import io.nodekeel.api.policy.Action;
 import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.api.policy.NodeView;
 import io.nodekeel.api.policy.Reason;
@@ -105,11 +104,7 @@ final class Repairs {
     growing.forEach(groupId -> purchases.justify(groupId, reason));
     ledger.recordLeaving(node, group);
     ledger.recordDrain(node, group);
-    draft.plan.add(
-        new Action.Remove(
-            node.name(),
-            running.isEmpty() ? ImmutableSet.of() : ImmutableSet.copyOf(growing),
-            reason));
+    draft.remove(bin, running.isEmpty() ? ImmutableSet.of() : ImmutableSet.copyOf(growing), reason);
     return Optional.empty();
   }
 

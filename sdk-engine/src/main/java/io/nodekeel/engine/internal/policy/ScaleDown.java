@@ -1,6 +1,7 @@
 package io.nodekeel.engine.internal.policy;
 
 import com.google.common.collect.Comparators;
+import com.google.common.collect.ImmutableSet;
 import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.policy.Action;
@@ -43,13 +44,16 @@ final class ScaleDown {
   private final Draft draft;
   private final Set<Bin> spares;
   private final double wellUsed;
+  private final Patience patience;
   private final RemovalLedger ledger;
 
-  ScaleDown(Draft draft, RemovalLedger ledger, Set<Bin> spares, double wellUsed) {
+  ScaleDown(
+      Draft draft, RemovalLedger ledger, Set<Bin> spares, double wellUsed, Patience patience) {
     this.draft = draft;
     this.spares = spares;
     this.wellUsed = wellUsed;
     this.ledger = ledger;
+    this.patience = patience;
   }
 
   void plan() {
@@ -123,14 +127,14 @@ final class ScaleDown {
       return hold;
     }
     ledger.recordLeaving(node, group);
-    Duration unneededTime = group.options().unneededTime();
+    Duration unneededTime = patience.forNext(group);
     if (!draft.hasLasted(candidate.timer(), unneededTime)) {
       return Optional.of(Wording.unneededUntil(candidate.unneededSince().plus(unneededTime)));
     }
     Optional<Reason> budget = ledger.groupBudgetHold(node, group);
     if (budget.isEmpty()) {
       ledger.recordDrain(node, group);
-      draft.plan.add(new Action.Remove(node.name(), Wording.removal(node)));
+      draft.remove(bin, ImmutableSet.of(), Wording.removal(node));
     }
     return budget;
   }
@@ -175,9 +179,6 @@ final class ScaleDown {
 
   private void keep(Bin bin, Reason reason) {
     draft.plan.keep(bin.name(), reason);
-    if (bin.isManaged() && bin.view().phase() == NodeView.Phase.CLOSED) {
-      draft.plan.add(new Action.Reopen(bin.name(), Wording.LEFT_CLOSED));
-    }
   }
 
   private double cost(Bin bin) {

@@ -1,10 +1,5 @@
 package io.nodekeel.engine.internal.purchase;
 
-import com.google.common.collect.HashMultiset;
-import com.google.common.collect.Multiset;
-import com.google.common.primitives.ImmutableIntArray;
-import io.nodekeel.engine.internal.placement.Allowance;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -15,71 +10,55 @@ final class GreedyPacking {
   /** Differences below this are rounding, and the earlier, smaller node wins. */
   private static final double TIE = 1 + 1e-9;
 
-  private final double[] values;
-  private final int[] left;
-  private final Allowance allowance;
-  private final List<Packing.Lot> lots = new ArrayList<>();
+  private record Candidate(Pattern pattern, double valuePerCost) {}
 
-  private GreedyPacking(Demand demand, double[] values, Allowance allowance) {
+  private final double[] values;
+  private final PartialPacking packing;
+
+  // Fillings only get worse as pods run out, so an outdated one bounds its successor and is
+  // redone only when it comes out on top.
+  private final Map<NodeFiller, Candidate> candidates = new LinkedHashMap<>();
+
+  private GreedyPacking(PartialPacking start, double[] values) {
     this.values = values;
-    this.left = demand.counts();
-    this.allowance = allowance.copy();
+    packing = start.copy();
   }
 
-  static Packing run(
-      Demand demand, Collection<List<NodeFiller>> tiers, double[] values, Allowance allowance) {
-    GreedyPacking round = new GreedyPacking(demand, values, allowance);
+  /** Completes a packing, which is left as it is. */
+  static Packing run(PartialPacking start, Collection<List<NodeFiller>> tiers, double[] values) {
+    GreedyPacking round = new GreedyPacking(start, values);
     tiers.forEach(round::useUp);
-    return new Packing(round.lots, round.left);
+    return round.packing.finish();
   }
 
   private void useUp(List<NodeFiller> tier) {
-    // Fillings only get worse as pods run out, so an outdated one bounds its successor and is
-    // redone only when it comes out on top.
-    Map<NodeFiller, NodeFiller.Filling> fillings = new LinkedHashMap<>();
-    tier.forEach(filler -> refill(filler, fillings));
-    while (!fillings.isEmpty()) {
-      Map.Entry<NodeFiller, NodeFiller.Filling> best = mostValuePerCost(fillings);
-      Offer offer = best.getKey().offer();
-      ImmutableIntArray podClasses = best.getValue().podClasses();
-      int nodes = Math.min(timesAvailable(podClasses), allowance.remaining(offer.group()));
-      if (nodes == 0) {
-        refill(best.getKey(), fillings);
-      } else {
-        podClasses.forEach(podClass -> left[podClass] -= nodes);
-        allowance.spend(offer.group(), nodes);
-        lots.add(new Packing.Lot(offer, nodes, podClasses));
+    tier.forEach(this::refill);
+    while (!candidates.isEmpty()) {
+      Pattern best = mostValuePerCost().pattern();
+      if (packing.add(best, Integer.MAX_VALUE) == 0) {
+        refill(best.filler());
       }
     }
   }
 
-  private void refill(NodeFiller filler, Map<NodeFiller, NodeFiller.Filling> fillings) {
-    NodeFiller.Filling filling =
-        allowance.remaining(filler.offer().group()) == 0 ? null : filler.fill(values, left);
-    if (filling == null) {
-      fillings.remove(filler);
+  private void refill(NodeFiller filler) {
+    Pattern pattern =
+        packing.nodesAllowed(filler) == 0 ? null : filler.fillBest(values, packing.left);
+    if (pattern == null) {
+      candidates.remove(filler);
     } else {
-      fillings.put(filler, filling);
+      candidates.put(
+          filler, new Candidate(pattern, NodeFiller.worth(pattern, values) / filler.cost()));
     }
   }
 
-  private static Map.Entry<NodeFiller, NodeFiller.Filling> mostValuePerCost(
-      Map<NodeFiller, NodeFiller.Filling> fillings) {
-    Map.Entry<NodeFiller, NodeFiller.Filling> best = fillings.entrySet().iterator().next();
-    for (Map.Entry<NodeFiller, NodeFiller.Filling> other : fillings.entrySet()) {
-      if (other.getValue().valuePerCost() > best.getValue().valuePerCost() * TIE) {
+  private Candidate mostValuePerCost() {
+    Candidate best = candidates.values().iterator().next();
+    for (Candidate other : candidates.values()) {
+      if (other.valuePerCost() > best.valuePerCost() * TIE) {
         best = other;
       }
     }
     return best;
-  }
-
-  /** How many nodes the remaining pods can fill in this way. */
-  private int timesAvailable(ImmutableIntArray podClasses) {
-    Multiset<Integer> perNode = HashMultiset.create(podClasses.asList());
-    return podClasses.stream()
-        .map(podClass -> left[podClass] / perNode.count(podClass))
-        .min()
-        .orElse(0);
   }
 }

@@ -31,6 +31,7 @@ public final class Market {
   private final double pricePerWeight;
 
   private final Map<PodShape, Double> fairCosts = new HashMap<>();
+  private final Map<PodShape, Double> soloCosts = new HashMap<>();
   private @Nullable ImmutableList<Offer> offers;
 
   public Market(ClusterSnapshot snapshot) {
@@ -83,6 +84,24 @@ public final class Market {
                 .filter(Double::isFinite)
                 .min()
                 .orElse(0));
+  }
+
+  /** The cost of the cheapest node that takes such a pod; infinite if there is none. */
+  public double soloCost(PodShape shape) {
+    return soloCosts.computeIfAbsent(
+        shape,
+        key ->
+            offers().stream()
+                .filter(offer -> offer.empty().accepts(key))
+                .mapToDouble(Offer::cost)
+                .min()
+                .orElse(Double.POSITIVE_INFINITY));
+  }
+
+  /** Whether an empty node of the group would take such a pod. */
+  public boolean suits(GroupView group, PodShape shape) {
+    return offers().stream()
+        .anyMatch(offer -> offer.group().id().equals(group.id()) && offer.empty().accepts(shape));
   }
 
   private ImmutableList<Offer> listOffers() {

@@ -1,16 +1,24 @@
 package io.nodekeel.engine.internal.purchase;
 
 import com.google.common.primitives.ImmutableIntArray;
-import io.nodekeel.api.cluster.GpuRequest;
+import com.google.common.primitives.Ints;
 import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.engine.internal.placement.Room;
+import java.util.Arrays;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Fills one node of an offer with the pods that are worth the most: a greedy knapsack. */
 final class NodeFiller {
-  /** The contents of one node, by class and in order, and their worth per unit of its cost. */
-  record Filling(ImmutableIntArray podClasses, double valuePerCost) {}
+  /** Small pods are added several at a time, up to this share of the room that is left. */
+  private static final double STRIDE = 0.125;
+
+  enum Resource {
+    CPU,
+    MEMORY,
+    GPU
+  }
 
   private final Offer offer;
   private final Demand demand;
@@ -18,6 +26,11 @@ final class NodeFiller {
 
   /** How many pods of each class an empty node takes, if there are that many. */
   private final int[] capacity;
+
+  // What a pod of each class takes, for the inner loop. The GPU share is that of all its devices.
+  private final double[] cpu;
+  private final double[] memory;
+  private final double[] gpu;
 
   private double cost;
   private long work;
@@ -33,6 +46,18 @@ final class NodeFiller {
                     offer.empty().capacityFor(demand.shape(podClass), demand.pods(podClass).size()))
             .toArray();
     suitableClasses = IntStream.range(0, demand.classes()).filter(this::suits).toArray();
+    long deviceMemory = offer.empty().shape().gpuMemoryMib();
+    cpu = measure(shape -> (double) shape.requests().cpuMillis());
+    memory = measure(shape -> (double) shape.requests().memoryBytes());
+    gpu = measure(shape -> (double) shape.gpus().devices() * shape.gpus().shareOf(deviceMemory));
+  }
+
+  static double worth(Pattern pattern, double[] values) {
+    double worth = 0;
+    for (int i = 0; i < pattern.podClasses().length(); i++) {
+      worth += values[pattern.podClasses().get(i)];
+    }
+    return worth;
   }
 
   Offer offer() {
@@ -61,6 +86,16 @@ final class NodeFiller {
     return cost / capacity[podClass];
   }
 
+  /** How much of an empty node's resource one pod of the class takes. */
+  double shareOfNode(int podClass, Resource resource) {
+    Room empty = offer.empty();
+    return switch (resource) {
+      case CPU -> cpu[podClass] / (double) Math.max(1, empty.cpuMillis());
+      case MEMORY -> memory[podClass] / (double) Math.max(1, empty.memoryBytes());
+      case GPU -> gpu[podClass] / (double) Math.max(1, empty.freeGpuShare());
+    };
+  }
+
   /** The number of fit checks made so far. */
   long work() {
     return work;
@@ -71,70 +106,165 @@ final class NodeFiller {
    *
    * @param left the pods of each class that still need a node; borrowed, and restored on return
    */
-  @Nullable Filling fill(double[] values, int[] left) {
-    Filling byDensity = fill(values, left, /* mostValuableFirst= */ false);
+  @Nullable Pattern fillBest(double[] values, int[] left) {
+    Pattern byDensity = fill(values, values, left, ImmutableIntArray.of());
     if (byDensity == null || suitableClasses.length == 1) {
       return byDensity;
     }
     // Density alone fills a node with small pods and leaves the awkward large ones to the end.
-    Filling seeded = fill(values, left, /* mostValuableFirst= */ true);
-    return seeded != null && seeded.valuePerCost() >= byDensity.valuePerCost() ? seeded : byDensity;
+    Pattern seeded = fill(values, values, left, ImmutableIntArray.of(mostValuable(values, left)));
+    return seeded != null && worth(seeded, values) >= worth(byDensity, values) ? seeded : byDensity;
   }
 
-  private @Nullable Filling fill(double[] values, int[] left, boolean mostValuableFirst) {
+  /**
+   * Adds the pod with the most appeal for its bulk until none fits. At each step it also looks at
+   * ending with the most valuable pod instead, which is often the better last one.
+   *
+   * @param first the classes to begin with; those that are not left or do not fit are passed over
+   */
+  @Nullable Pattern fill(double[] values, double[] appeal, int[] left, ImmutableIntArray first) {
     int[] active = suitableClasses.clone();
     int activeCount = active.length;
-    ImmutableIntArray.Builder chosen = ImmutableIntArray.builder();
+    int[] chosen = new int[first.length() + 8];
+    int count = 0;
     Room room = offer.empty();
     double value = 0;
-    for (boolean first = true; activeCount > 0; first = false) {
-      work += activeCount;
-      int best = -1;
-      double bestScore = -1;
-      int kept = 0;
-      for (int i = 0; i < activeCount; i++) {
-        int podClass = active[i];
-        PodShape shape = demand.shape(podClass);
-        if (left[podClass] == 0 || !room.hasRoomFor(shape)) {
-          continue;
-        }
-        active[kept++] = podClass;
-        boolean eligible = !first || !offer.gpuPodsOnly() || shape.gpus().devices() > 0;
-        double score =
-            first && mostValuableFirst ? values[podClass] : values[podClass] / bulk(shape, room);
-        if (eligible && score > bestScore) {
-          best = podClass;
-          bestScore = score;
-        }
+    Ending best = null;
+    for (int i = 0; i < first.length(); i++) {
+      int podClass = first.get(i);
+      if (left[podClass] > 0
+          && mayOpen(podClass, count == 0 && offer.gpuPodsOnly())
+          && room.hasRoomFor(demand.shape(podClass))) {
+        chosen[count++] = podClass;
+        left[podClass]--;
+        value += values[podClass];
+        room = room.take(demand.shape(podClass));
       }
-      activeCount = kept;
-      if (best < 0) {
+    }
+    work += 8L * first.length();
+    while (true) {
+      work += activeCount + 16;
+      activeCount = keepFitting(active, activeCount, left, room);
+      Picks picks =
+          pick(active, activeCount, values, appeal, room, count == 0 && offer.gpuPodsOnly());
+      if (picks.densest() < 0) {
         break;
       }
-      chosen.add(best);
-      left[best]--;
-      value += values[best];
-      room = room.take(demand.shape(best));
+      if (best == null || value + values[picks.dearest()] > best.value()) {
+        best = new Ending(count, picks.dearest(), value + values[picks.dearest()]);
+      }
+      int next = picks.densest();
+      chosen = Ints.ensureCapacity(chosen, count + picks.run(), count);
+      for (int i = 0;
+          i < picks.run() && left[next] > 0 && (i == 0 || room.hasRoomFor(demand.shape(next)));
+          i++) {
+        chosen[count++] = next;
+        left[next]--;
+        value += values[next];
+        room = room.take(demand.shape(next));
+      }
     }
-    ImmutableIntArray podClasses = chosen.build();
-    podClasses.forEach(podClass -> left[podClass]++);
-    return podClasses.isEmpty() ? null : new Filling(podClasses, value / cost);
+    for (int i = 0; i < count; i++) {
+      left[chosen[i]]++;
+    }
+    if (best != null && best.value() > value) {
+      count = best.after() + 1;
+      chosen[best.after()] = best.podClass();
+    }
+    return count == 0
+        ? null
+        : new Pattern(this, ImmutableIntArray.copyOf(Arrays.copyOf(chosen, count)));
   }
 
-  /** How much of the remaining room the pod takes; what runs out first weighs the most. */
-  private static double bulk(PodShape shape, Room room) {
-    double cpu = share((double) shape.requests().cpuMillis(), room.cpuMillis());
-    double memory = share((double) shape.requests().memoryBytes(), room.memoryBytes());
-    GpuRequest gpus = shape.gpus();
-    double gpu =
-        share(
-            (double) gpus.devices() * gpus.shareOf(room.shape().gpuMemoryMib()),
-            room.freeGpuShare());
-    double slot = share(1, room.podSlots());
-    return Math.sqrt(cpu * cpu + memory * memory + gpu * gpu + slot * slot);
+  /** Whether a filling may begin with the class. */
+  boolean mayBeginWith(int podClass) {
+    return suits(podClass) && mayOpen(podClass, offer.gpuPodsOnly());
   }
 
-  private static double share(double wanted, long free) {
-    return wanted == 0 ? 0 : wanted / (double) free;
+  /** {@code run} is how many of the densest to add before looking again. */
+  private record Picks(int densest, int run, int dearest) {}
+
+  private record Ending(int after, int podClass, double value) {}
+
+  /** Drops the classes of which no pod is left, or that fail a quick test of room. */
+  private int keepFitting(int[] active, int count, int[] left, Room room) {
+    double freeCpu = (double) room.cpuMillis();
+    double freeMemory = (double) room.memoryBytes();
+    double freeGpu = (double) room.largestGpuRequest();
+    int kept = 0;
+    for (int i = 0; i < count; i++) {
+      int podClass = active[i];
+      if (left[podClass] > 0
+          && cpu[podClass] <= freeCpu
+          && memory[podClass] <= freeMemory
+          && gpu[podClass] <= freeGpu) {
+        active[kept++] = podClass;
+      }
+    }
+    return kept;
+  }
+
+  /** Bulk is how much of the remaining room a pod takes; what runs out first weighs the most. */
+  private Picks pick(
+      int[] active, int count, double[] values, double[] appeal, Room room, boolean gpuPodsOnly) {
+    double perCpu = 1.0 / Math.max(1, room.cpuMillis());
+    double perMemory = 1.0 / Math.max(1, room.memoryBytes());
+    double perGpu = 1.0 / Math.max(1, room.freeGpuShare());
+    double slot = 1.0 / Math.max(1, room.podSlots());
+    int densest = -1;
+    int dearest = -1;
+    double highest = -1;
+    double itsSquaredBulk = 1;
+    for (int i = 0; i < count; i++) {
+      int podClass = active[i];
+      double squaredBulk =
+          square(cpu[podClass] * perCpu)
+              + square(memory[podClass] * perMemory)
+              + square(gpu[podClass] * perGpu)
+              + square(slot);
+      boolean denser = square(appeal[podClass]) > highest * squaredBulk;
+      boolean dearer = dearest < 0 || values[podClass] > values[dearest];
+      if ((denser || dearer)
+          && mayOpen(podClass, gpuPodsOnly)
+          && room.hasRoomFor(demand.shape(podClass))) {
+        dearest = dearer ? podClass : dearest;
+        if (denser) {
+          densest = podClass;
+          itsSquaredBulk = squaredBulk;
+          highest = square(appeal[podClass]) / squaredBulk;
+        }
+      }
+    }
+    return new Picks(
+        densest,
+        Ints.constrainToRange((int) (STRIDE / Math.sqrt(itsSquaredBulk)), 1, 1000),
+        dearest);
+  }
+
+  private int mostValuable(double[] values, int[] left) {
+    int best = -1;
+    for (int podClass : suitableClasses) {
+      if (left[podClass] > 0
+          && mayBeginWith(podClass)
+          && (best < 0 || values[podClass] > values[best])) {
+        best = podClass;
+      }
+    }
+    return best;
+  }
+
+  private boolean mayOpen(int podClass, boolean gpuPodsOnly) {
+    return !gpuPodsOnly || gpu[podClass] > 0;
+  }
+
+  private double[] measure(ToDoubleFunction<PodShape> amount) {
+    return IntStream.range(0, demand.classes())
+        .mapToObj(demand::shape)
+        .mapToDouble(amount)
+        .toArray();
+  }
+
+  private static double square(double value) {
+    return value * value;
   }
 }

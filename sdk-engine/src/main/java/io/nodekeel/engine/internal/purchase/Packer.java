@@ -3,6 +3,7 @@ package io.nodekeel.engine.internal.purchase;
 import static java.util.Objects.requireNonNull;
 
 import io.nodekeel.engine.internal.placement.Allowance;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
@@ -11,6 +12,7 @@ import java.util.List;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Finds a cheap set of nodes for pods, by sequential value correction.
@@ -19,14 +21,22 @@ import java.util.stream.IntStream;
  * buys by value per cost. Then each value moves toward what the class really cost in that round, so
  * pods that were left for badly filled nodes go earlier in the next. If pods found no node, the
  * groups that ran out get a surcharge, which drives away the pods that could go elsewhere. The best
- * round is kept.
+ * round is kept. If it has many nodes, {@link Rounding} then tries to do better.
  */
 public final class Packer {
   private static final int MOST_ROUNDS = 60;
   private static final int MOST_ROUNDS_WITHOUT_GAIN = 12;
 
   /** Effort is bounded by fit checks and not by the clock, so that results repeat. */
-  private static final long MOST_WORK = 100_000_000;
+  private static final long MOST_WORK = 30_000_000;
+
+  /** A packing this close to the least possible cost is not searched beyond. */
+  private static final double NEGLIGIBLE = 0.002;
+
+  private static final int FEWEST_NODES_TO_ROUND = 12;
+
+  /** The solver's memory and each of its steps grow with the square of this. */
+  private static final int MOST_CLASSES_TO_ROUND = 1000;
 
   private static final double LEARNING_RATE = 0.35;
   private static final double SURCHARGE_STEP = 1.4;
@@ -36,6 +46,7 @@ public final class Packer {
   private final Allowance allowance;
   private final List<NodeFiller> fillers;
   private final Collection<List<NodeFiller>> tiers;
+  private final IdentityHashMap<Offer, NodeFiller> byOffer = new IdentityHashMap<>();
   private final double[] values;
 
   /** Raises the class of the oldest pod that was left out, in case there is no room for all. */
@@ -56,6 +67,7 @@ public final class Packer {
                 Collectors.groupingBy(
                     filler -> filler.offer().tier(), TreeMap::new, Collectors.toList()))
             .values();
+    fillers.forEach(filler -> byOffer.put(filler.offer(), filler));
     values = costsAlone();
     urgency = new double[demand.classes()];
     Arrays.fill(urgency, 1);
@@ -69,8 +81,11 @@ public final class Packer {
   private Packing search() {
     Packing latest = packOnce();
     Packing best = latest;
+    double goodEnough = leastPossibleCost() * (1 + NEGLIGIBLE);
     int bestRound = 0;
-    for (int round = 1; isWorthAnotherRound(round, bestRound); round++) {
+    for (int round = 1;
+        !isWithin(best, goodEnough) && isWorthAnotherRound(round, bestRound);
+        round++) {
       correctValues(latest);
       makeRoomForLeftOut(latest);
       latest = packOnce();
@@ -79,7 +94,64 @@ public final class Packer {
         bestRound = round;
       }
     }
-    return best;
+    return isWithin(best, goodEnough) ? best : improved(best);
+  }
+
+  private static boolean isWithin(Packing packing, double cost) {
+    return packing.isComplete() && packing.cost() <= cost;
+  }
+
+  /** What the scarcest resource alone would cost, at the best price that any offer has for it. */
+  private double leastPossibleCost() {
+    return Stream.of(NodeFiller.Resource.values())
+        .mapToDouble(
+            resource ->
+                IntStream.range(0, demand.classes())
+                    .mapToDouble(
+                        podClass ->
+                            demand.pods(podClass).size()
+                                * fillers.stream()
+                                    .filter(filler -> filler.suits(podClass))
+                                    .mapToDouble(
+                                        filler ->
+                                            filler.offer().cost()
+                                                * filler.shareOfNode(podClass, resource))
+                                    .min()
+                                    .orElse(0))
+                    .sum())
+        .max()
+        .orElse(0);
+  }
+
+  /**
+   * Packs the pods of the last tier again. The tiers before it are used up, however that is done.
+   */
+  private Packing improved(Packing greedy) {
+    int tier = greedy.worstTier();
+    List<NodeFiller> inTier =
+        fillers.stream().filter(filler -> filler.offer().tier() == tier).toList();
+    PartialPacking start = new PartialPacking(demand.counts(), allowance);
+    List<Pattern> patterns = new ArrayList<>();
+    int nodes = 0;
+    for (Packing.Lot lot : greedy.lots()) {
+      if (lot.offer().tier() == tier) {
+        patterns.add(new Pattern(fillerOf(lot), lot.podClasses()));
+        nodes += lot.nodes();
+      } else {
+        start.add(lot);
+      }
+    }
+    if (nodes < FEWEST_NODES_TO_ROUND
+        || demand.classes() == 1
+        || demand.classes() > MOST_CLASSES_TO_ROUND) {
+      return greedy;
+    }
+    Packing rounded = Rounding.run(start, inTier, patterns, values, nodes);
+    return isBetter(rounded, greedy) ? rounded : greedy;
+  }
+
+  private NodeFiller fillerOf(Packing.Lot lot) {
+    return requireNonNull(byOffer.get(lot.offer()));
   }
 
   private boolean isWorthAnotherRound(int round, int bestRound) {
@@ -93,7 +165,7 @@ public final class Packer {
   private Packing packOnce() {
     double[] weighted = new double[values.length];
     Arrays.setAll(weighted, podClass -> values[podClass] * urgency[podClass]);
-    return GreedyPacking.run(demand, tiers, weighted, allowance);
+    return GreedyPacking.run(new PartialPacking(demand.counts(), allowance), tiers, weighted);
   }
 
   /** The cost per pod if each class had nodes to itself; infinite if no offer suits it. */
@@ -110,13 +182,11 @@ public final class Packer {
   }
 
   private void correctValues(Packing packing) {
-    IdentityHashMap<Offer, NodeFiller> byOffer = new IdentityHashMap<>();
-    fillers.forEach(filler -> byOffer.put(filler.offer(), filler));
+
     double[] spent = new double[values.length];
     for (Packing.Lot lot : packing.lots()) {
       double nodeValue = lot.podClasses().stream().mapToDouble(podClass -> values[podClass]).sum();
-      double costPerValue =
-          lot.nodes() * requireNonNull(byOffer.get(lot.offer())).cost() / nodeValue;
+      double costPerValue = lot.nodes() * fillerOf(lot).cost() / nodeValue;
       lot.podClasses().forEach(podClass -> spent[podClass] += values[podClass] * costPerValue);
     }
     for (int podClass = 0; podClass < values.length; podClass++) {

@@ -1,0 +1,49 @@
+package io.nodekeel.engine.internal.purchase;
+
+import io.nodekeel.engine.internal.placement.Allowance;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A packing in the making: the nodes chosen so far, and the pods and allowance that they leave. */
+final class PartialPacking {
+  final int[] left;
+  private final Allowance allowance;
+  private final List<Packing.Lot> lots = new ArrayList<>();
+
+  PartialPacking(int[] counts, Allowance allowance) {
+    left = counts.clone();
+    this.allowance = allowance.copy();
+  }
+
+  PartialPacking copy() {
+    PartialPacking copy = new PartialPacking(left, allowance);
+    copy.lots.addAll(lots);
+    return copy;
+  }
+
+  int nodesAllowed(NodeFiller filler) {
+    return allowance.remaining(filler.offer().group());
+  }
+
+  /**
+   * Adds up to {@code most} nodes of the pattern, as far as pods and limits go, and says how many.
+   */
+  int add(Pattern pattern, int most) {
+    int nodes =
+        Math.min(most, Math.min(pattern.timesAvailable(left), nodesAllowed(pattern.filler())));
+    if (nodes > 0) {
+      add(new Packing.Lot(pattern.filler().offer(), nodes, pattern.podClasses()));
+    }
+    return nodes;
+  }
+
+  void add(Packing.Lot lot) {
+    lot.podClasses().forEach(podClass -> left[podClass] -= lot.nodes());
+    allowance.spend(lot.offer().group(), lot.nodes());
+    lots.add(lot);
+  }
+
+  Packing finish() {
+    return new Packing(lots, left.clone());
+  }
+}

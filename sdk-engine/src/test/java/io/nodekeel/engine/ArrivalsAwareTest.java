@@ -1,0 +1,154 @@
+package io.nodekeel.engine;
+
+import static io.nodekeel.engine.Shapes.G1;
+import static io.nodekeel.engine.Shapes.G4;
+import static io.nodekeel.engine.Shapes.G8;
+import static io.nodekeel.engine.Shapes.gpus;
+import static io.nodekeel.engine.Shapes.pod;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.api.cluster.PodShape;
+import io.nodekeel.api.cluster.Taint;
+import java.time.Duration;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Named;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** What the default policy does for the pods that it expects, going by those that came lately. */
+class ArrivalsAwareTest {
+  private final World world = new World();
+  private final FakeGroup small = world.group("small", G1).price(3).bounds(0, 20);
+  private final FakeGroup large = world.group("large", G8).price(24);
+  private int serial;
+
+  @Test
+  void oneIdleNodeOutstaysTheOthersWhilePodsKeepComing() {
+    runOnSmallNodes(4, Pod.Mobility.MOVABLE);
+    small.addNode();
+    small.addNode();
+
+    world.set("scale-down.replace", false).runMinutes(11);
+    assertThat(small.target).isEqualTo(5);
+    world.runMinutes(100);
+
+    assertThat(small.target).isEqualTo(4);
+  }
+
+  @Test
+  void notIfHeadroomIsOff() {
+    runOnSmallNodes(4, Pod.Mobility.MOVABLE);
+    small.addNode();
+
+    world.set("scale-down.headroom", false).runMinutes(11);
+
+    assertThat(small.target).isEqualTo(4);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"4, roomy", "3, small"})
+  void aMuchRoomierNodeThatCostsLittleMoreIsBoughtIfArrivalsWouldFillIt(
+      int recentPods, String group) {
+    world.group("roomy", G4).price(3.5);
+    runOnSmallNodes(recentPods, Pod.Mobility.MOVABLE);
+    world.step();
+    world.pend(1, gpus(1));
+
+    assertThat(world.increases()).isEqualTo(Map.of(group, 1));
+  }
+
+  @Test
+  void aLargeNodeIsClosedToSmallJobsAndTheyGetNodesOfTheirOwn() {
+    String node = closedLargeNode(Duration.ofHours(1));
+
+    pendJob(gpus(1));
+    world.runSeconds(5);
+
+    assertThat(world.cluster.taints(node)).containsExactly(Taint.CLOSED);
+    assertThat(small.target).isEqualTo(5);
+  }
+
+  static Stream<Named<Consumer<ArrivalsAwareTest>>> reasonsToReopen() {
+    return Stream.of(
+        Named.of("a large job", test -> test.pendJob(gpus(4))),
+        Named.of("a movable pod", test -> test.world.pend(1, gpus(1))),
+        Named.of(
+            "no small node to be had",
+            test -> {
+              test.world.autoscaler().brake(Brake.RELEASED.withMaxSize("small", 4));
+              test.pendJob(gpus(1));
+            }),
+        Named.of(
+            "a pod that the planner cannot place",
+            test -> test.pendJob(gpus(1).withUnevaluatedConstraint("magic"))),
+        Named.of(
+            "the brake", test -> test.world.autoscaler().brake(Brake.RELEASED.pausingScaleDown())),
+        Named.of("no more arrivals", test -> test.world.runMinutes(361)));
+  }
+
+  @ParameterizedTest
+  @MethodSource("reasonsToReopen")
+  void itOpensAgainAndNothingIsBought(Consumer<ArrivalsAwareTest> cause) {
+    String node = closedLargeNode(Duration.ofHours(1));
+
+    cause.accept(this);
+    world.runSeconds(5);
+
+    assertThat(world.cluster.taints(node)).isEmpty();
+    assertThat(world.decisions(Decision.Kind.GROW)).isEmpty();
+  }
+
+  @Test
+  void aNodeThatIsHeldForLongAnywayTakesSmallJobsBeforeAnyIsBought() {
+    String younger = closedLargeNode(Duration.ofHours(7));
+    String older = large.addNode(job(gpus(4), Duration.ofDays(3)));
+    world.runSeconds(15);
+
+    pendJob(gpus(1));
+    world.runSeconds(5);
+
+    assertThat(world.cluster.taints(older)).isEmpty();
+    assertThat(world.cluster.taints(younger)).containsExactly(Taint.CLOSED);
+    assertThat(world.decisions(Decision.Kind.GROW)).isEmpty();
+  }
+
+  @Test
+  void nothingIsClosedIfThatIsOff() {
+    world.set("scale-down.close", false);
+    runOnSmallNodes(4, Pod.Mobility.PROTECTED);
+    large.addNode(job(gpus(4), Duration.ofHours(1)));
+
+    world.runMinutes(5);
+
+    assertThat(world.cluster.writes).isEmpty();
+  }
+
+  private String closedLargeNode(Duration heldFor) {
+    runOnSmallNodes(4, Pod.Mobility.PROTECTED);
+    String node = large.addNode(job(gpus(4), heldFor));
+    world.runSeconds(5);
+    assertThat(world.cluster.taints(node)).containsExactly(Taint.CLOSED);
+    return node;
+  }
+
+  private void runOnSmallNodes(int pods, Pod.Mobility mobility) {
+    IntStream.range(0, pods)
+        .forEach(i -> small.addNode(job(gpus(1), Duration.ofMinutes(1)).mobility(mobility)));
+  }
+
+  private Pod.Builder job(PodShape shape, Duration age) {
+    return pod("job-" + ++serial, shape)
+        .createdAt(world.now.minus(age))
+        .mobility(Pod.Mobility.PROTECTED);
+  }
+
+  private void pendJob(PodShape shape) {
+    world.pend(1, shape, pod -> pod.mobility(Pod.Mobility.PROTECTED));
+  }
+}
