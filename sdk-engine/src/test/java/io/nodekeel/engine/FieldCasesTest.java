@@ -1,8 +1,5 @@
 package io.nodekeel.engine;
 
-import io.nodekeel.api.provider.CloudError;
-import io.nodekeel.api.provider.Instance;
-
 import static io.nodekeel.engine.Shapes.C16;
 import static io.nodekeel.engine.Shapes.G1;
 import static io.nodekeel.engine.Shapes.G4;
@@ -27,6 +24,8 @@ import io.nodekeel.api.cluster.Quota;
 import io.nodekeel.api.cluster.Resources;
 import io.nodekeel.api.cluster.Taint;
 import io.nodekeel.api.policy.Reason;
+import io.nodekeel.api.provider.CloudError;
+import io.nodekeel.api.provider.Instance;
 import io.nodekeel.api.provider.Resize;
 import java.util.List;
 import java.util.Map;
@@ -184,54 +183,62 @@ class FieldCasesTest {
   }
 
   @Test
-void case11AStockoutThatTheCloudReports() {
-  FakeGroup preferred = world.set("groups.s.priority", 1).group("s", G8);
-  FakeGroup other = world.group("d", G8);
-  world.pend(2, gpus(8));
-  world.runSeconds(20);
-  for (int i = 0; i < 2; i++) {
-    String id = preferred.addInstance();
-    preferred.instances.put(id, Instance.of(id, Instance.State.CREATING).withError(new CloudError(CloudError.Kind.OUT_OF_CAPACITY, "none")));
+  void case11AStockoutThatTheCloudReports() {
+    FakeGroup preferred = world.set("groups.s.priority", 1).group("s", G8);
+    FakeGroup other = world.group("d", G8);
+    world.pend(2, gpus(8));
+    world.runSeconds(20);
+    for (int i = 0; i < 2; i++) {
+      String id = preferred.addInstance();
+      preferred.instances.put(
+          id,
+          Instance.of(id, Instance.State.CREATING)
+              .withError(new CloudError(CloudError.Kind.OUT_OF_CAPACITY, "none")));
+    }
+
+    world.runSeconds(11);
+
+    assertThat(List.of(preferred.target, other.target)).containsExactly(0, 2);
+    assertThat(world.codes(Decision.Kind.BACK_OFF)).containsExactly(Reason.Code.OUT_OF_CAPACITY);
   }
 
-  world.runSeconds(11);
+  @Test
+  void case12ASilentStockout() {
+    FakeGroup preferred = world.set("groups.s.priority", 1).group("s", G8);
+    FakeGroup other = world.group("d", G8);
+    world.pend(2, gpus(8));
+    world.runSeconds(899);
+    assertThat(List.of(preferred.target, other.target)).containsExactly(2, 0);
 
-  assertThat(List.of(preferred.target, other.target)).containsExactly(0, 2);
-  assertThat(world.codes(Decision.Kind.BACK_OFF)).containsExactly(Reason.Code.OUT_OF_CAPACITY);
-}
+    PassResult result = world.runSeconds(5);
 
-@Test
-void case12ASilentStockout() {
-  FakeGroup preferred = world.set("groups.s.priority", 1).group("s", G8);
-  FakeGroup other = world.group("d", G8);
-  world.pend(2, gpus(8));
-  world.runSeconds(899);
-  assertThat(List.of(preferred.target, other.target)).containsExactly(2, 0);
-
-  PassResult result = world.runSeconds(5);
-
-  assertThat(List.of(preferred.target, other.target)).containsExactly(0, 2);
-  assertThat(result.snapshot().groups().get("s").upcoming()).isZero();
-}
-
-@Test
-void case14BrokenNewNodesDoNotShrinkTheGoodOnes() {
-  FakeGroup a = world.group("a", C16);
-  List<String> good = IntStream.range(0, 5).mapToObj(i -> a.addNode(pod("busy-" + i, cpus(16)))).toList();
-  world.pend(2, cpus(16));
-
-  for (int minute = 0; minute < 180; minute++) {
-    world.runMinutes(1);
-    while (a.instances.size() < a.target) { a.addInstance(); }
-    assertThat(a.instances).containsKeys(good.toArray(String[]::new));
-    assertThat(a.target).isIn(5, 7);
+    assertThat(List.of(preferred.target, other.target)).containsExactly(0, 2);
+    assertThat(result.snapshot().groups().get("s").upcoming()).isZero();
   }
 
-  assertThat(a.deletions).hasSizeGreaterThan(2).allMatch(deletion -> deletion.providerIds().size() == 2);
-  assertThat(world.decisions(Decision.Kind.BACK_OFF)).hasSameSizeAs(a.deletions);
-}
+  @Test
+  void case14BrokenNewNodesDoNotShrinkTheGoodOnes() {
+    FakeGroup a = world.group("a", C16);
+    List<String> good =
+        IntStream.range(0, 5).mapToObj(i -> a.addNode(pod("busy-" + i, cpus(16)))).toList();
+    world.pend(2, cpus(16));
 
-@Test
+    for (int minute = 0; minute < 180; minute++) {
+      world.runMinutes(1);
+      while (a.instances.size() < a.target) {
+        a.addInstance();
+      }
+      assertThat(a.instances).containsKeys(good.toArray(String[]::new));
+      assertThat(a.target).isIn(5, 7);
+    }
+
+    assertThat(a.deletions)
+        .hasSizeGreaterThan(2)
+        .allMatch(deletion -> deletion.providerIds().size() == 2);
+    assertThat(world.decisions(Decision.Kind.BACK_OFF)).hasSameSizeAs(a.deletions);
+  }
+
+  @Test
   void case15NoLongerEmpty() {
     FakeGroup a = world.group("a", C16);
     String node = a.addNode();
@@ -303,34 +310,36 @@ void case14BrokenNewNodesDoNotShrinkTheGoodOnes() {
   }
 
   @Test
-void case19OneBrokenGroup() {
-  FakeGroup a = world.group("a", G8);
-  FakeGroup b = world.group("b", G1);
-  FakeGroup c = world.group("c", C16);
-  a.addNode();
-  c.addNode();
-  a.onRefresh = FakeGroup.failing(CloudError.Kind.TRANSIENT);
-  world.pend(1, selecting(gpus(1), "pool", "b"));
-  world.set("groups.b.template.labels", "pool=b");
+  void case19OneBrokenGroup() {
+    FakeGroup a = world.group("a", G8);
+    FakeGroup b = world.group("b", G1);
+    FakeGroup c = world.group("c", C16);
+    a.addNode();
+    c.addNode();
+    a.onRefresh = FakeGroup.failing(CloudError.Kind.TRANSIENT);
+    world.pend(1, selecting(gpus(1), "pool", "b"));
+    world.set("groups.b.template.labels", "pool=b");
 
-  world.runSeconds(610);
+    world.runSeconds(610);
 
-  assertThat(List.of(a.target, b.target, c.target)).containsExactly(1, 1, 0);
-  assertThat(world.decisions(Decision.Kind.FAILURE)).extracting(Decision::subject).containsExactly("a");
-}
+    assertThat(List.of(a.target, b.target, c.target)).containsExactly(1, 1, 0);
+    assertThat(world.decisions(Decision.Kind.FAILURE))
+        .extracting(Decision::subject)
+        .containsExactly("a");
+  }
 
-@Test
-void case20AFloodOfPendingPods() {
-  FakeGroup a = world.group("a", C16).bounds(0, 1000);
-  IntStream.range(0, 30).forEach(i -> a.addNode(pod("busy-" + i, cpus(16))));
-  world.pend(8000, cpus(1));
+  @Test
+  void case20AFloodOfPendingPods() {
+    FakeGroup a = world.group("a", C16).bounds(0, 1000);
+    IntStream.range(0, 30).forEach(i -> a.addNode(pod("busy-" + i, cpus(16))));
+    world.pend(8000, cpus(1));
 
-  world.runMinutes(2);
+    world.runMinutes(2);
 
-  assertThat(a.resizes).extracting(Resize::to).containsExactly(530);
-}
+    assertThat(a.resizes).extracting(Resize::to).containsExactly(530);
+  }
 
-private static PodShape withDisk(long gib) {
+  private static PodShape withDisk(long gib) {
     return PodShape.of(
         Resources.ofMib(1000, 1024).with("ephemeral-storage", gib << 30), GpuRequest.NONE);
   }

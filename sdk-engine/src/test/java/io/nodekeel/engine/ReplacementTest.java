@@ -54,7 +54,7 @@ class ReplacementTest {
     for (int i = 0; i < 4; i++) {
       small.addNode(pod("x" + i, gpus(1)));
     }
-    world.runMinutes(119);
+    world.runMinutes(59);
     assertThat(medium.target).isZero();
     stepUntilItGrows(medium);
 

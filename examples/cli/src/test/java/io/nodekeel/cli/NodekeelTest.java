@@ -100,7 +100,7 @@ class NodekeelTest {
   @Test
   void providersListsNamesFirstAndThenSettings() {
     assertThat(Run.of("providers").succeeded())
-        .startsWith("simulated" + System.lineSeparator())
+        .startsWith(String.join(System.lineSeparator(), "gcp", "nebius", "simulated", ""))
         .contains("provider.groups-file");
   }
 

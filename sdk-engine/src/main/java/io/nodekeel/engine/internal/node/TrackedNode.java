@@ -118,7 +118,7 @@ final class TrackedNode {
               Optional.ofNullable(removalFailedAt),
               measures);
     }
-    if (phase == NodeView.Phase.READY && member != null) {
+    if ((phase == NodeView.Phase.READY || (phase == NodeView.Phase.CLOSED && !node.cordoned())) && member != null) {
       if (!hasBeenReady) {
         member.group().nodeArrived(node, seenStarting);
       }
@@ -136,20 +136,19 @@ final class TrackedNode {
       return NodeView.Phase.REMOVING;
     } else if (instance == Instance.State.REPAIRING) {
       return NodeView.Phase.REPAIRING;
-    } else if (own.isPresent()) {
-      return NodeView.Phase.CLOSED;
-    } else if (node.cordoned()) {
-      return NodeView.Phase.UNAVAILABLE;
-    } else if (instance == Instance.State.STOPPED) {
-      return NodeView.Phase.UNHEALTHY;
     }
-    if (member == null) {
-      return node.ready() ? NodeView.Phase.READY : NodeView.Phase.UNHEALTHY;
-    }
-    return phaseIn(member.group(), pass);
-  }
+NodeView.Phase open = phaseIfOpen(instance, pass);
+return own.isPresent() && (open != NodeView.Phase.UNHEALTHY || member == null) ? NodeView.Phase.CLOSED : open;
+}
 
-  private NodeView.Phase phaseIn(ManagedGroup group, Pass pass) {
+private NodeView.Phase phaseIfOpen(Instance.State instance, Pass pass) {
+if (node.cordoned()) { return NodeView.Phase.UNAVAILABLE; }
+else if (instance == Instance.State.STOPPED) { return NodeView.Phase.UNHEALTHY; }
+else if (member == null) { return node.ready() ? NodeView.Phase.READY : NodeView.Phase.UNHEALTHY; }
+return phaseIn(member.group(), pass);
+}
+
+private NodeView.Phase phaseIn(ManagedGroup group, Pass pass) {
     Optional<NodeShape> promised = group.promisedShape();
     boolean works = node.ready() && hasItsGpus(promised);
     if (hasBeenReady) {

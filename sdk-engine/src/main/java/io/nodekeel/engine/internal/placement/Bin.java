@@ -50,7 +50,7 @@ public final class Bin {
         null,
         new Assignment.NewNode(group.id(), index),
         group,
-        new Measures(empty, 0, true, false, Instant.MIN),
+        new Measures(empty, 0, true, false, Instant.MIN, Integer.MAX_VALUE),
         true);
   }
 

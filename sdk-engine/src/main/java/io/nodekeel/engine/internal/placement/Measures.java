@@ -12,9 +12,10 @@ import java.time.Instant;
  * @param drained whether it has no pods but those bound to it
  * @param held whether it, or a pod on it, must not be disturbed
  * @param newestPod when the youngest of its pods was created
+ * @param lowestPriority that of the first pod that a scheduler would preempt
  */
 public record Measures(
-    Room room, double utilization, boolean drained, boolean held, Instant newestPod) {
+    Room room, double utilization, boolean drained, boolean held, Instant newestPod, int lowestPriority) {
   /** A node view that carries its measures. */
   public interface Carrier {
     Measures measures();
@@ -34,7 +35,7 @@ public record Measures(
         needed.utilization(),
         Evictions.isDrained(node),
         Evictions.hold(node).isPresent(),
-        node.pods().stream().map(Pod::createdAt).reduce(Instant.MIN, Comparators::max));
+        node.pods().stream().map(Pod::createdAt).reduce(Instant.MIN, Comparators::max), node.pods().stream().filter(pod -> pod.mobility() != Pod.Mobility.NODE_BOUND && !Evictions.isExpendable(pod)).mapToInt(Pod::priority).min().orElse(Integer.MAX_VALUE));
   }
 
   public static Measures of(NodeView view) {

@@ -99,7 +99,10 @@ public final class Room {
         : shape.toBuilder().taints(others).build();
   }
 
-  public NodeShape shape() {
+  /** The same node with nothing on it. */
+public Room vacated() { return bare(shape); }
+
+public NodeShape shape() {
     return shape;
   }
 

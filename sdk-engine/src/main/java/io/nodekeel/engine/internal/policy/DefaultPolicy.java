@@ -27,7 +27,7 @@ public record DefaultPolicy(
     implements ScalingPolicy {
   @Override
   public ScalingPlan plan(ClusterSnapshot snapshot, PolicyContext context) {
-    Draft draft = new Draft(snapshot, context, keepsHeadroom);
+    Draft draft = new Draft(snapshot, context, batchDelay, keepsHeadroom);
     ScaleUp scaleUp = new ScaleUp(draft);
     scaleUp.planPendingPods();
     Closures closures = new Closures(draft, closes);

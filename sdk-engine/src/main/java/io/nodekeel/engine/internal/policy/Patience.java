@@ -1,5 +1,7 @@
 package io.nodekeel.engine.internal.policy;
 
+import io.nodekeel.api.cluster.PodShape;
+
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
 import io.nodekeel.api.cluster.Pod;
@@ -16,12 +18,15 @@ import java.util.Map;
  */
 final class Patience {
   /** The extension for a node that one typical pod fills, in unneeded-times. */
-  private static final double LONGEST_EXTENSION = 10;
+  private static final double LONGEST_EXTENSION = 9;
 
   /** The share of a group's nodes that may be headroom; at least one. */
   private static final double HEADROOM = 0.01;
 
-  private final Draft draft;
+  /** An extension in which fewer suitable pods are expected is not worth its cost. */
+private static final int FEWEST_ARRIVALS = 1;
+
+private final Draft draft;
   private final Closures closures;
   private final Map<String, Duration> extensions = new HashMap<>();
   private final Multiset<String> granted = HashMultiset.create();
@@ -47,15 +52,12 @@ final class Patience {
         || closures.isAtRisk(group)) {
       return Duration.ZERO;
     }
-    double worth =
-        sample.stream()
-                .map(Pod::shape)
-                .filter(shape -> draft.market.suits(group, shape))
-                .mapToDouble(draft.market::fairCost)
-                .sum()
-            / sample.size();
-    double share = Math.min(1, worth / draft.market.cost(group, group.template().get()));
-    return Duration.ofSeconds(
+    List<PodShape> suited = sample.stream().map(Pod::shape).filter(shape -> draft.market.suits(group, shape)).toList();
+double worth = suited.stream().mapToDouble(draft.market::fairCost).sum() / sample.size();
+double share = Math.min(1, worth / draft.market.cost(group, group.template().get()));
+    Duration extension = Duration.ofSeconds(
         (long) (group.options().unneededTime().toSeconds() * LONGEST_EXTENSION * Math.sqrt(share)));
+Duration sampled = Duration.between(sample.get(0).createdAt(), draft.context.now());
+return extension.multipliedBy(suited.size()).compareTo(sampled.multipliedBy(FEWEST_ARRIVALS)) >= 0 ? extension : Duration.ZERO;
   }
 }

@@ -106,7 +106,7 @@ final class Placer {
     }
     Demand demand = new Demand(pods);
     List<Offer> offers = offersIn(scope);
-    Packing packing = Packer.pack(demand, offers, draft.allowance);
+    Packing packing = Packer.pack(demand, offers, draft.allowance, draft.wouldBuyFor(pods));
     if (!acceptable.test(packing, demand)) {
       return false;
     }

@@ -56,7 +56,7 @@ final class Replacements {
    * Moving a pod is taken to cost as much as running it for this long, which the saving has to
    * repay.
    */
-  private static final double COST_OF_MOVING_HOURS = 2;
+  private static final double COST_OF_MOVING_HOURS = 1;
 
   private static final int MOST_NODES_AT_ONCE = 4;
 
@@ -215,7 +215,7 @@ final class Replacements {
     return !pods.isEmpty();
   }
 
-  /** Tries the node alone, and then with more and more of the others of its kind. */
+  /** Tries the node alone, and then with more and more others of its kind that are not too young to repay. */
   private Optional<Option> bestAround(Candidate seed, List<Candidate> candidates) {
     List<Candidate> old = Lists.newArrayList(seed);
     Iterator<Candidate> others =
@@ -224,7 +224,7 @@ final class Replacements {
                 other ->
                     !other.bin().equals(seed.bin())
                         && hasGpus(other) == hasGpus(seed)
-                        && isStillFree(other))
+                        && isStillFree(other) && (other.settledHours() >= seed.settledHours() || repaysTheMoves(other.waste(), List.of(other))))
             .iterator();
     Option best = null;
     while (true) {

@@ -73,12 +73,12 @@ public final class Packer {
     Arrays.fill(urgency, 1);
   }
 
-  /** Packs as much of the demand as the allowance permits, which is left as it is. */
-  public static Packing pack(Demand demand, List<Offer> offers, Allowance allowance) {
-    return new Packer(demand, offers, allowance).search();
-  }
+  /** Packs as much of the demand as the allowance permits, which is left as it is.
+ *
+ * @param thorough whether a large packing is worth seconds, as it is not if it will only be compared
+ */ public static Packing pack(Demand demand, List<Offer> offers, Allowance allowance, boolean thorough) { return new Packer(demand, offers, allowance).search(thorough); }
 
-  private Packing search() {
+  private Packing search(boolean thorough) {
     Packing latest = packOnce();
     Packing best = latest;
     double goodEnough = leastPossibleCost() * (1 + NEGLIGIBLE);
@@ -94,7 +94,7 @@ public final class Packer {
         bestRound = round;
       }
     }
-    return isWithin(best, goodEnough) ? best : improved(best);
+    return !thorough || isWithin(best, goodEnough) ? best : improved(best);
   }
 
   private static boolean isWithin(Packing packing, double cost) {
