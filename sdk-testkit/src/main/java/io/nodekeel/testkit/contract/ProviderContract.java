@@ -187,6 +187,30 @@ public abstract class ProviderContract {
   }
 
   @Test
+  final void repeatedAtomicGrowthBuysOnce() throws CloudException {
+    Resize request = atomicGrowth(0, 3);
+    group.grow(request);
+    restart();
+    group.grow(request);
+
+    assertEquals(3, live(driver.settle()).size());
+  }
+
+  @Test
+  final void waitingAtomicGrowthCanBeWithdrawnAfterARestart() throws CloudException {
+    Resize request = atomicGrowth(1, 4);
+    List<String> running = driver.fill(1);
+    inject(Fault.NO_NEW_INSTANCES);
+    group.grow(request);
+    restart();
+
+    group.withdraw(resize(4, 1));
+    cloud.heal();
+
+    driver.settleWith(running, BEST_EFFORT_WITHDRAWAL);
+  }
+
+  @Test
   final void refusesToWithdrawAnInstance() throws CloudException {
     List<String> running = driver.fill(2);
 
@@ -409,6 +433,12 @@ public abstract class ProviderContract {
 
   private Driver other() throws CloudException {
     return new Driver(cloud, provider, otherGroupId);
+  }
+
+  private Resize atomicGrowth(int from, int to) throws CloudException {
+    assumeTrue(
+        group.refresh().has(GroupState.Trait.ATOMIC_GROWTH), "the group has no atomic growth");
+    return resize(from, to).atomically();
   }
 
   private void inject(Fault fault) {

@@ -11,6 +11,8 @@ enum Flaw {
   RETRIES_BY_ADDING("growthWhoseReplyWasLostBuysOnce"),
   OVERWRITES_THE_TARGET("growthFromAnotherSizeIsAConflict"),
   WITHDRAWS_NOTHING("withdrawsGrowthThatBroughtNoInstance"),
+  QUEUES_EVERY_ATOMIC_REQUEST("repeatedAtomicGrowthBuysOnce"),
+  NEVER_CANCELS_ATOMIC_GROWTH("waitingAtomicGrowthCanBeWithdrawnAfterARestart"),
   WITHDRAWS_INSTANCES("refusesToWithdrawAnInstance"),
   LETS_THE_CLOUD_CHOOSE("deletesTheNamedInstance"),
   LOSES_AN_INSTANCE_IN_SILENCE("deletesTheNamedInstance"),

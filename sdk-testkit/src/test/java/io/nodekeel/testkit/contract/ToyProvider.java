@@ -116,7 +116,7 @@ final class ToyProvider implements CloudProvider {
           .traits(
               has(Flaw.LOSES_AN_INSTANCE_IN_SILENCE)
                   ? Set.of(GroupState.Trait.BEST_EFFORT_DELETION)
-                  : Set.of())
+                  : Set.of(GroupState.Trait.ATOMIC_GROWTH))
           .build();
     }
 
@@ -126,7 +126,8 @@ final class ToyProvider implements CloudProvider {
       if (request.to() > pool.max && !has(Flaw.IGNORES_THE_MAXIMUM)) {
         throw new CloudException(Kind.INVALID, "above the maximum");
       }
-      if (has(Flaw.ADDS_TO_THE_TARGET)) {
+      if (has(Flaw.ADDS_TO_THE_TARGET)
+          || (request.atomic() && has(Flaw.QUEUES_EVERY_ATOMIC_REQUEST))) {
         pool.target += request.to() - request.from();
         return;
       }
@@ -143,7 +144,7 @@ final class ToyProvider implements CloudProvider {
         throw new CloudException(Kind.INVALID, "below the minimum");
       } else if (request.to() < pool.machines.size() && !has(Flaw.WITHDRAWS_INSTANCES)) {
         throw new CloudException(Kind.CONFLICT, "the machines exist");
-      } else if (!has(Flaw.WITHDRAWS_NOTHING)) {
+      } else if (!has(Flaw.WITHDRAWS_NOTHING) && !has(Flaw.NEVER_CANCELS_ATOMIC_GROWTH)) {
         resize(request);
       }
     }

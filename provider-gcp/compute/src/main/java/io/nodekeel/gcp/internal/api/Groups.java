@@ -1,0 +1,119 @@
+package io.nodekeel.gcp.internal.api;
+
+import com.google.cloud.compute.v1.InstanceGroupManager;
+import com.google.cloud.compute.v1.InstanceGroupManagerVersion;
+import com.google.cloud.compute.v1.ManagedInstance;
+import com.google.cloud.compute.v1.PerInstanceConfig;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Lists;
+import io.nodekeel.api.provider.CloudException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/**
+ * Managed instance groups, zonal or regional. A change takes an <em>intent</em>: a text that is the
+ * same on each repeat of it, and on no other change.
+ */
+public final class Groups {
+  /** The most instances that one call may name. */
+  private static final int BATCH = 1000;
+
+  private final GroupCalls zonal;
+  private final GroupCalls regional;
+  private final Operations operations;
+
+  Groups(Transport transport, Operations operations) {
+    zonal = new ZonalCalls(transport);
+    regional = new RegionalCalls(transport);
+    this.operations = operations;
+  }
+
+  /** Standby VMs are listed among the instances, so they count. */
+  public static int sizeOf(InstanceGroupManager group) {
+    return group.getTargetSize() + group.getTargetStoppedSize() + group.getTargetSuspendedSize();
+  }
+
+  /** The path of the template for new VMs. During a canary, that of the version without a size. */
+  public static String templateOf(InstanceGroupManager group) {
+    return Links.path(
+        group.getVersionsList().stream()
+            .filter(
+                version ->
+                    !version.getTargetSize().hasFixed() && !version.getTargetSize().hasPercent())
+            .map(InstanceGroupManagerVersion::getInstanceTemplate)
+            .findFirst()
+            .orElse(group.getInstanceTemplate()));
+  }
+
+  /** The zones in which the group makes VMs, sorted. */
+  public static List<String> zonesOf(GroupName name, InstanceGroupManager group) {
+    return name.location().isZone()
+        ? List.of(name.location().name())
+        : group.getDistributionPolicy().getZonesList().stream()
+            .map(zone -> Links.lastPart(zone.getZone()))
+            .sorted()
+            .toList();
+  }
+
+  public ImmutableList<InstanceGroupManager> list(Location location) throws CloudException {
+    return (location.isZone() ? zonal : regional).list(location);
+  }
+
+  public InstanceGroupManager get(GroupName group) throws CloudException {
+    return calls(group).get(group);
+  }
+
+  public ImmutableList<Member> members(GroupName group) throws CloudException {
+    // A member may be on two pages if the group changes between them.
+    Map<String, Member> members = new LinkedHashMap<>();
+    for (ManagedInstance listed : calls(group).listInstances(group)) {
+      Member member = Member.of(group, listed);
+      members.put(member.link(), member);
+    }
+    return ImmutableList.copyOf(members.values());
+  }
+
+  public void insert(GroupName group, InstanceGroupManager resource, String intent)
+      throws CloudException {
+    operations.run(intent, id -> calls(group).insert(group, resource, id));
+  }
+
+  public void delete(GroupName group, String intent) throws CloudException {
+    operations.run(intent, id -> calls(group).delete(group, id));
+  }
+
+  public void setTemplate(GroupName group, String template, String intent) throws CloudException {
+    operations.run(intent, id -> calls(group).setTemplate(group, template, id));
+  }
+
+  public void createInstances(GroupName group, List<String> names, String intent)
+      throws CloudException {
+    for (List<String> batch : Lists.partition(names, BATCH)) {
+      List<PerInstanceConfig> configs =
+          batch.stream().map(name -> PerInstanceConfig.newBuilder().setName(name).build()).toList();
+      operations.run(intent + batch, id -> calls(group).createInstances(group, configs, id));
+    }
+  }
+
+  /** Lowers the target size by as many as were still members. */
+  public void deleteInstances(GroupName group, List<Member> members, String intent)
+      throws CloudException {
+    // One call cannot mix links and bare names.
+    Map<Boolean, List<String>> byForm =
+        members.stream()
+            .map(Member::link)
+            .sorted()
+            .collect(Collectors.partitioningBy(link -> link.contains("/")));
+    for (List<String> links : byForm.values()) {
+      for (List<String> batch : Lists.partition(links, BATCH)) {
+        operations.run(intent + batch, id -> calls(group).deleteInstances(group, batch, id));
+      }
+    }
+  }
+
+  private GroupCalls calls(GroupName group) {
+    return group.location().isZone() ? zonal : regional;
+  }
+}

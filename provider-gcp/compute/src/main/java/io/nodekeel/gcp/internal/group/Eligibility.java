@@ -1,0 +1,44 @@
+package io.nodekeel.gcp.internal.group;
+
+import com.google.cloud.compute.v1.InstanceGroupManager;
+import io.nodekeel.gcp.internal.api.GroupName;
+import io.nodekeel.gcp.internal.api.Links;
+import java.util.Optional;
+
+/** What a group's configuration allows. */
+final class Eligibility {
+  private Eligibility() {}
+
+  /** Why the group must be left alone: mostly, because something else adds and removes its VMs. */
+  static Optional<String> objection(
+      GroupName name, InstanceGroupManager group, Blueprint blueprint, GroupSettings settings) {
+    if (settings.minSize() > settings.maxSize()) {
+      return Optional.of("its min-size is above its max-size");
+    } else if (!group.getStatus().getAutoscaler().isEmpty()) {
+      return Optional.of(
+          "the Compute Engine autoscaler "
+              + Links.lastPart(group.getStatus().getAutoscaler())
+              + " is attached to it; delete that first");
+    } else if (!name.location().isZone()
+        && !group.getUpdatePolicy().getInstanceRedistributionType().equals("NONE")) {
+      return Optional.of(
+          "Compute would delete busy VMs to balance its zones; set its instance redistribution type to NONE");
+    } else if (blueprint.ofGke() && !settings.allowGke()) {
+      return Optional.of(
+          "it belongs to a GKE node pool; turn off that pool's autoscaling, then set allow-gke");
+    } else if (blueprint.fixedSize()) {
+      return Optional.of(
+          "its MachinePool sets its size; annotate that with cluster.x-k8s.io/replicas-managed-by");
+    }
+    return Optional.empty();
+  }
+
+  static boolean takesResizeRequests(
+      GroupName name, InstanceGroupManager group, Blueprint blueprint) {
+    return name.location().isZone()
+        && blueprint.queues()
+        && group.getInstanceLifecyclePolicy().getDefaultActionOnFailure().equals("DO_NOTHING")
+        && !group.getUpdatePolicy().getType().equals("PROACTIVE")
+        && !group.getStandbyPolicy().getMode().equals("SCALE_OUT_POOL");
+  }
+}

@@ -1,0 +1,311 @@
+package io.nodekeel.gcp.internal.group;
+
+import static io.nodekeel.api.provider.CloudError.Kind.CONFLICT;
+import static io.nodekeel.api.provider.CloudError.Kind.INVALID;
+import static java.util.stream.Collectors.toSet;
+
+import com.google.cloud.compute.v1.InstanceGroupManager;
+import com.google.cloud.compute.v1.InstanceGroupManagerResizeRequest;
+import io.nodekeel.api.provider.CloudError;
+import io.nodekeel.api.provider.CloudException;
+import io.nodekeel.api.provider.Deletion;
+import io.nodekeel.api.provider.GroupState;
+import io.nodekeel.api.provider.Instance;
+import io.nodekeel.api.provider.InstanceCache;
+import io.nodekeel.api.provider.NodeGroup;
+import io.nodekeel.api.provider.Resize;
+import io.nodekeel.gcp.internal.api.ComputeApi;
+import io.nodekeel.gcp.internal.api.GroupName;
+import io.nodekeel.gcp.internal.api.Groups;
+import io.nodekeel.gcp.internal.api.Location;
+import io.nodekeel.gcp.internal.api.Member;
+import io.nodekeel.gcp.internal.api.ProviderId;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One managed instance group. It never sets a size: growth adds instances under names that follow
+ * from the request's key, and shrinking names those that go. A repeated or outdated request can
+ * therefore neither buy twice nor let Compute choose a victim.
+ */
+final class GcpGroup implements NodeGroup {
+  private static final Logger log = LoggerFactory.getLogger(GcpGroup.class);
+  private static final Duration LISTING_LAG = Duration.ofSeconds(15);
+
+  private final ComputeApi api;
+  private final GroupName name;
+  private final String id;
+  private final GroupSettings settings;
+  private final InstanceCache cache;
+  private final GrowthQueue queue;
+  private @Nullable Blueprint lastBlueprint;
+
+  /**
+   * The group just now.
+   *
+   * @param staying the listed members that neither Compute nor we know to be on their way out
+   * @param contents the listing, with our recent changes laid over it
+   */
+  private record Reading(
+      InstanceGroupManager group,
+      Blueprint blueprint,
+      boolean atomic,
+      List<Member> staying,
+      InstanceCache.Contents contents) {
+    int size() {
+      return contents.targetSize();
+    }
+
+    List<Member> unfulfilled() {
+      return staying.stream().filter(Member::isUnfulfilled).toList();
+    }
+  }
+
+  GcpGroup(ComputeApi api, GroupName name, GroupSettings settings, Clock clock) {
+    this.api = api;
+    this.name = name;
+    this.settings = settings;
+    id = idOf(name);
+    cache = new InstanceCache(clock, LISTING_LAG);
+    queue = new GrowthQueue(api.resizeRequests(), name, clock);
+  }
+
+  /** Names are unique only within a location, and never have an underscore. */
+  static String idOf(GroupName name) {
+    return name.name() + "_" + name.location().name();
+  }
+
+  @Override
+  public String id() {
+    return id;
+  }
+
+  @Override
+  public synchronized GroupState refresh() throws CloudException {
+    Reading now = read();
+    Blueprint blueprint = now.blueprint();
+    GroupState.Builder state =
+        GroupState.builder(settings.minSize(), settings.maxSize())
+            .contents(now.contents())
+            .capacityType(blueprint.capacityType())
+            .quotaPool(blueprint.quotaPool())
+            .traits(now.atomic() ? Set.of(GroupState.Trait.ATOMIC_GROWTH) : Set.of());
+    // With instance flexibility, Compute chooses the machine type.
+    if (now.group().getInstanceFlexibilityPolicy().getInstanceSelectionsCount() == 0) {
+      blueprint.shape().ifPresent(state::template);
+    }
+    settings.pricePerHour().ifPresent(state::pricePerHour);
+    queue.pause().ifPresent(state::growthPause);
+    queue
+        .failure()
+        .ifPresent(failure -> state.growthFailure(failure.occurredAt(), failure.error()));
+    return state.build();
+  }
+
+  @Override
+  public synchronized void advance() {
+    try {
+      queue.tidy();
+    } catch (CloudException e) {
+      log.debug("An old resize request of {} stays for now: {}", name, e.error());
+    }
+  }
+
+  @Override
+  public synchronized void grow(Resize request) throws CloudException {
+    if (request.to() < request.from() || request.to() > settings.maxSize()) {
+      throw new CloudException(
+          INVALID, name + " cannot grow " + request + "; its max-size is " + settings.maxSize());
+    }
+    Reading now = read();
+    if (now.size() == request.to() || queue.has(request)) {
+      return;
+    }
+    if (now.atomic()) {
+      expectSize(now, request.from());
+      Optional<String> pause = queue.pause();
+      if (pause.isPresent()) {
+        throw new CloudException(CONFLICT, pause.get());
+      }
+      queue.add(request);
+    } else if (request.atomic()) {
+      throw new CloudException(CONFLICT, name + " takes no resize requests");
+    } else {
+      createMissing(now, request);
+    }
+    cache.recordTarget(id, request.to());
+  }
+
+  private void createMissing(Reading now, Resize request) throws CloudException {
+    Set<String> present = now.staying().stream().map(Member::name).collect(toSet());
+    List<String> missing =
+        Names.ofInstances(now.group().getBaseInstanceName(), request).stream()
+            .filter(instance -> !present.contains(instance))
+            .toList();
+    // An earlier attempt may have got only some of its batches through.
+    expectSize(now, request.to() - missing.size());
+    api.groups().createInstances(name, missing, request.key());
+  }
+
+  @Override
+  public synchronized void withdraw(Resize request) throws CloudException {
+    if (request.to() > request.from() || request.to() < settings.minSize()) {
+      throw new CloudException(
+          INVALID, name + " cannot shrink " + request + "; its min-size is " + settings.minSize());
+    }
+    Reading now = read();
+    if (now.size() == request.to()) {
+      return;
+    }
+    expectSize(now, request.from());
+    int count = request.from() - request.to();
+    Optional<InstanceGroupManagerResizeRequest> open = queue.open();
+    if (open.isPresent() && count <= open.get().getResizeBy()) {
+      cancel(now, open.get());
+      return;
+    }
+    List<Member> unfulfilled = now.unfulfilled();
+    if (open.isPresent() || unfulfilled.size() < count) {
+      throw new CloudException(
+          CONFLICT, name + " has fewer than " + count + " instances that still await a VM");
+    }
+    deleteMembers(
+        unfulfilled.stream()
+            .sorted(Comparator.comparing(member -> member.error().isEmpty()))
+            .limit(count)
+            .toList(),
+        request.key());
+    cache.recordTarget(id, request.to());
+  }
+
+  @Override
+  public synchronized Map<String, CloudError> delete(Deletion request) throws CloudException {
+    Reading now = read();
+    Map<String, Member> members = new HashMap<>();
+    now.staying()
+        .forEach(member -> member.id().ifPresent(own -> members.put(own.toString(), member)));
+    Map<String, CloudError> refused = new LinkedHashMap<>();
+    List<Member> chosen = new ArrayList<>();
+    for (String providerId : request.providerIds()) {
+      Member member = members.get(providerId);
+      if (member != null) {
+        chosen.add(member);
+      } else if (cache.find(providerId).isEmpty() && !isGone(providerId)) {
+        refused.put(
+            providerId, new CloudError(INVALID, providerId + " is not an instance of " + name));
+      }
+    }
+    Optional<InstanceGroupManagerResizeRequest> open = queue.open();
+    if (open.isPresent() && chosen.removeIf(Member::isUnfulfilled)) {
+      cancel(now, open.get());
+    }
+    if (!chosen.isEmpty()) {
+      deleteMembers(chosen, request.key());
+    }
+    return refused;
+  }
+
+  /** Tells a VM that was deleted from one that was never ours. */
+  private boolean isGone(String providerId) throws CloudException {
+    Optional<ProviderId> vm = ProviderId.parse(providerId);
+    Location own = name.location();
+    return vm.isPresent()
+        && vm.get().project().equals(own.project())
+        && (vm.get().zone().equals(own.name()) || vm.get().zone().startsWith(own.name() + "-"))
+        && !api.exists(vm.get());
+  }
+
+  private void cancel(Reading now, InstanceGroupManagerResizeRequest request)
+      throws CloudException {
+    queue.cancel(request);
+    cache.recordDeleted(id, providerIds(now.unfulfilled()));
+    cache.recordTarget(id, Math.max(0, now.size() - request.getResizeBy()));
+  }
+
+  private void deleteMembers(List<Member> members, String key) throws CloudException {
+    api.groups().deleteInstances(name, members, key);
+    cache.recordDeleted(id, providerIds(members));
+  }
+
+  private Reading read() throws CloudException {
+    InstanceCache.Listing listing = cache.startListing();
+    InstanceGroupManager group = api.groups().get(name);
+    Blueprint blueprint = blueprintOf(group);
+    Optional<String> objection = Eligibility.objection(name, group, blueprint, settings);
+    if (objection.isPresent()) {
+      throw new CloudException(INVALID, "group " + name + " is not scaled: " + objection.get());
+    }
+    boolean atomic = Eligibility.takesResizeRequests(name, group, blueprint);
+    queue.read(atomic);
+    List<Member> members = api.groups().members(name);
+    listing
+        .put(
+            id,
+            Groups.sizeOf(group),
+            members.stream().flatMap(member -> instanceOf(member).stream()).toList())
+        .commit();
+    return new Reading(
+        group,
+        blueprint,
+        atomic,
+        members.stream().filter(this::isStaying).toList(),
+        cache.group(id).orElseThrow());
+  }
+
+  private Blueprint blueprintOf(InstanceGroupManager group) throws CloudException {
+    if (lastBlueprint == null || !lastBlueprint.path().equals(Groups.templateOf(group))) {
+      lastBlueprint = Blueprint.read(api.templates(), name, group);
+      if (lastBlueprint.shape().isEmpty()) {
+        log.warn("Group {} has no template node: {}", name, lastBlueprint.shapeProblem());
+      }
+    }
+    return lastBlueprint;
+  }
+
+  private Optional<Instance> instanceOf(Member member) {
+    // A resize request outlasts a shortage, which is what it is for.
+    Optional<CloudError> error = queue.open().isPresent() ? Optional.empty() : member.error();
+    return member
+        .id()
+        .map(providerId -> Instance.of(providerId.toString(), member.state()))
+        .map(instance -> error.map(instance::withError).orElse(instance));
+  }
+
+  private boolean isStaying(Member member) {
+    return member
+        .id()
+        .flatMap(providerId -> cache.find(providerId.toString()))
+        .map(cached -> cached.instance().state() != Instance.State.DELETING)
+        .orElse(!member.isLeaving());
+  }
+
+  private void expectSize(Reading now, int expected) throws CloudException {
+    if (now.size() != expected) {
+      throw new CloudException(
+          CONFLICT, "the size of " + name + " is " + now.size() + ", not " + expected);
+    }
+  }
+
+  private static List<String> providerIds(List<Member> members) {
+    return members.stream()
+        .flatMap(member -> member.id().stream())
+        .map(ProviderId::toString)
+        .toList();
+  }
+
+  @Override
+  public String toString() {
+    return id;
+  }
+}

@@ -1,0 +1,77 @@
+package io.nodekeel.gcp.internal.group;
+
+import static com.google.common.base.Strings.nullToEmpty;
+
+import com.google.common.collect.Lists;
+import io.nodekeel.api.config.ConfigException;
+import io.nodekeel.api.config.Settings;
+import io.nodekeel.api.provider.CloudException;
+import io.nodekeel.api.provider.CloudProvider;
+import io.nodekeel.api.provider.NodeGroup;
+import io.nodekeel.gcp.internal.api.ComputeApi;
+import io.nodekeel.gcp.internal.api.GroupName;
+import io.nodekeel.gcp.internal.api.Location;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Finds the groups that are opted in. */
+public final class GcpProvider implements CloudProvider {
+  private static final Logger log = LoggerFactory.getLogger(GcpProvider.class);
+
+  private final ComputeApi api;
+  private final List<Location> locations;
+  private final Settings settings;
+  private final Clock clock;
+  private final Map<GroupName, GcpGroup> groups = new LinkedHashMap<>();
+  private String lastWarning = "";
+
+  public GcpProvider(ComputeApi api, List<Location> locations, Settings settings, Clock clock) {
+    this.api = api;
+    this.locations = locations;
+    this.settings = settings;
+    this.clock = clock;
+  }
+
+  @Override
+  public List<NodeGroup> nodeGroups() throws CloudException {
+    List<GroupName> found = new ArrayList<>();
+    for (Location location : locations) {
+      api.groups()
+          .list(location)
+          .forEach(group -> found.add(new GroupName(location, group.getName())));
+    }
+    return enrol(found);
+  }
+
+  private synchronized List<NodeGroup> enrol(List<GroupName> found) {
+    groups.keySet().retainAll(new HashSet<>(found));
+    for (GroupName name : found) {
+      if (!groups.containsKey(name)) {
+        GroupSettings.of(name, settings)
+            .ifPresent(own -> groups.put(name, new GcpGroup(api, name, own, clock)));
+      }
+    }
+    try {
+      GroupSettings.validateNames(settings, found);
+    } catch (ConfigException e) {
+      // Not an error: a machine pool's group may be yet to come.
+      String warning = nullToEmpty(e.getMessage());
+      if (!warning.equals(lastWarning)) {
+        log.warn("{} (looked in {})", warning, Lists.transform(locations, Location::name));
+      }
+      lastWarning = warning;
+    }
+    return List.copyOf(groups.values());
+  }
+
+  @Override
+  public void close() {
+    api.close();
+  }
+}

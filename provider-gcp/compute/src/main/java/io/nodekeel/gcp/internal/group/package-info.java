@@ -1,0 +1,5 @@
+/** Managed instance groups as node groups. */
+@NullMarked
+package io.nodekeel.gcp.internal.group;
+
+import org.jspecify.annotations.NullMarked;

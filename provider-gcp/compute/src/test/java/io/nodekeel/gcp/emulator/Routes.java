@@ -1,0 +1,217 @@
+package io.nodekeel.gcp.emulator;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.cloud.compute.v1.InstanceGroupManager;
+import com.google.cloud.compute.v1.InstanceGroupManagerResizeRequest;
+import com.google.cloud.compute.v1.InstanceGroupManagersCreateInstancesRequest;
+import com.google.cloud.compute.v1.InstanceGroupManagersDeleteInstancesRequest;
+import com.google.cloud.compute.v1.InstanceGroupManagersSetInstanceTemplateRequest;
+import com.google.cloud.compute.v1.InstanceTemplate;
+import com.google.cloud.compute.v1.ManagedInstance;
+import com.google.cloud.compute.v1.PerInstanceConfig;
+import com.google.common.base.Joiner;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import com.google.gson.Gson;
+import com.google.protobuf.InvalidProtocolBufferException;
+import com.google.protobuf.Message;
+import com.google.protobuf.MessageOrBuilder;
+import com.google.protobuf.util.JsonFormat;
+import java.io.UncheckedIOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Compute's REST paths. */
+final class Routes {
+  private static final Pattern PATH =
+      Pattern.compile(
+          "(global|(?:zones|regions)/[^/]+)/(\\w+)(?:/([^/]+)(?:/(\\w+)(?:/([^/]+)(?:/(\\w+))?)?)?)?");
+
+  int pageSize = 500;
+  boolean repeatsPageTokens;
+  private final Cloud cloud;
+  private final Map<String, Snapshot> frozen = new HashMap<>();
+
+  private record Snapshot(InstanceGroupManager group, List<ManagedInstance> instances) {
+    static Snapshot of(Mig group) {
+      return new Snapshot(group.render(), group.slots.values().stream().map(Slot::render).toList());
+    }
+  }
+
+  Routes(Cloud cloud) {
+    this.cloud = cloud;
+  }
+
+  void freeze() {
+    cloud.groups.forEach((path, group) -> frozen.put(path, Snapshot.of(group)));
+  }
+
+  void heal() {
+    frozen.clear();
+    repeatsPageTokens = false;
+  }
+
+  /** Answers with JSON. A change's operation ends in {@code failure}, if there is one. */
+  String answer(Call call, Optional<Refusal> failure) {
+    Matcher path = PATH.matcher(call.path());
+    if (!path.matches()) {
+      throw Refusal.notFound(call.path());
+    }
+    String scope = path.group(1);
+    String resource = scope + "/" + path.group(2) + "/" + path.group(3);
+    String route =
+        Joiner.on('/')
+            .skipNulls()
+            .join(
+                call.method() + " " + path.group(2),
+                path.group(3) == null ? null : "*",
+                path.group(4),
+                path.group(5) == null ? null : "*",
+                path.group(6));
+    if (!call.isChange()) {
+      return read(route, scope, resource, call);
+    }
+    Runnable effect = change(route, scope, resource, path.group(5), call);
+    return print(
+        cloud.begin(
+            scope,
+            call.query().getOrDefault("requestId", ""),
+            () -> {
+              if (failure.isPresent()) {
+                throw failure.get();
+              }
+              effect.run();
+            }));
+  }
+
+  private String read(String route, String scope, String resource, Call call) {
+    return switch (route) {
+      case "GET operations/*" -> print(cloud.operation(resource));
+      case "GET machineTypes/*" -> print(Catalog.machineType(Cloud.last(resource)));
+      case "GET instanceTemplates/*" -> print(cloud.template(resource));
+      case "GET instanceTemplates" -> {
+        String filter = call.query().getOrDefault("filter", "name eq .*");
+        Refusal.unless(filter.startsWith("name eq "), "Invalid filter");
+        yield page(
+            call,
+            "items",
+            under(scope, cloud.templates)
+                .filter(template -> template.getName().matches(filter.substring(8)))
+                .toList());
+      }
+      case "GET instances/*" ->
+          cloud
+              .slots()
+              .filter(slot -> slot.path().equals(resource) && !slot.status.isEmpty())
+              .findFirst()
+              .map(slot -> new Gson().toJson(Map.of("name", slot.name, "status", slot.status)))
+              .orElseThrow(() -> Refusal.notFound(resource));
+      case "GET instanceGroupManagers" ->
+          page(call, "items", under(scope, cloud.groups).map(Mig::render).toList());
+      case "GET instanceGroupManagers/*" -> print(snapshot(resource).group());
+      case "POST instanceGroupManagers/*/listManagedInstances" -> {
+        Snapshot now = snapshot(resource);
+        yield now.group().getListManagedInstancesResults().equals("PAGINATED")
+            ? page(call, "managedInstances", now.instances())
+            : "{" + array("managedInstances", now.instances()) + "}";
+      }
+      case "GET instanceGroupManagers/*/resizeRequests" ->
+          page(call, "items", List.copyOf(cloud.group(resource).requests.values()));
+      default -> throw new Refusal(501, "notImplemented", "The emulator lacks " + route);
+    };
+  }
+
+  private Runnable change(String route, String scope, String resource, String child, Call call) {
+    return switch (route) {
+      case "POST instanceTemplates" -> {
+        InstanceTemplate template = parse(call, InstanceTemplate.newBuilder()).build();
+        yield () -> cloud.addTemplate(scope, template);
+      }
+      case "DELETE instanceTemplates/*" -> {
+        cloud.template(resource);
+        yield () -> cloud.deleteTemplate(resource);
+      }
+      case "POST instanceGroupManagers" -> {
+        InstanceGroupManager group = parse(call, InstanceGroupManager.newBuilder()).build();
+        yield () -> cloud.addGroup(scope, group);
+      }
+      default -> changeGroup(route.replace("instanceGroupManagers/", ""), resource, child, call);
+    };
+  }
+
+  private Runnable changeGroup(String route, String path, String request, Call call) {
+    Mig group = cloud.group(path);
+    return switch (route) {
+      case "DELETE *" -> () -> cloud.groups.remove(path);
+      case "POST */resize" -> () -> group.resize(Integer.parseInt(call.query().get("size")));
+      case "POST */setInstanceTemplate" -> {
+        var body = parse(call, InstanceGroupManagersSetInstanceTemplateRequest.newBuilder());
+        yield () -> group.setTemplate(body.getInstanceTemplate());
+      }
+      case "POST */createInstances" -> {
+        var body = parse(call, InstanceGroupManagersCreateInstancesRequest.newBuilder());
+        yield () ->
+            group.createInstances(
+                Lists.transform(body.getInstancesList(), PerInstanceConfig::getName));
+      }
+      case "POST */deleteInstances" -> {
+        var body = parse(call, InstanceGroupManagersDeleteInstancesRequest.newBuilder());
+        yield () ->
+            group.deleteInstances(
+                body.getInstancesList(), body.getSkipInstancesOnValidationError());
+      }
+      case "POST */resizeRequests" -> {
+        var body = parse(call, InstanceGroupManagerResizeRequest.newBuilder());
+        yield () -> group.addRequest(body.build());
+      }
+      case "POST */resizeRequests/*/cancel" -> () -> group.endRequest(request, "CANCELLED");
+      case "DELETE */resizeRequests/*" -> () -> group.deleteRequest(request);
+      default -> throw new Refusal(501, "notImplemented", "The emulator lacks " + route);
+    };
+  }
+
+  private Snapshot snapshot(String path) {
+    return frozen.containsKey(path) ? frozen.get(path) : Snapshot.of(cloud.group(path));
+  }
+
+  private String page(Call call, String field, List<? extends MessageOrBuilder> all) {
+    int start = Math.min(all.size(), Integer.parseInt(call.query().getOrDefault("pageToken", "0")));
+    int end = Math.min(all.size(), start + pageSize);
+    String next =
+        end < all.size()
+            ? ",\"nextPageToken\":\"" + (repeatsPageTokens ? pageSize : end) + "\""
+            : "";
+    return "{" + array(field, all.subList(start, end)) + next + "}";
+  }
+
+  private static <T> Stream<T> under(String scope, Map<String, T> resources) {
+    return Maps.filterKeys(resources, path -> path.startsWith(scope + "/")).values().stream();
+  }
+
+  private static String array(String field, List<? extends MessageOrBuilder> items) {
+    return items.stream().map(Routes::print).collect(joining(",", "\"" + field + "\":[", "]"));
+  }
+
+  private static String print(MessageOrBuilder message) {
+    try {
+      return JsonFormat.printer().omittingInsignificantWhitespace().print(message);
+    } catch (InvalidProtocolBufferException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static <B extends Message.Builder> B parse(Call call, B builder) {
+    try {
+      JsonFormat.parser().merge(call.body(), builder);
+      return builder;
+    } catch (InvalidProtocolBufferException e) {
+      throw new Refusal(400, "parseError", e.getMessage());
+    }
+  }
+}
