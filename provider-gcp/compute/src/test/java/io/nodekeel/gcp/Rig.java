@@ -2,7 +2,6 @@ package io.nodekeel.gcp;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.google.common.collect.Maps;
 import io.nodekeel.api.config.Settings;
 import io.nodekeel.api.provider.CloudError;
 import io.nodekeel.api.provider.CloudException;
@@ -33,8 +32,15 @@ import org.junit.jupiter.api.function.Executable;
 final class Rig implements AutoCloseable {
   final ManualClock clock = new ManualClock(Instant.parse("2026-01-01T00:00:00Z"));
   final ComputeEmulator compute = ComputeEmulator.start(clock);
-  final Map<String, String> settings = new HashMap<>(compute.providerSettings());
+  final Map<String, String> settings = new HashMap<>();
   private final List<CloudProvider> providers = new ArrayList<>();
+
+  Rig() {
+    compute
+        .providerSettings()
+        .forEach((key, value) -> settings.put(key.replace("provider.", ""), value));
+    settings.remove("name");
+  }
 
   static Resize resize(int from, int to) {
     return Resize.of(from, to, UUID.randomUUID().toString());
@@ -71,7 +77,7 @@ final class Rig implements AutoCloseable {
 
   CloudProvider connect() {
     CloudProviderFactory factory = new GcpProviderFactory();
-    Settings own = Settings.of(Maps.filterKeys(settings, key -> !key.equals("name")));
+    Settings own = Settings.of(settings);
     own.validate(factory.settings());
     CloudProvider provider =
         factory.create(ProviderContext.of(own, clock, Runnable::run, StateStore.inMemory()));

@@ -43,20 +43,20 @@ public final class ComputeEmulator implements AutoCloseable {
     return server.url();
   }
 
-  /** The keys under {@code provider.} that lead here. They opt no group in. */
+  /** The autoscaler's settings that lead here. They opt no group in. */
   public Map<String, String> providerSettings() {
     return Map.of(
-        "name",
+        "provider.name",
         "gcp",
-        "project",
+        "provider.project",
         PROJECT,
-        "locations",
+        "provider.locations",
         ZONE + "," + REGION,
-        "endpoint",
+        "provider.endpoint",
         endpoint(),
-        "access-token",
+        "provider.access-token",
         TOKEN,
-        "poll-pause",
+        "provider.poll-pause",
         "0s");
   }
 

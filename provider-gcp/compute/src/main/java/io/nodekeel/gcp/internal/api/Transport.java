@@ -1,6 +1,5 @@
 package io.nodekeel.gcp.internal.api;
 
-import com.google.common.base.Throwables;
 import static com.google.common.base.Strings.nullToEmpty;
 import static io.nodekeel.api.provider.CloudError.Kind.DENIED;
 import static io.nodekeel.api.provider.CloudError.Kind.TRANSIENT;
@@ -14,6 +13,7 @@ import com.google.api.gax.rpc.ClientContext;
 import com.google.api.gax.rpc.UnaryCallable;
 import com.google.auth.Credentials;
 import com.google.cloud.compute.v1.stub.ZoneOperationsStubSettings;
+import com.google.common.base.Throwables;
 import com.google.common.collect.ImmutableList;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.nodekeel.api.provider.CloudException;
@@ -83,9 +83,11 @@ final class Transport implements AutoCloseable {
     } catch (TimeoutException e) {
       throw new CloudException(TRANSIENT, "cannot " + action + ": no reply in time");
     } catch (InterruptedException | ExecutionException | RuntimeException e) {
-// Google's futures swallow an interrupt while they are set up or cancelled.
-interrupted = Throwables.getRootCause(e) instanceof InterruptedException;
-throw interrupted ? new CloudException(TRANSIENT, "interrupted while trying to " + action) : Failures.of(action, e);
+      // Google's futures swallow an interrupt while they are set up or cancelled.
+      interrupted = Throwables.getRootCause(e) instanceof InterruptedException;
+      throw interrupted
+          ? new CloudException(TRANSIENT, "interrupted while trying to " + action)
+          : Failures.of(action, e);
     } finally {
       if (reply != null) {
         reply.cancel(true);

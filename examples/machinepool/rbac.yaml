@@ -1,0 +1,50 @@
+# What the GCPMachinePool controller needs in the management cluster.
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: nodekeel
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: nodekeel-machinepool
+  namespace: nodekeel
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: nodekeel-machinepool
+rules:
+  - apiGroups: [infrastructure.cluster.x-k8s.io]
+    resources: [gcpmachinepools]
+    verbs: [get, list, watch, patch]
+  - apiGroups: [infrastructure.cluster.x-k8s.io]
+    resources: [gcpmachinepools/status]
+    verbs: [patch]
+  - apiGroups: [infrastructure.cluster.x-k8s.io]
+    resources: [gcpclusters]
+    verbs: [get, list, watch]
+  - apiGroups: [cluster.x-k8s.io]
+    resources: [clusters]
+    verbs: [get, list, watch]
+  # patch: spec.replicas follows an autoscaler.
+  - apiGroups: [cluster.x-k8s.io]
+    resources: [machinepools]
+    verbs: [get, list, watch, patch]
+  # Bootstrap data, credentialsRef, and the workload cluster's kubeconfig for draining.
+  - apiGroups: [""]
+    resources: [secrets]
+    verbs: [get]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: nodekeel-machinepool
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: nodekeel-machinepool
+subjects:
+  - kind: ServiceAccount
+    name: nodekeel-machinepool
+    namespace: nodekeel

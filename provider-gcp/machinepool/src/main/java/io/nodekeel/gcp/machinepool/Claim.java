@@ -1,0 +1,80 @@
+package io.nodekeel.gcp.machinepool;
+
+import com.google.common.base.Splitter;
+import io.nodekeel.gcp.internal.api.GroupName;
+import io.nodekeel.gcp.internal.api.Links;
+import io.nodekeel.gcp.internal.api.Location;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * What a pool owns in the cloud. It is saved before anything is made, in an annotation, because
+ * upstream's CRD prunes the status and {@code clusterctl move} drops it.
+ *
+ * @param owner marks the group and the templates; unlike the pool's UID, it survives a move
+ * @param credentials as {@link Owners#credentials}, for a deletion that outlives the GCPCluster
+ */
+record Claim(String pool, String owner, GroupName group, String credentials) {
+  static final String ANNOTATION = "nodekeel.io/gcp-claim";
+  private static final String VERSION = "v1";
+
+  static Claim stake(GcpMachinePool pool, Owners owners) throws Blocked {
+    List<String> zones = owners.zones();
+    String key = keyOf(pool);
+    String name =
+        CloudNames.of(owners.clusterName() + "-" + pool.getMetadata().getName(), 54)
+            + "-"
+            + CloudNames.hash(key, 8);
+    Location location =
+        new Location(owners.project(), zones.size() == 1 ? zones.get(0) : owners.region());
+    return new Claim(
+        key,
+        CloudNames.hash(pool.getMetadata().getUid(), 16),
+        new GroupName(location, name),
+        owners.credentials());
+  }
+
+  /** Empty too if the annotation was copied from another pool. */
+  static Optional<Claim> of(GcpMachinePool pool) throws Blocked {
+    String text = pool.getMetadata().getAnnotations().get(ANNOTATION);
+    if (text == null) {
+      return Optional.empty();
+    }
+    List<String> words = Splitter.on(' ').splitToList(text);
+    Optional<GroupName> group =
+        words.size() >= 4 && words.get(0).equals(VERSION)
+            ? GroupName.parse(words.get(3))
+            : Optional.empty();
+    if (group.isEmpty() || (words.size() > 4 && !words.get(4).matches("[^/]+/[^/]+"))) {
+      throw new Blocked(
+          "UnreadableClaim",
+          "the annotation " + ANNOTATION + " is damaged, or from a later version");
+    }
+    return Optional.of(
+            new Claim(
+                words.get(1), words.get(2), group.get(), words.size() > 4 ? words.get(4) : ""))
+        .filter(claim -> claim.pool().equals(keyOf(pool)));
+  }
+
+  Claim withCredentials(String secret) {
+    return new Claim(pool, owner, group, secret);
+  }
+
+  String annotation() {
+    return String.join(" ", VERSION, pool, owner, group.path(), credentials).strip();
+  }
+
+  /** Groups have no labels. */
+  String description() {
+    return "nodekeel-pool/" + VERSION + " " + pool + " " + owner;
+  }
+
+  /** The start of the names of the pool's templates and VMs. */
+  String prefix() {
+    return CloudNames.of(Links.lastPart(pool), 46) + "-";
+  }
+
+  private static String keyOf(GcpMachinePool pool) {
+    return pool.getMetadata().getNamespace() + "/" + pool.getMetadata().getName();
+  }
+}

@@ -1,0 +1,201 @@
+package io.nodekeel.gcp.machinepool;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static com.google.common.base.Strings.nullToEmpty;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
+import io.fabric8.kubernetes.api.model.AuthInfo;
+import io.fabric8.kubernetes.api.model.NamedAuthInfo;
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.Taint;
+import io.fabric8.kubernetes.api.model.TaintBuilder;
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.nodekeel.gcp.internal.api.Member;
+import java.net.HttpURLConnection;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/**
+ * Chooses and drains the nodes that a lower {@code replicas} costs, in the workload cluster. The
+ * choice is kept as a taint, so it outlives the controller.
+ */
+final class Drainer implements AutoCloseable {
+  private static final String TAINT = "nodekeel.io/pool-shrinking";
+
+  /** A pod this far past its grace period is on a node that will never confirm its end. */
+  private static final Duration ABANDONED_AFTER = Duration.ofMinutes(5);
+
+  private final KubernetesClient client;
+  private final Clock clock;
+
+  private record Candidate(Member member, Optional<Node> node, boolean outdated, int pods) {}
+
+  Drainer(byte[] kubeconfig, Clock clock) throws Blocked {
+    client =
+        new KubernetesClientBuilder().withConfig(configOf(new String(kubeconfig, UTF_8))).build();
+    this.clock = clock;
+  }
+
+  /** Drains {@code count} members and spares the rest. Returns those that are empty by now. */
+  List<Member> drain(List<Member> members, int count, Predicate<Member> outdated) {
+    Map<String, Node> nodes = new HashMap<>();
+    for (Node node : client.nodes().list().getItems()) {
+      // A new node may not have its provider ID yet.
+      nodes.put(
+          Unset.or(node.getSpec().getProviderID(), node.getMetadata().getName().split("\\.", 2)[0]),
+          node);
+    }
+    Multiset<String> load = HashMultiset.create();
+    if (count > 0) {
+      client.pods().inAnyNamespace().list().getItems().stream()
+          .filter(this::holdsItsNode)
+          .forEach(pod -> load.add(nullToEmpty(pod.getSpec().getNodeName())));
+    }
+    List<Candidate> ranked = new ArrayList<>();
+    for (Member member : members) {
+      Optional<Node> node =
+          member.id().map(id -> nodes.getOrDefault(id.toString(), nodes.get(id.name())));
+      ranked.add(
+          new Candidate(
+              member,
+              node,
+              outdated.test(member),
+              node.map(found -> load.count(found.getMetadata().getName())).orElse(0)));
+    }
+    ranked.sort(
+        Comparator.comparing((Candidate it) -> !it.member().isUnfulfilled())
+            .thenComparing(it -> it.node().filter(Drainer::isChosen).isEmpty())
+            .thenComparing(it -> it.node().isPresent())
+            .thenComparing(it -> !it.outdated())
+            .thenComparingInt(Candidate::pods)
+            .thenComparing(it -> it.member().name()));
+    // All are tainted before any is drained, or pods would move to the next to go.
+    for (int i = 0; i < ranked.size(); i++) {
+      boolean chosen = i < count;
+      ranked.get(i).node().ifPresent(node -> mark(node, chosen));
+    }
+    List<Member> empty = new ArrayList<>();
+    for (Candidate chosen : ranked.subList(0, count)) {
+      if (chosen.node().map(this::evictFrom).orElse(true)) {
+        empty.add(chosen.member());
+      }
+    }
+    return empty;
+  }
+
+  private void mark(Node node, boolean chosen) {
+    if (isChosen(node) != chosen) {
+      List<Taint> taints = new ArrayList<>(node.getSpec().getTaints());
+      taints.removeIf(taint -> taint.getKey().equals(TAINT));
+      if (chosen) {
+        taints.add(new TaintBuilder().withKey(TAINT).withEffect("NoSchedule").build());
+      }
+      Map<String, Object> patch =
+          Map.of(
+              "metadata",
+              Map.of("resourceVersion", node.getMetadata().getResourceVersion()),
+              "spec",
+              Map.of("taints", taints));
+      client
+          .resource(node)
+          .patch(ManagementCluster.MERGE, client.getKubernetesSerialization().asJson(patch));
+    }
+  }
+
+  /** True only for a node that was tainted in an earlier pass, so that no binding is in flight. */
+  private boolean evictFrom(Node node) {
+    List<Pod> pods =
+        client
+            .pods()
+            .inAnyNamespace()
+            .withField("spec.nodeName", node.getMetadata().getName())
+            .list()
+            .getItems()
+            .stream()
+            .filter(this::holdsItsNode)
+            .toList();
+    for (Pod pod : pods) {
+      try {
+        if (!pod.isMarkedForDeletion()) {
+          client.pods().resource(pod).evict();
+        }
+      } catch (KubernetesClientException e) {
+        if (e.getCode() != HttpURLConnection.HTTP_NOT_FOUND) {
+          throw e;
+        }
+      }
+    }
+    return pods.isEmpty() && isChosen(node);
+  }
+
+  private boolean holdsItsNode(Pod pod) {
+    ObjectMeta metadata = pod.getMetadata();
+    return !Set.of("Succeeded", "Failed").contains(nullToEmpty(pod.getStatus().getPhase()))
+        && !metadata.getAnnotations().containsKey("kubernetes.io/config.mirror")
+        && metadata.getOwnerReferences().stream()
+            .noneMatch(owner -> owner.getKind().equals("DaemonSet"))
+        && !(pod.isMarkedForDeletion()
+            && Instant.parse(metadata.getDeletionTimestamp())
+                .plus(ABANDONED_AFTER)
+                .isBefore(clock.instant()));
+  }
+
+  private static boolean isChosen(Node node) {
+    return node.getSpec().getTaints().stream().anyMatch(taint -> taint.getKey().equals(TAINT));
+  }
+
+  /** A Secret must not make the controller run a program or send one of its own files. */
+  private static Config configOf(String kubeconfig) throws Blocked {
+    try {
+      var parsed =
+          new KubernetesSerialization()
+              .unmarshal(kubeconfig, io.fabric8.kubernetes.api.model.Config.class);
+      for (NamedAuthInfo named : parsed.getUsers()) {
+        AuthInfo user = named.getUser();
+        checkArgument(
+            Stream.of(
+                    user.getExec(),
+                    user.getAuthProvider(),
+                    user.getTokenFile(),
+                    user.getClientKey(),
+                    user.getClientCertificate())
+                .allMatch(Objects::isNull));
+      }
+      checkArgument(
+          parsed.getContexts().stream()
+              .anyMatch(context -> context.getName().equals(parsed.getCurrentContext())));
+      Config config = Config.fromKubeconfig(kubeconfig);
+      // Otherwise a disruption budget's refusal is retried for 19 seconds.
+      config.setRequestRetryBackoffLimit(0);
+      return config;
+    } catch (RuntimeException mayQuoteSecrets) {
+      throw new Blocked(
+          "InvalidKubeconfig",
+          "the workload cluster's kubeconfig must have a current context, and its token or certificate inline");
+    }
+  }
+
+  @Override
+  public void close() {
+    client.close();
+  }
+}

@@ -1,0 +1,123 @@
+package io.nodekeel.gcp.machinepool;
+
+import static io.nodekeel.api.provider.CloudError.Kind.NOT_FOUND;
+import static java.util.stream.Collectors.toSet;
+
+import com.google.cloud.compute.v1.InstanceGroupManager;
+import io.nodekeel.api.provider.CloudException;
+import io.nodekeel.gcp.internal.api.GroupName;
+import io.nodekeel.gcp.internal.api.Groups;
+import io.nodekeel.gcp.internal.api.Location;
+import io.nodekeel.gcp.internal.api.Member;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.IntStream;
+
+/** One pool's managed instance group. Every change is harmless if it is made twice. */
+final class PoolGroup {
+  private final Groups api;
+  private final Claim claim;
+  private final GroupName name;
+
+  PoolGroup(Groups api, Claim claim) {
+    this.api = api;
+    this.claim = claim;
+    name = claim.group();
+  }
+
+  /**
+   * Each pass decides afresh, and a reused request ID would be ignored when a spec changes back.
+   */
+  static String newIntent() {
+    return UUID.randomUUID().toString();
+  }
+
+  static void rethrowUnlessGone(CloudException e) throws CloudException {
+    if (e.error().kind() != NOT_FOUND) {
+      throw e;
+    }
+  }
+
+  /** Never a group of the same name that someone else has made. */
+  Optional<InstanceGroupManager> find() throws CloudException, Blocked {
+    Optional<InstanceGroupManager> group = findAny();
+    if (group.isPresent() && !isOurs(group.get())) {
+      throw new Blocked(
+          "GroupNotOwned", "group " + name + " exists, but was not made for this pool");
+    }
+    return group;
+  }
+
+  InstanceGroupManager create(String template, int size, List<String> zones) throws CloudException {
+    InstanceGroupManager.Builder group =
+        InstanceGroupManager.newBuilder()
+            .setName(name.name())
+            .setDescription(claim.description())
+            .setBaseInstanceName(CloudNames.of(claim.prefix(), 58))
+            .setInstanceTemplate(template)
+            .setTargetSize(size)
+            // Pages could miss a VM while the group changes, and Cluster API would delete its node.
+            .setListManagedInstancesResults("PAGELESS");
+    group.getUpdatePolicyBuilder().setType("OPPORTUNISTIC");
+    if (!name.location().isZone()) {
+      group.getUpdatePolicyBuilder().setInstanceRedistributionType("NONE");
+      var policy = group.getDistributionPolicyBuilder().setTargetShape("BALANCED");
+      zones.forEach(
+          zone -> policy.addZonesBuilder().setZone(new Location(name.project(), zone).path()));
+    }
+    api.insert(name, group.build(), newIntent());
+    return api.get(name);
+  }
+
+  void setTemplate(String template) throws CloudException {
+    api.setTemplate(name, template, newIntent());
+  }
+
+  List<Member> members() throws CloudException {
+    return api.members(name);
+  }
+
+  /** A repeat chooses the same names, so an operation that is still running cannot be doubled. */
+  void add(int count, List<Member> members, long generation) throws CloudException {
+    Set<String> taken = members.stream().map(Member::name).collect(toSet());
+    List<String> names =
+        IntStream.iterate(0, i -> i + 1)
+            .mapToObj(
+                i ->
+                    claim.prefix()
+                        + CloudNames.hash(claim.owner() + "/" + generation + "/" + i, 10))
+            .filter(candidate -> !taken.contains(candidate))
+            .limit(count)
+            .toList();
+    api.createInstances(name, names, newIntent());
+  }
+
+  void remove(List<Member> members) throws CloudException {
+    api.deleteInstances(name, members, newIntent());
+  }
+
+  void delete() throws CloudException {
+    if (findAny().filter(this::isOurs).isPresent()) {
+      try {
+        api.delete(name, newIntent());
+      } catch (CloudException e) {
+        rethrowUnlessGone(e);
+      }
+    }
+  }
+
+  private boolean isOurs(InstanceGroupManager group) {
+    return group.getDescription().equals(claim.description());
+  }
+
+  private Optional<InstanceGroupManager> findAny() throws CloudException {
+    try {
+      return Optional.of(api.get(name));
+    } catch (CloudException e) {
+      rethrowUnlessGone(e);
+      return Optional.empty();
+    }
+  }
+}

@@ -1,0 +1,173 @@
+package io.nodekeel.gcp.machinepool;
+
+import static com.google.common.base.Strings.nullToEmpty;
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.collect.ImmutableSet;
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
+import io.nodekeel.api.provider.CloudException;
+import io.nodekeel.gcp.internal.api.ComputeApi;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+
+/** One reconciliation of one pool: its owners, its finalizer and its status. */
+final class PoolPass {
+  static final String FINALIZER = "nodekeel.io/gcp-machine-pool";
+  private static final String UPSTREAM_FINALIZER = "gcpmachinepool.infrastructure.cluster.x-k8s.io";
+
+  /** How soon the next pass is due. */
+  enum Outcome {
+    SETTLED,
+    BUSY,
+    FAILED
+  }
+
+  private final Services services;
+  private final ManagementCluster kubernetes;
+  private final GcpMachinePoolStatus stored;
+  private final GcpMachinePoolStatus status = new GcpMachinePoolStatus();
+  private final Conditions conditions;
+  private GcpMachinePool pool;
+
+  PoolPass(Services services, GcpMachinePool pool) {
+    this.services = services;
+    this.pool = pool;
+    kubernetes = services.kubernetes();
+    stored = requireNonNullElse(pool.getStatus(), new GcpMachinePoolStatus());
+    conditions = new Conditions(stored.conditions, services.clock());
+    status.ready = Boolean.TRUE.equals(stored.ready);
+    status.replicas = stored.replicas;
+    status.managedInstanceGroup = stored.managedInstanceGroup;
+  }
+
+  /** A pool that has lost its label still gets its VMs deleted with it. */
+  static boolean concerns(GcpMachinePool pool) {
+    return pool.isMarkedForDeletion()
+        ? pool.hasFinalizer(FINALIZER)
+        : "true".equals(pool.getMetadata().getLabels().get(GcpMachinePool.MANAGED_LABEL));
+  }
+
+  Outcome run() {
+    Optional<GenericKubernetesResource> machinePool = kubernetes.machinePoolOf(pool);
+    Optional<GenericKubernetesResource> cluster = kubernetes.clusterOf(pool, machinePool);
+    boolean paused =
+        pool.getMetadata().getAnnotations().containsKey("cluster.x-k8s.io/paused")
+            || cluster
+                .filter(found -> Boolean.TRUE.equals(found.get("spec", "paused")))
+                .isPresent();
+    conditions.set(Conditions.PAUSED, paused, paused ? "Paused" : "NotPaused", "");
+    Outcome outcome = Outcome.SETTLED;
+    try {
+      if (!paused && pool.isMarkedForDeletion()) {
+        delete(cluster.flatMap(kubernetes::gcpClusterOf));
+        return outcome;
+      } else if (!paused) {
+        outcome = provision(ownersOf(machinePool, cluster));
+      }
+    } catch (Blocked e) {
+      conditions.set(Conditions.GROUP, false, e.reason(), nullToEmpty(e.getMessage()));
+    } catch (CloudException e) {
+      outcome = Outcome.FAILED;
+      String reason =
+          pool.isMarkedForDeletion()
+              ? "ManagedInstanceGroupDeletionInProgress"
+              : "ManagedInstanceGroupProvisionFailed";
+      conditions.set(Conditions.GROUP, false, reason, e.error().message());
+    }
+    saveStatus(paused);
+    return outcome;
+  }
+
+  private Owners ownersOf(
+      Optional<GenericKubernetesResource> machinePool, Optional<GenericKubernetesResource> cluster)
+      throws Blocked {
+    GenericKubernetesResource owner =
+        machinePool.orElseThrow(
+            () -> new Blocked("WaitingForOwners", "no MachinePool owns this pool"));
+    GenericKubernetesResource found =
+        cluster.orElseThrow(
+            () -> new Blocked("WaitingForOwners", "the MachinePool's Cluster does not exist"));
+    return new Owners(
+        owner,
+        found,
+        kubernetes
+            .gcpClusterOf(found)
+            .orElseThrow(() -> new Blocked("WaitingForOwners", "the Cluster has no GCPCluster")));
+  }
+
+  private Outcome provision(Owners owners) throws CloudException, Blocked {
+    if (pool.hasFinalizer(UPSTREAM_FINALIZER) && !pool.hasFinalizer(FINALIZER)) {
+      throw new Blocked(
+          "ManagedElsewhere",
+          "cluster-api-provider-gcp has its finalizer on this pool, and may have made a group for it");
+    }
+    Optional<Claim> saved = Claim.of(pool);
+    Claim claim =
+        saved.isPresent()
+            ? saved.get().withCredentials(owners.credentials())
+            : Claim.stake(pool, owners);
+    if (!saved.equals(Optional.of(claim)) || !pool.hasFinalizer(FINALIZER)) {
+      pool =
+          kubernetes.patchMetadata(
+              pool,
+              Map.of(
+                  "finalizers",
+                      ImmutableSet.<String>builder()
+                          .addAll(pool.getFinalizers())
+                          .add(FINALIZER)
+                          .build(),
+                  "annotations", Map.of(Claim.ANNOTATION, claim.annotation())));
+    }
+    Provisioning provisioning = new Provisioning(services, pool, owners, claim, conditions);
+    provisioning.run();
+    provisioning
+        .providerIds()
+        .ifPresent(
+            ids -> {
+              if (!ids.equals(Unset.orEmpty(pool.getSpec().providerIDList))) {
+                pool = kubernetes.patchProviderIds(pool, ids);
+              }
+              status.ready = true;
+              status.replicas = ids.size();
+              status.managedInstanceGroup = claim.group().path();
+            });
+    return provisioning.outcome();
+  }
+
+  /** Needs no owner, since a namespace's deletion removes objects in any order. */
+  private void delete(Optional<GenericKubernetesResource> gcpCluster)
+      throws CloudException, Blocked {
+    Optional<Claim> claim = Claim.of(pool);
+    if (claim.isPresent()) {
+      ComputeApi api =
+          services
+              .clouds()
+              .connect(
+                  gcpCluster.map(Owners::credentialsOf).orElse(claim.get().credentials()),
+                  gcpCluster
+                      .map(found -> Owners.text(found, "spec", "serviceEndpoints", "compute"))
+                      .orElse(""));
+      new PoolGroup(api.groups(), claim.get()).delete();
+      new PoolTemplates(api.templates(), claim.get()).deleteAllBut(Set.of());
+    }
+    kubernetes.patchMetadata(
+        pool,
+        Map.of(
+            "finalizers",
+            pool.getFinalizers().stream().filter(name -> !name.equals(FINALIZER)).toList()));
+  }
+
+  private void saveStatus(boolean paused) {
+    status.conditions = conditions.finish(pool.getMetadata().getGeneration(), !paused);
+    status.initialization = new GcpMachinePoolStatus.Initialization();
+    status.initialization.provisioned = status.ready;
+    // The other fields follow from these, and upstream's CRD would prune them after every write.
+    if (!status.conditions.equals(stored.conditions)
+        || !Objects.equals(status.ready, stored.ready)
+        || !Objects.equals(status.replicas, stored.replicas)) {
+      kubernetes.patchStatus(pool, status);
+    }
+  }
+}

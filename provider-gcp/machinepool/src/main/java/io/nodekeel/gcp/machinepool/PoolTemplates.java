@@ -1,0 +1,100 @@
+package io.nodekeel.gcp.machinepool;
+
+import com.google.cloud.compute.v1.InstanceProperties;
+import com.google.cloud.compute.v1.InstanceTemplate;
+import com.google.common.collect.Sets;
+import com.google.common.hash.Hashing;
+import com.google.protobuf.CodedOutputStream;
+import io.nodekeel.api.provider.CloudException;
+import io.nodekeel.gcp.internal.api.Links;
+import io.nodekeel.gcp.internal.api.Member;
+import io.nodekeel.gcp.internal.api.Templates;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** One pool's instance templates, as listed at the start of a pass. */
+final class PoolTemplates {
+  private static final String OWNER_LABEL = "nodekeel-v1-owner";
+
+  /** A hash that leaves out the bootstrap data, whose token changes every few minutes. */
+  private static final String SPEC_LABEL = "nodekeel-v1-spec";
+
+  private final Templates api;
+  private final Claim claim;
+
+  /** The spec hash of each template, by path. */
+  private final Map<String, String> specs = new TreeMap<>();
+
+  PoolTemplates(Templates api, Claim claim) throws CloudException {
+    this.api = api;
+    this.claim = claim;
+    for (InstanceTemplate template : api.list(claim.group().project(), claim.prefix())) {
+      Map<String, String> labels = template.getProperties().getLabelsMap();
+      if (claim.owner().equals(labels.get(OWNER_LABEL))) {
+        specs.put(pathOf(template.getName()), labels.getOrDefault(SPEC_LABEL, ""));
+      }
+    }
+  }
+
+  /** Returns the path of the template with just this content, which it makes if there is none. */
+  String ensure(InstanceProperties.Builder vm, String bootstrapData, boolean autoscaled)
+      throws CloudException {
+    String spec = hash(vm.putLabels(OWNER_LABEL, claim.owner()).build());
+    vm.putLabels(SPEC_LABEL, spec)
+        .getMetadataBuilder()
+        .addItemsBuilder()
+        .setKey("user-data")
+        .setValue(bootstrapData);
+    if (!autoscaled) {
+      vm.putLabels(Templates.FIXED_SIZE_LABEL, "true");
+    }
+    String name = claim.prefix() + hash(vm.build());
+    if (!specs.containsKey(pathOf(name))) {
+      InstanceTemplate template =
+          InstanceTemplate.newBuilder()
+              .setName(name)
+              .setDescription(claim.description())
+              .setProperties(vm)
+              .build();
+      api.insert(claim.group().project(), template, PoolGroup.newIntent());
+      specs.put(pathOf(name), spec);
+    }
+    return pathOf(name);
+  }
+
+  /** Whether a VM differs from a new one in more than its bootstrap data. */
+  boolean isOutdated(Member member, String current) {
+    return !member.template().isEmpty()
+        && !Objects.equals(specs.get(member.template()), specs.get(current));
+  }
+
+  void deleteAllBut(Set<String> kept) throws CloudException {
+    for (String path : Sets.difference(specs.keySet(), kept)) {
+      try {
+        api.delete(claim.group().project(), Links.lastPart(path), PoolGroup.newIntent());
+      } catch (CloudException e) {
+        PoolGroup.rethrowUnlessGone(e);
+      }
+    }
+  }
+
+  private String pathOf(String name) {
+    return Templates.pathOf(claim.group().project(), name);
+  }
+
+  private static String hash(InstanceProperties vm) {
+    byte[] bytes = new byte[vm.getSerializedSize()];
+    CodedOutputStream out = CodedOutputStream.newInstance(bytes);
+    out.useDeterministicSerialization();
+    try {
+      vm.writeTo(out);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return Hashing.sha256().hashBytes(bytes).toString().substring(0, 16);
+  }
+}
