@@ -51,6 +51,31 @@ class ModuleRulesTest {
               "grpc-stub",
               "grpc-netty-shaded",
               "gson"),
+          "provider-gcp/compute",
+          Set.of(
+              "nodekeel-sdk-api",
+              "slf4j-api",
+              "snakeyaml-engine",
+              "google-cloud-compute",
+              "grpc-api",
+              "protobuf-java",
+              "protobuf-java-util",
+              "gson"),
+          "provider-gcp/machinepool",
+          Set.of(
+              "nodekeel-provider-gcp",
+              "slf4j-api",
+              "kubernetes-client-api",
+              "generator-annotations",
+              "operator-framework-core"),
+          "bridge-externalgrpc",
+          Set.of(
+              "nodekeel-sdk-api",
+              "slf4j-api",
+              "protobuf-java",
+              "grpc-protobuf",
+              "grpc-stub",
+              "grpc-netty-shaded"),
           "scheduling-model",
           Set.of("kubernetes-client-api", "generator-annotations", "guava", "slf4j-api"));
 
@@ -80,7 +105,7 @@ class ModuleRulesTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"engine", "simulator", "scheduling"})
+  @ValueSource(strings = {"engine", "simulator", "scheduling", "gcp"})
   void noModuleReachesIntoAnothersInternals(String module) {
     noClasses()
         .that()

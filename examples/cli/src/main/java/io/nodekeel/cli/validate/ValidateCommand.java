@@ -2,9 +2,11 @@ package io.nodekeel.cli.validate;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Suppliers;
 import io.nodekeel.cli.manifest.Inputs;
 import io.nodekeel.cli.manifest.Node;
 import io.nodekeel.cli.manifest.Position;
+import io.nodekeel.gcp.machinepool.PoolValidator;
 import io.nodekeel.scheduling.validation.KaiValidator;
 import io.nodekeel.scheduling.validation.ManifestValidator;
 import io.nodekeel.scheduling.validation.Problem;
@@ -17,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
@@ -27,14 +30,14 @@ import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
 /**
- * The command {@code nodekeel validate}: checks KAI manifests offline, and prints each problem with
- * its place.
+ * The command {@code nodekeel validate}: checks manifests offline, and prints each problem with its
+ * place.
  */
 @Command(
     name = "validate",
     mixinStandardHelpOptions = true,
     description = {
-      "Checks KAI manifests and GPU-sharing pods without a cluster.",
+      "Checks KAI manifests, GPU-sharing pods and GCPMachinePools without a cluster.",
       "Other kinds are skipped."
     },
     exitCodeListHeading = "%nExit codes:%n",
@@ -74,6 +77,7 @@ public final class ValidateCommand implements Callable<Integer> {
   private boolean allowZeroMinimums;
 
   private final InputStream standardInput;
+  private final Supplier<PoolValidator> pools = Suppliers.memoize(PoolValidator::create);
 
   /** A command that reads {@code -} from {@link System#in}. */
   public ValidateCommand() {
@@ -84,7 +88,7 @@ public final class ValidateCommand implements Callable<Integer> {
     this.standardInput = standardInput;
   }
 
-  private record Finding(Position position, String severity, Problem problem) {}
+  private record Finding(Position position, String severity, String problem) {}
 
   @Override
   public Integer call() {
@@ -105,22 +109,29 @@ public final class ValidateCommand implements Callable<Integer> {
                 manifests.stream()
                     .<Map<?, ?>>map(manifest -> (Map<?, ?>) requireNonNull(manifest.node().value()))
                     .toList());
+    List<Finding> all = new ArrayList<>();
+    int checked = 0;
     for (int i = 0; i < results.size(); i++) {
-      Inputs.Manifest manifest = manifests.get(i);
-      results.get(i).ifPresent(result -> report(manifest, result));
+      Node node = manifests.get(i).node();
+      Optional<List<Finding>> found = checkPool(node);
+      if (found.isEmpty()) {
+        found = results.get(i).map(result -> findings(node, result));
+      }
+      if (found.isPresent()) {
+        checked++;
+        all.addAll(found.get());
+        report(manifests.get(i), found.get());
+      }
     }
 
-    List<ValidationResult> checked = results.stream().flatMap(Optional::stream).toList();
-    int errors = checked.stream().mapToInt(result -> result.errors().size()).sum();
-    int warnings =
-        inputs.emptyFiles().size()
-            + checked.stream().mapToInt(result -> result.warnings().size()).sum();
+    int errors = (int) all.stream().filter(it -> it.severity().equals("error")).count();
+    int warnings = inputs.emptyFiles().size() + all.size() - errors;
     print(
         spec.commandLine().getOut(),
         "%s checked, %s skipped: %s, %s%s"
             .formatted(
-                count(checked.size(), "object"),
-                results.size() - checked.size(),
+                count(checked, "object"),
+                results.size() - checked,
                 count(errors, "error"),
                 count(warnings, "warning"),
                 failures.isEmpty() ? "" : "; " + count(failures.size(), "file") + " not read"));
@@ -130,7 +141,18 @@ public final class ValidateCommand implements Callable<Integer> {
     return errors > 0 ? INVALID : ExitCode.OK;
   }
 
-  private void report(Inputs.Manifest manifest, ValidationResult result) {
+  /** Empty for another kind. A kind in the wrong letter case is an error, and not skipped. */
+  private Optional<List<Finding>> checkPool(Node node) {
+    if (!node.text("kind").strip().equalsIgnoreCase("GCPMachinePool")) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        pools.get().validateManifest((Map<?, ?>) requireNonNull(node.value())).stream()
+            .map(problem -> new Finding(node.locate(problem.path()), "error", problem.toString()))
+            .toList());
+  }
+
+  private void report(Inputs.Manifest manifest, List<Finding> findings) {
     Node node = manifest.node();
     String namespace = node.text("metadata", "namespace");
     String subject =
@@ -139,8 +161,7 @@ public final class ValidateCommand implements Callable<Integer> {
                 + (namespace.isEmpty() ? "" : namespace + "/")
                 + node.text("metadata", "name"))
             .strip();
-    Stream.concat(
-            findings(node, "error", result.errors()), findings(node, "warning", result.warnings()))
+    findings.stream()
         .sorted(
             Comparator.comparingInt((Finding it) -> it.position().line())
                 .thenComparingInt(it -> it.position().column()))
@@ -157,9 +178,17 @@ public final class ValidateCommand implements Callable<Integer> {
                             it.problem())));
   }
 
+  private static List<Finding> findings(Node node, ValidationResult result) {
+    return Stream.concat(
+            findings(node, "error", result.errors()), findings(node, "warning", result.warnings()))
+        .toList();
+  }
+
   private static Stream<Finding> findings(Node node, String severity, List<Problem> problems) {
     return problems.stream()
-        .map(problem -> new Finding(node.locate(problem.path().segments()), severity, problem));
+        .map(
+            problem ->
+                new Finding(node.locate(problem.path().segments()), severity, problem.toString()));
   }
 
   private static String count(int number, String noun) {

@@ -289,6 +289,25 @@ class ValidateCommandTest {
     assertThat(run.out()).endsWith("27 objects checked, 6 skipped: 0 errors, 2 warnings\n");
   }
 
+  @Test
+  void aMachinePoolIsCheckedBesideOtherKinds() throws IOException {
+    String example =
+        Files.readString(
+            Path.of(System.getProperty("nodekeel.root"), "examples/machinepool/pool.yaml"));
+    assertThat(run(file(example + "---\n" + QUEUE)).out())
+        .isEqualTo("2 objects checked, 1 skipped: 0 errors, 0 warnings\n");
+
+    Run run = run(file(example + "  additionalMetadata:\n  - {key: user-data, value: hunter2}\n"));
+
+    assertThat(run.exitCode()).isOne();
+    assertThat(run.out())
+        .startsWith(
+            "a.yaml:39:6: error: GCPMachinePool default/l4: spec.additionalMetadata[0].key: user-data")
+        .doesNotContain("hunter2");
+    assertThat(run(file(example.replace("GCPMachinePool", "GcpMachinePool"))).out())
+        .contains("kind: must be GCPMachinePool");
+  }
+
   private static String podGroup(String spec) {
     return "apiVersion: scheduling.run.ai/v2alpha2\nkind: PodGroup\nmetadata: {name: a}\nspec: {"
         + spec
