@@ -38,7 +38,9 @@ public final class ManagedGroup {
   private boolean retired;
   private long arrivedCount;
   private List<PodShape> daemons = List.of();
-  private int heldNodes;
+
+  /** Whether some node must not be disturbed; so it is assumed until the first census. */
+  private boolean held = true;
 
   /** Whether the latest reading was taken for the shrinking that is next. */
   private boolean readForShrink;
@@ -84,9 +86,17 @@ public final class ManagedGroup {
     return options;
   }
 
-  /** What the provider and the user's settings say a node offers. */
+  /** What a healthy node has. */
   public Optional<NodeShape> promisedShape() {
-    return state().template();
+    return template.promise(state().template());
+  }
+
+  /**
+   * Whether a new node that has run out of time has all the GPUs that the group's nodes really
+   * have.
+   */
+  public boolean explainsShortage(Node node) {
+    return template.explainsShortage(node);
   }
 
   public void grow(int count, boolean atomic) {
@@ -107,10 +117,14 @@ public final class ManagedGroup {
     return ticket;
   }
 
-  /** Notes a node that is ready; {@code arrived} if it has just become so. */
-  public void nodeReady(Node node, boolean arrived) {
-    arrivedCount += arrived ? 1 : 0;
-    template.observe(node, arrived, promisedShape(), daemons);
+  /** Notes a node that has just become ready; {@code watched} if it was seen starting. */
+  public void nodeArrived(Node node, boolean watched) {
+    arrivedCount++;
+    template.arrived(node, watched, state().template());
+  }
+
+  public void nodeReady(Node node) {
+    template.observe(node, state().template(), daemons);
   }
 
   /** {@code what} completes "Node … within the provision-timeout". */
@@ -202,7 +216,7 @@ public final class ManagedGroup {
     if (collectReading(pass) && isRead() && hasChangeToSend(pass)) {
       pass.wakeAt(pass.now());
     } else if (!sender.isCalling()) {
-      reader.startIfDue(handle, isChanging(), pass);
+      reader.startIfDue(handle, isChanging(), held, pass);
       collectReading(pass);
       if (isChanging()) {
         reader.expectChange(pass);
@@ -212,7 +226,7 @@ public final class ManagedGroup {
 
   /** Works out which nodes are still to come, and gives up those that will not. */
   void takeCensus(Registrations nodes, Pass pass) {
-    heldNodes = nodes.tally(id).held();
+    held = nodes.tally(id).held() > 0;
     Consumer<Setback> setbacks = setback -> suffer(setback, pass);
     if (censusOutdated) {
       censusOutdated = false;
@@ -370,7 +384,7 @@ public final class ManagedGroup {
   }
 
   private Optional<Reason> strictHold() {
-    return heldNodes > 0 && state().has(GroupState.Trait.STRICT_SHRINKING)
+    return held && state().has(GroupState.Trait.STRICT_SHRINKING)
         ? Optional.of(
             Reason.of(
                 Reason.Code.PROTECTED_POD,
