@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Stopwatch;
 import com.google.common.collect.ImmutableMap;
+import com.tngtech.archunit.ArchConfiguration;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
@@ -80,9 +81,14 @@ class ModuleRulesTest {
           Set.of("kubernetes-client-api", "generator-annotations", "guava", "slf4j-api"));
 
   private static final JavaClasses CLASSES =
-      new ClassFileImporter()
-          .withImportOption(new ImportOption.DoNotIncludeTests())
-          .importPackages("io.nodekeel");
+      ArchConfiguration.withThreadLocalScope(
+          configuration -> {
+            // The rules need only the names of other classes, and Google's are huge.
+            configuration.setResolveMissingDependenciesFromClassPath(false);
+            return new ClassFileImporter()
+                .withImportOption(new ImportOption.DoNotIncludeTests())
+                .importPackages("io.nodekeel");
+          });
 
   @Test
   void everyLibraryDeclaresOnlyWhatItMayUse() throws Exception {
@@ -170,6 +176,9 @@ class ModuleRulesTest {
         .and()
         .areDeclaredInClassesThat()
         .resideOutsideOfPackage("io.nodekeel.cli..")
+        .and()
+        .areDeclaredInClassesThat()
+        .areNotAnnotatedWith("io.grpc.stub.annotations.GrpcGenerated")
         .should()
         .beFinal()
         .check(CLASSES);

@@ -44,7 +44,9 @@ final class Mig {
         config.getUpdatePolicyBuilder().setInstanceRedistributionType("PROACTIVE");
       }
     }
-    resize(resource.getTargetSize());
+    for (int i = 0; i < resource.getTargetSize(); i++) {
+      add(newName());
+    }
   }
 
   String id() {

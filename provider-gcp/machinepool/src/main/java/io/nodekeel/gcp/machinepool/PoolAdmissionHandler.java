@@ -52,7 +52,7 @@ public final class PoolAdmissionHandler {
   private List<PoolProblem> problemsOf(Map<?, ?> request) {
     if (!(request.get("object") instanceof Map<?, ?> object)
         || !"GCPMachinePool".equals(object.get("kind"))
-        || request.get("subResource") instanceof String part && !part.isEmpty()
+        || (request.get("subResource") instanceof String part && !part.isEmpty())
         || !isOptedIn(object)) {
       return List.of();
     }
