@@ -61,7 +61,7 @@ class CredentialsTest {
     "service_account, external_account, not service_account",
     "client_email, email, lacks the text 'client_email'",
     "BEGIN PRIVATE, BEGIN RSA PRIVATE, PKCS#8",
-    "'}', '', one JSON object"
+    "'}', '', key.json:9: a key must be one JSON object"
   })
   void aBadKeyFileIsNamedAndNotQuoted(String from, String to, String words) throws IOException {
     Files.writeString(folder.resolve("key.json"), key.replace(from, to));

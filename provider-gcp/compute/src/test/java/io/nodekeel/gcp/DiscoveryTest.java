@@ -113,6 +113,16 @@ class DiscoveryTest {
   }
 
   @Test
+  void aMachinePoolThatHoldsItsSizeIsRefused() throws CloudException {
+    NodeGroup group =
+        rig.manage(
+            zonal("pool")
+                .editTemplate(edited -> edited.putLabels("nodekeel-v1-fixed-size", "true")));
+
+    assertFails(INVALID, "replicas-managed-by", () -> group.grow(resize(0, 1)));
+  }
+
+  @Test
   void boundsThatCrossAreRefused() throws CloudException {
     assertFails(INVALID, "min-size is above", rig.reconnect(rig.add(zonal("l4"), 3, 2))::refresh);
   }

@@ -4,6 +4,7 @@ import static io.nodekeel.api.provider.CloudError.Kind.NOT_FOUND;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.cloud.compute.v1.InstanceGroupManager;
+import com.google.common.collect.Lists;
 import io.nodekeel.api.provider.CloudException;
 import io.nodekeel.gcp.internal.api.GroupName;
 import io.nodekeel.gcp.internal.api.Groups;
@@ -14,9 +15,13 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.IntStream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One pool's managed instance group. Every change is harmless if it is made twice. */
 final class PoolGroup {
+  private static final Logger log = LoggerFactory.getLogger(MachinePoolController.class);
+
   private final Groups api;
   private final Claim claim;
   private final GroupName name;
@@ -68,6 +73,7 @@ final class PoolGroup {
           zone -> policy.addZonesBuilder().setZone(new Location(name.project(), zone).path()));
     }
     api.insert(name, group.build(), newIntent());
+    log.info("Pool {}: created group {} of size {}", claim.pool(), name, size);
     return api.get(name);
   }
 
@@ -92,16 +98,21 @@ final class PoolGroup {
             .limit(count)
             .toList();
     api.createInstances(name, names, newIntent());
+    log.info("Pool {}: added {}", claim.pool(), names);
   }
 
   void remove(List<Member> members) throws CloudException {
-    api.deleteInstances(name, members, newIntent());
+    if (!members.isEmpty()) {
+      api.deleteInstances(name, members, newIntent());
+      log.info("Pool {}: deleted {}", claim.pool(), Lists.transform(members, Member::name));
+    }
   }
 
   void delete() throws CloudException {
     if (findAny().filter(this::isOurs).isPresent()) {
       try {
         api.delete(name, newIntent());
+        log.info("Pool {}: deleted group {}", claim.pool(), name);
       } catch (CloudException e) {
         rethrowUnlessGone(e);
       }

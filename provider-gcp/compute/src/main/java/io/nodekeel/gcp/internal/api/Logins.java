@@ -1,5 +1,6 @@
 package io.nodekeel.gcp.internal.api;
 
+import static com.google.common.base.Strings.nullToEmpty;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.auth.Credentials;
@@ -19,6 +20,8 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** The ways to sign in to Google. */
 public final class Logins {
@@ -105,7 +108,12 @@ public final class Logins {
     try {
       return JsonParser.parseString(new String(json, UTF_8)).getAsJsonObject();
     } catch (JsonParseException | IllegalStateException mayQuoteTheKey) {
-      throw new ConfigException(origin + ": a key must be one JSON object, in UTF-8");
+      Matcher line =
+          Pattern.compile(" at line (\\d+) ").matcher(nullToEmpty(mayQuoteTheKey.getMessage()));
+      throw new ConfigException(
+          origin
+              + (line.find() ? ":" + line.group(1) : "")
+              + ": a key must be one JSON object, in UTF-8");
     }
   }
 }
