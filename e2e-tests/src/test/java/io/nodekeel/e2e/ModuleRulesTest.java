@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Stopwatch;
 import com.google.common.collect.ImmutableMap;
+import com.tngtech.archunit.ArchConfiguration;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
@@ -51,13 +52,43 @@ class ModuleRulesTest {
               "grpc-stub",
               "grpc-netty-shaded",
               "gson"),
+          "provider-gcp/compute",
+          Set.of(
+              "nodekeel-sdk-api",
+              "slf4j-api",
+              "snakeyaml-engine",
+              "google-cloud-compute",
+              "grpc-api",
+              "protobuf-java",
+              "protobuf-java-util",
+              "gson"),
+          "provider-gcp/machinepool",
+          Set.of(
+              "nodekeel-provider-gcp",
+              "slf4j-api",
+              "kubernetes-client-api",
+              "generator-annotations",
+              "operator-framework-core"),
+          "bridge-externalgrpc",
+          Set.of(
+              "nodekeel-sdk-api",
+              "slf4j-api",
+              "protobuf-java",
+              "grpc-protobuf",
+              "grpc-stub",
+              "grpc-netty-shaded"),
           "scheduling-model",
           Set.of("kubernetes-client-api", "generator-annotations", "guava", "slf4j-api"));
 
   private static final JavaClasses CLASSES =
-      new ClassFileImporter()
-          .withImportOption(new ImportOption.DoNotIncludeTests())
-          .importPackages("io.nodekeel");
+      ArchConfiguration.withThreadLocalScope(
+          configuration -> {
+            // The rules need only the names of other classes, and Google's are huge.
+            configuration.setResolveMissingDependenciesFromClassPath(false);
+            return new ClassFileImporter()
+                .withImportOption(new ImportOption.DoNotIncludeTests())
+                .importPackages("io.nodekeel");
+          });
 
   @Test
   void everyLibraryDeclaresOnlyWhatItMayUse() throws Exception {
@@ -80,7 +111,7 @@ class ModuleRulesTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"engine", "simulator", "scheduling"})
+  @ValueSource(strings = {"engine", "simulator", "scheduling", "gcp"})
   void noModuleReachesIntoAnothersInternals(String module) {
     noClasses()
         .that()
@@ -145,6 +176,9 @@ class ModuleRulesTest {
         .and()
         .areDeclaredInClassesThat()
         .resideOutsideOfPackage("io.nodekeel.cli..")
+        .and()
+        .areDeclaredInClassesThat()
+        .areNotAnnotatedWith("io.grpc.stub.annotations.GrpcGenerated")
         .should()
         .beFinal()
         .check(CLASSES);
