@@ -1,0 +1,33 @@
+package io.nodekeel.benchmarks.speed;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** Which cases are run, and how often. */
+@SuppressWarnings("FieldCanBeFinal") // picocli sets the fields.
+final class RunOptions {
+  @Parameters(
+      paramLabel = "CASE",
+      converter = SpeedCase.Converter.class,
+      description = "scale-up, scale-down, constraints or pass; all by default.")
+  private List<SpeedCase> cases = new ArrayList<>();
+
+  @Option(names = "--warm-ups", description = "Runs that do not count; 5 by default.")
+  private int warmUps = 5;
+
+  @Option(names = "--runs", description = "Runs that count; 9 by default.")
+  private int runs = 9;
+
+  List<SpeedCase> cases() {
+    return SpeedCase.orAll(cases);
+  }
+
+  Measurement measure(SpeedCase speedCase, int divisor) {
+    checkArgument(warmUps >= 0 && runs > 0, "--runs must be above 0, and --warm-ups not below");
+    return Measurement.of(speedCase, divisor, warmUps, runs);
+  }
+}

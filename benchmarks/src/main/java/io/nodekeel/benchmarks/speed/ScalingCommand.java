@@ -1,0 +1,33 @@
+package io.nodekeel.benchmarks.speed;
+
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+/** Compares each case with a tenth of itself. */
+@Command(
+    name = "scaling",
+    description =
+        "Says how time and memory grow with ten times the pods and nodes; the limit is 12.")
+public final class ScalingCommand implements Runnable {
+  @Mixin private final RunOptions options = new RunOptions();
+
+  @Override
+  public void run() {
+    System.out.println("| Case | A tenth, ms | Whole, ms | Time | CPU | Allocated | Live |");
+    System.out.println("|---|---|---|---|---|---|---|");
+    for (SpeedCase speedCase : options.cases()) {
+      // The whole goes first: a tenth that ran on colder code would flatter the ratio.
+      Measurement whole = options.measure(speedCase, 1);
+      Measurement tenth = options.measure(speedCase, 10);
+      System.out.printf(
+          "| %s | %.1f | %.1f | x%.1f | x%.1f | x%.1f | x%.1f |%n",
+          speedCase,
+          tenth.millis(),
+          whole.millis(),
+          whole.millis() / tenth.millis(),
+          whole.cpuMillis() / tenth.cpuMillis(),
+          whole.allocatedMib() / tenth.allocatedMib(),
+          whole.liveMib() / tenth.liveMib());
+    }
+  }
+}
