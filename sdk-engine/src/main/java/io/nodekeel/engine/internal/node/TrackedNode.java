@@ -1,10 +1,12 @@
 package io.nodekeel.engine.internal.node;
 
 import io.nodekeel.api.cluster.Node;
+import io.nodekeel.api.cluster.NodeLabels;
 import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.cluster.Taint;
 import io.nodekeel.api.policy.NodeView;
 import io.nodekeel.api.provider.Instance;
+import io.nodekeel.engine.internal.config.TaintKinds;
 import io.nodekeel.engine.internal.group.ManagedGroup;
 import io.nodekeel.engine.internal.group.ManagedGroups;
 import io.nodekeel.engine.internal.placement.Evictions;
@@ -117,7 +119,10 @@ final class TrackedNode {
               measures);
     }
     if (phase == NodeView.Phase.READY && member != null) {
-      member.group().nodeReady(node, /* arrived= */ !hasBeenReady);
+      if (!hasBeenReady) {
+        member.group().nodeArrived(node, seenStarting);
+      }
+      member.group().nodeReady(node);
       hasBeenReady = true;
     }
     return phase != NodeView.Phase.STARTING && removalFailedAt == null;
@@ -161,6 +166,8 @@ final class TrackedNode {
     if (lack.isPresent() ? isStarting(group, lack.get(), pass) : awaitsLabels(promised, pass)) {
       return NodeView.Phase.STARTING;
     }
+    boolean justTimedOut = view.phase() == NodeView.Phase.STARTING;
+    works = works || (justTimedOut && node.ready() && group.explainsShortage(node));
     return works && startup.isEmpty() ? NodeView.Phase.READY : NodeView.Phase.UNHEALTHY;
   }
 
@@ -182,16 +189,18 @@ final class TrackedNode {
         .filter(
             taint ->
                 taint.effect() != Taint.Effect.PREFER_NO_SCHEDULE
-                    && !taint.key().equals(Taint.OWN_KEY))
+                    && !taint.key().equals(Taint.OWN_KEY)
+                    && !TaintKinds.isStatus(taint))
         .filter(taint -> !promised.taints().contains(taint) && Evictions.isDrained(node))
         .findFirst();
   }
 
   private boolean awaitsLabels(Optional<NodeShape> promised, Pass pass) {
-    return promised
-            .filter(
-                template -> !node.shape().labels().keySet().containsAll(template.labels().keySet()))
-            .isPresent()
+    return promised.stream()
+            .flatMap(template -> template.labels().keySet().stream())
+            .anyMatch(
+                key ->
+                    !key.equals(NodeLabels.GPU_FABRIC) && !node.shape().labels().containsKey(key))
         && Evictions.isDrained(node)
         && !pass.isDue(node.createdAt().plus(LABELS_COME_WITHIN));
   }
