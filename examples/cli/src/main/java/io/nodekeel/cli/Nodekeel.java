@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.nodekeel.api.config.ConfigException;
 import io.nodekeel.cli.run.RunCommand;
+import io.nodekeel.cli.run.ServeExternalGrpcCommand;
 import io.nodekeel.cli.validate.ValidateCommand;
 import io.nodekeel.simulator.InputException;
 import java.io.IOException;
@@ -23,6 +24,7 @@ import picocli.CommandLine.Command;
     subcommands = {
       DemoCommand.class,
       RunCommand.class,
+      ServeExternalGrpcCommand.class,
       PlanCommand.class,
       ReplayCommand.class,
       ProvidersCommand.class,

@@ -17,7 +17,7 @@ import java.util.HashMap;
 import java.util.Map;
 
 /** The Node objects of simulated machines. */
-final class FakeNodes {
+public final class FakeNodes {
   /** The label that every one of them has. */
   static final String MARK = "nodekeel.io/fake";
 
@@ -26,7 +26,7 @@ final class FakeNodes {
 
   private FakeNodes() {}
 
-  static Node describe(String providerId, String groupId, NodeShape shape) {
+  public static Node describe(String providerId, String groupId, NodeShape shape) {
     String name = asName(providerId.substring(ID_PREFIX.length()));
     Map<String, String> labels =
         new HashMap<>(Maps.transformValues(shape.labels(), FakeNodes::asLabelValue));

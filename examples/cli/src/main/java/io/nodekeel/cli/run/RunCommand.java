@@ -3,7 +3,6 @@ package io.nodekeel.cli.run;
 import com.google.common.base.Ascii;
 import com.google.common.base.Throwables;
 import com.google.common.collect.ImmutableList;
-import com.google.common.util.concurrent.Uninterruptibles;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -15,10 +14,7 @@ import io.nodekeel.api.config.Settings;
 import io.nodekeel.engine.SettingsFile;
 import io.nodekeel.kubernetes.KubernetesAutoscaler;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.util.Map;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CountDownLatch;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -39,8 +35,7 @@ public final class RunCommand implements Callable<Integer> {
           .add(Endpoints.ADDRESS)
           .build();
 
-  private static final Setting<String> PROVIDER =
-      Setting.text("provider.name", "The cloud plug-in.");
+  static final Setting<String> PROVIDER = Setting.text("provider.name", "The cloud plug-in.");
 
   @Spec private CommandSpec spec;
 
@@ -54,18 +49,15 @@ public final class RunCommand implements Callable<Integer> {
   @Option(names = "--dry-run", description = "Plans and reports, and changes nothing.")
   private boolean dryRun;
 
-  private final CountDownLatch stopRequested = new CountDownLatch(1);
-  private final CountDownLatch stopped = new CountDownLatch(1);
-
   @Override
   public Integer call() throws InterruptedException {
-    logEveryDecision();
+    Service.logVerbosely();
     Settings settings = settings();
-    Thread hook = new Thread(this::stopOnSignal, "nodekeel-stop");
-    try (KubernetesClient client = new KubernetesClientBuilder().build();
+    try (Service service = new Service();
+        KubernetesClient client = new KubernetesClientBuilder().build();
         Endpoints endpoints = Endpoints.bind(settings)) {
-      Runtime.getRuntime().addShutdownHook(hook);
-      run(client, settings, endpoints);
+      service.catchSignals();
+      run(client, settings, endpoints, service);
       return 0;
     } catch (KubernetesClientException e) {
       spec.commandLine()
@@ -73,12 +65,10 @@ public final class RunCommand implements Callable<Integer> {
           .println(
               "nodekeel: the cluster cannot be used: " + Throwables.getRootCause(e).getMessage());
       return CommandLine.ExitCode.SOFTWARE;
-    } finally {
-      stopped.countDown();
     }
   }
 
-  private void run(KubernetesClient client, Settings settings, Endpoints endpoints)
+  private void run(KubernetesClient client, Settings settings, Endpoints endpoints, Service service)
       throws InterruptedException {
     PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     new JvmMemoryMetrics().bindTo(meters);
@@ -101,7 +91,7 @@ public final class RunCommand implements Callable<Integer> {
         if (simulated && !autoscaler.isDryRun()) {
           fakes.start(() -> autoscaler.health().isLeading());
         }
-        stopRequested.await();
+        service.awaitSignal();
       }
     }
   }
@@ -112,30 +102,5 @@ public final class RunCommand implements Callable<Integer> {
     return dryRun
         ? settings.overriddenBy(Settings.builder().put("dry-run", "true", "--dry-run").build())
         : settings;
-  }
-
-  /** The JVM would report a signal as a failure, though stopping is what was asked for. */
-  private void stopOnSignal() {
-    if (stopped.getCount() > 0) {
-      stopRequested.countDown();
-      Runtime.getRuntime()
-          .halt(Uninterruptibles.awaitUninterruptibly(stopped, Duration.ofSeconds(25)) ? 0 : 1);
-    }
-  }
-
-  /** The other commands are quiet. These take effect because nothing has logged yet. */
-  private static void logEveryDecision() {
-    Map.of(
-            "log.io.nodekeel",
-            "info",
-            "log.io.nodekeel.engine.Autoscaler",
-            "info",
-            "showDateTime",
-            "true",
-            "dateTimeFormat",
-            "yyyy-MM-dd'T'HH:mm:ss.SSSXXX")
-        .forEach(
-            (key, value) ->
-                System.getProperties().putIfAbsent("org.slf4j.simpleLogger." + key, value));
   }
 }

@@ -1,0 +1,72 @@
+package io.nodekeel.externalgrpc;
+
+import com.google.common.util.concurrent.MoreExecutors;
+import io.nodekeel.api.provider.CloudError;
+import io.nodekeel.api.provider.CloudException;
+import java.time.Instant;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/** Runs calls to a provider one at a time, off the threads that answer the peer. Thread-safe. */
+final class Lane {
+  @FunctionalInterface
+  interface Work {
+    void run() throws CloudException;
+  }
+
+  private final Host host;
+  private final Executor inOrder;
+  private @Nullable Thread worker;
+  private Instant workingSince = Instant.MIN;
+
+  Lane(Host host) {
+    this.host = host;
+    inOrder = MoreExecutors.newSequentialExecutor(host.executor());
+  }
+
+  /** The result fails with nothing but a {@link CloudException}. */
+  CompletableFuture<@Nullable Void> submit(Work work) {
+    CompletableFuture<@Nullable Void> result = new CompletableFuture<>();
+    inOrder.execute(
+        () -> {
+          setWorker(Thread.currentThread());
+          try {
+            contain(work);
+            result.complete(null);
+          } catch (CloudException e) {
+            result.completeExceptionally(e);
+          } finally {
+            setWorker(null);
+          }
+        });
+    return result;
+  }
+
+  synchronized void interruptIfOverdue() {
+    if (worker != null && host.hasPassed(host.callTimeout(), workingSince)) {
+      worker.interrupt();
+    }
+  }
+
+  /** Only a {@link CloudException} promises to carry no secret, so others lose their message. */
+  static void contain(Work work) throws CloudException {
+    try {
+      work.run();
+    } catch (RuntimeException | LinkageError | AssertionError | StackOverflowError e) {
+      StackTraceElement[] trace = e.getStackTrace();
+      throw new CloudException(
+          CloudError.Kind.TRANSIENT,
+          "the provider threw "
+              + e.getClass().getName()
+              + (trace.length > 0 ? " at " + trace[0] : ""));
+    }
+  }
+
+  private synchronized void setWorker(@Nullable Thread thread) {
+    worker = thread;
+    workingSince = host.now();
+    // An interrupt that was meant for one call must not reach the next.
+    Thread.interrupted();
+  }
+}

@@ -1,0 +1,50 @@
+package io.nodekeel.externalgrpc;
+
+import io.grpc.Context;
+import io.grpc.Deadline;
+import io.nodekeel.api.provider.CloudException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+
+/** How long an answer may wait for the cloud: to the peer, a late answer is a failure. */
+final class Patience {
+  private static final long USUAL_DEADLINE_NANOS = TimeUnit.SECONDS.toNanos(5);
+
+  private final Deadline end;
+
+  private Patience(long nanos) {
+    end = Deadline.after(nanos, TimeUnit.NANOSECONDS);
+  }
+
+  /** Seven tenths of the time that the current call has left. */
+  static Patience ofCall() {
+    Deadline deadline = Context.current().getDeadline();
+    long left =
+        deadline == null ? USUAL_DEADLINE_NANOS : deadline.timeRemaining(TimeUnit.NANOSECONDS);
+    return new Patience(left / 10 * 7);
+  }
+
+  /**
+   * Returns whether a {@link Lane}'s work ended in time.
+   *
+   * @throws CloudException if it failed in time
+   */
+  boolean await(Future<?> work) throws CloudException {
+    try {
+      work.get(end.timeRemaining(TimeUnit.NANOSECONDS), TimeUnit.NANOSECONDS);
+      return true;
+    } catch (ExecutionException e) {
+      if (e.getCause() instanceof CloudException failure) {
+        throw failure;
+      }
+      throw new IllegalStateException(e);
+    } catch (TimeoutException e) {
+      return false;
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return false;
+    }
+  }
+}

@@ -1,0 +1,116 @@
+package io.nodekeel.externalgrpc;
+
+import com.google.common.collect.ImmutableMap;
+import io.nodekeel.api.provider.GroupState;
+import io.nodekeel.api.provider.Instance;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.Optional;
+
+/** A group as the peer is shown it. Immutable. */
+final class Reading {
+  private static final Duration STALE_AFTER = Duration.ofMinutes(3);
+  private static final String STAND_IN = "nodekeel-unfulfilled://";
+
+  private final String id;
+  private final GroupState state;
+  private final Instant observedAt;
+  private final Host host;
+  private final int unfulfilled;
+  private final ImmutableMap<String, Instance> instances;
+
+  /**
+   * The peer learns of failed growth only from failed instances, so growth that failed without any
+   * is shown as stand-ins. The peer backs the group off and deletes them, which withdraws it.
+   */
+  Reading(String id, GroupState state, Instant readAt, Instant lastGrowthAt, Host host) {
+    this.id = id;
+    this.state = state;
+    this.host = host;
+    observedAt = state.observedAt().orElse(readAt);
+    long counted =
+        state.instances().stream().filter(each -> each.state() != Instance.State.DELETING).count();
+    unfulfilled = (int) Math.max(0, state.targetSize() - counted);
+    ImmutableMap.Builder<String, Instance> byId = ImmutableMap.builder();
+    state.instances().forEach(instance -> byId.put(instance.providerId(), instance));
+    state
+        .growthFailure()
+        .filter(failure -> !failure.occurredAt().isBefore(lastGrowthAt))
+        .ifPresent(
+            failure -> {
+              for (int i = 0; i < unfulfilled; i++) {
+                String name = STAND_IN + id + "/" + i;
+                byId.put(
+                    name, Instance.of(name, Instance.State.CREATING).withError(failure.error()));
+              }
+            });
+    instances = byId.buildKeepingLast();
+  }
+
+  static boolean isStandIn(String providerId) {
+    return providerId.startsWith(STAND_IN);
+  }
+
+  String id() {
+    return id;
+  }
+
+  GroupState state() {
+    return state;
+  }
+
+  Instant observedAt() {
+    return observedAt;
+  }
+
+  /** How much of the target has no instance. */
+  int unfulfilled() {
+    return unfulfilled;
+  }
+
+  /** Stand-ins included. */
+  Collection<Instance> instances() {
+    return instances.values();
+  }
+
+  boolean holds(String providerId) {
+    return instances.containsKey(providerId);
+  }
+
+  /** Whether deleting it would lower the target. */
+  boolean counts(String providerId) {
+    Instance instance = instances.get(providerId);
+    return instance != null && instance.state() != Instance.State.DELETING;
+  }
+
+  Optional<String> whyNotGrow() {
+    return staleness().or(state::growthPause);
+  }
+
+  Optional<String> whyNotShrink() {
+    return state.has(GroupState.Trait.STRICT_SHRINKING)
+        ? Optional.of("it is strict about protected pods, and the bridge cannot see pods")
+        : staleness().or(state::shrinkPause);
+  }
+
+  /** Closed in on the target while the group cannot shrink, so that no node is drained in vain. */
+  int minSize() {
+    return whyNotShrink().isPresent()
+        ? Math.max(state.minSize(), state.targetSize())
+        : state.minSize();
+  }
+
+  /** Closed in on the target while the group cannot grow, so that another is chosen. */
+  int maxSize() {
+    return Math.max(
+        minSize(),
+        whyNotGrow().isPresent() ? Math.min(state.maxSize(), state.targetSize()) : state.maxSize());
+  }
+
+  private Optional<String> staleness() {
+    return host.hasPassed(STALE_AFTER, observedAt)
+        ? Optional.of("it has not been read since " + observedAt)
+        : Optional.empty();
+  }
+}

@@ -1,0 +1,98 @@
+package io.nodekeel.externalgrpc;
+
+import com.google.common.collect.ImmutableMap;
+import io.nodekeel.api.provider.CloudError;
+import io.nodekeel.api.provider.CloudException;
+import io.nodekeel.api.provider.CloudProvider;
+import io.nodekeel.api.provider.NodeGroup;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
+
+/** The provider's groups, as last listed. A failed listing keeps the last one. Thread-safe. */
+final class ServedGroups {
+  private static final Duration LISTING_INTERVAL = Duration.ofMinutes(1);
+
+  private final CloudProvider provider;
+  private final Host host;
+  private final Poll listing;
+  private volatile @Nullable ImmutableMap<String, ServedGroup> groups;
+
+  ServedGroups(CloudProvider provider, Host host) {
+    this.provider = provider;
+    this.host = host;
+    listing = new Poll("The node groups", host, new Lane(host), this::list);
+  }
+
+  /**
+   * Starts the reads that are due and waits for those alone, so a hung group delays one answer.
+   *
+   * @throws CloudException if the groups have never been listed; the peer would take an empty list
+   *     to mean that there are none
+   */
+  void refresh(Patience patience) throws CloudException {
+    Optional<Future<?>> started = listIfDue();
+    if (started.isPresent()) {
+      patience.await(started.get());
+    }
+    if (groups == null) {
+      throw new CloudException(
+          CloudError.Kind.TRANSIENT,
+          "the node groups are not listed yet" + listing.failure().map(e -> ": " + e).orElse(""));
+    }
+    for (Future<?> read : readThoseDue()) {
+      patience.await(read);
+    }
+  }
+
+  /** Starts the reads that are due. */
+  void keepUp() {
+    listIfDue();
+    readThoseDue();
+  }
+
+  /** The groups that have been read at least once. */
+  List<Reading> readings() {
+    return all().values().stream().flatMap(group -> group.reading().stream()).toList();
+  }
+
+  ServedGroup get(String id) throws CloudException {
+    ServedGroup group = all().get(id);
+    if (group == null) {
+      throw new CloudException(CloudError.Kind.NOT_FOUND, "there is no node group '" + id + "'");
+    }
+    return group;
+  }
+
+  Optional<Reading> ownerOf(String providerId) {
+    return readings().stream().filter(reading -> reading.holds(providerId)).findAny();
+  }
+
+  private ImmutableMap<String, ServedGroup> all() {
+    ImmutableMap<String, ServedGroup> listed = groups;
+    return listed == null ? ImmutableMap.of() : listed;
+  }
+
+  private Optional<Future<?>> listIfDue() {
+    return listing.startIfDue(groups == null ? Duration.ZERO : LISTING_INTERVAL);
+  }
+
+  private List<Future<?>> readThoseDue() {
+    List<Future<?>> started = new ArrayList<>();
+    all().values().forEach(group -> group.readIfDue().ifPresent(started::add));
+    return started;
+  }
+
+  /** A group keeps its first object, which alone is sure to know of the changes that it took. */
+  private void list() throws CloudException {
+    ImmutableMap.Builder<String, ServedGroup> listed = ImmutableMap.builder();
+    for (NodeGroup group : provider.nodeGroups()) {
+      ServedGroup known = all().get(group.id());
+      listed.put(group.id(), known != null ? known : new ServedGroup(group, host));
+    }
+    groups = listed.buildOrThrow();
+  }
+}

@@ -1,0 +1,88 @@
+package io.nodekeel.cli.run;
+
+import com.google.common.base.Ascii;
+import io.nodekeel.api.config.ConfigException;
+import io.nodekeel.api.config.Setting;
+import io.nodekeel.api.config.Settings;
+import io.nodekeel.api.provider.CloudProvider;
+import io.nodekeel.api.provider.CloudProviderFactory;
+import io.nodekeel.api.provider.ProviderCatalog;
+import io.nodekeel.api.provider.ProviderContext;
+import io.nodekeel.engine.SettingsFile;
+import io.nodekeel.externalgrpc.ExternalGrpcBridge;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** Runs the bridge to Cluster Autoscaler until the process is told to stop. */
+@Command(
+    name = "serve-externalgrpc",
+    description = "Serves a provider to a stock Cluster Autoscaler until it is stopped.")
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+public final class ServeExternalGrpcCommand implements Callable<Integer> {
+  private static final Setting<Path> STATE_DIRECTORY =
+      Setting.of(
+          "externalgrpc.state-directory",
+          "Where the provider keeps work that must outlive a restart.",
+          "a path",
+          text -> Path.of(text));
+
+  @Option(
+      names = "--config",
+      paramLabel = "FILE",
+      required = true,
+      description = "The settings, as YAML or JSON. NODEKEEL_* variables override them.")
+  private Path config;
+
+  @Override
+  @SuppressWarnings("try") // The bridge serves for as long as it is open.
+  public Integer call() throws InterruptedException, IOException {
+    Service.logVerbosely();
+    Settings settings =
+        SettingsFile.read(config).overriddenBy(Settings.fromEnvironment(System.getenv()));
+    CloudProviderFactory factory =
+        ProviderCatalog.discover(getClass().getClassLoader())
+            .factory(Ascii.toLowerCase(settings.get(RunCommand.PROVIDER)));
+    // The engine's keys are refused: a limit or a dry run would be ignored without a word.
+    settings.validate(declared(factory));
+
+    Clock clock = Clock.systemUTC();
+    ExecutorService executor = Executors.newCachedThreadPool();
+    try (Service service = new Service();
+        DirectoryStore store = openStore(settings.get(STATE_DIRECTORY));
+        CloudProvider provider =
+            factory.create(
+                ProviderContext.of(settings.section("provider"), clock, executor, store));
+        ExternalGrpcBridge bridge = ExternalGrpcBridge.start(provider, settings, clock)) {
+      service.catchSignals();
+      service.awaitSignal();
+      return 0;
+    } finally {
+      executor.shutdownNow();
+    }
+  }
+
+  private static List<Setting<?>> declared(CloudProviderFactory factory) {
+    List<Setting<?>> declared = new ArrayList<>(ExternalGrpcBridge.settings());
+    declared.add(RunCommand.PROVIDER);
+    declared.add(STATE_DIRECTORY);
+    factory.settings().forEach(setting -> declared.add(setting.under("provider.")));
+    return declared;
+  }
+
+  private static DirectoryStore openStore(Path directory) {
+    try {
+      return DirectoryStore.open(directory);
+    } catch (IOException e) {
+      throw new ConfigException(
+          "setting '" + STATE_DIRECTORY.key() + "' names a directory that cannot be used: " + e, e);
+    }
+  }
+}
