@@ -1,5 +1,7 @@
 package io.nodekeel.benchmarks;
 
+import io.nodekeel.benchmarks.live.LatencyCommand;
+import io.nodekeel.benchmarks.live.RaceCommand;
 import io.nodekeel.benchmarks.speed.ScalingCommand;
 import io.nodekeel.benchmarks.speed.SpeedCommand;
 import picocli.CommandLine;
@@ -15,6 +17,8 @@ import picocli.CommandLine.Command;
  * bin/benchmark speed constraints   5,000 pods with spread and affinity, over 400 groups
  * bin/benchmark speed pass          5,000 nodes and 150,000 pods after 100 changes
  * bin/benchmark scaling [CASE]      each of those against a tenth of its size
+ * bin/benchmark latency             from a new pod to the cloud call, on a real API server
+ * bin/benchmark race SCENARIO       against a Cluster Autoscaler binary; see its --help
  * </pre>
  *
  * <p>To profile, set {@code JAVA_OPTS=-XX:StartFlightRecording=filename=x.jfr,settings=profile}.
@@ -23,7 +27,12 @@ import picocli.CommandLine.Command;
     name = "benchmark",
     mixinStandardHelpOptions = true,
     scope = CommandLine.ScopeType.INHERIT,
-    subcommands = {SpeedCommand.class, ScalingCommand.class})
+    subcommands = {
+      SpeedCommand.class,
+      ScalingCommand.class,
+      LatencyCommand.class,
+      RaceCommand.class
+    })
 public final class Benchmarks {
   private Benchmarks() {}
 

@@ -1,0 +1,113 @@
+package io.nodekeel.benchmarks.live;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** Runs autoscalers in turn on the same scenario, each on a fresh control plane. */
+@Command(
+    name = "race",
+    description = "Races Nodekeel against a Cluster Autoscaler binary. Needs Linux.")
+@SuppressWarnings({"NullAway.Init", "FieldCanBeFinal"}) // picocli sets the fields.
+public final class RaceCommand implements Callable<Integer> {
+  @Spec private CommandSpec spec;
+
+  @Parameters(paramLabel = "SCENARIO", description = "trace, burst or scale-down.")
+  private String scenarioName;
+
+  @Option(names = "--pods", description = "How many pods, at most; 5000 by default.")
+  private int pods = 5_000;
+
+  @Option(
+      names = "--workload",
+      paramLabel = "DIR",
+      description = "For trace: a folder with jobs.csv and groups.csv.")
+  private @Nullable Path workload;
+
+  @Option(names = "--peer", paramLabel = "FILE", description = "The cluster-autoscaler binary.")
+  private @Nullable Path peer;
+
+  @Option(names = "--peer-flag", paramLabel = "FLAG", description = "One more flag for it.")
+  private List<String> peerFlags = new ArrayList<>();
+
+  @Option(
+      names = "--run",
+      paramLabel = "NAME",
+      split = ",",
+      defaultValue = "default,peer,peer-price",
+      description = "Which of default, classic, peer and peer-price; all but classic by default.")
+  private List<String> contenders;
+
+  @FunctionalInterface
+  private interface Entrant {
+    Contender start(Arena arena) throws IOException, InterruptedException;
+  }
+
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    Scenario scenario = scenario();
+    List<Entrant> entrants = contenders.stream().map(this::entrant).toList();
+    Path logs = Files.createTempDirectory("nodekeel-race");
+    System.err.println(scenario.pods().size() + " pods; logs are in " + logs);
+    System.out.println(Heat.HEADER);
+    for (int i = 0; i < entrants.size(); i++) {
+      try (Arena arena = new Arena(scenario, logs.resolve(i + "-" + contenders.get(i)))) {
+        arena.populate();
+        try (Contender contender = entrants.get(i).start(arena)) {
+          System.out.printf("| %s | %s |%n", contenders.get(i), new Heat(arena, contender).run());
+        }
+      }
+    }
+    return 0;
+  }
+
+  private Scenario scenario() throws IOException {
+    if (pods < 1) {
+      throw misuse("--pods must be above 0");
+    }
+    return switch (scenarioName) {
+      case "burst" -> Scenario.burst(pods);
+      case "scale-down" -> Scenario.scaleDown(pods);
+      case "trace" -> {
+        if (workload == null) {
+          throw misuse("trace needs --workload");
+        }
+        yield Scenario.trace(workload, pods);
+      }
+      default -> throw misuse("there is no scenario '" + scenarioName + "'");
+    };
+  }
+
+  private Entrant entrant(String name) {
+    return switch (name) {
+      case "default", "classic" -> arena -> OwnContender.start(arena, name);
+      case "peer" -> peerWith(List.of());
+      case "peer-price" -> peerWith(List.of("--expander=price"));
+      default -> throw misuse("there is no autoscaler '" + name + "'");
+    };
+  }
+
+  private Entrant peerWith(List<String> own) {
+    Path binary = peer;
+    if (binary == null || !Files.isExecutable(binary)) {
+      throw misuse("--peer must name a cluster-autoscaler binary");
+    }
+    List<String> flags = new ArrayList<>(own);
+    flags.addAll(peerFlags);
+    return arena -> new PeerContender(arena, binary, flags);
+  }
+
+  private ParameterException misuse(String message) {
+    return new ParameterException(spec.commandLine(), message);
+  }
+}
