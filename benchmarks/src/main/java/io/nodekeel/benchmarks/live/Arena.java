@@ -27,7 +27,10 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.IntStream;
 
@@ -121,11 +124,17 @@ final class Arena implements AutoCloseable {
     return changed;
   }
 
-  boolean allPodsAreBound() {
+  /** The machine of each pod that is bound. */
+  List<String> bindings() {
+    Map<String, String> machines = new HashMap<>();
+    for (Node node : nodes.getStore().list()) {
+      machines.put(node.getMetadata().getName(), FakeNodes.machineOf(node));
+    }
     return pods().stream()
-            .filter(pod -> pod.getSpec().getNodeName() != null && !pod.isMarkedForDeletion())
-            .count()
-        == scenario.pods().size();
+        .filter(pod -> !pod.isMarkedForDeletion())
+        .map(pod -> machines.get(pod.getSpec().getNodeName()))
+        .filter(Objects::nonNull)
+        .toList();
   }
 
   boolean anyNodeIsBeingRemoved() {

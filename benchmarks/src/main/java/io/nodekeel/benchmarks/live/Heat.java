@@ -12,15 +12,18 @@ import java.util.Set;
 final class Heat {
   static final String HEADER =
       """
-      | Autoscaler | First order, per hour | Settled, per hour | Nodes | Rounds | First call, s \
-      | Last call, s | Deciding, s | CPU, s | Peak MiB |
-      |---|---|---|---|---|---|---|---|---|---|""";
+      | Autoscaler | First order | Settled | In use | Nodes | Rounds | First call, s \
+      | Decided, s | Last call, s | Deciding, s | CPU, s | Peak MiB |
+      |---|---|---|---|---|---|---|---|---|---|---|---|""";
 
   /** Longer than either waits between deciding and calling the cloud. */
   private static final long QUIET_MILLIS = 2_000;
 
   private final Arena arena;
   private final Contender contender;
+  private int rounds;
+  private int bound;
+  private long stirredAt;
 
   Heat(Arena arena, Contender contender) {
     this.arena = arena;
@@ -32,19 +35,21 @@ final class Heat {
     long decidedAt = arena.scenario().shrinks() ? awaitFirstRemoval() : awaitWholeOrder();
     Set<String> firstOrder = contender.cloud().machines();
     Duration cpu = contender.child().cpuTime();
-    int rounds = settle();
+    settle();
     Set<String> fleet = contender.cloud().machines();
     System.err.println("first order: " + byGroup(firstOrder) + "\nsettled: " + byGroup(fleet));
 
     Child child = contender.child();
     List<Long> calls = contender.cloud().calls();
-    return "%.1f | %.1f | %d | %d | %.1f | %.1f | %.2f | %.1f | %.0f"
+    return "%.1f | %.1f | %.1f | %d | %d | %.1f | %.1f | %.1f | %.2f | %.1f | %.0f"
         .formatted(
             arena.pricePerHour(firstOrder),
             arena.pricePerHour(fleet),
+            arena.pricePerHour(Set.copyOf(arena.bindings())),
             fleet.size(),
             rounds,
             (calls.get(0) - child.startedAt()) / 1e3,
+            (decidedAt - child.startedAt()) / 1e3,
             (lastCall() - child.startedAt()) / 1e3,
             passes().stream()
                     .filter(pass -> pass.startedAt() <= decidedAt)
@@ -70,21 +75,29 @@ final class Heat {
    * arrives as soon as it is complete. Pods that the scheduler then strands lead to a further
    * round.
    */
-  private int settle() throws IOException, InterruptedException {
-    int[] rounds = {0};
+  private void settle() throws IOException, InterruptedException {
     Wait.until(
         "every pod is bound",
         () -> {
-          if (!hasStoppedCalling()) {
+          if (!hasStoppedCalling() || !schedulerRests()) {
             return false;
           }
           if (arena.register(contender.cloud().machines())) {
-            rounds[0]++;
+            rounds++;
+            stirredAt = System.currentTimeMillis();
             return false;
           }
-          return arena.allPodsAreBound() && !arena.anyNodeIsBeingRemoved();
+          return bound == arena.scenario().pods().size() && !arena.anyNodeIsBeingRemoved();
         });
-    return rounds[0];
+  }
+
+  private boolean schedulerRests() {
+    int now = arena.bindings().size();
+    if (now != bound) {
+      bound = now;
+      stirredAt = System.currentTimeMillis();
+    }
+    return System.currentTimeMillis() - stirredAt > QUIET_MILLIS;
   }
 
   /** Whether a pass that began after the last call has ended without another. */

@@ -76,7 +76,7 @@ public final class FakeNodes {
   }
 
   /** The simulated cloud's name for the node's machine. */
-  static String machineOf(Node node) {
+  public static String machineOf(Node node) {
     return node.getSpec().getProviderID().substring(ID_PREFIX.length());
   }
 
