@@ -1,6 +1,5 @@
 package io.nodekeel.benchmarks.live;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.TreeMultiset;
 import java.io.IOException;
 import java.time.Duration;
@@ -117,7 +116,7 @@ final class Heat {
 
   private long lastCall() {
     List<Long> calls = contender.cloud().calls();
-    return calls.isEmpty() ? 0 : Iterables.getLast(calls);
+    return calls.isEmpty() ? 0 : calls.get(calls.size() - 1);
   }
 
   private static String byGroup(Collection<String> machines) {
