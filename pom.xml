@@ -36,6 +36,8 @@
     <!-- Traces, upstream schemas and the auditor. Tests that need them are skipped where it is absent. -->
     <nodekeel.shared>${maven.multiModuleProjectDirectory}/../shared</nodekeel.shared>
 
+    <!-- Most tests end before the optimising compiler has paid for itself. -->
+    <test.jit.level>1</test.jit.level>
     <fabric8.version>7.9.0</fabric8.version>
     <slf4j.version>2.0.20</slf4j.version>
     <errorprone.options>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-(test-)?sources/.*</errorprone.options>
@@ -250,7 +252,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
-            <argLine>-Xmx1g -Xmn32m -XX:+UseSerialGC</argLine>
+            <argLine>-Xmx1g -Xmn32m -XX:+UseSerialGC -XX:TieredStopAtLevel=${test.jit.level}</argLine>
             <systemPropertyVariables>
               <nodekeel.root>${maven.multiModuleProjectDirectory}</nodekeel.root>
               <nodekeel.shared>${nodekeel.shared}</nodekeel.shared>

@@ -13,6 +13,10 @@
   <name>Nodekeel command line</name>
   <description>The nodekeel command.</description>
 
+  <properties>
+    <test.jit.level>4</test.jit.level>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.nodekeel</groupId>

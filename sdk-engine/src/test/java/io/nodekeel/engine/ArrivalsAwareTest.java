@@ -1,23 +1,22 @@
 package io.nodekeel.engine;
 
-import java.util.List;
-import io.nodekeel.api.cluster.Queue;
-import io.nodekeel.api.policy.Reason;
-import static io.nodekeel.engine.World.assertReason;
-import static io.nodekeel.engine.Shapes.cpus;
-import static io.nodekeel.engine.Shapes.node;
-
 import static io.nodekeel.engine.Shapes.G1;
 import static io.nodekeel.engine.Shapes.G4;
 import static io.nodekeel.engine.Shapes.G8;
+import static io.nodekeel.engine.Shapes.cpus;
 import static io.nodekeel.engine.Shapes.gpus;
+import static io.nodekeel.engine.Shapes.node;
 import static io.nodekeel.engine.Shapes.pod;
+import static io.nodekeel.engine.World.assertReason;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.PodShape;
+import io.nodekeel.api.cluster.Queue;
 import io.nodekeel.api.cluster.Taint;
+import io.nodekeel.api.policy.Reason;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -126,17 +125,20 @@ class ArrivalsAwareTest {
   }
 
   static Stream<Named<Consumer<World>>> reasonsNotToClose() {
-return Stream.of(Named.of("it is off", world -> world.set("scale-down.close", false)),
- Named.of("a DaemonSet needs to get on", world -> world.cluster.daemons.add(cpus(0))),
- Named.of("queues may reclaim", world -> world.cluster.queues.add(Queue.named("team"))),
- Named.of("arrivals may preempt", world -> world.groups.get(0).addNode(pod("meek", gpus(1)).priority(-1))));
-}
+    return Stream.of(
+        Named.of("it is off", world -> world.set("scale-down.close", false)),
+        Named.of("a DaemonSet needs to get on", world -> world.cluster.daemons.add(cpus(0))),
+        Named.of("queues may reclaim", world -> world.cluster.queues.add(Queue.named("team"))),
+        Named.of(
+            "arrivals may preempt",
+            world -> world.groups.get(0).addNode(pod("meek", gpus(1)).priority(-1))));
+  }
 
-@ParameterizedTest
-@MethodSource("reasonsNotToClose")
-void nothingIsClosedWhereThatCouldDoHarm(Consumer<World> cause) {
-cause.accept(world);
-runOnSmallNodes(4, Pod.Mobility.PROTECTED);
+  @ParameterizedTest
+  @MethodSource("reasonsNotToClose")
+  void nothingIsClosedWhereThatCouldDoHarm(Consumer<World> cause) {
+    cause.accept(world);
+    runOnSmallNodes(4, Pod.Mobility.PROTECTED);
     large.addNode(job(gpus(4), Duration.ofHours(1)));
 
     world.runMinutes(5);
@@ -145,18 +147,23 @@ runOnSmallNodes(4, Pod.Mobility.PROTECTED);
   }
 
   @Test
-void aClosedNodeThatLosesItsGpusIsUnhealthy() {
-  String node = closedLargeNode(Duration.ofHours(1));
+  void aClosedNodeThatLosesItsGpusIsUnhealthy() {
+    String node = closedLargeNode(Duration.ofHours(1));
 
-  world.cluster.edit(node, builder -> builder.shape(node(96, 1000, 0).toBuilder().taints(List.of(Taint.CLOSED)).build()));
+    world.cluster.edit(
+        node,
+        builder ->
+            builder.shape(node(96, 1000, 0).toBuilder().taints(List.of(Taint.CLOSED)).build()));
 
-  assertReason(world.whyKept(node), Reason.Code.NODE_UNHEALTHY);
-}
+    assertReason(world.whyKept(node), Reason.Code.NODE_UNHEALTHY);
+  }
 
-private String closedLargeNode(Duration heldFor) {
+  private String closedLargeNode(Duration heldFor) {
     runOnSmallNodes(4, Pod.Mobility.PROTECTED);
     String node = large.addNode(job(gpus(4), heldFor));
-    world.runMinutes(3); assertThat(world.cluster.taints(node)).containsExactly(Taint.CLOSED); return node;
+    world.runMinutes(3);
+    assertThat(world.cluster.taints(node)).containsExactly(Taint.CLOSED);
+    return node;
   }
 
   private void runOnSmallNodes(int pods, Pod.Mobility mobility) {

@@ -118,7 +118,8 @@ final class TrackedNode {
               Optional.ofNullable(removalFailedAt),
               measures);
     }
-    if ((phase == NodeView.Phase.READY || (phase == NodeView.Phase.CLOSED && !node.cordoned())) && member != null) {
+    if ((phase == NodeView.Phase.READY || (phase == NodeView.Phase.CLOSED && !node.cordoned()))
+        && member != null) {
       if (!hasBeenReady) {
         member.group().nodeArrived(node, seenStarting);
       }
@@ -137,18 +138,24 @@ final class TrackedNode {
     } else if (instance == Instance.State.REPAIRING) {
       return NodeView.Phase.REPAIRING;
     }
-NodeView.Phase open = phaseIfOpen(instance, pass);
-return own.isPresent() && (open != NodeView.Phase.UNHEALTHY || member == null) ? NodeView.Phase.CLOSED : open;
-}
+    NodeView.Phase open = phaseIfOpen(instance, pass);
+    return own.isPresent() && (open != NodeView.Phase.UNHEALTHY || member == null)
+        ? NodeView.Phase.CLOSED
+        : open;
+  }
 
-private NodeView.Phase phaseIfOpen(Instance.State instance, Pass pass) {
-if (node.cordoned()) { return NodeView.Phase.UNAVAILABLE; }
-else if (instance == Instance.State.STOPPED) { return NodeView.Phase.UNHEALTHY; }
-else if (member == null) { return node.ready() ? NodeView.Phase.READY : NodeView.Phase.UNHEALTHY; }
-return phaseIn(member.group(), pass);
-}
+  private NodeView.Phase phaseIfOpen(Instance.State instance, Pass pass) {
+    if (node.cordoned()) {
+      return NodeView.Phase.UNAVAILABLE;
+    } else if (instance == Instance.State.STOPPED) {
+      return NodeView.Phase.UNHEALTHY;
+    } else if (member == null) {
+      return node.ready() ? NodeView.Phase.READY : NodeView.Phase.UNHEALTHY;
+    }
+    return phaseIn(member.group(), pass);
+  }
 
-private NodeView.Phase phaseIn(ManagedGroup group, Pass pass) {
+  private NodeView.Phase phaseIn(ManagedGroup group, Pass pass) {
     Optional<NodeShape> promised = group.promisedShape();
     boolean works = node.ready() && hasItsGpus(promised);
     if (hasBeenReady) {

@@ -15,7 +15,12 @@ import java.time.Instant;
  * @param lowestPriority that of the first pod that a scheduler would preempt
  */
 public record Measures(
-    Room room, double utilization, boolean drained, boolean held, Instant newestPod, int lowestPriority) {
+    Room room,
+    double utilization,
+    boolean drained,
+    boolean held,
+    Instant newestPod,
+    int lowestPriority) {
   /** A node view that carries its measures. */
   public interface Carrier {
     Measures measures();
@@ -35,7 +40,13 @@ public record Measures(
         needed.utilization(),
         Evictions.isDrained(node),
         Evictions.hold(node).isPresent(),
-        node.pods().stream().map(Pod::createdAt).reduce(Instant.MIN, Comparators::max), node.pods().stream().filter(pod -> pod.mobility() != Pod.Mobility.NODE_BOUND && !Evictions.isExpendable(pod)).mapToInt(Pod::priority).min().orElse(Integer.MAX_VALUE));
+        node.pods().stream().map(Pod::createdAt).reduce(Instant.MIN, Comparators::max),
+        node.pods().stream()
+            .filter(
+                pod -> pod.mobility() != Pod.Mobility.NODE_BOUND && !Evictions.isExpendable(pod))
+            .mapToInt(Pod::priority)
+            .min()
+            .orElse(Integer.MAX_VALUE));
   }
 
   public static Measures of(NodeView view) {

@@ -100,9 +100,11 @@ public final class Room {
   }
 
   /** The same node with nothing on it. */
-public Room vacated() { return bare(shape); }
+  public Room vacated() {
+    return bare(shape);
+  }
 
-public NodeShape shape() {
+  public NodeShape shape() {
     return shape;
   }
 

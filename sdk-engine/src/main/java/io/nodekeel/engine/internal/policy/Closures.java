@@ -1,8 +1,5 @@
 package io.nodekeel.engine.internal.policy;
 
-import io.nodekeel.engine.internal.placement.Measures;
-import io.nodekeel.api.cluster.Taint;
-
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import com.google.common.collect.Comparators;
@@ -10,6 +7,7 @@ import com.google.common.collect.Sets;
 import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.PodShape;
+import io.nodekeel.api.cluster.Taint;
 import io.nodekeel.api.policy.Action;
 import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.api.policy.NodeView;
@@ -18,12 +16,11 @@ import io.nodekeel.api.provider.CapacityType;
 import io.nodekeel.engine.internal.placement.Bin;
 import io.nodekeel.engine.internal.placement.Evictions;
 import io.nodekeel.engine.internal.placement.Fleet;
-import io.nodekeel.engine.internal.placement.Room;
+import io.nodekeel.engine.internal.placement.Measures;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -43,10 +40,12 @@ final class Closures {
   /** A pod that has run for this long tends to run on, so the room beside it costs nothing. */
   private static final Duration HELD_FOR_LONG = Duration.ofHours(6);
 
-  /** Closing waits for this much calm, so that a passing pod does not open and close a whole group. */
-private static final Duration CALM = Duration.ofMinutes(2);
+  /**
+   * Closing waits for this much calm, so that a passing pod does not open and close a whole group.
+   */
+  private static final Duration CALM = Duration.ofMinutes(2);
 
-private static final Reason CLOSING =
+  private static final Reason CLOSING =
       Reason.of(
           Reason.Code.CONSOLIDATION,
           "Small pods that cannot be moved are to go elsewhere, lest one hold it for long; it opens again when it is needed.");
@@ -57,11 +56,12 @@ private static final Reason CLOSING =
 
   private final Draft draft;
   private final boolean closes;
-  
-/** Pending pods that the plan has no place for. The scheduler may know better, or preempt. */
+
+  /** Pending pods that the plan has no place for. The scheduler may know better, or preempt. */
   private final Set<PodShape> unplaced;
 
-  private final Map<String, Boolean> calmByGroup = new HashMap<>(); private final Map<String, List<PodShape>> risksByGroup = new HashMap<>();
+  private final Map<String, Boolean> calmByGroup = new HashMap<>();
+  private final Map<String, List<PodShape>> risksByGroup = new HashMap<>();
 
   /** Call it when the pending pods have been placed, and nothing else has. */
   Closures(Draft draft, boolean closes) {
@@ -124,31 +124,55 @@ private static final Reason CLOSING =
     }
     List<PodShape> risks = mayClose ? risks(bin.group()) : List.of();
     Node node = bin.view().node();
-    if (closed && isNeeded(bin)) { draft.plan.add(new Action.Reopen(bin.name(), NEEDED)); }
-else if (closed && (risks.isEmpty() || !mayBeClosed(node))) { draft.plan.add(new Action.Reopen(bin.name(), NO_RISK)); }
-else if (!risks.isEmpty() && isCalm(bin.group()) && !closed && risks.stream().anyMatch(bin.roomNow()::accepts) && mayBeClosed(node) && !isNeeded(bin)) {
-  draft.plan.add(new Action.Close(bin.name(), CLOSING));
-}
-}
+    if (closed && isNeeded(bin)) {
+      draft.plan.add(new Action.Reopen(bin.name(), NEEDED));
+    } else if (closed && (risks.isEmpty() || !mayBeClosed(node))) {
+      draft.plan.add(new Action.Reopen(bin.name(), NO_RISK));
+    } else if (!risks.isEmpty()
+        && isCalm(bin.group())
+        && !closed
+        && risks.stream().anyMatch(bin.roomNow()::accepts)
+        && mayBeClosed(node)
+        && !isNeeded(bin)) {
+      draft.plan.add(new Action.Close(bin.name(), CLOSING));
+    }
+  }
 
-/** A DaemonSet could not replace its pod behind our taint, and a pod that is ending may be making way for another. */
-private boolean mayBeClosed(Node node) {
-  return node.ready() && node.protection().isEmpty()
-     && node.pods().stream().noneMatch(pod -> pod.mobility() == Pod.Mobility.TERMINATING)
-     && draft.snapshot.cluster().daemons().stream().noneMatch(daemon -> !daemon.tolerates(Taint.CLOSED) && daemon.selector().matches(node.shape().labels()));
-}
+  /**
+   * A DaemonSet could not replace its pod behind our taint, and a pod that is ending may be making
+   * way for another.
+   */
+  private boolean mayBeClosed(Node node) {
+    return node.ready()
+        && node.protection().isEmpty()
+        && node.pods().stream().noneMatch(pod -> pod.mobility() == Pod.Mobility.TERMINATING)
+        && draft.snapshot.cluster().daemons().stream()
+            .noneMatch(
+                daemon ->
+                    !daemon.tolerates(Taint.CLOSED)
+                        && daemon.selector().matches(node.shape().labels()));
+  }
 
-private boolean isCalm(GroupView group) {
-  return calmByGroup.computeIfAbsent(group.id(), id -> unplaced.stream().noneMatch(shape -> draft.market.suits(group, shape)) && draft.hasLasted("closable/" + id, CALM));
-}
+  private boolean isCalm(GroupView group) {
+    return calmByGroup.computeIfAbsent(
+        group.id(),
+        id ->
+            unplaced.stream().noneMatch(shape -> draft.market.suits(group, shape))
+                && draft.hasLasted("closable/" + id, CALM));
+  }
 
-/** A scheduler that saw no room would then evict running work, where it could have used a closed node. */
-private boolean schedulerMayPreempt(List<Pod> sample) {
-  int highest = sample.stream().mapToInt(Pod::priority).max().orElse(Integer.MIN_VALUE);
-  return !draft.snapshot.cluster().queues().isEmpty() || draft.snapshot.nodes().stream().anyMatch(view -> Measures.of(view).lowestPriority() < highest);
-}
+  /**
+   * A scheduler that saw no room would then evict running work, where it could have used a closed
+   * node.
+   */
+  private boolean schedulerMayPreempt(List<Pod> sample) {
+    int highest = sample.stream().mapToInt(Pod::priority).max().orElse(Integer.MIN_VALUE);
+    return !draft.snapshot.cluster().queues().isEmpty()
+        || draft.snapshot.nodes().stream()
+            .anyMatch(view -> Measures.of(view).lowestPriority() < highest);
+  }
 
-private List<PodShape> risks(GroupView group) {
+  private List<PodShape> risks(GroupView group) {
     return risksByGroup.computeIfAbsent(group.id(), id -> risksTo(group));
   }
 
@@ -165,9 +189,11 @@ private List<PodShape> risks(GroupView group) {
   }
 
   private boolean isNeeded(Bin bin) {
-    return bin.isClaimed() || (!unplaced.isEmpty() && unplaced.stream().anyMatch(bin.roomNow().vacated()::accepts)); }
+    return bin.isClaimed()
+        || (!unplaced.isEmpty() && unplaced.stream().anyMatch(bin.roomNow().vacated()::accepts));
+  }
 
-/**
+  /**
    * The recent pods that could pin one of the group's nodes; none unless they are common, and it
    * could shrink.
    */
@@ -185,7 +211,8 @@ private List<PodShape> risks(GroupView group) {
             .filter(pod -> isRisk(pod, group, draft) && draft.market.suits(group, pod.shape()))
             .map(Pod::shape)
             .toList();
-    return risks.size() > LEAST_RISK * sample.size() && !schedulerMayPreempt(sample) ? risks.stream().distinct().toList()
+    return risks.size() > LEAST_RISK * sample.size() && !schedulerMayPreempt(sample)
+        ? risks.stream().distinct().toList()
         : List.of();
   }
 }

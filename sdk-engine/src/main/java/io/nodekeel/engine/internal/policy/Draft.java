@@ -1,11 +1,10 @@
 package io.nodekeel.engine.internal.policy;
 
-import io.nodekeel.api.cluster.Pod;
-
 import static com.google.common.base.Preconditions.checkState;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
+import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.policy.Action;
 import io.nodekeel.api.policy.Assignment;
 import io.nodekeel.api.policy.ClusterSnapshot;
@@ -41,9 +40,14 @@ final class Draft {
   final Market market;
   final Allowance allowance;
   final ScalingPlan.Builder plan = ScalingPlan.builder();
-  private final List<Offer> purchases = new ArrayList<>(); private final Duration batchDelay; private int quotesOpen;
+  private final List<Offer> purchases = new ArrayList<>();
+  private final Duration batchDelay;
+  private int quotesOpen;
 
-  Draft(ClusterSnapshot snapshot, PolicyContext context, Duration batchDelay, boolean keepsHeadroom) { this.batchDelay = batchDelay; this.keepsHeadroom = keepsHeadroom;
+  Draft(
+      ClusterSnapshot snapshot, PolicyContext context, Duration batchDelay, boolean keepsHeadroom) {
+    this.batchDelay = batchDelay;
+    this.keepsHeadroom = keepsHeadroom;
     this.snapshot = snapshot;
     this.context = context;
     memory = context.memory(Memory.class).orElse(Memory.NONE);
@@ -104,18 +108,23 @@ final class Draft {
   Optional<Bill> quote(BooleanSupplier attempt) {
     int mark = fleet.mark();
     int start = purchaseCount();
-    quotesOpen++; Optional<Bill> bill = attempt.getAsBoolean() ? Optional.of(billSince(start)) : Optional.empty(); quotesOpen--;
+    quotesOpen++;
+    Optional<Bill> bill = attempt.getAsBoolean() ? Optional.of(billSince(start)) : Optional.empty();
+    quotesOpen--;
     fleet.rollBack(mark);
     return bill;
   }
 
-  /** Whether nodes that are chosen for the pods now are for real: not in a quote, nor while more pods may follow. */
-boolean wouldBuyFor(List<Pod> pods) {
-  Instant due = context.now().minus(batchDelay);
-  return quotesOpen == 0 && pods.stream().anyMatch(pod -> !pod.createdAt().isAfter(due));
-}
+  /**
+   * Whether nodes that are chosen for the pods now are for real: not in a quote, nor while more
+   * pods may follow.
+   */
+  boolean wouldBuyFor(List<Pod> pods) {
+    Instant due = context.now().minus(batchDelay);
+    return quotesOpen == 0 && pods.stream().anyMatch(pod -> !pod.createdAt().isAfter(due));
+  }
 
-/** Whether this pass buys the node, which neither exists nor is on its way. */
+  /** Whether this pass buys the node, which neither exists nor is on its way. */
   boolean isBought(Bin bin) {
     return !bin.exists()
         && bin.target() instanceof Assignment.NewNode slot

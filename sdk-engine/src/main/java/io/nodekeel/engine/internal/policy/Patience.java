@@ -1,10 +1,9 @@
 package io.nodekeel.engine.internal.policy;
 
-import io.nodekeel.api.cluster.PodShape;
-
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
 import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.policy.GroupView;
 import java.time.Duration;
 import java.util.HashMap;
@@ -24,9 +23,9 @@ final class Patience {
   private static final double HEADROOM = 0.01;
 
   /** An extension in which fewer suitable pods are expected is not worth its cost. */
-private static final int FEWEST_ARRIVALS = 1;
+  private static final int FEWEST_ARRIVALS = 1;
 
-private final Draft draft;
+  private final Draft draft;
   private final Closures closures;
   private final Map<String, Duration> extensions = new HashMap<>();
   private final Multiset<String> granted = HashMultiset.create();
@@ -52,12 +51,20 @@ private final Draft draft;
         || closures.isAtRisk(group)) {
       return Duration.ZERO;
     }
-    List<PodShape> suited = sample.stream().map(Pod::shape).filter(shape -> draft.market.suits(group, shape)).toList();
-double worth = suited.stream().mapToDouble(draft.market::fairCost).sum() / sample.size();
-double share = Math.min(1, worth / draft.market.cost(group, group.template().get()));
-    Duration extension = Duration.ofSeconds(
-        (long) (group.options().unneededTime().toSeconds() * LONGEST_EXTENSION * Math.sqrt(share)));
-Duration sampled = Duration.between(sample.get(0).createdAt(), draft.context.now());
-return extension.multipliedBy(suited.size()).compareTo(sampled.multipliedBy(FEWEST_ARRIVALS)) >= 0 ? extension : Duration.ZERO;
+    List<PodShape> suited =
+        sample.stream().map(Pod::shape).filter(shape -> draft.market.suits(group, shape)).toList();
+    double worth = suited.stream().mapToDouble(draft.market::fairCost).sum() / sample.size();
+    double share = Math.min(1, worth / draft.market.cost(group, group.template().get()));
+    Duration extension =
+        Duration.ofSeconds(
+            (long)
+                (group.options().unneededTime().toSeconds()
+                    * LONGEST_EXTENSION
+                    * Math.sqrt(share)));
+    Duration sampled = Duration.between(sample.get(0).createdAt(), draft.context.now());
+    return extension.multipliedBy(suited.size()).compareTo(sampled.multipliedBy(FEWEST_ARRIVALS))
+            >= 0
+        ? extension
+        : Duration.ZERO;
   }
 }

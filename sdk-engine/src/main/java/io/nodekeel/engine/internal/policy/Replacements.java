@@ -215,7 +215,10 @@ final class Replacements {
     return !pods.isEmpty();
   }
 
-  /** Tries the node alone, and then with more and more others of its kind that are not too young to repay. */
+  /**
+   * Tries the node alone, and then with more and more others of its kind that are not too young to
+   * repay.
+   */
   private Optional<Option> bestAround(Candidate seed, List<Candidate> candidates) {
     List<Candidate> old = Lists.newArrayList(seed);
     Iterator<Candidate> others =
@@ -224,7 +227,9 @@ final class Replacements {
                 other ->
                     !other.bin().equals(seed.bin())
                         && hasGpus(other) == hasGpus(seed)
-                        && isStillFree(other) && (other.settledHours() >= seed.settledHours() || repaysTheMoves(other.waste(), List.of(other))))
+                        && isStillFree(other)
+                        && (other.settledHours() >= seed.settledHours()
+                            || repaysTheMoves(other.waste(), List.of(other))))
             .iterator();
     Option best = null;
     while (true) {

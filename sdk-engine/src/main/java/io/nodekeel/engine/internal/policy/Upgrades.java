@@ -34,7 +34,8 @@ final class Upgrades {
     Offer best = lot.offer();
     double least = netCost(best, pods, likely, draft.market);
     for (Offer offer : offers) {
-      if (offer.tier() == lot.offer().tier() && (!offer.gpuPodsOnly() || pods.stream().anyMatch(pod -> pod.gpus().devices() > 0))
+      if (offer.tier() == lot.offer().tier()
+          && (!offer.gpuPodsOnly() || pods.stream().anyMatch(pod -> pod.gpus().devices() > 0))
           && offer.cost() * (1 - TAKE_UP) < least
           && draft.allowance.remaining(offer.group()) > 0) {
         double cost = netCost(offer, pods, likely, draft.market);

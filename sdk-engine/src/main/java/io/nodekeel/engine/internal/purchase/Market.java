@@ -86,13 +86,19 @@ public final class Market {
                 .orElse(0));
   }
 
-  /** The cost of the cheapest node that can be had and takes such a pod; infinite if there is none. */
+  /**
+   * The cost of the cheapest node that can be had and takes such a pod; infinite if there is none.
+   */
   public double soloCost(PodShape shape) {
     return soloCosts.computeIfAbsent(
         shape,
         key ->
             offers().stream()
-                .filter(offer -> offer.empty().accepts(key) && offer.group().growthBlocked().isEmpty() && offer.group().size() < offer.group().state().maxSize())
+                .filter(
+                    offer ->
+                        offer.empty().accepts(key)
+                            && offer.group().growthBlocked().isEmpty()
+                            && offer.group().size() < offer.group().state().maxSize())
                 .mapToDouble(Offer::cost)
                 .min()
                 .orElse(Double.POSITIVE_INFINITY));

@@ -73,10 +73,16 @@ public final class Packer {
     Arrays.fill(urgency, 1);
   }
 
-  /** Packs as much of the demand as the allowance permits, which is left as it is.
- *
- * @param thorough whether a large packing is worth seconds, as it is not if it will only be compared
- */ public static Packing pack(Demand demand, List<Offer> offers, Allowance allowance, boolean thorough) { return new Packer(demand, offers, allowance).search(thorough); }
+  /**
+   * Packs as much of the demand as the allowance permits, which is left as it is.
+   *
+   * @param thorough whether a large packing is worth seconds, as it is not if it will only be
+   *     compared
+   */
+  public static Packing pack(
+      Demand demand, List<Offer> offers, Allowance allowance, boolean thorough) {
+    return new Packer(demand, offers, allowance).search(thorough);
+  }
 
   private Packing search(boolean thorough) {
     Packing latest = packOnce();
