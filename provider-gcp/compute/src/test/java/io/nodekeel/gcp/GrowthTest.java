@@ -11,6 +11,7 @@ import com.google.common.collect.Iterables;
 import io.nodekeel.api.provider.CapacityType;
 import io.nodekeel.api.provider.CloudError;
 import io.nodekeel.api.provider.CloudException;
+import io.nodekeel.api.provider.GroupState;
 import io.nodekeel.api.provider.Instance;
 import io.nodekeel.api.provider.NodeGroup;
 import io.nodekeel.api.provider.Resize;
@@ -54,6 +55,55 @@ class GrowthTest {
     assertThat(sent).hasSize(2).containsOnly(sent.get(0));
     assertThat(sent.get(0).query()).containsKey("requestId");
     assertThat(compute.runningVms()).hasSize(2);
+  }
+
+  @Test
+  void anUnfinishedOperationPausesGrowthUntilItIsDone() throws CloudException {
+    compute.setDelay(Delay.OPERATION, Duration.ofSeconds(90));
+    assertFails(TRANSIENT, "still running", () -> group.grow(resize(0, 2)));
+
+    assertThat(rig.later(group).growthPause()).isPresent();
+    compute.inject(CallFault.UNAVAILABLE, 1, call -> call.path().contains("/operations/"));
+    assertThat(group.refresh().growthPause()).isPresent();
+
+    GroupState done = rig.later(group);
+    assertThat(done.growthPause()).isEmpty();
+    assertThat(done.targetSize()).isEqualTo(2);
+  }
+
+  @Test
+  void aRepeatedWithdrawalDeletesOnceThoughItChoosesOthers() throws CloudException {
+    compute.setShortage(group.id(), Shortage.STOCKOUT);
+    compute.resize(group.id(), 1);
+    rig.later(group);
+    compute.setDelay(Delay.CREATION, Duration.ofHours(1));
+    compute.resize(group.id(), 2);
+    compute.setDelay(Delay.OPERATION, Duration.ofMinutes(5));
+    Resize request = resize(2, 1);
+    assertFails(TRANSIENT, "still running", () -> group.withdraw(request));
+
+    // The first choice gets its VM, so the repeat takes the other.
+    compute.heal();
+    rig.later(group);
+    assertFails(TRANSIENT, "still running", () -> group.withdraw(request));
+    rig.clock.advance(Duration.ofMinutes(10));
+
+    assertThat(rig.changes()).extracting(Call::body).hasSize(2).doesNotHaveDuplicates();
+    assertThat(compute.targetSize(group.id())).isOne();
+    assertThat(group.refresh().has(GroupState.Trait.BEST_EFFORT_WITHDRAWAL)).isTrue();
+  }
+
+  @Test
+  void aVmThatBootsAfterAStockoutHasNoError() throws CloudException {
+    compute.setShortage(group.id(), Shortage.STOCKOUT);
+    group.grow(resize(0, 1));
+    rig.later(group);
+    compute.setDelay(Delay.BOOT, Duration.ofHours(1));
+    compute.heal();
+
+    Instance booting = Iterables.getOnlyElement(rig.later(group).instances());
+    assertThat(booting.state()).isEqualTo(Instance.State.CREATING);
+    assertThat(booting.error()).isEmpty();
   }
 
   @Test

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nodekeel.api.provider.CloudException;
 import io.nodekeel.api.provider.GroupState;
+import io.nodekeel.api.provider.Instance;
 import io.nodekeel.api.provider.NodeGroup;
 import io.nodekeel.api.provider.Resize;
 import io.nodekeel.gcp.emulator.ComputeEmulator;
@@ -98,6 +99,9 @@ class ResizeRequestTest {
   void someoneElsesRequestIsLeftAlone() throws CloudException {
     compute.addResizeRequest(group.id(), "by-hand", 2);
 
+    assertThat(group.refresh().instances())
+        .extracting(Instance::state)
+        .containsExactly(Instance.State.REPAIRING, Instance.State.REPAIRING);
     assertFails(CONFLICT, "someone else's", () -> group.withdraw(resize(2, 0)));
     compute.heal();
     rig.clock.advance(Duration.ofDays(2));

@@ -29,7 +29,7 @@ final class Mig {
     this.location = location;
     config = resource.toBuilder();
     config.setSelfLink(Cloud.URL + location + "/instanceGroupManagers/" + resource.getName());
-    setTemplate(resource.getInstanceTemplate());
+    useTemplate(resource.getInstanceTemplate());
     if (location.startsWith("regions/")) {
       if (config.getDistributionPolicy().getZonesCount() == 0) {
         Stream.of("a", "b", "c")
@@ -62,6 +62,19 @@ final class Mig {
   }
 
   void setTemplate(String link) {
+    Refusal.unless(
+        networksOf(link).equals(networksOf(config.getInstanceTemplate())),
+        "The new template must keep the network and subnetwork");
+    useTemplate(link);
+  }
+
+  private List<String> networksOf(String template) {
+    return cloud.template(template).getProperties().getNetworkInterfacesList().stream()
+        .map(card -> card.getNetwork() + " " + card.getSubnetwork())
+        .toList();
+  }
+
+  private void useTemplate(String link) {
     String url = cloud.template(link).getSelfLink();
     config.setInstanceTemplate(url).clearVersions().addVersionsBuilder().setInstanceTemplate(url);
   }
@@ -163,6 +176,7 @@ final class Mig {
           && !slot.due.isAfter(now)) {
         slot.action = "NONE";
         slot.status = "RUNNING";
+        slot.errorCode = "";
       }
     }
   }
@@ -187,7 +201,6 @@ final class Mig {
       request(slot.request).setState("SUCCEEDED");
     }
     slot.request = "";
-    slot.errorCode = "";
     slot.status = "STAGING";
     slot.due = slot.due.plus(cloud.delays.get(Delay.BOOT));
   }

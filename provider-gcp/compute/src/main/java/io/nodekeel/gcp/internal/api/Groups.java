@@ -3,6 +3,7 @@ package io.nodekeel.gcp.internal.api;
 import com.google.cloud.compute.v1.InstanceGroupManager;
 import com.google.cloud.compute.v1.InstanceGroupManagerVersion;
 import com.google.cloud.compute.v1.ManagedInstance;
+import com.google.cloud.compute.v1.Operation;
 import com.google.cloud.compute.v1.PerInstanceConfig;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
@@ -10,6 +11,7 @@ import io.nodekeel.api.provider.CloudException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /**
@@ -90,27 +92,55 @@ public final class Groups {
 
   public void createInstances(GroupName group, List<String> names, String intent)
       throws CloudException {
+    createInstances(group, names, intent, operation -> {});
+  }
+
+  /** Shows {@code observer} each state of each operation. */
+  public void createInstances(
+      GroupName group, List<String> names, String intent, Consumer<Operation> observer)
+      throws CloudException {
     for (List<String> batch : Lists.partition(names, BATCH)) {
       List<PerInstanceConfig> configs =
           batch.stream().map(name -> PerInstanceConfig.newBuilder().setName(name).build()).toList();
-      operations.run(intent + batch, id -> calls(group).createInstances(group, configs, id));
+      operations.run(
+          intent + batch, id -> calls(group).createInstances(group, configs, id), observer);
     }
+  }
+
+  /** Polls an operation once. */
+  public boolean isOver(Operation operation) {
+    return operations.isOver(operation);
   }
 
   /** Lowers the target size by as many as were still members. */
   public void deleteInstances(GroupName group, List<Member> members, String intent)
       throws CloudException {
-    // One call cannot mix links and bare names.
+    for (List<String> batch : batchesOf(members)) {
+      operations.run(intent + batch, id -> calls(group).deleteInstances(group, batch, id));
+    }
+  }
+
+  /** The same, but a repeat resumes the first attempt even if it names other members. */
+  public void withdrawInstances(GroupName group, List<Member> members, String intent)
+      throws CloudException {
+    List<List<String>> batches = batchesOf(members);
+    for (int i = 0; i < batches.size(); i++) {
+      List<String> batch = batches.get(i);
+      operations.run(
+          intent + "/withdrawal/" + i, id -> calls(group).deleteInstances(group, batch, id));
+    }
+  }
+
+  /** One call cannot mix links and bare names. */
+  private static List<List<String>> batchesOf(List<Member> members) {
     Map<Boolean, List<String>> byForm =
         members.stream()
             .map(Member::link)
             .sorted()
             .collect(Collectors.partitioningBy(link -> link.contains("/")));
-    for (List<String> links : byForm.values()) {
-      for (List<String> batch : Lists.partition(links, BATCH)) {
-        operations.run(intent + batch, id -> calls(group).deleteInstances(group, batch, id));
-      }
-    }
+    return byForm.values().stream()
+        .flatMap(links -> Lists.partition(links, BATCH).stream())
+        .toList();
   }
 
   private GroupCalls calls(GroupName group) {

@@ -75,13 +75,19 @@ public record Member(
     };
   }
 
-  /** The last attempt stays on record after a later one has succeeded. */
+  /** Leaves out what Compute has overcome, since it stays on record, or is about to. */
   private static Optional<CloudError> errorOf(ManagedInstance listed) {
     if (!listed.getCurrentAction().contains("CREATING")
-        || listed.getInstanceStatus().equals("RUNNING")) {
+        || Set.of("STAGING", "RUNNING").contains(listed.getInstanceStatus())) {
       return Optional.empty();
     }
+    boolean retried = !listed.getCurrentAction().equals("CREATING_WITHOUT_RETRIES");
     return Failures.mostTelling(
-        listed.getLastAttempt().getErrors().getErrorsList(), CloudError.Kind.TRANSIENT);
+            listed.getLastAttempt().getErrors().getErrorsList(), CloudError.Kind.TRANSIENT)
+        .filter(
+            error ->
+                !retried
+                    || (error.kind() != CloudError.Kind.THROTTLED
+                        && error.kind() != CloudError.Kind.TRANSIENT));
   }
 }

@@ -1,6 +1,7 @@
 package io.nodekeel.gcp.internal.api;
 
 import static com.google.common.base.Strings.nullToEmpty;
+import static io.nodekeel.api.provider.CloudError.Kind.NOT_FOUND;
 import static io.nodekeel.api.provider.CloudError.Kind.TRANSIENT;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -23,6 +24,7 @@ import java.util.Optional;
 import java.util.Queue;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -62,18 +64,32 @@ final class Operations {
    * be stored, and no failure goes unseen.
    */
   void run(String intent, Change change) throws CloudException {
+    run(intent, change, operation -> {});
+  }
+
+  /** Shows {@code observer} each state of the operation. */
+  void run(String intent, Change change, Consumer<Operation> observer) throws CloudException {
     String requestId = idOf(intent);
     while (spent.contains(requestId)) {
       requestId = idOf(requestId);
     }
     Operation operation = change.send(requestId);
+    observer.accept(operation);
     for (int poll = 0; operation.getStatus() != Operation.Status.DONE; poll++) {
       if (poll == POLLS) {
         throw new CloudException(
             TRANSIENT, "operation " + operation.getName() + " is still running");
       }
       sleep(pause.multipliedBy(poll));
-      operation = read(operation);
+      try {
+        operation = read(operation);
+      } catch (CloudException e) {
+        // Whatever hid the operation, the change may have been made.
+        throw e.error().kind().isRetryable()
+            ? e
+            : new CloudException(TRANSIENT, e.error().message());
+      }
+      observer.accept(operation);
     }
     Optional<CloudError> failure = Failures.of(operation);
     if (failure.isPresent()) {
@@ -81,6 +97,15 @@ final class Operations {
       throw new CloudException(
           failure.get().kind(),
           failure.get().message() + " (operation " + operation.getName() + ")");
+    }
+  }
+
+  /** One that cannot be read may still be running. Compute forgets only those that are done. */
+  boolean isOver(Operation operation) {
+    try {
+      return read(operation).getStatus() == Operation.Status.DONE;
+    } catch (CloudException e) {
+      return e.error().kind() == NOT_FOUND;
     }
   }
 
@@ -92,39 +117,34 @@ final class Operations {
     String action = "read operation " + operation.getName();
     String project = link.group(1);
     String name = link.group(4);
-    try {
-      return switch (nullToEmpty(link.group(2))) {
-        case "zones" ->
-            transport.call(
-                action,
-                zonal.get().getCallable(),
-                GetZoneOperationRequest.newBuilder()
-                    .setProject(project)
-                    .setZone(link.group(3))
-                    .setOperation(name)
-                    .build());
-        case "regions" ->
-            transport.call(
-                action,
-                regional.get().getCallable(),
-                GetRegionOperationRequest.newBuilder()
-                    .setProject(project)
-                    .setRegion(link.group(3))
-                    .setOperation(name)
-                    .build());
-        default ->
-            transport.call(
-                action,
-                global.get().getCallable(),
-                GetGlobalOperationRequest.newBuilder()
-                    .setProject(project)
-                    .setOperation(name)
-                    .build());
-      };
-    } catch (CloudException e) {
-      // Whatever hid the operation, the change may have been made.
-      throw e.error().kind().isRetryable() ? e : new CloudException(TRANSIENT, e.error().message());
-    }
+    return switch (nullToEmpty(link.group(2))) {
+      case "zones" ->
+          transport.call(
+              action,
+              zonal.get().getCallable(),
+              GetZoneOperationRequest.newBuilder()
+                  .setProject(project)
+                  .setZone(link.group(3))
+                  .setOperation(name)
+                  .build());
+      case "regions" ->
+          transport.call(
+              action,
+              regional.get().getCallable(),
+              GetRegionOperationRequest.newBuilder()
+                  .setProject(project)
+                  .setRegion(link.group(3))
+                  .setOperation(name)
+                  .build());
+      default ->
+          transport.call(
+              action,
+              global.get().getCallable(),
+              GetGlobalOperationRequest.newBuilder()
+                  .setProject(project)
+                  .setOperation(name)
+                  .build());
+    };
   }
 
   private static String idOf(String intent) {

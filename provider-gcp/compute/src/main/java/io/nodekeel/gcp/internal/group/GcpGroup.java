@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 
 import com.google.cloud.compute.v1.InstanceGroupManager;
 import com.google.cloud.compute.v1.InstanceGroupManagerResizeRequest;
+import com.google.cloud.compute.v1.Operation;
 import io.nodekeel.api.provider.CloudError;
 import io.nodekeel.api.provider.CloudException;
 import io.nodekeel.api.provider.Deletion;
@@ -49,6 +50,11 @@ final class GcpGroup implements NodeGroup {
   private final GroupSettings settings;
   private final InstanceCache cache;
   private final GrowthQueue queue;
+
+  /** Operations, by name, that may yet add instances which no listing shows. */
+  private final Map<String, Operation> unfinishedGrowth = new LinkedHashMap<>();
+
+  private String lastWithdrawal = "";
   private @Nullable Blueprint lastBlueprint;
 
   /**
@@ -93,6 +99,8 @@ final class GcpGroup implements NodeGroup {
 
   @Override
   public synchronized GroupState refresh() throws CloudException {
+    // Before the listing, so that it shows what a finished operation has added.
+    unfinishedGrowth.values().removeIf(api.groups()::isOver);
     Reading now = read();
     Blueprint blueprint = now.blueprint();
     GroupState.Builder state =
@@ -100,12 +108,20 @@ final class GcpGroup implements NodeGroup {
             .contents(now.contents())
             .capacityType(blueprint.capacityType())
             .quotaPool(blueprint.quotaPool())
-            .traits(now.atomic() ? Set.of(GroupState.Trait.ATOMIC_GROWTH) : Set.of());
+            .traits(
+                Set.of(
+                    now.atomic()
+                        ? GroupState.Trait.ATOMIC_GROWTH
+                        : GroupState.Trait.BEST_EFFORT_WITHDRAWAL));
     // With instance flexibility, Compute chooses the machine type.
     if (now.group().getInstanceFlexibilityPolicy().getInstanceSelectionsCount() == 0) {
       blueprint.shape().ifPresent(state::template);
     }
     settings.pricePerHour().ifPresent(state::pricePerHour);
+    unfinishedGrowth.keySet().stream()
+        .findFirst()
+        .ifPresent(
+            operation -> state.growthPause("operation " + operation + " may still add instances"));
     queue.pause().ifPresent(state::growthPause);
     queue
         .failure()
@@ -155,7 +171,15 @@ final class GcpGroup implements NodeGroup {
             .toList();
     // An earlier attempt may have got only some of its batches through.
     expectSize(now, request.to() - missing.size());
-    api.groups().createInstances(name, missing, request.key());
+    api.groups().createInstances(name, missing, request.key(), this::noteGrowth);
+  }
+
+  private void noteGrowth(Operation operation) {
+    if (operation.getStatus() == Operation.Status.DONE) {
+      unfinishedGrowth.remove(operation.getName());
+    } else {
+      unfinishedGrowth.put(operation.getName(), operation);
+    }
   }
 
   @Override
@@ -180,12 +204,18 @@ final class GcpGroup implements NodeGroup {
       throw new CloudException(
           CONFLICT, name + " has fewer than " + count + " instances that still await a VM");
     }
-    deleteMembers(
+    List<Member> chosen =
         unfulfilled.stream()
             .sorted(Comparator.comparing(member -> member.error().isEmpty()))
             .limit(count)
-            .toList(),
-        request.key());
+            .toList();
+    boolean repeat = request.key().equals(lastWithdrawal);
+    lastWithdrawal = request.key();
+    api.groups().withdrawInstances(name, chosen, request.key());
+    // A repeat may have resumed an operation that deletes others.
+    if (!repeat) {
+      cache.recordDeleted(id, providerIds(chosen));
+    }
     cache.recordTarget(id, request.to());
   }
 
@@ -276,9 +306,14 @@ final class GcpGroup implements NodeGroup {
   private Optional<Instance> instanceOf(Member member) {
     // A resize request outlasts a shortage, which is what it is for.
     Optional<CloudError> error = queue.open().isPresent() ? Optional.empty() : member.error();
+    // As CREATING, someone else's waiting instances would be timed out and deleted.
+    Instance.State state =
+        member.isUnfulfilled() && queue.hasForeignRequest()
+            ? Instance.State.REPAIRING
+            : member.state();
     return member
         .id()
-        .map(providerId -> Instance.of(providerId.toString(), member.state()))
+        .map(providerId -> Instance.of(providerId.toString(), state))
         .map(instance -> error.map(instance::withError).orElse(instance));
   }
 

@@ -61,6 +61,11 @@ final class GrowthQueue {
     return requests.stream().filter(request -> !FINISHED.contains(request.getState())).findFirst();
   }
 
+  boolean hasForeignRequest() {
+    return requests.stream()
+        .anyMatch(request -> !FINISHED.contains(request.getState()) && !Names.isOurs(request));
+  }
+
   /** Why the group cannot grow. */
   Optional<String> pause() {
     return open()

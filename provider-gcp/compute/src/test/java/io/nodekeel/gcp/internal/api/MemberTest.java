@@ -39,8 +39,7 @@ class MemberTest {
     "CONDITION_NOT_MET, Specified reservations [r] do not exist, INVALID",
     "CONDITION_NOT_MET, constraints/compute.vmExternalIpAccess violated, INVALID",
     "EXTERNAL_QUOTA_EXCEEDED, '', QUOTA",
-    "PERMISSIONS_ERROR, '', DENIED",
-    "SOMETHING_NEW, '', TRANSIENT"
+    "PERMISSIONS_ERROR, '', DENIED"
   })
   void theLastAttemptIsClassedUntilTheVmRuns(String code, String message, CloudError.Kind kind) {
     ManagedInstance.Builder listed = listed("CREATING", "");
@@ -50,6 +49,20 @@ class MemberTest {
 
     assertThat(Member.of(GROUP, listed.build()).error().map(CloudError::kind)).contains(kind);
     assertThat(Member.of(GROUP, listed.setInstanceStatus("RUNNING").build()).error()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "CREATING, '', RATE_LIMIT_EXCEEDED, false",
+    "CREATING, '', SOMETHING_NEW, false",
+    "CREATING, STAGING, QUOTA_EXCEEDED, false",
+    "CREATING_WITHOUT_RETRIES, '', SOMETHING_NEW, true"
+  })
+  void whatComputeIsOvercomingIsNoError(String action, String status, String code, boolean failed) {
+    ManagedInstance.Builder listed = listed(action, status);
+    listed.getLastAttemptBuilder().getErrorsBuilder().addErrorsBuilder().setCode(code);
+
+    assertThat(Member.of(GROUP, listed.build()).error().isPresent()).isEqualTo(failed);
   }
 
   private static ManagedInstance.Builder listed(String action, String status) {
