@@ -8,8 +8,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * What a pool owns in the cloud. It is saved before anything is made, in an annotation, because
- * upstream's CRD prunes the status and {@code clusterctl move} drops it.
+ * What a pool owns in the cloud. It is saved just before anything is made, in an annotation,
+ * because upstream's CRD prunes the status and {@code clusterctl move} drops it.
  *
  * @param owner marks the group and the templates; unlike the pool's UID, it survives a move
  * @param credentials as {@link Owners#credentials}, for a deletion that outlives the GCPCluster
@@ -58,6 +58,10 @@ record Claim(String pool, String owner, GroupName group, String credentials) {
 
   Claim withCredentials(String secret) {
     return new Claim(pool, owner, group, secret);
+  }
+
+  Claim withGroup(GroupName name) {
+    return new Claim(pool, owner, name, credentials);
   }
 
   String annotation() {

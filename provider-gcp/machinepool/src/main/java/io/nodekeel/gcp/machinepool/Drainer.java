@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
+import com.google.common.primitives.Longs;
 import io.fabric8.kubernetes.api.model.AuthInfo;
 import io.fabric8.kubernetes.api.model.NamedAuthInfo;
 import io.fabric8.kubernetes.api.model.Node;
@@ -44,10 +45,19 @@ final class Drainer implements AutoCloseable {
   /** A pod this far past its grace period is on a node that will never confirm its end. */
   private static final Duration ABANDONED_AFTER = Duration.ofMinutes(5);
 
+  /** How long a deletion whose outcome is unknown may still land. */
+  private static final Duration DELETION_IN_DOUBT = Duration.ofMinutes(5);
+
   private final KubernetesClient client;
   private final Clock clock;
 
   private record Candidate(Member member, Optional<Node> node, boolean outdated, int pods) {}
+
+  /**
+   * @param empty the members to delete now
+   * @param inDoubt whether a node stays tainted because an earlier deletion may still land
+   */
+  record Result(List<Member> empty, boolean inDoubt) {}
 
   Drainer(byte[] kubeconfig, Clock clock) throws Blocked {
     client =
@@ -55,8 +65,8 @@ final class Drainer implements AutoCloseable {
     this.clock = clock;
   }
 
-  /** Drains {@code count} members and spares the rest. Returns those that are empty by now. */
-  List<Member> drain(List<Member> members, int count, Predicate<Member> outdated) {
+  /** Drains {@code count} members and spares the rest. */
+  Result drain(List<Member> members, int count, Predicate<Member> outdated) {
     Map<String, Node> nodes = new HashMap<>();
     for (Node node : client.nodes().list().getItems()) {
       // A new node may not have its provider ID yet.
@@ -83,6 +93,7 @@ final class Drainer implements AutoCloseable {
     }
     ranked.sort(
         Comparator.comparing((Candidate it) -> !it.member().isUnfulfilled())
+            .thenComparing(it -> it.node().filter(this::mayBeDeleted).isEmpty())
             .thenComparing(it -> it.node().filter(Drainer::isChosen).isEmpty())
             .thenComparing(it -> it.node().isPresent())
             .thenComparing(it -> !it.outdated())
@@ -96,29 +107,54 @@ final class Drainer implements AutoCloseable {
     List<Member> empty = new ArrayList<>();
     for (Candidate chosen : ranked.subList(0, count)) {
       if (chosen.node().map(this::evictFrom).orElse(true)) {
+        chosen.node().ifPresent(this::markForDeletion);
         empty.add(chosen.member());
       }
     }
-    return empty;
+    return new Result(
+        empty, ranked.stream().flatMap(it -> it.node().stream()).anyMatch(this::mayBeDeleted));
   }
 
   private void mark(Node node, boolean chosen) {
-    if (isChosen(node) != chosen) {
-      List<Taint> taints = new ArrayList<>(node.getSpec().getTaints());
-      taints.removeIf(taint -> taint.getKey().equals(TAINT));
-      if (chosen) {
-        taints.add(new TaintBuilder().withKey(TAINT).withEffect("NoSchedule").build());
-      }
-      Map<String, Object> patch =
-          Map.of(
-              "metadata",
-              Map.of("resourceVersion", node.getMetadata().getResourceVersion()),
-              "spec",
-              Map.of("taints", taints));
-      client
-          .resource(node)
-          .patch(ManagementCluster.MERGE, client.getKubernetesSerialization().asJson(patch));
+    if (isChosen(node) != chosen && !mayBeDeleted(node)) {
+      setTaint(node, chosen ? Optional.of("") : Optional.empty());
     }
+  }
+
+  /** The taint's value becomes the time of the latest attempt, in seconds since the epoch. */
+  private void markForDeletion(Node node) {
+    String now = Long.toString(clock.instant().getEpochSecond());
+    if (!taintOf(node).equals(Optional.of(now))) {
+      setTaint(node, Optional.of(now));
+    }
+  }
+
+  private boolean mayBeDeleted(Node node) {
+    Long attempted = Longs.tryParse(taintOf(node).orElse(""));
+    return attempted != null
+        && attempted > clock.instant().minus(DELETION_IN_DOUBT).getEpochSecond();
+  }
+
+  private void setTaint(Node node, Optional<String> value) {
+    List<Taint> taints = new ArrayList<>(node.getSpec().getTaints());
+    taints.removeIf(taint -> taint.getKey().equals(TAINT));
+    value.ifPresent(
+        text ->
+            taints.add(
+                new TaintBuilder()
+                    .withKey(TAINT)
+                    .withValue(text)
+                    .withEffect("NoSchedule")
+                    .build()));
+    Map<String, Object> patch =
+        Map.of(
+            "metadata",
+            Map.of("resourceVersion", node.getMetadata().getResourceVersion()),
+            "spec",
+            Map.of("taints", taints));
+    client
+        .resource(node)
+        .patch(ManagementCluster.MERGE, client.getKubernetesSerialization().asJson(patch));
   }
 
   /** True only for a node that was tainted in an earlier pass, so that no binding is in flight. */
@@ -160,7 +196,14 @@ final class Drainer implements AutoCloseable {
   }
 
   private static boolean isChosen(Node node) {
-    return node.getSpec().getTaints().stream().anyMatch(taint -> taint.getKey().equals(TAINT));
+    return taintOf(node).isPresent();
+  }
+
+  private static Optional<String> taintOf(Node node) {
+    return node.getSpec().getTaints().stream()
+        .filter(taint -> taint.getKey().equals(TAINT))
+        .map(taint -> nullToEmpty(taint.getValue()))
+        .findFirst();
   }
 
   /** A Secret must not make the controller run a program or send one of its own files. */

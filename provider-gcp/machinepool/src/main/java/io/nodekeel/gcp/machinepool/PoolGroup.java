@@ -108,8 +108,12 @@ final class PoolGroup {
     }
   }
 
+  boolean exists() throws CloudException {
+    return findAny().filter(this::isOurs).isPresent();
+  }
+
   void delete() throws CloudException {
-    if (findAny().filter(this::isOurs).isPresent()) {
+    if (exists()) {
       try {
         api.delete(name, newIntent());
         log.info("Pool {}: deleted group {}", claim.pool(), name);

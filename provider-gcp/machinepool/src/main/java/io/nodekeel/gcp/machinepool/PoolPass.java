@@ -7,6 +7,7 @@ import com.google.common.collect.ImmutableSet;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.nodekeel.api.provider.CloudException;
 import io.nodekeel.gcp.internal.api.ComputeApi;
+import io.nodekeel.gcp.internal.api.GroupName;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -104,23 +105,9 @@ final class PoolPass {
           "cluster-api-provider-gcp has its finalizer on this pool, and may have made a group for it");
     }
     Optional<Claim> saved = Claim.of(pool);
-    Claim claim =
-        saved.isPresent()
-            ? saved.get().withCredentials(owners.credentials())
-            : Claim.stake(pool, owners);
-    if (!saved.equals(Optional.of(claim)) || !pool.hasFinalizer(FINALIZER)) {
-      pool =
-          kubernetes.patchMetadata(
-              pool,
-              Map.of(
-                  "finalizers",
-                      ImmutableSet.<String>builder()
-                          .addAll(pool.getFinalizers())
-                          .add(FINALIZER)
-                          .build(),
-                  "annotations", Map.of(Claim.ANNOTATION, claim.annotation())));
-    }
-    Provisioning provisioning = new Provisioning(services, pool, owners, claim, conditions);
+    Claim claim = saved.isPresent() ? renew(saved.get(), owners) : Claim.stake(pool, owners);
+    Provisioning provisioning =
+        new Provisioning(services, pool, owners, claim, conditions, () -> save(claim));
     provisioning.run();
     provisioning
         .providerIds()
@@ -134,6 +121,45 @@ final class PoolPass {
               status.managedInstanceGroup = claim.group().path();
             });
     return provisioning.outcome();
+  }
+
+  /** The claim follows the project and the zones for as long as it has no group. */
+  private Claim renew(Claim saved, Owners owners) throws CloudException, Blocked {
+    Claim claim = saved.withCredentials(owners.credentials());
+    save(claim);
+    GroupName wanted;
+    try {
+      wanted = Claim.stake(pool, owners).group();
+    } catch (Blocked noZones) {
+      return claim; // A group that exists needs none.
+    }
+    if (wanted.location().equals(claim.group().location())) {
+      return claim;
+    }
+    ComputeApi api = services.clouds().connect(claim.credentials(), owners.endpoint("compute"));
+    if (new PoolGroup(api.groups(), claim).exists()) {
+      return claim;
+    }
+    if (!wanted.project().equals(claim.group().project())) {
+      new PoolTemplates(api.templates(), claim).deleteAllBut(Set.of());
+    }
+    return claim.withGroup(wanted);
+  }
+
+  private void save(Claim claim) {
+    if (!claim.annotation().equals(pool.getMetadata().getAnnotations().get(Claim.ANNOTATION))
+        || !pool.hasFinalizer(FINALIZER)) {
+      pool =
+          kubernetes.patchMetadata(
+              pool,
+              Map.of(
+                  "finalizers",
+                      ImmutableSet.<String>builder()
+                          .addAll(pool.getFinalizers())
+                          .add(FINALIZER)
+                          .build(),
+                  "annotations", Map.of(Claim.ANNOTATION, claim.annotation())));
+    }
   }
 
   /** Needs no owner, since a namespace's deletion removes objects in any order. */

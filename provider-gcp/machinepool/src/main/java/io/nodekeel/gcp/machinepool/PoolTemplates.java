@@ -2,6 +2,7 @@ package io.nodekeel.gcp.machinepool;
 
 import com.google.cloud.compute.v1.InstanceProperties;
 import com.google.cloud.compute.v1.InstanceTemplate;
+import com.google.cloud.compute.v1.NetworkInterface;
 import com.google.common.collect.Sets;
 import com.google.common.hash.Hashing;
 import com.google.protobuf.CodedOutputStream;
@@ -11,10 +12,12 @@ import io.nodekeel.gcp.internal.api.Member;
 import io.nodekeel.gcp.internal.api.Templates;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** One pool's instance templates, as listed at the start of a pass. */
 final class PoolTemplates {
@@ -29,6 +32,8 @@ final class PoolTemplates {
   /** The spec hash of each template, by path. */
   private final Map<String, String> specs = new TreeMap<>();
 
+  private final Map<String, List<String>> networks = new TreeMap<>();
+
   PoolTemplates(Templates api, Claim claim) throws CloudException {
     this.api = api;
     this.claim = claim;
@@ -36,7 +41,22 @@ final class PoolTemplates {
       Map<String, String> labels = template.getProperties().getLabelsMap();
       if (claim.owner().equals(labels.get(OWNER_LABEL))) {
         specs.put(pathOf(template.getName()), labels.getOrDefault(SPEC_LABEL, ""));
+        networks.put(
+            pathOf(template.getName()),
+            networksOf(template.getProperties().getNetworkInterfacesList()));
       }
+    }
+  }
+
+  /** Compute refuses to move a group to a template with another network or subnet. */
+  void requireSameNetwork(String current, InstanceProperties.Builder vm) throws Blocked {
+    List<String> fixed = networks.get(current);
+    if (fixed != null && !fixed.equals(networksOf(vm.getNetworkInterfacesList()))) {
+      throw new Blocked(
+          "InvalidSpec",
+          "the group stays on "
+              + String.join(", ", fixed)
+              + "; another network or subnet needs a new pool");
     }
   }
 
@@ -73,17 +93,26 @@ final class PoolTemplates {
   }
 
   void deleteAllBut(Set<String> kept) throws CloudException {
-    for (String path : Sets.difference(specs.keySet(), kept)) {
+    for (String path : Sets.difference(specs.keySet(), kept).immutableCopy()) {
       try {
         api.delete(claim.group().project(), Links.lastPart(path), PoolGroup.newIntent());
       } catch (CloudException e) {
         PoolGroup.rethrowUnlessGone(e);
       }
+      specs.remove(path);
     }
   }
 
   private String pathOf(String name) {
     return Templates.pathOf(claim.group().project(), name);
+  }
+
+  private static List<String> networksOf(List<NetworkInterface> cards) {
+    return cards.stream()
+        .flatMap(card -> Stream.of(card.getNetwork(), card.getSubnetwork()))
+        .filter(link -> !link.isEmpty())
+        .map(Links::path)
+        .toList();
   }
 
   private static String hash(InstanceProperties vm) {

@@ -36,6 +36,7 @@ final class Provisioning {
   private final Owners owners;
   private final Claim claim;
   private final Conditions conditions;
+  private final Runnable saveClaim;
   private final ComputeApi api;
   private final PoolGroup group;
   private final PoolTemplates templates;
@@ -49,13 +50,19 @@ final class Provisioning {
   }
 
   Provisioning(
-      Services services, GcpMachinePool pool, Owners owners, Claim claim, Conditions conditions)
+      Services services,
+      GcpMachinePool pool,
+      Owners owners,
+      Claim claim,
+      Conditions conditions,
+      Runnable saveClaim)
       throws CloudException, Blocked {
     this.services = services;
     this.pool = pool;
     this.owners = owners;
     this.claim = claim;
     this.conditions = conditions;
+    this.saveClaim = saveClaim;
     api = services.clouds().connect(claim.credentials(), owners.endpoint("compute"));
     group = new PoolGroup(api.groups(), claim);
     templates = new PoolTemplates(api.templates(), claim);
@@ -67,7 +74,10 @@ final class Provisioning {
    */
   void run() throws CloudException, Blocked {
     Optional<InstanceGroupManager> found = group.find();
-    Optional<String> wanted = ensureTemplate();
+    if (found.isPresent()) {
+      saveClaim.run();
+    }
+    Optional<String> wanted = ensureTemplate(found);
     if (found.isEmpty() && wanted.isEmpty()) {
       conditions.set(
           Conditions.GROUP,
@@ -75,6 +85,13 @@ final class Provisioning {
           "WaitingForInstanceTemplate",
           "there is no instance template yet");
       return;
+    }
+    if (found.isEmpty()) {
+      // While the group cannot be created, each new join token would leave a template behind.
+      attempt(
+          Conditions.TEMPLATE,
+          "InstanceTemplateReconcileFailed",
+          () -> templates.deleteAllBut(Set.of(wanted.orElseThrow())));
     }
     InstanceGroupManager current =
         found.isPresent()
@@ -129,7 +146,7 @@ final class Provisioning {
         : busy ? PoolPass.Outcome.BUSY : PoolPass.Outcome.SETTLED;
   }
 
-  private Optional<String> ensureTemplate() {
+  private Optional<String> ensureTemplate(Optional<InstanceGroupManager> found) {
     List<String> path = new ArrayList<>();
     attempt(
         Conditions.TEMPLATE,
@@ -146,6 +163,10 @@ final class Provisioning {
               new String(secret(owners.bootstrapSecret(), "WaitingForBootstrapData"), UTF_8);
           InstanceProperties.Builder vm =
               VmProperties.of(pool.getSpec(), owners).putAllResourceManagerTags(resolveTags());
+          if (found.isPresent()) {
+            templates.requireSameNetwork(Groups.templateOf(found.get()), vm);
+          }
+          saveClaim.run();
           path.add(templates.ensure(vm, bootstrapData, owners.isAutoscaled()));
           conditions.set(Conditions.TEMPLATE, true, "Provisioned", "");
         });
@@ -187,12 +208,19 @@ final class Provisioning {
     } else if (size != staying.size()) {
       busy = true; // The group changed between the two readings.
     } else {
-      shrink(staying, Math.max(0, size - owners.replicas()), template);
       if (size < owners.replicas() && mayGrow) {
         busy = true;
-        group.add(
-            owners.replicas() - size, listed, owners.machinePool().getMetadata().getGeneration());
+        // Growth must not wait for the workload cluster, nor untainting for the cloud.
+        attempt(
+            Conditions.GROUP,
+            "ManagedInstanceGroupProvisionFailed",
+            () ->
+                group.add(
+                    owners.replicas() - size,
+                    listed,
+                    owners.machinePool().getMetadata().getGeneration()));
       }
+      shrink(staying, Math.max(0, size - owners.replicas()), template);
     }
   }
 
@@ -207,23 +235,34 @@ final class Provisioning {
       busy = true;
       conditions.set(Conditions.SHRINKING, true, "Draining", "VMs to drain and delete: " + count);
     }
+    boolean inDoubt = false;
     if (!unfulfilled.isEmpty()) {
       group.remove(unfulfilled);
     } else if (announced && !staying.stream().allMatch(Member::isUnfulfilled)) {
-      drain(staying, count, template);
+      inDoubt = drain(staying, count, template);
     }
-    if (count == 0) {
+    if (count == 0 && inDoubt) {
+      conditions.set(
+          Conditions.SHRINKING,
+          true,
+          "DeletionInDoubt",
+          "a node stays tainted while its VM may still be deleted");
+    } else if (count == 0) {
       conditions.set(Conditions.SHRINKING, false, "NotShrinking", "");
     }
   }
 
-  private void drain(List<Member> staying, int count, String template)
+  /** Returns whether an earlier deletion may still land. */
+  private boolean drain(List<Member> staying, int count, String template)
       throws CloudException, Blocked {
     try (Drainer drainer =
         new Drainer(
             secret(owners.clusterName() + "-kubeconfig", "WaitingForKubeconfig"),
             services.clock())) {
-      group.remove(drainer.drain(staying, count, member -> templates.isOutdated(member, template)));
+      Drainer.Result result =
+          drainer.drain(staying, count, member -> templates.isOutdated(member, template));
+      group.remove(result.empty());
+      return result.inDoubt();
     }
   }
 

@@ -331,6 +331,77 @@ class LifecycleTest {
 
   @Test
   @Order(13)
+  void untilItHasAGroupAPoolKeepsOneTemplateAndCanChangeZone() {
+    compute.inject(
+        CallFault.FORBIDDEN,
+        Integer.MAX_VALUE,
+        call -> call.isChange() && call.is("instanceGroupManagers"));
+    rig.addPool("late", "lab", 2, "us-central1-f", yaml -> yaml);
+    rig.awaitCondition("late", "InstanceTemplateReady", "False WaitingForBootstrapData");
+    assertThat(rig.pool("late").getMetadata().getAnnotations()).doesNotContainKey(Claim.ANNOTATION);
+
+    rig.secret("late", "value", "token-1");
+    rig.awaitCondition("late", "ManagedInstanceGroupReady", "False", "HTTP 403");
+    rig.secret("late", "value", "token-2");
+    eventually(
+        () ->
+            assertThat(rig.templatesOf("late"))
+                .extracting(LifecycleTest::userData)
+                .containsExactly("token-2"));
+
+    rig.patch(CAPI, "MachinePool", "late", "spec: {failureDomains: [" + ZONE + "]}");
+    eventually(
+        () ->
+            assertThat(rig.pool("late").getMetadata().getAnnotations().get(Claim.ANNOTATION))
+                .contains(ZONE));
+    rig.heal();
+    eventually(() -> rig.assertSettled("late", 2));
+    assertThat(rig.groupOf("late")).endsWith(ZONE);
+  }
+
+  @Test
+  @Order(14)
+  void aDeletionInDoubtKeepsItsTaintAndGrowthNeedsNoWorkloadCluster() {
+    List<String> ids = compute.instances(rig.groupOf("late"));
+    for (int node = 0; node < 2; node++) {
+      rig.apply(
+          "---\n{apiVersion: v1, kind: Node, metadata: {name: m%d}, spec: {providerID: '%s'}}"
+              .formatted(node, ids.get(node)));
+    }
+    compute.inject(CallFault.UNAVAILABLE, Integer.MAX_VALUE, call -> call.is("deleteInstances"));
+    rig.patch(CAPI, "MachinePool", "late", "spec: {replicas: 1}");
+    rig.awaitCondition("late", "ManagedInstanceGroupReady", "False", "HTTP 503");
+
+    rig.patch(CAPI, "MachinePool", "late", "spec: {replicas: 2}");
+    rig.awaitCondition("late", "Shrinking", "True DeletionInDoubt");
+    assertThat(taintedNodes()).contains("m0");
+    rig.heal();
+
+    rig.secret("lab-kubeconfig", "value", "{}");
+    rig.awaitCondition("late", "ManagedInstanceGroupReady", "False InvalidKubeconfig");
+    rig.patch(CAPI, "MachinePool", "late", "spec: {replicas: 3}");
+    eventually(() -> assertThat(compute.targetSize(rig.groupOf("late"))).isEqualTo(3));
+
+    rig.secret("lab-kubeconfig", "value", rig.plane.kubeconfig());
+    rig.clock.advance(Duration.ofMinutes(5));
+    eventually(() -> rig.assertSettled("late", 3));
+    assertThat(taintedNodes()).doesNotContain("m0", "m1");
+  }
+
+  @Test
+  @Order(15)
+  void anotherSubnetIsRefusedAndThePoolStillShrinks() {
+    rig.patch(CAPG, "GCPMachinePool", "late", "spec: {subnet: other}");
+    rig.awaitCondition("late", "InstanceTemplateReady", "False InvalidSpec", "needs a new pool");
+
+    rig.patch(CAPI, "MachinePool", "late", "spec: {replicas: 2}");
+
+    eventually(() -> assertThat(rig.pool("late").getSpec().providerIDList).hasSize(2));
+    assertThat(rig.templatesOf("late")).hasSize(1);
+  }
+
+  @Test
+  @Order(16)
   void theClusterGivesZonesCredentialsAndTagsAndSlowOperationsFinish() throws Exception {
     compute.setDelay(Delay.OPERATION, Duration.ofMinutes(1));
     rig.addCluster(
@@ -387,7 +458,7 @@ class LifecycleTest {
   }
 
   @Test
-  @Order(14)
+  @Order(17)
   void closingLeavesNoThreadThatKeepsTheJvmAlive() {
     rig.stop();
     Set<Thread> before = Thread.getAllStackTraces().keySet();
@@ -405,7 +476,7 @@ class LifecycleTest {
   }
 
   @Test
-  @Order(15)
+  @Order(18)
   void aMissingPermissionIsNamedAtTheStart() {
     rig.admin.rbac().clusterRoleBindings().withName("nodekeel-machinepool").delete();
 
