@@ -87,7 +87,7 @@ public final class Logins {
     }
   }
 
-  /** The account signs its own tokens, so the key's {@code token_uri} is never called. */
+  /** The account signs its own tokens. Only a refused call makes the client try the token URI. */
   private static ServiceAccountCredentials selfSigning(ServiceAccountCredentials key) {
     return key.toBuilder().setScopes(List.of(SCOPE)).setUseJwtAccessWithScope(true).build();
   }
