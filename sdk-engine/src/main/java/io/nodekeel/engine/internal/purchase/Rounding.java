@@ -14,7 +14,7 @@ import java.util.SplittableRandom;
  */
 final class Rounding {
   /** A few seconds. Effort is counted and not timed, so that results repeat. */
-  private static final long MOST_WORK = 4_000_000_000L;
+  private static final long MOST_WORK = 2_400_000_000L;
 
   /** A small purchase is not worth that long. */
   private static final long WORK_PER_NODE = 5_000_000;
