@@ -1,0 +1,22 @@
+package io.nodekeel.benchmarks.speed;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class SpeedCaseTest {
+  @ParameterizedTest
+  @CsvSource({
+    "SCALE_UP, 1000 pods on 20 new nodes",
+    "SCALE_DOWN, 24 of 40 nodes removed",
+    "CONSTRAINTS, 100 pods on",
+    "PASS, 2975 pods bound"
+  })
+  void aFiftiethOfEachCaseGivesItsPlan(SpeedCase speedCase, String outcome) {
+    try (Trial trial = speedCase.trial(50)) {
+      trial.prepare();
+      assertThat(trial.check(trial.run())).contains(outcome);
+    }
+  }
+}
