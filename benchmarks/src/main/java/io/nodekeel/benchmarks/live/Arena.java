@@ -28,6 +28,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -60,7 +61,9 @@ final class Arena implements AutoCloseable {
         ControlPlane.builder()
             .withScheduler()
             .withControllerManager("replicaset-controller")
-            .withFlags(Component.API_SERVER, "--enable-priority-and-fairness=false")
+            // With this API the scheduler sends all its events at once, which swamps a small
+            // server.
+            .withFlags(Component.API_SERVER, "--runtime-config=events.k8s.io/v1=false")
             .start();
     client =
         new KubernetesClientBuilder().withConfig(Config.fromKubeconfig(plane.kubeconfig())).build();
@@ -105,6 +108,10 @@ final class Arena implements AutoCloseable {
         () -> pods().stream().filter(Arena::isJudged).count() == scenario.pods().size());
     Wait.until(
         "the pods are old enough", () -> scenario.shrinks() || Instant.now().isAfter(batched));
+    Set<String> revisions = new HashSet<>();
+    Wait.until(
+        "nothing more is being written",
+        () -> !revisions.add(client.configMaps().list().getMetadata().getResourceVersion()));
   }
 
   Cloud startCloud(List<String> moreArguments) throws IOException {
