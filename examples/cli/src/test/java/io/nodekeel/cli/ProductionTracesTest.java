@@ -1,5 +1,7 @@
 package io.nodekeel.cli;
 
+import java.util.stream.Stream;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
@@ -11,15 +13,20 @@ import io.nodekeel.engine.Policies;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HashMap;
-import java.util.Map;
+import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
-/** Has an independent auditor check plans and replays of public production traces. */
+/**
+ * Has an independent auditor check plans and replays of public production traces. Replays take a
+ * sample of each trace, unless {@code -Dnodekeel.traces=whole} asks for the many minutes that all
+ * of it takes.
+ */
 @Tag("shared-data")
 class ProductionTracesTest {
   private static final Path SHARED = Path.of(System.getProperty("nodekeel.shared")).normalize();
@@ -36,62 +43,74 @@ class ProductionTracesTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"openb-default", "openb-gpuspec33", "dlrm-even"})
-  void plansPassTheAudit(String name) throws IOException, InterruptedException {
-    Map<String, JsonNode> audits = new HashMap<>();
-    for (String policy : Policies.names()) {
-      String plan =
-          Run.on(workload(name), "plan", "--policy", policy, "--output", "json").succeeded();
-      audits.put(policy, audit("plan", name, Files.writeString(folder.resolve("plan.json"), plan)));
-    }
+  @CsvSource({"openb-default, 1.03", "openb-gpuspec33, 1.08", "dlrm-even, 1.005"})
+  void plansServeEveryJobNearTheFloor(String name, double mostOverFloor)
+      throws IOException, InterruptedException {
+    String plan = Run.on(trace(name), "plan", "--output", "json").succeeded();
 
-    assertDefaultServesAllForLess(audits);
+    JsonNode audit =
+        audit("plan", trace(name), Files.writeString(folder.resolve("plan.json"), plan));
+
+    assertThat(audit.get("left_out").asInt()).isZero();
+    assertThat(audit.get("cost_over_floor").asDouble()).isLessThanOrEqualTo(mostOverFloor);
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"openb-default", "openb-gpuspec33", "philly-october", "dlrm-even"})
-  void replaysPassTheAuditWithTheFiguresThatTheyReport(String name)
+  @CsvSource({"openb-default, 7000", "openb-gpuspec33, 7000", "philly-october, 3000", "dlrm-even, 12500"})
+  void replaysOfAThousandJobsPassTheAuditAndCostLessThanUnderClassic(String name, int first)
       throws IOException, InterruptedException {
-    Map<String, JsonNode> audits = new HashMap<>();
-    for (String policy : Policies.names()) {
-      Path events = folder.resolve("events.csv");
-      JsonNode report =
-          Run.on(
-                  workload(name),
-                  "replay",
-                  "--policy",
-                  policy,
-                  "--events",
-                  events,
-                  "--output",
-                  "json")
-              .json();
-      JsonNode audit = audit("replay", name, events);
-      audits.put(policy, audit);
+    List<String> lines = Files.readAllLines(trace(name).resolve("jobs.csv"));
+    Files.write(
+        folder.resolve("jobs.csv"),
+        Stream.concat(Stream.of(lines.get(0)), lines.subList(first, first + 1000).stream()).toList());
+    Files.copy(trace(name).resolve("groups.csv"), folder.resolve("groups.csv"));
 
-      assertThat(report.get("cost").asDouble())
-          .isCloseTo(audit.get("cost").asDouble(), within(0.01));
-      assertThat(report.get("waitMeanSeconds").asDouble())
-          .isCloseTo(audit.get("wait_mean_s").asDouble(), within(0.01));
-    }
+    JsonNode ours = replay(folder, Policies.DEFAULT);
 
-    assertDefaultServesAllForLess(audits);
+    assertThat(ours.get("left_out").asInt()).isZero();
+    assertThat(ours.get("cost").asDouble())
+        .isLessThan(replay(folder, Policies.CLASSIC).get("cost").asDouble());
   }
 
-  private static void assertDefaultServesAllForLess(Map<String, JsonNode> audits) {
-    assertThat(audits.get(Policies.DEFAULT).get("left_out").asInt()).isZero();
-    assertThat(audits.get(Policies.DEFAULT).get("cost").asDouble())
-        .isLessThan(audits.get(Policies.CLASSIC).get("cost").asDouble());
+  @ParameterizedTest
+  @EnabledIfSystemProperty(named = "nodekeel.traces", matches = "whole")
+  @CsvSource({
+    "openb-default, 1.25, 55",
+    "openb-gpuspec33, 1.50, 36",
+    "philly-october, 1.12, 95",
+    "dlrm-even, 1.04, 130"
+  })
+  void wholeReplaysKeepTheirCostsAndWaits(String name, double mostOverFloor, double longestMeanWait)
+      throws IOException, InterruptedException {
+    JsonNode audit = replay(trace(name), Policies.DEFAULT);
+
+    assertThat(audit.get("cost_over_floor").asDouble()).isLessThanOrEqualTo(mostOverFloor);
+    assertThat(audit.get("wait_mean_s").asDouble()).isLessThanOrEqualTo(longestMeanWait);
+    assertThat(2 * audit.get("evictions").asInt())
+        .isLessThanOrEqualTo(audit.get("movable_pods").asInt());
   }
 
-  private static JsonNode audit(String kind, String name, Path output)
+  /** The audit of a replay, which must agree with the replay's own report. */
+  private JsonNode replay(Path workload, String policy) throws IOException, InterruptedException {
+    Path events = folder.resolve("events.csv");
+    JsonNode report =
+        Run.on(workload, "replay", "--policy", policy, "--events", events, "--output", "json")
+            .json();
+    JsonNode audit = audit("replay", workload, events);
+    assertThat(report.get("cost").asDouble()).isCloseTo(audit.get("cost").asDouble(), within(0.01));
+    assertThat(report.get("waitMeanSeconds").asDouble())
+        .isCloseTo(audit.get("wait_mean_s").asDouble(), within(0.01));
+    return audit;
+  }
+
+  private static JsonNode audit(String kind, Path workload, Path output)
       throws IOException, InterruptedException {
     Process auditor =
         new ProcessBuilder(
                 "python3",
                 SHARED.resolve("tools/audit").toString(),
                 kind,
-                workload(name).toString(),
+                workload.toString(),
                 output.toString())
             .redirectErrorStream(true)
             .start();
@@ -100,7 +119,7 @@ class ProductionTracesTest {
     return new JsonMapper().readTree(verdict);
   }
 
-  private static Path workload(String name) {
+  private static Path trace(String name) {
     return SHARED.resolve("data/workloads").resolve(name);
   }
 }

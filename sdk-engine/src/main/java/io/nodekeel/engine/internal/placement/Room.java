@@ -99,6 +99,11 @@ public final class Room {
         : shape.toBuilder().taints(others).build();
   }
 
+  /** The same node with nothing on it. */
+  public Room vacated() {
+    return bare(shape);
+  }
+
   public NodeShape shape() {
     return shape;
   }
@@ -118,6 +123,17 @@ public final class Room {
   /** The free shares of all GPUs together, where one device is {@link GpuRequest#WHOLE}. */
   public long freeGpuShare() {
     return freeGpuShare;
+  }
+
+  /** No pod that asks for more of the GPUs than this, all its devices together, fits. */
+  public long largestGpuRequest() {
+    int most = 0;
+    int usable = 0;
+    for (int free : devices) {
+      most = Math.max(most, free);
+      usable += free > 0 ? 1 : 0;
+    }
+    return Math.min(freeGpuShare, (long) most * usable);
   }
 
   /** Whether the pod may be scheduled here: room, labels and taints. */
