@@ -1,7 +1,5 @@
 package io.nodekeel.cli;
 
-import java.util.stream.Stream;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
@@ -14,7 +12,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
@@ -56,21 +54,27 @@ class ProductionTracesTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"openb-default, 7000, cost",
-// Here headroom costs more than it saves; see docs/performance.md.
-"openb-gpuspec33, 7000, wait_mean_s", "philly-october, 3000, cost", "dlrm-even, 12500, cost"})
+  @CsvSource({
+    "openb-default, 7000, cost",
+    // Here headroom costs more than it saves; see docs/performance.md.
+    "openb-gpuspec33, 7000, wait_mean_s",
+    "philly-october, 3000, cost",
+    "dlrm-even, 12500, cost"
+  })
   void replaysOfAThousandJobsPassTheAuditAndBeatClassic(String name, int first, String figure)
       throws IOException, InterruptedException {
     List<String> lines = Files.readAllLines(trace(name).resolve("jobs.csv"));
     Files.write(
         folder.resolve("jobs.csv"),
-        Stream.concat(Stream.of(lines.get(0)), lines.subList(first, first + 1000).stream()).toList());
+        Stream.concat(Stream.of(lines.get(0)), lines.subList(first, first + 1000).stream())
+            .toList());
     Files.copy(trace(name).resolve("groups.csv"), folder.resolve("groups.csv"));
 
     JsonNode ours = replay(folder, Policies.DEFAULT);
 
     assertThat(ours.get("left_out").asInt()).isZero();
-    assertThat(ours.get(figure).asDouble()).isLessThan(replay(folder, Policies.CLASSIC).get(figure).asDouble());
+    assertThat(ours.get(figure).asDouble())
+        .isLessThan(replay(folder, Policies.CLASSIC).get(figure).asDouble());
   }
 
   @ParameterizedTest
