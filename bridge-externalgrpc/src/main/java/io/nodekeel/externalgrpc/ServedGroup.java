@@ -66,6 +66,7 @@ final class ServedGroup {
   }
 
   /** Grows from the size that the peer was shown, so that a stale view cannot buy twice. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The callback keeps the failure.
   void grow(int count, Patience patience) throws CloudException {
     if (count <= 0) {
       throw refusal(INVALID, "cannot grow by " + count);

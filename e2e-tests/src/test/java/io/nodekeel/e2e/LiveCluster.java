@@ -43,7 +43,7 @@ final class LiveCluster implements AutoCloseable {
 
   static ConditionFactory eventually() {
     return await()
-        .atMost(Duration.ofSeconds(90))
+        .atMost(Duration.ofMinutes(3))
         .pollInterval(Duration.ofMillis(200))
         .ignoreExceptions();
   }

@@ -49,8 +49,11 @@ record Measurement(
         }
         outcome = trial.check(result);
         if (i == wall.length - 1) {
-          live += usedHeapMib();
-          Reference.reachabilityFence(result);
+          try {
+            live += usedHeapMib();
+          } finally {
+            Reference.reachabilityFence(result);
+          }
         }
       }
     }
