@@ -5,7 +5,7 @@
 
   <groupId>io.nodekeel</groupId>
   <artifactId>nodekeel-parent</artifactId>
-  <version>0.1.0-SNAPSHOT</version>
+  <version>0.1.0</version>
   <packaging>pom</packaging>
   <name>Nodekeel</name>
   <description>An embeddable Java SDK that autoscales Kubernetes nodes for GPU work.</description>

@@ -5,7 +5,7 @@
   <parent>
     <groupId>io.nodekeel</groupId>
     <artifactId>nodekeel-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
   </parent>
 
   <artifactId>nodekeel-sdk-api</artifactId>
@@ -16,6 +16,11 @@
     <dependency>
       <groupId>com.google.guava</groupId>
       <artifactId>guava</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>net.jqwik</groupId>
+      <artifactId>jqwik</artifactId>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 </project>
