@@ -3,27 +3,29 @@ package io.nodekeel.simulator;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Ascii;
+import io.nodekeel.simulator.internal.csv.TableWriter;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.io.Writer;
-import java.math.BigDecimal;
+import java.util.List;
 import java.util.function.Consumer;
-import org.apache.commons.csv.CSVFormat;
-import org.apache.commons.csv.CSVPrinter;
 
-/** Writes a replay's events as CSV. Not thread-safe. */
+/**
+ * Writes a replay's events as CSV, under the header {@code
+ * time_s,event,node,group,job,replica,devices}. Later releases may add kinds of event, and columns
+ * at the end.
+ *
+ * <p>A name that a spreadsheet would run as a formula gets a leading apostrophe, as it may have in
+ * a workload file. Not thread-safe.
+ */
 public final class EventLog implements Consumer<ReplayEvent> {
-  private final CSVPrinter printer;
+  private final TableWriter table;
 
-  /** Writes the header at once. The caller closes the writer. */
+  /** Writes the header at once. The caller flushes and closes the writer. */
   public EventLog(Writer out) throws IOException {
-    printer =
-        CSVFormat.RFC4180
-            .builder()
-            .setRecordSeparator('\n')
-            .setHeader("time_s", "event", "node", "group", "job", "replica", "devices")
-            .get()
-            .print(out);
+    table =
+        new TableWriter(
+            out, List.of("time_s", "event", "node", "group", "job", "replica", "devices"));
   }
 
   /**
@@ -34,8 +36,8 @@ public final class EventLog implements Consumer<ReplayEvent> {
   @Override
   public void accept(ReplayEvent event) {
     try {
-      printer.printRecord(
-          BigDecimal.valueOf(event.time().toMillis(), 3).stripTrailingZeros().toPlainString(),
+      table.row(
+          event.time(),
           Ascii.toLowerCase(event.kind().name()),
           event.node(),
           event.kind() == ReplayEvent.Kind.REQUEST ? event.group() : "",

@@ -27,7 +27,7 @@ public final class GroupsFile {
   private static final int MAX_PODS = 1_000_000;
   private static final int MAX_GPUS = 4096;
 
-  private static final Columns COLUMNS =
+  static final Columns COLUMNS =
       new Columns(
           List.of(
               "name",

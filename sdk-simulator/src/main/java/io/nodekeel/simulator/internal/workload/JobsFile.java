@@ -30,7 +30,7 @@ public final class JobsFile {
   private static final int MAX_PODS = 1_000_000;
   private static final int MAX_GPUS = 4096;
 
-  private static final Columns COLUMNS =
+  static final Columns COLUMNS =
       new Columns(
           List.of(
               "name",
