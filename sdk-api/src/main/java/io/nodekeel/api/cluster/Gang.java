@@ -12,11 +12,13 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Pods that start together or not at all. The minimums of the required pod sets make the first
  * step. Each optional set's minimum is a further step, and so is each pod beyond a minimum.
- * Immutable.
+ * Immutable. Equality is identity: compare {@linkplain #id ids} to tell whether two are one gang.
  */
 public final class Gang {
   /** The pod set of a gang made by {@link #of}. */
@@ -27,16 +29,55 @@ public final class Gang {
       ImmutableList.of(NodeLabels.ZONE, NodeLabels.GPU_FABRIC);
 
   /**
-   * Some of a gang's pod sets, which are to be closer together than the gang as a whole.
-   *
-   * @param requiredKeys labels on which their nodes must agree
-   * @param preferredKeys further labels on which they should, from the widest domain to the
-   *     narrowest
+   * Some of a gang's pod sets, which are to be closer together than the gang as a whole. Immutable,
+   * and equal by value.
    */
-  public record Part(
-      ImmutableSet<String> podSets,
-      ImmutableList<String> requiredKeys,
-      ImmutableList<String> preferredKeys) {}
+  public static final class Part {
+    private final ImmutableSet<String> podSets;
+    private final ImmutableList<String> requiredKeys;
+    private final ImmutableList<String> preferredKeys;
+
+    public Part(
+        ImmutableSet<String> podSets,
+        ImmutableList<String> requiredKeys,
+        ImmutableList<String> preferredKeys) {
+      this.podSets = requireNonNull(podSets);
+      this.requiredKeys = requireNonNull(requiredKeys);
+      this.preferredKeys = requireNonNull(preferredKeys);
+    }
+
+    public ImmutableSet<String> podSets() {
+      return podSets;
+    }
+
+    /** Labels on which their nodes must agree. */
+    public ImmutableList<String> requiredKeys() {
+      return requiredKeys;
+    }
+
+    /** Further labels on which they should, from the widest domain to the narrowest. */
+    public ImmutableList<String> preferredKeys() {
+      return preferredKeys;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof Part that
+          && podSets.equals(that.podSets)
+          && requiredKeys.equals(that.requiredKeys)
+          && preferredKeys.equals(that.preferredKeys);
+    }
+
+    @Override
+    public int hashCode() {
+      return Objects.hash(podSets, requiredKeys, preferredKeys);
+    }
+
+    @Override
+    public String toString() {
+      return podSets + " within " + requiredKeys + ", preferably " + preferredKeys;
+    }
+  }
 
   private final String id;
   private final ImmutableMap<String, Integer> requiredSets;

@@ -4,7 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
 /**
- * A port of the node that a pod binds.
+ * A port of the node that a pod binds. Immutable.
  *
  * @param protocol such as {@code TCP}
  * @param address an IP address, or {@link #ANY_ADDRESS}

@@ -7,11 +7,15 @@ import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.primitives.Longs;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** One condition on a node's labels, with the meaning that it has in Kubernetes node affinity. */
+/**
+ * One condition on a node's labels, with the meaning that it has in Kubernetes node affinity.
+ * Immutable.
+ */
 public record LabelRequirement(String key, Operator operator, ImmutableSet<String> values) {
-  /** How the label is compared. */
+  /** How the label is compared. Later releases may add constants. */
   public enum Operator {
     IN,
     NOT_IN,
@@ -52,6 +56,20 @@ public record LabelRequirement(String key, Operator operator, ImmutableSet<Strin
     Long actual = Longs.tryParse(label);
     Long bound = Longs.tryParse(values.iterator().next());
     return actual == null || bound == null ? 0 : actual.compareTo(bound);
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof LabelRequirement that
+        && key.equals(that.key)
+        && operator == that.operator
+        && values.equals(that.values);
+  }
+
+  @Override
+  public int hashCode() {
+    // By name: an enum's own hash differs between runs, and the order of a map with it.
+    return Objects.hash(key, operator.name(), values);
   }
 
   @Override

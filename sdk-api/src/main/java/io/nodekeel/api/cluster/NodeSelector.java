@@ -18,9 +18,11 @@ public final class NodeSelector {
   public static final NodeSelector ANY = allOf(List.of());
 
   private final ImmutableList<ImmutableList<LabelRequirement>> terms;
+  private final int hash;
 
   private NodeSelector(ImmutableList<ImmutableList<LabelRequirement>> terms) {
     this.terms = terms;
+    hash = terms.hashCode();
   }
 
   /** Matches nodes that meet every requirement. */
@@ -66,8 +68,7 @@ public final class NodeSelector {
 
   @Override
   public int hashCode() {
-    // Not of the terms: an enum's hash differs between runs, and the order of a map with it.
-    return toString().hashCode();
+    return hash;
   }
 
   @Override

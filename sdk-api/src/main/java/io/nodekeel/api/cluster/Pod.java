@@ -11,9 +11,12 @@ import java.util.Optional;
 import java.util.OptionalDouble;
 import org.jspecify.annotations.Nullable;
 
-/** A pending or running pod. Immutable; two pods are the same pod if their ids are equal. */
+/**
+ * A pending or running pod. Immutable. Equality is identity: compare {@linkplain #id ids} to tell
+ * whether two are one pod.
+ */
 public final class Pod {
-  /** What happens to the pod when its node is to be removed. */
+  /** What happens to the pod when its node is to be removed. Later releases may add constants. */
   public enum Mobility {
     /** It may be evicted, and its controller will start another. */
     MOVABLE,

@@ -7,7 +7,7 @@ import com.google.common.base.Ascii;
 import com.google.common.base.Splitter;
 import java.util.List;
 
-/** A Kubernetes node taint. */
+/** A Kubernetes node taint. Immutable. */
 public record Taint(String key, String value, Effect effect) {
   /** The key of every taint that Nodekeel sets. It removes no other. */
   public static final String OWN_KEY = "nodekeel.io/closed";
@@ -18,7 +18,7 @@ public record Taint(String key, String value, Effect effect) {
   /** On a node that is being drained and deleted. */
   public static final Taint REMOVING = new Taint(OWN_KEY, "removing", Effect.NO_SCHEDULE);
 
-  /** What a taint does to pods that do not tolerate it. */
+  /** What a taint does to pods that do not tolerate it. Kubernetes has just these. */
   public enum Effect {
     NO_SCHEDULE("NoSchedule"),
     PREFER_NO_SCHEDULE("PreferNoSchedule"),

@@ -6,7 +6,9 @@ import java.util.Optional;
 
 /** A node, with what the engine knows about it. Immutable. Implemented by the engine only. */
 public interface NodeView {
-  /** Where the node is in its life. Only a ready node takes pods. */
+  /**
+   * Where the node is in its life. Only a ready node takes pods. Later releases may add constants.
+   */
   enum Phase {
     /** New, and not yet ready or without its GPUs. It counts as upcoming in its group. */
     STARTING,

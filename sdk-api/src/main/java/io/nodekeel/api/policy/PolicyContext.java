@@ -3,7 +3,10 @@ package io.nodekeel.api.policy;
 import java.time.Instant;
 import java.util.Optional;
 
-/** What the engine keeps for a policy between passes. Implemented by the engine only. */
+/**
+ * What the engine keeps for a policy between passes. Implemented by the engine only. Not
+ * thread-safe, and valid only during the call that it is passed to.
+ */
 public interface PolicyContext {
   /** The time of this pass. */
   Instant now();

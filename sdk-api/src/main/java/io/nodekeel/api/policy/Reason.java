@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Why something is done or not done: a code for programs and a sentence for people. Immutable. */
 public final class Reason {
-  /** Later releases may add codes. */
+  /** The kind of reason. Later releases may add constants. */
   public enum Code {
     /** Nodes are bought for pending pods. */
     PENDING_PODS,

@@ -7,7 +7,7 @@ package io.nodekeel.api.policy;
  *
  * <p>The engine asks when the snapshot has changed (at once if a pod is pending, otherwise within
  * ten seconds), and when the last plan's {@link ScalingPlan#revisitAt} has come. It makes one call
- * at a time.
+ * at a time, though not always from one thread.
  */
 @FunctionalInterface
 public interface ScalingPolicy {

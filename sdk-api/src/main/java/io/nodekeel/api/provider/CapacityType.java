@@ -1,6 +1,6 @@
 package io.nodekeel.api.provider;
 
-/** How a group's machines are bought. */
+/** How a group's machines are bought. Later releases may add constants. */
 public enum CapacityType {
   ON_DEMAND,
   /** Cheaper, but the cloud may take them back. A gang gets them only by opting in. */

@@ -3,14 +3,11 @@ package io.nodekeel.api.provider;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Ascii;
+import org.jspecify.annotations.Nullable;
 
-/**
- * A failure in the cloud, classed by what to do next.
- *
- * @param message for a person: the cloud's own code and request id help, secrets must not appear
- */
-public record CloudError(Kind kind, String message) {
-  /** What went wrong. */
+/** A failure in the cloud, classed by what to do next. Immutable, and equal by value. */
+public final class CloudError {
+  /** What went wrong. Later releases may add constants. */
   public enum Kind {
     /** The cloud has no such machine now. The group is backed off and others are tried. */
     OUT_OF_CAPACITY,
@@ -35,9 +32,33 @@ public record CloudError(Kind kind, String message) {
     }
   }
 
-  public CloudError {
-    requireNonNull(kind);
-    requireNonNull(message);
+  private final Kind kind;
+  private final String message;
+
+  /**
+   * The message is for a person. The cloud's own code and request id help; secrets must not appear.
+   */
+  public CloudError(Kind kind, String message) {
+    this.kind = requireNonNull(kind);
+    this.message = requireNonNull(message);
+  }
+
+  public Kind kind() {
+    return kind;
+  }
+
+  public String message() {
+    return message;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof CloudError that && kind == that.kind && message.equals(that.message);
+  }
+
+  @Override
+  public int hashCode() {
+    return message.hashCode();
   }
 
   @Override

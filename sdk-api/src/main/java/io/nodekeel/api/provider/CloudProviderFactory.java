@@ -7,7 +7,7 @@ import java.util.List;
 /**
  * The entry point of a cloud plug-in, listed in {@code
  * META-INF/services/io.nodekeel.api.provider.CloudProviderFactory}. It needs a public constructor
- * without arguments, and does no I/O before {@link #create}.
+ * without arguments, and does no I/O before {@link #create}. Implementations are thread-safe.
  */
 public interface CloudProviderFactory {
   /** The value of {@code provider.name} that selects this plug-in. */

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A complete reading of one node group. Immutable. */
 public final class GroupState {
-  /** What sets a group apart from the simplest kind. */
+  /** What sets a group apart from the simplest kind. Later releases may add constants. */
   public enum Trait {
     /**
      * It can add all of the requested instances or none, which growth for gangs then asks for.
@@ -41,8 +41,44 @@ public final class GroupState {
     STRICT_SHRINKING
   }
 
-  /** Growth that failed after it was accepted, where the cloud names no instance. */
-  public record GrowthFailure(Instant occurredAt, CloudError error) {}
+  /**
+   * Growth that failed after it was accepted, where the cloud names no instance. Immutable, and
+   * equal by value.
+   */
+  public static final class GrowthFailure {
+    private final Instant occurredAt;
+    private final CloudError error;
+
+    public GrowthFailure(Instant occurredAt, CloudError error) {
+      this.occurredAt = requireNonNull(occurredAt);
+      this.error = requireNonNull(error);
+    }
+
+    public Instant occurredAt() {
+      return occurredAt;
+    }
+
+    public CloudError error() {
+      return error;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof GrowthFailure that
+          && occurredAt.equals(that.occurredAt)
+          && error.equals(that.error);
+    }
+
+    @Override
+    public int hashCode() {
+      return Objects.hash(occurredAt, error);
+    }
+
+    @Override
+    public String toString() {
+      return error + " at " + occurredAt;
+    }
+  }
 
   private final int minSize;
   private final int maxSize;
@@ -283,7 +319,7 @@ public final class GroupState {
     }
 
     public Builder growthFailure(Instant occurredAt, CloudError error) {
-      this.growthFailure = new GrowthFailure(requireNonNull(occurredAt), requireNonNull(error));
+      this.growthFailure = new GrowthFailure(occurredAt, error);
       return this;
     }
 

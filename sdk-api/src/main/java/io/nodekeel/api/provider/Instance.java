@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One machine of a group, whether or not it has registered as a node. Immutable. */
 public final class Instance {
-  /** Where the machine is in its life. */
+  /** Where the machine is in its life. Later releases may add constants. */
   public enum State {
     /** Asked for and not yet running. With an error, its creation has failed. */
     CREATING,

@@ -12,8 +12,10 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The last complete listing of each group, with our own later writes laid over it. Thread-safe.
@@ -30,12 +32,6 @@ import java.util.function.Consumer;
  * and disagrees is believed only if it began at least the cloud's <em>lag</em> after the write.
  */
 public final class InstanceCache {
-  /** What is known of one group. */
-  public record Contents(int targetSize, ImmutableList<Instance> instances, Instant listedAt) {}
-
-  /** An instance and the group that it belongs to. */
-  public record Member(String groupId, Instance instance) {}
-
   private final Clock clock;
   private final Duration lag;
   private final Map<String, CachedGroup> groups = new HashMap<>();
@@ -166,6 +162,86 @@ public final class InstanceCache {
                     groups.computeIfAbsent(groupId, id -> new CachedGroup(lag)),
                     group -> group.accept(contents, started)));
       }
+    }
+  }
+
+  /** What is known of one group. Immutable, and equal by value. */
+  public static final class Contents {
+    private final int targetSize;
+    private final ImmutableList<Instance> instances;
+    private final Instant listedAt;
+
+    Contents(int targetSize, ImmutableList<Instance> instances, Instant listedAt) {
+      this.targetSize = targetSize;
+      this.instances = requireNonNull(instances);
+      this.listedAt = requireNonNull(listedAt);
+    }
+
+    public int targetSize() {
+      return targetSize;
+    }
+
+    public ImmutableList<Instance> instances() {
+      return instances;
+    }
+
+    /** When the listing began. */
+    public Instant listedAt() {
+      return listedAt;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof Contents that
+          && targetSize == that.targetSize
+          && instances.equals(that.instances)
+          && listedAt.equals(that.listedAt);
+    }
+
+    @Override
+    public int hashCode() {
+      return Objects.hash(targetSize, instances, listedAt);
+    }
+
+    @Override
+    public String toString() {
+      return "target " + targetSize + " with " + instances + " at " + listedAt;
+    }
+  }
+
+  /** An instance and the group that it belongs to. Immutable, and equal by value. */
+  public static final class Member {
+    private final String groupId;
+    private final Instance instance;
+
+    private Member(String groupId, Instance instance) {
+      this.groupId = requireNonNull(groupId);
+      this.instance = requireNonNull(instance);
+    }
+
+    public String groupId() {
+      return groupId;
+    }
+
+    public Instance instance() {
+      return instance;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof Member that
+          && groupId.equals(that.groupId)
+          && instance.equals(that.instance);
+    }
+
+    @Override
+    public int hashCode() {
+      return Objects.hash(groupId, instance);
+    }
+
+    @Override
+    public String toString() {
+      return instance + " in " + groupId;
     }
   }
 }

@@ -3,7 +3,8 @@ package io.nodekeel.api.provider;
 import java.util.Map;
 
 /**
- * A set of identical machines that the cloud keeps at a target size.
+ * A set of identical machines that the cloud keeps at a target size. It need not be thread-safe
+ * itself, but what it shares with other groups must be.
  *
  * <p>Every call may block, and should end when its thread is interrupted. The engine makes one call
  * at a time for a group, from any thread, and calls different groups concurrently.

@@ -1,0 +1,119 @@
+package io.nodekeel.api.provider;
+
+import static com.google.common.base.Preconditions.checkState;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Strings;
+import com.google.common.base.Throwables;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URL;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.ServiceConfigurationError;
+import java.util.ServiceLoader;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** One walk through a class loader's service files, which notes broken plug-ins and carries on. */
+final class PluginScan {
+  private static final String SERVICE_FILE =
+      "META-INF/services/" + CloudProviderFactory.class.getName();
+
+  /** The loader steps past a bad entry, but fails for ever if it cannot list the service files. */
+  private static final int MAX_REPEATED_FAILURES = 100;
+
+  private final Map<String, List<CloudProviderFactory>> byName = new TreeMap<>();
+  private final Set<String> problems = new LinkedHashSet<>();
+
+  PluginScan(ClassLoader loader) {
+    Iterator<CloudProviderFactory> found =
+        ServiceLoader.load(CloudProviderFactory.class, loader).iterator();
+    int repeats = 0;
+    while (repeats < MAX_REPEATED_FAILURES) {
+      try {
+        if (!found.hasNext()) {
+          return;
+        }
+        add(found.next());
+      } catch (ServiceConfigurationError | RuntimeException | LinkageError e) {
+        if (!problems.addAll(explain(e, loader))) {
+          repeats++;
+        }
+      }
+    }
+  }
+
+  Map<String, List<CloudProviderFactory>> factoriesByName() {
+    return byName;
+  }
+
+  Set<String> problems() {
+    return problems;
+  }
+
+  /** Takes a factory that answers for its name and settings. */
+  private void add(CloudProviderFactory factory) {
+    try {
+      String name = factory.name();
+      checkState(!Strings.isNullOrEmpty(name), "it has no name");
+      factory.settings().forEach(Objects::requireNonNull);
+      byName.computeIfAbsent(name, key -> new ArrayList<>()).add(factory);
+    } catch (RuntimeException | LinkageError e) {
+      problems.add(factory.getClass().getName() + " cannot describe itself: " + e);
+    }
+  }
+
+  private static List<String> explain(Throwable failure, ClassLoader loader) {
+    if (failure instanceof LinkageError) {
+      List<String> unlinkable = unlinkableClasses(loader);
+      return unlinkable.isEmpty() ? List.of("a provider cannot be loaded: " + failure) : unlinkable;
+    }
+    String cause = failure.getCause() == null ? "" : ": " + Throwables.getRootCause(failure);
+    return List.of(failure.getMessage() + cause);
+  }
+
+  /** A linkage error names the class that is missing, not the plug-in that needs it. */
+  private static List<String> unlinkableClasses(ClassLoader loader) {
+    List<String> unlinkable = new ArrayList<>();
+    for (String className : listedClasses(loader)) {
+      linkageError(className, loader)
+          .ifPresent(e -> unlinkable.add(className + " cannot be loaded: " + e));
+    }
+    return unlinkable;
+  }
+
+  private static Optional<LinkageError> linkageError(String className, ClassLoader loader) {
+    try {
+      var unused = Class.forName(className, false, loader).getConstructors();
+      return Optional.empty();
+    } catch (ClassNotFoundException reportedByServiceLoader) {
+      return Optional.empty();
+    } catch (LinkageError e) {
+      return Optional.of(e);
+    }
+  }
+
+  private static List<String> listedClasses(ClassLoader loader) {
+    List<String> classNames = new ArrayList<>();
+    try {
+      for (URL file : Collections.list(loader.getResources(SERVICE_FILE))) {
+        try (InputStream in = file.openStream()) {
+          new String(in.readAllBytes(), UTF_8)
+              .lines()
+              .map(line -> line.replaceFirst("#.*", "").strip())
+              .forEach(classNames::add);
+        }
+      }
+    } catch (IOException reportedByServiceLoader) {
+      return classNames;
+    }
+    return classNames;
+  }
+}
