@@ -38,6 +38,7 @@ public final class NodeTasks {
   private final NodeEnvironment environment;
   private final NodeIndex index;
   private final Set<TrackedNode> busy = new LinkedHashSet<>();
+  private RemovalWave wave = new RemovalWave();
 
   public NodeTasks(Cluster cluster, Calls calls, NodeIndex index, Settings settings) {
     this.index = index;
@@ -85,10 +86,11 @@ public final class NodeTasks {
         Decision.Kind.REMOVE,
         action.reason(),
         pass,
-        node -> new Removal(node, growth, action.reason(), environment, pass.now()));
+        node -> new Removal(node, growth, wave, action.reason(), environment, pass.now()));
   }
 
   public void advance(Pass pass) {
+    wave = new RemovalWave();
     index.leftRemoving().stream()
         .filter(node -> node.task == null)
         .forEach(node -> recover(node, pass));
@@ -127,7 +129,7 @@ public final class NodeTasks {
           FINISHING,
           pass,
           node ->
-              new Removal(node, List.of(), FINISHING, environment, pass.now())
+              new Removal(node, List.of(), wave, FINISHING, environment, pass.now())
                   .inherited(pass.now()));
     } else {
       begin(

@@ -45,6 +45,7 @@ final class Removal implements NodeTask {
   private final List<AwaitedGrowth> growth;
   private final Reason reason;
   private final NodeEnvironment environment;
+  private final RemovalWave wave;
   private final List<Pod> podsToMove;
   private Stage stage = Stage.TAINT;
   private TaintChange taint;
@@ -62,9 +63,11 @@ final class Removal implements NodeTask {
   Removal(
       TrackedNode tracked,
       List<AwaitedGrowth> growth,
+      RemovalWave wave,
       Reason reason,
       NodeEnvironment environment,
       Instant now) {
+    this.wave = wave;
     this.tracked = tracked;
     this.growth = growth;
     this.reason = reason;
@@ -73,6 +76,7 @@ final class Removal implements NodeTask {
     podsToMove = Evictions.podsToMove(tracked.node());
     taint = new TaintChange(tracked, Optional.of(Taint.REMOVING), environment);
     deadline = now.plus(environment.drainTimeout());
+    wave.add(this);
   }
 
   /**
@@ -119,6 +123,11 @@ final class Removal implements NodeTask {
     return stage == Stage.RELEASE || podsToMove.isEmpty()
         ? List.of()
         : Evictions.podsToHouse(tracked.node());
+  }
+
+  /** False once an attempt has failed, so that one bad node holds up no other. */
+  boolean awaitsFirstTaint() {
+    return stage == Stage.TAINT && !taint.hasFailed() && equals(tracked.task);
   }
 
   private boolean mayBeHalted(Pass pass) {
@@ -210,7 +219,9 @@ final class Removal implements NodeTask {
               Reason.of(
                   Reason.Code.TIMED_OUT, "Its pods did not end within scale-down.drain-timeout.")),
           pass);
-    } else if (pass.isDue(notBefore) && environment.mayCallFor(tracked)) {
+    } else if (pass.isDue(notBefore)
+        && (podsToMove.isEmpty() || wave.isTainted())
+        && environment.mayCallFor(tracked)) {
       // Evicting is pointless while the node could not be deleted afterwards.
       Optional<Reason> hazard = group.shrinkHazard(pass.now());
       if (hazard.isPresent()) {

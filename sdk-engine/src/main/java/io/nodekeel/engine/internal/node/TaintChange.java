@@ -50,6 +50,10 @@ final class TaintChange implements NodeTask {
     return call != null;
   }
 
+  boolean hasFailed() {
+    return !retryAt.equals(Instant.MIN);
+  }
+
   boolean opens() {
     return wanted.isEmpty();
   }
@@ -71,7 +75,7 @@ final class TaintChange implements NodeTask {
         appliedAt = pass.now();
         environment.index().touch(tracked);
       } else {
-        if (retryAt.equals(Instant.MIN)) {
+        if (!hasFailed()) {
           pass.announceFailure(
               name, Reason.Code.CLUSTER_ERROR, "Trying again: " + call.error().message() + ".");
         }
