@@ -47,6 +47,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.ServiceConfigurationError;
 import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
@@ -348,6 +349,21 @@ class BridgeTest {
     cloud = failing;
     clock.advance(Duration.ofMinutes(1));
     refresh();
+    assertThat(bounds()).hasSize(2);
+  }
+
+  @Test
+  void aListingIsTriedAgainWhateverTheProviderThrew() {
+    CloudProvider working = cloud;
+    cloud =
+        () -> {
+          throw new ServiceConfigurationError("no transport");
+        };
+    assertThatThrownBy(this::refresh).hasMessageContaining("ServiceConfigurationError");
+
+    cloud = working;
+    refresh();
+
     assertThat(bounds()).hasSize(2);
   }
 

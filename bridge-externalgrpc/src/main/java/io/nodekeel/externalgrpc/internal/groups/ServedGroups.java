@@ -1,4 +1,4 @@
-package io.nodekeel.externalgrpc;
+package io.nodekeel.externalgrpc.internal.groups;
 
 import com.google.common.collect.ImmutableMap;
 import io.nodekeel.api.provider.CloudError;
@@ -13,7 +13,7 @@ import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /** The provider's groups, as last listed. A failed listing keeps the last one. Thread-safe. */
-final class ServedGroups {
+public final class ServedGroups {
   private static final Duration LISTING_INTERVAL = Duration.ofMinutes(1);
 
   private final CloudProvider provider;
@@ -21,7 +21,7 @@ final class ServedGroups {
   private final Poll listing;
   private volatile @Nullable ImmutableMap<String, ServedGroup> groups;
 
-  ServedGroups(CloudProvider provider, Host host) {
+  public ServedGroups(CloudProvider provider, Host host) {
     this.provider = provider;
     this.host = host;
     listing = new Poll("The node groups", host, new Lane(host), this::list);
@@ -33,7 +33,7 @@ final class ServedGroups {
    * @throws CloudException if the groups have never been listed; the peer would take an empty list
    *     to mean that there are none
    */
-  void refresh(Patience patience) throws CloudException {
+  public void refresh(Patience patience) throws CloudException {
     Optional<Future<?>> started = listIfDue();
     if (started.isPresent()) {
       patience.await(started.get());
@@ -49,17 +49,17 @@ final class ServedGroups {
   }
 
   /** Starts the reads that are due. */
-  void keepUp() {
+  public void keepUp() {
     listIfDue();
     readThoseDue();
   }
 
   /** The groups that have been read at least once. */
-  List<Reading> readings() {
+  public List<Reading> readings() {
     return all().values().stream().flatMap(group -> group.reading().stream()).toList();
   }
 
-  ServedGroup get(String id) throws CloudException {
+  public ServedGroup get(String id) throws CloudException {
     ServedGroup group = all().get(id);
     if (group == null) {
       throw new CloudException(CloudError.Kind.NOT_FOUND, "there is no node group '" + id + "'");
@@ -67,7 +67,7 @@ final class ServedGroups {
     return group;
   }
 
-  Optional<Reading> ownerOf(String providerId) {
+  public Optional<Reading> ownerOf(String providerId) {
     return readings().stream().filter(reading -> reading.holds(providerId)).findAny();
   }
 

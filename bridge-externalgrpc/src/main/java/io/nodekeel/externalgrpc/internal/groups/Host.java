@@ -1,14 +1,15 @@
-package io.nodekeel.externalgrpc;
+package io.nodekeel.externalgrpc.internal.groups;
 
 import io.nodekeel.api.config.Settings;
+import io.nodekeel.externalgrpc.internal.config.BridgeSettings;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.Executor;
 
 /** The time, threads and intervals that all groups share. */
-record Host(Clock clock, Executor executor, Duration refreshInterval, Duration callTimeout) {
-  static Host of(Settings settings, Clock clock, Executor executor) {
+public record Host(Clock clock, Executor executor, Duration refreshInterval, Duration callTimeout) {
+  public static Host of(Settings settings, Clock clock, Executor executor) {
     return new Host(
         clock,
         executor,

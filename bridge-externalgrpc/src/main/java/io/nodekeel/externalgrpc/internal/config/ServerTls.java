@@ -1,9 +1,9 @@
-package io.nodekeel.externalgrpc;
+package io.nodekeel.externalgrpc.internal.config;
 
-import static io.nodekeel.externalgrpc.BridgeSettings.CERTIFICATE_FILE;
-import static io.nodekeel.externalgrpc.BridgeSettings.CLIENT_CA_FILE;
-import static io.nodekeel.externalgrpc.BridgeSettings.KEY_FILE;
-import static io.nodekeel.externalgrpc.BridgeSettings.PLAINTEXT;
+import static io.nodekeel.externalgrpc.internal.config.BridgeSettings.CERTIFICATE_FILE;
+import static io.nodekeel.externalgrpc.internal.config.BridgeSettings.CLIENT_CA_FILE;
+import static io.nodekeel.externalgrpc.internal.config.BridgeSettings.KEY_FILE;
+import static io.nodekeel.externalgrpc.internal.config.BridgeSettings.PLAINTEXT;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.grpc.InsecureServerCredentials;
@@ -35,7 +35,7 @@ import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.TrustManagerFactory;
 
 /** Mutual TLS from PEM files. A fault in them fails the start, not the first handshake. */
-final class ServerTls {
+public final class ServerTls {
   private static final int LARGEST_FILE = 1 << 20;
 
   private final Settings settings;
@@ -44,7 +44,7 @@ final class ServerTls {
     this.settings = settings;
   }
 
-  static ServerCredentials credentials(Settings settings) {
+  public static ServerCredentials credentials(Settings settings) {
     List<String> missing =
         Stream.of(CERTIFICATE_FILE, KEY_FILE, CLIENT_CA_FILE)
             .filter(file -> settings.find(file).isEmpty())

@@ -1,4 +1,4 @@
-package io.nodekeel.externalgrpc;
+package io.nodekeel.externalgrpc.internal.protocol;
 
 import com.google.common.collect.ImmutableSet;
 import io.grpc.Metadata;
@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * Moves the calls that wait for the cloud off the network's threads. The rest are answered right
  * there, since the peer makes thousands of them in a loop, one after another.
  */
-record Dispatch(Executor workers) implements ServerCallExecutorSupplier {
+public record Dispatch(Executor workers) implements ServerCallExecutorSupplier {
   private static final ImmutableSet<String> WAITING =
       ImmutableSet.of(
           CloudProviderGrpc.getRefreshMethod().getFullMethodName(),

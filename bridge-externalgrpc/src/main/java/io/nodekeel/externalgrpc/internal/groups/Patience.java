@@ -1,4 +1,4 @@
-package io.nodekeel.externalgrpc;
+package io.nodekeel.externalgrpc.internal.groups;
 
 import io.grpc.Context;
 import io.grpc.Deadline;
@@ -9,7 +9,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
 /** How long an answer may wait for the cloud: to the peer, a late answer is a failure. */
-final class Patience {
+public final class Patience {
   private static final long USUAL_DEADLINE_NANOS = TimeUnit.SECONDS.toNanos(5);
 
   private final Deadline end;
@@ -19,7 +19,7 @@ final class Patience {
   }
 
   /** Seven tenths of the time that the current call has left. */
-  static Patience ofCall() {
+  public static Patience ofCall() {
     Deadline deadline = Context.current().getDeadline();
     long left =
         deadline == null ? USUAL_DEADLINE_NANOS : deadline.timeRemaining(TimeUnit.NANOSECONDS);

@@ -1,4 +1,4 @@
-package io.nodekeel.externalgrpc;
+package io.nodekeel.externalgrpc.internal.groups;
 
 import static io.nodekeel.api.provider.CloudError.Kind.CONFLICT;
 import static io.nodekeel.api.provider.CloudError.Kind.INVALID;
@@ -29,8 +29,8 @@ import org.slf4j.LoggerFactory;
  * One group behind the bridge. Questions are answered from its last reading, so a group that fails
  * cannot end the peer's loop for the others. Changes take turns with reads. Thread-safe.
  */
-final class ServedGroup {
-  private static final Logger LOG = LoggerFactory.getLogger(ExternalGrpcBridge.class);
+public final class ServedGroup {
+  private static final Logger LOG = LoggerFactory.getLogger(ServedGroup.class);
 
   private final String id;
   private final NodeGroup group;
@@ -57,7 +57,7 @@ final class ServedGroup {
     return Optional.ofNullable(reading);
   }
 
-  Reading current() throws CloudException {
+  public Reading current() throws CloudException {
     return reading().orElseThrow(() -> refusal(TRANSIENT, "has not been read yet"));
   }
 
@@ -67,7 +67,7 @@ final class ServedGroup {
 
   /** Grows from the size that the peer was shown, so that a stale view cannot buy twice. */
   @SuppressWarnings("FutureReturnValueIgnored") // The callback keeps the failure.
-  void grow(int count, Patience patience) throws CloudException {
+  public void grow(int count, Patience patience) throws CloudException {
     if (count <= 0) {
       throw refusal(INVALID, "cannot grow by " + count);
     }
@@ -94,14 +94,14 @@ final class ServedGroup {
                 late.whenComplete((done, failure) -> untoldFailure.set((CloudException) failure)));
   }
 
-  void withdraw(int count, Patience patience) throws CloudException {
+  public void withdraw(int count, Patience patience) throws CloudException {
     if (count <= 0) {
       throw refusal(INVALID, "needs a negative change to lower its target");
     }
     change("withdraw " + count, patience, () -> withdrawInLane(count));
   }
 
-  void delete(Set<String> providerIds, Patience patience) throws CloudException {
+  public void delete(Set<String> providerIds, Patience patience) throws CloudException {
     if (providerIds.isEmpty() || providerIds.contains("")) {
       throw refusal(INVALID, "deletes only nodes that are named by their provider ID");
     }

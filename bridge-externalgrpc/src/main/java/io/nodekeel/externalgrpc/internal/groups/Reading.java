@@ -1,4 +1,4 @@
-package io.nodekeel.externalgrpc;
+package io.nodekeel.externalgrpc.internal.groups;
 
 import com.google.common.collect.ImmutableMap;
 import io.nodekeel.api.provider.GroupState;
@@ -9,7 +9,7 @@ import java.util.Collection;
 import java.util.Optional;
 
 /** A group as the peer is shown it. Immutable. */
-final class Reading {
+public final class Reading {
   private static final Duration STALE_AFTER = Duration.ofMinutes(3);
   private static final String STAND_IN = "nodekeel-unfulfilled://";
 
@@ -52,11 +52,11 @@ final class Reading {
     return providerId.startsWith(STAND_IN);
   }
 
-  String id() {
+  public String id() {
     return id;
   }
 
-  GroupState state() {
+  public GroupState state() {
     return state;
   }
 
@@ -70,7 +70,7 @@ final class Reading {
   }
 
   /** Stand-ins included. */
-  Collection<Instance> instances() {
+  public Collection<Instance> instances() {
     return instances.values();
   }
 
@@ -95,14 +95,14 @@ final class Reading {
   }
 
   /** Closed in on the target while the group cannot shrink, so that no node is drained in vain. */
-  int minSize() {
+  public int minSize() {
     return whyNotShrink().isPresent()
         ? Math.max(state.minSize(), state.targetSize())
         : state.minSize();
   }
 
   /** Closed in on the target while the group cannot grow, so that another is chosen. */
-  int maxSize() {
+  public int maxSize() {
     return Math.max(
         minSize(),
         whyNotGrow().isPresent() ? Math.min(state.maxSize(), state.targetSize()) : state.maxSize());

@@ -1,4 +1,4 @@
-package io.nodekeel.externalgrpc;
+package io.nodekeel.externalgrpc.internal.config;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
@@ -10,8 +10,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 
 /** The keys that the bridge reads. */
-final class BridgeSettings {
-  static final Setting<HostAndPort> ADDRESS =
+public final class BridgeSettings {
+  public static final Setting<HostAndPort> ADDRESS =
       Setting.of(
               "externalgrpc.address",
               "Where Cluster Autoscaler connects.",
@@ -31,23 +31,23 @@ final class BridgeSettings {
   static final Setting<Boolean> PLAINTEXT =
       Setting.flag("externalgrpc.plaintext", "Serves without TLS, to anyone who can connect.")
           .withDefault("false");
-  static final Setting<String> GPU_LABEL =
+  public static final Setting<String> GPU_LABEL =
       Setting.text("externalgrpc.gpu-label", "The node label whose value is the GPU model.")
           .withDefault(NodeLabels.GPU_MODEL);
-  static final Setting<Duration> REFRESH_INTERVAL =
+  public static final Setting<Duration> REFRESH_INTERVAL =
       Setting.duration(
               "externalgrpc.refresh-interval",
               "The least time between routine readings of a group.",
               Duration.ZERO)
           .withDefault("10s");
-  static final Setting<Duration> CALL_TIMEOUT =
+  public static final Setting<Duration> CALL_TIMEOUT =
       Setting.duration(
               "externalgrpc.call-timeout",
               "When a call to the cloud is interrupted.",
               Duration.ofSeconds(1))
           .withDefault("1m");
 
-  static final ImmutableList<Setting<?>> ALL =
+  public static final ImmutableList<Setting<?>> ALL =
       ImmutableList.of(
           ADDRESS,
           CERTIFICATE_FILE,

@@ -1,4 +1,4 @@
-package io.nodekeel.externalgrpc;
+package io.nodekeel.externalgrpc.internal.protocol;
 
 import com.google.common.collect.Maps;
 import com.google.protobuf.ByteString;
@@ -6,6 +6,7 @@ import io.grpc.Status;
 import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.provider.CloudError;
 import io.nodekeel.api.provider.Instance;
+import io.nodekeel.externalgrpc.internal.groups.Reading;
 import io.nodekeel.externalgrpc.internal.wire.Kube;
 import io.nodekeel.externalgrpc.internal.wire.Wire;
 import io.nodekeel.externalgrpc.internal.wire.Wire.InstanceStatus.InstanceState;

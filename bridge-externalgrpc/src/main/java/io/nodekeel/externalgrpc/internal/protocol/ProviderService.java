@@ -1,4 +1,4 @@
-package io.nodekeel.externalgrpc;
+package io.nodekeel.externalgrpc.internal.protocol;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
@@ -11,6 +11,10 @@ import io.grpc.stub.StreamObserver;
 import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.provider.CloudError;
 import io.nodekeel.api.provider.CloudException;
+import io.nodekeel.externalgrpc.internal.config.BridgeSettings;
+import io.nodekeel.externalgrpc.internal.groups.Patience;
+import io.nodekeel.externalgrpc.internal.groups.Reading;
+import io.nodekeel.externalgrpc.internal.groups.ServedGroups;
 import io.nodekeel.externalgrpc.internal.wire.CloudProviderGrpc;
 import io.nodekeel.externalgrpc.internal.wire.Wire;
 import java.util.Optional;
@@ -22,8 +26,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The protocol's methods. Only {@code Refresh} and the three changes wait for the cloud. */
-final class ProviderService extends CloudProviderGrpc.CloudProviderImplBase {
-  private static final Logger LOG = LoggerFactory.getLogger(ExternalGrpcBridge.class);
+public final class ProviderService extends CloudProviderGrpc.CloudProviderImplBase {
+  private static final Logger LOG = LoggerFactory.getLogger(ProviderService.class);
 
   /** How the peer names the imaginary node whose price it asks for. */
   private static final Pattern TEMPLATE_NAME = Pattern.compile("template-node-for-(.+)-\\d+");
@@ -37,7 +41,7 @@ final class ProviderService extends CloudProviderGrpc.CloudProviderImplBase {
   private final String gpuLabel;
   private final Set<String> warnedOfLabel = ConcurrentHashMap.newKeySet();
 
-  ProviderService(ServedGroups groups, String gpuLabel) {
+  public ProviderService(ServedGroups groups, String gpuLabel) {
     this.groups = groups;
     this.gpuLabel = gpuLabel;
   }

@@ -1,4 +1,4 @@
-package io.nodekeel.externalgrpc;
+package io.nodekeel.externalgrpc.internal.groups;
 
 import com.google.common.util.concurrent.MoreExecutors;
 import io.nodekeel.api.provider.CloudError;
@@ -53,7 +53,10 @@ final class Lane {
   static void contain(Work work) throws CloudException {
     try {
       work.run();
-    } catch (RuntimeException | LinkageError | AssertionError | StackOverflowError e) {
+    } catch (CloudException e) {
+      throw e;
+    } catch (Throwable e) {
+      // Whatever escaped would leave the call unanswered, and its group unread for ever.
       StackTraceElement[] trace = e.getStackTrace();
       throw new CloudException(
           CloudError.Kind.TRANSIENT,

@@ -1,4 +1,4 @@
-package io.nodekeel.externalgrpc;
+package io.nodekeel.externalgrpc.internal.protocol;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.protobuf.ByteString;
@@ -7,6 +7,7 @@ import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.provider.CloudError;
 import io.nodekeel.api.provider.CloudException;
 import io.nodekeel.api.provider.GroupState;
+import io.nodekeel.externalgrpc.internal.groups.Reading;
 import io.nodekeel.externalgrpc.internal.wire.Kube;
 import java.util.List;
 import java.util.OptionalDouble;

@@ -1,4 +1,4 @@
-package io.nodekeel.externalgrpc;
+package io.nodekeel.externalgrpc.internal.groups;
 
 import io.nodekeel.api.provider.CloudError;
 import io.nodekeel.api.provider.CloudException;
@@ -13,7 +13,7 @@ import org.slf4j.LoggerFactory;
 
 /** A recurring read. At most one is under way, and a run of failures is logged once. */
 final class Poll {
-  private static final Logger LOG = LoggerFactory.getLogger(ExternalGrpcBridge.class);
+  private static final Logger LOG = LoggerFactory.getLogger(Poll.class);
 
   private final String subject;
   private final Host host;
