@@ -18,7 +18,10 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 
-/** The infrastructure of a Cluster API {@code MachinePool}: one managed instance group. */
+/**
+ * The infrastructure of a Cluster API {@code MachinePool}: one managed instance group. Not
+ * thread-safe.
+ */
 @Group("infrastructure.cluster.x-k8s.io")
 @Version("v1beta1")
 @Kind("GCPMachinePool")

@@ -11,9 +11,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/**
- * What the pool's VMs are like. A field that is not set is null. Mutable, as fabric8's models are.
- */
+/** What the pool's VMs are like. A field that is not set is null. Not thread-safe. */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 @JsonIgnoreProperties(ignoreUnknown = true)
 public final class GcpMachinePoolSpec {
@@ -101,7 +99,7 @@ public final class GcpMachinePoolSpec {
 
   public GcpMachinePoolSpec() {}
 
-  /** A disk besides the boot disk. */
+  /** A disk besides the boot disk. Not thread-safe. */
   @JsonInclude(JsonInclude.Include.NON_NULL)
   @JsonIgnoreProperties(ignoreUnknown = true)
   public static final class Disk {
@@ -114,7 +112,7 @@ public final class GcpMachinePoolSpec {
     public @Nullable EncryptionKey encryptionKey;
   }
 
-  /** The key of a disk. */
+  /** The key of a disk. Not thread-safe. */
   @JsonInclude(JsonInclude.Include.NON_NULL)
   @JsonIgnoreProperties(ignoreUnknown = true)
   public static final class EncryptionKey {
@@ -130,7 +128,7 @@ public final class GcpMachinePoolSpec {
     public @Nullable SuppliedKey suppliedKey;
   }
 
-  /** A key in Cloud KMS. */
+  /** A key in Cloud KMS. Not thread-safe. */
   @JsonInclude(JsonInclude.Include.NON_NULL)
   @JsonIgnoreProperties(ignoreUnknown = true)
   public static final class ManagedKey {
@@ -140,7 +138,7 @@ public final class GcpMachinePoolSpec {
     public @Nullable String kmsKeyName;
   }
 
-  /** A key of the user's own, in Base64. Validation refuses it. */
+  /** A key of the user's own, in Base64. Validation refuses it. Not thread-safe. */
   @JsonInclude(JsonInclude.Include.NON_NULL)
   @JsonIgnoreProperties(ignoreUnknown = true)
   public static final class SuppliedKey {
@@ -148,7 +146,7 @@ public final class GcpMachinePoolSpec {
     public @Nullable String rsaEncryptedKey;
   }
 
-  /** An alias range of the network interface. */
+  /** An alias range of the network interface. Not thread-safe. */
   @JsonInclude(JsonInclude.Include.NON_NULL)
   @JsonIgnoreProperties(ignoreUnknown = true)
   public static final class AliasIpRange {
@@ -160,7 +158,7 @@ public final class GcpMachinePoolSpec {
     public @Nullable String subnetworkRangeName;
   }
 
-  /** One entry of a VM's metadata. */
+  /** One entry of a VM's metadata. Not thread-safe. */
   @JsonInclude(JsonInclude.Include.NON_NULL)
   @JsonIgnoreProperties(ignoreUnknown = true)
   public static final class MetadataItem {
@@ -168,7 +166,7 @@ public final class GcpMachinePoolSpec {
     public @Nullable String value;
   }
 
-  /** A Resource Manager tag, by its short names. */
+  /** A Resource Manager tag, by its short names. Not thread-safe. */
   @JsonInclude(JsonInclude.Include.NON_NULL)
   @JsonIgnoreProperties(ignoreUnknown = true)
   public static final class Tag {
@@ -186,7 +184,7 @@ public final class GcpMachinePoolSpec {
     public @Nullable String value;
   }
 
-  /** A service account and its OAuth scopes. */
+  /** A service account and its OAuth scopes. Not thread-safe. */
   @JsonInclude(JsonInclude.Include.NON_NULL)
   @JsonIgnoreProperties(ignoreUnknown = true)
   public static final class ServiceAccount {
@@ -194,7 +192,7 @@ public final class GcpMachinePoolSpec {
     public @Nullable List<String> scopes;
   }
 
-  /** GPUs of one type. */
+  /** GPUs of one type. Not thread-safe. */
   @JsonInclude(JsonInclude.Include.NON_NULL)
   @JsonIgnoreProperties(ignoreUnknown = true)
   public static final class Accelerator {
@@ -202,7 +200,7 @@ public final class GcpMachinePoolSpec {
     public @Nullable Long count;
   }
 
-  /** Secure boot is off by default, and the others are on. */
+  /** Secure boot is off by default, and the others are on. Not thread-safe. */
   @JsonInclude(JsonInclude.Include.NON_NULL)
   @JsonIgnoreProperties(ignoreUnknown = true)
   public static final class Shielding {

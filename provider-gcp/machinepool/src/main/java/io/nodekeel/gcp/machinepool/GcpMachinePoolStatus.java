@@ -8,7 +8,7 @@ import io.fabric8.kubernetes.api.model.Condition;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What the controller last saw. A field that is not set is null. */
+/** What the controller last saw. A field that is not set is null. Not thread-safe. */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 @JsonIgnoreProperties(ignoreUnknown = true)
 public final class GcpMachinePoolStatus {
@@ -29,7 +29,10 @@ public final class GcpMachinePoolStatus {
 
   public GcpMachinePoolStatus() {}
 
-  /** Where Cluster API's v1beta2 contract looks for {@link GcpMachinePoolStatus#ready}. */
+  /**
+   * Where Cluster API's v1beta2 contract looks for {@link GcpMachinePoolStatus#ready}. Not
+   * thread-safe.
+   */
   @JsonInclude(JsonInclude.Include.NON_NULL)
   @JsonIgnoreProperties(ignoreUnknown = true)
   public static final class Initialization {

@@ -8,6 +8,11 @@ import com.google.common.collect.ImmutableList;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.JSONSchemaProps;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.nodekeel.gcp.machinepool.internal.rules.Field;
+import io.nodekeel.gcp.machinepool.internal.rules.SchemaRules;
+import io.nodekeel.gcp.machinepool.internal.rules.SpecRules;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -42,17 +47,18 @@ public final class PoolValidator {
    */
   public ImmutableList<PoolProblem> validateUpdate(GcpMachinePool old, GcpMachinePool pool) {
     Set<String> known = validateCreate(old).stream().map(PoolProblem::toString).collect(toSet());
-    Field root = Field.root();
+    List<PoolProblem> problems = new ArrayList<>();
+    Field root = reportingTo(problems);
     validateCreate(pool).stream()
         .filter(problem -> !known.contains(problem.toString()))
-        .forEach(root.problems()::add);
+        .forEach(problems::add);
     boolean oldWasUsable = known.stream().noneMatch(problem -> problem.startsWith("spec.subnet"));
     root.at("spec")
         .at("subnet")
         .require(
             !oldWasUsable || subnetOf(old).equals(subnetOf(pool)),
             "cannot be changed, because a group keeps its subnet; make a new pool");
-    return ImmutableList.copyOf(root.problems());
+    return ImmutableList.copyOf(problems);
   }
 
   /**
@@ -60,7 +66,8 @@ public final class PoolValidator {
    * booleans. A field of the spec that is unknown or has the wrong type is a problem too.
    */
   public ImmutableList<PoolProblem> validateManifest(Map<?, ?> manifest) {
-    Field root = Field.root();
+    List<PoolProblem> problems = new ArrayList<>();
+    Field root = reportingTo(problems);
     String apiVersion = HasMetadata.getApiVersion(GcpMachinePool.class);
     root.at("apiVersion")
         .require(apiVersion.equals(manifest.get("apiVersion")), "must be " + apiVersion);
@@ -68,10 +75,14 @@ public final class PoolValidator {
         .require("GCPMachinePool".equals(manifest.get("kind")), "must be GCPMachinePool");
     Object spec = manifest.get("spec") == null ? Map.of() : manifest.get("spec");
     SchemaRules.check(root.at("spec"), spec, specSchema);
-    if (root.problems().isEmpty()) {
+    if (problems.isEmpty()) {
       SpecRules.check(root.at("spec"), json.convertValue(spec, GcpMachinePoolSpec.class));
     }
-    return ImmutableList.copyOf(root.problems());
+    return ImmutableList.copyOf(problems);
+  }
+
+  private static Field reportingTo(List<PoolProblem> problems) {
+    return new Field(List.of(), (path, message) -> problems.add(new PoolProblem(path, message)));
   }
 
   private static String subnetOf(GcpMachinePool pool) {

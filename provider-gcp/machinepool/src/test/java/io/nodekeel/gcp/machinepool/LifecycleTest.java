@@ -18,6 +18,8 @@ import io.nodekeel.gcp.emulator.ComputeEmulator;
 import io.nodekeel.gcp.emulator.Delay;
 import io.nodekeel.gcp.emulator.GroupDefinition;
 import io.nodekeel.gcp.emulator.Shortage;
+import io.nodekeel.gcp.machinepool.internal.cloud.Claim;
+import io.nodekeel.gcp.machinepool.internal.cloud.CloudNames;
 import io.nodekeel.testkit.controlplane.RequiresControlPlane;
 import java.io.IOException;
 import java.security.KeyPairGenerator;

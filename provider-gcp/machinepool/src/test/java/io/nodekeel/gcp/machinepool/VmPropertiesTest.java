@@ -6,6 +6,8 @@ import com.google.cloud.compute.v1.InstanceProperties;
 import com.google.gson.JsonParser;
 import com.google.protobuf.util.JsonFormat;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
+import io.nodekeel.gcp.machinepool.internal.cloud.VmProperties;
+import io.nodekeel.gcp.machinepool.internal.cluster.Owners;
 import org.junit.jupiter.api.Test;
 
 class VmPropertiesTest {

@@ -1,4 +1,4 @@
-package io.nodekeel.gcp.machinepool;
+package io.nodekeel.gcp.machinepool.internal.rules;
 
 import io.fabric8.kubernetes.api.model.apiextensions.v1.JSONSchemaProps;
 import io.nodekeel.api.config.Spelling;
@@ -10,10 +10,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Checks a parsed manifest against the CRD, as the API server would with strict field validation.
  */
-final class SchemaRules {
+public final class SchemaRules {
   private SchemaRules() {}
 
-  static void check(Field field, @Nullable Object value, JSONSchemaProps schema) {
+  public static void check(Field field, @Nullable Object value, JSONSchemaProps schema) {
     switch (schema.getType()) {
       case "object" -> checkObject(field, value, schema);
       case "array" -> {

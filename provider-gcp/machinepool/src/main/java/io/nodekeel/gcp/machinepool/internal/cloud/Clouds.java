@@ -1,4 +1,4 @@
-package io.nodekeel.gcp.machinepool;
+package io.nodekeel.gcp.machinepool.internal.cloud;
 
 import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.base.Strings.nullToEmpty;
@@ -14,11 +14,14 @@ import io.nodekeel.api.config.ConfigException;
 import io.nodekeel.gcp.internal.api.ComputeApi;
 import io.nodekeel.gcp.internal.api.Connection;
 import io.nodekeel.gcp.internal.api.Logins;
+import io.nodekeel.gcp.machinepool.internal.Blocked;
+import io.nodekeel.gcp.machinepool.internal.cluster.ManagementCluster;
+import io.nodekeel.gcp.machinepool.internal.cluster.Owners;
 import java.time.Duration;
 import java.util.List;
 
 /** A connection to Compute for each set of credentials and endpoint in use. Thread-safe. */
-final class Clouds implements AutoCloseable {
+public final class Clouds implements AutoCloseable {
   private final ManagementCluster kubernetes;
   private final Connection own;
   private final String resourceManager;
@@ -32,7 +35,7 @@ final class Clouds implements AutoCloseable {
     }
   }
 
-  Clouds(ManagementCluster kubernetes, Connection own, String resourceManager) {
+  public Clouds(ManagementCluster kubernetes, Connection own, String resourceManager) {
     this.kubernetes = kubernetes;
     this.own = own;
     this.resourceManager = resourceManager;
@@ -45,14 +48,12 @@ final class Clouds implements AutoCloseable {
   }
 
   /** Either argument is empty to use the controller's own. */
-  ComputeApi connect(String secret, String endpoint) throws Blocked {
+  public ComputeApi connect(String secret, String endpoint) throws Blocked {
     List<String> parts = Splitter.on('/').splitToList(secret);
     String key =
         secret.isEmpty()
             ? ""
-            : new String(
-                kubernetes.secret(parts.get(0), parts.get(1), "credentials", "InvalidCredentials"),
-                UTF_8);
+            : kubernetes.secret(parts.get(0), parts.get(1), "credentials", "InvalidCredentials");
     try {
       return connections.getUnchecked(new Access(trusted(endpoint, own.endpoint()), secret, key));
     } catch (UncheckedExecutionException e) {
@@ -63,7 +64,7 @@ final class Clouds implements AutoCloseable {
     }
   }
 
-  String resourceManager(Owners owners) throws Blocked {
+  public String resourceManager(Owners owners) throws Blocked {
     return trusted(owners.endpoint("resourceManager"), resourceManager);
   }
 

@@ -1,4 +1,4 @@
-package io.nodekeel.gcp.machinepool;
+package io.nodekeel.gcp.machinepool.internal.reconcile;
 
 import static java.util.stream.Collectors.toSet;
 
@@ -17,6 +17,8 @@ import io.javaoperatorsdk.operator.processing.GroupVersionKind;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import io.javaoperatorsdk.operator.processing.event.source.EventSource;
 import io.javaoperatorsdk.operator.processing.event.source.informer.InformerEventSource;
+import io.nodekeel.gcp.machinepool.GcpMachinePool;
+import io.nodekeel.gcp.machinepool.internal.cluster.Owners;
 import java.net.HttpURLConnection;
 import java.time.Duration;
 import java.util.Arrays;
@@ -29,8 +31,8 @@ import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
 
 /** Tells the Operator SDK when a pass is due. */
-final class PoolReconciler implements Reconciler<GcpMachinePool> {
-  private static final Logger log = LoggerFactory.getLogger(MachinePoolController.class);
+public final class PoolReconciler implements Reconciler<GcpMachinePool> {
+  private static final Logger log = LoggerFactory.getLogger(PoolReconciler.class);
   private static final int MAX_DOUBLINGS = 10;
 
   private final Services services;
@@ -38,14 +40,14 @@ final class PoolReconciler implements Reconciler<GcpMachinePool> {
   private final Duration busy;
   private final Multiset<String> failures = ConcurrentHashMultiset.create();
 
-  PoolReconciler(Services services, Duration resync, Duration busy) {
+  public PoolReconciler(Services services, Duration resync, Duration busy) {
     this.services = services;
     this.resync = resync;
     this.busy = busy;
   }
 
   /** Our own writes of the status must not start a pass, or a failure would be retried at once. */
-  static boolean differsInInput(GcpMachinePool one, GcpMachinePool other) {
+  public static boolean differsInInput(GcpMachinePool one, GcpMachinePool other) {
     Function<ObjectMeta, List<Object>> input =
         metadata ->
             Arrays.asList(
@@ -61,7 +63,7 @@ final class PoolReconciler implements Reconciler<GcpMachinePool> {
   public UpdateControl<GcpMachinePool> reconcile(
       GcpMachinePool cached, Context<GcpMachinePool> context) {
     String name = cached.getMetadata().getNamespace() + "/" + cached.getMetadata().getName();
-    PoolPass.Outcome outcome;
+    Progress.Outcome outcome;
     try {
       Optional<GcpMachinePool> pool =
           Optional.of(cached)
@@ -76,18 +78,18 @@ final class PoolReconciler implements Reconciler<GcpMachinePool> {
     } catch (KubernetesClientException e) {
       log.atLevel(e.getCode() == HttpURLConnection.HTTP_CONFLICT ? Level.DEBUG : Level.WARN)
           .log("The pass over pool {} will be repeated: {}", name, e.getMessage());
-      outcome = PoolPass.Outcome.FAILED;
+      outcome = Progress.Outcome.FAILED;
     }
     return UpdateControl.<GcpMachinePool>noUpdate().rescheduleAfter(pauseAfter(name, outcome));
   }
 
-  private Duration pauseAfter(String name, PoolPass.Outcome outcome) {
-    if (outcome == PoolPass.Outcome.FAILED) {
+  private Duration pauseAfter(String name, Progress.Outcome outcome) {
+    if (outcome == Progress.Outcome.FAILED) {
       return Comparators.min(
           resync, busy.multipliedBy(1L << Math.min(MAX_DOUBLINGS, failures.add(name, 1))));
     }
     failures.setCount(name, 0);
-    return outcome == PoolPass.Outcome.BUSY ? Comparators.min(resync, busy) : resync;
+    return outcome == Progress.Outcome.BUSY ? Comparators.min(resync, busy) : resync;
   }
 
   /**

@@ -1,4 +1,4 @@
-package io.nodekeel.gcp.machinepool;
+package io.nodekeel.gcp.machinepool.internal.cloud;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -7,7 +7,7 @@ import com.google.common.base.CharMatcher;
 import com.google.common.hash.Hashing;
 
 /** Makes names that Compute accepts. */
-final class CloudNames {
+public final class CloudNames {
   private CloudNames() {}
 
   /** From a Kubernetes name, which may be long, hold dots and start with a digit. */
@@ -16,7 +16,7 @@ final class CloudNames {
     return CharMatcher.is('-').trimTrailingFrom(Ascii.truncate(lettered, maxLength, ""));
   }
 
-  static String hash(String text, int digits) {
+  public static String hash(String text, int digits) {
     return Hashing.sha256().hashString(text, UTF_8).toString().substring(0, digits);
   }
 }

@@ -1,10 +1,11 @@
-package io.nodekeel.gcp.machinepool;
+package io.nodekeel.gcp.machinepool.internal.cluster;
 
-import static io.nodekeel.gcp.machinepool.Unset.or;
-import static io.nodekeel.gcp.machinepool.Unset.orEmpty;
+import static io.nodekeel.gcp.machinepool.internal.Unset.or;
+import static io.nodekeel.gcp.machinepool.internal.Unset.orEmpty;
 
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.nodekeel.gcp.internal.api.Location;
+import io.nodekeel.gcp.machinepool.internal.Blocked;
 import java.util.List;
 import java.util.Map;
 
@@ -12,42 +13,46 @@ import java.util.Map;
  * What a pool's MachinePool, Cluster and GCPCluster say. Their CRDs are not ours, so they are
  * untyped.
  */
-record Owners(
+public record Owners(
     GenericKubernetesResource machinePool,
     GenericKubernetesResource cluster,
     GenericKubernetesResource gcpCluster) {
   static final String CLUSTER_NAME = "cluster.x-k8s.io/cluster-name";
 
-  static String text(GenericKubernetesResource object, Object... path) {
+  public static String text(GenericKubernetesResource object, Object... path) {
     return object.<Object>get(path) instanceof String text ? text : "";
   }
 
-  String clusterName() {
+  public String namespace() {
+    return machinePool.getMetadata().getNamespace();
+  }
+
+  public String clusterName() {
     return cluster.getMetadata().getName();
   }
 
-  String project() {
+  public String project() {
     return text(gcpCluster, "spec", "project");
   }
 
-  String region() {
+  public String region() {
     return text(gcpCluster, "spec", "region");
   }
 
-  String networkProject() {
+  public String networkProject() {
     return or(text(gcpCluster, "spec", "network", "hostProject"), project());
   }
 
-  String network() {
+  public String network() {
     return or(text(gcpCluster, "spec", "network", "name"), "default");
   }
 
   /** {@code NAMESPACE/NAME} of a Secret; empty for the controller's own credentials. */
-  String credentials() {
+  public String credentials() {
     return credentialsOf(gcpCluster);
   }
 
-  static String credentialsOf(GenericKubernetesResource gcpCluster) {
+  public static String credentialsOf(GenericKubernetesResource gcpCluster) {
     String name = text(gcpCluster, "spec", "credentialsRef", "name");
     return name.isEmpty()
         ? ""
@@ -58,46 +63,46 @@ record Owners(
             + name;
   }
 
-  String endpoint(String service) {
+  public String endpoint(String service) {
     return text(gcpCluster, "spec", "serviceEndpoints", service);
   }
 
-  Map<String, String> labels() {
+  public Map<String, String> labels() {
     return orEmpty(gcpCluster.<Map<String, String>>get("spec", "additionalLabels"));
   }
 
-  List<Map<String, String>> tags() {
+  public List<Map<String, String>> tags() {
     return orEmpty(gcpCluster.<List<Map<String, String>>>get("spec", "resourceManagerTags"));
   }
 
-  String role() {
+  public String role() {
     return machinePool.getMetadata().getLabels().containsKey("cluster.x-k8s.io/control-plane")
         ? "control-plane"
         : "node";
   }
 
-  String kubernetesVersion() {
+  public String kubernetesVersion() {
     return text(machinePool, "spec", "template", "spec", "version");
   }
 
-  String bootstrapSecret() {
+  public String bootstrapSecret() {
     return text(machinePool, "spec", "template", "spec", "bootstrap", "dataSecretName");
   }
 
-  int replicas() {
+  public int replicas() {
     return machinePool.<Object>get("spec", "replicas") instanceof Number replicas
         ? Math.max(0, replicas.intValue())
         : 1;
   }
 
-  boolean isAutoscaled() {
+  public boolean isAutoscaled() {
     String manager =
         machinePool.getMetadata().getAnnotations().get("cluster.x-k8s.io/replicas-managed-by");
     return manager != null && !manager.equals("false");
   }
 
   /** The MachinePool's own failure domains, sorted. */
-  List<String> chosenZones() {
+  public List<String> chosenZones() {
     return orEmpty(machinePool.<List<String>>get("spec", "failureDomains")).stream()
         .distinct()
         .sorted()
@@ -105,7 +110,7 @@ record Owners(
   }
 
   /** Those, or else all of the cluster's. */
-  List<String> zones() throws Blocked {
+  public List<String> zones() throws Blocked {
     List<String> zones =
         chosenZones().isEmpty()
             ? orEmpty(gcpCluster.<Map<String, Object>>get("status", "failureDomains"))

@@ -1,4 +1,4 @@
-package io.nodekeel.gcp.machinepool;
+package io.nodekeel.gcp.machinepool.internal.cloud;
 
 import com.google.cloud.compute.v1.InstanceProperties;
 import com.google.cloud.compute.v1.InstanceTemplate;
@@ -10,6 +10,7 @@ import io.nodekeel.api.provider.CloudException;
 import io.nodekeel.gcp.internal.api.Links;
 import io.nodekeel.gcp.internal.api.Member;
 import io.nodekeel.gcp.internal.api.Templates;
+import io.nodekeel.gcp.machinepool.internal.Blocked;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -20,7 +21,7 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** One pool's instance templates, as listed at the start of a pass. */
-final class PoolTemplates {
+public final class PoolTemplates {
   private static final String OWNER_LABEL = "nodekeel-v1-owner";
 
   /** A hash that leaves out the bootstrap data, whose token changes every few minutes. */
@@ -34,7 +35,7 @@ final class PoolTemplates {
 
   private final Map<String, List<String>> networks = new TreeMap<>();
 
-  PoolTemplates(Templates api, Claim claim) throws CloudException {
+  public PoolTemplates(Templates api, Claim claim) throws CloudException {
     this.api = api;
     this.claim = claim;
     for (InstanceTemplate template : api.list(claim.group().project(), claim.prefix())) {
@@ -49,7 +50,7 @@ final class PoolTemplates {
   }
 
   /** Compute refuses to move a group to a template with another network or subnet. */
-  void requireSameNetwork(String current, InstanceProperties.Builder vm) throws Blocked {
+  public void requireSameNetwork(String current, InstanceProperties.Builder vm) throws Blocked {
     List<String> fixed = networks.get(current);
     if (fixed != null && !fixed.equals(networksOf(vm.getNetworkInterfacesList()))) {
       throw new Blocked(
@@ -61,7 +62,7 @@ final class PoolTemplates {
   }
 
   /** Returns the path of the template with just this content, which it makes if there is none. */
-  String ensure(InstanceProperties.Builder vm, String bootstrapData, boolean autoscaled)
+  public String ensure(InstanceProperties.Builder vm, String bootstrapData, boolean autoscaled)
       throws CloudException {
     String spec = hash(vm.putLabels(OWNER_LABEL, claim.owner()).build());
     vm.putLabels(SPEC_LABEL, spec)
@@ -87,12 +88,12 @@ final class PoolTemplates {
   }
 
   /** Whether a VM differs from a new one in more than its bootstrap data. */
-  boolean isOutdated(Member member, String current) {
+  public boolean isOutdated(Member member, String current) {
     return !member.template().isEmpty()
         && !Objects.equals(specs.get(member.template()), specs.get(current));
   }
 
-  void deleteAllBut(Set<String> kept) throws CloudException {
+  public void deleteAllBut(Set<String> kept) throws CloudException {
     for (String path : Sets.difference(specs.keySet(), kept).immutableCopy()) {
       try {
         api.delete(claim.group().project(), Links.lastPart(path), PoolGroup.newIntent());

@@ -1,17 +1,17 @@
-package io.nodekeel.gcp.machinepool;
+package io.nodekeel.gcp.machinepool.internal;
 
 /** The pool cannot go on until someone changes something. It becomes a condition. */
-final class Blocked extends Exception {
+public final class Blocked extends Exception {
   private static final long serialVersionUID = 1;
 
   private final String reason;
 
-  Blocked(String reason, String message) {
+  public Blocked(String reason, String message) {
     super(message);
     this.reason = reason;
   }
 
-  String reason() {
+  public String reason() {
     return reason;
   }
 }

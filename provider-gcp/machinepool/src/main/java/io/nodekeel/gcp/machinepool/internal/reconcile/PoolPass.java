@@ -1,4 +1,4 @@
-package io.nodekeel.gcp.machinepool;
+package io.nodekeel.gcp.machinepool.internal.reconcile;
 
 import static com.google.common.base.Strings.nullToEmpty;
 import static java.util.Objects.requireNonNullElse;
@@ -8,6 +8,15 @@ import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.nodekeel.api.provider.CloudException;
 import io.nodekeel.gcp.internal.api.ComputeApi;
 import io.nodekeel.gcp.internal.api.GroupName;
+import io.nodekeel.gcp.machinepool.GcpMachinePool;
+import io.nodekeel.gcp.machinepool.GcpMachinePoolStatus;
+import io.nodekeel.gcp.machinepool.internal.Blocked;
+import io.nodekeel.gcp.machinepool.internal.Unset;
+import io.nodekeel.gcp.machinepool.internal.cloud.Claim;
+import io.nodekeel.gcp.machinepool.internal.cloud.PoolGroup;
+import io.nodekeel.gcp.machinepool.internal.cloud.PoolTemplates;
+import io.nodekeel.gcp.machinepool.internal.cluster.ManagementCluster;
+import io.nodekeel.gcp.machinepool.internal.cluster.Owners;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -17,13 +26,6 @@ import java.util.Set;
 final class PoolPass {
   static final String FINALIZER = "nodekeel.io/gcp-machine-pool";
   private static final String UPSTREAM_FINALIZER = "gcpmachinepool.infrastructure.cluster.x-k8s.io";
-
-  /** How soon the next pass is due. */
-  enum Outcome {
-    SETTLED,
-    BUSY,
-    FAILED
-  }
 
   private final Services services;
   private final ManagementCluster kubernetes;
@@ -50,7 +52,7 @@ final class PoolPass {
         : "true".equals(pool.getMetadata().getLabels().get(GcpMachinePool.MANAGED_LABEL));
   }
 
-  Outcome run() {
+  Progress.Outcome run() {
     Optional<GenericKubernetesResource> machinePool = kubernetes.machinePoolOf(pool);
     Optional<GenericKubernetesResource> cluster = kubernetes.clusterOf(pool, machinePool);
     boolean paused =
@@ -59,7 +61,7 @@ final class PoolPass {
                 .filter(found -> Boolean.TRUE.equals(found.get("spec", "paused")))
                 .isPresent();
     conditions.set(Conditions.PAUSED, paused, paused ? "Paused" : "NotPaused", "");
-    Outcome outcome = Outcome.SETTLED;
+    Progress.Outcome outcome = Progress.Outcome.SETTLED;
     try {
       if (!paused && pool.isMarkedForDeletion()) {
         delete(cluster.flatMap(kubernetes::gcpClusterOf));
@@ -70,7 +72,7 @@ final class PoolPass {
     } catch (Blocked e) {
       conditions.set(Conditions.GROUP, false, e.reason(), nullToEmpty(e.getMessage()));
     } catch (CloudException e) {
-      outcome = Outcome.FAILED;
+      outcome = Progress.Outcome.FAILED;
       String reason =
           pool.isMarkedForDeletion()
               ? "ManagedInstanceGroupDeletionInProgress"
@@ -98,7 +100,7 @@ final class PoolPass {
             .orElseThrow(() -> new Blocked("WaitingForOwners", "the Cluster has no GCPCluster")));
   }
 
-  private Outcome provision(Owners owners) throws CloudException, Blocked {
+  private Progress.Outcome provision(Owners owners) throws CloudException, Blocked {
     if (pool.hasFinalizer(UPSTREAM_FINALIZER) && !pool.hasFinalizer(FINALIZER)) {
       throw new Blocked(
           "ManagedElsewhere",
@@ -106,11 +108,9 @@ final class PoolPass {
     }
     Optional<Claim> saved = Claim.of(pool);
     Claim claim = saved.isPresent() ? renew(saved.get(), owners) : Claim.stake(pool, owners);
-    Provisioning provisioning =
-        new Provisioning(services, pool, owners, claim, conditions, () -> save(claim));
-    provisioning.run();
-    provisioning
-        .providerIds()
+    Progress progress = new Progress(conditions);
+    new Provisioning(services, pool, owners, claim, progress, () -> save(claim))
+        .run()
         .ifPresent(
             ids -> {
               if (!ids.equals(Unset.orEmpty(pool.getSpec().providerIDList))) {
@@ -120,7 +120,7 @@ final class PoolPass {
               status.replicas = ids.size();
               status.managedInstanceGroup = claim.group().path();
             });
-    return provisioning.outcome();
+    return progress.outcome();
   }
 
   /** The claim follows the project and the zones for as long as it has no group. */

@@ -1,14 +1,10 @@
-package io.nodekeel.gcp.machinepool;
+package io.nodekeel.gcp.machinepool.internal.cluster;
 
-import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.base.Strings.nullToEmpty;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
 import com.google.common.primitives.Longs;
-import io.fabric8.kubernetes.api.model.AuthInfo;
-import io.fabric8.kubernetes.api.model.NamedAuthInfo;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -18,8 +14,8 @@ import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.nodekeel.gcp.internal.api.Member;
+import io.nodekeel.gcp.machinepool.internal.Unset;
 import java.net.HttpURLConnection;
 import java.time.Clock;
 import java.time.Duration;
@@ -29,17 +25,15 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 
 /**
  * Chooses and drains the nodes that a lower {@code replicas} costs, in the workload cluster. The
  * choice is kept as a taint, so it outlives the controller.
  */
-final class Drainer implements AutoCloseable {
+public final class Drainer implements AutoCloseable {
   private static final String TAINT = "nodekeel.io/pool-shrinking";
 
   /** A pod this far past its grace period is on a node that will never confirm its end. */
@@ -54,19 +48,20 @@ final class Drainer implements AutoCloseable {
   private record Candidate(Member member, Optional<Node> node, boolean outdated, int pods) {}
 
   /**
+   * What a drain came to.
+   *
    * @param empty the members to delete now
    * @param inDoubt whether a node stays tainted because an earlier deletion may still land
    */
-  record Result(List<Member> empty, boolean inDoubt) {}
+  public record Result(List<Member> empty, boolean inDoubt) {}
 
-  Drainer(byte[] kubeconfig, Clock clock) throws Blocked {
-    client =
-        new KubernetesClientBuilder().withConfig(configOf(new String(kubeconfig, UTF_8))).build();
+  public Drainer(Config workloadCluster, Clock clock) {
+    client = new KubernetesClientBuilder().withConfig(workloadCluster).build();
     this.clock = clock;
   }
 
   /** Drains {@code count} members and spares the rest. */
-  Result drain(List<Member> members, int count, Predicate<Member> outdated) {
+  public Result drain(List<Member> members, int count, Predicate<Member> outdated) {
     Map<String, Node> nodes = new HashMap<>();
     for (Node node : client.nodes().list().getItems()) {
       // A new node may not have its provider ID yet.
@@ -204,37 +199,6 @@ final class Drainer implements AutoCloseable {
         .filter(taint -> taint.getKey().equals(TAINT))
         .map(taint -> nullToEmpty(taint.getValue()))
         .findFirst();
-  }
-
-  /** A Secret must not make the controller run a program or send one of its own files. */
-  private static Config configOf(String kubeconfig) throws Blocked {
-    try {
-      var parsed =
-          new KubernetesSerialization()
-              .unmarshal(kubeconfig, io.fabric8.kubernetes.api.model.Config.class);
-      for (NamedAuthInfo named : parsed.getUsers()) {
-        AuthInfo user = named.getUser();
-        checkArgument(
-            Stream.of(
-                    user.getExec(),
-                    user.getAuthProvider(),
-                    user.getTokenFile(),
-                    user.getClientKey(),
-                    user.getClientCertificate())
-                .allMatch(Objects::isNull));
-      }
-      checkArgument(
-          parsed.getContexts().stream()
-              .anyMatch(context -> context.getName().equals(parsed.getCurrentContext())));
-      Config config = Config.fromKubeconfig(kubeconfig);
-      // Otherwise a disruption budget's refusal is retried for 19 seconds.
-      config.setRequestRetryBackoffLimit(0);
-      return config;
-    } catch (RuntimeException mayQuoteSecrets) {
-      throw new Blocked(
-          "InvalidKubeconfig",
-          "the workload cluster's kubeconfig must have a current context, and its token or certificate inline");
-    }
   }
 
   @Override

@@ -1,6 +1,7 @@
-package io.nodekeel.gcp.machinepool;
+package io.nodekeel.gcp.machinepool.internal.cluster;
 
 import static com.google.common.base.Preconditions.checkState;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableMap;
@@ -16,6 +17,9 @@ import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
 import io.fabric8.kubernetes.client.utils.ApiVersionUtil;
+import io.nodekeel.gcp.machinepool.GcpMachinePool;
+import io.nodekeel.gcp.machinepool.GcpMachinePoolStatus;
+import io.nodekeel.gcp.machinepool.internal.Blocked;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
@@ -26,26 +30,26 @@ import java.util.Optional;
  * The cluster that holds the pools. Reads bypass caches, since deleting VMs rests on them. Writes
  * are merge patches, which keep fields that this version does not know.
  */
-final class ManagementCluster {
+public final class ManagementCluster {
   private static final String CAPI = "cluster.x-k8s.io";
   static final PatchContext MERGE = PatchContext.of(PatchType.JSON_MERGE);
 
   private final KubernetesClient client;
   private final String capiVersion;
 
-  ManagementCluster(KubernetesClient client) {
+  public ManagementCluster(KubernetesClient client) {
     this.client = client;
     APIGroup group = client.getApiGroup(CAPI);
     checkState(group != null, "the cluster lacks Cluster API's CRDs (%s)", CAPI);
     capiVersion = group.getPreferredVersion().getGroupVersion();
   }
 
-  String apiVersionOf(String kind) {
+  public String apiVersionOf(String kind) {
     return kind.startsWith("GCP") ? HasMetadata.getApiVersion(GcpMachinePool.class) : capiVersion;
   }
 
   /** Fails with the API server's own words, which the Operator SDK loses for untyped kinds. */
-  void checkAccess(Optional<String> namespace) {
+  public void checkAccess(Optional<String> namespace) {
     for (String kind : List.of("GCPMachinePool", "MachinePool", "Cluster", "GCPCluster")) {
       var all = client.genericKubernetesResources(contextOf(kind));
       ListOptions one = new ListOptionsBuilder().withLimit(1L).build();
@@ -62,11 +66,11 @@ final class ManagementCluster {
     }
   }
 
-  Optional<GcpMachinePool> reread(GcpMachinePool pool) {
+  public Optional<GcpMachinePool> reread(GcpMachinePool pool) {
     return Optional.ofNullable(client.resource(pool).get());
   }
 
-  Optional<GenericKubernetesResource> machinePoolOf(GcpMachinePool pool) {
+  public Optional<GenericKubernetesResource> machinePoolOf(GcpMachinePool pool) {
     return pool.getMetadata().getOwnerReferences().stream()
         .filter(
             owner ->
@@ -80,7 +84,7 @@ final class ManagementCluster {
   }
 
   /** Found by the pool's own label if its MachinePool is gone. */
-  Optional<GenericKubernetesResource> clusterOf(
+  public Optional<GenericKubernetesResource> clusterOf(
       GcpMachinePool pool, Optional<GenericKubernetesResource> machinePool) {
     return find(
         "Cluster",
@@ -90,41 +94,41 @@ final class ManagementCluster {
             .orElse(pool.getMetadata().getLabels().getOrDefault(Owners.CLUSTER_NAME, "")));
   }
 
-  Optional<GenericKubernetesResource> gcpClusterOf(GenericKubernetesResource cluster) {
+  public Optional<GenericKubernetesResource> gcpClusterOf(GenericKubernetesResource cluster) {
     return Owners.text(cluster, "spec", "infrastructureRef", "kind").equals("GCPCluster")
         ? find("GCPCluster", cluster, Owners.text(cluster, "spec", "infrastructureRef", "name"))
         : Optional.empty();
   }
 
-  byte[] secret(String namespace, String name, String key, String reason) throws Blocked {
+  public String secret(String namespace, String name, String key, String reason) throws Blocked {
     Secret secret = client.secrets().inNamespace(namespace).withName(name).get();
     String value = secret == null ? null : secret.getData().get(key);
     if (value == null || value.isEmpty()) {
       throw new Blocked(
           reason, "there is no Secret " + namespace + "/" + name + " with the key '" + key + "'");
     }
-    return Base64.getDecoder().decode(value);
+    return new String(Base64.getDecoder().decode(value), UTF_8);
   }
 
   /** Fails if the pool has changed since it was read. */
-  GcpMachinePool patchMetadata(GcpMachinePool pool, Map<String, Object> metadata) {
+  public GcpMachinePool patchMetadata(GcpMachinePool pool, Map<String, Object> metadata) {
     return client.resource(pool).patch(MERGE, guarded(pool, metadata, Map.of()));
   }
 
-  GcpMachinePool patchProviderIds(GcpMachinePool pool, List<String> ids) {
+  public GcpMachinePool patchProviderIds(GcpMachinePool pool, List<String> ids) {
     return client
         .resource(pool)
         .patch(MERGE, guarded(pool, Map.of(), Map.of("spec", Map.of("providerIDList", ids))));
   }
 
-  void patchStatus(GcpMachinePool pool, GcpMachinePoolStatus status) {
+  public void patchStatus(GcpMachinePool pool, GcpMachinePoolStatus status) {
     client
         .resource(pool)
         .subresource("status")
         .patch(MERGE, guarded(pool, Map.of(), Map.of("status", status)));
   }
 
-  void setReplicas(GenericKubernetesResource machinePool, int replicas) {
+  public void setReplicas(GenericKubernetesResource machinePool, int replicas) {
     client
         .genericKubernetesResources(contextOf("MachinePool"))
         .resource(machinePool)

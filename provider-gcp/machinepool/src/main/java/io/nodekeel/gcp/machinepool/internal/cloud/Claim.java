@@ -1,9 +1,12 @@
-package io.nodekeel.gcp.machinepool;
+package io.nodekeel.gcp.machinepool.internal.cloud;
 
 import com.google.common.base.Splitter;
 import io.nodekeel.gcp.internal.api.GroupName;
 import io.nodekeel.gcp.internal.api.Links;
 import io.nodekeel.gcp.internal.api.Location;
+import io.nodekeel.gcp.machinepool.GcpMachinePool;
+import io.nodekeel.gcp.machinepool.internal.Blocked;
+import io.nodekeel.gcp.machinepool.internal.cluster.Owners;
 import java.util.List;
 import java.util.Optional;
 
@@ -14,11 +17,11 @@ import java.util.Optional;
  * @param owner marks the group and the templates; unlike the pool's UID, it survives a move
  * @param credentials as {@link Owners#credentials}, for a deletion that outlives the GCPCluster
  */
-record Claim(String pool, String owner, GroupName group, String credentials) {
-  static final String ANNOTATION = "nodekeel.io/gcp-claim";
+public record Claim(String pool, String owner, GroupName group, String credentials) {
+  public static final String ANNOTATION = "nodekeel.io/gcp-claim";
   private static final String VERSION = "v1";
 
-  static Claim stake(GcpMachinePool pool, Owners owners) throws Blocked {
+  public static Claim stake(GcpMachinePool pool, Owners owners) throws Blocked {
     List<String> zones = owners.zones();
     String key = keyOf(pool);
     String name =
@@ -35,7 +38,7 @@ record Claim(String pool, String owner, GroupName group, String credentials) {
   }
 
   /** Empty too if the annotation was copied from another pool. */
-  static Optional<Claim> of(GcpMachinePool pool) throws Blocked {
+  public static Optional<Claim> of(GcpMachinePool pool) throws Blocked {
     String text = pool.getMetadata().getAnnotations().get(ANNOTATION);
     if (text == null) {
       return Optional.empty();
@@ -56,15 +59,15 @@ record Claim(String pool, String owner, GroupName group, String credentials) {
         .filter(claim -> claim.pool().equals(keyOf(pool)));
   }
 
-  Claim withCredentials(String secret) {
+  public Claim withCredentials(String secret) {
     return new Claim(pool, owner, group, secret);
   }
 
-  Claim withGroup(GroupName name) {
+  public Claim withGroup(GroupName name) {
     return new Claim(pool, owner, name, credentials);
   }
 
-  String annotation() {
+  public String annotation() {
     return String.join(" ", VERSION, pool, owner, group.path(), credentials).strip();
   }
 

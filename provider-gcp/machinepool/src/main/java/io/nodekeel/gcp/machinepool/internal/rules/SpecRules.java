@@ -1,13 +1,14 @@
-package io.nodekeel.gcp.machinepool;
+package io.nodekeel.gcp.machinepool.internal.rules;
 
 import static com.google.common.base.Strings.nullToEmpty;
-import static io.nodekeel.gcp.machinepool.Unset.or;
-import static io.nodekeel.gcp.machinepool.Unset.orEmpty;
+import static io.nodekeel.gcp.machinepool.internal.Unset.or;
+import static io.nodekeel.gcp.machinepool.internal.Unset.orEmpty;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.net.InetAddresses;
+import io.nodekeel.gcp.machinepool.GcpMachinePoolSpec;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -16,7 +17,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** What Compute would refuse, found before it is asked. */
-final class SpecRules {
+public final class SpecRules {
   private static final Pattern NAME = Pattern.compile("[a-z]([-a-z0-9]{0,61}[a-z0-9])?");
   private static final String NAME_RULE =
       "must be 1 to 63 lower-case letters, digits and inner hyphens, and start with a letter";
@@ -36,7 +37,7 @@ final class SpecRules {
 
   private SpecRules() {}
 
-  static void check(Field field, GcpMachinePoolSpec spec) {
+  public static void check(Field field, GcpMachinePoolSpec spec) {
     checkName(field.at("instanceType"), spec.instanceType);
     checkConfidentiality(field, spec);
     checkDisks(field, spec);
@@ -56,7 +57,7 @@ final class SpecRules {
             });
   }
 
-  static String seriesOf(GcpMachinePoolSpec spec) {
+  public static String seriesOf(GcpMachinePoolSpec spec) {
     return or(spec.instanceType, "").split("-", 2)[0];
   }
 

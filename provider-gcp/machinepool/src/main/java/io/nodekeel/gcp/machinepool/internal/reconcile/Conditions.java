@@ -1,10 +1,11 @@
-package io.nodekeel.gcp.machinepool;
+package io.nodekeel.gcp.machinepool.internal.reconcile;
 
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Ascii;
 import io.fabric8.kubernetes.api.model.Condition;
 import io.fabric8.kubernetes.api.model.ConditionBuilder;
+import io.nodekeel.gcp.machinepool.internal.Unset;
 import java.time.Clock;
 import java.time.temporal.ChronoUnit;
 import java.util.List;

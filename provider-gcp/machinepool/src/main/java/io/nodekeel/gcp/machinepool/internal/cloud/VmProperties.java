@@ -1,15 +1,19 @@
-package io.nodekeel.gcp.machinepool;
+package io.nodekeel.gcp.machinepool.internal.cloud;
 
 import static com.google.common.base.Strings.isNullOrEmpty;
 import static com.google.common.base.Strings.nullToEmpty;
-import static io.nodekeel.gcp.machinepool.Unset.or;
-import static io.nodekeel.gcp.machinepool.Unset.orEmpty;
+import static io.nodekeel.gcp.machinepool.internal.Unset.or;
+import static io.nodekeel.gcp.machinepool.internal.Unset.orEmpty;
 
 import com.google.cloud.compute.v1.AttachedDisk;
 import com.google.cloud.compute.v1.InstanceProperties;
 import com.google.cloud.compute.v1.Scheduling;
 import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableSet;
+import io.nodekeel.gcp.machinepool.GcpMachinePoolSpec;
+import io.nodekeel.gcp.machinepool.internal.Blocked;
+import io.nodekeel.gcp.machinepool.internal.cluster.Owners;
+import io.nodekeel.gcp.machinepool.internal.rules.SpecRules;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
@@ -21,7 +25,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a valid spec into the properties of an instance template. */
-final class VmProperties {
+public final class VmProperties {
   private static final Pattern MINOR_VERSION = Pattern.compile("v?(\\d+)\\.(\\d+).*");
   private static final ImmutableSet<String> GPU_SERIES =
       ImmutableSet.of("a2", "a3", "a4", "a4x", "g2", "g4");
@@ -31,7 +35,8 @@ final class VmProperties {
   private VmProperties() {}
 
   /** All but the bootstrap data and the tags, which need look-ups. */
-  static InstanceProperties.Builder of(GcpMachinePoolSpec spec, Owners owners) throws Blocked {
+  public static InstanceProperties.Builder of(GcpMachinePoolSpec spec, Owners owners)
+      throws Blocked {
     InstanceProperties.Builder vm =
         InstanceProperties.newBuilder()
             .setMachineType(or(spec.instanceType, ""))

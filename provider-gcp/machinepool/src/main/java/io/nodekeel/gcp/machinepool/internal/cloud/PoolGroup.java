@@ -1,4 +1,4 @@
-package io.nodekeel.gcp.machinepool;
+package io.nodekeel.gcp.machinepool.internal.cloud;
 
 import static io.nodekeel.api.provider.CloudError.Kind.NOT_FOUND;
 import static java.util.stream.Collectors.toSet;
@@ -10,6 +10,7 @@ import io.nodekeel.gcp.internal.api.GroupName;
 import io.nodekeel.gcp.internal.api.Groups;
 import io.nodekeel.gcp.internal.api.Location;
 import io.nodekeel.gcp.internal.api.Member;
+import io.nodekeel.gcp.machinepool.internal.Blocked;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -19,14 +20,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One pool's managed instance group. Every change is harmless if it is made twice. */
-final class PoolGroup {
-  private static final Logger log = LoggerFactory.getLogger(MachinePoolController.class);
+public final class PoolGroup {
+  private static final Logger log = LoggerFactory.getLogger(PoolGroup.class);
 
   private final Groups api;
   private final Claim claim;
   private final GroupName name;
 
-  PoolGroup(Groups api, Claim claim) {
+  public PoolGroup(Groups api, Claim claim) {
     this.api = api;
     this.claim = claim;
     name = claim.group();
@@ -46,7 +47,7 @@ final class PoolGroup {
   }
 
   /** Never a group of the same name that someone else has made. */
-  Optional<InstanceGroupManager> find() throws CloudException, Blocked {
+  public Optional<InstanceGroupManager> find() throws CloudException, Blocked {
     Optional<InstanceGroupManager> group = findAny();
     if (group.isPresent() && !isOurs(group.get())) {
       throw new Blocked(
@@ -55,7 +56,8 @@ final class PoolGroup {
     return group;
   }
 
-  InstanceGroupManager create(String template, int size, List<String> zones) throws CloudException {
+  public InstanceGroupManager create(String template, int size, List<String> zones)
+      throws CloudException {
     InstanceGroupManager.Builder group =
         InstanceGroupManager.newBuilder()
             .setName(name.name())
@@ -77,16 +79,16 @@ final class PoolGroup {
     return api.get(name);
   }
 
-  void setTemplate(String template) throws CloudException {
+  public void setTemplate(String template) throws CloudException {
     api.setTemplate(name, template, newIntent());
   }
 
-  List<Member> members() throws CloudException {
+  public List<Member> members() throws CloudException {
     return api.members(name);
   }
 
   /** A repeat chooses the same names, so an operation that is still running cannot be doubled. */
-  void add(int count, List<Member> members, long generation) throws CloudException {
+  public void add(int count, List<Member> members, long generation) throws CloudException {
     Set<String> taken = members.stream().map(Member::name).collect(toSet());
     List<String> names =
         IntStream.iterate(0, i -> i + 1)
@@ -101,18 +103,18 @@ final class PoolGroup {
     log.info("Pool {}: added {}", claim.pool(), names);
   }
 
-  void remove(List<Member> members) throws CloudException {
+  public void remove(List<Member> members) throws CloudException {
     if (!members.isEmpty()) {
       api.deleteInstances(name, members, newIntent());
       log.info("Pool {}: deleted {}", claim.pool(), Lists.transform(members, Member::name));
     }
   }
 
-  boolean exists() throws CloudException {
+  public boolean exists() throws CloudException {
     return findAny().filter(this::isOurs).isPresent();
   }
 
-  void delete() throws CloudException {
+  public void delete() throws CloudException {
     if (exists()) {
       try {
         api.delete(name, newIntent());

@@ -1,0 +1,10 @@
+package io.nodekeel.gcp.machinepool.internal.reconcile;
+
+import io.nodekeel.gcp.machinepool.PoolValidator;
+import io.nodekeel.gcp.machinepool.internal.cloud.Clouds;
+import io.nodekeel.gcp.machinepool.internal.cluster.ManagementCluster;
+import java.time.Clock;
+
+/** What all passes share. */
+public record Services(
+    ManagementCluster kubernetes, Clouds clouds, PoolValidator validator, Clock clock) {}

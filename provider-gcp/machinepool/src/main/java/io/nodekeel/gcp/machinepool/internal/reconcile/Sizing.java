@@ -1,0 +1,101 @@
+package io.nodekeel.gcp.machinepool.internal.reconcile;
+
+import com.google.cloud.compute.v1.InstanceGroupManager;
+import io.nodekeel.api.provider.CloudException;
+import io.nodekeel.gcp.internal.api.Groups;
+import io.nodekeel.gcp.internal.api.Member;
+import io.nodekeel.gcp.machinepool.internal.Blocked;
+import io.nodekeel.gcp.machinepool.internal.cloud.PoolGroup;
+import io.nodekeel.gcp.machinepool.internal.cluster.Drainer;
+import io.nodekeel.gcp.machinepool.internal.cluster.Kubeconfigs;
+import io.nodekeel.gcp.machinepool.internal.cluster.Owners;
+import java.util.List;
+import java.util.function.Predicate;
+
+/**
+ * Holds a group at its MachinePool's {@code replicas}, or copies its size there if it is
+ * autoscaled.
+ *
+ * @param outdated whether a VM was made from an earlier spec
+ */
+record Sizing(
+    Services services,
+    Owners owners,
+    PoolGroup group,
+    Predicate<Member> outdated,
+    Progress progress) {
+  void resize(InstanceGroupManager current, List<Member> listed, boolean mayGrow)
+      throws CloudException, Blocked {
+    int size = Groups.sizeOf(current);
+    List<Member> staying = listed.stream().filter(member -> !member.isLeaving()).toList();
+    if (owners.isAutoscaled()) {
+      if (size != owners.replicas()) {
+        services.kubernetes().setReplicas(owners.machinePool(), size);
+      }
+      shrink(staying, 0);
+    } else if (!current.getStatus().getAutoscaler().isEmpty()) {
+      throw new Blocked(
+          "AutoscalerAttached",
+          "a Compute Engine autoscaler sets the size; annotate the MachinePool with cluster.x-k8s.io/replicas-managed-by");
+    } else if (size != staying.size()) {
+      progress.markBusy(); // The group changed between the two readings.
+    } else {
+      if (size < owners.replicas() && mayGrow) {
+        progress.markBusy();
+        // Growth must not wait for the workload cluster, nor untainting for the cloud.
+        progress.attemptForGroup(
+            () ->
+                group.add(
+                    owners.replicas() - size,
+                    listed,
+                    owners.machinePool().getMetadata().getGeneration()));
+      }
+      shrink(staying, Math.max(0, size - owners.replicas()));
+    }
+  }
+
+  /**
+   * The condition is stored before any node is tainted, so a later pass knows to look for taints.
+   */
+  private void shrink(List<Member> staying, int count) throws CloudException, Blocked {
+    Conditions conditions = progress.conditions();
+    boolean announced = conditions.wasTrue(Conditions.SHRINKING);
+    List<Member> unfulfilled = staying.stream().filter(Member::isUnfulfilled).limit(count).toList();
+    if (count > 0) {
+      progress.markBusy();
+      conditions.set(Conditions.SHRINKING, true, "Draining", "VMs to drain and delete: " + count);
+    }
+    boolean inDoubt = false;
+    if (!unfulfilled.isEmpty()) {
+      group.remove(unfulfilled);
+    } else if (announced && !staying.stream().allMatch(Member::isUnfulfilled)) {
+      inDoubt = drain(staying, count);
+    }
+    if (count == 0 && inDoubt) {
+      conditions.set(
+          Conditions.SHRINKING,
+          true,
+          "DeletionInDoubt",
+          "a node stays tainted while its VM may still be deleted");
+    } else if (count == 0) {
+      conditions.set(Conditions.SHRINKING, false, "NotShrinking", "");
+    }
+  }
+
+  /** Returns whether an earlier deletion may still land. */
+  private boolean drain(List<Member> staying, int count) throws CloudException, Blocked {
+    String kubeconfig =
+        services
+            .kubernetes()
+            .secret(
+                owners.namespace(),
+                owners.clusterName() + "-kubeconfig",
+                "value",
+                "WaitingForKubeconfig");
+    try (Drainer drainer = new Drainer(Kubeconfigs.read(kubeconfig), services.clock())) {
+      Drainer.Result result = drainer.drain(staying, count, outdated);
+      group.remove(result.empty());
+      return result.inDoubt();
+    }
+  }
+}
