@@ -8,9 +8,15 @@ import java.util.Set;
 /**
  * A cloud for one test of {@link ProviderContract}: an emulator or a fake, never the real one. What
  * it reports comes from the cloud's side, and not through the provider.
+ *
+ * <p>Its methods are called from one thread, but the cloud behind it must take concurrent calls
+ * from a provider. It gains only default methods.
  */
 public interface CloudFixture extends AutoCloseable {
-  /** Something that goes wrong, until {@link #heal}. */
+  /**
+   * Something that goes wrong, until {@link #heal}. Later releases may add constants, for which
+   * {@link #inject} should return false.
+   */
   enum Fault {
     /** Targets are accepted, but no instance is created for them. */
     NO_NEW_INSTANCES,

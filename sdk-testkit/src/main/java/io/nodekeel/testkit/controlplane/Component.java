@@ -1,6 +1,6 @@
 package io.nodekeel.testkit.controlplane;
 
-/** A program of the control plane. */
+/** A program of the control plane. Later releases may add constants. */
 public enum Component {
   ETCD("etcd"),
   API_SERVER("kube-apiserver"),

@@ -6,20 +6,17 @@ import static io.nodekeel.testkit.controlplane.Component.ETCD;
 import static io.nodekeel.testkit.controlplane.Component.SCHEDULER;
 
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
 
 /**
@@ -42,21 +39,16 @@ import javax.net.ssl.SSLContext;
  * by a shutdown hook, which {@link #close} removes.
  */
 public final class ControlPlane implements AutoCloseable {
-  /** A port that was free can be taken before the component binds it. */
-  private static final int PORT_ATTEMPTS = 3;
-
-  private final Path directory;
+  private final Workspace workspace;
   private final Credentials credentials;
   private final Supervisor supervisor;
-  private final Thread shutdownHook;
-  private final Map<Component, Launch> launches = new EnumMap<>(Component.class);
   private boolean closed;
 
-  private ControlPlane(Path directory, Credentials credentials, Supervisor supervisor) {
-    this.directory = directory;
-    this.credentials = credentials;
-    this.supervisor = supervisor;
-    this.shutdownHook = new Thread(this::destroy, "control-plane-cleanup");
+  private ControlPlane(Workspace workspace, Builder plan)
+      throws IOException, GeneralSecurityException, InterruptedException {
+    this.workspace = workspace;
+    credentials = Credentials.createIn(workspace.directory());
+    supervisor = new Supervisor(workspace, plan.binaries, credentials, plan.startTimeout);
   }
 
   /** A builder for etcd and the API server, to which more can be added. */
@@ -71,7 +63,7 @@ public final class ControlPlane implements AutoCloseable {
 
   /** The address of a component, for example to read its {@code /metrics}. */
   public synchronized URI url(Component component) {
-    return launchOf(component).url();
+    return supervisor.url(component);
   }
 
   /** The text of a kubeconfig with full rights. It holds {@link #adminToken}. */
@@ -86,7 +78,7 @@ public final class ControlPlane implements AutoCloseable {
 
   /** A file that holds {@link #kubeconfig}, for child processes. It goes on {@link #close}. */
   public Path kubeconfigFile() {
-    return directory.resolve(Launch.KUBECONFIG_FILE);
+    return workspace.directory().resolve(Launch.KUBECONFIG_FILE);
   }
 
   /** The bearer token of a member of {@code system:masters}, made for this instance alone. */
@@ -109,7 +101,6 @@ public final class ControlPlane implements AutoCloseable {
 
   /** What a component has logged since it last started. */
   public synchronized String log(Component component) {
-    launchOf(component);
     return supervisor.log(component);
   }
 
@@ -132,7 +123,7 @@ public final class ControlPlane implements AutoCloseable {
     }
     if (!supervisor.isRunning(API_SERVER)) {
       try {
-        supervisor.start(API_SERVER, launchOf(API_SERVER));
+        supervisor.restart(API_SERVER);
       } catch (IOException | InterruptedException e) {
         throw couldNotStart(e);
       }
@@ -148,63 +139,30 @@ public final class ControlPlane implements AutoCloseable {
   /** Kills the processes and deletes their files. A second call does nothing. */
   @Override
   public synchronized void close() {
-    if (closed) {
-      return;
+    if (!closed) {
+      closed = true;
+      workspace.close();
     }
-    closed = true;
-    try {
-      Runtime.getRuntime().removeShutdownHook(shutdownHook);
-    } catch (IllegalStateException shuttingDown) {
-      return; // The hook is cleaning up.
-    }
-    destroy();
-  }
-
-  private void destroy() {
-    supervisor.killAll();
-    deleteTree(directory);
   }
 
   private synchronized void startAll(Builder plan) throws IOException, InterruptedException {
-    Runtime.getRuntime().addShutdownHook(shutdownHook);
     for (Component component : plan.components) {
-      startOnFreePort(component, plan);
+      supervisor.start(component, () -> launchOf(component, plan));
       if (component == API_SERVER) {
         Files.writeString(kubeconfigFile(), kubeconfig());
       }
     }
   }
 
-  private void startOnFreePort(Component component, Builder plan)
-      throws IOException, InterruptedException {
-    for (int attempt = 1; ; attempt++) {
-      Launch standard =
-          switch (component) {
-            case ETCD -> Launch.etcd();
-            case API_SERVER -> Launch.apiServer(url(ETCD));
-            case SCHEDULER -> Launch.scheduler();
-            case CONTROLLER_MANAGER -> Launch.controllerManager(plan.controllers);
-          };
-      Launch launch = standard.with(plan.flags.getOrDefault(component, List.of()));
-      try {
-        supervisor.start(component, launch);
-        launches.put(component, launch);
-        return;
-      } catch (ControlPlaneException e) {
-        if (attempt == PORT_ATTEMPTS
-            || !supervisor.log(component).contains("address already in use")) {
-          throw e;
-        }
-      }
-    }
-  }
-
-  private Launch launchOf(Component component) {
-    Launch launch = launches.get(component);
-    if (launch == null) {
-      throw new IllegalArgumentException(component.binary() + " is not part of this control plane");
-    }
-    return launch;
+  private Launch launchOf(Component component, Builder plan) throws IOException {
+    Launch standard =
+        switch (component) {
+          case ETCD -> Launch.etcd();
+          case API_SERVER -> Launch.apiServer(url(ETCD));
+          case SCHEDULER -> Launch.scheduler();
+          case CONTROLLER_MANAGER -> Launch.controllerManager(plan.controllers);
+        };
+    return standard.with(plan.flags.getOrDefault(component, List.of()));
   }
 
   private static ControlPlaneException couldNotStart(Exception cause) {
@@ -212,16 +170,6 @@ public final class ControlPlane implements AutoCloseable {
       Thread.currentThread().interrupt();
     }
     return new ControlPlaneException("could not start the control plane: " + cause, cause);
-  }
-
-  private static void deleteTree(Path root) {
-    try (Stream<Path> tree = Files.walk(root)) {
-      for (Path path : tree.sorted(Comparator.reverseOrder()).toList()) {
-        Files.deleteIfExists(path);
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException("cannot delete " + root, e);
-    }
   }
 
   /** Chooses the components and their settings. Not thread-safe. */
@@ -269,7 +217,9 @@ public final class ControlPlane implements AutoCloseable {
      */
     public Builder withFlags(Component component, String... more) {
       for (String flag : more) {
-        if (flag.matches("--?(bind-address|secure-port|listen-[a-z-]+|config-file)(=.*)?")) {
+        // Kubernetes reads an underscore in a name as a hyphen.
+        if (flag.replace('_', '-')
+            .matches("--?(bind-address|secure-port|listen-[a-z-]+|config-file)(=.*)?")) {
           throw new IllegalArgumentException(
               flag + " is refused: the control plane keeps its listeners on free loopback ports");
         }
@@ -295,28 +245,20 @@ public final class ControlPlane implements AutoCloseable {
     public ControlPlane start() {
       components.forEach(binaries::require);
       try {
-        ControlPlane plane = prepare(Files.createTempDirectory("control-plane-"));
+        Workspace workspace = new Workspace();
         try {
+          ControlPlane plane = new ControlPlane(workspace, this);
           plane.startAll(this);
           return plane;
-        } catch (IOException | InterruptedException | RuntimeException e) {
-          plane.close();
+        } catch (IOException
+            | GeneralSecurityException
+            | InterruptedException
+            | RuntimeException e) {
+          workspace.close();
           throw e;
         }
       } catch (IOException | GeneralSecurityException | InterruptedException e) {
         throw couldNotStart(e);
-      }
-    }
-
-    private ControlPlane prepare(Path directory)
-        throws IOException, GeneralSecurityException, InterruptedException {
-      try {
-        Credentials credentials = Credentials.createIn(directory);
-        return new ControlPlane(
-            directory, credentials, new Supervisor(directory, binaries, credentials, startTimeout));
-      } catch (IOException | GeneralSecurityException | InterruptedException | RuntimeException e) {
-        deleteTree(directory);
-        throw e;
       }
     }
   }

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse.BodyHandlers;
@@ -12,27 +13,36 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 
-/** Starts, probes and kills the processes of one control plane. */
+/** Starts, probes and kills the processes of one control plane. Not thread-safe. */
 final class Supervisor {
   private static final Duration PROBE_TIMEOUT = Duration.ofSeconds(5);
   private static final long PROBE_INTERVAL_MILLIS = 50;
   private static final int QUOTED_LOG_LINES = 20;
 
-  private final Path directory;
+  /** A port that was free can be taken before the component binds it. */
+  private static final int PORT_ATTEMPTS = 3;
+
+  /** Gives a launch on other free ports each time. */
+  @FunctionalInterface
+  interface Launches {
+    Launch next() throws IOException;
+  }
+
+  private final Workspace workspace;
   private final Binaries binaries;
   private final Duration startTimeout;
   private final String token;
   private final HttpClient http;
+  private final Map<Component, Launch> started = new EnumMap<>(Component.class);
+  private final Map<Component, Process> processes = new EnumMap<>(Component.class);
 
-  /** Concurrent, because the shutdown hook may kill while a start is under way. */
-  private final Map<Component, Process> processes = new ConcurrentHashMap<>();
-
-  Supervisor(Path directory, Binaries binaries, Credentials credentials, Duration startTimeout) {
-    this.directory = directory;
+  Supervisor(
+      Workspace workspace, Binaries binaries, Credentials credentials, Duration startTimeout) {
+    this.workspace = workspace;
     this.binaries = binaries;
     this.startTimeout = startTimeout;
     this.token = credentials.adminToken();
@@ -45,17 +55,59 @@ final class Supervisor {
   }
 
   /** Returns once the component is ready. If it throws, the process is gone. */
-  void start(Component component, Launch launch) throws IOException, InterruptedException {
+  void start(Component component, Launches launches) throws IOException, InterruptedException {
+    for (int attempt = 1; ; attempt++) {
+      Launch launch = launches.next();
+      try {
+        run(component, launch);
+        started.put(component, launch);
+        return;
+      } catch (ControlPlaneException e) {
+        if (attempt == PORT_ATTEMPTS || !readLog(component).contains("address already in use")) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  /** As {@link #start}, at the address that the component had. */
+  void restart(Component component) throws IOException, InterruptedException {
+    run(component, launchOf(component));
+  }
+
+  URI url(Component component) {
+    return launchOf(component).url();
+  }
+
+  boolean isRunning(Component component) {
+    Process process = processes.get(component);
+    return process != null && process.isAlive();
+  }
+
+  void kill(Component component) {
+    Process process = processes.remove(component);
+    if (process != null) {
+      Workspace.kill(process);
+    }
+  }
+
+  String log(Component component) {
+    launchOf(component);
+    return readLog(component);
+  }
+
+  private Launch launchOf(Component component) {
+    Launch launch = started.get(component);
+    if (launch == null) {
+      throw new IllegalArgumentException(component.binary() + " is not part of this control plane");
+    }
+    return launch;
+  }
+
+  private void run(Component component, Launch launch) throws IOException, InterruptedException {
     List<String> command = new ArrayList<>(List.of(binaries.require(component).toString()));
     command.addAll(launch.flags());
-    ProcessBuilder builder =
-        new ProcessBuilder(command)
-            .directory(directory.toFile())
-            .redirectErrorStream(true)
-            .redirectOutput(logFile(component).toFile());
-    // Proxy settings, ETCD_* and in-cluster variables would lead the components off loopback.
-    builder.environment().keySet().retainAll(List.of("PATH", "LD_LIBRARY_PATH", "TMPDIR"));
-    Process process = builder.start();
+    Process process = workspace.spawn(command, logFile(component));
     processes.put(component, process);
     try {
       awaitReady(component, process, launch);
@@ -65,24 +117,7 @@ final class Supervisor {
     }
   }
 
-  boolean isRunning(Component component) {
-    Process process = processes.get(component);
-    return process != null && process.isAlive();
-  }
-
-  /** Nothing here is worth the ten seconds that a graceful stop takes. */
-  void kill(Component component) {
-    Process process = processes.remove(component);
-    if (process != null) {
-      process.destroyForcibly().onExit().join();
-    }
-  }
-
-  void killAll() {
-    processes.keySet().forEach(this::kill);
-  }
-
-  String log(Component component) {
+  private String readLog(Component component) {
     try {
       return new String(Files.readAllBytes(logFile(component)), UTF_8);
     } catch (IOException e) {
@@ -92,12 +127,12 @@ final class Supervisor {
 
   private void awaitReady(Component component, Process process, Launch launch)
       throws InterruptedException {
-    long started = System.nanoTime();
+    long since = System.nanoTime();
     while (!answers(launch)) {
       if (process.waitFor(PROBE_INTERVAL_MILLIS, MILLISECONDS)) {
         throw failure(component, "exited with status " + process.exitValue());
       }
-      if (System.nanoTime() - started > startTimeout.toNanos()) {
+      if (System.nanoTime() - since > startTimeout.toNanos()) {
         throw failure(component, "was not ready after " + startTimeout.toMillis() + " ms");
       }
     }
@@ -117,13 +152,13 @@ final class Supervisor {
   }
 
   private ControlPlaneException failure(Component component, String what) {
-    List<String> lines = log(component).lines().toList();
+    List<String> lines = readLog(component).lines().toList();
     List<String> tail = lines.subList(Math.max(0, lines.size() - QUOTED_LOG_LINES), lines.size());
     return new ControlPlaneException(
         component.binary() + " " + what + ". Its log ends:\n" + String.join("\n", tail));
   }
 
   private Path logFile(Component component) {
-    return directory.resolve(component.binary() + ".log");
+    return workspace.directory().resolve(component.binary() + ".log");
   }
 }

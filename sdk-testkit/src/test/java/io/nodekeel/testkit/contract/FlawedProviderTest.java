@@ -12,6 +12,9 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.platform.commons.support.AnnotationSupport;
+import org.junit.platform.commons.support.HierarchyTraversalMode;
+import org.junit.platform.commons.support.ReflectionSupport;
 
 class FlawedProviderTest {
   @ParameterizedTest
@@ -24,7 +27,7 @@ class FlawedProviderTest {
             return new ToyCloud(Set.of(flaw));
           }
         };
-    Method test = ProviderContract.class.getDeclaredMethod(flaw.caughtBy);
+    Method test = ReflectionSupport.findMethod(ProviderContract.class, flaw.caughtBy).orElseThrow();
     suite.startCloud();
 
     Throwable failure =
@@ -38,8 +41,9 @@ class FlawedProviderTest {
   @Test
   void everyTestOfTheSuiteCatchesSomeFlaw() {
     assertThat(
-            Stream.of(ProviderContract.class.getDeclaredMethods())
-                .filter(method -> method.isAnnotationPresent(Test.class))
+            AnnotationSupport.findAnnotatedMethods(
+                    ProviderContract.class, Test.class, HierarchyTraversalMode.TOP_DOWN)
+                .stream()
                 .map(Method::getName))
         .hasSameElementsAs(Stream.of(Flaw.values()).map(flaw -> flaw.caughtBy).toList());
   }

@@ -14,6 +14,8 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ConditionEvaluationResult;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ControlPlaneConditionTest {
   @TempDir Path assets;
@@ -61,10 +63,10 @@ class ControlPlaneConditionTest {
         .hasMessageStartingWith("etcd not found in KUBEBUILDER_ASSETS or on PATH");
   }
 
-  @Test
-  void refusesFlagsThatMoveAListener() {
-    assertThatThrownBy(
-            () -> ControlPlane.builder().withFlags(Component.SCHEDULER, "--bind-address"))
+  @ParameterizedTest
+  @ValueSource(strings = {"--bind-address", "--secure_port=1"})
+  void refusesFlagsThatMoveAListener(String flag) {
+    assertThatThrownBy(() -> ControlPlane.builder().withFlags(Component.SCHEDULER, flag))
         .isInstanceOf(IllegalArgumentException.class)
         .hasMessageContaining("loopback");
   }
