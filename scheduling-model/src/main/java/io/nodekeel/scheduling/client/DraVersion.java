@@ -8,7 +8,10 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** A version of the API group {@code resource.k8s.io}, newest first. */
+/**
+ * A version of the API group {@code resource.k8s.io}, newest first. Later releases may add
+ * constants.
+ */
 public enum DraVersion {
   V1,
   V1BETA2,

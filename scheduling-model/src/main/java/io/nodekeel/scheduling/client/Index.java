@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A way to find cached objects by something other than their name; see {@link Lister#byIndex}. Make
- * each index once and keep it in a constant.
+ * each index once and keep it in a constant. Immutable.
  *
  * @param <T> the objects that it files
  */

@@ -1,6 +1,7 @@
 package io.nodekeel.scheduling.client;
 
 import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -25,12 +26,12 @@ public final class InformerOptions {
 
   /** Limits the namespaced kinds to one namespace. */
   public InformerOptions inNamespace(String namespace) {
-    return new InformerOptions(namespace, labelSelector, resyncPeriod);
+    return new InformerOptions(requireNonNull(namespace), labelSelector, resyncPeriod);
   }
 
   /** Limits all kinds to the objects that a selector such as {@code tier=gold,!trial} matches. */
   public InformerOptions withLabelSelector(String labelSelector) {
-    return new InformerOptions(namespace, labelSelector, resyncPeriod);
+    return new InformerOptions(namespace, requireNonNull(labelSelector), resyncPeriod);
   }
 
   /** Sends the handlers an update for every cached object this often. Zero means never. */

@@ -8,7 +8,7 @@ import java.util.LinkedHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A custom resource of the KAI scheduler.
+ * A custom resource of the KAI scheduler. Not for subclassing outside this library.
  *
  * <p>Like every fabric8 resource it is mutable and not thread-safe. Its spec and status are {@link
  * KaiValue}s: to change one, set a changed copy.

@@ -19,9 +19,11 @@ import org.jspecify.annotations.Nullable;
  * #getUnknownFields} and written back.
  *
  * <p>Embedded fabric8 objects, such as quantities and affinities, are mutable and are shared
- * between a value and those derived from it. {@link KaiResource#deepCopy} copies them too.
+ * between a value and those derived from it. {@link KaiResource#deepCopy} copies them too. A value
+ * is thread-safe for as long as nobody changes those.
  *
- * <p>Not for subclassing outside this library.
+ * <p>Not for subclassing outside this library: values and builders gain abstract methods as KAI
+ * gains fields.
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public abstract class KaiValue {

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A string with a few known values, to which later KAI releases may add. Unlike a Java enum it
  * keeps a value that it does not know. Compare with {@code equals}. Not for subclassing outside
- * this library.
+ * this library. Immutable.
  */
 public abstract class OpenEnum {
   private final String value;

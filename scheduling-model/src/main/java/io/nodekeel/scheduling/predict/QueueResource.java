@@ -5,7 +5,10 @@ import io.nodekeel.scheduling.model.queue.QueueShare;
 import java.util.Locale;
 import java.util.Optional;
 
-/** A resource that queues bound, in the order in which the scheduler checks them. */
+/**
+ * A resource that queues bound, in the order in which the scheduler checks them. Later releases may
+ * add constants.
+ */
 public enum QueueResource {
   /** Counted in millicores. */
   CPU("millicores"),

@@ -3,7 +3,7 @@ package io.nodekeel.scheduling.predict;
 import com.google.auto.value.AutoValue;
 import java.util.Optional;
 
-/** Why a queue tree would not admit a step. No new node cures it. */
+/** Why a queue tree would not admit a step. No new node cures it. Immutable. */
 @AutoValue
 public abstract class Refusal {
   /** The kinds of cause. Later releases may add more. */

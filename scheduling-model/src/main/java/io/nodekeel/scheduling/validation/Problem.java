@@ -2,7 +2,7 @@ package io.nodekeel.scheduling.validation;
 
 import com.google.auto.value.AutoValue;
 
-/** One error or warning. */
+/** One error or warning. Immutable. */
 @AutoValue
 public abstract class Problem {
   Problem() {}

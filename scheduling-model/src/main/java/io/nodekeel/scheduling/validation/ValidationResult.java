@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** What validation found in one object. */
+/** What validation found in one object. Immutable. */
 @AutoValue
 public abstract class ValidationResult {
   ValidationResult() {}
