@@ -7,17 +7,106 @@ import io.nodekeel.api.policy.ScalingPolicy;
 import io.nodekeel.engine.Autoscaler;
 import java.time.Duration;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The nodes that a policy would buy if all of a workload's jobs were pending at once on an empty
- * cluster. Immutable.
+ * cluster. The same input gives the same plan, {@link #planningTime} aside. Immutable.
  */
 public final class BurstPlan {
-  /** One replica of a job on a planned node. Replicas and devices count from 0. */
-  public record PlannedPod(String job, int replica, ImmutableList<Integer> devices) {}
+  /** One replica of a job on a planned node. An immutable value. */
+  public static final class PlannedPod {
+    private final String job;
+    private final int replica;
+    private final ImmutableList<Integer> devices;
 
-  /** One node that is bought. A node without a price costs 0. */
-  public record PlannedNode(String group, double pricePerHour, ImmutableList<PlannedPod> pods) {}
+    PlannedPod(String job, int replica, ImmutableList<Integer> devices) {
+      this.job = job;
+      this.replica = replica;
+      this.devices = devices;
+    }
+
+    /** The job's name in the workload. */
+    public String job() {
+      return job;
+    }
+
+    /** Counted from 0. */
+    public int replica() {
+      return replica;
+    }
+
+    /** The node's GPUs that it is on, counted from 0. */
+    public ImmutableList<Integer> devices() {
+      return devices;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof PlannedPod that && parts().equals(that.parts());
+    }
+
+    @Override
+    public int hashCode() {
+      return parts().hashCode();
+    }
+
+    @Override
+    public String toString() {
+      return "PlannedPod" + parts();
+    }
+
+    private List<Object> parts() {
+      return List.of(job, replica, devices);
+    }
+  }
+
+  /** One node that is bought. An immutable value. */
+  public static final class PlannedNode {
+    private final String group;
+    private final double pricePerHour;
+    private final ImmutableList<PlannedPod> pods;
+
+    PlannedNode(String group, double pricePerHour, ImmutableList<PlannedPod> pods) {
+      this.group = group;
+      this.pricePerHour = pricePerHour;
+      this.pods = pods;
+    }
+
+    /** The name of its group. */
+    public String group() {
+      return group;
+    }
+
+    /** 0 if its group has no price. */
+    public double pricePerHour() {
+      return pricePerHour;
+    }
+
+    /** Empty for a node that is bought for its group's minimum, or as a spare. */
+    public ImmutableList<PlannedPod> pods() {
+      return pods;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof PlannedNode that && parts().equals(that.parts());
+    }
+
+    @Override
+    public int hashCode() {
+      return parts().hashCode();
+    }
+
+    @Override
+    public String toString() {
+      return "PlannedNode" + parts();
+    }
+
+    private List<Object> parts() {
+      return List.of(group, pricePerHour, pods);
+    }
+  }
 
   private final ImmutableList<PlannedNode> nodes;
   private final ImmutableList<UnplacedJob> unplaced;
@@ -30,7 +119,8 @@ public final class BurstPlan {
   }
 
   /**
-   * Steps the real autoscaler until it buys no more, with no node ever booting.
+   * Steps the real autoscaler until it buys no more, with no node ever booting. Everything runs on
+   * the calling thread.
    *
    * @throws ConfigException if the settings are bad
    */
@@ -53,6 +143,7 @@ public final class BurstPlan {
     return unplaced;
   }
 
+  /** The price of all {@link #nodes} together. */
   public double costPerHour() {
     return nodes.stream().mapToDouble(PlannedNode::pricePerHour).sum();
   }

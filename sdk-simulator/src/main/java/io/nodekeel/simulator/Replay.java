@@ -36,6 +36,7 @@ public final class Replay {
     this.workload = requireNonNull(workload);
   }
 
+  /** A replay under the default settings. It can be run any number of times. */
   public static Replay of(Workload workload) {
     return new Replay(workload);
   }

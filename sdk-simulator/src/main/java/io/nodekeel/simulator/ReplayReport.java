@@ -6,12 +6,70 @@ import com.google.common.collect.ImmutableList;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What a replay cost, and how long its pods waited. Immutable. */
 public final class ReplayReport {
-  /** One group's part of the bill. A group without a price costs 0. */
-  public record GroupUsage(
-      String group, int nodesBought, int peakNodes, double nodeHours, double cost) {}
+  /** One group's part of the bill. An immutable value. */
+  public static final class GroupUsage {
+    private final String group;
+    private final int nodesBought;
+    private final int peakNodes;
+    private final double nodeHours;
+    private final double cost;
+
+    GroupUsage(String group, int nodesBought, int peakNodes, double nodeHours, double cost) {
+      this.group = group;
+      this.nodesBought = nodesBought;
+      this.peakNodes = peakNodes;
+      this.nodeHours = nodeHours;
+      this.cost = cost;
+    }
+
+    /** The group's name in the workload. */
+    public String group() {
+      return group;
+    }
+
+    /** Those that make up the group's minimum included. */
+    public int nodesBought() {
+      return nodesBought;
+    }
+
+    /** The most nodes that were billed at once. */
+    public int peakNodes() {
+      return peakNodes;
+    }
+
+    /** Summed from each node's request until its removal. */
+    public double nodeHours() {
+      return nodeHours;
+    }
+
+    /** 0 if the group has no price. */
+    public double cost() {
+      return cost;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof GroupUsage that && parts().equals(that.parts());
+    }
+
+    @Override
+    public int hashCode() {
+      return parts().hashCode();
+    }
+
+    @Override
+    public String toString() {
+      return "GroupUsage" + parts();
+    }
+
+    private List<Object> parts() {
+      return List.of(group, nodesBought, peakNodes, nodeHours, cost);
+    }
+  }
 
   private final Duration length;
   private final ImmutableList<GroupUsage> groups;
@@ -48,15 +106,17 @@ public final class ReplayReport {
     return groups.stream().mapToDouble(GroupUsage::cost).sum();
   }
 
-  /** The groups that had a node. */
+  /** The groups that had a node, in the order of the workload. */
   public ImmutableList<GroupUsage> groups() {
     return groups;
   }
 
+  /** The nodes that were asked for, in all groups. */
   public int nodesBought() {
     return groups.stream().mapToInt(GroupUsage::nodesBought).sum();
   }
 
+  /** The most nodes that were billed at once, in all groups. */
   public int peakNodes() {
     return peakNodes;
   }
@@ -69,10 +129,12 @@ public final class ReplayReport {
     return nodesLeft;
   }
 
+  /** How often a pod was evicted; one pod may count several times. */
   public int evictions() {
     return evictions;
   }
 
+  /** The pods that ran to their end. Only they count in the waits. */
   public int finishedPods() {
     return sortedWaitMillis.length;
   }
@@ -82,7 +144,11 @@ public final class ReplayReport {
     return Duration.ofMillis(Math.round(Arrays.stream(sortedWaitMillis).average().orElse(0)));
   }
 
-  /** The wait that this share of the pods, from 0 to 1, did not exceed. */
+  /**
+   * The wait that this share of the pods did not exceed; zero if no pod finished.
+   *
+   * @throws IllegalArgumentException unless {@code quantile} is from 0 to 1
+   */
   public Duration waitAtQuantile(double quantile) {
     checkArgument(quantile >= 0 && quantile <= 1, "a quantile is from 0 to 1, not %s", quantile);
     int count = sortedWaitMillis.length;
