@@ -4,8 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.nodekeel.api.config.ConfigException;
+import io.nodekeel.cli.demo.DemoCommand;
+import io.nodekeel.cli.doctor.DoctorCommand;
+import io.nodekeel.cli.output.PlainText;
+import io.nodekeel.cli.plan.PlanCommand;
+import io.nodekeel.cli.providers.ProvidersCommand;
+import io.nodekeel.cli.replay.ReplayCommand;
 import io.nodekeel.cli.run.RunCommand;
-import io.nodekeel.cli.run.ServeExternalGrpcCommand;
+import io.nodekeel.cli.serve.ServeExternalGrpcCommand;
 import io.nodekeel.cli.validate.ValidateCommand;
 import io.nodekeel.simulator.InputException;
 import java.io.IOException;
@@ -44,8 +50,9 @@ public final class Nodekeel {
   static int run(PrintWriter out, PrintWriter err, String... args) {
     int status =
         new CommandLine(new Nodekeel())
-            .setOut(out)
-            .setErr(err)
+            .setOut(new PrintWriter(PlainText.guard(out)))
+            .setErr(new PrintWriter(PlainText.guard(err), true))
+            .setColorScheme(CommandLine.Help.defaultColorScheme(CommandLine.Help.Ansi.OFF))
             .setCaseInsensitiveEnumValuesAllowed(true)
             .setExpandAtFiles(false)
             .setExecutionExceptionHandler(Nodekeel::reportBadInput)

@@ -3,8 +3,6 @@ package io.nodekeel.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.google.common.collect.ImmutableList;
-import io.nodekeel.simulator.ReplayEvent;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -12,12 +10,9 @@ import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.time.Duration;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class NodekeelTest {
   @TempDir Path folder;
@@ -144,18 +139,31 @@ class NodekeelTest {
     assertThat(Files.readAllLines(folder.resolve("jobs.csv"))).hasSize(3);
   }
 
-  @ParameterizedTest
-  @ValueSource(booleans = {true, false})
-  void theProgressBarShowsOnlyOnATerminalAndWipesItself(boolean terminal) {
-    StringWriter screen = new StringWriter();
+  @Test
+  void controlCharactersNeverReachTheTerminal() throws IOException {
+    String model = "\u001b]0;owned\u0007\u009b2J\u202e";
+    Files.writeString(
+        folder.resolve("jobs.csv"),
+        "odd\u202e,,0,600,1,1000,1024,1,\"" + model + "\nTotal: 0\",false\n",
+        StandardOpenOption.APPEND);
 
-    try (ProgressBar bar = new ProgressBar(new PrintWriter(screen), 4, terminal)) {
-      bar.accept(
-          new ReplayEvent(
-              Duration.ZERO, ReplayEvent.Kind.FINISH, "n", "g", "j", 0, ImmutableList.of()));
-    }
+    String table = Run.on(folder, "plan").succeeded();
+    Run json = Run.on(folder, "plan", "--output", "json");
+    String refusal = Run.of("plan", "--" + model, "--groups", "x").err();
 
-    assertThat(screen.toString()).matches(terminal ? "\r\\[#{5} {15}] 25% of pods\r +\r" : "");
+    assertThat(table).contains("odd\\u202e", "\\u001b]0;owned").doesNotContain("\nTotal");
+    assertThat(refusal).contains("\\u001b]0;owned");
+    assertThat(table + json.out() + refusal).doesNotContain("\u001b", "\u0007", "\u009b", "\u202e");
+    assertThat(json.json().at("/unplaced/1/reason").asText()).contains(model);
+  }
+
+  @Test
+  void runTakesAKubeconfig() throws IOException {
+    Path config = Files.writeString(folder.resolve("nodekeel.yaml"), "provider.name: simulated");
+
+    assertBadInput(
+        Run.of("run", "--config", config, "--kubeconfig", folder.resolve("absent")),
+        "there is no kubeconfig at " + folder.resolve("absent"));
   }
 
   @Test

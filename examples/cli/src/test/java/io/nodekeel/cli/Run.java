@@ -11,8 +11,8 @@ import java.nio.file.Path;
 import java.util.stream.Stream;
 
 /** One run of the command in this JVM. */
-record Run(int status, String out, String err) {
-  static Run of(Object... args) {
+public record Run(int status, String out, String err) {
+  public static Run of(Object... args) {
     StringWriter out = new StringWriter();
     StringWriter err = new StringWriter();
     int status =
@@ -24,7 +24,7 @@ record Run(int status, String out, String err) {
   }
 
   /** Runs {@code plan} or {@code replay} on a folder's two files. */
-  static Run on(Path workload, String command, Object... options) {
+  public static Run on(Path workload, String command, Object... options) {
     Stream<Object> files =
         Stream.of(
             command,
@@ -35,13 +35,13 @@ record Run(int status, String out, String err) {
     return of(Stream.concat(files, Stream.of(options)).toArray());
   }
 
-  String succeeded() {
+  public String succeeded() {
     assertThat(err).isEmpty();
     assertThat(status).isZero();
     return out;
   }
 
-  JsonNode json() throws IOException {
+  public JsonNode json() throws IOException {
     return new JsonMapper().readTree(succeeded());
   }
 }

@@ -1,4 +1,4 @@
-package io.nodekeel.cli;
+package io.nodekeel.cli.demo;
 
 import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableMap;
@@ -6,6 +6,7 @@ import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
 import io.nodekeel.api.config.Settings;
+import io.nodekeel.cli.replay.ReplayOutput;
 import io.nodekeel.engine.Decision;
 import io.nodekeel.engine.Policies;
 import io.nodekeel.simulator.Replay;
@@ -25,7 +26,7 @@ import picocli.CommandLine.Spec;
     name = "demo",
     description = "Replays a made-up day under both policies. Needs no cloud and no files.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
-final class DemoCommand implements Runnable {
+public final class DemoCommand implements Runnable {
   private static final long SEED = 1;
   private static final int DECISIONS_SHOWN = 24;
 

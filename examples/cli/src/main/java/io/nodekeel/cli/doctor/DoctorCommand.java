@@ -1,4 +1,4 @@
-package io.nodekeel.cli;
+package io.nodekeel.cli.doctor;
 
 import com.google.common.collect.ImmutableList;
 import io.nodekeel.api.cluster.ClusterState;
@@ -7,10 +7,10 @@ import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.Taint;
 import io.nodekeel.api.config.Setting;
 import io.nodekeel.api.config.Settings;
+import io.nodekeel.cli.options.ConfigFile;
 import io.nodekeel.cli.run.RunCommand;
 import io.nodekeel.engine.Autoscaler;
 import io.nodekeel.engine.Cluster;
-import io.nodekeel.engine.SettingsFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -27,7 +27,7 @@ import picocli.CommandLine.Spec;
     description =
         "Checks the settings and the cloud's credentials, and lists the node groups. Changes nothing.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
-final class DoctorCommand implements Callable<Integer> {
+public final class DoctorCommand implements Callable<Integer> {
   /** The same file serves {@code run}. How that reaches the cluster is not looked at. */
   private static final ImmutableList<Setting<?>> OF_RUN =
       ImmutableList.<Setting<?>>builder()
@@ -41,13 +41,12 @@ final class DoctorCommand implements Callable<Integer> {
       names = "--config",
       paramLabel = "FILE",
       required = true,
-      description = "The settings, as YAML or JSON. NODEKEEL_* variables override them.")
+      description = ConfigFile.DESCRIPTION)
   private Path config;
 
   @Override
   public Integer call() {
-    Settings settings =
-        SettingsFile.read(config).overriddenBy(Settings.fromEnvironment(System.getenv()));
+    Settings settings = ConfigFile.read(config);
     // Building an autoscaler checks every key just as running one would.
     try (Autoscaler unstarted =
         Autoscaler.builder()

@@ -1,4 +1,4 @@
-package io.nodekeel.cli;
+package io.nodekeel.cli.doctor;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -13,6 +13,8 @@ import io.nodekeel.api.provider.CloudProvider;
 import io.nodekeel.api.provider.GroupState;
 import io.nodekeel.api.provider.Instance;
 import io.nodekeel.api.provider.NodeGroup;
+import io.nodekeel.cli.output.Figures;
+import io.nodekeel.cli.output.PlainText;
 import java.io.PrintWriter;
 import java.util.EnumMap;
 import java.util.List;
@@ -44,7 +46,7 @@ final class DoctorReport {
     int managed = 0;
     int failed = 0;
     for (NodeGroup group : groups) {
-      out.println(group.id());
+      out.println(PlainText.line(group.id()));
       if (isManaged(group)) {
         managed++;
         failed += examine(group) ? 0 : 1;
@@ -135,7 +137,7 @@ final class DoctorReport {
 
   private void line(String heading, String text) {
     if (!text.isEmpty()) {
-      out.println("  " + Strings.padEnd(heading, 12, ' ') + text);
+      out.println("  " + Strings.padEnd(heading, 12, ' ') + PlainText.line(text));
     }
   }
 

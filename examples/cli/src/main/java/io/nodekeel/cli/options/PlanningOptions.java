@@ -1,7 +1,6 @@
-package io.nodekeel.cli;
+package io.nodekeel.cli.options;
 
 import io.nodekeel.api.config.Settings;
-import io.nodekeel.engine.SettingsFile;
 import io.nodekeel.simulator.Workload;
 import java.nio.file.Path;
 import java.util.List;
@@ -10,9 +9,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The options that {@code plan} and {@code replay} share, whatever they work on. */
+/**
+ * The options that {@code plan}, {@code explain} and {@code replay} share, whatever they work on.
+ */
 @SuppressWarnings("NullAway.Init") // picocli sets the required options.
-final class PlanningOptions {
+public final class PlanningOptions {
   enum Format {
     TABLE,
     JSON
@@ -31,11 +32,7 @@ final class PlanningOptions {
       description = "default, or classic for Cluster Autoscaler's behaviour.")
   private @Nullable String policy;
 
-  @Option(
-      names = "--config",
-      paramLabel = "FILE",
-      description =
-          "The autoscaler's settings, as YAML or JSON. NODEKEEL_* variables override them.")
+  @Option(names = "--config", paramLabel = "FILE", description = ConfigFile.DESCRIPTION)
   private @Nullable Path config;
 
   @Option(
@@ -44,30 +41,28 @@ final class PlanningOptions {
       description = "The form of the result; table by default.")
   private Format format = Format.TABLE;
 
-  Path groups() {
+  public Path groups() {
     return groups;
   }
 
-  Workload workload(Path jobs, @Nullable Path queues) {
+  public Workload workload(Path jobs, @Nullable Path queues) {
     Workload workload = Workload.read(jobs, groups);
     return queues == null ? workload : workload.withQueues(queues);
   }
 
   /** The file, then the environment, then the command line. */
-  Settings settings() {
-    Settings settings =
-        (config == null ? Settings.EMPTY : SettingsFile.read(config))
-            .overriddenBy(Settings.fromEnvironment(System.getenv()));
+  public Settings settings() {
+    Settings settings = ConfigFile.read(config);
     return policy == null
         ? settings
         : settings.overriddenBy(Settings.builder().put("policy", policy, "--policy").build());
   }
 
-  List<Path> inputFiles() {
+  public List<Path> inputFiles() {
     return Stream.of(groups, config).filter(Objects::nonNull).toList();
   }
 
-  boolean wantsJson() {
+  public boolean wantsJson() {
     return format == Format.JSON;
   }
 }

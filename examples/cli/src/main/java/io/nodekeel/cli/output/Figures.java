@@ -1,21 +1,21 @@
-package io.nodekeel.cli;
+package io.nodekeel.cli.output;
 
 import java.time.Duration;
 import java.util.Locale;
 
 /** Numbers as people read them. */
-final class Figures {
+public final class Figures {
   private Figures() {}
 
-  static String count(long count) {
+  public static String count(long count) {
     return String.format(Locale.ROOT, "%,d", count);
   }
 
-  static String amount(double amount) {
+  public static String amount(double amount) {
     return String.format(Locale.ROOT, "%,.2f", amount);
   }
 
-  static String time(Duration duration) {
+  public static String time(Duration duration) {
     double seconds = duration.toMillis() / 1000.0;
     if (seconds < 7200) {
       return String.format(Locale.ROOT, "%.0f s", seconds);

@@ -1,4 +1,4 @@
-package io.nodekeel.cli;
+package io.nodekeel.cli.output;
 
 import com.fasterxml.jackson.core.StreamWriteFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
@@ -9,10 +9,10 @@ import java.math.RoundingMode;
 import java.util.Map;
 
 /** Prints maps, lists, text and numbers as one line of JSON. */
-final class Json {
+public final class Json {
   private Json() {}
 
-  static void print(PrintWriter out, Map<String, Object> document) throws IOException {
+  public static void print(PrintWriter out, Map<String, Object> document) throws IOException {
     out.println(
         JsonMapper.builder()
             .enable(StreamWriteFeature.WRITE_BIGDECIMAL_AS_PLAIN)
@@ -21,7 +21,7 @@ final class Json {
   }
 
   /** Without the noise that adding doubles leaves. */
-  static BigDecimal rounded(double value) {
+  public static BigDecimal rounded(double value) {
     return BigDecimal.valueOf(value).setScale(4, RoundingMode.HALF_UP).stripTrailingZeros();
   }
 }

@@ -1,4 +1,4 @@
-package io.nodekeel.cli;
+package io.nodekeel.cli.output;
 
 import com.google.common.collect.Iterables;
 import io.nodekeel.api.policy.Reason;
@@ -9,13 +9,13 @@ import java.util.List;
 import java.util.Map;
 
 /** Prints why things are as they are, with one line for all that share a reason. */
-final class Reasons {
+public final class Reasons {
   private static final int MOST_REASONS = 10;
 
   private Reasons() {}
 
   /** Prints nothing if there are no reasons. */
-  static void print(PrintWriter out, String heading, Map<String, Reason> bySubject) {
+  public static void print(PrintWriter out, String heading, Map<String, Reason> bySubject) {
     if (bySubject.isEmpty()) {
       return;
     }
@@ -29,7 +29,8 @@ final class Reasons {
       List<String> subjects = alike.getValue();
       String others =
           subjects.size() == 1 ? "" : " and " + Figures.count(subjects.size() - 1) + " more";
-      out.println("  " + subjects.get(0) + others + ": " + alike.getKey().message());
+      out.println(
+          PlainText.line("  " + subjects.get(0) + others + ": " + alike.getKey().message()));
     }
     if (byReason.size() > MOST_REASONS) {
       out.println(

@@ -1,4 +1,4 @@
-package io.nodekeel.cli;
+package io.nodekeel.cli.output;
 
 import static java.util.stream.Collectors.joining;
 
@@ -10,23 +10,24 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** Columns of text: the first aligned left, the others right. */
-final class TextTable {
+public final class TextTable {
   private final List<String[]> rows = new ArrayList<>();
   private final int[] widths;
 
-  TextTable(String... headings) {
+  public TextTable(String... headings) {
     widths = new int[headings.length];
     if (!String.join("", headings).isEmpty()) {
       row(headings);
     }
   }
 
-  void row(String... cells) {
+  public void row(String... texts) {
+    String[] cells = Arrays.stream(texts).map(PlainText::line).toArray(String[]::new);
     rows.add(cells);
     Arrays.setAll(widths, column -> Math.max(widths[column], cells[column].length()));
   }
 
-  void print(PrintWriter out) {
+  public void print(PrintWriter out) {
     for (String[] cells : rows) {
       out.println(
           IntStream.range(0, widths.length)

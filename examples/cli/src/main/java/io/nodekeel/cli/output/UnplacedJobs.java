@@ -1,4 +1,4 @@
-package io.nodekeel.cli;
+package io.nodekeel.cli.output;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
@@ -10,10 +10,10 @@ import java.util.List;
 import java.util.Map;
 
 /** The jobs that got no nodes, as text or JSON. */
-final class UnplacedJobs {
+public final class UnplacedJobs {
   private UnplacedJobs() {}
 
-  static List<Map<String, String>> toJson(List<UnplacedJob> jobs) {
+  public static List<Map<String, String>> toJson(List<UnplacedJob> jobs) {
     return Lists.transform(
         jobs,
         job ->
@@ -26,7 +26,7 @@ final class UnplacedJobs {
                 job.reason().message()));
   }
 
-  static void print(PrintWriter out, List<UnplacedJob> jobs) {
+  public static void print(PrintWriter out, List<UnplacedJob> jobs) {
     Map<String, Reason> reasons = new LinkedHashMap<>();
     jobs.forEach(job -> reasons.put(job.job(), job.reason()));
     Reasons.print(out, "Jobs without nodes", reasons);

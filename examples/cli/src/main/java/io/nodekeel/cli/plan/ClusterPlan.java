@@ -1,4 +1,4 @@
-package io.nodekeel.cli;
+package io.nodekeel.cli.plan;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Objects.requireNonNull;

@@ -1,7 +1,12 @@
-package io.nodekeel.cli;
+package io.nodekeel.cli.plan;
 
 import com.google.common.collect.ImmutableMap;
 import io.nodekeel.api.policy.Reason;
+import io.nodekeel.cli.output.Figures;
+import io.nodekeel.cli.output.Json;
+import io.nodekeel.cli.output.PlainText;
+import io.nodekeel.cli.output.Reasons;
+import io.nodekeel.cli.output.TextTable;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
@@ -43,7 +48,7 @@ final class ClusterPlanOutput {
     Reasons.print(out, "Nodes that stay", plan.kept);
     if (!plan.warnings.isEmpty()) {
       out.println();
-      plan.warnings.forEach(warning -> out.println("Warning: " + warning));
+      plan.warnings.forEach(warning -> out.println("Warning: " + PlainText.line(warning)));
     }
   }
 

@@ -1,10 +1,16 @@
-package io.nodekeel.cli;
+package io.nodekeel.cli.plan;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import io.nodekeel.api.config.Settings;
 import io.nodekeel.api.provider.GroupState;
+import io.nodekeel.cli.options.ClusterOptions;
+import io.nodekeel.cli.options.PlanningOptions;
+import io.nodekeel.cli.output.Figures;
+import io.nodekeel.cli.output.Json;
+import io.nodekeel.cli.output.TextTable;
+import io.nodekeel.cli.output.UnplacedJobs;
 import io.nodekeel.kubernetes.ClusterDump;
 import io.nodekeel.simulator.BurstPlan;
 import io.nodekeel.simulator.NodeGroupsFile;
@@ -36,7 +42,7 @@ import picocli.CommandLine.Spec;
       "It plans for --jobs, for a --cluster dump, or else for the current kubeconfig context."
     })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
-final class PlanCommand implements Callable<Integer> {
+public final class PlanCommand implements Callable<Integer> {
   @Spec private CommandSpec spec;
   @Mixin private PlanningOptions options;
   @Mixin private ClusterOptions cluster;

@@ -1,4 +1,4 @@
-package io.nodekeel.cli;
+package io.nodekeel.cli.plan;
 
 import io.nodekeel.api.provider.CloudError;
 import io.nodekeel.api.provider.CloudException;

@@ -1,4 +1,4 @@
-package io.nodekeel.cli.run;
+package io.nodekeel.cli.process;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.time.Duration;
@@ -6,12 +6,12 @@ import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 
 /** The life of a command that runs until it is told to stop. Close it after all else. */
-final class Service implements AutoCloseable {
+public final class Service implements AutoCloseable {
   private final CountDownLatch stopRequested = new CountDownLatch(1);
   private final CountDownLatch stopped = new CountDownLatch(1);
 
   /** The other commands are quiet. This takes effect only if nothing has logged yet. */
-  static void logVerbosely() {
+  public static void logVerbosely() {
     Map.of(
             "log.io.nodekeel",
             "info",
@@ -26,11 +26,11 @@ final class Service implements AutoCloseable {
                 System.getProperties().putIfAbsent("org.slf4j.simpleLogger." + key, value));
   }
 
-  void catchSignals() {
+  public void catchSignals() {
     Runtime.getRuntime().addShutdownHook(new Thread(this::stopOnSignal, "nodekeel-stop"));
   }
 
-  void awaitSignal() throws InterruptedException {
+  public void awaitSignal() throws InterruptedException {
     stopRequested.await();
   }
 

@@ -1,4 +1,4 @@
-package io.nodekeel.cli;
+package io.nodekeel.cli.providers;
 
 import io.nodekeel.api.config.Setting;
 import io.nodekeel.api.provider.ProviderCatalog;
@@ -11,7 +11,7 @@ import picocli.CommandLine.Spec;
     name = "providers",
     description = "Lists the cloud plug-ins on the class path, with their settings.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
-final class ProvidersCommand implements Runnable {
+public final class ProvidersCommand implements Runnable {
   @Spec private CommandSpec spec;
 
   @Override

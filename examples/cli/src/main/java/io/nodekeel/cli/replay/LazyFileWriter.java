@@ -1,4 +1,4 @@
-package io.nodekeel.cli;
+package io.nodekeel.cli.replay;
 
 import java.io.IOException;
 import java.io.Writer;

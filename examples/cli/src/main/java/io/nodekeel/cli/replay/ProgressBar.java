@@ -1,4 +1,6 @@
-package io.nodekeel.cli;
+package io.nodekeel.cli.replay;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.nodekeel.simulator.ReplayEvent;
 import java.io.PrintWriter;
@@ -22,8 +24,10 @@ final class ProgressBar implements Consumer<ReplayEvent>, AutoCloseable {
   }
 
   /** Java cannot tell whether standard error is a terminal, so the launcher says. */
-  static boolean isTerminal() {
-    return Boolean.getBoolean("nodekeel.terminal");
+  static ProgressBar onStandardError(int pods) {
+    // The command's own writer would escape the carriage returns.
+    return new ProgressBar(
+        new PrintWriter(System.err, false, UTF_8), pods, Boolean.getBoolean("nodekeel.terminal"));
   }
 
   @Override

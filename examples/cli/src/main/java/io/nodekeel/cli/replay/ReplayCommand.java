@@ -1,9 +1,11 @@
-package io.nodekeel.cli;
+package io.nodekeel.cli.replay;
 
 import static java.util.Objects.requireNonNull;
 
+import io.nodekeel.cli.output.Json;
+import io.nodekeel.cli.output.OutputFile;
+import io.nodekeel.cli.output.UnplacedJobs;
 import io.nodekeel.simulator.EventLog;
-import io.nodekeel.simulator.InputException;
 import io.nodekeel.simulator.Replay;
 import io.nodekeel.simulator.ReplayReport;
 import io.nodekeel.simulator.Workload;
@@ -11,9 +13,6 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.io.Writer;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -29,7 +28,7 @@ import picocli.CommandLine.Spec;
     description =
         "Runs the autoscaler over a workload in simulated time, and shows cost and waits.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
-final class ReplayCommand implements Callable<Integer> {
+public final class ReplayCommand implements Callable<Integer> {
   @Spec private CommandSpec spec;
   @Mixin private WorkloadOptions options;
 
@@ -44,11 +43,12 @@ final class ReplayCommand implements Callable<Integer> {
     Workload workload = options.workload();
     Replay replay = Replay.of(workload).settings(options.settings());
     ReplayReport report;
-    try (ProgressBar progress =
-        new ProgressBar(
-            spec.commandLine().getErr(), workload.podCount(), ProgressBar.isTerminal())) {
+    try (ProgressBar progress = ProgressBar.onStandardError(workload.podCount())) {
       replay.onEvent(progress);
-      report = events == null ? replay.run() : runWithEvents(replay, events);
+      report =
+          events == null
+              ? replay.run()
+              : runWithEvents(replay, new OutputFile("--events", events, "the events"));
     }
     if (report.nodesLeft() > 0) {
       spec.commandLine()
@@ -70,30 +70,16 @@ final class ReplayCommand implements Callable<Integer> {
     return 0;
   }
 
-  private ReplayReport runWithEvents(Replay replay, Path file) {
-    try {
-      for (Path input : options.inputFiles()) {
-        if (Files.isRegularFile(file) && Files.isSameFile(file, input)) {
-          throw new InputException(file + ": --events would overwrite an input file");
-        }
-      }
-      try (Writer writer = new LazyFileWriter(file)) {
-        ReplayReport report = replay.onEvent(new EventLog(writer)).run();
-        writer.flush();
-        return report;
-      }
+  private ReplayReport runWithEvents(Replay replay, OutputFile file) {
+    file.check(options.inputFiles());
+    try (Writer writer = new LazyFileWriter(file.path())) {
+      ReplayReport report = replay.onEvent(new EventLog(writer)).run();
+      writer.flush();
+      return report;
     } catch (IOException e) {
-      throw unwritable(file, e);
+      throw file.unwritable(e);
     } catch (UncheckedIOException e) {
-      throw unwritable(file, requireNonNull(e.getCause()));
+      throw file.unwritable(requireNonNull(e.getCause()));
     }
-  }
-
-  private static InputException unwritable(Path file, IOException cause) {
-    String why =
-        cause instanceof NoSuchFileException
-            ? "its folder does not exist"
-            : cause instanceof AccessDeniedException ? "permission is denied" : cause.getMessage();
-    return new InputException(file + ": the events cannot be written: " + why);
   }
 }

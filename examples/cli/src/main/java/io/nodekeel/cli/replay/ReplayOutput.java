@@ -1,7 +1,11 @@
-package io.nodekeel.cli;
+package io.nodekeel.cli.replay;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
+import io.nodekeel.cli.output.Figures;
+import io.nodekeel.cli.output.Json;
+import io.nodekeel.cli.output.TextTable;
+import io.nodekeel.cli.output.UnplacedJobs;
 import io.nodekeel.simulator.ReplayReport;
 import java.io.PrintWriter;
 import java.math.BigDecimal;
@@ -11,7 +15,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** A replay's report as tables or JSON. */
-final class ReplayOutput {
+public final class ReplayOutput {
   private static final double P95 = 0.95;
 
   private ReplayOutput() {}
@@ -56,7 +60,7 @@ final class ReplayOutput {
   }
 
   /** Prints reports side by side, each under its heading. */
-  static void printFigures(PrintWriter out, Map<String, ReplayReport> reports) {
+  public static void printFigures(PrintWriter out, Map<String, ReplayReport> reports) {
     ImmutableMap<String, Function<ReplayReport, String>> figures =
         ImmutableMap.of(
             "Cost", report -> Figures.amount(report.cost()),

@@ -1,6 +1,7 @@
-package io.nodekeel.cli;
+package io.nodekeel.cli.replay;
 
 import io.nodekeel.api.config.Settings;
+import io.nodekeel.cli.options.PlanningOptions;
 import io.nodekeel.simulator.Workload;
 import java.nio.file.Path;
 import java.util.List;

@@ -4,19 +4,21 @@ import com.google.common.base.Ascii;
 import com.google.common.base.Throwables;
 import com.google.common.collect.ImmutableList;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.nodekeel.api.config.Setting;
 import io.nodekeel.api.config.Settings;
-import io.nodekeel.engine.SettingsFile;
+import io.nodekeel.cli.options.ConfigFile;
+import io.nodekeel.cli.options.KubeconfigOption;
+import io.nodekeel.cli.process.Service;
 import io.nodekeel.kubernetes.KubernetesAutoscaler;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
@@ -35,15 +37,14 @@ public final class RunCommand implements Callable<Integer> {
           .add(Endpoints.ADDRESS)
           .build();
 
-  static final Setting<String> PROVIDER = Setting.text("provider.name", "The cloud plug-in.");
-
   @Spec private CommandSpec spec;
+  @Mixin private KubeconfigOption kubeconfig;
 
   @Option(
       names = "--config",
       paramLabel = "FILE",
       required = true,
-      description = "The settings, as YAML or JSON. NODEKEEL_* variables override them.")
+      description = ConfigFile.DESCRIPTION)
   private Path config;
 
   @Option(names = "--dry-run", description = "Plans and reports, and changes nothing.")
@@ -54,7 +55,7 @@ public final class RunCommand implements Callable<Integer> {
     Service.logVerbosely();
     Settings settings = settings();
     try (Service service = new Service();
-        KubernetesClient client = new KubernetesClientBuilder().build();
+        KubernetesClient client = kubeconfig.connectFromAnywhere();
         Endpoints endpoints = Endpoints.bind(settings)) {
       service.catchSignals();
       run(client, settings, endpoints, service);
@@ -80,7 +81,7 @@ public final class RunCommand implements Callable<Integer> {
     try (FakeFleet fakes = new FakeFleet(client)) {
       boolean simulated =
           settings
-              .find(PROVIDER)
+              .find(ConfigFile.PROVIDER)
               .filter(name -> Ascii.equalsIgnoreCase(name, "simulated"))
               .isPresent();
       if (simulated) {
@@ -97,8 +98,7 @@ public final class RunCommand implements Callable<Integer> {
   }
 
   private Settings settings() {
-    Settings settings =
-        SettingsFile.read(config).overriddenBy(Settings.fromEnvironment(System.getenv()));
+    Settings settings = ConfigFile.read(config);
     return dryRun
         ? settings.overriddenBy(Settings.builder().put("dry-run", "true", "--dry-run").build())
         : settings;

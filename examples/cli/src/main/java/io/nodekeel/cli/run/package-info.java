@@ -1,4 +1,4 @@
-/** The autoscaler as a process. */
+/** {@code nodekeel run}: the autoscaler as a process. */
 @NullMarked
 package io.nodekeel.cli.run;
 

@@ -1,4 +1,4 @@
-package io.nodekeel.cli.run;
+package io.nodekeel.cli.serve;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.CREATE;

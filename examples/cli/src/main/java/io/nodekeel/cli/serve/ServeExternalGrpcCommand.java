@@ -1,4 +1,4 @@
-package io.nodekeel.cli.run;
+package io.nodekeel.cli.serve;
 
 import com.google.common.base.Ascii;
 import io.nodekeel.api.config.ConfigException;
@@ -8,7 +8,8 @@ import io.nodekeel.api.provider.CloudProvider;
 import io.nodekeel.api.provider.CloudProviderFactory;
 import io.nodekeel.api.provider.ProviderCatalog;
 import io.nodekeel.api.provider.ProviderContext;
-import io.nodekeel.engine.SettingsFile;
+import io.nodekeel.cli.options.ConfigFile;
+import io.nodekeel.cli.process.Service;
 import io.nodekeel.externalgrpc.ExternalGrpcBridge;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -38,18 +39,17 @@ public final class ServeExternalGrpcCommand implements Callable<Integer> {
       names = "--config",
       paramLabel = "FILE",
       required = true,
-      description = "The settings, as YAML or JSON. NODEKEEL_* variables override them.")
+      description = ConfigFile.DESCRIPTION)
   private Path config;
 
   @Override
   @SuppressWarnings("try") // The bridge serves for as long as it is open.
   public Integer call() throws InterruptedException, IOException {
     Service.logVerbosely();
-    Settings settings =
-        SettingsFile.read(config).overriddenBy(Settings.fromEnvironment(System.getenv()));
+    Settings settings = ConfigFile.read(config);
     CloudProviderFactory factory =
         ProviderCatalog.discover(getClass().getClassLoader())
-            .factory(Ascii.toLowerCase(settings.get(RunCommand.PROVIDER)));
+            .factory(Ascii.toLowerCase(settings.get(ConfigFile.PROVIDER)));
     // The engine's keys are refused: a limit or a dry run would be ignored without a word.
     settings.validate(declared(factory));
 
@@ -71,7 +71,7 @@ public final class ServeExternalGrpcCommand implements Callable<Integer> {
 
   private static List<Setting<?>> declared(CloudProviderFactory factory) {
     List<Setting<?>> declared = new ArrayList<>(ExternalGrpcBridge.settings());
-    declared.add(RunCommand.PROVIDER);
+    declared.add(ConfigFile.PROVIDER);
     declared.add(STATE_DIRECTORY);
     factory.settings().forEach(setting -> declared.add(setting.under("provider.")));
     return declared;

@@ -1,4 +1,4 @@
-package io.nodekeel.cli;
+package io.nodekeel.cli.doctor;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

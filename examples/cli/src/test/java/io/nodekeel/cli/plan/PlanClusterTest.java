@@ -1,4 +1,4 @@
-package io.nodekeel.cli;
+package io.nodekeel.cli.plan;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -11,6 +11,7 @@ import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.nodekeel.cli.Run;
 import io.nodekeel.testkit.controlplane.ControlPlane;
 import io.nodekeel.testkit.controlplane.RequiresControlPlane;
 import java.io.IOException;
@@ -35,8 +36,8 @@ class PlanClusterTest {
 
   @BeforeEach
   void copyTheSample() throws IOException {
-    dump = Resources.toString(getClass().getResource("cluster.yaml"), UTF_8);
-    groups = write("groups.csv", Resources.toString(getClass().getResource("groups.csv"), UTF_8));
+    dump = Resources.toString(Run.class.getResource("cluster.yaml"), UTF_8);
+    groups = write("groups.csv", Resources.toString(Run.class.getResource("groups.csv"), UTF_8));
   }
 
   @Test

@@ -1,4 +1,4 @@
-package io.nodekeel.cli.run;
+package io.nodekeel.cli.serve;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

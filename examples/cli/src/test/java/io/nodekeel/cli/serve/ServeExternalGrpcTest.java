@@ -1,7 +1,8 @@
-package io.nodekeel.cli;
+package io.nodekeel.cli.serve;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nodekeel.cli.Run;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
