@@ -107,7 +107,7 @@ class BridgeTest {
   void describesGroupsAndTheirNodes() {
     refresh();
 
-    assertThat(gpu.calls).containsExactly("advance", "refresh");
+    assertThat(gpu.calls).containsExactly("advanceWithoutShrinking", "refresh");
     assertThat(bounds()).containsExactly("gpu 0..10", "cpu 0..10");
     assertThat(target("gpu")).isEqualTo(2);
     assertThat(groupOf("vm://2")).isEqualTo("gpu");
@@ -120,7 +120,7 @@ class BridgeTest {
     refresh();
     peer.refresh(Wire.RefreshRequest.getDefaultInstance());
 
-    assertThat(gpu.calls).containsExactly("advance", "refresh");
+    assertThat(gpu.calls).containsExactly("advanceWithoutShrinking", "refresh");
   }
 
   @Test
@@ -325,7 +325,7 @@ class BridgeTest {
     hurried().refresh(Wire.RefreshRequest.getDefaultInstance());
     refresh();
     assertThat(bounds()).containsExactly("cpu 0..10");
-    assertThat(gpu.calls).containsExactly("advance", "refresh");
+    assertThat(gpu.calls).containsExactly("advanceWithoutShrinking", "refresh");
 
     clock.advance(Duration.ofMinutes(1));
     hurried().refresh(Wire.RefreshRequest.getDefaultInstance());

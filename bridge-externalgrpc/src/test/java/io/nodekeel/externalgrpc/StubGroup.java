@@ -56,6 +56,11 @@ final class StubGroup implements NodeGroup {
   }
 
   @Override
+  public void advanceWithoutShrinking() {
+    calls.add("advanceWithoutShrinking");
+  }
+
+  @Override
   public GroupState refresh() throws CloudException {
     enter("refresh");
     if (readFailure != null) {

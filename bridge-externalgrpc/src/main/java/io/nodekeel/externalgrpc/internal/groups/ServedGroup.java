@@ -228,7 +228,8 @@ public final class ServedGroup {
   private void read() throws CloudException {
     Instant startedAt = host.now();
     try {
-      group.advance();
+      // The bridge cannot see pods, so it never knows that none is protected.
+      group.advanceWithoutShrinking();
     } finally {
       // Work that is stuck must not hide the group.
       reading = new Reading(id, group.refresh(), startedAt, lastGrowthAt, host);
