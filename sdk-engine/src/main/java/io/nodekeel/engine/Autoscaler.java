@@ -39,6 +39,10 @@ import org.jspecify.annotations.Nullable;
  * <p>A host can {@linkplain #plan look}, take {@linkplain #step single steps}, or {@linkplain
  * #start start the loop}. Calls to the cloud and the cluster run on the executor, and later passes
  * pick up their results.
+ *
+ * <p>A provider, policy or listener that throws, hangs or answers nonsense costs one thread for
+ * each hung call and is reported as a {@link Decision.Kind#FAILURE}; the rest carries on.
+ * Autoscalers share no state, so a JVM may hold several.
  */
 public final class Autoscaler implements AutoCloseable {
   private final Engine engine;
@@ -59,6 +63,7 @@ public final class Autoscaler implements AutoCloseable {
     engine = new Engine(parts, loop::wake);
   }
 
+  /** Starts describing an autoscaler. Only the cluster and a provider have no default. */
   public static Builder builder() {
     return new Builder();
   }
@@ -81,7 +86,8 @@ public final class Autoscaler implements AutoCloseable {
   /**
    * Runs one pass: reads, plans, and begins the plan's actions. A drain or a purchase takes several
    * passes, so call again at {@link PassResult#nextPassAt}. Like {@link #plan}, it waits up to five
-   * seconds for groups of which it has no current reading, and for no other call.
+   * seconds for groups of which it has no current reading, up to {@code policy-timeout} for the
+   * policy, and for no other call. It then gives the listeners two seconds to hear of the pass.
    *
    * @throws IllegalStateException after {@link #close}, or from within a listener
    */
@@ -114,10 +120,9 @@ public final class Autoscaler implements AutoCloseable {
 
   /**
    * Stops the loop, interrupts calls that do not end within two seconds, and ends our threads,
-   * within about fifteen seconds. Listeners hear of any call that a plug-in does not let go of.
-   * Closes a provider that was made from settings, and nothing that the host passed in. The next
-   * autoscaler on the same cluster and state store finishes or releases what is left half done.
-   * Idempotent.
+   * within twenty seconds. Listeners hear of any thread that a plug-in does not let go of. Closes a
+   * provider that was made from settings, and nothing that the host passed in. The next autoscaler
+   * on the same cluster and state store finishes or releases what is left half done. Idempotent.
    */
   @Override
   public void close() {
@@ -210,6 +215,10 @@ public final class Autoscaler implements AutoCloseable {
     /**
      * Runs calls that block: one for each group at most, and about twenty more. With fewer threads,
      * a slow group can delay others. By default the autoscaler has a pool of its own.
+     *
+     * <p>The policy and each listener get a thread of ours, unless the executor runs calls on the
+     * thread of the pass, as {@code Runnable::run} does. Then they run there too: no thread is
+     * made, a run on an injected clock is repeatable, and nothing that hangs can be interrupted.
      */
     public Builder executor(Executor executor) {
       this.executor = requireNonNull(executor);
@@ -267,9 +276,10 @@ public final class Autoscaler implements AutoCloseable {
                 chosen,
                 context,
                 fence,
+                ownThreads.guests(),
                 List.copyOf(listeners));
         return new Autoscaler(this, parts, ownThreads);
-      } catch (RuntimeException e) {
+      } catch (RuntimeException | Error e) {
         ownThreads.close();
         throw e;
       }

@@ -1,15 +1,15 @@
 package io.nodekeel.engine;
 
-import io.nodekeel.api.policy.Reason;
-import java.time.Instant;
+import static java.util.Objects.requireNonNull;
 
-/**
- * Something that the autoscaler did, refused or noticed.
- *
- * @param subject the id of the group, node or pod that the kind names
- * @param count how many nodes it concerns; 0 where that makes no sense
- */
-public record Decision(Instant time, Kind kind, String subject, int count, Reason reason) {
+import io.nodekeel.api.policy.Reason;
+import io.nodekeel.engine.internal.runtime.ForeignText;
+import java.time.Instant;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Something that the autoscaler did, refused or noticed. Immutable. */
+public final class Decision {
   /** Later releases may add kinds. */
   public enum Kind {
     /** A group is to get more nodes. */
@@ -44,13 +44,69 @@ public record Decision(Instant time, Kind kind, String subject, int count, Reaso
     FAILURE
   }
 
+  private final Instant time;
+  private final Kind kind;
+  private final String subject;
+  private final int count;
+  private final Reason reason;
+
+  /** The engine makes decisions; a host needs this only to test its listeners. */
+  public Decision(Instant time, Kind kind, String subject, int count, Reason reason) {
+    this.time = requireNonNull(time);
+    this.kind = requireNonNull(kind);
+    this.subject = requireNonNull(subject);
+    this.count = count;
+    this.reason = requireNonNull(reason);
+  }
+
+  /** When the pass that made it began, by the autoscaler's clock. */
+  public Instant time() {
+    return time;
+  }
+
+  public Kind kind() {
+    return kind;
+  }
+
+  /** The id of the group, node or pod that the kind names. */
+  public String subject() {
+    return subject;
+  }
+
+  /** How many nodes it concerns; 0 where that makes no sense. */
+  public int count() {
+    return count;
+  }
+
+  /** Its message may quote users and clouds as they wrote it, so escape it where you show it. */
+  public Reason reason() {
+    return reason;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Decision that
+        && time.equals(that.time)
+        && kind == that.kind
+        && subject.equals(that.subject)
+        && count == that.count
+        && reason.equals(that.reason);
+  }
+
+  @Override
+  public int hashCode() {
+    return Objects.hash(time, kind, subject, count, reason);
+  }
+
+  /** One line for a log, with control characters spelled out. The wording may change. */
   @Override
   public String toString() {
-    return kind
-        + " "
-        + subject
-        + (count > 1 ? " (" + count + " nodes)" : "")
-        + ": "
-        + reason.message();
+    return ForeignText.oneLine(
+        kind
+            + " "
+            + subject
+            + (count > 1 ? " (" + count + " nodes)" : "")
+            + ": "
+            + reason.message());
   }
 }

@@ -152,8 +152,9 @@ class AutoscalerTest {
         .containsExactly(
             tuple(Decision.Kind.GROW, "a"),
             tuple(Decision.Kind.POD_WAITS, "p1"),
-            tuple(Decision.Kind.NODE_STAYS, "a-1"));
-    verify(broken, times(3)).onDecision(any());
+            tuple(Decision.Kind.NODE_STAYS, "a-1"),
+            tuple(Decision.Kind.FAILURE, "listener"));
+    verify(broken, times(4)).onDecision(any());
   }
 
   @Test

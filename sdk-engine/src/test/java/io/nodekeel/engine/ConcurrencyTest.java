@@ -8,9 +8,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.util.concurrent.Uninterruptibles;
-import java.time.InstantSource;
-import java.time.ZoneOffset;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -109,7 +106,7 @@ class ConcurrencyTest {
 
     autoscaler.close();
 
-    assertThat(threads).hasSize(2);
+    assertThat(threads).hasSizeGreaterThan(1);
     for (Thread thread : threads) {
       thread.join();
     }
@@ -152,11 +149,6 @@ class ConcurrencyTest {
   }
 
   private Autoscaler.Builder builder() {
-    InstantSource time = () -> world.now;
-    return Autoscaler.builder()
-        .cluster(world.cluster)
-        .provider(() -> List.copyOf(world.groups))
-        .clock(time.withZone(ZoneOffset.UTC))
-        .listener(world.decisions::add);
+    return world.builderOnOwnThreads();
   }
 }

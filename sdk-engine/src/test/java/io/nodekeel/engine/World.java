@@ -1,6 +1,7 @@
 package io.nodekeel.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.google.common.collect.Comparators;
 import com.google.common.collect.Iterables;
@@ -13,6 +14,7 @@ import io.nodekeel.api.policy.Action;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.policy.ScalingPlan;
 import io.nodekeel.api.policy.ScalingPolicy;
+import io.nodekeel.api.provider.CloudProvider;
 import io.nodekeel.api.provider.StateStore;
 import java.time.Duration;
 import java.time.Instant;
@@ -24,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
+import java.util.function.BooleanSupplier;
 import java.util.function.UnaryOperator;
 
 /** The real autoscaler between a fake cloud and a fake cluster, on a clock that the test moves. */
@@ -39,6 +42,7 @@ final class World {
 
   volatile Instant now = START;
   StateStore store = StateStore.inMemory();
+  CloudProvider provider = () -> List.copyOf(groups);
   ScalingPolicy policy;
   volatile boolean leads = true;
   Executor executor = Runnable::run;
@@ -81,14 +85,17 @@ final class World {
   }
 
   Autoscaler.Builder builder() {
+    return builderOnOwnThreads().executor(executor);
+  }
+
+  Autoscaler.Builder builderOnOwnThreads() {
     InstantSource time = () -> now;
     Autoscaler.Builder builder =
         Autoscaler.builder()
             .cluster(cluster)
-            .provider(() -> List.copyOf(groups))
+            .provider(provider)
             .settings(Settings.of(settings))
             .clock(time.withZone(ZoneOffset.UTC))
-            .executor(executor)
             .stateStore(store)
             .leadership(() -> leads)
             .listener(decisions::add);
@@ -147,6 +154,24 @@ final class World {
     }
   }
 
+  /** For an autoscaler on real threads, whose calls end in their own time. */
+  void stepUntil(Autoscaler threaded, BooleanSupplier condition) {
+    await()
+        .atMost(Duration.ofSeconds(50))
+        .pollInterval(Duration.ofMillis(5))
+        .pollInSameThread()
+        .until(
+            () -> {
+              stepLater(threaded);
+              return condition.getAsBoolean();
+            });
+  }
+
+  void stepLater(Autoscaler threaded) {
+    now = now.plusSeconds(5);
+    threaded.step();
+  }
+
   PassResult runSeconds(long seconds) {
     return runFor(Duration.ofSeconds(seconds));
   }
@@ -157,6 +182,11 @@ final class World {
 
   List<Decision> decisions(Decision.Kind kind) {
     return decisions.stream().filter(decision -> decision.kind() == kind).toList();
+  }
+
+  /** Each failure as a log would show it. */
+  List<String> failures() {
+    return decisions(Decision.Kind.FAILURE).stream().map(Decision::toString).toList();
   }
 
   List<Reason.Code> codes(Decision.Kind kind) {

@@ -7,17 +7,14 @@ import io.nodekeel.api.policy.Action;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.policy.ScalingPlan;
 import io.nodekeel.engine.Autoscaler;
-import io.nodekeel.engine.AutoscalerListener;
 import io.nodekeel.engine.Decision;
 import io.nodekeel.engine.PassResult;
 import io.nodekeel.engine.Refusal;
 import io.nodekeel.engine.internal.guard.Guard;
 import io.nodekeel.engine.internal.runtime.Pass;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -25,11 +22,11 @@ import org.slf4j.LoggerFactory;
 final class Announcer {
   private static final Logger LOG = LoggerFactory.getLogger(Autoscaler.class);
 
-  private final List<AutoscalerListener> listeners;
+  private final Listeners listeners;
   private ScalingPlan lastPlan = ScalingPlan.EMPTY;
   private Set<String> lastRefusals = Set.of();
 
-  Announcer(List<AutoscalerListener> listeners) {
+  Announcer(Listeners listeners) {
     this.listeners = listeners;
   }
 
@@ -39,11 +36,11 @@ final class Announcer {
       case HALT, BACK_OFF, REFUSE, FAILURE -> LOG.warn("{}", decision);
       default -> LOG.info("{}", decision);
     }
-    tell(listener -> listener.onDecision(decision));
+    listeners.tell(decision);
   }
 
   void announcePass(PassResult result) {
-    tell(listener -> listener.onPass(result));
+    listeners.tell(result);
   }
 
   /** Tells the actions that the last plan lacked. Call it before {@link #announceChanges}. */
@@ -105,15 +102,5 @@ final class Announcer {
       return "withdraw " + withdraw.count() + " from " + withdraw.groupId();
     }
     return Ascii.toLowerCase(action.getClass().getSimpleName()) + " " + Guard.subject(action);
-  }
-
-  private void tell(Consumer<AutoscalerListener> news) {
-    for (AutoscalerListener listener : listeners) {
-      try {
-        news.accept(listener);
-      } catch (RuntimeException | LinkageError | AssertionError e) {
-        LOG.warn("Listener {} failed", listener.getClass().getName(), e);
-      }
-    }
   }
 }

@@ -21,10 +21,13 @@ import io.nodekeel.engine.internal.config.EngineSettings;
 import io.nodekeel.engine.internal.config.ProviderSource;
 import io.nodekeel.engine.internal.runtime.Call;
 import io.nodekeel.engine.internal.runtime.Calls;
+import io.nodekeel.engine.internal.runtime.ForeignText;
+import io.nodekeel.engine.internal.runtime.GuestThreads;
 import io.nodekeel.engine.internal.runtime.Pass;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.concurrent.Executor;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
@@ -38,6 +41,8 @@ public final class Engine implements AutoCloseable {
 
   /** A plan made before the cheapest group has answered would buy a dearer one. */
   private static final Duration PATIENCE_FOR_READINGS = Duration.ofSeconds(5);
+
+  private static final Duration PATIENCE_FOR_LISTENERS = Duration.ofSeconds(2);
 
   /** For each stage of closing. */
   private static final Duration PATIENCE_ON_CLOSE = Duration.ofSeconds(2);
@@ -57,6 +62,7 @@ public final class Engine implements AutoCloseable {
       ScalingPolicy policy,
       ProviderContext host,
       Fence fence,
+      GuestThreads guests,
       List<AutoscalerListener> listeners) {}
 
   private final ReentrantLock lock = new ReentrantLock();
@@ -65,6 +71,8 @@ public final class Engine implements AutoCloseable {
   private final boolean dryRun;
   private final Calls cloudCalls;
   private final Calls clusterCalls;
+  private final PolicyRunner policy;
+  private final Listeners listeners;
   private final Announcer announcer;
   private final Passes passes;
   private @Nullable Instant loopStartedAt;
@@ -78,10 +86,15 @@ public final class Engine implements AutoCloseable {
     dryRun = parts.settings().get(EngineSettings.DRY_RUN);
     Duration timeout = parts.settings().get(EngineSettings.CALL_TIMEOUT);
     UnaryOperator<String> redactor = parts.source().redactor(parts.host().settings());
-    cloudCalls = new Calls(parts.host().executor(), timeout, redactor, wakeLoop);
-    clusterCalls = new Calls(parts.host().executor(), timeout, redactor, wakeLoop);
-    announcer = new Announcer(parts.listeners());
-    passes = new Passes(parts, cloudCalls, clusterCalls, announcer);
+    Executor executor = parts.guests().observing(parts.host().executor());
+    cloudCalls = new Calls(executor, timeout, redactor, wakeLoop);
+    clusterCalls = new Calls(executor, timeout, redactor, wakeLoop);
+    policy =
+        new PolicyRunner(
+            parts.policy(), parts.guests(), parts.settings().get(EngineSettings.POLICY_TIMEOUT));
+    listeners = new Listeners(parts.listeners(), parts.guests(), timeout);
+    announcer = new Announcer(listeners);
+    passes = new Passes(parts, cloudCalls, clusterCalls, policy, announcer);
   }
 
   public PassResult preview() {
@@ -89,7 +102,9 @@ public final class Engine implements AutoCloseable {
   }
 
   public PassResult step() {
-    return forHost(!dryRun, pass -> run(pass, /* mayPutOff= */ false));
+    PassResult result = forHost(!dryRun, pass -> run(pass, /* mayPutOff= */ false));
+    listeners.awaitHeard(PATIENCE_FOR_LISTENERS);
+    return result;
   }
 
   public boolean isDryRun() {
@@ -123,13 +138,17 @@ public final class Engine implements AutoCloseable {
           || pass.isDue(loopStartedAt.plus(PATIENCE_FOR_READINGS))) {
         loopHasPlanned |= run(pass, /* mayPutOff= */ true).skipped().isEmpty();
       }
-    } catch (RuntimeException e) {
-      pass.announceFailure("engine", Reason.Code.OTHER, "A pass failed: " + e);
+    } catch (RuntimeException | Error e) {
+      pass.announceFailure(
+          "engine", Reason.Code.OTHER, "A pass failed: " + ForeignText.describe(e));
       throw e;
     }
   }
 
   private Result run(Pass pass, boolean mayPutOff) {
+    cloudCalls.inspect(pass);
+    clusterCalls.inspect(pass);
+    listeners.inspect(pass);
     Result result;
     if (dryRun) {
       result = passes.rehearse(pass, mayPutOff);
@@ -146,7 +165,7 @@ public final class Engine implements AutoCloseable {
   @Override
   public void close() {
     closed = true;
-    boolean locked = Uninterruptibles.tryLockUninterruptibly(lock, PATIENCE_ON_CLOSE);
+    boolean locked = awaitEndOfPass();
     try {
       Pass pass = newPass(/* mayAct= */ true);
       // A change that is cut off has an unknown outcome, so each gets a moment to finish.
@@ -156,7 +175,7 @@ public final class Engine implements AutoCloseable {
       if (locked) {
         passes.handOver(pass);
       } else {
-        LOG.warn("A pass is still running after close; a policy or listener is blocking it");
+        LOG.warn("A pass is still running after close; something blocks its thread");
       }
       awaitCalls(cloudCalls);
       if (parts.source().owned()) {
@@ -164,7 +183,7 @@ public final class Engine implements AutoCloseable {
             cloudCalls.start(pass.now(), () -> "closing the provider", this::closeProvider);
         awaitCalls(cloudCalls);
         if (closing.isDone() && closing.result().isEmpty()) {
-          LOG.warn("{}", closing.error().message());
+          pass.announceFailure("close", Reason.Code.CLOUD_ERROR, closing.error().message());
         }
       }
       awaitCalls(clusterCalls);
@@ -175,11 +194,27 @@ public final class Engine implements AutoCloseable {
             Reason.Code.TIMED_OUT,
             "A thread is still held by " + call + ", which ignores interrupts.");
       }
+      if (policy.holdsThread()) {
+        pass.announceFailure(
+            "close",
+            Reason.Code.TIMED_OUT,
+            "A thread is still held by the policy, which ignores interrupts.");
+      }
+      listeners.close(pass);
     } finally {
       if (locked) {
         lock.unlock();
       }
     }
+  }
+
+  /** Takes the lock, if need be by giving up on the policy, and says whether that worked. */
+  private boolean awaitEndOfPass() {
+    if (Uninterruptibles.tryLockUninterruptibly(lock, PATIENCE_ON_CLOSE)) {
+      return true;
+    }
+    policy.giveUp();
+    return Uninterruptibles.tryLockUninterruptibly(lock, PATIENCE_ON_CLOSE);
   }
 
   private boolean closeProvider() {
@@ -192,7 +227,9 @@ public final class Engine implements AutoCloseable {
   }
 
   private PassResult forHost(boolean mayAct, Function<Pass, Result> work) {
-    checkState(!lock.isHeldByCurrentThread(), "a listener or policy cannot run a pass");
+    checkState(
+        !lock.isHeldByCurrentThread() && !parts.guests().includeCurrent(),
+        "a listener or policy cannot run a pass");
     lock.lock();
     try {
       checkState(!closed, "the autoscaler is closed");

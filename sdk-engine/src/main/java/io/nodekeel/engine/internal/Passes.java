@@ -38,7 +38,12 @@ final class Passes {
   private final Journal journal;
   private final Planner planner;
 
-  Passes(Engine.Parts parts, Calls cloudCalls, Calls clusterCalls, Announcer announcer) {
+  Passes(
+      Engine.Parts parts,
+      Calls cloudCalls,
+      Calls clusterCalls,
+      PolicyRunner policy,
+      Announcer announcer) {
     this.announcer = announcer;
     cluster = parts.fence().around(parts.cluster());
     halts = new Halts(parts.settings());
@@ -55,7 +60,7 @@ final class Passes {
     tasks = new NodeTasks(cluster, clusterCalls, nodes, parts.settings());
     Timers timers = new Timers();
     journal = new Journal(parts.host().stateStore(), cloudCalls, List.of(timers, groups));
-    planner = new Planner(parts.policy(), timers);
+    planner = new Planner(policy, timers);
   }
 
   void setBrake(Brake brake) {

@@ -1,13 +1,11 @@
 package io.nodekeel.engine.internal;
 
-import static java.util.Objects.requireNonNull;
 
 import io.nodekeel.api.policy.ClusterSnapshot;
 import io.nodekeel.api.policy.Placement;
 import io.nodekeel.api.policy.PolicyContext;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.policy.ScalingPlan;
-import io.nodekeel.api.policy.ScalingPolicy;
 import io.nodekeel.engine.Autoscaler;
 import io.nodekeel.engine.Decision;
 import io.nodekeel.engine.internal.guard.Guard;
@@ -29,14 +27,14 @@ final class Planner {
   /** A large cluster changes all the time, and only pending pods make that urgent. */
   private static final Duration QUIET_INTERVAL = Duration.ofSeconds(10);
 
-  private final ScalingPolicy policy;
+  private final PolicyRunner policy;
   private final Timers timers;
   private Optional<Object> memory = Optional.empty();
   private @Nullable Result last;
   private Instant revisitAt = Instant.MIN;
   private Instant plannedAt = Instant.MIN;
 
-  Planner(ScalingPolicy policy, Timers timers) {
+  Planner(PolicyRunner policy, Timers timers) {
     this.policy = policy;
     this.timers = timers;
   }
@@ -61,22 +59,14 @@ final class Planner {
 
   /** Plans without remembering anything. */
   Result consult(Snapshot snapshot, Instant now) {
-    ScalingPlan plan;
-    try {
-      plan =
-          requireNonNull(
-              policy.plan(snapshot, new Context(snapshot, now, timers, memory)),
-              "the policy returned null");
-    } catch (RuntimeException | LinkageError | AssertionError | StackOverflowError e) {
-      if (!isFailing()) {
-        LOG.error("The policy failed", e);
+    PolicyRunner.Answer answer = policy.ask(snapshot, new Context(snapshot, now, timers, memory));
+    if (answer instanceof PolicyRunner.Failed failed) {
+      if (!isFailing() && failed.loggable() != null) {
+        LOG.error("The policy failed", failed.loggable());
       }
-      return Result.skipped(
-          snapshot,
-          Reason.of(
-              Reason.Code.POLICY_FAILED, "Nothing is scaled, because the policy failed: " + e));
+      return Result.skipped(snapshot, failed.reason());
     }
-    Guard.Review review = Guard.review(snapshot, plan);
+    Guard.Review review = ((PolicyRunner.Reviewed) answer).review();
     return new Result(snapshot, review.plan(), review.refusals(), Optional.empty(), Instant.MIN);
   }
 
@@ -86,7 +76,7 @@ final class Planner {
       if (!isFailing()) {
         pass.announce(Decision.Kind.FAILURE, "policy", 0, result.skipped().get());
       }
-      revisitAt = pass.now().plus(PAUSE_AFTER_FAILURE);
+      revisitAt = pass.now().plus(pauseAfter(result.skipped().get()));
     } else {
       ScalingPlan plan = result.plan();
       timers.keepOnly(plan.timers(), pass.now());
@@ -96,6 +86,13 @@ final class Planner {
     plannedAt = pass.now();
     pass.wakeAt(revisitAt);
     last = result;
+  }
+
+  /** The wait for a silent policy has used one timeout; other work gets at least as long. */
+  private Duration pauseAfter(Reason failure) {
+    return failure.code() == Reason.Code.TIMED_OUT
+        ? policy.timeout().multipliedBy(2)
+        : PAUSE_AFTER_FAILURE;
   }
 
   private boolean isFailing() {

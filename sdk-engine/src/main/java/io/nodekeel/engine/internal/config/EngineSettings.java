@@ -113,8 +113,13 @@ public final class EngineSettings {
           .withDefault("3m");
   public static final Setting<Duration> CALL_TIMEOUT =
       Setting.duration(
-              "call-timeout", "When a call to the cloud or the cluster is interrupted.", SECOND)
+              "call-timeout",
+              "When a call to the cloud, the cluster or a listener is interrupted.",
+              SECOND)
           .withDefault("1m");
+  public static final Setting<Duration> POLICY_TIMEOUT =
+      Setting.duration("policy-timeout", "How long a pass waits for the policy's plan.", SECOND)
+          .withDefault("30s");
 
   /** Every key but those of the provider. */
   public static final ImmutableList<Setting<?>> ALL =
@@ -142,7 +147,8 @@ public final class EngineSettings {
               REFRESH_INTERVAL,
               BUSY_REFRESH_INTERVAL,
               STALE_AFTER,
-              CALL_TIMEOUT)
+              CALL_TIMEOUT,
+              POLICY_TIMEOUT)
           .addAll(GroupSettings.DEFAULTS)
           .addAll(GroupSettings.PER_GROUP)
           .build();

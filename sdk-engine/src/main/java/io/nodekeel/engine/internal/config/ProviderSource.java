@@ -9,6 +9,7 @@ import io.nodekeel.api.provider.CloudProvider;
 import io.nodekeel.api.provider.CloudProviderFactory;
 import io.nodekeel.api.provider.ProviderCatalog;
 import io.nodekeel.api.provider.ProviderContext;
+import io.nodekeel.engine.internal.runtime.ForeignText;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -62,10 +63,11 @@ public record ProviderSource(
       return requireNonNull(maker.apply(context), "its factory returned null");
     } catch (ConfigException e) {
       throw e;
-    } catch (RuntimeException | LinkageError e) {
+    } catch (RuntimeException | Error e) {
       // The cause is left out because its message cannot be cleaned.
       throw new ConfigException(
-          "the provider cannot be created: " + redactor(context.settings()).apply(e.toString()));
+          "the provider cannot be created: "
+              + redactor(context.settings()).apply(ForeignText.describe(e)));
     }
   }
 

@@ -1,11 +1,11 @@
 package io.nodekeel.engine.internal.group;
 
-import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Comparators;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.provider.CloudError;
 import io.nodekeel.api.provider.GroupState;
+import io.nodekeel.api.provider.Instance;
 import io.nodekeel.api.provider.InstanceCache;
 import io.nodekeel.api.provider.NodeGroup;
 import io.nodekeel.engine.internal.config.EngineSettings;
@@ -13,6 +13,7 @@ import io.nodekeel.engine.internal.runtime.Call;
 import io.nodekeel.engine.internal.runtime.Pass;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -99,6 +100,7 @@ final class GroupReader {
     boolean withIntent = intentUnread;
     boolean advance = pass.mayAct();
     Instant now = pass.now();
+    List<Instance> checked = state == null ? List.of() : state.instances();
     InstanceCache.Listing listing = environment.cache().startListing();
     Call<Reading> call =
         environment
@@ -112,9 +114,12 @@ final class GroupReader {
                   } else if (advance) {
                     group.advance();
                   }
+                  GroupState latest = ProviderAnswers.read(group, groupId);
+                  if (!latest.instances().equals(checked)) {
+                    ProviderAnswers.checkDistinct(latest.instances());
+                  }
                   return new Reading(
-                      requireNonNull(group.refresh(), "the answer was null"),
-                      withIntent ? intents.leftBehind(now) : Optional.empty());
+                      latest, withIntent ? intents.leftBehind(now) : Optional.empty());
                 });
     attempt = new Attempt(call, listing, now);
   }

@@ -4,7 +4,6 @@ import static com.google.common.collect.ImmutableMap.toImmutableMap;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.config.ConfigException;
@@ -44,6 +43,9 @@ public final class ManagedGroups implements Journal.Keeper {
   /** How long a provider that breaks its contract may go on showing the state before our change. */
   private static final Duration LISTING_LAG = Duration.ofSeconds(30);
 
+  /** Calls on groups that have gone, beyond which new groups wait, lest each cost a thread. */
+  private static final int MOST_STRAY_CALLS = 16;
+
   /** An instance in a managed group. */
   public record Member(ManagedGroup group, Instance instance) {}
 
@@ -53,6 +55,12 @@ public final class ManagedGroups implements Journal.Keeper {
   private final Duration retryInterval;
   private final Map<String, GroupHistory> histories = new TreeMap<>();
   private final Map<String, ManagedGroup> groups = new LinkedHashMap<>();
+
+  /** For each group that the last listing lacked, one of its instances and its id. */
+  private final Map<String, String> formerGroups = new TreeMap<>();
+
+  private boolean renamingReported;
+  private boolean newGroupsWait;
   private @Nullable Call<ImmutableMap<String, NodeGroup>> discovery;
   private @Nullable Set<String> knownIds;
   private @Nullable CloudError discoveryError;
@@ -189,10 +197,7 @@ public final class ManagedGroups implements Journal.Keeper {
       discovery =
           environment
               .calls()
-              .start(
-                  pass.now(),
-                  () -> "listing node groups",
-                  () -> Maps.uniqueIndex(provider.nodeGroups(), NodeGroup::id));
+              .start(pass.now(), () -> "listing node groups", () -> ProviderAnswers.list(provider));
     }
     Call<ImmutableMap<String, NodeGroup>> call = discovery;
     if (call == null || !call.poll(pass)) {
@@ -216,11 +221,12 @@ public final class ManagedGroups implements Journal.Keeper {
   }
 
   private void adopt(ImmutableMap<String, NodeGroup> found, Pass pass) {
-    if (!found.keySet().equals(knownIds)) {
+    reportRenaming(pass);
+    if (newGroupsWait || !found.keySet().equals(knownIds)) {
       knownIds = found.keySet();
       histories.keySet().retainAll(knownIds);
       List.copyOf(Sets.difference(groups.keySet(), knownIds)).forEach(this::retire);
-      found.forEach(this::manageIfOptedIn);
+      manageNew(found, pass);
       try {
         GroupSettings.validateIds(environment.settings(), found.keySet());
       } catch (ConfigException e) {
@@ -228,6 +234,36 @@ public final class ManagedGroups implements Journal.Keeper {
       }
     }
     groups.forEach((id, group) -> group.replaceHandle(requireNonNull(found.get(id))));
+  }
+
+  private void manageNew(Map<String, NodeGroup> found, Pass pass) {
+    boolean waited = newGroupsWait;
+    newGroupsWait = environment.calls().runningCount() - groups.size() > MOST_STRAY_CALLS;
+    if (!newGroupsWait) {
+      found.forEach(this::manageIfOptedIn);
+    } else if (!waited) {
+      pass.announceFailure(
+          SUBJECT,
+          Reason.Code.TIMED_OUT,
+          "New groups are not managed until the calls to those that have gone come back.");
+    }
+  }
+
+  /** A group under a new id has lost its settings, its timeouts and its backoff. */
+  private void reportRenaming(Pass pass) {
+    renamingReported &= !formerGroups.isEmpty();
+    formerGroups.forEach(
+        (providerId, formerId) -> {
+          String id = memberOf(providerId).map(member -> member.group().id()).orElse(formerId);
+          if (!id.equals(formerId) && !renamingReported) {
+            renamingReported = true;
+            pass.announceFailure(
+                SUBJECT,
+                Reason.Code.CLOUD_ERROR,
+                "Group " + formerId + " came back as " + id + "; a group's id must not change.");
+          }
+        });
+    formerGroups.clear();
   }
 
   private void manageIfOptedIn(String groupId, NodeGroup handle) {
@@ -243,7 +279,9 @@ public final class ManagedGroups implements Journal.Keeper {
   private void retire(String groupId) {
     ManagedGroup group = requireNonNull(groups.remove(groupId));
     group.retire();
-
+    environment.cache().group(groupId).stream()
+        .flatMap(contents -> contents.instances().stream().limit(1))
+        .forEach(instance -> formerGroups.put(instance.providerId(), groupId));
     environment.cache().forget(groupId);
   }
 

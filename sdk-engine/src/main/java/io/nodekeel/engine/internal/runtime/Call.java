@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.nodekeel.api.provider.CloudError;
 import io.nodekeel.api.provider.CloudException;
 import java.io.IOException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -18,15 +19,20 @@ import org.jspecify.annotations.Nullable;
  * @param <T> its result
  */
 public final class Call<T> {
+  /** How long an interrupted call may take to come back. */
+  private static final Duration GRACE = Duration.ofSeconds(10);
+
   private final Calls owner;
   private final Supplier<String> description;
   private final Callable<T> task;
   private final Instant deadline;
   private @Nullable Thread runner;
   private @Nullable T value;
-  private @Nullable Throwable failure;
+  private @Nullable CloudError failure;
   private boolean done;
   private boolean timedOut;
+  private @Nullable Instant interruptedAt;
+  private boolean reportedHeld;
 
   /** False until its starter has let go; a call that ends before that needs no further pass. */
   private boolean detached;
@@ -41,6 +47,7 @@ public final class Call<T> {
   /** Whether it has ended. Interrupts it if it is overdue. */
   public boolean poll(Pass pass) {
     if (!isDone() && !hasTimedOut() && pass.isDue(deadline)) {
+      interruptedAt = pass.now();
       interrupt();
     }
     return isDone();
@@ -65,15 +72,7 @@ public final class Call<T> {
       return new CloudError(
           CloudError.Kind.TRANSIENT, description.get() + " got no answer within call-timeout");
     }
-    if (failure instanceof CloudException cloud) {
-      return new CloudError(cloud.error().kind(), owner.redact(cloud.error().message()));
-    }
-    String cause =
-        failure instanceof IOException && failure.getMessage() != null
-            ? failure.getMessage()
-            : String.valueOf(failure);
-    return new CloudError(
-        CloudError.Kind.TRANSIENT, description.get() + " failed: " + owner.redact(cause));
+    return requireNonNull(failure, "the call has not failed");
   }
 
   @Override
@@ -98,6 +97,15 @@ public final class Call<T> {
     finish(result, thrown);
   }
 
+  /** True once, when it has ignored its interrupt for some time. */
+  boolean isNewlyHeld(Pass pass) {
+    if (poll(pass) || reportedHeld || interruptedAt == null) {
+      return false;
+    }
+    reportedHeld = pass.isDue(interruptedAt.plus(GRACE));
+    return reportedHeld;
+  }
+
   synchronized void detach() {
     detached = true;
   }
@@ -118,6 +126,7 @@ public final class Call<T> {
   }
 
   void finish(@Nullable T result, @Nullable Throwable thrown) {
+    CloudError error = thrown == null ? null : classify(thrown);
     boolean wake;
     synchronized (this) {
       if (timedOut) {
@@ -126,10 +135,27 @@ public final class Call<T> {
       }
       runner = null;
       value = result;
-      failure = thrown;
+      failure = error;
       done = true;
       wake = detached;
     }
     owner.ended(this, wake);
+  }
+
+  private CloudError classify(Throwable thrown) {
+    if (thrown instanceof CloudException cloud) {
+      return new CloudError(cloud.error().kind(), owner.clean(cloud.error().message()));
+    }
+    return new CloudError(
+        CloudError.Kind.TRANSIENT, description.get() + " failed: " + owner.clean(cause(thrown)));
+  }
+
+  private static String cause(Throwable thrown) {
+    String described = ForeignText.describe(thrown);
+    String prefix = thrown.getClass().getName() + ": ";
+    // Our own I/O failures are worded for people; the class would add nothing.
+    return thrown instanceof IOException && described.startsWith(prefix)
+        ? described.substring(prefix.length())
+        : described;
   }
 }

@@ -1,13 +1,13 @@
 package io.nodekeel.engine.internal.runtime;
 
+import io.nodekeel.api.policy.Reason;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Executor;
-import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
@@ -19,7 +19,7 @@ public final class Calls {
   private final Duration timeout;
   private final UnaryOperator<String> redactor;
   private final Runnable wakeLoop;
-  private final Set<Call<?>> running = new HashSet<>();
+  private final Set<Call<?>> running = new LinkedHashSet<>();
   private long endedCount;
 
   public Calls(
@@ -38,7 +38,7 @@ public final class Calls {
     }
     try {
       executor.execute(call::run);
-    } catch (RejectedExecutionException e) {
+    } catch (RuntimeException | OutOfMemoryError e) {
       call.finish(null, e);
     }
     call.detach();
@@ -72,6 +72,20 @@ public final class Calls {
     }
   }
 
+  /** Interrupts overdue calls, even those that nobody awaits, and reports any that ignore it. */
+  public void inspect(Pass pass) {
+    for (Call<?> call : stillRunning()) {
+      if (call.isNewlyHeld(pass)) {
+        pass.announceFailure(
+            "call",
+            Reason.Code.TIMED_OUT,
+            "A thread is held by "
+                + call
+                + ", which outlasts call-timeout and ignores interrupts.");
+      }
+    }
+  }
+
   public void interruptAll() {
     stillRunning().forEach(Call::interrupt);
   }
@@ -80,8 +94,9 @@ public final class Calls {
     return List.copyOf(running);
   }
 
-  String redact(String text) {
-    return redactor.apply(text);
+  /** Without secrets, and of a length that logs and stored state can take. */
+  String clean(String message) {
+    return ForeignText.shortened(redactor.apply(message));
   }
 
   void ended(Call<?> call, boolean wake) {

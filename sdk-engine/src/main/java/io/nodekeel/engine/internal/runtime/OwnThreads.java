@@ -13,7 +13,7 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadFactory;
 import org.slf4j.LoggerFactory;
 
-/** The threads that an autoscaler makes when the host lends none. */
+/** The threads that an autoscaler makes itself. A pool has none until it is used. */
 public final class OwnThreads implements AutoCloseable {
   private static final Duration PATIENCE = Duration.ofSeconds(1);
 
@@ -21,9 +21,12 @@ public final class OwnThreads implements AutoCloseable {
 
   /** Grows as needed; the engine bounds the calls that it has in flight. */
   public Executor executor() {
-    ExecutorService pool = Executors.newCachedThreadPool(daemons("nodekeel-call-%d"));
-    pools.add(pool);
-    return pool;
+    return growingPool("nodekeel-call-%d");
+  }
+
+  /** For the policy and the listeners, each of which has one task at most. */
+  public GuestThreads guests() {
+    return new GuestThreads(growingPool("nodekeel-guest-%d"));
   }
 
   public ScheduledExecutorService scheduler() {
@@ -41,6 +44,12 @@ public final class OwnThreads implements AutoCloseable {
         .allMatch(pool -> Uninterruptibles.awaitTerminationUninterruptibly(pool, PATIENCE))) {
       LoggerFactory.getLogger(OwnThreads.class).warn("A daemon thread is still busy after close");
     }
+  }
+
+  private Executor growingPool(String nameFormat) {
+    ExecutorService pool = Executors.newCachedThreadPool(daemons(nameFormat));
+    pools.add(pool);
+    return pool;
   }
 
   private static ThreadFactory daemons(String nameFormat) {
