@@ -16,7 +16,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Jobs over time, and the node groups that could run them. Immutable. */
+/**
+ * Jobs over time, and the node groups that could run them. Immutable and thread-safe.
+ *
+ * <p>Its files are a stored format: later releases may add optional columns, and go on reading the
+ * present ones. A file is read whole or refused; no row is dropped or guessed at.
+ */
 public final class Workload {
   final ImmutableList<Job> jobs;
   final ImmutableList<GroupSpec> groups;
@@ -33,10 +38,14 @@ public final class Workload {
   /**
    * Reads a {@code jobs.csv} and a {@code groups.csv}.
    *
-   * @throws InputException if either cannot be used
+   * @throws InputException if either cannot be read, is malformed or is beyond a limit, or if they
+   *     spell a GPU model differently
    */
   public static Workload read(Path jobsFile, Path groupsFile) {
-    return new Workload(JobsFile.read(jobsFile), GroupsFile.read(groupsFile), List.of(), List.of());
+    JobsFile.Reading jobs = JobsFile.readWithModels(jobsFile);
+    List<GroupSpec> groups = GroupsFile.read(groupsFile);
+    jobs.checkModels(groups);
+    return new Workload(jobs.jobs(), groups, List.of(), List.of());
   }
 
   /** A made-up day with gangs, shared GPUs and a stockout. Later releases may change it. */
@@ -52,11 +61,12 @@ public final class Workload {
   /**
    * A copy with the limits of a {@code queues.csv}. A queue that only the jobs name has none.
    *
-   * @throws InputException if the file cannot be used
+   * @throws InputException if the file cannot be used, or a job names one of its queues in another
+   *     letter case
    */
   public Workload withQueues(Path queuesFile) {
     Map<String, Queue> all =
-        new LinkedHashMap<>(Maps.uniqueIndex(QueuesFile.read(queuesFile), Queue::name));
+        new LinkedHashMap<>(Maps.uniqueIndex(QueuesFile.readFor(queuesFile, jobs), Queue::name));
     jobs.stream()
         .map(Job::queue)
         .filter(name -> !name.isEmpty())
@@ -64,10 +74,12 @@ public final class Workload {
     return new Workload(jobs, groups, List.copyOf(all.values()), outages);
   }
 
+  /** The number of jobs, where a gang is one. */
   public int jobCount() {
     return jobs.size();
   }
 
+  /** The number of replicas of all jobs. */
   public int podCount() {
     return jobs.stream().mapToInt(Job::replicas).sum();
   }

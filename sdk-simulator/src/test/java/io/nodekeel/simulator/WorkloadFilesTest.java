@@ -1,6 +1,7 @@
 package io.nodekeel.simulator;
 
 import static java.nio.charset.StandardCharsets.UTF_16;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -20,14 +21,17 @@ import io.nodekeel.simulator.internal.workload.Job;
 import io.nodekeel.simulator.internal.workload.JobsFile;
 import io.nodekeel.simulator.internal.workload.QueuesFile;
 import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.OptionalDouble;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -121,7 +125,11 @@ class WorkloadFilesTest {
         JOBS.replace("12000", "1.2E+04").replace("2048", "2048.0").replace("true", "TRUE"),
         "Jobs of the week,,\n\n" + JOBS.replace("\nbig", "\n\n,,,\nbig"),
         JOBS.replace(",", " , ").replace("cpu_milli", "CPU Milli"),
-        JOBS.replace("\n", ",note\n"));
+        JOBS.replace("\n", ",note\n"),
+        JOBS.replace("true\n", "true,\n"),
+        "\"note, or\nremark\"," + JOBS.replace("\ns", "\n,s").replace("\nb", "\n,b"),
+        "\"Week 12\" jobs\n" + JOBS,
+        JOBS.replace("T4|A10", "\"T4, A10\"").replace("1024", "1.024E+003"));
   }
 
   @ParameterizedTest
@@ -155,7 +163,12 @@ class WorkloadFilesTest {
       a,,0,60,1,12.000,1,1,,true    # 4:6: cpu_milli '12.000': the point could mark thousands or decimals
       a,,0,60,1,1,4Gi,1,,true       # 4:7: memory_mib '4Gi': expected a number
       a,,0,60,1,1,1,1,,maybe        # 4:10: movable 'maybe': expected true or false
-      a,,0,60,1,1,1,1               # 4:10: movable: a value is needed
+      a,,0,60,1,1,1,1               # 4:9: the row ends before the column gpu_models
+      a,,0,60,1,1,1,1,,             # 4:10: movable: a value is needed
+      a,,0,60,1,1,1,Infinity,,true  # 4:8: gpus 'Infinity': expected a number
+      a,,0,1e999,1,1,1,1,,true      # 4:4: duration_s '1e999': must be at most
+      a,,0,1e999999999,1,1,1,1,,no  # 4:4: duration_s '1e999999999': expected a number
+      Total,,5,150,5,13000,,,,true  # 4:1: this row adds up those above it
       a,,0,60,1,1,1,0,5,,true       # 4:11: the row has more values than the header
       small,,0,60,1,1,1,1,,true     # 4:1: name 'small': line 2 has the same name
       "a,,0,60,1,1,1,1,,true        # 4:1: a quoted value in this row is not closed
@@ -223,6 +236,113 @@ class WorkloadFilesTest {
         GROUP_HEADER.replace(',', ';') + "\ng;1;1;0;;9;0;3;1;3,600",
         "2:10: boot_s '3,600': the comma could mark");
     assertRefused(GroupsFile::read, GROUP_HEADER + "\n", " there is no group");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '#',
+      textBlock =
+          """
+      taints # g,1,1,0,,9,0,3,1,1,a:NoExecute b:NoExecute     # a key or value cannot hold a space
+      taints # g,1,1,0,,9,0,3,1,1,a=1:NoExecute|a=2:NoExecute # taint a is given twice
+      labels # g,1,1,0,,9,0,3,1,1,a=1|a=2                     # label a is given twice
+      labels # g,1,1,0,,9,0,3,1,1,nodekeel.io/node-group=h    # another column sets
+      note   # g,1,1,1,T4|L4,9,0,3,1,1                        # a group has one model
+      note   # g,1,1,1.5,T4,9,0,3,1,1                         # expected a whole number
+      note   # g,1,1,0,,9,0,3,-1,1                            # must be at least 0
+      note   # g,1,1,0,,9,0,3,$2,1                            # without a unit or currency sign
+      note   # g,1,1,0,,9,0,3,2,5,60,                         # more values than the header
+      """)
+  void aGroupThatCouldBeMisreadIsRefused(String column, String row, String cause)
+      throws IOException {
+    Path file = write(GROUP_HEADER + "," + column + "\n" + row);
+
+    assertThatThrownBy(() -> GroupsFile.read(file))
+        .hasMessageStartingWith(file + ":2:")
+        .hasMessageContaining(cause);
+  }
+
+  @Test
+  void aRowOfTotalsOrAFootnoteIsNotAQueue() throws IOException {
+    String queues = "name,parent,gpus\na,,1\nb,,2\n";
+    assertRefused(QueuesFile::read, queues + "Total,,3", "4:1: this row adds up");
+    assertRefused(QueuesFile::read, queues + "Exported on Monday", "4:3: the row ends before");
+
+    assertThat(QueuesFile.read(write(queues + "total,,4"))).hasSize(3);
+    assertThat(QueuesFile.read(write(queues.replace(",,", ",total,") + "total,,3"))).hasSize(3);
+  }
+
+  @Test
+  void aNameThatTwoFilesSpellDifferentlyIsRefused() throws IOException {
+    Path jobs = Files.writeString(folder.resolve("jobs.csv"), JOBS);
+    Path groups = folder.resolve("groups.csv");
+
+    Files.writeString(groups, GROUP_HEADER + "\ng,1,1,1,t4,9,0,3,1,1");
+    assertThatThrownBy(() -> Workload.read(jobs, groups))
+        .hasMessageStartingWith(jobs + ":2:9: gpu_models 'T4|A10': the groups have 't4', not 'T4'");
+
+    Files.writeString(groups, GROUP_HEADER + "\ng,1,1,1,T4,9,0,3,1,1");
+    Workload workload = Workload.read(jobs, groups);
+    assertRefused(
+        workload::withQueues, "name,gpus\nQ,4", "2:1: name 'Q': job big has the queue 'q'");
+    assertThat(workload.withQueues(write("name,gpus\nQ,4\nq,8")).queues).hasSize(2);
+  }
+
+  @Test
+  void aTolerationThatCouldBeMisreadIsRefused() throws IOException {
+    String start = JOB_HEADER + ",tolerations\na,,0,1,1,1,1,1,,no,";
+    assertRefused(JobsFile::read, start + "a b", "2:11: tolerations 'a b': a key or value cannot");
+    assertRefused(JobsFile::read, start + "*=b", "2:11: tolerations '*=b': a toleration is");
+  }
+
+  @Test
+  void aFileOrRowBeyondItsLimitIsRefused() throws IOException {
+    Path huge = folder.resolve("huge.csv");
+    try (RandomAccessFile sparse = new RandomAccessFile(huge.toFile(), "rw")) {
+      sparse.setLength((64 << 20) + 1);
+    }
+    assertThatThrownBy(() -> JobsFile.read(huge)).hasMessageEndingWith("larger than 64 MiB");
+    assertRefused(JobsFile::read, "\n".repeat(4_000_001), " the file has more than 4000000 lines");
+    assertRefused(
+        JobsFile::read, "\n".repeat(50) + JOBS, "1:1: there is no header in the first 50");
+    assertRefused(
+        JobsFile::read, JOBS + "x".repeat(1_200_000), "4:1: the row is longer than 1 MiB");
+    assertThat(QueuesFile.read(write("name,gpus,note\na,1," + "x".repeat((1 << 20) - 4))))
+        .hasSize(1);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '#',
+      textBlock =
+          """
+      jobs   # 11    # j%d,,0,1,100000,1,1,0,,no    # 12:5:    # 1000000 pods at most
+      jobs   # 1     # j%d,,0,1,100001,1,1,0,,no    # 2:5:     # at most 100000
+      jobs   # 1     # j%d,,0,1,1,1,1,4097,,no      # 2:8:     # at most 4096
+      jobs   # 1     # j%d,,0,1,1,2e9,1,0,,no       # 2:6:     # at most 1073741824
+      jobs   # 1     # j%0512d,,0,1,1,1,1,0,,no     # 2:1:     # 512 characters at most
+      groups # 1     # g%d,1,1,4097,,9,0,3,1,1      # 2:4:     # at most 4096
+      groups # 1     # g%d,1,1,0,,9,0,1000001,1,1   # 2:8:     # at most 1000000
+      groups # 3     # g%d,1,1,0,,9,50000,50000,1,1 # 4:7:     # 100000 nodes at most
+      groups # 10001 # g%d,1,1,0,,9,0,3,1,1         # 10002:1: # 10000 groups at most
+      queues # 10000 # q%d,,1                       # 10002:1: # 10000 queues at most
+      queues # 100   # q%d,q%d,1                    # 102:2:   # more than 100 deep
+      """)
+  void aCountBeyondItsLimitIsRefusedWhereItIsPassed(
+      String kind, int rows, String row, String place, String cause) throws IOException {
+    Map<String, String> headers =
+        Map.of("jobs", JOB_HEADER, "groups", GROUP_HEADER, "queues", "name,parent,gpus\nq0,,");
+    Map<String, Consumer<Path>> readers =
+        Map.of("jobs", JobsFile::read, "groups", GroupsFile::read, "queues", QueuesFile::read);
+    Path file =
+        write(
+            IntStream.rangeClosed(1, rows)
+                .mapToObj(i -> String.format(Locale.ROOT, row, i, i - 1))
+                .collect(joining("\n", headers.get(kind) + "\n", "")));
+
+    assertThatThrownBy(() -> readers.get(kind).accept(file))
+        .hasMessageStartingWith(file + ":" + place)
+        .hasMessageEndingWith(cause);
   }
 
   @Test

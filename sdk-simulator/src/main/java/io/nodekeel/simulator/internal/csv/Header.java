@@ -2,7 +2,6 @@ package io.nodekeel.simulator.internal.csv;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
-import com.google.common.base.Splitter;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -13,24 +12,28 @@ import java.util.regex.Pattern;
  *
  * @param line counted from 1
  * @param offset where in the text it starts
+ * @param names up to the last that is not empty
+ * @param width how many cells it has
  */
-record Header(int line, int offset, char delimiter, List<String> names) {
-  private static final int LINES_SEARCHED = 50;
-  private static final Pattern LINE = Pattern.compile("([^\\r\\n]*)(\\r\\n|\\r|\\n|$)");
+record Header(int line, int offset, char delimiter, List<String> names, int width) {
+  static final int LINES_SEARCHED = 50;
 
-  /** The early line, split in whichever way, that names the most of the known columns. */
+  private static final Pattern LINE = Pattern.compile("[^\\r\\n]*+(\\r\\n|\\r|\\n|\\z)");
+
+  /** A quote after an invisible character is text to the parser. */
+  private static final CharMatcher PADDING = Cells.BLANK.or(CharMatcher.is('"'));
+
+  private static final CharMatcher WORD_BREAK = Cells.BLANK.or(CharMatcher.anyOf("-_"));
+
+  /** The early row, split in whichever way, that names the most of the known columns. */
   static Header find(String text, Set<String> known) {
-    Header best = new Header(1, 0, ',', List.of());
+    Header best = new Header(1, 0, ',', List.of(), 0);
     Matcher lines = LINE.matcher(text);
-    for (int line = 1; line <= LINES_SEARCHED && lines.find(); line++) {
+    for (int line = 1;
+        line <= LINES_SEARCHED && lines.find() && lines.start() < RowReader.MAX_ROW_LENGTH;
+        line++) {
       for (char delimiter : new char[] {',', ';', '\t'}) {
-        List<String> names =
-            Splitter.on(delimiter)
-                .splitToStream(
-                    Cells.BLANK.or(CharMatcher.is(delimiter)).trimTrailingFrom(lines.group(1)))
-                .map(Header::normalize)
-                .toList();
-        Header candidate = new Header(line, lines.start(), delimiter, names);
+        Header candidate = at(text, line, lines.start(), delimiter);
         if (candidate.matches(known) > best.matches(known)) {
           best = candidate;
         }
@@ -39,15 +42,27 @@ record Header(int line, int offset, char delimiter, List<String> names) {
     return best;
   }
 
+  private static Header at(String text, int line, int offset, char delimiter) {
+    List<String> cells;
+    try {
+      cells = new RowReader(text, offset, delimiter).next().orElse(List.of());
+    } catch (IllegalArgumentException notSplitThisWay) {
+      cells = List.of();
+    }
+    int named = cells.size();
+    while (named > 0 && cells.get(named - 1).isEmpty()) {
+      named--;
+    }
+    List<String> names = cells.stream().limit(named).map(Header::normalize).toList();
+    return new Header(line, offset, delimiter, names, cells.size());
+  }
+
   /** {@code "CPU milli"} and {@code cpu-milli} both mean {@code cpu_milli}. */
-  static String normalize(String name) {
-    CharMatcher padding = Cells.BLANK.or(CharMatcher.is('"'));
-    return Cells.BLANK
-        .or(CharMatcher.anyOf("-_"))
-        .collapseFrom(Ascii.toLowerCase(padding.trimFrom(name)), '_');
+  private static String normalize(String name) {
+    return WORD_BREAK.collapseFrom(Ascii.toLowerCase(PADDING.trimFrom(name)), '_');
   }
 
   private long matches(Set<String> known) {
-    return names.stream().distinct().filter(known::contains).count();
+    return names.stream().filter(known::contains).distinct().count();
   }
 }

@@ -14,11 +14,14 @@ import java.util.regex.Pattern;
  */
 final class NumberStyle {
   private static final Pattern PLAIN =
-      Pattern.compile("[+-]?(\\d{1,30}([.,]\\d{0,30})?|[.,]\\d{1,30})([eE][+-]?\\d{1,2})?");
+      Pattern.compile("[+-]?(\\d{1,30}([.,]\\d{0,30})?|[.,]\\d{1,30})([eE][+-]?\\d{1,3})?");
   private static final Pattern AMBIGUOUS = Pattern.compile("[+-]?[1-9]\\d{0,2}[.,]\\d{3}");
   private static final Pattern GROUPED =
       Pattern.compile(
           "[+-]?[1-9]\\d{0,2}([., '\u2019\u00A0\u202F])\\d{3}(\\1\\d{3}){0,8}((?!\\1)[.,]\\d{1,30})?");
+
+  /** What spreadsheets write in some languages. */
+  private static final char MINUS_SIGN = '\u2212';
 
   private final char delimiter;
   private boolean decimalPoint;
@@ -26,6 +29,10 @@ final class NumberStyle {
 
   NumberStyle(char delimiter) {
     this.delimiter = delimiter;
+  }
+
+  static boolean isNumber(String cell) {
+    return PLAIN.matcher(cell).matches();
   }
 
   /** Notes what a cell of a numeric column shows about the decimal mark. */
@@ -49,7 +56,8 @@ final class NumberStyle {
    *
    * @param whole whether the column holds whole numbers, in which three decimals are unlikely
    */
-  BigDecimal parse(String cell, boolean whole) {
+  BigDecimal parse(String typed, boolean whole) {
+    String cell = typed.replace(MINUS_SIGN, '-');
     if (AMBIGUOUS.matcher(cell).matches()) {
       boolean thousands = marksThousands(cell, whole);
       return new BigDecimal(CharMatcher.anyOf(".,").replaceFrom(cell, thousands ? "" : "."));
@@ -58,7 +66,8 @@ final class NumberStyle {
       return new BigDecimal(cell.replace(',', '.'));
     }
     Matcher grouped = GROUPED.matcher(cell);
-    checkArgument(grouped.matches(), "expected a number");
+    checkArgument(
+        grouped.matches(), "expected a number of ordinary size, without a unit or currency sign");
     return new BigDecimal(cell.replace(grouped.group(1), "").replace(',', '.'));
   }
 

@@ -4,18 +4,14 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Sets;
 import io.nodekeel.api.config.Spelling;
 import io.nodekeel.simulator.InputException;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import org.apache.commons.csv.CSVFormat;
-import org.apache.commons.csv.CSVParser;
-import org.apache.commons.csv.CSVRecord;
 
 /**
  * A CSV file with a header. The delimiter may be a comma, semicolon or tab; the names may have any
@@ -26,17 +22,22 @@ public final class Table {
   private static final int MOST_SLIPS = 2;
 
   private final Path file;
+  private final Columns columns;
   private final String text;
   private final Header header;
   private final Map<String, Integer> positions = new HashMap<>();
   private final NumberStyle numbers;
 
+  /** The lines of the rows that have a cell such as "Total". */
+  private final Set<Long> labelledAsTotals = new HashSet<>();
+
   private Table(Path file, Columns columns) {
     this.file = file;
+    this.columns = columns;
     text = TextFile.read(file);
     header = Header.find(text, columns.known());
     numbers = new NumberStyle(header.delimiter());
-    findColumns(columns);
+    findColumns();
   }
 
   /**
@@ -47,8 +48,8 @@ public final class Table {
   public static <T> ImmutableList<T> read(
       Path file, Columns columns, Function<TableRow, T> convert) {
     Table table = new Table(file, columns);
-    table.forEachRow(
-        row -> columns.numeric().forEach(column -> table.numbers.learnFrom(row.text(column))));
+    table.forEachRow(table::survey);
+    table.refuseTotals();
     ImmutableList.Builder<T> converted = ImmutableList.builder();
     table.forEachRow(row -> converted.add(convert.apply(row)));
     return converted.build();
@@ -67,13 +68,15 @@ public final class Table {
     return new InputException(file + ":" + line + ":" + (position + 1) + ": " + cause);
   }
 
-  private void findColumns(Columns columns) {
+  private void findColumns() {
     List<String> names = header.names();
     if (names.isEmpty()) {
       throw problem(
           1,
           0,
-          (text.isBlank() ? "the file is empty" : "there is no header")
+          (text.isBlank()
+                  ? "the file is empty"
+                  : "there is no header in the first " + Header.LINES_SEARCHED + " lines")
               + "; expected the columns "
               + String.join(",", columns.required()));
     }
@@ -87,7 +90,9 @@ public final class Table {
         }
       } else if (missing.size() <= MOST_SLIPS && Spelling.nearMiss(name, absent).isPresent()) {
         throw problem(
-            header.line(), i, "unknown column '" + name + "'" + Spelling.suggestion(name, absent));
+            header.line(),
+            i,
+            "unknown column '" + TableRow.shown(name) + "'" + Spelling.suggestion(name, absent));
       }
     }
     if (!missing.isEmpty()) {
@@ -95,33 +100,64 @@ public final class Table {
     }
   }
 
-  private void forEachRow(Consumer<TableRow> action) {
-    CSVFormat format =
-        CSVFormat.DEFAULT
-            .builder()
-            .setDelimiter(header.delimiter())
-            .setIgnoreEmptyLines(false)
-            .setIgnoreSurroundingSpaces(true)
-            .get();
-    long line = header.line();
-    try (CSVParser parser = CSVParser.parse(text.substring(header.offset()), format)) {
-      for (CSVRecord record : parser) {
-        List<String> cells = record.stream().map(Cells.BLANK::trimFrom).toList();
-        if (record.getRecordNumber() > 1 && !cells.stream().allMatch(String::isEmpty)) {
-          checkWidth(cells, line);
-          action.accept(new TableRow(this, line, cells));
-        }
-        line = header.line() + parser.getCurrentLineNumber();
-      }
-    } catch (IOException | UncheckedIOException e) {
-      throw problem(
-          line, 0, "a quoted value in this row is not closed, or has text after its closing quote");
+  private void survey(TableRow row) {
+    columns.numeric().forEach(column -> numbers.learnFrom(row.text(column)));
+    if (row.hasCell(Totals::isLabel)) {
+      labelledAsTotals.add(row.line());
     }
   }
 
-  private void checkWidth(List<String> cells, long line) {
-    for (int i = header.names().size(); i < cells.size(); i++) {
-      if (!cells.get(i).isEmpty()) {
+  /** A label that other rows repeat is a name, such as that of the root of a tree of queues. */
+  private void refuseTotals() {
+    if (labelledAsTotals.size() != 1) {
+      return;
+    }
+    Totals totals = new Totals(columns.numeric());
+    forEachRow(
+        row -> {
+          if (labelledAsTotals.contains(row.line()) && totals.areIn(row)) {
+            throw problem(row.line(), 0, "this row adds up those above it; delete it");
+          }
+          totals.add(row);
+        });
+  }
+
+  private void forEachRow(Consumer<TableRow> action) {
+    RowReader rows = new RowReader(text, header.offset(), header.delimiter());
+    while (true) {
+      long line = header.line() + rows.linesRead();
+      List<String> cells;
+      try {
+        cells = rows.next().orElse(null);
+      } catch (IllegalArgumentException e) {
+        throw problem(line, 0, String.valueOf(e.getMessage()));
+      }
+      if (cells == null) {
+        return;
+      } else if (line > header.line() && !cells.stream().allMatch(String::isEmpty)) {
+        checkLongEnough(cells, line);
+        checkShortEnough(cells, line);
+        action.accept(new TableRow(this, line, cells));
+      }
+    }
+  }
+
+  /** A footnote, or a file that was cut off, must not pass for a row of empty cells. */
+  private void checkLongEnough(List<String> cells, long line) {
+    for (String column : columns.required()) {
+      if (positionOf(column) >= cells.size()) {
+        throw problem(
+            line,
+            positionOf(column),
+            "the row ends before the column " + column + "; complete it or delete it");
+      }
+    }
+  }
+
+  private void checkShortEnough(List<String> cells, long line) {
+    int named = header.names().size();
+    for (int i = named; i < cells.size(); i++) {
+      if (!cells.get(i).isEmpty() || (i == header.width() && mayHaveSpilled(cells, named - 1))) {
         throw problem(
             line,
             i,
@@ -130,5 +166,15 @@ public final class Table {
                 + "'");
       }
     }
+  }
+
+  /**
+   * An unquoted decimal comma moves the rest of its row along. If the last column is one of notes,
+   * the only signs are a number there and an empty cell too many.
+   */
+  private boolean mayHaveSpilled(List<String> cells, int last) {
+    return header.delimiter() == ','
+        && !positions.containsValue(last)
+        && NumberStyle.isNumber(cells.get(last));
   }
 }

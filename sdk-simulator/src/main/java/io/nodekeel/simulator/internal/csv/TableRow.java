@@ -8,12 +8,18 @@ import com.google.common.base.Splitter;
 import io.nodekeel.simulator.InputException;
 import java.math.BigDecimal;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
 
 /** One row of a {@link Table}. Every error names its file, line and column. */
 public final class TableRow {
+  /** A bar, or what people type in its place. No label, taint or toleration holds one. */
+  public static final CharMatcher LIST_SEPARATOR = CharMatcher.anyOf("|,;\r\n");
+
   private static final int LONGEST_QUOTE = 60;
-  private static final Splitter LIST = Splitter.on('|').trimResults().omitEmptyStrings();
+  private static final Splitter LIST =
+      Splitter.on(LIST_SEPARATOR).trimResults(Cells.BLANK).omitEmptyStrings();
 
   private final Table table;
   private final long line;
@@ -51,7 +57,7 @@ public final class TableRow {
     }
   }
 
-  /** Items joined by {@code |}; none if the cell is empty. */
+  /** Items joined by a {@link #LIST_SEPARATOR}; none if the cell is empty. */
   public <T> List<T> list(String column, Function<String, T> parser) {
     return has(column)
         ? value(column, cell -> LIST.splitToStream(cell).map(parser).toList())
@@ -84,13 +90,33 @@ public final class TableRow {
   }
 
   public InputException problem(String column, String cause) {
-    String shown =
-        CharMatcher.javaIsoControl()
-            .replaceFrom(Ascii.truncate(text(column), LONGEST_QUOTE, "..."), ' ');
+    String shown = shown(text(column));
     return table.problem(
         line,
         table.positionOf(column),
-        column + (shown.isEmpty() ? "" : " '" + shown + "'") + ": " + cause);
+        column
+            + (shown.isEmpty() ? "" : " '" + shown + "'")
+            + ": "
+            + CharMatcher.javaIsoControl().replaceFrom(cause, ' '));
+  }
+
+  boolean hasCell(Predicate<String> test) {
+    return cells.stream().anyMatch(test);
+  }
+
+  /** Empty unless the cell can be read as a number. */
+  Optional<BigDecimal> numberIfAny(String column) {
+    try {
+      return Optional.of(table.numbers().parse(text(column), false));
+    } catch (IllegalArgumentException reportedOnConversion) {
+      return Optional.empty();
+    }
+  }
+
+  /** Text from the file, made fit for one line of a message. */
+  static String shown(String text) {
+    return CharMatcher.javaIsoControl()
+        .replaceFrom(Ascii.truncate(text, LONGEST_QUOTE, "..."), ' ');
   }
 
   private static BigDecimal within(BigDecimal number, long min, long max) {

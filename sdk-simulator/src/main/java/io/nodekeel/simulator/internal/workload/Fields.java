@@ -14,24 +14,11 @@ import java.util.Map;
 
 /** The kinds of value that several workload files have. */
 final class Fields {
-  /** Over 250,000 cores, and 1 PiB: far above any machine, and far below overflow in sums. */
-  static final long MAX_AMOUNT = 1L << 30;
-
-  private static final long MAX_SECONDS = Duration.ofDays(3650).toSeconds();
-
   private Fields() {}
 
   /** The row's name, which must differ from those in {@code firstLines}, and joins them. */
   static String uniqueName(TableRow row, Map<String, Long> firstLines) {
-    String name =
-        row.value(
-            "name",
-            cell -> {
-              checkArgument(
-                  CharMatcher.javaIsoControl().matchesNoneOf(cell),
-                  "a name cannot hold line breaks or control characters");
-              return cell;
-            });
+    String name = row.value("name", Fields::name);
     Long first = firstLines.putIfAbsent(name, row.line());
     if (first != null) {
       throw row.problem("name", "line " + first + " has the same name");
@@ -39,10 +26,28 @@ final class Fields {
     return name;
   }
 
+  static String name(String text) {
+    checkArgument(
+        CharMatcher.javaIsoControl().matchesNoneOf(text),
+        "a name cannot hold line breaks or control characters");
+    checkArgument(
+        text.length() <= Limits.NAME_LENGTH,
+        "a name may have %s characters at most",
+        Limits.NAME_LENGTH);
+    return text;
+  }
+
+  /** Checks a key or value of a taint or toleration. A mark in it shows that two ran together. */
+  static void checkWord(String text) {
+    checkArgument(
+        CharMatcher.whitespace().or(CharMatcher.anyOf(":=")).matchesNoneOf(text),
+        "a key or value cannot hold a space, : or =; join several with |");
+  }
+
   /** Seconds, to the millisecond. */
   static Duration seconds(TableRow row, String column) {
     return Duration.ofMillis(
-        row.decimal(column, MAX_SECONDS)
+        row.decimal(column, Limits.SECONDS)
             .movePointRight(3)
             .setScale(0, RoundingMode.HALF_UP)
             .longValueExact());
@@ -50,7 +55,7 @@ final class Fields {
 
   static Resources resources(TableRow row) {
     return Resources.ofMib(
-        row.whole("cpu_milli", 0, MAX_AMOUNT), row.whole("memory_mib", 0, MAX_AMOUNT));
+        row.whole("cpu_milli", 0, Limits.AMOUNT), row.whole("memory_mib", 0, Limits.AMOUNT));
   }
 
   /** {@code key=value|key=value}. */

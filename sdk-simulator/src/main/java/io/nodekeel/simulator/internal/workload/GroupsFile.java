@@ -16,17 +16,15 @@ import io.nodekeel.simulator.internal.csv.TableRow;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalDouble;
 import java.util.Set;
+import java.util.function.BiConsumer;
 
 /** Reads {@code groups.csv}. */
 public final class GroupsFile {
-  private static final int MAX_NODES = 1_000_000;
-  private static final int MAX_PODS = 1_000_000;
-  private static final int MAX_GPUS = 4096;
-
   static final Columns COLUMNS =
       new Columns(
           List.of(
@@ -52,21 +50,16 @@ public final class GroupsFile {
               "boot_s",
               "gpu_memory_mib"));
 
+  private final Map<String, Long> names = new HashMap<>();
+  private final List<TableRow> unpriced = new ArrayList<>();
+  private int startingNodes;
+
   private GroupsFile() {}
 
   public static ImmutableList<GroupSpec> read(Path file) {
-    Map<String, Long> names = new HashMap<>();
-    List<TableRow> unpriced = new ArrayList<>();
-    ImmutableList<GroupSpec> groups =
-        Table.read(
-            file,
-            COLUMNS,
-            row -> {
-              if (!row.has("price_per_hour")) {
-                unpriced.add(row);
-              }
-              return group(Fields.uniqueName(row, names), row);
-            });
+    GroupsFile reader = new GroupsFile();
+    ImmutableList<GroupSpec> groups = Table.read(file, COLUMNS, reader::group);
+    List<TableRow> unpriced = reader.unpriced;
     if (!unpriced.isEmpty() && unpriced.size() < groups.size()) {
       throw unpriced
           .get(0)
@@ -80,17 +73,23 @@ public final class GroupsFile {
     return groups;
   }
 
-  private static GroupSpec group(String name, TableRow row) {
+  private GroupSpec group(TableRow row) {
+    String name = Fields.uniqueName(row, names);
+    if (names.size() > Limits.GROUPS) {
+      throw row.problem("name", "there may be " + Limits.GROUPS + " groups at most");
+    }
     NodeShape shape = shape(name, row);
-    int min = (int) row.whole("min", 0, MAX_NODES);
-    int max = (int) row.whole("max", 0, MAX_NODES);
+    int min = (int) row.whole("min", 0, Limits.GROUP_SIZE);
+    int max = (int) row.whole("max", 0, Limits.GROUP_SIZE);
     if (min > max) {
       throw row.problem("min", "it is above max, " + max);
     }
-    OptionalDouble price =
-        row.has("price_per_hour")
-            ? OptionalDouble.of(row.decimal("price_per_hour", Fields.MAX_AMOUNT).doubleValue())
-            : OptionalDouble.empty();
+    startingNodes += min;
+    if (startingNodes > Limits.STARTING_NODES) {
+      throw row.problem(
+          "min", "the minimums may add up to " + Limits.STARTING_NODES + " nodes at most");
+    }
+    OptionalDouble price = price(row);
     CapacityType type =
         row.has("capacity_type")
             ? row.value("capacity_type", GroupsFile::capacityType)
@@ -98,22 +97,59 @@ public final class GroupsFile {
     return new GroupSpec(name, shape, min, max, price, Fields.seconds(row, "boot_s"), type);
   }
 
+  private OptionalDouble price(TableRow row) {
+    if (!row.has("price_per_hour")) {
+      unpriced.add(row);
+      return OptionalDouble.empty();
+    }
+    return OptionalDouble.of(row.decimal("price_per_hour", Limits.AMOUNT).doubleValue());
+  }
+
   private static NodeShape shape(String name, TableRow row) {
-    NodeShape.Builder shape =
-        NodeShape.builder(Fields.resources(row))
-            .gpus((int) row.whole("gpus", 0, MAX_GPUS))
-            .maxPods((int) row.whole("max_pods", 1, MAX_PODS))
-            .gpuMemoryMib(
-                row.has("gpu_memory_mib") ? row.whole("gpu_memory_mib", 0, Fields.MAX_AMOUNT) : 0)
-            .labels(Fields.labels(row, "labels"))
-            .label(NodeLabels.NODE_GROUP, name)
-            .taints(row.list("taints", GroupsFile::taint));
-    return (row.has("gpu_model") ? shape.label(NodeLabels.GPU_MODEL, row.text("gpu_model")) : shape)
+    return NodeShape.builder(Fields.resources(row))
+        .gpus((int) row.whole("gpus", 0, Limits.GPUS))
+        .maxPods((int) row.whole("max_pods", 1, Limits.PODS))
+        .gpuMemoryMib(row.has("gpu_memory_mib") ? row.whole("gpu_memory_mib", 0, Limits.AMOUNT) : 0)
+        .labels(labels(name, row))
+        .taints(taints(row))
         .build();
+  }
+
+  private static Map<String, String> labels(String name, TableRow row) {
+    Map<String, String> labels = Fields.labels(row, "labels");
+    BiConsumer<String, String> add =
+        (key, value) -> {
+          String given = labels.put(key, value);
+          if (given != null && !given.equals(value)) {
+            throw row.problem("labels", "another column sets " + key + " to '" + value + "'");
+          }
+        };
+    add.accept(NodeLabels.NODE_GROUP, name);
+    if (row.has("gpu_model")) {
+      add.accept(NodeLabels.GPU_MODEL, row.value("gpu_model", GroupsFile::model));
+    }
+    return labels;
+  }
+
+  private static String model(String text) {
+    checkArgument(TableRow.LIST_SEPARATOR.matchesNoneOf(text), "a group has one model");
+    return Fields.name(text);
+  }
+
+  private static List<Taint> taints(TableRow row) {
+    List<Taint> taints = row.list("taints", GroupsFile::taint);
+    Set<Map.Entry<String, Taint.Effect>> seen = new HashSet<>();
+    for (Taint taint : taints) {
+      if (!seen.add(Map.entry(taint.key(), taint.effect()))) {
+        throw row.problem("taints", "taint " + taint.key() + " is given twice");
+      }
+    }
+    return taints;
   }
 
   private static Taint taint(String text) {
     Taint taint = Taint.parse(text);
+    List.of(taint.key(), taint.value()).forEach(Fields::checkWord);
     checkArgument(
         !taint.key().equals(Taint.OWN_KEY), "%s is the autoscaler's own taint", Taint.OWN_KEY);
     return taint;

@@ -20,16 +20,15 @@ import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 
 /** Reads {@code jobs.csv}. */
 public final class JobsFile {
-  private static final int MAX_REPLICAS = 100_000;
-  private static final int MAX_PODS = 1_000_000;
-  private static final int MAX_GPUS = 4096;
-
   static final Columns COLUMNS =
       new Columns(
           List.of(
@@ -44,22 +43,51 @@ public final class JobsFile {
               "gpu_models",
               "movable"),
           List.of("priority", "preemptible", "node_selector", "tolerations", "spot", "colocated"),
-          Set.of("submit_s", "duration_s", "replicas", "cpu_milli", "memory_mib", "gpus"));
+          Set.of(
+              "submit_s", "duration_s", "replicas", "cpu_milli", "memory_mib", "gpus", "priority"));
 
   private final Map<String, Long> names = new HashMap<>();
   private final Interner<PodShape> shapes = Interners.newStrongInterner();
+  private final Map<String, TableRow> modelRows = new LinkedHashMap<>();
   private int pods;
+
+  /** The jobs of a file, and the first row that names each GPU model. */
+  public record Reading(ImmutableList<Job> jobs, Map<String, TableRow> models) {
+    /** Refuses a model that these groups spell differently, as its jobs would not get them. */
+    public void checkModels(List<GroupSpec> groups) {
+      Names offered =
+          new Names(
+              groups.stream()
+                  .map(group -> group.shape().labels().get(NodeLabels.GPU_MODEL))
+                  .filter(Objects::nonNull)
+                  .toList());
+      models.forEach(
+          (model, row) -> {
+            Optional<String> other = offered.otherSpellingOf(model);
+            if (other.isPresent()) {
+              throw row.problem(
+                  "gpu_models",
+                  "the groups have '" + other.get() + "', not '" + model + "'; spell them alike");
+            }
+          });
+    }
+  }
 
   private JobsFile() {}
 
   public static ImmutableList<Job> read(Path file) {
-    return Table.read(file, COLUMNS, new JobsFile()::job);
+    return readWithModels(file).jobs();
+  }
+
+  public static Reading readWithModels(Path file) {
+    JobsFile reader = new JobsFile();
+    return new Reading(Table.read(file, COLUMNS, reader::job), reader.modelRows);
   }
 
   private Job job(TableRow row) {
     return new Job(
         Fields.uniqueName(row, names),
-        row.text("queue"),
+        row.has("queue") ? row.value("queue", Fields::name) : "",
         Fields.seconds(row, "submit_s"),
         Fields.seconds(row, "duration_s"),
         replicas(row),
@@ -75,16 +103,16 @@ public final class JobsFile {
   }
 
   private int replicas(TableRow row) {
-    int replicas = (int) row.whole("replicas", 1, MAX_REPLICAS);
+    int replicas = (int) row.whole("replicas", 1, Limits.REPLICAS);
     pods += replicas;
-    if (pods > MAX_PODS) {
-      throw row.problem("replicas", "a workload may have " + MAX_PODS + " pods at most");
+    if (pods > Limits.PODS) {
+      throw row.problem("replicas", "a workload may have " + Limits.PODS + " pods at most");
     }
     return replicas;
   }
 
   private static GpuRequest gpus(TableRow row) {
-    BigDecimal gpus = row.decimal("gpus", MAX_GPUS).stripTrailingZeros();
+    BigDecimal gpus = row.decimal("gpus", Limits.GPUS).stripTrailingZeros();
     if (gpus.scale() <= 0) {
       return GpuRequest.whole(gpus.intValueExact());
     } else if (gpus.compareTo(BigDecimal.ONE) > 0) {
@@ -93,9 +121,10 @@ public final class JobsFile {
     return row.value("gpus", cell -> GpuRequest.fraction(gpus.doubleValue()));
   }
 
-  private static NodeSelector selector(TableRow row) {
+  private NodeSelector selector(TableRow row) {
     List<LabelRequirement> requirements = new ArrayList<>();
-    List<String> models = row.list("gpu_models", model -> model);
+    List<String> models = row.list("gpu_models", Fields::name);
+    models.forEach(model -> modelRows.putIfAbsent(model, row));
     if (!models.isEmpty()) {
       requirements.add(LabelRequirement.in(NodeLabels.GPU_MODEL, models.toArray(String[]::new)));
     }
@@ -109,7 +138,9 @@ public final class JobsFile {
     List<String> parts = Splitter.on(':').limit(2).trimResults().splitToList(text);
     List<String> pair = Splitter.on('=').limit(2).trimResults().splitToList(parts.get(0));
     checkArgument(
-        !pair.get(0).isEmpty(), "a toleration is written key, key=value or key=value:Effect");
+        !pair.get(0).isEmpty() && !(pair.get(0).equals("*") && pair.size() == 2),
+        "a toleration is written *, key, key=value or key=value:Effect");
+    pair.forEach(Fields::checkWord);
     Toleration toleration =
         pair.size() == 2
             ? Toleration.equal(pair.get(0), pair.get(1))

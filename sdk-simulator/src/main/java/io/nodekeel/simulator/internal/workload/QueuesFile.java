@@ -30,6 +30,11 @@ public final class QueuesFile {
   private QueuesFile() {}
 
   public static ImmutableList<Queue> read(Path file) {
+    return readFor(file, List.of());
+  }
+
+  /** Also refuses a queue that these jobs spell differently, as they would escape its limits. */
+  public static ImmutableList<Queue> readFor(Path file, List<Job> jobs) {
     Map<String, Long> names = new HashMap<>();
     Map<String, TableRow> rows = new LinkedHashMap<>();
     ImmutableList<Queue> queues =
@@ -39,6 +44,9 @@ public final class QueuesFile {
             row -> {
               String name = Fields.uniqueName(row, names);
               rows.put(name, row);
+              if (rows.size() > Limits.QUEUES) {
+                throw row.problem("name", "there may be " + Limits.QUEUES + " queues at most");
+              }
               Queue queue =
                   Queue.named(name)
                       .withLimit(
@@ -49,7 +57,8 @@ public final class QueuesFile {
                       .withNonPreemptibleLimit(Quota.ofGpus(limit(row, "non_preemptible_gpus")));
               return row.has("parent") ? queue.withParent(row.text("parent")) : queue;
             });
-    checkParents(rows);
+    rows.values().forEach(row -> checkAncestors(row, rows));
+    checkSpelling(jobs, rows);
     return queues;
   }
 
@@ -59,22 +68,32 @@ public final class QueuesFile {
         : Double.POSITIVE_INFINITY;
   }
 
-  private static void checkParents(Map<String, TableRow> rows) {
-    Set<TableRow> rooted = new HashSet<>();
-    for (TableRow start : rows.values()) {
-      Set<TableRow> path = new HashSet<>();
-      for (TableRow row = start; row.has("parent") && !rooted.contains(row); ) {
-        TableRow parent = rows.get(row.text("parent"));
-        if (parent == null) {
-          throw row.problem(
-              "parent",
-              "there is no such queue" + Spelling.suggestion(row.text("parent"), rows.keySet()));
-        } else if (!path.add(row)) {
-          throw row.problem("parent", "the queue is its own ancestor");
-        }
-        row = parent;
+  private static void checkAncestors(TableRow start, Map<String, TableRow> rows) {
+    Set<TableRow> path = new HashSet<>();
+    for (TableRow row = start; row.has("parent"); ) {
+      TableRow parent = rows.get(row.text("parent"));
+      if (parent == null) {
+        throw row.problem(
+            "parent",
+            "there is no such queue" + Spelling.suggestion(row.text("parent"), rows.keySet()));
+      } else if (!path.add(row)) {
+        throw row.problem("parent", "the queue is its own ancestor");
+      } else if (path.size() >= Limits.QUEUE_DEPTH) {
+        throw start.problem(
+            "parent", "queues are nested more than " + Limits.QUEUE_DEPTH + " deep");
       }
-      rooted.addAll(path);
+      row = parent;
+    }
+  }
+
+  private static void checkSpelling(List<Job> jobs, Map<String, TableRow> rows) {
+    Names declared = new Names(rows.keySet());
+    for (Job job : jobs) {
+      TableRow row = declared.otherSpellingOf(job.queue()).map(rows::get).orElse(null);
+      if (row != null) {
+        throw row.problem(
+            "name", "job " + job.name() + " has the queue '" + job.queue() + "'; spell them alike");
+      }
     }
   }
 }

@@ -12,6 +12,7 @@ import io.nodekeel.api.cluster.NodeLabels;
 import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.cluster.Taint;
+import io.nodekeel.simulator.internal.csv.TableRow;
 import io.nodekeel.simulator.internal.csv.TableWriter;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -45,7 +46,7 @@ public final class WorkloadWriter {
    * Writes a {@code jobs.csv}.
    *
    * @throws IllegalArgumentException if a job asks for GPU memory or for shares of several devices,
-   *     or an item of a list holds a {@code |}
+   *     or an item of a list holds a bar, comma or semicolon
    */
   public static void writeJobs(Iterable<JobRow> rows, Appendable out) throws IOException {
     TableWriter table = new TableWriter(out, JobsFile.COLUMNS.all());
@@ -75,7 +76,7 @@ public final class WorkloadWriter {
   /**
    * Writes a {@code groups.csv}, without the autoscaler's own taint.
    *
-   * @throws IllegalArgumentException if a label or taint holds a {@code |}
+   * @throws IllegalArgumentException if a label or taint holds a bar, comma or semicolon
    */
   public static void writeGroups(Iterable<GroupSpec> groups, Appendable out) throws IOException {
     TableWriter table = new TableWriter(out, GroupsFile.COLUMNS.all());
@@ -123,7 +124,10 @@ public final class WorkloadWriter {
         value instanceof Map.Entry<?, ?> label
             ? label.getKey() + "=" + label.getValue()
             : value.toString();
-    checkArgument(!text.contains("|"), "'%s' cannot be written in a list, as it holds a |", text);
+    checkArgument(
+        TableRow.LIST_SEPARATOR.matchesNoneOf(text),
+        "'%s' cannot be written in a list, as it holds a separator",
+        text);
     return text;
   }
 }

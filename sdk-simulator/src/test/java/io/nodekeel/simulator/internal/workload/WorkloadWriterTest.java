@@ -132,7 +132,7 @@ class WorkloadWriterTest {
                 resources(),
                 Arbitraries.integers().between(1, 4096).list().ofSize(3),
                 labels(),
-                names(),
+                words(),
                 taints.list().ofMaxSize(3))
             .as(
                 (size, counts, labels, model, list) ->

@@ -1,0 +1,39 @@
+package io.nodekeel.simulator.internal.workload;
+
+import com.google.common.base.CharMatcher;
+import java.text.Normalizer;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * The names that one file uses, to check another's against. A name may be missing from the other
+ * file, so one that is only typed differently there would pass in silence.
+ */
+final class Names {
+  private static final CharMatcher STRAY = CharMatcher.anyOf(" .");
+
+  private final Set<String> exact = new HashSet<>();
+  private final Map<String, String> byFolded = new HashMap<>();
+
+  Names(Iterable<String> names) {
+    for (String name : names) {
+      if (exact.add(name)) {
+        byFolded.putIfAbsent(fold(name), name);
+      }
+    }
+  }
+
+  /** Unless this name is one of them, the one that differs only in case, width or a stray stop. */
+  Optional<String> otherSpellingOf(String name) {
+    return exact.contains(name) ? Optional.empty() : Optional.ofNullable(byFolded.get(fold(name)));
+  }
+
+  private static String fold(String name) {
+    return STRAY.trimFrom(
+        Normalizer.normalize(name, Normalizer.Form.NFKC).toLowerCase(Locale.ROOT));
+  }
+}
