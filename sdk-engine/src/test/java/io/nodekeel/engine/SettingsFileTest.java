@@ -11,6 +11,7 @@ import io.nodekeel.api.config.Setting;
 import io.nodekeel.api.config.Settings;
 import java.io.IOException;
 import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -31,6 +32,8 @@ class SettingsFileTest {
       strings = {
         "policy: classic\nlimits:\n  max-nodes: 5\n",
         "\uFEFF# comment\r\n---\r\npolicy: 'classic'\r\nlimits.max-nodes: 5\r\n",
+        "POLICY:\tclassic\t# why\n\t\n\nLimits:\n  max-nodes: 5.0\t\n",
+        "limits: {<<: {max-nodes: 4}, max-nodes: 5}\npolicy: !!str classic",
         "{\n\t\"policy\":\t\"classic\",\n\t\"limits\": {\"max-nodes\":5}\n}"
       })
   void readsYamlAndJson(String text) throws IOException {
@@ -72,6 +75,8 @@ class SettingsFileTest {
       strings = {
         "token: \"hunter2\n",
         "token: *hunter2\n",
+        "token: !hunter2\n",
+        "token: \"\\Uhunter2x\"\n",
         "token: hunter2: x\n",
         "token: !hunter2!x y\n",
         "{\"token\": \"hunter2\" \"a\"}"
@@ -94,6 +99,55 @@ class SettingsFileTest {
             .collect(joining("", "k0: &k0 {x: 1}\n", "")),
         "counting aliases");
     assertProblem("#".repeat(2 << 20), "1 MiB at most");
+    assertProblem(
+        "a: &a " + "x".repeat(60_000) + "\nb: [" + "*a,".repeat(99) + "]", "4 MiB of text");
+    assertProblem("a: " + "x".repeat(65_537), ":1:4: a value may have 65536 characters");
+    assertProblem("k".repeat(513) + ": 1", ":1:1: a key may have 512 characters");
+    assertProblem("a: [" + "1,".repeat(20_000) + "]", "more than 20000 values");
+    assertProblem(
+        "a: &a "
+            + "{a: ".repeat(20)
+            + "1"
+            + "}".repeat(20)
+            + "\nb: "
+            + "{b: ".repeat(20)
+            + "*a"
+            + "}".repeat(20),
+        "nested more than 32 deep, counting aliases");
+  }
+
+  @Test
+  void manyGroupsMayShareAnAnchor() throws IOException {
+    String text =
+        IntStream.range(1, 200)
+            .mapToObj(i -> "g" + i + ": *first\n")
+            .collect(joining("", "g0: &first {policy: classic}\n", ""));
+
+    assertThat(read(text.getBytes(UTF_8)).section("g199").get(POLICY)).isEqualTo("classic");
+  }
+
+  @Test
+  void whatCouldBeMisreadIsRefused() {
+    assertProblem("a: {b: 1}\na: {c: 2}", ":2:1: setting 'a' is already given at");
+    assertProblem("policy: !env POLICY", ":1:9: tags are not supported");
+    assertProblem("policy:\n- a\n-\n", ":3:2: this item of the list has no value");
+    assertProblem("limits.max-nodes: 1.000", "; leave thousands unmarked");
+    for (String number : List.of("1.5", ".inf", ".nan", "1e999999999", "[5, 0]")) {
+      assertProblem("limits.max-nodes: " + number, ":1:1: setting 'limits.max-nodes' must be");
+    }
+  }
+
+  @Test
+  void whatWasPastedInIsNamed() {
+    assertProblem("// note\n{\"policy\": 1,\n\"a\": 2}", "a comment starts with #");
+    assertProblem("a:\u00A0b\npolicy: c", "no-break space");
+    assertProblem("limits:\n  a: 1\n\u00A0\u00A0b: 2", ":3:1: this key has a no-break space");
+  }
+
+  @Test
+  void anotherEncodingIsRefusedAtItsLine() {
+    assertThatThrownBy(() -> read("a: 1\n# caf\u00e9\n".getBytes(StandardCharsets.ISO_8859_1)))
+        .hasMessageEndingWith(":2: this is not UTF-8 text; save the file as UTF-8");
   }
 
   @Test

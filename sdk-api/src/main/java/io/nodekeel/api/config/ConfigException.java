@@ -4,10 +4,12 @@ package io.nodekeel.api.config;
 public final class ConfigException extends RuntimeException {
   private static final long serialVersionUID = 1;
 
+  /** The message is shown to the user as it is, and may have several lines. */
   public ConfigException(String message) {
     super(message);
   }
 
+  /** The cause may be logged, so it must not quote a secret either. */
   public ConfigException(String message, Throwable cause) {
     super(message, cause);
   }

@@ -29,7 +29,9 @@ final class DurationText {
       return Duration.ZERO;
     }
     Duration value =
-        text.startsWith("P") ? Duration.parse(text) : sumOfParts(Ascii.toLowerCase(text));
+        text.startsWith("P") || text.startsWith("p")
+            ? Duration.parse(text)
+            : sumOfParts(Ascii.toLowerCase(text));
     checkArgument(value.compareTo(LONGEST) <= 0);
     return value;
   }

@@ -11,7 +11,11 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The declaration of one configuration key. Immutable.
+ * The declaration of one configuration key. Immutable, and thread-safe if its parser is.
+ *
+ * <p>A parser gets the value without surrounding white space. If it refuses a number with a decimal
+ * comma, or a whole number with a point, it is asked again with {@code 0.75} for {@code 0,75} and
+ * {@code 12} for {@code 12.0}; but never for one such as {@code 1,500}, which has two meanings.
  *
  * @param <T> the type of its value
  */
@@ -52,6 +56,7 @@ public final class Setting<T> {
     return new Setting<>(key, expected, parser, description, null, false);
   }
 
+  /** Any text. */
   public static Setting<String> text(String key, String description) {
     return of(key, description, "text", Function.identity());
   }
@@ -61,6 +66,7 @@ public final class Setting<T> {
     return new Setting<>(key, "text", Function.identity(), description, null, true);
   }
 
+  /** {@code true} or {@code false}, in any letter case. */
   public static Setting<Boolean> flag(String key, String description) {
     return of(key, description, "true or false", Setting::parseFlag);
   }
@@ -95,7 +101,12 @@ public final class Setting<T> {
         });
   }
 
-  /** A copy with a default, written as a user would write it. */
+  /**
+   * A copy with a default, written as a user would write it.
+   *
+   * @throws IllegalArgumentException if the parser refuses it
+   * @throws IllegalStateException if this is a secret
+   */
   public Setting<T> withDefault(String text) {
     checkState(!secret, "secret setting %s cannot have a default", key);
     checkArgument(parse(text).isPresent(), "the default of %s must be %s", key, expected);
@@ -107,18 +118,22 @@ public final class Setting<T> {
     return new Setting<>(prefix + key, expected, parser, description, defaultText, secret);
   }
 
+  /** As declared, with any prefix of {@link #under}. */
   public String key() {
     return key;
   }
 
+  /** A sentence for the user. */
   public String description() {
     return description;
   }
 
+  /** The default as a user would write it; empty if there is none. */
   public Optional<String> defaultText() {
     return Optional.ofNullable(defaultText);
   }
 
+  /** Whether whoever shows settings must hide its value. */
   public boolean isSecret() {
     return secret;
   }

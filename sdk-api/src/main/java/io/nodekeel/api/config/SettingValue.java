@@ -11,14 +11,31 @@ import java.util.Optional;
  * @param section the sections that were cut from the front of the key, for messages
  * @param origin where it was written
  * @param fromEnvironment whether the key is spelled with underscores for dots and hyphens alike
+ * @param isList whether the text is items that were joined with commas
  */
 record SettingValue(
-    String key, String text, String section, String origin, boolean fromEnvironment) {
+    String key,
+    String text,
+    String section,
+    String origin,
+    boolean fromEnvironment,
+    boolean isList) {
   private static final CharMatcher PUNCTUATION =
       CharMatcher.inRange('a', 'z')
           .or(CharMatcher.inRange('0', '9'))
           .or(CharMatcher.is('*'))
           .negate();
+
+  /** Empty if the value does not suit the setting. */
+  <T> Optional<T> readAs(Setting<T> setting) {
+    return setting
+        .parse(text)
+        .or(
+            () ->
+                isList
+                    ? Optional.empty()
+                    : TypedNumbers.respell(text.strip()).flatMap(setting::parse));
+  }
 
   boolean isFor(String declaredKey) {
     return spell(key).equals(spell(declaredKey)) || wildcardName(declaredKey).isPresent();
@@ -43,7 +60,7 @@ record SettingValue(
 
   SettingValue within(String prefix) {
     return new SettingValue(
-        key.substring(prefix.length()), text, section + prefix, origin, fromEnvironment);
+        key.substring(prefix.length()), text, section + prefix, origin, fromEnvironment, isList);
   }
 
   /** A key as this value's source would write it. Keeps the length. */

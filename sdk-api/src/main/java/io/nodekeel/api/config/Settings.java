@@ -1,7 +1,6 @@
 package io.nodekeel.api.config;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
-import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableList;
@@ -19,7 +18,7 @@ import java.util.stream.Stream;
 
 /**
  * Configuration values by dotted key, each remembering where it was written. Keys are compared
- * without regard to letter case. Immutable; {@link #toString} shows no value.
+ * without regard to letter case. Immutable and thread-safe; {@link #toString} shows no value.
  */
 public final class Settings {
   /** No values. */
@@ -31,6 +30,11 @@ public final class Settings {
   private static final Pattern SERVICE_LINK =
       Pattern.compile(".*_SERVICE_(HOST|PORT(_\\w+)?)|.*_PORT_\\d+_(TCP|UDP|SCTP)(_\\w+)?");
 
+  /** Enough to work through, and a bound on the time that suggestions take. */
+  private static final int PROBLEMS_SHOWN = 50;
+
+  private static final int NAMES_TRIED = 16;
+
   /** The last value for a key wins. */
   private final ImmutableList<SettingValue> values;
 
@@ -41,7 +45,11 @@ public final class Settings {
     this.section = section;
   }
 
-  /** Reads a map with dotted keys, nested maps or both. A collection is joined with commas. */
+  /**
+   * Reads a map with dotted keys, nested maps or both. A collection is joined with commas.
+   *
+   * @throws ConfigException if a value is null, or two keys mean the same
+   */
   public static Settings of(Map<String, ?> map) {
     Builder builder = builder();
     flatten("", map, builder);
@@ -62,7 +70,8 @@ public final class Settings {
                       || (name.endsWith("_PORT") && text.matches("(tcp|udp|sctp)://.*"));
               if (name.startsWith(ENVIRONMENT_PREFIX) && !serviceLink) {
                 String key = Ascii.toLowerCase(name.substring(ENVIRONMENT_PREFIX.length()));
-                found.add(new SettingValue(key, text, "", "environment variable " + name, true));
+                found.add(
+                    new SettingValue(key, text, "", "environment variable " + name, true, false));
               }
             });
     return new Settings(found.build(), "");
@@ -124,17 +133,21 @@ public final class Settings {
   /**
    * Checks that every value belongs to one of the settings and suits it.
    *
-   * @throws ConfigException with a line for each value that does not; an unknown key comes with the
-   *     nearest known one
+   * @throws ConfigException with a line for each value that does not, up to 50; an unknown key
+   *     comes with the nearest known one
    */
   public void validate(Collection<? extends Setting<?>> declared) {
     List<String> problems = new ArrayList<>();
     for (SettingValue value : values) {
+      if (problems.size() == PROBLEMS_SHOWN) {
+        problems.add("the remaining settings were not checked");
+        break;
+      }
       Optional<? extends Setting<?>> setting =
           declared.stream().filter(known -> value.isFor(known.key())).findFirst();
       if (setting.isEmpty()) {
         problems.add(unknownKey(value, declared));
-      } else if (setting.get().parse(value.text()).isEmpty()) {
+      } else if (value.readAs(setting.get()).isEmpty()) {
         problems.add(badValue(setting.get(), value));
       }
     }
@@ -174,14 +187,19 @@ public final class Settings {
   }
 
   private static <T> T parse(Setting<T> setting, SettingValue value) {
-    return setting
-        .parse(value.text())
-        .orElseThrow(() -> new ConfigException(badValue(setting, value)));
+    return value.readAs(setting).orElseThrow(() -> new ConfigException(badValue(setting, value)));
   }
 
   /** The value is not quoted: a token may have been pasted under the wrong key. */
   private static String badValue(Setting<?> setting, SettingValue value) {
-    return value.origin() + ": setting '" + value + "' must be " + setting.expected();
+    return value.origin()
+        + ": setting '"
+        + value
+        + "' must be "
+        + setting.expected()
+        + (TypedNumbers.isAmbiguous(value.text().strip())
+            ? "; leave thousands unmarked, and use a point for decimals"
+            : "");
   }
 
   private static String unknownKey(SettingValue value, Collection<? extends Setting<?>> declared) {
@@ -215,6 +233,7 @@ public final class Settings {
     int start = typed.indexOf(separator) + 1;
     return IntStream.range(start + 1, typed.length())
         .filter(end -> typed.charAt(end) == separator)
+        .limit(NAMES_TRIED)
         .mapToObj(end -> declaredKey.replace("*", typed.substring(start, end)));
   }
 
@@ -225,8 +244,7 @@ public final class Settings {
           if (value instanceof Map<?, ?> nested) {
             flatten(key + ".", nested, into);
           } else if (value instanceof Collection<?> items) {
-            into.put(
-                key, items.stream().map(String::valueOf).collect(joining(",")), "settings map");
+            into.putList(key, items.stream().map(String::valueOf).toList(), "settings map");
           } else if (value == null) {
             throw new ConfigException("settings map: setting '" + key + "' has no value");
           } else {
@@ -253,16 +271,27 @@ public final class Settings {
      * @throws ConfigException if the key already has one
      */
     public Builder put(String key, String text, String origin) {
-      SettingValue earlier =
-          values.putIfAbsent(
-              Ascii.toLowerCase(key), new SettingValue(key, text, "", origin, false));
+      return add(new SettingValue(key, text, "", origin, false, false));
+    }
+
+    /**
+     * As {@link #put}, with the items joined by commas. Such a comma is never taken for a decimal
+     * mark.
+     */
+    public Builder putList(String key, List<String> items, String origin) {
+      return add(new SettingValue(key, String.join(",", items), "", origin, false, true));
+    }
+
+    private Builder add(SettingValue value) {
+      SettingValue earlier = values.putIfAbsent(Ascii.toLowerCase(value.key()), value);
       if (earlier != null) {
         throw new ConfigException(
-            origin + ": setting '" + key + "' is already given at " + earlier.origin());
+            value.origin() + ": setting '" + value + "' is already given at " + earlier.origin());
       }
       return this;
     }
 
+    /** The values so far. The builder may go on being used. */
     public Settings build() {
       return new Settings(ImmutableList.copyOf(values.values()), "");
     }

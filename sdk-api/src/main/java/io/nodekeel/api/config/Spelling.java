@@ -3,10 +3,13 @@ package io.nodekeel.api.config;
 import com.google.common.base.Ascii;
 import com.google.common.primitives.Ints;
 import java.util.Collection;
-import java.util.Comparator;
+import java.util.Map;
 import java.util.Optional;
 
-/** Finds what a mistyped name was meant to be. */
+/**
+ * Finds what a mistyped name was meant to be. Thread-safe. Later releases may judge nearness
+ * differently.
+ */
 public final class Spelling {
   private static final int LONGEST_COMPARED = 200;
 
@@ -14,9 +17,11 @@ public final class Spelling {
 
   /** The candidate with the fewest edits from {@code typed}, ignoring case; the first of equals. */
   public static Optional<String> nearest(String typed, Collection<String> candidates) {
-    String wanted = Ascii.toLowerCase(Ascii.truncate(typed, LONGEST_COMPARED, ""));
+    String wanted = comparable(typed);
     return candidates.stream()
-        .min(Comparator.comparingInt(name -> edits(wanted, Ascii.toLowerCase(name))));
+        .map(name -> Map.entry(name, edits(wanted, comparable(name))))
+        .min(Map.Entry.comparingByValue())
+        .map(Map.Entry::getKey);
   }
 
   /** The candidate that {@code typed} is so close to that it is probably a slip for it. */
@@ -25,13 +30,18 @@ public final class Spelling {
         .filter(
             name ->
                 typed.length() <= LONGEST_COMPARED
-                    && edits(Ascii.toLowerCase(typed), Ascii.toLowerCase(name))
+                    && name.length() <= LONGEST_COMPARED
+                    && edits(comparable(typed), comparable(name))
                         <= Math.min(2, name.length() / 4));
   }
 
   /** A clause such as {@code "; did you mean 'x'?"}, or nothing if there is no candidate. */
   public static String suggestion(String typed, Collection<String> candidates) {
     return nearest(typed, candidates).map(name -> "; did you mean '" + name + "'?").orElse("");
+  }
+
+  private static String comparable(String name) {
+    return Ascii.toLowerCase(Ascii.truncate(name, LONGEST_COMPARED, ""));
   }
 
   /** Insertions, deletions, substitutions and swaps of neighbours each count as one. */
