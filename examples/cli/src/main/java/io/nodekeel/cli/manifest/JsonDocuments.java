@@ -18,7 +18,6 @@ import java.util.Map;
 /** Parses one JSON value, or several in a row as jq prints them. */
 final class JsonDocuments {
   private final JsonParser parser;
-
   private final ManifestReader reader;
 
   private JsonDocuments(JsonParser parser, ManifestReader reader) {
@@ -36,11 +35,9 @@ final class JsonDocuments {
 
   private void readAll() throws IOException, BadInputException {
     try {
-
       while (parser.nextToken() != null) {
         reader.document(read(0, false));
       }
-
     } catch (JsonProcessingException e) {
       throw new BadInputException(
           positionOf(requireNonNullElse(e.getLocation(), parser.currentLocation())),

@@ -10,6 +10,7 @@ import java.util.regex.Pattern;
 /** Reads the Kubernetes objects of a YAML or JSON file, and unpacks lists of them. */
 final class ManifestReader {
   private static final String LIST = "List";
+  private static final Pattern OPENING_BRACKET = Pattern.compile("\\s*+[{\\[]");
   private static final Pattern QUOTED_KEY = Pattern.compile("\"\\w++\"\\s*+:");
 
   /** Takes nodes whose value is a map. */
@@ -18,6 +19,7 @@ final class ManifestReader {
   }
 
   private final Sink sink;
+  private final SeenObjects seen = new SeenObjects();
   private long delivered;
 
   /** The objects that a first attempt, as JSON, has already delivered. */
@@ -30,7 +32,12 @@ final class ManifestReader {
   /** Hands over each object as soon as it is read. */
   static void read(InputStream in, int maxMebibytes, Sink sink)
       throws IOException, BadInputException {
-    new ManifestReader(sink).parse(textOf(in, maxMebibytes));
+    String text = ManifestText.read(in, maxMebibytes);
+    try {
+      new ManifestReader(sink).parse(text);
+    } catch (BadInputException e) {
+      throw e.withHintFrom(text);
+    }
   }
 
   /** Takes a whole document. */
@@ -49,19 +56,8 @@ final class ManifestReader {
     return complete;
   }
 
-  private static String textOf(InputStream in, int maxMebibytes)
-      throws IOException, BadInputException {
-    int maxBytes = maxMebibytes << 20;
-    byte[] bytes = in.readNBytes(maxBytes + 1);
-    if (bytes.length > maxBytes) {
-      throw new BadInputException(null, "the file is larger than " + maxMebibytes + " MiB");
-    }
-    return TextDecoder.decode(bytes);
-  }
-
   private void parse(String text) throws BadInputException {
-    String content = text.stripLeading();
-    if (!content.startsWith("{") && !content.startsWith("[")) {
+    if (!OPENING_BRACKET.matcher(text).lookingAt()) {
       YamlDocuments.parse(text, this);
       return;
     }
@@ -73,7 +69,7 @@ final class ManifestReader {
         toSkip = delivered;
         YamlDocuments.parse(text, this);
       } catch (BadInputException notYaml) {
-        boolean looksLikeJson = QUOTED_KEY.matcher(content).find() && !content.contains("\n---");
+        boolean looksLikeJson = QUOTED_KEY.matcher(text).find() && !text.contains("\n---");
         throw looksLikeJson ? notJson : notYaml;
       }
     }
@@ -91,6 +87,7 @@ final class ManifestReader {
       throw new BadInputException(items.position(), "the items of a List must be a list");
     } else if (node.value() instanceof Map<?, ?>) {
       if (toSkip-- <= 0) {
+        seen.add(node);
         sink.accept(node);
         delivered++;
       }

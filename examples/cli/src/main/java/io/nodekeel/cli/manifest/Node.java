@@ -1,5 +1,7 @@
 package io.nodekeel.cli.manifest;
 
+import com.google.common.base.Ascii;
+import com.google.common.math.DoubleMath;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -12,26 +14,47 @@ import org.jspecify.annotations.Nullable;
  * @param value the plain value: a map, list, string, number, boolean or null
  * @param position where it starts, or where its key does
  * @param children the nodes of a map's values by key, or of a list's items by index
- * @param size how many nodes it has, with aliases expanded
+ * @param size how many nodes it has, with aliases expanded; a long text counts as several
+ * @param height how many levels lie below it, with aliases expanded
  */
-public record Node(@Nullable Object value, Position position, Map<?, Node> children, long size) {
+public record Node(
+    @Nullable Object value, Position position, Map<?, Node> children, long size, int height) {
   /** Far deeper than any manifest, and shallow enough for recursion. */
   static final int MAX_DEPTH = 200;
 
+  private static final int LONGEST_QUOTE = 100;
+  private static final int CHARACTERS_PER_NODE = 100;
+
+  /** The largest up to which a double holds every whole number. */
+  private static final double LARGEST_EXACT = 0x1p53;
+
+  /** As in kubectl, {@code 2.0} is the whole number 2. */
   static Node scalar(@Nullable Object value, Position position) {
-    return new Node(value, position, Map.of(), 1);
+    if (value instanceof Double number
+        && DoubleMath.isMathematicalInteger(number)
+        && Math.abs(number) <= LARGEST_EXACT) {
+      return scalar(number.longValue(), position);
+    }
+    return new Node(value, position, Map.of(), value instanceof String text ? sizeOf(text) : 1, 0);
   }
 
   static Node mapping(Map<String, Node> entries, Position position) {
     Map<String, @Nullable Object> value = new LinkedHashMap<>();
     entries.forEach((key, node) -> value.put(key, node.value()));
-    return new Node(value, position, entries, sizeWith(entries.values()));
+    long keys = entries.keySet().stream().mapToLong(key -> sizeOf(key) - 1).sum();
+    return new Node(
+        value, position, entries, keys + sizeWith(entries.values()), heightWith(entries.values()));
   }
 
   static Node list(List<Node> items, Position position) {
     Map<Integer, Node> byIndex = new LinkedHashMap<>();
     items.forEach(item -> byIndex.put(byIndex.size(), item));
-    return new Node(items.stream().map(Node::value).toList(), position, byIndex, sizeWith(items));
+    return new Node(
+        items.stream().map(Node::value).toList(),
+        position,
+        byIndex,
+        sizeWith(items),
+        heightWith(items));
   }
 
   static void checkDepth(int depth, Position position) throws BadInputException {
@@ -45,12 +68,13 @@ public record Node(@Nullable Object value, Position position, Map<?, Node> child
       throws BadInputException {
     Node earlier =
         entries.putIfAbsent(
-            key, new Node(value.value(), keyPosition, value.children(), value.size()));
+            key,
+            new Node(value.value(), keyPosition, value.children(), value.size(), value.height()));
     if (earlier != null) {
       throw new BadInputException(
           keyPosition,
           "the key \""
-              + key
+              + Ascii.truncate(key, LONGEST_QUOTE, "...")
               + "\" is already set on line "
               + earlier.position().line()
               + (key.equals("apiVersion") ? "; is a --- missing between two objects?" : ""));
@@ -77,6 +101,14 @@ public record Node(@Nullable Object value, Position position, Map<?, Node> child
       at = at instanceof Map<?, ?> map ? map.get(key) : null;
     }
     return at instanceof String text ? text : "";
+  }
+
+  private static long sizeOf(String text) {
+    return 1L + text.length() / CHARACTERS_PER_NODE;
+  }
+
+  private static int heightWith(Collection<Node> children) {
+    return 1 + children.stream().mapToInt(Node::height).max().orElse(-1);
   }
 
   private static long sizeWith(Collection<Node> children) {

@@ -2,11 +2,12 @@ package io.nodekeel.cli.manifest;
 
 /** A place in a file. Both numbers start at 1. */
 public record Position(int line, int column) {
-  /** The place that follows some text. */
-  static Position after(CharSequence text) {
+  /** Where a character first stands in a text; the start, if it is not there. */
+  static Position ofFirst(int character, String text) {
+    int end = text.indexOf(character);
     int line = 1;
     int column = 1;
-    for (int i = 0; i < text.length(); i++) {
+    for (int i = 0; i < end; i++) {
       boolean endsLine = text.charAt(i) == '\n';
       line += endsLine ? 1 : 0;
       column = endsLine ? 1 : column + 1;

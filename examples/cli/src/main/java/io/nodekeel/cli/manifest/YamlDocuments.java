@@ -61,9 +61,12 @@ final class YamlDocuments {
           "not valid YAML: " + causeOf(e));
     } catch (ReaderException e) {
       throw new BadInputException(
-          Position.after(text.substring(0, Math.max(0, text.indexOf(e.getCodePoint())))),
+          Position.ofFirst(e.getCodePoint(), text),
           "not valid YAML: the character U+%04X is not allowed".formatted(e.getCodePoint()));
-    } catch (YamlEngineException | NumberFormatException e) {
+    } catch (NumberFormatException e) {
+      throw new BadInputException(
+          null, "not valid YAML: a number in an escape or directive is too large");
+    } catch (YamlEngineException e) {
       throw new BadInputException(null, "not valid YAML: " + e.getMessage());
     }
   }
@@ -90,7 +93,6 @@ final class YamlDocuments {
   }
 
   private void readAll() throws BadInputException {
-
     while (events.hasNext()) {
       if (events.next() instanceof NodeEvent start) {
         reader.document(read(start, 0, false));
@@ -102,7 +104,9 @@ final class YamlDocuments {
     Position position = positionOf(event);
     Node.checkDepth(depth, position);
     if (event instanceof AliasEvent alias) {
-      return resolve(alias, position);
+      Node target = resolve(alias, position);
+      Node.checkDepth(depth + target.height(), position);
+      return target;
     }
     Node node;
     if (event instanceof ScalarEvent scalar) {
@@ -142,6 +146,12 @@ final class YamlDocuments {
         throw new BadInputException(
             positionOf(event),
             "a key must be a plain value; if this is a template, render it first");
+      }
+      if (event instanceof ScalarEvent scalar
+          && scalar.isPlain()
+          && scalar.getValue().startsWith("\u00A0")) {
+        // The field would pass for an unknown one of the level above.
+        throw new BadInputException(positionOf(event), "the key is not indented with spaces");
       }
       Node value = read(events.next(), depth, depth == 1 && "items".equals(key));
       if (event instanceof ScalarEvent scalar && scalar.isPlain() && MERGE_KEY.equals(key)) {

@@ -23,6 +23,9 @@ final class YamlScalars {
   private static final Pattern DECIMAL =
       Pattern.compile("[-+]?(\\.\\d++|\\d++(\\.\\d*+)?)([eE][-+]?\\d++)?");
 
+  /** After a leading digit or sign, an underscore may stand anywhere; otherwise only here. */
+  private static final Pattern BETWEEN_DIGITS = Pattern.compile("(?<=\\d)_(?=\\d)");
+
   /** The radix of each group of digits in {@link #INTEGER}. */
   private static final Map<Integer, Integer> RADIX_BY_GROUP = Map.of(2, 16, 3, 2, 4, 8, 5, 10);
 
@@ -38,7 +41,10 @@ final class YamlScalars {
     if (NOT_FINITE.matcher(text).matches()) {
       return Double.NaN;
     }
-    String digits = text.startsWith("_") ? text : text.replace("_", "");
+    String digits =
+        text.startsWith("_") || text.startsWith(".")
+            ? BETWEEN_DIGITS.matcher(text).replaceAll("")
+            : text.replace("_", "");
     Matcher integer = INTEGER.matcher(digits);
     if (integer.matches()) {
       for (Map.Entry<Integer, Integer> radix : RADIX_BY_GROUP.entrySet()) {

@@ -76,8 +76,7 @@ class ValidateCommandTest {
     "UTF-8, false, false",
     "UTF-8, true, true",
     "UTF-16LE, true, true",
-    "UTF-16BE, true, false",
-    "UTF-16LE, false, false"
+    "UTF-16BE, true, false"
   })
   void printsEachProblemWithItsPlaceHoweverTheFileWasSaved(
       Charset charset, boolean hasMark, boolean hasCrlf) throws IOException {
@@ -190,6 +189,19 @@ class ValidateCommandTest {
         arguments("a: {<<: 1}", "1:9: error: only a mapping can be merged"),
         arguments(
             "a: 1\nb: \u0007", "2:4: error: not valid YAML: the character U+0007 is not allowed"),
+        arguments(
+            QUEUE + "---\n" + QUEUE.replace("4", "8"),
+            "8:12: error: a different Queue on line 3 has the same name"),
+        arguments(
+            "spec:\n\u00A0\u00A0a: 1",
+            "2:1: error: the key is not indented with spaces; this line"),
+        arguments("a\0:\0", "1:2: error: this is not UTF-8 text"),
+        arguments(
+            "a: &a " + "[".repeat(150) + "]".repeat(150) + "\nb: " + "[".repeat(60) + "*a",
+            "2:64: error: values are nested more than 200 deep"),
+        arguments(
+            "a: &a " + "x".repeat(200_000) + "\nb: [" + "*a,".repeat(1000),
+            "2:1502: error: aliases expand to more than 1000000 values"),
         arguments("[".repeat(100_000), "1:202: error: values are nested more than 200 deep"),
         arguments(laughs, "19:18: error: aliases expand to more than 1000000 values"));
   }
@@ -205,6 +217,20 @@ class ValidateCommandTest {
         .startsWith("a.yaml:" + expected)
         .hasLineCount(1)
         .doesNotContain("hunter2");
+  }
+
+  @Test
+  void whatWasPastedInWithAManifestIsNamed() throws IOException {
+    assertThat(run(file("```yaml\n" + QUEUE + "```")).err()).contains("delete the lines of ```");
+    assertThat(run(file("// note\n{\"a\": 1}")).err()).contains("// comments");
+    assertThat(run(file(QUEUE.replace("kind: ", "kind:\u00A0"))).err()).contains("no-break space");
+  }
+
+  @Test
+  void anObjectThatChangedWhileItWasListedTwiceIsRead() throws IOException {
+    String listed = QUEUE.replace("research", "research, uid: u1");
+
+    assertThat(run(file(listed + "---\n" + listed.replace("4", "8"))).exitCode()).isZero();
   }
 
   @Test

@@ -1,0 +1,142 @@
+package io.nodekeel.cli.manifest;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.Example;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
+import org.snakeyaml.engine.v2.api.Dump;
+import org.snakeyaml.engine.v2.api.DumpSettings;
+import org.snakeyaml.engine.v2.common.FlowStyle;
+
+class ManifestPropertiesTest {
+  private static final JsonMapper JSON = new JsonMapper();
+
+  @Property(seed = "1", tries = 300)
+  void whatLibrariesWriteReadsBack(@ForAll("trees") Object spec, @ForAll FlowStyle style)
+      throws IOException, BadInputException {
+    Map<String, Object> object = Map.of("spec", spec);
+    String json = JSON.writeValueAsString(object);
+    String yaml =
+        new Dump(DumpSettings.builder().setDefaultFlowStyle(style).build()).dumpToString(object);
+
+    for (String text : List.of(json, yaml, "\uFEFF" + yaml.replace("\n", "\r\n"))) {
+      assertThat(JSON.writeValueAsString(read(text))).as(text).isEqualTo("[" + json + "]");
+    }
+  }
+
+  @Property(seed = "2", tries = 500)
+  void anIntegerReadsBackInEveryBase(@ForAll long value) {
+    BigInteger number = BigInteger.valueOf(value);
+    String sign = value < 0 ? "-" : "";
+
+    Map.of("", 10, "0x", 16, "0o", 8, "0", 8, "0b", 2)
+        .forEach(
+            (prefix, radix) ->
+                assertThat(YamlScalars.resolve(sign + prefix + number.abs().toString(radix)))
+                    .isEqualTo(number));
+  }
+
+  @Property(seed = "3", tries = 500)
+  void aDecimalReadsBack(@ForAll long bits) {
+    double value = Double.longBitsToDouble(bits);
+    String text = Double.toString(value);
+
+    assertThat(YamlScalars.resolve(text)).isEqualTo(Double.isFinite(value) ? value : text);
+  }
+
+  @Example
+  void underscoresCountAsInKubectl() {
+    assertThat(Stream.of("1__0_", ".2_5", "._5", "_1").map(YamlScalars::resolve))
+        .containsExactly(BigInteger.TEN, 0.25, "._5", "_1");
+  }
+
+  @Example
+  void aWholeNumberMayHaveAPoint() throws IOException, BadInputException {
+    for (String text : List.of("{\"a\": 2.0, \"b\": 2.5}", "a: 2.0\nb: 2.5")) {
+      assertThat(read(text)).containsExactly(Map.of("a", 2L, "b", 2.5));
+    }
+  }
+
+  @Property(seed = "4", tries = 5000)
+  void anyTextGivesObjectsOrOneLineOfError(@ForAll("jumbles") String text) throws IOException {
+    try {
+      assertThat(read(text)).allMatch(Map.class::isInstance);
+    } catch (BadInputException e) {
+      assertThat(e.describe("f")).matches("f(:\\d+:\\d+)?: error: .+");
+    }
+  }
+
+  @Provide
+  Arbitrary<Object> trees() {
+    // The leading letter keeps text from looking like a number or a word of YAML 1.1.
+    Arbitrary<String> texts =
+        Arbitraries.strings().withChars("a1 :#-,'\"\\\n{*\u00e9").ofMaxLength(6).map("k"::concat);
+    return Arbitraries.recursive(
+        () -> Arbitraries.<Object>oneOf(texts, Arbitraries.longs(), Arbitraries.of(true, 0.25)),
+        inner ->
+            Arbitraries.<Object>oneOf(
+                inner.list().ofMaxSize(3), Arbitraries.maps(texts, inner).ofMaxSize(3)),
+        0,
+        3);
+  }
+
+  @Provide
+  Arbitrary<String> jumbles() {
+    return Arbitraries.of(
+            "a: ",
+            "items: ",
+            "kind: PodList\n",
+            "{\"a\":",
+            "\n",
+            "\r",
+            "\n  ",
+            "- ",
+            "? ",
+            "{",
+            "}",
+            "[",
+            "]",
+            ",",
+            "&x ",
+            "*x ",
+            "<<: ",
+            "!!int ",
+            "!",
+            "\"",
+            "|",
+            "\\U",
+            "FFFFFFFF",
+            "0x",
+            "1",
+            "e999999999",
+            "_",
+            "%YAML ",
+            "---\n",
+            "\t",
+            "\uFEFF",
+            "\uD83D\uDE00")
+        .list()
+        .ofMaxSize(8)
+        .map(parts -> String.join("", parts));
+  }
+
+  private static List<Object> read(String text) throws IOException, BadInputException {
+    List<Object> objects = new ArrayList<>();
+    ManifestReader.read(
+        new ByteArrayInputStream(text.getBytes(UTF_8)), 1, node -> objects.add(node.value()));
+    return objects;
+  }
+}
