@@ -16,6 +16,12 @@ public final class GoNumbers {
   private static final Pattern HEXADECIMAL =
       Pattern.compile("(?i)[+-]?0x(\\p{XDigit}++\\.?+\\p{XDigit}*+|\\.\\p{XDigit}++)p[+-]?\\d++");
 
+  /** Go lets an underscore stand between two digits of a float, or after its {@code 0x}. */
+  private static final Pattern DECIMAL_SPACER = Pattern.compile("(?<=\\d)_(?=\\d)");
+
+  private static final Pattern HEXADECIMAL_SPACER =
+      Pattern.compile("(?i)(?<=[\\p{XDigit}x])_(?=\\p{XDigit})");
+
   private GoNumbers() {}
 
   public static OptionalLong tryParseLong(String text) {
@@ -30,10 +36,12 @@ public final class GoNumbers {
 
   /** Unlike Go it refuses {@code NaN} and {@code Inf}, which are no amount of anything. */
   public static OptionalDouble tryParseDouble(String text) {
-    if (!DECIMAL.matcher(text).matches() && !HEXADECIMAL.matcher(text).matches()) {
+    boolean hexadecimal = text.contains("x") || text.contains("X");
+    String plain = (hexadecimal ? HEXADECIMAL_SPACER : DECIMAL_SPACER).matcher(text).replaceAll("");
+    if (!(hexadecimal ? HEXADECIMAL : DECIMAL).matcher(plain).matches()) {
       return OptionalDouble.empty();
     }
-    double value = Double.parseDouble(text);
+    double value = Double.parseDouble(plain);
     return Double.isFinite(value) ? OptionalDouble.of(value) : OptionalDouble.empty();
   }
 

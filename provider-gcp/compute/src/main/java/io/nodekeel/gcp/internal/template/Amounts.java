@@ -13,6 +13,9 @@ final class Amounts {
       Pattern.compile(
           "(\\d{1,19}(?:\\.\\d{0,9})?|\\.\\d{1,9})(?:([KMGTPE])i|([kMGTPE])|(m)|[eE]([-+]?\\d{1,2}))?");
 
+  /** 100%, in thousandths of a percent. */
+  private static final long ALL = 100_000;
+
   private Amounts() {}
 
   static long units(String text) {
@@ -25,9 +28,12 @@ final class Amounts {
 
   /** A quantity, or a percentage of {@code whole}. */
   static long partOf(long whole, String text) {
-    return text.endsWith("%")
-        ? (long) (whole * (thousandths(text.substring(0, text.length() - 1)) / 100_000.0))
-        : units(text);
+    if (!text.endsWith("%")) {
+      return units(text);
+    }
+    long share = thousandths(text.substring(0, text.length() - 1));
+    checkArgument(share <= ALL, "a percentage is above 100");
+    return (long) (whole * (share / (double) ALL));
   }
 
   private static long scaled(String text, int digits) {
