@@ -123,7 +123,7 @@ public final class JobsFile {
 
   private NodeSelector selector(TableRow row) {
     List<LabelRequirement> requirements = new ArrayList<>();
-    List<String> models = row.list("gpu_models", Fields::name);
+    List<String> models = row.list("gpu_models", model -> model);
     models.forEach(model -> modelRows.putIfAbsent(model, row));
     if (!models.isEmpty()) {
       requirements.add(LabelRequirement.in(NodeLabels.GPU_MODEL, models.toArray(String[]::new)));
