@@ -129,6 +129,7 @@ class WorkloadFilesTest {
         JOBS.replace("true\n", "true,\n"),
         "\"note, or\nremark\"," + JOBS.replace("\ns", "\n,s").replace("\nb", "\n,b"),
         "\"Week 12\" jobs\n" + JOBS,
+        JOBS.replace("T4|A10", "T4;A10"),
         JOBS.replace("T4|A10", "\"T4, A10\"").replace("1024", "1.024E+003"));
   }
 

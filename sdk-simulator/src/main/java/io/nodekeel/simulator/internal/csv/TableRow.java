@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** One row of a {@link Table}. Every error names its file, line and column. */
 public final class TableRow {
@@ -18,8 +19,7 @@ public final class TableRow {
   public static final CharMatcher LIST_SEPARATOR = CharMatcher.anyOf("|,;\r\n");
 
   private static final int LONGEST_QUOTE = 60;
-  private static final Splitter LIST =
-      Splitter.on(LIST_SEPARATOR).trimResults(Cells.BLANK).omitEmptyStrings();
+  private static final CharMatcher USUAL_SEPARATOR = LIST_SEPARATOR.and(CharMatcher.isNot(';'));
 
   private final Table table;
   private final long line;
@@ -59,9 +59,7 @@ public final class TableRow {
 
   /** Items joined by a {@link #LIST_SEPARATOR}; none if the cell is empty. */
   public <T> List<T> list(String column, Function<String, T> parser) {
-    return has(column)
-        ? value(column, cell -> LIST.splitToStream(cell).map(parser).toList())
-        : List.of();
+    return has(column) ? value(column, cell -> items(cell).map(parser).toList()) : List.of();
   }
 
   public long whole(String column, long min, long max) {
@@ -117,6 +115,14 @@ public final class TableRow {
   static String shown(String text) {
     return CharMatcher.javaIsoControl()
         .replaceFrom(Ascii.truncate(text, LONGEST_QUOTE, "..."), ' ');
+  }
+
+  /** Semicolons separate only where nothing else does. */
+  private static Stream<String> items(String cell) {
+    return Splitter.on(USUAL_SEPARATOR.matchesAnyOf(cell) ? USUAL_SEPARATOR : LIST_SEPARATOR)
+        .trimResults(Cells.BLANK)
+        .omitEmptyStrings()
+        .splitToStream(cell);
   }
 
   private static BigDecimal within(BigDecimal number, long min, long max) {

@@ -40,8 +40,8 @@ final class Fields {
   /** Checks a key or value of a taint or toleration. A mark in it shows that two ran together. */
   static void checkWord(String text) {
     checkArgument(
-        CharMatcher.whitespace().or(CharMatcher.anyOf(":=")).matchesNoneOf(text),
-        "a key or value cannot hold a space, : or =; join several with |");
+        CharMatcher.whitespace().or(CharMatcher.anyOf(":;=")).matchesNoneOf(text),
+        "a key or value cannot hold a space or any of : ; =, so join several with |");
   }
 
   /** Seconds, to the millisecond. */
