@@ -139,7 +139,7 @@ class SettingsFileTest {
 
   @Test
   void whatWasPastedInIsNamed() {
-    assertProblem("// note\n{\"policy\": 1,\n\"a\": 2}", "a comment starts with #");
+    assertProblem("// note\n{\n  \"policy\": 1,\n\"a\": 2}", "a comment starts with #");
     assertProblem("a:\u00A0b\npolicy: c", "no-break space");
     assertProblem("limits:\n  a: 1\n\u00A0\u00A0b: 2", ":3:1: this key has a no-break space");
   }

@@ -146,13 +146,14 @@ public final class SettingsYaml {
     }
   }
 
-  /** The parser notices these a line late, and its words do not point to them. */
+  /** The parser notices these up to two lines late, and its words do not point to them. */
   private static Optional<String> pitfallNear(String text, int line) {
-    for (String near : text.lines().limit(line + 1L).skip(Math.max(0, line - 1)).toList()) {
+    for (String near : text.lines().limit(line + 1L).skip(Math.max(0, line - 2)).toList()) {
       if (near.stripLeading().startsWith("//")) {
         return Optional.of("a comment starts with #, not //");
       } else if (near.contains(":\u00A0") || near.stripLeading().startsWith("\u00A0")) {
-        return Optional.of("this line or the last has a no-break space; type a plain one");
+        return Optional.of(
+            "there is a no-break space on or just above this line; type a plain one");
       }
     }
     return Optional.empty();
