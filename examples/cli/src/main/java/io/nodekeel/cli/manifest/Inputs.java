@@ -30,13 +30,26 @@ public final class Inputs {
 
   private final InputStream standardInput;
   private final int maxMebibytes;
+  private final long maxValues;
   private final Sink sink;
   private long objects;
   private final List<String> failures = new ArrayList<>();
   private final List<String> emptyFiles = new ArrayList<>();
 
+  /** For a sink that lets each object go. */
   public Inputs(InputStream standardInput, List<String> arguments, int maxMebibytes, Sink sink) {
+    this(standardInput, arguments, maxMebibytes, Long.MAX_VALUE, sink);
+  }
+
+  /** For a sink that keeps the objects: each value of a file takes a few hundred bytes of heap. */
+  public Inputs(
+      InputStream standardInput,
+      List<String> arguments,
+      int maxMebibytes,
+      long maxValues,
+      Sink sink) {
     this.maxMebibytes = maxMebibytes;
+    this.maxValues = maxValues;
     this.sink = sink;
     this.standardInput = standardInput;
     arguments.forEach(this::read);
@@ -80,6 +93,7 @@ public final class Inputs {
     ManifestReader.read(
         in,
         maxMebibytes,
+        maxValues,
         node -> {
           objects++;
           sink.accept(new Manifest(name, node));

@@ -47,7 +47,7 @@ final class JsonDocuments {
 
   private Node read(int depth, boolean isItems) throws IOException, BadInputException {
     Position position = positionOf(parser.currentTokenLocation());
-    Node.checkDepth(depth, position);
+    reader.admit(depth, position);
     return switch (parser.currentToken()) {
       case START_OBJECT -> Node.mapping(readEntries(depth + 1), position);
       case START_ARRAY -> Node.list(readItems(depth + 1, isItems), position);
@@ -63,6 +63,7 @@ final class JsonDocuments {
     while (parser.nextToken() != JsonToken.END_OBJECT) {
       String key = parser.currentName();
       Position position = positionOf(parser.currentTokenLocation());
+      reader.admit(depth, position);
       parser.nextToken();
       Node.putEntry(entries, key, position, read(depth, depth == 1 && key.equals("items")));
     }

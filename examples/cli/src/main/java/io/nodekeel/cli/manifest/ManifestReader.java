@@ -20,23 +20,35 @@ final class ManifestReader {
 
   private final Sink sink;
   private final SeenObjects seen = new SeenObjects();
+  private final long maxValues;
+  private long values;
   private long delivered;
 
   /** The objects that a first attempt, as JSON, has already delivered. */
   private long toSkip;
 
-  private ManifestReader(Sink sink) {
+  private ManifestReader(long maxValues, Sink sink) {
+    this.maxValues = maxValues;
     this.sink = sink;
   }
 
   /** Hands over each object as soon as it is read. */
-  static void read(InputStream in, int maxMebibytes, Sink sink)
+  static void read(InputStream in, int maxMebibytes, long maxValues, Sink sink)
       throws IOException, BadInputException {
     String text = ManifestText.read(in, maxMebibytes);
     try {
-      new ManifestReader(sink).parse(text);
+      new ManifestReader(maxValues, sink).parse(text);
     } catch (BadInputException e) {
       throw e.withHintFrom(text);
+    }
+  }
+
+  /** Checks a value that is about to be read against the limits. */
+  void admit(int depth, Position position) throws BadInputException {
+    Node.checkDepth(depth, position);
+    if (++values > maxValues) {
+      throw new BadInputException(
+          position, "the file has more than " + maxValues + " keys and values; split it");
     }
   }
 
@@ -64,9 +76,13 @@ final class ManifestReader {
     try {
       JsonDocuments.parse(text, this);
     } catch (BadInputException notJson) {
+      if (values > maxValues) {
+        throw notJson;
+      }
       // YAML's flow style starts in the same way.
       try {
         toSkip = delivered;
+        values = 0;
         YamlDocuments.parse(text, this);
       } catch (BadInputException notYaml) {
         boolean looksLikeJson = QUOTED_KEY.matcher(text).find() && !text.contains("\n---");

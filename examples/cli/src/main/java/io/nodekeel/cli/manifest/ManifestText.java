@@ -43,7 +43,7 @@ final class ManifestText {
 
   /** What is often pasted in with a manifest, if this line or the one before has it. */
   static Optional<String> pitfallNear(String text, Position position) {
-    int line = position.line();
+    int line = Math.max(0, position.line());
     for (String near : text.lines().limit(line).skip(Math.max(0, line - 2)).toList()) {
       String start = near.stripLeading();
       if (start.startsWith("//")) {

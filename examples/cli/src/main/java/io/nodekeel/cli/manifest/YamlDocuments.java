@@ -102,7 +102,7 @@ final class YamlDocuments {
 
   private Node read(Event event, int depth, boolean isItems) throws BadInputException {
     Position position = positionOf(event);
-    Node.checkDepth(depth, position);
+    reader.admit(depth, position);
     if (event instanceof AliasEvent alias) {
       Node target = resolve(alias, position);
       Node.checkDepth(depth + target.height(), position);

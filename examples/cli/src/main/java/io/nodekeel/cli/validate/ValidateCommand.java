@@ -49,6 +49,9 @@ import picocli.CommandLine.Spec;
 public final class ValidateCommand implements Callable<Integer> {
   static final int MAX_MEBIBYTES = 64;
 
+  /** So many fit the default heap, however densely they are written. */
+  private static final long MAX_VALUES = 2_000_000;
+
   private static final int INVALID = 1;
   private static final int BAD_INPUT = 2;
 
@@ -93,7 +96,7 @@ public final class ValidateCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     List<Inputs.Manifest> manifests = new ArrayList<>();
-    Inputs inputs = new Inputs(standardInput, arguments, MAX_MEBIBYTES, manifests::add);
+    Inputs inputs = new Inputs(standardInput, arguments, MAX_MEBIBYTES, MAX_VALUES, manifests::add);
     List<String> failures = inputs.failures();
     inputs
         .emptyFiles()

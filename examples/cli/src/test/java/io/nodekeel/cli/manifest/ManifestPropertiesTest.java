@@ -2,6 +2,7 @@ package io.nodekeel.cli.manifest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import java.io.ByteArrayInputStream;
@@ -17,6 +18,7 @@ import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
+import net.jqwik.api.constraints.IntRange;
 import org.snakeyaml.engine.v2.api.Dump;
 import org.snakeyaml.engine.v2.api.DumpSettings;
 import org.snakeyaml.engine.v2.common.FlowStyle;
@@ -61,6 +63,21 @@ class ManifestPropertiesTest {
   void underscoresCountAsInKubectl() {
     assertThat(Stream.of("1__0_", ".2_5", "._5", "_1").map(YamlScalars::resolve))
         .containsExactly(BigInteger.TEN, 0.25, "._5", "_1");
+  }
+
+  @Example
+  void aFloodOfValuesIsRefused() {
+    for (String start : List.of("a: [", "{\"a\": [")) {
+      assertThatThrownBy(() -> read(start + "1,".repeat(5000)))
+          .hasMessage("the file has more than 5000 keys and values; split it");
+    }
+  }
+
+  @Property(seed = "5")
+  void aCharacterOfTwoUnitsMayStraddleTheParsersBuffer(
+      @ForAll @IntRange(min = 1000, max = 1030) int padding) throws IOException, BadInputException {
+    assertThat(read("\n".repeat(padding) + "a: \uD83D\uDE00\n"))
+        .containsExactly(Map.of("a", "\uD83D\uDE00"));
   }
 
   @Example
@@ -136,7 +153,7 @@ class ManifestPropertiesTest {
   private static List<Object> read(String text) throws IOException, BadInputException {
     List<Object> objects = new ArrayList<>();
     ManifestReader.read(
-        new ByteArrayInputStream(text.getBytes(UTF_8)), 1, node -> objects.add(node.value()));
+        new ByteArrayInputStream(text.getBytes(UTF_8)), 1, 5000, node -> objects.add(node.value()));
     return objects;
   }
 }
