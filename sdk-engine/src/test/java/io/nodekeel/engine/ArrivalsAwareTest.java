@@ -35,14 +35,34 @@ class ArrivalsAwareTest {
   private int serial;
 
   @Test
-  void oneIdleNodeOutstaysTheOthersWhilePodsKeepComing() {
+  void someIdleNodesOutstayTheOthersWhilePodsKeepComing() {
     runOnSmallNodes(4, Pod.Mobility.MOVABLE);
-    small.addNode();
-    small.addNode();
+    IntStream.range(0, 5).forEach(i -> small.addNode());
 
     world.set("scale-down.replace", false).runMinutes(11);
-    assertThat(small.target).isEqualTo(5);
-    world.runMinutes(100);
+    assertThat(small.target).isEqualTo(7);
+    world.runMinutes(140);
+
+    assertThat(small.target).isEqualTo(4);
+  }
+
+  @Test
+  void notANodeThatIsALargePartOfTheBill() {
+    runOnSmallNodes(4, Pod.Mobility.MOVABLE);
+    large.addNode();
+
+    world.set("scale-down.replace", false).runMinutes(11);
+
+    assertThat(large.target).isZero();
+  }
+
+  @Test
+  void notWhileBusyNodesHaveAmpleRoom() {
+    runOnSmallNodes(4, Pod.Mobility.PROTECTED);
+    large.addNode(pod("pinned", gpus(1)).mobility(Pod.Mobility.PROTECTED));
+    small.addNode();
+
+    world.set("scale-down.close", false).runMinutes(11);
 
     assertThat(small.target).isEqualTo(4);
   }

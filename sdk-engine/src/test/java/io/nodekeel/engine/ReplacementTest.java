@@ -5,7 +5,9 @@ import static io.nodekeel.engine.Shapes.G4;
 import static io.nodekeel.engine.Shapes.G8;
 import static io.nodekeel.engine.Shapes.cpus;
 import static io.nodekeel.engine.Shapes.gpus;
+import static io.nodekeel.engine.Shapes.labelled;
 import static io.nodekeel.engine.Shapes.pod;
+import static io.nodekeel.engine.Shapes.selecting;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nodekeel.api.cluster.GpuRequest;
@@ -61,6 +63,28 @@ class ReplacementTest {
     assertThat(medium.target).isEqualTo(1);
     assertThat(world.decisions(Decision.Kind.REMOVE)).hasSize(1);
     assertThat(world.decisions(Decision.Kind.REFUSE)).isEmpty();
+  }
+
+  @Test
+  void nodesOfAKindPairUpThoughOthersWasteMore() {
+    for (String kind : List.of("a", "b", "c")) {
+      world
+          .group(kind, labelled(G8, "kind", kind))
+          .price(40)
+          .addNode(pod("picky-" + kind, selecting(gpus(1), "kind", kind)));
+    }
+    FakeGroup single = world.group("single", labelled(G1, "kind", "plain")).price(3);
+    FakeGroup shared = world.group("shared", labelled(G4, "kind", "plain")).price(4);
+    single.addNode(pod("x", selecting(gpus(1), "kind", "plain")));
+    single.addNode(pod("y", selecting(gpus(1), "kind", "plain")));
+
+    world.runMinutes(65);
+
+    assertThat(world.decisions(Decision.Kind.GROW))
+        .singleElement()
+        .asString()
+        .contains("single-1, single-2");
+    assertThat(shared.target).isEqualTo(1);
   }
 
   @Test

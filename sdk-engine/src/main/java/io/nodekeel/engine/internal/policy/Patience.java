@@ -1,70 +1,107 @@
 package io.nodekeel.engine.internal.policy;
 
+import com.google.common.base.Suppliers;
 import com.google.common.collect.HashMultiset;
+import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Multiset;
+import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.policy.GroupView;
+import io.nodekeel.engine.internal.placement.Bin;
+import io.nodekeel.engine.internal.placement.Room;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 
 /**
- * How long an unneeded node is kept. While pods keep arriving, a few nodes of each group that suits
- * them stay beyond its unneeded-time as headroom: the longer, the more of such a node a typical pod
- * pays for. A large node that small pods would pin is no headroom.
+ * How long an unneeded node is kept. It stays beyond its unneeded-time, as headroom, if pods like
+ * the recent ones would otherwise have to wait for a machine, and the share of all arrivals that it
+ * spares this is at least its share of the bill. A large node that small pods would pin is no
+ * headroom.
  */
 final class Patience {
-  /** The extension for a node that one typical pod fills, in unneeded-times. */
-  private static final double LONGEST_EXTENSION = 9;
+  /** In unneeded-times. */
+  private static final int EXTENSION = 14;
 
-  /** The share of a group's nodes that may be headroom; at least one. */
-  private static final double HEADROOM = 0.01;
-
-  /** An extension in which fewer suitable pods are expected is not worth its cost. */
-  private static final int FEWEST_ARRIVALS = 1;
+  /** Pods come in bursts, so room for fewer of a kind than this counts as short. */
+  private static final int AMPLE_ROOM = 4;
 
   private final Draft draft;
   private final Closures closures;
-  private final Map<String, Duration> extensions = new HashMap<>();
-  private final Multiset<String> granted = HashMultiset.create();
+
+  /** How many pods of each recent shape fit on the nodes that stay, up to what is ample. */
+  private final Map<PodShape, Integer> room = new HashMap<>();
+
+  private final Multiset<PodShape> granted = HashMultiset.create();
+  private final Supplier<Double> busyCost = Suppliers.memoize(this::costOfBusyNodes);
 
   Patience(Draft draft, Closures closures) {
     this.closures = closures;
     this.draft = draft;
   }
 
-  /** For the group's next unneeded node. */
+  /** For the group's next unneeded node, whose pods the fleet has already moved. */
   Duration forNext(GroupView group) {
     Duration usual = group.options().unneededTime();
-    return granted.add(group.id(), 1) < Math.ceil(HEADROOM * group.size())
-        ? usual.plus(extensions.computeIfAbsent(group.id(), id -> extension(group)))
+    Duration extension = usual.multipliedBy(EXTENSION);
+    return draft.keepsHeadroom && !extension.isZero() && becomesHeadroom(group, extension)
+        ? usual.plus(extension)
         : usual;
   }
 
-  private Duration extension(GroupView group) {
+  private boolean becomesHeadroom(GroupView group, Duration extension) {
     List<Pod> sample = draft.recent.sample();
-    if (!draft.keepsHeadroom
-        || sample.isEmpty()
-        || group.template().isEmpty()
-        || closures.isAtRisk(group)) {
-      return Duration.ZERO;
+    if (sample.isEmpty() || group.template().isEmpty() || closures.isAtRisk(group)) {
+      return false;
     }
-    List<PodShape> suited =
-        sample.stream().map(Pod::shape).filter(shape -> draft.market.suits(group, shape)).toList();
-    double worth = suited.stream().mapToDouble(draft.market::fairCost).sum() / sample.size();
-    double share = Math.min(1, worth / draft.market.cost(group, group.template().get()));
-    Duration extension =
-        Duration.ofSeconds(
-            (long)
-                (group.options().unneededTime().toSeconds()
-                    * LONGEST_EXTENSION
-                    * Math.sqrt(share)));
+    List<PodShape> spared =
+        sample.stream()
+            .map(Pod::shape)
+            .filter(shape -> roomFor(shape) < AMPLE_ROOM && draft.market.suits(group, shape))
+            .toList();
+    if (spared.isEmpty()) {
+      return false;
+    }
+    // Each further node for the same pods is taken to be reached half as often.
+    double arrivals =
+        spared.stream().mapToDouble(shape -> Math.pow(0.5, granted.count(shape))).sum();
     Duration sampled = Duration.between(sample.get(0).createdAt(), draft.context.now());
-    return extension.multipliedBy(suited.size()).compareTo(sampled.multipliedBy(FEWEST_ARRIVALS))
-            >= 0
-        ? extension
-        : Duration.ZERO;
+    NodeShape template = group.template().get();
+    if (arrivals * extension.toSeconds() < sampled.toSeconds()
+        || arrivals / sample.size() * busyCost.get() < draft.market.cost(group, template)) {
+      return false;
+    }
+    for (PodShape shape : ImmutableSet.copyOf(spared)) {
+      granted.add(shape);
+      room.merge(shape, Room.empty(template).capacityFor(shape, AMPLE_ROOM), Integer::sum);
+    }
+    return true;
+  }
+
+  private int roomFor(PodShape shape) {
+    return room.computeIfAbsent(shape, this::roomOnBusyNodes);
+  }
+
+  private int roomOnBusyNodes(PodShape shape) {
+    int found = 0;
+    for (Iterator<Bin> bins = draft.fleet.bins().iterator();
+        bins.hasNext() && found < AMPLE_ROOM; ) {
+      Bin bin = bins.next();
+      if (bin.exists() && bin.isOpen() && !bin.isClosed() && !bin.isIdle()) {
+        found += bin.room().capacityFor(shape, AMPLE_ROOM);
+      }
+    }
+    return found;
+  }
+
+  private double costOfBusyNodes() {
+    return draft.fleet.existing().stream()
+        .filter(bin -> bin.isManaged() && !bin.isIdle())
+        .mapToDouble(bin -> draft.market.cost(bin.group(), bin.room().shape()))
+        .sum();
   }
 }

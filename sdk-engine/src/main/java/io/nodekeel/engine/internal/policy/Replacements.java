@@ -32,6 +32,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /**
  * Moves the pods of settled nodes to cheaper room: on nodes that stay, or on new ones that are
@@ -216,10 +217,22 @@ final class Replacements {
   }
 
   /**
+   * The partners that come next in waste are often nodes like this one, whose pods may pair up. The
+   * most wasteful of all have the most to give.
+   */
+  private Optional<Option> bestAround(Candidate seed, List<Candidate> candidates) {
+    return IntStream.of(candidates.indexOf(seed), 0)
+        .distinct()
+        .mapToObj(from -> bestWith(seed, candidates.subList(from, candidates.size())))
+        .flatMap(Optional::stream)
+        .max(Comparator.comparingDouble(Option::saving));
+  }
+
+  /**
    * Tries the node alone, and then with more and more others of its kind that are not too young to
    * repay.
    */
-  private Optional<Option> bestAround(Candidate seed, List<Candidate> candidates) {
+  private Optional<Option> bestWith(Candidate seed, List<Candidate> candidates) {
     List<Candidate> old = Lists.newArrayList(seed);
     Iterator<Candidate> others =
         candidates.stream()

@@ -16,7 +16,7 @@ import java.util.List;
  */
 final class Upgrades {
   /** The share of its spare room that a node is expected to sell. */
-  private static final double TAKE_UP = 0.3;
+  private static final double TAKE_UP = 0.4;
 
   private Upgrades() {}
 
