@@ -141,19 +141,10 @@ public final class Fleet {
 
   /** Puts the pod on this bin, if it fits. */
   public boolean place(Pod pod, Bin bin) {
-    Room before = bin.room;
-    if (!bin.open || !before.accepts(pod.shape()) || !rulesPermit(pod.shape(), bin)) {
+    if (!bin.open || !bin.room.accepts(pod.shape()) || !rulesPermit(pod.shape(), bin)) {
       return false;
     }
-    search.update(bin, before.take(pod.shape()), true);
-    bin.added++;
-    placements.add(new Placed(pod, bin, before));
-    undoLog.add(
-        () -> {
-          search.update(bin, before, true);
-          bin.added--;
-          placements.remove(placements.size() - 1);
-        });
+    fill(bin, List.of(pod));
     if (Neighborhood.concerns(pod.shape())) {
       bin.neighbors().add(pod);
       neighborhood().countPod(pod, bin, 1);
@@ -164,6 +155,27 @@ public final class Fleet {
           });
     }
     return true;
+  }
+
+  /** Puts pods of a shape that the bin admits on it while there is room, and says how many. */
+  private int fill(Bin bin, List<Pod> alike) {
+    Room before = bin.room;
+    Room room = before;
+    int start = placements.size();
+    for (int i = 0; i < alike.size() && room.hasRoomFor(alike.get(i).shape()); i++) {
+      placements.add(new Placed(alike.get(i), bin, room));
+      room = room.take(alike.get(i).shape());
+    }
+    int count = placements.size() - start;
+    search.update(bin, room, true);
+    bin.added += count;
+    undoLog.add(
+        () -> {
+          search.update(bin, before, true);
+          bin.added -= count;
+          placements.subList(start, start + count).clear();
+        });
+    return count;
   }
 
   /** Whether where such a pod may go depends on other pods. */
@@ -203,12 +215,17 @@ public final class Fleet {
   public int placeAlike(List<Pod> pods, Predicate<Bin> allowed) {
     int placed = 0;
     while (placed < pods.size()) {
-      Bin best = tightest(pods.get(placed).shape(), allowed, /* existingFirst= */ true);
+      PodShape shape = pods.get(placed).shape();
+      Bin best = tightest(shape, allowed, /* existingFirst= */ true);
       if (best == null) {
         break;
       }
-      while (placed < pods.size() && place(pods.get(placed), best)) {
-        placed++;
+      if (Neighborhood.concerns(shape)) {
+        while (placed < pods.size() && place(pods.get(placed), best)) {
+          placed++;
+        }
+      } else {
+        placed += fill(best, pods.subList(placed, pods.size()));
       }
     }
     return placed;
@@ -230,13 +247,29 @@ public final class Fleet {
   public Optional<Pod> vacate(Bin bin, Predicate<Bin> allowed) {
     int mark = mark();
     retire(bin);
-    for (Pod pod : Evictions.podsToHouse(bin.view().node())) {
-      if (!placeTightest(pod, allowed)) {
+    List<Pod> pods = Evictions.podsToHouse(bin.view().node());
+    for (int from = 0; from < pods.size(); ) {
+      List<Pod> run = pods.subList(from, endOfRun(pods, from));
+      int placed = placeAlike(run, allowed);
+      if (placed < run.size()) {
         rollBack(mark);
-        return Optional.of(pod);
+        return Optional.of(run.get(placed));
       }
+      from += placed;
     }
     return Optional.empty();
+  }
+
+  /** A run is of pods for which the tightest node stays the tightest until it is full. */
+  private static int endOfRun(List<Pod> pods, int from) {
+    PodShape shape = pods.get(from).shape();
+    int end = from + 1;
+    if (TightnessIndex.serves(shape) && !Neighborhood.concerns(shape)) {
+      while (end < pods.size() && pods.get(end).shape().equals(shape)) {
+        end++;
+      }
+    }
+    return end;
   }
 
   /** A point to which {@link #rollBack} can return. */

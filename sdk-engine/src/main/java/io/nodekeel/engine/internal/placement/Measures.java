@@ -27,26 +27,32 @@ public record Measures(
   }
 
   public static Measures of(Node node) {
+    Instant newest = Instant.MIN;
+    int lowestPriority = Integer.MAX_VALUE;
+    boolean anyExpendable = false;
+    for (Pod pod : node.pods()) {
+      newest = Comparators.max(newest, pod.createdAt());
+      if (Evictions.isExpendable(pod)) {
+        anyExpendable = true;
+      } else if (pod.mobility() != Pod.Mobility.NODE_BOUND) {
+        lowestPriority = Math.min(lowestPriority, pod.priority());
+      }
+    }
     Room room = Room.of(node);
-    Room needed =
-        node.pods().stream().anyMatch(Evictions::isExpendable)
-            ? Room.of(
-                node.toBuilder()
-                    .pods(node.pods().stream().filter(pod -> !Evictions.isExpendable(pod)).toList())
-                    .build())
-            : room;
+    Room needed = anyExpendable ? Room.of(withoutExpendablePods(node)) : room;
     return new Measures(
         room,
         needed.utilization(),
         Evictions.isDrained(node),
         Evictions.hold(node).isPresent(),
-        node.pods().stream().map(Pod::createdAt).reduce(Instant.MIN, Comparators::max),
-        node.pods().stream()
-            .filter(
-                pod -> pod.mobility() != Pod.Mobility.NODE_BOUND && !Evictions.isExpendable(pod))
-            .mapToInt(Pod::priority)
-            .min()
-            .orElse(Integer.MAX_VALUE));
+        newest,
+        lowestPriority);
+  }
+
+  private static Node withoutExpendablePods(Node node) {
+    return node.toBuilder()
+        .pods(node.pods().stream().filter(pod -> !Evictions.isExpendable(pod)).toList())
+        .build();
   }
 
   public static Measures of(NodeView view) {

@@ -1,5 +1,6 @@
 package io.nodekeel.engine.internal.placement;
 
+import com.google.common.collect.ImmutableList;
 import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.policy.ClusterSnapshot;
@@ -151,11 +152,13 @@ public final class RemovalLedger {
 
   private void debit(Node node) {
     for (Pod pod : node.pods()) {
-      budgetsOf(pod).forEach(budget -> evictionsLeft().merge(budget, -1, Integer::sum));
+      for (String budget : budgetsOf(pod)) {
+        evictionsLeft().merge(budget, -1, Integer::sum);
+      }
     }
   }
 
   private static List<String> budgetsOf(Pod pod) {
-    return pod.mobility() == Pod.Mobility.MOVABLE ? pod.disruptionBudgets() : List.of();
+    return pod.mobility() == Pod.Mobility.MOVABLE ? pod.disruptionBudgets() : ImmutableList.of();
   }
 }

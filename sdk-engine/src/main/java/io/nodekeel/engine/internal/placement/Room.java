@@ -2,6 +2,7 @@ package io.nodekeel.engine.internal.placement;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
+import com.google.common.math.LongMath;
 import com.google.common.primitives.Ints;
 import io.nodekeel.api.cluster.GpuRequest;
 import io.nodekeel.api.cluster.HostPort;
@@ -83,12 +84,36 @@ public final class Room {
         room = room.take(pod.shape(), Ints.toArray(pod.devices()));
       }
     }
+    long cpu = 0;
+    long memory = 0;
+    int plainPods = 0;
     for (Pod pod : node.pods()) {
-      if (pod.devices().isEmpty()) {
+      if (!pod.devices().isEmpty()) {
+        continue;
+      }
+      if (isPlain(pod.shape())) {
+        cpu = LongMath.saturatedAdd(cpu, pod.shape().requests().cpuMillis());
+        memory = LongMath.saturatedAdd(memory, pod.shape().requests().memoryBytes());
+        plainPods++;
+      } else {
         room = room.take(pod.shape());
       }
     }
-    return room;
+    return new Room(
+        room.shape,
+        Math.max(0, room.cpuMillis - cpu),
+        Math.max(0, room.memoryBytes - memory),
+        room.podSlots - plainPods,
+        room.extendedUsed,
+        room.takenPorts,
+        room.devices);
+  }
+
+  /** Most pods take only CPU, memory and a slot, and so can be summed. */
+  private static boolean isPlain(PodShape pod) {
+    return pod.gpus().devices() == 0
+        && pod.requests().extended().isEmpty()
+        && pod.hostPorts().isEmpty();
   }
 
   private static NodeShape withoutOwnTaint(NodeShape shape) {

@@ -1,8 +1,7 @@
 package io.nodekeel.engine.internal.purchase;
 
-import com.google.common.collect.HashMultiset;
-import com.google.common.collect.Multiset;
 import com.google.common.primitives.ImmutableIntArray;
+import java.util.Arrays;
 
 /**
  * One way to fill a node.
@@ -12,10 +11,15 @@ import com.google.common.primitives.ImmutableIntArray;
 record Pattern(NodeFiller filler, ImmutableIntArray podClasses) {
   /** How many nodes these pods could fill in this way. */
   int timesAvailable(int[] left) {
-    Multiset<Integer> perNode = HashMultiset.create(podClasses.asList());
-    return podClasses.stream()
-        .map(podClass -> left[podClass] / perNode.count(podClass))
-        .min()
-        .orElse(0);
+    int[] sorted = podClasses.toArray();
+    Arrays.sort(sorted);
+    int times = sorted.length == 0 ? 0 : Integer.MAX_VALUE;
+    for (int from = 0, to = 1; to <= sorted.length; to++) {
+      if (to == sorted.length || sorted[to] != sorted[from]) {
+        times = Math.min(times, left[sorted[from]] / (to - from));
+        from = to;
+      }
+    }
+    return times;
   }
 }
