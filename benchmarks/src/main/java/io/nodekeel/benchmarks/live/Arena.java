@@ -114,10 +114,10 @@ final class Arena implements AutoCloseable {
         () -> !revisions.add(client.configMaps().list().getMetadata().getResourceVersion()));
   }
 
-  Cloud startCloud(List<String> moreArguments) throws IOException {
+  Cloud startCloud(List<String> javaOptions, List<String> moreArguments) throws IOException {
     List<String> arguments = new ArrayList<>(List.of(Integer.toString(scenario.nodes())));
     arguments.addAll(moreArguments);
-    return new Cloud(directory, firstMachines(), arguments);
+    return new Cloud(directory, firstMachines(), javaOptions, arguments);
   }
 
   /** Makes the cluster's nodes those of these machines, and returns whether any changed. */

@@ -25,7 +25,8 @@ final class Cloud implements AutoCloseable {
   private OptionalInt port = OptionalInt.empty();
 
   /** Runs in a JVM with the flags of {@code bin/nodekeel}. */
-  Cloud(Path directory, List<String> machines, List<String> arguments) throws IOException {
+  Cloud(Path directory, List<String> machines, List<String> javaOptions, List<String> arguments)
+      throws IOException {
     this.machines = new LinkedHashSet<>(machines);
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
@@ -34,6 +35,7 @@ final class Cloud implements AutoCloseable {
     command.add("-Dorg.slf4j.simpleLogger.log.io.nodekeel=info");
     command.add("-Dorg.slf4j.simpleLogger.log.io.nodekeel.engine.Autoscaler=info");
     command.add("-Dorg.slf4j.simpleLogger.showDateTime=true");
+    command.addAll(javaOptions);
     command.add(CloudProcess.class.getName());
     command.addAll(arguments);
     child =

@@ -1,12 +1,16 @@
 package io.nodekeel.benchmarks.live;
 
+import static com.google.common.base.Preconditions.checkState;
+
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.nodekeel.api.config.Settings;
+import io.nodekeel.engine.Autoscaler;
 import io.nodekeel.engine.SettingsFile;
 import io.nodekeel.externalgrpc.ExternalGrpcBridge;
 import io.nodekeel.kubernetes.KubernetesAutoscaler;
+import io.nodekeel.kubernetes.KubernetesCluster;
 import io.nodekeel.simulator.internal.cloud.Machine;
 import io.nodekeel.simulator.internal.cloud.SimulatedCloud;
 import io.nodekeel.simulator.internal.workload.GroupsFile;
@@ -28,15 +32,23 @@ public final class CloudProcess {
 
   private CloudProcess() {}
 
-  /** Takes the number of machines that each group starts with, and for Nodekeel a kubeconfig. */
-  public static void main(String[] args) throws IOException {
+  /**
+   * Takes the number of machines that each group starts with, and for Nodekeel a kubeconfig and a
+   * number of rehearsals.
+   */
+  public static void main(String[] args) throws IOException, InterruptedException {
     Clock clock = Clock.systemUTC();
     SimulatedCloud cloud = new SimulatedCloud(clock);
     GroupsFile.read(Path.of(GROUPS_FILE))
         .forEach(group -> cloud.addGroup(group).raiseTo(Integer.parseInt(args[0])));
     cloud.observe(new Reports());
     if (args.length > 1) {
-      runNodekeel(cloud, Config.fromKubeconfig(Files.readString(Path.of(args[1]))));
+      Config config = Config.fromKubeconfig(Files.readString(Path.of(args[1])));
+      try (KubernetesClient client = new KubernetesClientBuilder().withConfig(config).build()) {
+        Settings settings = SettingsFile.read(Path.of(SETTINGS_FILE));
+        rehearse(cloud, client, settings, Integer.parseInt(args[2]));
+        runNodekeel(cloud, client, settings);
+      }
     } else {
       Settings settings =
           Settings.of(
@@ -48,15 +60,37 @@ public final class CloudProcess {
     }
   }
 
+  /**
+   * Leaves the JVM as in a process that has decided before. Each plan is a new autoscaler's, so
+   * nothing but compiled code carries over.
+   */
+  private static void rehearse(
+      SimulatedCloud cloud, KubernetesClient client, Settings settings, int times)
+      throws IOException, InterruptedException {
+    if (times == 0) {
+      return;
+    }
+    try (KubernetesCluster cluster =
+        KubernetesCluster.start(client, Settings.EMPTY, Clock.systemUTC())) {
+      Wait.until("the cluster has been read", () -> cluster.observe().isPresent());
+      for (int i = 0; i < times; i++) {
+        try (Autoscaler autoscaler =
+            Autoscaler.builder().cluster(cluster).provider(cloud).settings(settings).build()) {
+          checkState(!autoscaler.plan().plan().actions().isEmpty(), "a rehearsal planned nothing");
+        }
+      }
+    }
+  }
+
   @SuppressWarnings("try") // The autoscaler runs for as long as it is open.
-  private static void runNodekeel(SimulatedCloud cloud, Config config) throws IOException {
+  private static void runNodekeel(SimulatedCloud cloud, KubernetesClient client, Settings settings)
+      throws IOException {
     TimedScheduler passes = new TimedScheduler();
-    try (KubernetesClient client = new KubernetesClientBuilder().withConfig(config).build();
-        KubernetesAutoscaler autoscaler =
-            KubernetesAutoscaler.builder(client)
-                .settings(SettingsFile.read(Path.of(SETTINGS_FILE)))
-                .engine(engine -> engine.provider(cloud).scheduler(passes))
-                .start()) {
+    try (KubernetesAutoscaler autoscaler =
+        KubernetesAutoscaler.builder(client)
+            .settings(settings)
+            .engine(engine -> engine.provider(cloud).scheduler(passes))
+            .start()) {
       awaitEndOfInput();
     } finally {
       passes.shutdownNow();

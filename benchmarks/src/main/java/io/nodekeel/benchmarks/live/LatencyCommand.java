@@ -44,7 +44,7 @@ public final class LatencyCommand implements Callable<Integer> {
     try (Arena arena =
             new Arena(
                 new Scenario(groups, List.of(), 0), Files.createTempDirectory("nodekeel-latency"));
-        Contender nodekeel = OwnContender.start(arena, Policies.DEFAULT)) {
+        Contender nodekeel = OwnContender.start(arena, Policies.DEFAULT, List.of(), 0)) {
       // The first shows that it has started.
       time(arena, nodekeel.cloud(), "g0");
       Random pauses = new Random(1);

@@ -12,11 +12,15 @@ record OwnContender(Cloud cloud) implements Contender {
       group-defaults.disruption-budget: 100%
       """;
 
-  static OwnContender start(Arena arena, String policy) throws IOException {
+  /** {@code rehearsals} is how often it plans, without acting, before it starts. */
+  static OwnContender start(Arena arena, String policy, List<String> javaOptions, int rehearsals)
+      throws IOException {
     Files.writeString(
         arena.directory().resolve(CloudProcess.SETTINGS_FILE),
         "policy: " + policy + "\n" + (arena.scenario().shrinks() ? REMOVE_AT_ONCE : ""));
-    return new OwnContender(arena.startCloud(List.of(arena.kubeconfig().toString())));
+    return new OwnContender(
+        arena.startCloud(
+            javaOptions, List.of(arena.kubeconfig().toString(), Integer.toString(rehearsals))));
   }
 
   @Override

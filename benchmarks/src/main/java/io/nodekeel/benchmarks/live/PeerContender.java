@@ -34,7 +34,7 @@ final class PeerContender implements Contender {
 
   PeerContender(Arena arena, Path binary, List<String> flags)
       throws IOException, InterruptedException {
-    cloud = arena.startCloud(List.of());
+    cloud = arena.startCloud(List.of(), List.of());
     try {
       Wait.until(
           "the bridge listens",

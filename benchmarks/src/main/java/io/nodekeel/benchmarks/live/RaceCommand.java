@@ -20,6 +20,8 @@ import picocli.CommandLine.Spec;
     description = "Races Nodekeel against a Cluster Autoscaler binary. Needs Linux.")
 @SuppressWarnings({"NullAway.Init", "FieldCanBeFinal"}) // picocli sets the fields.
 public final class RaceCommand implements Callable<Integer> {
+  private static final int REHEARSALS = 30;
+
   @Spec private CommandSpec spec;
 
   @Parameters(paramLabel = "SCENARIO", description = "trace, burst or scale-down.")
@@ -41,11 +43,18 @@ public final class RaceCommand implements Callable<Integer> {
   private List<String> peerFlags = new ArrayList<>();
 
   @Option(
+      names = "--java-option",
+      paramLabel = "OPTION",
+      description = "One more option for Nodekeel's JVM.")
+  private List<String> javaOptions = new ArrayList<>();
+
+  @Option(
       names = "--run",
       paramLabel = "NAME",
       split = ",",
-      defaultValue = "default,peer,peer-price",
-      description = "Which of default, classic, peer and peer-price; all but classic by default.")
+      defaultValue = "default,warm,peer,peer-price",
+      description =
+          "Which of default, warm (default after 30 plans that are thrown away), classic, peer and peer-price.")
   private List<String> contenders;
 
   @FunctionalInterface
@@ -90,7 +99,8 @@ public final class RaceCommand implements Callable<Integer> {
 
   private Entrant entrant(String name) {
     return switch (name) {
-      case "default", "classic" -> arena -> OwnContender.start(arena, name);
+      case "default", "classic" -> arena -> OwnContender.start(arena, name, javaOptions, 0);
+      case "warm" -> arena -> OwnContender.start(arena, "default", javaOptions, REHEARSALS);
       case "peer" -> peerWith(List.of());
       case "peer-price" -> peerWith(List.of("--expander=price"));
       default -> throw misuse("there is no autoscaler '" + name + "'");

@@ -18,6 +18,7 @@ import java.util.Arrays;
 record Measurement(
     double firstMillis,
     double millis,
+    double meanMillis,
     double worstMillis,
     double cpuMillis,
     double allocatedMib,
@@ -60,6 +61,7 @@ record Measurement(
     return new Measurement(
         wall[0],
         median(wall, warmUps),
+        Arrays.stream(wall).skip(warmUps).average().orElseThrow(),
         Arrays.stream(wall).skip(warmUps).max().orElseThrow(),
         median(cpu, warmUps),
         median(allocated, warmUps),

@@ -26,8 +26,9 @@ final class RunOptions {
     return SpeedCase.orAll(cases);
   }
 
+  /** A fraction of a case runs that many times more often, so that it does as much work. */
   Measurement measure(SpeedCase speedCase, int divisor) {
     checkArgument(warmUps >= 0 && runs > 0, "--runs must be above 0, and --warm-ups not below");
-    return Measurement.of(speedCase, divisor, warmUps, runs);
+    return Measurement.of(speedCase, divisor, warmUps * divisor, runs * divisor);
   }
 }

@@ -3,7 +3,10 @@ package io.nodekeel.benchmarks.speed;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
-/** Compares each case with a tenth of itself. */
+/**
+ * Compares each case with a tenth of itself. Times are means: most small runs see no collection, so
+ * their median would leave out the garbage that they make.
+ */
 @Command(
     name = "scaling",
     description =
@@ -22,9 +25,9 @@ public final class ScalingCommand implements Runnable {
       System.out.printf(
           "| %s | %.1f | %.1f | x%.1f | x%.1f | x%.1f | x%.1f |%n",
           speedCase,
-          tenth.millis(),
-          whole.millis(),
-          whole.millis() / tenth.millis(),
+          tenth.meanMillis(),
+          whole.meanMillis(),
+          whole.meanMillis() / tenth.meanMillis(),
           whole.cpuMillis() / tenth.cpuMillis(),
           whole.allocatedMib() / tenth.allocatedMib(),
           whole.liveMib() / tenth.liveMib());
