@@ -3,6 +3,7 @@ package io.nodekeel.simulator;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
+import io.nodekeel.simulator.internal.report.Timeline;
 import io.nodekeel.simulator.internal.workload.GroupSpec;
 import io.nodekeel.simulator.internal.workload.Job;
 import java.time.Duration;
@@ -28,6 +29,8 @@ final class Accountant implements Consumer<ReplayEvent> {
 
   private final Workload workload;
   private final Map<String, Job> jobs;
+  private final Map<String, GroupSpec> groups;
+  private final Timeline timeline = new Timeline();
   private final Map<String, Bill> bills = new HashMap<>();
   private final long[] waitMillis;
   private int finished;
@@ -39,6 +42,7 @@ final class Accountant implements Consumer<ReplayEvent> {
   Accountant(Workload workload) {
     this.workload = workload;
     jobs = Maps.uniqueIndex(workload.jobs, Job::name);
+    groups = Maps.uniqueIndex(workload.groups, GroupSpec::name);
     waitMillis = new long[workload.podCount()];
   }
 
@@ -48,10 +52,16 @@ final class Accountant implements Consumer<ReplayEvent> {
     switch (event.kind()) {
       case REQUEST -> resize(event, 1);
       case REMOVE -> resize(event, -1);
-      case EVICT -> evictions++;
+      case BIND -> timeline.run(event.time(), jobOf(event), 1);
+      case EVICT -> {
+        evictions++;
+        timeline.run(event.time(), jobOf(event), -1);
+      }
       case FINISH -> {
-        Job job = requireNonNull(jobs.get(event.job()));
-        waitMillis[finished++] = event.time().minus(job.submit()).minus(job.duration()).toMillis();
+        Job job = jobOf(event);
+        Duration wait = event.time().minus(job.submit()).minus(job.duration());
+        waitMillis[finished++] = wait.toMillis();
+        timeline.finish(event.time(), job, wait);
       }
       default -> {}
     }
@@ -86,10 +96,16 @@ final class Accountant implements Consumer<ReplayEvent> {
         nodesLeft,
         evictions,
         Arrays.stream(waitMillis, 0, finished).sorted().toArray(),
-        unplaced);
+        unplaced,
+        timeline);
+  }
+
+  private Job jobOf(ReplayEvent event) {
+    return requireNonNull(jobs.get(event.job()));
   }
 
   private void resize(ReplayEvent event, int change) {
+    timeline.resize(event.time(), requireNonNull(groups.get(event.group())), change);
     Bill bill = bills.computeIfAbsent(event.group(), group -> new Bill());
     bill.bought += Math.max(0, change);
     bill.nodes += change;

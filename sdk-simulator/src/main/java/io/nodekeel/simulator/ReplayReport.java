@@ -3,12 +3,13 @@ package io.nodekeel.simulator;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.collect.ImmutableList;
+import io.nodekeel.simulator.internal.report.Timeline;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What a replay cost, and how long its pods waited. Immutable. */
+/** What a replay cost, and how long its pods waited. A {@link ReplayPage} draws it. Immutable. */
 public final class ReplayReport {
   /** One group's part of the bill. An immutable value. */
   public static final class GroupUsage {
@@ -71,6 +72,7 @@ public final class ReplayReport {
     }
   }
 
+  final Timeline timeline;
   private final Duration length;
   private final ImmutableList<GroupUsage> groups;
   private final int peakNodes;
@@ -86,7 +88,9 @@ public final class ReplayReport {
       int nodesLeft,
       int evictions,
       long[] sortedWaitMillis,
-      List<UnplacedJob> unplaced) {
+      List<UnplacedJob> unplaced,
+      Timeline timeline) {
+    this.timeline = timeline;
     this.length = length;
     this.groups = ImmutableList.copyOf(groups);
     this.peakNodes = peakNodes;

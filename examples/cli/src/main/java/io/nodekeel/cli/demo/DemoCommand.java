@@ -6,7 +6,9 @@ import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
 import io.nodekeel.api.config.Settings;
+import io.nodekeel.cli.output.OutputFile;
 import io.nodekeel.cli.replay.ReplayOutput;
+import io.nodekeel.cli.replay.ReportOption;
 import io.nodekeel.engine.Decision;
 import io.nodekeel.engine.Policies;
 import io.nodekeel.simulator.Replay;
@@ -18,7 +20,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Spec;
 
@@ -35,9 +39,11 @@ public final class DemoCommand implements Runnable {
           Decision.Kind.GROW, Decision.Kind.BACK_OFF, Decision.Kind.WITHDRAW, Decision.Kind.REMOVE);
 
   @Spec private CommandSpec spec;
+  @Mixin private ReportOption reportOption;
 
   @Override
   public void run() {
+    Optional<OutputFile> page = reportOption.file(List.of());
     Workload workload = Workload.sample(SEED);
     List<Decision> decisions = new ArrayList<>();
     ReplayReport ours = Replay.of(workload).listener(decisions::add).run();
@@ -54,8 +60,9 @@ public final class DemoCommand implements Runnable {
     printDecisions(
         out, decisions.stream().filter(decision -> CHANGES.contains(decision.kind())).toList());
     out.println();
-    ReplayOutput.printFigures(
-        out, ImmutableMap.of(Policies.DEFAULT, ours, Policies.CLASSIC, classic));
+    Map<String, ReplayReport> reports =
+        ImmutableMap.of(Policies.DEFAULT, ours, Policies.CLASSIC, classic);
+    ReplayOutput.printFigures(out, reports);
     out.println();
     double saving = 1 - ours.cost() / classic.cost();
     out.printf(
@@ -63,6 +70,10 @@ public final class DemoCommand implements Runnable {
         "default costs %.0f%% %s than classic, our model of Cluster Autoscaler's defaults.%n",
         Math.abs(saving) * 100,
         saving >= 0 ? "less" : "more");
+    String story =
+        "Training gangs, and notebooks that share GPUs. The cheapest H100 group is out of stock for an hour.";
+    page.ifPresent(
+        file -> file.write(ReportOption.page("A made-up day", story, workload, reports)));
   }
 
   private static void printDecisions(PrintWriter out, List<Decision> decisions) {

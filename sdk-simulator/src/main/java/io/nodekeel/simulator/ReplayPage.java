@@ -1,0 +1,69 @@
+package io.nodekeel.simulator;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static com.google.common.base.Preconditions.checkState;
+import static java.util.Objects.requireNonNull;
+
+import io.nodekeel.simulator.internal.report.Outcome;
+import io.nodekeel.simulator.internal.report.Page;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Draws replays of one workload as a web page: demand against capacity over time, cost by group,
+ * waits, and the replays side by side. The page has no script and loads nothing, its size does not
+ * grow with the number of jobs, and all text that it is given stays text. Its markup and wording
+ * may change in any release. Not thread-safe.
+ *
+ * <pre>{@code
+ * String html = ReplayPage.titled("October").add("ours", ours).add("default", usual).toHtml();
+ * Files.writeString(Path.of("october.html"), html);
+ * }</pre>
+ */
+public final class ReplayPage {
+  private static final int MOST_REPLAYS = 4;
+
+  private final String title;
+  private final List<Outcome> outcomes = new ArrayList<>();
+  private final List<String> notes = new ArrayList<>();
+
+  private ReplayPage(String title) {
+    this.title = requireNonNull(title);
+  }
+
+  /** Starts a page without replays. */
+  public static ReplayPage titled(String title) {
+    return new ReplayPage(title);
+  }
+
+  /**
+   * Adds a replay under a name, such as its policy's. The first is compared with the second.
+   *
+   * @throws IllegalArgumentException if the name is taken, or the page has four replays already
+   */
+  public ReplayPage add(String name, ReplayReport report) {
+    checkArgument(
+        outcomes.stream().noneMatch(outcome -> outcome.name().equals(name)),
+        "the page already has a replay named '%s'",
+        name);
+    checkArgument(outcomes.size() < MOST_REPLAYS, "a page has room for %s replays", MOST_REPLAYS);
+    outcomes.add(new Outcome(requireNonNull(name), outcomes.size(), report, report.timeline));
+    return this;
+  }
+
+  /** Adds a paragraph under the title, such as where the workload comes from. */
+  public ReplayPage note(String text) {
+    notes.add(requireNonNull(text));
+    return this;
+  }
+
+  /**
+   * The whole document, to be stored as UTF-8. The same replays give the same text.
+   *
+   * @throws IllegalStateException if no replay was added
+   */
+  public String toHtml() {
+    checkState(!outcomes.isEmpty(), "a page needs a replay; call add first");
+    return Page.render(title, notes, outcomes);
+  }
+}

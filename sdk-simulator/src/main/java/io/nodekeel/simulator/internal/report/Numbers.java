@@ -1,0 +1,59 @@
+package io.nodekeel.simulator.internal.report;
+
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+
+/** Numbers as the page shows them. */
+final class Numbers {
+  private Numbers() {}
+
+  static String whole(double number) {
+    return format("%,.0f", number);
+  }
+
+  static String amount(double number) {
+    return format("%,.2f", number);
+  }
+
+  static String percent(double share) {
+    return format("%.1f%%", share * 100);
+  }
+
+  static String time(double seconds) {
+    if (seconds < 7200) {
+      return format("%.0f s", seconds);
+    }
+    return seconds < 72 * 3600
+        ? format("%.1f h", seconds / 3600)
+        : format("%.1f d", seconds / 86400);
+  }
+
+  /** A length that was chosen to be round, such as {@code 30 min}. */
+  static String roundTime(Duration length) {
+    long seconds = length.toSeconds();
+    if (seconds == 0 || seconds % 60 != 0) {
+      return seconds + " s";
+    }
+    return seconds % 3600 == 0 ? seconds / 3600 + " h" : seconds / 60 + " min";
+  }
+
+  /** For an axis: {@code 0.5}, {@code 250}, {@code 1.5k}, {@code 2M}. */
+  static String brief(double number) {
+    int thousands = number < 1000 ? 0 : Math.min(4, (int) Math.log10(number) / 3);
+    BigDecimal scaled = BigDecimal.valueOf(number).movePointLeft(3 * thousands);
+    return scaled.round(new MathContext(4)).stripTrailingZeros().toPlainString()
+        + List.of("", "k", "M", "G", "T").get(thousands);
+  }
+
+  /** For a style: where {@code part} lies between 0 and {@code whole}. */
+  static String position(double part, double whole) {
+    return percent(whole == 0 ? 0 : part / whole);
+  }
+
+  static String format(String pattern, double number) {
+    return String.format(Locale.ROOT, pattern, number);
+  }
+}

@@ -1,0 +1,41 @@
+package io.nodekeel.simulator.internal.report;
+
+import java.util.Arrays;
+
+import io.nodekeel.simulator.ReplayReport;
+
+/**
+ * One replay on a page.
+ *
+ * @param position counted from 0; it chooses the colour
+ */
+public record Outcome(String name, int position, ReplayReport report, Timeline timeline) {
+  private static final double MILLIS_PER_HOUR = 3_600_000;
+
+  long endMillis() {
+    return report.length().toMillis();
+  }
+
+  /** The level's integral over the replay, such as GPU-hours. */
+  double hours(Level level) {
+    return level.areaUntil(endMillis()) / MILLIS_PER_HOUR;
+  }
+
+  /** For each step of the axis, the level's integral up to that step's end. */
+double[] hoursSoFar(Level level, TimeAxis time) {
+double[] sums = new double[(int) Math.ceil(time.steps(endMillis()))];
+Arrays.setAll(sums, step -> level.areaUntil(Math.min(endMillis(), (step + 1) * time.stepMillis())) / MILLIS_PER_HOUR);
+return sums; }
+
+boolean hadGpus() { return hours(timeline.gpus.paid()) > 0; }
+
+/** The share, from 0 to 1, of what was paid for that pods were running on. */
+  double utilization(Timeline.Use use) {
+    return hours(use.paid()) == 0 ? 0 : hours(use.running()) / hours(use.paid());
+  }
+
+  /** The style sheet's class for this replay's colour. */
+  String colour() {
+    return "replay-" + position;
+  }
+}
