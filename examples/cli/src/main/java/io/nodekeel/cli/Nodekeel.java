@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import io.nodekeel.api.config.ConfigException;
 import io.nodekeel.cli.demo.DemoCommand;
 import io.nodekeel.cli.doctor.DoctorCommand;
+import io.nodekeel.cli.explain.ExplainCommand;
 import io.nodekeel.cli.output.PlainText;
 import io.nodekeel.cli.plan.PlanCommand;
 import io.nodekeel.cli.providers.ProvidersCommand;
@@ -32,6 +33,7 @@ import picocli.CommandLine.Command;
       RunCommand.class,
       ServeExternalGrpcCommand.class,
       PlanCommand.class,
+      ExplainCommand.class,
       ReplayCommand.class,
       ProvidersCommand.class,
       DoctorCommand.class,

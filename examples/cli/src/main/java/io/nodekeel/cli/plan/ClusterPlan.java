@@ -14,25 +14,31 @@ import io.nodekeel.api.config.Setting;
 import io.nodekeel.api.config.Settings;
 import io.nodekeel.api.config.Spelling;
 import io.nodekeel.api.policy.Action;
+import io.nodekeel.api.policy.ClusterSnapshot;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.policy.ScalingPlan;
 import io.nodekeel.api.provider.GroupState;
 import io.nodekeel.api.provider.Instance;
 import io.nodekeel.api.provider.NodeGroup;
 import io.nodekeel.engine.Autoscaler;
+import io.nodekeel.engine.Decision;
 import io.nodekeel.engine.PassResult;
 import io.nodekeel.kubernetes.ClusterDump;
 import io.nodekeel.kubernetes.KubernetesAutoscaler;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 
 /** What an autoscaler that started now would do with a dumped cluster. Maps are sorted by name. */
-final class ClusterPlan {
+public final class ClusterPlan {
   /** No further pod will come, so there is none to wait for. */
   private static final Settings DEFAULTS = Settings.of(Map.of("scale-up.batch-delay", "0s"));
 
@@ -51,24 +57,31 @@ final class ClusterPlan {
   final List<String> warnings = new ArrayList<>();
   final Map<String, GroupState> groups = new TreeMap<>();
   final Duration planningTime;
+  private final Legacy legacy;
+  private final ClusterSnapshot snapshot;
+  private final ScalingPlan outcome;
 
-  ClusterPlan(
+  public ClusterPlan(
       ClusterDump dump,
       Map<String, GroupState> declared,
       String groupLabel,
       Settings settings,
-      Clock clock) {
+      Clock clock,
+      Legacy legacy) {
+    this.legacy = legacy;
     warnings.addAll(dump.warnings());
     populate(declared, dump.observe().orElseThrow().nodes(), groupLabel);
     Stopwatch planning = Stopwatch.createStarted();
-    ScalingPlan plan;
+    PassResult first = pass(dump, settings, clock);
+    snapshot = first.snapshot();
+    ScalingPlan plan = first.plan();
     // A policy may put pods off to a later pass. Any other pass would pack afresh, and buy more.
-    do {
-      plan = pass(dump, settings, clock);
-      plan.actions().forEach(this::note);
-    } while (plan.actions().stream().anyMatch(Action.Grow.class::isInstance)
+    while (plan.actions().stream().anyMatch(Action.Grow.class::isInstance)
         && plan.waitingPods().values().stream()
-            .anyMatch(reason -> reason.code() == Reason.Code.BATCHING));
+            .anyMatch(reason -> reason.code() == Reason.Code.BATCHING)) {
+      plan = pass(dump, settings, clock).plan();
+    }
+    outcome = plan;
     planningTime = planning.elapsed();
 
     Set<String> assigned =
@@ -82,6 +95,35 @@ final class ClusterPlan {
             (node, reason) ->
                 (reason.code() == Reason.Code.UNNEEDED_TOO_BRIEFLY ? unneeded : kept)
                     .put(node, reason));
+  }
+
+  /** The present second, for ever, so that all parts of a plan agree on the time. */
+  public static Clock stoppedClock() {
+    return Clock.fixed(Instant.now().truncatedTo(ChronoUnit.SECONDS), ZoneOffset.UTC);
+  }
+
+  /** The cluster before anything is bought. */
+  public ClusterSnapshot snapshot() {
+    return snapshot;
+  }
+
+  /** The last pass's plan, which has a word on every pending pod and every node that stays. */
+  public ScalingPlan outcome() {
+    return outcome;
+  }
+
+  /** What all passes together add to a group. */
+  public Optional<Action.Grow> growthOf(String group) {
+    return Optional.ofNullable(growth.get(group))
+        .map(reason -> new Action.Grow(group, increases.getOrDefault(group, 0), reason));
+  }
+
+  public Optional<Reason> removalOf(String node) {
+    return Optional.ofNullable(removals.get(node));
+  }
+
+  public List<String> warnings() {
+    return List.copyOf(warnings);
   }
 
   double addedCostPerHour(String group) {
@@ -106,9 +148,9 @@ final class ClusterPlan {
           List<Instance> own = instances.getOrDefault(name, List.of());
           NodeShape template =
               group.template().orElseThrow().toBuilder().label(groupLabel, name).build();
+          int size = Math.max(own.size(), legacy.sizes().getOrDefault(name, 0));
           groups.put(
-              name,
-              group.toBuilder().instances(own).targetSize(own.size()).template(template).build());
+              name, group.toBuilder().instances(own).targetSize(size).template(template).build());
         });
     if (instances.keySet().equals(Set.of(""))) {
       warnings.add(
@@ -128,7 +170,7 @@ final class ClusterPlan {
     }
   }
 
-  private ScalingPlan pass(ClusterDump dump, Settings settings, Clock clock) {
+  private PassResult pass(ClusterDump dump, Settings settings, Clock clock) {
     List<NodeGroup> ordered = new ArrayList<>();
     groups.forEach(
         (name, group) ->
@@ -146,9 +188,12 @@ final class ClusterPlan {
             .hostSettings(UNUSED)
             .settings(DEFAULTS)
             .settings(settings)
+            .stateStore(legacy.store())
+            .listener(this::warnOfFailure)
             .clock(clock)
             .executor(Runnable::run)
             .build()) {
+      autoscaler.brake(legacy.brake());
       PassResult result = autoscaler.plan();
       result
           .skipped()
@@ -158,7 +203,17 @@ final class ClusterPlan {
                     ? new ConfigException(reason.message())
                     : new IllegalStateException(reason.message());
               });
-      return result.plan();
+      result.plan().actions().forEach(this::note);
+      return result;
+    }
+  }
+
+  /** Such as stored state that this release cannot read. */
+  private void warnOfFailure(Decision decision) {
+    if (decision.kind() == Decision.Kind.FAILURE
+        && decision.reason().code() == Reason.Code.CLUSTER_ERROR
+        && !warnings.contains(decision.reason().message())) {
+      warnings.add(decision.reason().message());
     }
   }
 

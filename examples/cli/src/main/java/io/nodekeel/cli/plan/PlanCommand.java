@@ -18,9 +18,6 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.Clock;
-import java.time.Instant;
-import java.time.ZoneOffset;
-import java.time.temporal.ChronoUnit;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -72,7 +69,7 @@ public final class PlanCommand implements Callable<Integer> {
   private int planCluster() throws IOException {
     Map<String, GroupState> groups = NodeGroupsFile.read(options.groups());
     Settings settings = options.settings();
-    Clock now = Clock.fixed(Instant.now().truncatedTo(ChronoUnit.SECONDS), ZoneOffset.UTC);
+    Clock now = ClusterPlan.stoppedClock();
     ClusterDump dump;
     try {
       dump = cluster.read(settings, now);
@@ -80,7 +77,8 @@ public final class PlanCommand implements Callable<Integer> {
       spec.commandLine().getErr().println("nodekeel: " + e.getMessage());
       return ExitCode.SOFTWARE;
     }
-    ClusterPlan plan = new ClusterPlan(dump, groups, cluster.groupLabel(), settings, now);
+    ClusterPlan plan =
+        new ClusterPlan(dump, groups, cluster.groupLabel(), settings, now, Legacy.none());
     if (options.wantsJson()) {
       Json.print(spec.commandLine().getOut(), ClusterPlanOutput.toJson(plan));
     } else {

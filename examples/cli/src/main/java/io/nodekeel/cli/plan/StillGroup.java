@@ -9,7 +9,7 @@ import io.nodekeel.api.provider.Resize;
 import java.util.Map;
 
 /** A group with no cloud behind it, which can be planned for and not changed. */
-record StillGroup(String id, GroupState state) implements NodeGroup {
+public record StillGroup(String id, GroupState state) implements NodeGroup {
   @Override
   public GroupState refresh() {
     return state;

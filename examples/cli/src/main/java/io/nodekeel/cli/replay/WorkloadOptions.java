@@ -29,13 +29,15 @@ final class WorkloadOptions {
     return planning.workload(jobs, queues);
   }
 
-  /** With its folder, which tells workloads apart, but not the whole path: a report is passed on. */
-String jobsName() {
-Path path = jobs.toAbsolutePath().normalize();
-return path.subpath(Math.max(0, path.getNameCount() - 2), path.getNameCount()).toString();
-}
+  /**
+   * With its folder, which tells workloads apart, but not the whole path: a report is passed on.
+   */
+  String jobsName() {
+    Path path = jobs.toAbsolutePath().normalize();
+    return path.subpath(Math.max(0, path.getNameCount() - 2), path.getNameCount()).toString();
+  }
 
-String groupsName() {
+  String groupsName() {
     return String.valueOf(planning.groups().getFileName());
   }
 

@@ -106,7 +106,9 @@ class ReportTest {
     WebPage page = new WebPage(report);
     assertThat(Sets.difference(page.vocabulary(), harmless)).containsOnly("h3", "dl", "dt", "dd");
     assertThat(harmless).doesNotContain("script", "link", "img", "a", "src", "href");
-    assertThat(page.texts("//title|//h1")).hasSize(2).allMatch(title -> title.endsWith("<b onclick='x'>&lt;.csv"));
+    assertThat(page.texts("//title|//h1"))
+        .hasSize(2)
+        .allMatch(title -> title.endsWith("<b onclick='x'>&lt;.csv"));
     assertThat(page.texts("//table[@id='groups']/tbody//th")).containsExactly(group);
     assertThat(page.texts("//dt")).containsOnly(job);
     assertThat(page.texts("//dd").get(0)).contains("</style></svg>]]>\ufffd\ufffd");
@@ -133,7 +135,7 @@ class ReportTest {
         .endsWith("9 other groups");
     assertThat(page.texts("//h3")).containsExactly("default: 24", "classic: 24");
     assertThat(page.texts("//dt")).hasSize(20);
-assertThat(page.texts("//p")).contains("Further reasons: 2");
+    assertThat(page.texts("//p")).contains("Further reasons: 2");
   }
 
   @Test
@@ -152,7 +154,7 @@ assertThat(page.texts("//p")).contains("Further reasons: 2");
 
     List<String> costs = new WebPage(report).row("Cost");
     assertThat(Files.size(report)).isLessThan(60_000);
-assertThat(out).containsPattern("Cost +" + costs.get(0) + " +" + costs.get(1));
+    assertThat(out).containsPattern("Cost +" + costs.get(0) + " +" + costs.get(1));
   }
 
   @Test

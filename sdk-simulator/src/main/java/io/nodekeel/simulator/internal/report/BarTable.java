@@ -1,9 +1,7 @@
 package io.nodekeel.simulator.internal.report;
 
-import java.util.Collections;
-
-import com.google.common.primitives.Doubles;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.DoubleFunction;
 import java.util.function.ToDoubleFunction;
@@ -15,7 +13,8 @@ final class BarTable {
    *
    * @param scale the value at which a bar is full
    */
-  private record Row(String label, List<Double> values, DoubleFunction<String> format, double scale) {}
+  private record Row(
+      String label, List<Double> values, DoubleFunction<String> format, double scale) {}
 
   private final String heading;
   private final List<Outcome> outcomes;
@@ -28,13 +27,16 @@ final class BarTable {
 
   BarTable row(String label, ToDoubleFunction<Outcome> figure, DoubleFunction<String> format) {
     List<Double> values = outcomes.stream().map(figure::applyAsDouble).toList();
-rows.add(new Row(label, values, format, Collections.max(values)));
-return this; }
+    rows.add(new Row(label, values, format, Collections.max(values)));
+    return this;
+  }
 
-/** A share from 0 to 1, whose bar is full at 1. */
-BarTable shareRow(String label, ToDoubleFunction<Outcome> share) {
-rows.add(new Row(label, outcomes.stream().map(share::applyAsDouble).toList(), Numbers::percent, 1));
-return this; }
+  /** A share from 0 to 1, whose bar is full at 1. */
+  BarTable shareRow(String label, ToDoubleFunction<Outcome> share) {
+    rows.add(
+        new Row(label, outcomes.stream().map(share::applyAsDouble).toList(), Numbers::percent, 1));
+    return this;
+  }
 
   /** For rows in one unit, whose bars can then be compared down the table too. */
   BarTable onOneScale() {

@@ -1,9 +1,6 @@
 package io.nodekeel.simulator.internal.report;
 
 import io.nodekeel.simulator.ReplayReport.GroupUsage;
-import io.nodekeel.simulator.internal.report.TimeChart.Curve;
-import io.nodekeel.simulator.internal.report.TimeChart.Stroke;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -84,5 +81,7 @@ final class Costs {
   }
 
   private double[] soFar(Outcome outcome) {
-return outcome.hoursSoFar(priced ? outcome.timeline().pricePerHour : outcome.timeline().nodes, time); }
+    return outcome.hoursSoFar(
+        priced ? outcome.timeline().pricePerHour : outcome.timeline().nodes, time);
+  }
 }

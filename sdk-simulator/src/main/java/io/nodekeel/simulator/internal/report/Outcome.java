@@ -1,8 +1,7 @@
 package io.nodekeel.simulator.internal.report;
 
-import java.util.Arrays;
-
 import io.nodekeel.simulator.ReplayReport;
+import java.util.Arrays;
 
 /**
  * One replay on a page.
@@ -22,14 +21,21 @@ public record Outcome(String name, int position, ReplayReport report, Timeline t
   }
 
   /** For each step of the axis, the level's integral up to that step's end. */
-double[] hoursSoFar(Level level, TimeAxis time) {
-double[] sums = new double[(int) Math.ceil(time.steps(endMillis()))];
-Arrays.setAll(sums, step -> level.areaUntil(Math.min(endMillis(), (step + 1) * time.stepMillis())) / MILLIS_PER_HOUR);
-return sums; }
+  double[] hoursSoFar(Level level, TimeAxis time) {
+    double[] sums = new double[(int) Math.ceil(time.steps(endMillis()))];
+    Arrays.setAll(
+        sums,
+        step ->
+            level.areaUntil(Math.min(endMillis(), (step + 1) * time.stepMillis()))
+                / MILLIS_PER_HOUR);
+    return sums;
+  }
 
-boolean hadGpus() { return hours(timeline.gpus.paid()) > 0; }
+  boolean hadGpus() {
+    return hours(timeline.gpus.paid()) > 0;
+  }
 
-/** The share, from 0 to 1, of what was paid for that pods were running on. */
+  /** The share, from 0 to 1, of what was paid for that pods were running on. */
   double utilization(Timeline.Use use) {
     return hours(use.paid()) == 0 ? 0 : hours(use.running()) / hours(use.paid());
   }

@@ -49,7 +49,16 @@ public final class Page {
       String unit,
       Function<Outcome, double[]> totals) {
     // The first replay is drawn last, on top.
-    List<Curve> curves = Lists.reverse(outcomes).stream().map(each -> new Curve(each.colour(), TimeChart.Stroke.SLOPE, totals.apply(each), each.endMillis())).toList();
+    List<Curve> curves =
+        Lists.reverse(outcomes).stream()
+            .map(
+                each ->
+                    new Curve(
+                        each.colour(),
+                        TimeChart.Stroke.SLOPE,
+                        totals.apply(each),
+                        each.endMillis()))
+            .toList();
     html.element(
         "figure",
         () -> {

@@ -31,7 +31,7 @@ final class TimeChart {
    * @param colour a class of the style sheet
    */
   @SuppressWarnings("ArrayRecordComponent") // Curves are never compared.
-record Curve(String colour, Stroke stroke, double[] values, long endMillis) {
+  record Curve(String colour, Stroke stroke, double[] values, long endMillis) {
     double peak() {
       return Arrays.stream(values).max().orElse(0);
     }

@@ -1,19 +1,14 @@
 package io.nodekeel.simulator.internal.report;
 
-import java.util.Comparator;
-
 import com.google.common.base.Ascii;
 import io.nodekeel.simulator.UnplacedJob;
-import io.nodekeel.simulator.internal.report.TimeChart.Curve;
-import io.nodekeel.simulator.internal.report.TimeChart.Stroke;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 /** How long pods waited and when, and the jobs that never ran. */
 final class Waits {
@@ -58,23 +53,33 @@ final class Waits {
 
   private BarTable byLength() {
     BarTable table = new BarTable("Pods that waited", outcomes);
-Duration longest = outcomes.stream().map(each -> each.report().waitAtQuantile(1)).max(Comparator.naturalOrder()).orElseThrow();
-List<Duration> ends = Timeline.WAIT_BANDS;
-addBand(table, "not at all", 0);
-for (int band = 1; band <= ends.size() && ends.get(band - 1).compareTo(longest) < 0; band++) {
-String from = Numbers.roundTime(ends.get(band - 1));
-addBand(table, band == ends.size() ? "over " + from : from + " to " + Numbers.roundTime(ends.get(band)), band);
-}
-return table.onOneScale(); }
+    Duration longest =
+        outcomes.stream()
+            .map(each -> each.report().waitAtQuantile(1))
+            .max(Comparator.naturalOrder())
+            .orElseThrow();
+    List<Duration> ends = Timeline.WAIT_BANDS;
+    addBand(table, "not at all", 0);
+    for (int band = 1; band <= ends.size() && ends.get(band - 1).compareTo(longest) < 0; band++) {
+      String from = Numbers.roundTime(ends.get(band - 1));
+      addBand(
+          table,
+          band == ends.size() ? "over " + from : from + " to " + Numbers.roundTime(ends.get(band)),
+          band);
+    }
+    return table.onOneScale();
+  }
 
-private static void addBand(BarTable table, String label, int band) {
-table.row(label, each -> each.timeline().podsByWait[band], Numbers::whole); }
+  private static void addBand(BarTable table, String label, int band) {
+    table.row(label, each -> each.timeline().podsByWait[band], Numbers::whole);
+  }
 
   private double[] soFar(Outcome outcome) {
-double[] waited = outcome.hoursSoFar(outcome.timeline().pods.wanted(), time);
-double[] ran = outcome.hoursSoFar(outcome.timeline().pods.running(), time);
-Arrays.setAll(waited, step -> Math.max(0, waited[step] - ran[step]));
-return waited; }
+    double[] waited = outcome.hoursSoFar(outcome.timeline().pods.wanted(), time);
+    double[] ran = outcome.hoursSoFar(outcome.timeline().pods.running(), time);
+    Arrays.setAll(waited, step -> Math.max(0, waited[step] - ran[step]));
+    return waited;
+  }
 
   private void drawUnplaced(Outcome outcome) {
     List<UnplacedJob> jobs = outcome.report().unplaced();

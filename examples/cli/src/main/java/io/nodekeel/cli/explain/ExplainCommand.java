@@ -1,0 +1,181 @@
+package io.nodekeel.cli.explain;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.api.config.Settings;
+import io.nodekeel.api.policy.NodeView;
+import io.nodekeel.api.provider.GroupState;
+import io.nodekeel.cli.options.ClusterOptions;
+import io.nodekeel.cli.options.PlanningOptions;
+import io.nodekeel.cli.output.Json;
+import io.nodekeel.cli.output.PlainText;
+import io.nodekeel.cli.plan.ClusterPlan;
+import io.nodekeel.kubernetes.ClusterDump;
+import io.nodekeel.simulator.InputException;
+import io.nodekeel.simulator.NodeGroupsFile;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.Callable;
+import java.util.function.Supplier;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** Plans for the whole cluster, and prints the part that concerns one name. */
+@Command(
+    name = "explain",
+    description = {
+      "Says why a pod waits or a node stays. It changes nothing.",
+      "It reads a --cluster dump, or else the current kubeconfig context."
+    })
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+public final class ExplainCommand implements Callable<Integer> {
+  private static final int MOST_NAMESAKES = 5;
+  private static final int MOST_NOTES = 4;
+
+  @Spec private CommandSpec spec;
+  @Mixin private PlanningOptions options;
+  @Mixin private ClusterOptions cluster;
+
+  @Parameters(
+      paramLabel = "POD|NODE",
+      description = "NAME or NAMESPACE/NAME. Put pod/ or node/ before it to mean only that kind.")
+  private String name;
+
+  /** The cluster, its autoscaler, and the pods that have the name, by id. */
+  private record Reading(
+      ClusterDump dump, RunningAutoscaler running, Map<String, PodSighting> namesakes) {}
+
+  @Override
+  public Integer call() throws IOException {
+    Target target = new Target(name.strip());
+    if (target.name().isEmpty()) {
+      throw new InputException("give the name of a pod or a node");
+    }
+    Map<String, GroupState> groups = NodeGroupsFile.read(options.groups());
+    Settings settings = options.settings();
+    Clock clock = ClusterPlan.stoppedClock();
+    Reading reading;
+    try {
+      reading =
+          cluster.isLive() ? readLive(target, settings, clock) : readDumps(target, settings, clock);
+    } catch (IOException | KubernetesClientException e) {
+      spec.commandLine().getErr().println("nodekeel: " + e.getMessage());
+      return ExitCode.SOFTWARE;
+    }
+    ClusterPlan plan =
+        new ClusterPlan(
+            reading.dump, groups, cluster.groupLabel(), settings, clock, reading.running.legacy());
+    List<Explanation> found = explain(target, plan, reading, clock.instant());
+    List<String> notes = new ArrayList<>(reading.running.notes());
+    notes.addAll(plan.warnings());
+    print(found, notes);
+    return ExitCode.OK;
+  }
+
+  private Reading readDumps(Target target, Settings settings, Clock clock) {
+    Map<String, PodSighting> namesakes = new TreeMap<>();
+    ClusterDump dump =
+        cluster.readDumps(settings, clock, object -> note(object, target, namesakes));
+    return new Reading(dump, RunningAutoscaler.unknown("This is a dump"), namesakes);
+  }
+
+  private Reading readLive(Target target, Settings settings, Clock clock) throws IOException {
+    try (KubernetesClient client = cluster.connect()) {
+      ClusterDump dump = ClusterDump.take(client, settings, clock);
+      Map<String, PodSighting> namesakes = new TreeMap<>();
+      // Any other text is no pod's name, and would be taken for more of the selector.
+      if (target.name().matches("[a-z0-9.-]+")) {
+        client
+            .pods()
+            .inAnyNamespace()
+            .withField("metadata.name", target.name())
+            .list()
+            .getItems()
+            .forEach(
+                pod ->
+                    note(
+                        client.getKubernetesSerialization().convertValue(pod, Map.class),
+                        target,
+                        namesakes));
+      }
+      return new Reading(
+          dump, RunningAutoscaler.find(client, settings, clock.instant()), namesakes);
+    }
+  }
+
+  private static void note(Map<?, ?> object, Target target, Map<String, PodSighting> namesakes) {
+    PodSighting.of(object, target.name()).ifPresent(pod -> namesakes.put(pod.id(), pod));
+  }
+
+  private List<Explanation> explain(Target target, ClusterPlan plan, Reading reading, Instant now) {
+    PodExplainer podExplainer = new PodExplainer(plan, reading.running, now);
+    Map<String, Supplier<Explanation>> pods = new TreeMap<>();
+    Map<String, NodeView> nodes =
+        Maps.uniqueIndex(plan.snapshot().nodes(), view -> view.node().name());
+    reading.namesakes.forEach((id, pod) -> pods.put(id, pod::explain));
+    for (Pod pod : plan.snapshot().cluster().pendingPods()) {
+      pods.put(pod.id(), () -> podExplainer.pending(pod));
+    }
+    for (NodeView view : nodes.values()) {
+      view.node().pods().forEach(pod -> pods.put(pod.id(), () -> podExplainer.placed(pod, view)));
+    }
+
+    List<String> named = pods.keySet().stream().filter(target::namesPod).toList();
+    if (named.size() > MOST_NAMESAKES) {
+      throw new InputException(
+          PlainText.line(
+              named.size()
+                  + " namespaces have a pod '"
+                  + target.name()
+                  + "'; name one, such as "
+                  + named.get(0)));
+    }
+    List<Explanation> found = new ArrayList<>();
+    named.forEach(id -> found.add(requireNonNull(pods.get(id)).get()));
+    NodeExplainer nodeExplainer = new NodeExplainer(plan, reading.running, cluster.groupLabel());
+    Maps.filterKeys(nodes, target::namesNode)
+        .values()
+        .forEach(view -> found.add(nodeExplainer.explain(view)));
+    if (found.isEmpty()) {
+      throw new InputException(target.notFound(pods.keySet(), nodes.keySet()));
+    }
+    return found;
+  }
+
+  private void print(List<Explanation> found, List<String> notes) throws IOException {
+    PrintWriter out = spec.commandLine().getOut();
+    if (options.wantsJson()) {
+      Json.print(
+          out,
+          ImmutableMap.of("subjects", Lists.transform(found, Explanation::toJson), "notes", notes));
+      return;
+    }
+    for (Explanation explanation : found) {
+      explanation.print(out);
+      out.println();
+    }
+    notes.stream().limit(MOST_NOTES).forEach(note -> out.println("Note: " + PlainText.line(note)));
+    if (notes.size() > MOST_NOTES) {
+      out.println(
+          "--output json lists "
+              + Amounts.counted(notes.size() - MOST_NOTES, "further note")
+              + ".");
+    }
+  }
+}
