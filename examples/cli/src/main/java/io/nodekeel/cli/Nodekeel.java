@@ -10,6 +10,7 @@ import io.nodekeel.cli.explain.ExplainCommand;
 import io.nodekeel.cli.output.PlainText;
 import io.nodekeel.cli.plan.PlanCommand;
 import io.nodekeel.cli.providers.ProvidersCommand;
+import io.nodekeel.cli.record.RecordCommand;
 import io.nodekeel.cli.replay.ReplayCommand;
 import io.nodekeel.cli.run.RunCommand;
 import io.nodekeel.cli.serve.ServeExternalGrpcCommand;
@@ -34,6 +35,7 @@ import picocli.CommandLine.Command;
       ServeExternalGrpcCommand.class,
       PlanCommand.class,
       ExplainCommand.class,
+      RecordCommand.class,
       ReplayCommand.class,
       ProvidersCommand.class,
       DoctorCommand.class,

@@ -1,6 +1,5 @@
 package io.nodekeel.cli;
 
-import java.time.Duration;
 import static org.awaitility.Awaitility.await;
 
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
@@ -9,8 +8,8 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.nodekeel.scheduling.client.KaiCrds;
 import io.nodekeel.testkit.controlplane.ControlPlane;
+import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 
 /** One control plane for the tests of all commands. It ends with the JVM. */
 public final class SharedCluster {
@@ -22,14 +21,19 @@ public final class SharedCluster {
     Runtime.getRuntime().addShutdownHook(new Thread(PLANE::close));
     KaiCrds.all().forEach(crd -> CLIENT.resource(crd).create());
     // Another thread could not run this class's code before it is initialized.
-await().pollInSameThread().ignoreExceptions().atMost(Duration.ofMinutes(1)).until(() -> KaiCrds.all().stream().allMatch(SharedCluster::isServed));
-}
+    await()
+        .pollInSameThread()
+        .ignoreExceptions()
+        .atMost(Duration.ofMinutes(1))
+        .until(() -> KaiCrds.all().stream().allMatch(SharedCluster::isServed));
+  }
 
   private SharedCluster() {}
 
-private static boolean isServed(CustomResourceDefinition crd) {
-return CLIENT.resource(crd).get().getStatus().getConditions().stream().anyMatch(each -> each.getType().equals("Established") && each.getStatus().equals("True"));
-}
+  private static boolean isServed(CustomResourceDefinition crd) {
+    return CLIENT.resource(crd).get().getStatus().getConditions().stream()
+        .anyMatch(each -> each.getType().equals("Established") && each.getStatus().equals("True"));
+  }
 
   public static void create(String yaml) {
     CLIENT.resourceList(yaml).items().forEach(object -> CLIENT.resource(object).create());

@@ -4,11 +4,14 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 
 /** The life of a command that runs until it is told to stop. Close it after all else. */
 public final class Service implements AutoCloseable {
   private final CountDownLatch stopRequested = new CountDownLatch(1);
   private final CountDownLatch stopped = new CountDownLatch(1);
+
+  private volatile boolean failed;
 
   /** The other commands are quiet. This takes effect only if nothing has logged yet. */
   public static void logVerbosely() {
@@ -34,6 +37,16 @@ public final class Service implements AutoCloseable {
     stopRequested.await();
   }
 
+  /** Whether a signal has come within this time. */
+  public boolean awaitSignal(Duration timeout) throws InterruptedException {
+    return stopRequested.await(timeout.toMillis(), TimeUnit.MILLISECONDS);
+  }
+
+  /** Makes a stop on a signal a failure. */
+  public void fail() {
+    failed = true;
+  }
+
   @Override
   public void close() {
     stopped.countDown();
@@ -43,8 +56,8 @@ public final class Service implements AutoCloseable {
   private void stopOnSignal() {
     if (stopped.getCount() > 0) {
       stopRequested.countDown();
-      Runtime.getRuntime()
-          .halt(Uninterruptibles.awaitUninterruptibly(stopped, Duration.ofSeconds(25)) ? 0 : 1);
+      boolean clean = Uninterruptibles.awaitUninterruptibly(stopped, Duration.ofSeconds(25));
+      Runtime.getRuntime().halt(clean && !failed ? 0 : 1);
     }
   }
 }

@@ -1,0 +1,28 @@
+package io.nodekeel.cli.record;
+
+import io.nodekeel.api.cluster.LabelRequirement;
+import io.nodekeel.api.cluster.Pod;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * A pod in the terms that a workload file has.
+ *
+ * @param nodes stands in for the pod's selector
+ * @param inGang whether it depends on the pods that started with it
+ * @param losses what could not be said
+ */
+record Likeness(Pod pod, List<LabelRequirement> nodes, boolean inGang, Set<Caveats.Kind> losses) {
+  /** How many of its node and its PodGroup were not found, and may be at a later look. */
+  long unknowns() {
+    return Stream.of(Caveats.Kind.NODE_UNKNOWN, Caveats.Kind.POD_GROUP_UNKNOWN)
+        .filter(losses::contains)
+        .count();
+  }
+
+  /** Equal for pods that can be replicas of one job. */
+  List<Object> kind() {
+    return List.of(pod.shape(), nodes, pod.preemptible());
+  }
+}

@@ -1,0 +1,109 @@
+package io.nodekeel.cli.record;
+
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
+import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
+import io.fabric8.kubernetes.client.informers.cache.ReducedStateItemStore;
+import io.nodekeel.api.config.Settings;
+import io.nodekeel.kubernetes.internal.api.ApiServer;
+import io.nodekeel.kubernetes.internal.facts.Conventions;
+import io.nodekeel.kubernetes.internal.facts.FactReader;
+import io.nodekeel.kubernetes.internal.translate.Audience;
+import io.nodekeel.kubernetes.internal.translate.ClusterView;
+import io.nodekeel.kubernetes.internal.watch.Follower;
+import java.io.IOException;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Watches a cluster for a {@link Ledger}. The autoscaler's view gives each pod its context, but
+ * merges changes and forgets finished pods, so the pods have a watch of their own.
+ */
+final class Recording implements AutoCloseable {
+  private static final Duration PATIENCE = Duration.ofMinutes(5);
+
+  private final Clock clock;
+  private final FactReader reader;
+  private final ClusterView view;
+  private final Follower follower;
+  private final SharedIndexInformer<Pod> pods;
+
+  Recording(KubernetesClient client, Settings settings, Clock clock) {
+
+    this.clock = clock;
+    reader = new FactReader(Conventions.of(settings));
+    view = new ClusterView(reader, Audience.REPORT, clock);
+    follower = new Follower(new ApiServer(client), reader, view, notice -> {});
+    pods =
+        client
+            .pods()
+            .inAnyNamespace()
+            .withLimit(500L)
+            .runnableInformer(0)
+            .itemStore(
+                new ReducedStateItemStore<>(
+                    ReducedStateItemStore.UID_KEY_STATE,
+                    Pod.class,
+                    client.getKubernetesSerialization()))
+            .removeNamespaceIndex()
+            .exceptionHandler((started, failure) -> started);
+  }
+
+  /** Returns once the whole cluster has been read. */
+  void connect() throws IOException, InterruptedException {
+    CountDownLatch read = new CountDownLatch(1);
+    follower.watch(read::countDown);
+    follower.start();
+    if (!read.await(PATIENCE.toSeconds(), TimeUnit.SECONDS)) {
+      throw new IOException(follower.trouble().orElse("the cluster cannot be read"));
+    }
+  }
+
+  /** Starts the recording's clock, and returns once the pods are being watched. */
+  Ledger start(RecordedFleet fleet, RecordFolder folder) {
+    Ledger ledger = new Ledger(clock, reader, view, fleet, folder);
+    follower.state().ifPresent(ledger::observe);
+    pods.addEventHandler(
+            new ResourceEventHandler<Pod>() {
+              @Override
+              public void onAdd(Pod pod) {
+                ledger.tell((lives, now) -> lives.update(pod, now));
+              }
+
+              @Override
+              public void onUpdate(Pod before, Pod pod) {
+                onAdd(pod);
+              }
+
+              @Override
+              public void onDelete(Pod pod, boolean missed) {
+                if (missed) {
+                  ledger.noteGap();
+                  ledger.tell((lives, now) -> lives.miss(pod.getMetadata().getUid(), now));
+                } else {
+                  ledger.tell((lives, now) -> lives.delete(pod, now));
+                }
+              }
+            })
+        .run();
+    return ledger;
+  }
+
+  /** To be called about once a second. */
+  void tick(Ledger ledger) throws IOException {
+    follower.state().ifPresent(ledger::observe);
+    if (follower.trouble().isPresent() || !pods.isWatching()) {
+      ledger.noteGap();
+    }
+    ledger.save();
+  }
+
+  @Override
+  public void close() {
+    pods.close();
+    follower.close();
+  }
+}
