@@ -12,6 +12,7 @@ import static io.nodekeel.engine.Shapes.pod;
 import static io.nodekeel.engine.Shapes.selecting;
 import static io.nodekeel.engine.Shapes.using;
 import static io.nodekeel.engine.World.assertReason;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
@@ -25,15 +26,21 @@ import io.nodekeel.api.cluster.Resources;
 import io.nodekeel.api.cluster.Taint;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.provider.CloudError;
+import io.nodekeel.api.provider.Deletion;
+import io.nodekeel.api.provider.GroupState;
 import io.nodekeel.api.provider.Instance;
 import io.nodekeel.api.provider.Resize;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Faults that operators of node autoscalers have reported, each with its right outcome. */
 class FieldCasesTest {
@@ -136,6 +143,16 @@ class FieldCasesTest {
   }
 
   @Test
+  void case07WhatKeepsTheBigNodeIsSaid() {
+    String big = world.group("a", G4).addNode(pod("small", gpus(1)).protectedBecause("it says so"));
+    world.group("b", G1).bounds(1, 10).addNode();
+
+    world.runMinutes(11);
+
+    assertReason(world.whyKept(big), Reason.Code.PROTECTED_POD, "small", "it says so");
+  }
+
+  @Test
   void case08DiskFromZero() {
     FakeGroup a =
         world.set("groups.a.template.resources", "ephemeral-storage=200Gi").group("a", C16);
@@ -214,6 +231,34 @@ class FieldCasesTest {
 
     assertThat(List.of(preferred.target, other.target)).containsExactly(0, 2);
     assertThat(result.snapshot().groups().get("s").upcoming()).isZero();
+    assertThat(world.decisions(Decision.Kind.BACK_OFF))
+        .extracting(Decision::subject, Decision::time)
+        .containsExactly(tuple("s", World.START.plusSeconds(900)));
+  }
+
+  @Test
+  void case13ShrinkingByNumber() {
+    FakeGroup a = world.group("a", C16).bounds(0, 100);
+    a.with(state -> state.traits(Set.of(GroupState.Trait.BEST_EFFORT_WITHDRAWAL)));
+    List<String> busy =
+        IntStream.range(0, 62).mapToObj(i -> a.addNode(pod("busy-" + i, cpus(16)))).toList();
+    List<Instance> stale = List.copyOf(a.instances.values());
+    a.with(
+        state -> world.now.isBefore(World.START.plusSeconds(120)) ? state.instances(stale) : state);
+    world.pend(32, cpus(16));
+    world.runSeconds(10);
+    assertThat(a.target).isEqualTo(94);
+    List<String> surplus = IntStream.range(0, 20).mapToObj(i -> a.addInstance()).toList();
+    world.cluster.pending.clear();
+
+    // Every step fails if a withdrawal takes the target below the instances that exist.
+    world.runMinutes(30);
+
+    assertThat(a.instances.keySet()).containsExactlyElementsOf(busy);
+    assertThat(a.target).isEqualTo(62);
+    assertThat(a.deletions)
+        .flatExtracting(Deletion::providerIds)
+        .containsExactlyInAnyOrderElementsOf(surplus);
   }
 
   @Test
@@ -222,6 +267,9 @@ class FieldCasesTest {
     List<String> good =
         IntStream.range(0, 5).mapToObj(i -> a.addNode(pod("busy-" + i, cpus(16)))).toList();
     world.pend(2, cpus(16));
+    world.step();
+    a.addInstance();
+    a.addInstance();
 
     for (int minute = 0; minute < 180; minute++) {
       world.runMinutes(1);
@@ -232,6 +280,9 @@ class FieldCasesTest {
       assertThat(a.target).isIn(5, 7);
     }
 
+    assertThat(a.deletions.get(0).providerIds()).containsExactlyInAnyOrder("a-6", "a-7");
+    assertThat(world.decisions(Decision.Kind.BACK_OFF).get(0).time())
+        .isBetween(World.START.plusSeconds(900), World.START.plusSeconds(910));
     assertThat(a.deletions)
         .hasSizeGreaterThan(2)
         .allMatch(deletion -> deletion.providerIds().size() == 2);
@@ -310,33 +361,79 @@ class FieldCasesTest {
   }
 
   @Test
-  void case19OneBrokenGroup() {
+  void case18AHalfDrainedNodeIsNoRoomWhileItIsTainted() {
+    FakeGroup a = world.group("a", C16);
+    String halfDrained = a.addNode(pod("left", cpus(1)));
+    world.cluster.replaceTaints(halfDrained, Taint.OWN_KEY, Stream.of(Taint.REMOVING));
+    world.cluster.refusesWrites = true;
+    world.pend(1, cpus(8));
+
+    world.runMinutes(1);
+
+    assertThat(a.target).isEqualTo(2);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void case19OneBrokenGroup(boolean wasReadBefore) {
     FakeGroup a = world.group("a", G8);
     FakeGroup b = world.group("b", G1);
     FakeGroup c = world.group("c", C16);
     a.addNode();
     c.addNode();
+    world.set("groups.b.template.labels", "pool=b");
+    if (wasReadBefore) {
+      world.step();
+    }
     a.onRefresh = FakeGroup.failing(CloudError.Kind.TRANSIENT);
     world.pend(1, selecting(gpus(1), "pool", "b"));
-    world.set("groups.b.template.labels", "pool=b");
 
     world.runSeconds(610);
 
     assertThat(List.of(a.target, b.target, c.target)).containsExactly(1, 1, 0);
+    assertThat(a.resizes).isEmpty();
+    assertThat(a.deletions).isEmpty();
     assertThat(world.decisions(Decision.Kind.FAILURE))
         .extracting(Decision::subject)
         .containsExactly("a");
   }
 
   @Test
-  void case20AFloodOfPendingPods() {
-    FakeGroup a = world.group("a", C16).bounds(0, 1000);
-    IntStream.range(0, 30).forEach(i -> a.addNode(pod("busy-" + i, cpus(16))));
-    world.pend(8000, cpus(1));
+  void case20AFloodOfPendingPods() throws IOException, InterruptedException {
+    Process jvm =
+        new ProcessBuilder(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-Xmx512m",
+                "-XX:TieredStopAtLevel=1",
+                "-Dorg.slf4j.simpleLogger.defaultLogLevel=off",
+                "-cp",
+                System.getProperty("java.class.path"),
+                Flood.class.getName())
+            .redirectErrorStream(true)
+            .start();
 
-    world.runMinutes(2);
+    String output = new String(jvm.getInputStream().readAllBytes(), UTF_8);
 
-    assertThat(a.resizes).extracting(Resize::to).containsExactly(530);
+    assertThat(jvm.waitFor()).as(output).isZero();
+  }
+
+  /** Runs in a JVM of its own, for the heap's sake. */
+  static final class Flood {
+    private Flood() {}
+
+    public static void main(String[] args) {
+      World world = new World().set("policy-timeout", "10s");
+      FakeGroup a = world.group("a", C16).bounds(0, 1000);
+      IntStream.range(0, 30).forEach(i -> a.addNode(pod("busy-" + i, cpus(16))));
+      world.pend(8000, cpus(1));
+
+      try (Autoscaler autoscaler = world.builderOnOwnThreads().build()) {
+        assertThat(World.increases(autoscaler.step().plan())).isEqualTo(Map.of("a", 500));
+        world.stepUntil(autoscaler, () -> world.now.isAfter(World.START.plusSeconds(180)));
+      }
+
+      assertThat(a.resizes).extracting(Resize::to).containsExactly(530);
+    }
   }
 
   private static PodShape withDisk(long gib) {

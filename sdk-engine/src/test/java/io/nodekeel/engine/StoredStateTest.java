@@ -1,0 +1,147 @@
+package io.nodekeel.engine;
+
+import static io.nodekeel.engine.Shapes.C16;
+import static io.nodekeel.engine.Shapes.G1;
+import static io.nodekeel.engine.Shapes.cpus;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import com.google.common.io.Resources;
+import io.nodekeel.api.cluster.NodeLabels;
+import io.nodekeel.api.cluster.NodeShape;
+import io.nodekeel.api.cluster.Taint;
+import io.nodekeel.api.policy.ScalingPlan;
+import io.nodekeel.api.provider.Deletion;
+import io.nodekeel.api.provider.Resize;
+import java.io.IOException;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/**
+ * State that released versions have stored must be read by all later ones. Add samples when a
+ * format grows, and never edit one.
+ */
+class StoredStateTest {
+  private static final String JOURNAL = "engine.journal";
+  private static final String INTENT = "engine.intent.a";
+  private static final String NEWER = "nodekeel-state 2\nof the future\n";
+
+  private final World world = new World();
+
+  @Test
+  void aTimerRunsOn() throws IOException {
+    FakeGroup idle = world.group("idle", C16);
+    idle.addNode();
+    store(JOURNAL, "journal");
+
+    world.runSeconds(115);
+    assertThat(idle.target).isEqualTo(1);
+    world.runSeconds(15);
+
+    assertThat(idle.target).isZero();
+  }
+
+  @Test
+  void aBackoffHolds() throws IOException {
+    world.group("resting", C16);
+    store(JOURNAL, "journal");
+
+    assertThat(world.step().snapshot().groups().get("resting").growthBlocked())
+        .get()
+        .asString()
+        .contains("rests until 2030-01-01T00:08:00Z. No capacity in Zürich.");
+  }
+
+  @Test
+  void ordersAndUnregisteredInstancesKeepTheirAge() throws IOException {
+    FakeGroup silent = world.group("silent", C16);
+    FakeGroup broken = world.group("broken", C16);
+    silent.target = 2;
+    broken.addInstance();
+    world.policy = (snapshot, context) -> ScalingPlan.EMPTY;
+    store(JOURNAL, "journal");
+
+    world.runSeconds(295);
+    assertThat(List.of(silent.target, broken.target)).containsExactly(2, 1);
+    world.runSeconds(15);
+
+    assertThat(List.of(silent.target, broken.target)).containsExactly(0, 0);
+  }
+
+  @Test
+  void aLearnedTemplateCorrectsTheSameDeclaredOne() throws IOException {
+    world.group("learned", C16);
+    store(JOURNAL, "journal");
+
+    assertThat(world.step().snapshot().groups().get("learned").template())
+        .contains(
+            NodeShape.builder(
+                    io.nodekeel.api.cluster.Resources.ofMib(15_000, 61 << 10)
+                        .with("ephemeral-storage", 1000))
+                .maxPods(58)
+                .gpus(2)
+                .gpuMemoryMib(24_576)
+                .gpuResource("amd.com/gpu")
+                .label(NodeLabels.ZONE, "eu-1")
+                .taints(List.of(Taint.parse("dedicated=ml:NoSchedule")))
+                .build());
+  }
+
+  @Test
+  void aResizeIsRepeatedWithItsKey() throws IOException {
+    FakeGroup group = world.group("a", C16);
+    store(INTENT, "intent-resize");
+
+    world.step();
+
+    assertThat(group.resizes)
+        .extracting(Resize::from, Resize::to, Resize::atomic, Resize::key)
+        .containsExactly(tuple(0, 3, true, "5f0c2a1e-resize"));
+    assertThat(world.store.read(INTENT)).isEmpty();
+  }
+
+  @Test
+  void aDeletionIsRepeatedWithItsKey() throws IOException {
+    FakeGroup group = world.group("a", C16);
+    Stream.of(group.addNode(), group.addNode())
+        .forEach(
+            node -> world.cluster.replaceTaints(node, Taint.OWN_KEY, Stream.of(Taint.REMOVING)));
+    store(INTENT, "intent-delete");
+
+    world.runSeconds(30);
+
+    assertThat(group.deletions)
+        .extracting(Deletion::key, Deletion::providerIds)
+        .containsExactly(tuple("5f0c2a1e-delete", Set.of("a-1", "a-2")));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"engine.journal, 0", "engine.journal, 2", "engine.intent.a, 0", "engine.intent.a, 2"})
+  void aNewerFormatIsReportedAndNeverOverwritten(String key, int minutesBefore) throws IOException {
+    world.group("a", C16);
+    world.group("idle", G1).addNode();
+    if (minutesBefore > 0) {
+      world.runMinutes(minutesBefore);
+    }
+    world.store.compareAndSet(key, world.store.read(key).orElse(null), NEWER);
+    world.pend(1, cpus(16));
+
+    world.runMinutes(30);
+    world.autoscaler().close();
+
+    assertThat(world.store.read(key)).contains(NEWER);
+    assertThat(world.decisions).anyMatch(each -> each.toString().contains("the newer release"));
+  }
+
+  private void store(String key, String sample) throws IOException {
+    String text =
+        Resources.toString(
+            Resources.getResource("stored-state/format-1/" + sample + ".txt"), UTF_8);
+    assertThat(world.store.compareAndSet(key, null, text)).isTrue();
+  }
+}
