@@ -3,10 +3,8 @@ package io.nodekeel.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Ascii;
-import com.google.common.collect.Maps;
-import com.google.common.collect.Sets;
+import com.google.common.collect.Lists;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
-import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.nodekeel.api.config.Settings;
 import io.nodekeel.gcp.emulator.ComputeEmulator;
@@ -23,7 +21,6 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -143,7 +140,8 @@ class GcpEndToEndTest {
     LiveCluster.eventually()
         .untilAsserted(
             () -> {
-              playKubelets();
+              cluster.playKubelets(
+                  Lists.transform(compute.runningVms(), GcpEndToEndTest::machine), "train");
               List<String> instances = compute.instances(compute.groupIds().get(0));
               assertThat(instances).hasSize(size).isEqualTo(pool().getSpec().providerIDList);
               assertThat(machinePool().<Integer>get("spec", "replicas")).isEqualTo(size);
@@ -153,43 +151,9 @@ class GcpEndToEndTest {
             });
   }
 
-  private void playKubelets() {
-    Map<String, EmulatedVm> vms = Maps.uniqueIndex(compute.runningVms(), EmulatedVm::name);
-    Set<String> nodes = Set.copyOf(cluster.nodes());
-    Sets.difference(vms.keySet(), nodes).forEach(name -> register(vms.get(name)));
-    Sets.difference(nodes, vms.keySet())
-        .forEach(name -> cluster.admin.nodes().withName(name).delete());
-    for (Pod pod : cluster.pods("train")) {
-      if (pod.isMarkedForDeletion()) {
-        cluster.admin.resource(pod).withGracePeriod(0).delete();
-      } else if (pod.getSpec().getNodeName() != null) {
-        pod.getStatus().setPhase("Running");
-        cluster.admin.resource(pod).updateStatus();
-      }
-    }
-  }
-
-  private void register(EmulatedVm vm) {
-    cluster
-        .admin
-        .resource(
-            """
-        apiVersion: v1
-        kind: Node
-        metadata: {name: %s, labels: %s}
-        spec: {providerID: '%s'}
-        status:
-          capacity: {cpu: '%d', memory: %dMi, pods: '110', nvidia.com/gpu: '%d'}
-          conditions: [{type: Ready, status: 'True'}]
-        """
-                .formatted(
-                    vm.name(),
-                    cluster.admin.getKubernetesSerialization().asJson(vm.labels()),
-                    vm.providerId(),
-                    vm.vcpus(),
-                    vm.memoryMib(),
-                    vm.gpus()))
-        .create();
+  private static LiveCluster.Machine machine(EmulatedVm vm) {
+    return new LiveCluster.Machine(
+        vm.name(), vm.providerId(), vm.labels(), vm.vcpus(), vm.memoryMib(), vm.gpus());
   }
 
   private GcpMachinePool pool() {

@@ -13,7 +13,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import org.awaitility.core.ConditionFactory;
 
 /** A real control plane with the shipped manifests applied, and short ways to put work on it. */
@@ -113,6 +116,53 @@ final class LiveCluster implements AutoCloseable {
     return admin.nodes().list().getItems().stream()
         .map(node -> node.getMetadata().getName())
         .toList();
+  }
+
+  /** A cloud's running machine, as its kubelet would describe it. */
+  record Machine(
+      String name,
+      String providerId,
+      Map<String, String> labels,
+      long cpus,
+      long memoryMib,
+      long gpus) {}
+
+  /** Makes the Nodes follow the machines, and starts and ends the app's pods on them. */
+  void playKubelets(List<Machine> machines, String app) {
+    Set<String> registered = new HashSet<>(nodes());
+    machines.stream().filter(machine -> !registered.remove(machine.name())).forEach(this::register);
+    registered.forEach(gone -> admin.nodes().withName(gone).delete());
+    for (Pod pod : pods(app)) {
+      if (pod.isMarkedForDeletion()) {
+        admin.resource(pod).withGracePeriod(0).delete();
+      } else if (pod.getSpec().getNodeName() != null
+          && pod.getStatus().getPhase().equals("Pending")) {
+        pod.getStatus().setPhase("Running");
+        admin.resource(pod).updateStatus();
+      }
+    }
+  }
+
+  private void register(Machine machine) {
+    admin
+        .resource(
+            """
+            apiVersion: v1
+            kind: Node
+            metadata: {name: %s, labels: %s}
+            spec: {providerID: '%s'}
+            status:
+              capacity: {cpu: '%d', memory: %dMi, pods: '110', nvidia.com/gpu: '%d'}
+              conditions: [{type: Ready, status: 'True'}]
+            """
+                .formatted(
+                    machine.name(),
+                    admin.getKubernetesSerialization().asJson(machine.labels()),
+                    machine.providerId(),
+                    machine.cpus(),
+                    machine.memoryMib(),
+                    machine.gpus()))
+        .create();
   }
 
   List<String> taintKeys(String node) {

@@ -2,10 +2,7 @@ package io.nodekeel.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fabric8.kubernetes.api.model.Node;
-import io.fabric8.kubernetes.api.model.NodeBuilder;
-import io.fabric8.kubernetes.api.model.Pod;
-import io.fabric8.kubernetes.api.model.Quantity;
+import com.google.common.collect.Lists;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.nodekeel.api.config.Settings;
 import io.nodekeel.kubernetes.KubernetesAutoscaler;
@@ -19,10 +16,8 @@ import io.nodekeel.testkit.controlplane.RequiresControlPlane;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -99,56 +94,21 @@ class NebiusEndToEndTest {
     LiveCluster.eventually()
         .untilAsserted(
             () -> {
-              Set<String> registered = new HashSet<>(cluster.nodes());
-              nebius.nodes().stream()
-                  .filter(node -> !registered.remove(node.name()))
-                  .forEach(node -> cluster.admin.resource(describe(node)).create());
-              registered.forEach(gone -> cluster.admin.nodes().withName(gone).delete());
-              List<Pod> bound =
-                  cluster.pods("train").stream()
-                      .filter(pod -> pod.getSpec().getNodeName() != null)
-                      .toList();
-              bound.forEach(pod -> tend(cluster, pod));
+              cluster.playKubelets(
+                  Lists.transform(nebius.nodes(), NebiusEndToEndTest::machine), "train");
               assertThat(cluster.pods("train"))
                   .allMatch(pod -> pod.getStatus().getPhase().equals("Running"));
               assertion.run();
             });
   }
 
-  private static void tend(LiveCluster cluster, Pod pod) {
-    if (pod.isMarkedForDeletion()) {
-      cluster.admin.resource(pod).withGracePeriod(0).delete();
-    } else if (pod.getStatus().getPhase().equals("Pending")) {
-      cluster
-          .admin
-          .resource(pod.edit().editStatus().withPhase("Running").endStatus().build())
-          .updateStatus();
-    }
-  }
-
-  private static Node describe(EmulatedNode node) {
-    Map<String, Quantity> size =
-        Map.of(
-            "cpu", new Quantity(node.vcpus() + ""),
-            "memory", new Quantity(node.memoryGib() + "Gi"),
-            "pods", new Quantity("110"),
-            "nvidia.com/gpu", new Quantity(node.gpus() + ""));
-    return new NodeBuilder()
-        .withNewMetadata()
-        .withName(node.name())
-        .withLabels(node.labels())
-        .endMetadata()
-        .withNewSpec()
-        .withProviderID(node.providerId())
-        .endSpec()
-        .withNewStatus()
-        .withCapacity(size)
-        .withAllocatable(size)
-        .addNewCondition()
-        .withType("Ready")
-        .withStatus("True")
-        .endCondition()
-        .endStatus()
-        .build();
+  private static LiveCluster.Machine machine(EmulatedNode node) {
+    return new LiveCluster.Machine(
+        node.name(),
+        node.providerId(),
+        node.labels(),
+        node.vcpus(),
+        node.memoryGib() * 1024L,
+        node.gpus());
   }
 }
