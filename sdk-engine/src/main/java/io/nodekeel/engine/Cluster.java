@@ -9,7 +9,8 @@ import java.util.Optional;
 
 /**
  * The cluster as the engine sees and changes it. Implementations are thread-safe. Every method but
- * {@link #observe} and {@link #watch} may block, and is called on the engine's executor.
+ * {@link #observe} and {@link #watch} may block, is called on the engine's executor, and should end
+ * when its thread is interrupted. Later releases may add methods, each with a default.
  */
 public interface Cluster {
   /** The latest known state, without blocking. It may lag. Empty until it is complete. */
@@ -38,7 +39,7 @@ public interface Cluster {
    */
   boolean evict(Pod pod) throws IOException;
 
-  /** Ends a {@link #watch}. */
+  /** Ends a {@link #watch}. Thread-safe; closing it again does nothing. */
   @FunctionalInterface
   interface Subscription extends AutoCloseable {
     @Override

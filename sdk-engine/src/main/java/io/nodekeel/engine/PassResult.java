@@ -7,7 +7,10 @@ import io.nodekeel.api.policy.ScalingPlan;
 import java.time.Instant;
 import java.util.Optional;
 
-/** What one pass saw and decided. Immutable. Implemented by the engine only. */
+/**
+ * What one pass saw and decided. Immutable. Implemented by the engine only, so later releases may
+ * add methods. It holds the whole snapshot, so keep few.
+ */
 public interface PassResult {
   /** What the policy was shown. */
   ClusterSnapshot snapshot();
@@ -15,9 +18,13 @@ public interface PassResult {
   /** The plan as the guard passed it, with a reason for every pending pod and every node kept. */
   ScalingPlan plan();
 
+  /** The actions that the guard took out of the plan. */
   ImmutableList<Refusal> refusals();
 
-  /** Why there is no plan: the cluster or the cloud is not read yet, or the policy failed. */
+  /**
+   * Why there is no plan: the cluster or the cloud is not read yet, this autoscaler does not lead,
+   * or the policy failed ({@code POLICY_FAILED}) or gave no answer ({@code TIMED_OUT}).
+   */
   Optional<Reason> skipped();
 
   /**

@@ -9,7 +9,7 @@ import io.nodekeel.engine.internal.classic.ClassicPolicy;
 import io.nodekeel.engine.internal.config.EngineSettings;
 import io.nodekeel.engine.internal.policy.DefaultPolicy;
 
-/** The built-in scaling policies. */
+/** The built-in scaling policies. Thread-safe. */
 public final class Policies {
   /** Nodekeel's own: cheapest first, and aware of gangs, queues and shared GPUs. */
   public static final String DEFAULT = "default";
@@ -19,6 +19,7 @@ public final class Policies {
 
   private Policies() {}
 
+  /** What {@link #create} accepts. Later releases may add to it. */
   public static ImmutableList<String> names() {
     return ImmutableList.of(DEFAULT, CLASSIC);
   }

@@ -174,6 +174,7 @@ public final class ClusterDump implements Cluster {
       return !kinds.contains(Kind.NODE) && !kinds.contains(Kind.POD);
     }
 
+    /** The objects so far, as a cluster. */
     public ClusterDump build() {
       List<String> warnings = new ArrayList<>(view.gaps(kinds));
       // Among them may be a mistyped kind, or one of the wrong API group.

@@ -1,6 +1,9 @@
 package io.nodekeel.kubernetes;
 
+import static com.google.common.collect.ImmutableList.toImmutableList;
+
 import com.google.common.collect.ImmutableList;
+import io.nodekeel.kubernetes.internal.PlainText;
 import java.util.List;
 
 /** How the autoscaler is doing, for a host's probes. Immutable. */
@@ -14,10 +17,13 @@ public final class Health {
     this.live = live;
     this.ready = ready;
     this.leading = leading;
-    this.problems = ImmutableList.copyOf(problems);
+    this.problems = problems.stream().map(PlainText::oneLine).collect(toImmutableList());
   }
 
-  /** False if the loop is stuck, which a restart may cure. An outage elsewhere leaves it true. */
+  /**
+   * False if the loop or the policy is stuck, which a restart may cure. An outage elsewhere leaves
+   * it true.
+   */
   public boolean isLive() {
     return live;
   }
@@ -32,7 +38,9 @@ public final class Health {
     return leading;
   }
 
-  /** A sentence for each thing that is wrong. Some leave it live and ready. */
+  /**
+   * One line for each thing that is wrong, in words that may change. Some leave it live and ready.
+   */
   public ImmutableList<String> problems() {
     return problems;
   }

@@ -38,7 +38,9 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Autoscales a Kubernetes cluster: the engine with a Lease among replicas, state and a brake in
- * ConfigMaps, events, a status and meters. Thread-safe.
+ * ConfigMaps, events, a status and meters. Thread-safe. Several may share a JVM, a client and a
+ * meter registry; those with the same {@code kubernetes.namespace} and {@code kubernetes.name} in
+ * one cluster are replicas of each other.
  *
  * <pre>{@code
  * try (KubernetesAutoscaler autoscaler =
@@ -94,7 +96,12 @@ public final class KubernetesAutoscaler implements AutoCloseable {
             settings.get(LEASE_DURATION));
     gauges = builder.gauges.apply(identity.name());
     reporter = new Reporter(client, identity, gauges);
-    cluster = KubernetesCluster.start(client, settings, clock, reporter::onNotice);
+    try {
+      cluster = KubernetesCluster.start(client, settings, clock, reporter::onNotice);
+    } catch (RuntimeException | Error e) {
+      gauges.close();
+      throw e;
+    }
     reporter.lookUpIn(cluster);
     Supplier<Autoscaler.Builder> engine =
         () -> {
@@ -110,8 +117,9 @@ public final class KubernetesAutoscaler implements AutoCloseable {
     // A standby must not find out on taking over that its settings are bad.
     try (Autoscaler trial = engine.get().leadership(() -> false).build()) {
       dryRun = trial.isDryRun();
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | Error e) {
       cluster.close();
+      gauges.close();
       throw e;
     }
     StateStore store = new ConfigMapStore(client, identity.namespace(), identity.name() + "-state");
@@ -164,15 +172,16 @@ public final class KubernetesAutoscaler implements AutoCloseable {
     return dryRun;
   }
 
-  /** Never blocks. */
+  /** How it is doing now. Never blocks, and may be called after {@link #close}. */
   public Health health() {
     boolean leading = terms.isLeading();
     Optional<PassResult> pass = leading ? reporter.lastPass() : Optional.empty();
-    Instant due = pass.map(PassResult::nextPassAt).orElse(termStartedAt);
+    Instant due = reporter.nextPlanDue().orElse(termStartedAt);
     boolean stuck = leading && clock.instant().isAfter(due.plus(LONGEST_DELAY));
     List<String> problems = new ArrayList<>();
     if (stuck || closed.get()) {
-      problems.add(stuck ? "A pass that was due at " + due + " has not ended." : "It is closed.");
+      problems.add(
+          stuck ? "No plan has been made since one was due at " + due + "." : "It is closed.");
     }
     boolean live = problems.isEmpty();
     cluster.trouble().ifPresent(problems::add);
@@ -186,7 +195,7 @@ public final class KubernetesAutoscaler implements AutoCloseable {
 
   /**
    * Stops the engine, then frees the lease so that a standby takes over at once, and ends our
-   * threads, within about twenty seconds. Idempotent.
+   * threads, within about thirty seconds. Idempotent.
    */
   @Override
   public void close() {
@@ -239,7 +248,7 @@ public final class KubernetesAutoscaler implements AutoCloseable {
         () -> {
           try {
             chore.run();
-          } catch (RuntimeException | LinkageError e) {
+          } catch (RuntimeException | Error e) {
             LOG.error("A chore failed, and is tried again", e);
           }
         },
@@ -287,11 +296,19 @@ public final class KubernetesAutoscaler implements AutoCloseable {
     }
 
     /**
-     * Registers meters there until the autoscaler closes. Only this needs Micrometer on the class
-     * path.
+     * Registers meters there until the autoscaler closes, with its {@code kubernetes.name} as the
+     * tag {@code autoscaler}. Micrometer is needed on the class path only if meters are asked for.
      */
     public Builder meters(MeterRegistry registry) {
       gauges = MicrometerGauges.in(requireNonNull(registry));
+      return this;
+    }
+
+    /** As {@link #meters(MeterRegistry)} with another tag, for autoscalers that share a name. */
+    public Builder meters(MeterRegistry registry, String tag) {
+      requireNonNull(tag);
+      Function<String, Gauges> tagged = MicrometerGauges.in(requireNonNull(registry));
+      gauges = name -> tagged.apply(tag);
       return this;
     }
 
@@ -299,7 +316,8 @@ public final class KubernetesAutoscaler implements AutoCloseable {
      * Checks the settings and starts, without waiting for the API server. See {@link #health} for
      * what goes wrong later.
      *
-     * @throws ConfigException if a setting is unknown, missing or bad
+     * @throws ConfigException if a setting is unknown, missing or bad, or the registry has the
+     *     meters of another autoscaler under the same tag
      */
     public KubernetesAutoscaler start() {
       return new KubernetesAutoscaler(this).startChores();

@@ -1,20 +1,23 @@
 package io.nodekeel.kubernetes;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.fabric8.kubernetes.api.model.ObjectReference;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.nodekeel.api.policy.Reason;
 import io.nodekeel.engine.AutoscalerListener;
 import io.nodekeel.engine.Brake;
 import io.nodekeel.engine.Decision;
 import io.nodekeel.engine.PassResult;
 import io.nodekeel.kubernetes.internal.Notice;
+import io.nodekeel.kubernetes.internal.api.ApiServer;
 import io.nodekeel.kubernetes.internal.report.EventFeed;
 import io.nodekeel.kubernetes.internal.report.EventWriter;
 import io.nodekeel.kubernetes.internal.report.Gauges;
 import io.nodekeel.kubernetes.internal.report.Status;
 import io.nodekeel.kubernetes.internal.report.StatusWriter;
 import io.nodekeel.kubernetes.internal.report.Subjects;
-import io.nodekeel.kubernetes.internal.store.Failures;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.Map;
@@ -38,6 +41,7 @@ final class Reporter implements AutoscalerListener, Subjects {
   private final Map<String, String> failures = new ConcurrentSkipListMap<>();
   private volatile @Nullable KubernetesCluster cluster;
   private volatile @Nullable PassResult lastPass;
+  private volatile @Nullable Instant policySilentSince;
 
   Reporter(KubernetesClient client, Identity identity, Gauges gauges) {
     this.gauges = gauges;
@@ -62,12 +66,21 @@ final class Reporter implements AutoscalerListener, Subjects {
 
   @Override
   public void onPass(PassResult result) {
+    boolean silent =
+        result.skipped().filter(reason -> reason.code() == Reason.Code.TIMED_OUT).isPresent();
+    policySilentSince = silent ? requireNonNullElse(policySilentSince, result.nextPassAt()) : null;
     lastPass = result;
   }
 
   /** Forgets what an earlier engine saw. */
   void startTerm() {
     lastPass = null;
+    policySilentSince = null;
+  }
+
+  /** When the next pass is due, or was when the policy stopped answering. */
+  Optional<Instant> nextPlanDue() {
+    return Optional.ofNullable(policySilentSince).or(() -> lastPass().map(PassResult::nextPassAt));
   }
 
   Optional<PassResult> lastPass() {
@@ -120,7 +133,7 @@ final class Reporter implements AutoscalerListener, Subjects {
       write.run();
       failures.remove(what);
     } catch (KubernetesClientException e) {
-      String trouble = what + " cannot be written: " + Failures.describe(e);
+      String trouble = what + " cannot be written: " + ApiServer.describe(e);
       if (failures.put(what, trouble) == null) {
         LOG.warn("{}", trouble);
       }

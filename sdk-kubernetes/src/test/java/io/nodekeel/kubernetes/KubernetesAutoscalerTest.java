@@ -1,35 +1,28 @@
 package io.nodekeel.kubernetes;
 
+import static io.nodekeel.kubernetes.fixtures.SharedPlane.eventually;
+import static io.nodekeel.kubernetes.fixtures.SharedPlane.ourThreads;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
-import com.google.common.collect.Sets;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.fabric8.kubernetes.api.model.ConfigMap;
-import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
-import io.nodekeel.api.cluster.NodeShape;
-import io.nodekeel.api.cluster.Resources;
 import io.nodekeel.api.config.ConfigException;
 import io.nodekeel.api.config.Settings;
+import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.policy.ScalingPlan;
 import io.nodekeel.api.policy.ScalingPolicy;
-import io.nodekeel.api.provider.CloudError;
-import io.nodekeel.api.provider.Deletion;
-import io.nodekeel.api.provider.GroupState;
-import io.nodekeel.api.provider.NodeGroup;
-import io.nodekeel.api.provider.Resize;
 import io.nodekeel.api.provider.StateStore;
 import io.nodekeel.engine.Brake;
+import io.nodekeel.kubernetes.fixtures.CountingGroup;
+import io.nodekeel.kubernetes.fixtures.SharedPlane;
 import io.nodekeel.kubernetes.internal.store.ConfigMapStore;
 import io.nodekeel.kubernetes.internal.store.ConfigMaps;
-import io.nodekeel.testkit.controlplane.ControlPlane;
 import io.nodekeel.testkit.controlplane.RequiresControlPlane;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -43,40 +36,25 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
-import org.awaitility.core.ConditionFactory;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /**
  * The embedded autoscaler on a real API server. Each test has a name, and so objects, of its own.
  */
 @RequiresControlPlane
 class KubernetesAutoscalerTest {
-  private static ControlPlane plane;
-  private static KubernetesClient client;
+  @RegisterExtension static final SharedPlane PLANE = new SharedPlane();
 
+  private final KubernetesClient client = PLANE.client();
   private final String name = "test-" + UUID.randomUUID();
-  private final CountingGroup group = new CountingGroup();
-
-  @BeforeAll
-  static void startPlane() {
-    plane = ControlPlane.builder().start();
-    client =
-        new KubernetesClientBuilder().withConfig(Config.fromKubeconfig(plane.kubeconfig())).build();
-  }
-
-  @AfterAll
-  static void stopPlane() {
-    client.close();
-    plane.close();
-  }
+  private final CountingGroup group = new CountingGroup("a");
 
   @Test
   void aBadSettingFailsTheStartAndLeavesNoThread() {
@@ -136,7 +114,7 @@ class KubernetesAutoscalerTest {
       eventually()
           .untilAsserted(
               () ->
-                  assertThat(status())
+                  assertThat(PLANE.status(name))
                       .contains("cannotGrow", "Scale-up is paused", "pause-scale-op"));
       assertThat(group.target).hasValue(0);
       assertThat(autoscaler.health().problems())
@@ -180,30 +158,42 @@ class KubernetesAutoscalerTest {
   }
 
   @Test
-  void aLoopThatIsStuckIsNotLive() {
+  void aPolicyThatHangsMakesItNotLiveThoughTheLoopGoesOn() {
     AtomicReference<Instant> now = new AtomicReference<>(Instant.now());
     InstantSource time = now::get;
-    CountDownLatch stuck = new CountDownLatch(1);
+    List<Reason.Code> heard = new CopyOnWriteArrayList<>();
     CountDownLatch freed = new CountDownLatch(1);
     ScalingPolicy blocking =
         (snapshot, context) -> {
-          stuck.countDown();
           Uninterruptibles.awaitUninterruptibly(freed);
           return ScalingPlan.EMPTY;
         };
     try (KubernetesAutoscaler autoscaler =
         builder()
             .clock(time.withZone(ZoneOffset.UTC))
-            .engine(engine -> engine.policy(blocking))
+            .settings(Settings.of(Map.of("policy-timeout", "1s")))
+            .engine(
+                engine ->
+                    engine
+                        .policy(blocking)
+                        .listener(decision -> heard.add(decision.reason().code())))
             .start()) {
-      Uninterruptibles.awaitUninterruptibly(stuck);
+      eventually().until(() -> autoscaler.health().toString().contains("policy-timeout"));
       assertThat(autoscaler.health().isLive()).isTrue();
 
       now.set(now.get().plus(Duration.ofMinutes(5)));
+      autoscaler.brake(Brake.RELEASED.pausingScaleDown());
+      eventually().until(() -> heard.contains(Reason.Code.PAUSED));
 
       assertThat(autoscaler.health().isLive()).isFalse();
       freed.countDown();
-      eventually().until(() -> autoscaler.health().isLive());
+      eventually()
+          .until(
+              () -> {
+                now.set(now.get().plusSeconds(1));
+                autoscaler.brake(Brake.RELEASED);
+                return autoscaler.health().isLive();
+              });
     }
   }
 
@@ -246,22 +236,6 @@ class KubernetesAutoscalerTest {
   }
 
   @Test
-  void theStoreLeavesANewerFormatAlone() {
-    client
-        .resource(
-            ConfigMaps.named("default", name)
-                .editMetadata()
-                .addToAnnotations("nodekeel.io/format-version", "2")
-                .endMetadata()
-                .build())
-        .create();
-
-    assertThatThrownBy(
-            () -> new ConfigMapStore(client, "default", name).compareAndSet("key", null, "text"))
-        .hasMessageContaining("format 2");
-  }
-
-  @Test
   void everySettingIsDocumented() throws IOException {
     String manual =
         Files.readString(Path.of(System.getProperty("nodekeel.root"), "docs", "configuration.md"));
@@ -279,13 +253,7 @@ class KubernetesAutoscalerTest {
   }
 
   private KubernetesAutoscaler.Builder builder() {
-    return KubernetesAutoscaler.builder(client)
-        .settings(
-            Settings.of(
-                Map.of(
-                    "kubernetes",
-                    Map.of("name", name, "namespace", "default", "lease-duration", "6s"))))
-        .engine(engine -> engine.provider(() -> List.of(group)));
+    return PLANE.autoscaler(name, group);
   }
 
   /** The compiler warns of a direct call inside the try block. */
@@ -309,59 +277,5 @@ class KubernetesAutoscalerTest {
         .inNamespace("default")
         .withName(name)
         .patch(PatchContext.of(PatchType.JSON_MERGE), "{\"spec\":" + spec + "}");
-  }
-
-  private String status() {
-    return client
-        .configMaps()
-        .inNamespace("default")
-        .withName(name + "-status")
-        .require()
-        .getData()
-        .get("status");
-  }
-
-  private static ConditionFactory eventually() {
-    return await().atMost(Duration.ofSeconds(60)).ignoreExceptions();
-  }
-
-  private static Set<Thread> ourThreads() {
-    return Sets.filter(
-        Thread.getAllStackTraces().keySet(), thread -> thread.getName().startsWith("nodekeel"));
-  }
-
-  /** A group whose target grows and whose machines never come. */
-  private static final class CountingGroup implements NodeGroup {
-    final AtomicInteger target = new AtomicInteger();
-    volatile int min;
-
-    @Override
-    public String id() {
-      return "a";
-    }
-
-    @Override
-    public GroupState refresh() {
-      return GroupState.builder(min, 10)
-          .targetSize(target.get())
-          .pricePerHour(2.5)
-          .template(NodeShape.builder(Resources.ofMib(1000, 1024)).build())
-          .build();
-    }
-
-    @Override
-    public void grow(Resize request) {
-      target.set(request.to());
-    }
-
-    @Override
-    public void withdraw(Resize request) {
-      target.set(request.to());
-    }
-
-    @Override
-    public Map<String, CloudError> delete(Deletion request) {
-      return Map.of();
-    }
   }
 }

@@ -12,6 +12,7 @@ import static io.nodekeel.kubernetes.fixtures.Manifests.on;
 import static io.nodekeel.kubernetes.fixtures.Manifests.pod;
 import static io.nodekeel.kubernetes.fixtures.Manifests.podGroup;
 import static io.nodekeel.kubernetes.fixtures.Manifests.queue;
+import static io.nodekeel.kubernetes.fixtures.SharedPlane.ourThreads;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -24,14 +25,13 @@ import io.fabric8.kubernetes.api.model.NodeBuilder;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
-import io.fabric8.kubernetes.client.dsl.base.PatchContext;
-import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.nodekeel.api.cluster.GpuRequest;
 import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.Taint;
 import io.nodekeel.api.config.Settings;
 import io.nodekeel.engine.Cluster;
+import io.nodekeel.kubernetes.fixtures.Manifests;
 import io.nodekeel.kubernetes.internal.Notice;
 import io.nodekeel.scheduling.client.KaiCrds;
 import io.nodekeel.testkit.controlplane.ControlPlane;
@@ -43,7 +43,6 @@ import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
@@ -160,6 +159,23 @@ class KubernetesClusterTest {
         .extracting(Pod::mobility)
         .containsExactly(Pod.Mobility.PROTECTED);
     assertThat(blind.readNode("")).isEmpty();
+  }
+
+  @Test
+  void aMachineThatRegisteredUnderTwoNamesStaysUntilOneIsDeleted() throws IOException {
+    create(node("twin"), node("twin-again", "spec: {providerID: 'test://twin'}"));
+    seen("twin-again", node -> true);
+
+    assertThat(cluster.readNode("test://twin").orElseThrow().protection())
+        .get()
+        .asString()
+        .contains("[twin, twin-again] share its provider ID");
+
+    admin.nodes().withName("twin").delete();
+    soon().until(() -> cluster.nodeReference("twin").isEmpty());
+    Node left = cluster.readNode("test://twin").orElseThrow();
+    assertThat(left.name()).isEqualTo("twin-again");
+    assertThat(left.protection()).isEmpty();
   }
 
   @Test
@@ -386,11 +402,6 @@ class KubernetesClusterTest {
     assertThat(limited.nodes().list()).isNotNull();
   }
 
-  private static Set<Thread> ourThreads() {
-    return Sets.filter(
-        Thread.getAllStackTraces().keySet(), thread -> thread.getName().startsWith("nodekeel-"));
-  }
-
   private static ConditionFactory soon() {
     return await().atMost(Duration.ofMinutes(1)).pollInterval(Duration.ofMillis(20));
   }
@@ -427,12 +438,7 @@ class KubernetesClusterTest {
   }
 
   private void setStatus(GenericKubernetesResource object) {
-    admin
-        .resource(object)
-        .subresource("status")
-        .patch(
-            PatchContext.of(PatchType.JSON_MERGE),
-            admin.getKubernetesSerialization().asJson(Map.of("status", object.get("status"))));
+    Manifests.setStatus(admin, object);
   }
 
   /** Does the work of the disruption controller. */

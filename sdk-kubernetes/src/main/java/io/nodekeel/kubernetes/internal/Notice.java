@@ -6,5 +6,10 @@ import io.fabric8.kubernetes.api.model.ObjectReference;
  * A warning about one object.
  *
  * @param reason one word in upper camel case, as an event has
+ * @param message is made one short line, since it quotes the object
  */
-public record Notice(ObjectReference subject, String reason, String message) {}
+public record Notice(ObjectReference subject, String reason, String message) {
+  public Notice {
+    message = PlainText.of(message);
+  }
+}

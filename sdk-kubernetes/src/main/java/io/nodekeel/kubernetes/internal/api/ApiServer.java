@@ -15,6 +15,7 @@ import io.fabric8.kubernetes.client.Watch;
 import io.fabric8.kubernetes.client.Watcher;
 import io.fabric8.kubernetes.client.dsl.MixedOperation;
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
+import io.nodekeel.kubernetes.internal.PlainText;
 import io.nodekeel.kubernetes.internal.facts.Kind;
 import java.io.IOException;
 import java.util.Optional;
@@ -94,16 +95,16 @@ public final class ApiServer {
             watcher);
   }
 
-  /** Says what went wrong, without the request. */
+  /** Says what went wrong, in one line and without the request's body. */
   public static String describe(RuntimeException failure) {
     for (Throwable cause : Throwables.getCausalChain(failure)) {
-      if (cause instanceof KubernetesClientException refusal
-          && refusal.getStatus() != null
-          && refusal.getCode() > 0) {
-        return "HTTP " + refusal.getCode() + ": " + refusal.getStatus().getMessage();
+      if (cause instanceof KubernetesClientException refusal && refusal.getCode() > 0) {
+        String message =
+            refusal.getStatus() != null ? refusal.getStatus().getMessage() : refusal.getMessage();
+        return PlainText.oneLine("HTTP " + refusal.getCode() + ": " + message);
       }
     }
-    return "the API server did not answer: " + Throwables.getRootCause(failure);
+    return PlainText.oneLine("the API server did not answer: " + Throwables.getRootCause(failure));
   }
 
   public static IOException failure(String action, RuntimeException cause) {

@@ -5,7 +5,6 @@ import static com.google.common.base.Preconditions.checkArgument;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
-import com.google.common.primitives.Ints;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.nodekeel.api.cluster.GpuRequest;
 import io.nodekeel.api.cluster.Resources;
@@ -62,7 +61,7 @@ final class Amounts {
 
   /** Rounded up, as the scheduler does. */
   long whole(String name) {
-    return roundUp(amounts.getOrDefault(name, BigDecimal.ZERO));
+    return roundUp(name, amounts.getOrDefault(name, BigDecimal.ZERO));
   }
 
   String gpuResource() {
@@ -70,14 +69,16 @@ final class Amounts {
   }
 
   int gpus() {
-    return Ints.saturatedCast(whole(gpuResource()));
+    long gpus = whole(gpuResource());
+    checkArgument(gpus <= Integer.MAX_VALUE, "the amount of %s overflows", gpuResource());
+    return (int) gpus;
   }
 
   /** All but the GPUs and the pod slots. */
   Resources resources() {
     Resources resources =
         Resources.of(
-            roundUp(amounts.getOrDefault("cpu", BigDecimal.ZERO).movePointRight(3)),
+            roundUp("cpu", amounts.getOrDefault("cpu", BigDecimal.ZERO).movePointRight(3)),
             whole("memory"));
     for (String name :
         Sets.difference(amounts.keySet(), Set.of("cpu", "memory", "pods", gpuResource()))) {
@@ -86,7 +87,10 @@ final class Amounts {
     return resources;
   }
 
-  private static long roundUp(BigDecimal amount) {
-    return amount.setScale(0, RoundingMode.CEILING).min(LARGEST).longValueExact();
+  /** The API server itself caps some amounts at the largest long, so that is an overflow too. */
+  private static long roundUp(String name, BigDecimal amount) {
+    BigDecimal whole = amount.setScale(0, RoundingMode.CEILING);
+    checkArgument(whole.compareTo(LARGEST) < 0, "the amount of %s overflows", name);
+    return whole.longValueExact();
   }
 }

@@ -65,7 +65,8 @@ public final class Kai {
   }
 
   /** A Queue. */
-  public record Limits(String name, String parent, String pool, Quota limit, Quota quota)
+  public record Limits(
+      String name, String uid, String parent, String pool, Quota limit, Quota quota)
       implements Facts {
     private static final double BYTES_PER_MEGABYTE = 1e6;
 
@@ -75,6 +76,7 @@ public final class Kai {
       QueueShare gpu = QueueResource.GPU.shareOf(queue);
       return new Limits(
           reading.key(),
+          reading.uid(),
           nullToEmpty(queue.specOrEmpty().getParentQueue()),
           reading.label(KaiLabels.NODE_POOL),
           bounds(cpu.getLimit(), memory.getLimit(), gpu.getLimit()),

@@ -135,7 +135,7 @@ public record PodFacts(
         needs = KaiGpus.apply(pod, needs);
         wishes = GangWishes.read(reading);
       }
-    } catch (IllegalArgumentException e) {
+    } catch (IllegalArgumentException | ArithmeticException e) {
       flaw = reading.malformed(e);
     }
     if (flaw != null) {

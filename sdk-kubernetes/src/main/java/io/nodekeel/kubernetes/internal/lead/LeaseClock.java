@@ -6,7 +6,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.extended.leaderelection.resourcelock.LeaderElectionRecord;
 import io.fabric8.kubernetes.client.extended.leaderelection.resourcelock.Lock;
-import io.nodekeel.kubernetes.internal.store.Failures;
+import io.nodekeel.kubernetes.internal.api.ApiServer;
 import java.net.HttpURLConnection;
 import java.time.Duration;
 import java.util.Optional;
@@ -114,7 +114,7 @@ final class LeaseClock implements Lock {
 
   /** Losing a race for the lease is no failure. */
   private synchronized KubernetesClientException noted(KubernetesClientException e) {
-    failure = e.getCode() == HttpURLConnection.HTTP_CONFLICT ? null : Failures.describe(e);
+    failure = e.getCode() == HttpURLConnection.HTTP_CONFLICT ? null : ApiServer.describe(e);
     return e;
   }
 }

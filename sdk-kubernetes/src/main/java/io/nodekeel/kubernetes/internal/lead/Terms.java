@@ -3,8 +3,9 @@ package io.nodekeel.kubernetes.internal.lead;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.nodekeel.engine.Autoscaler;
 import io.nodekeel.engine.Brake;
+import io.nodekeel.kubernetes.internal.PlainText;
+import io.nodekeel.kubernetes.internal.api.ApiServer;
 import io.nodekeel.kubernetes.internal.store.BrakeMap;
-import io.nodekeel.kubernetes.internal.store.Failures;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.BooleanSupplier;
@@ -100,7 +101,7 @@ public final class Terms {
       }
       return true;
     } catch (KubernetesClientException e) {
-      brakeFailure = report(brakeFailure, "The brake cannot be read: " + Failures.describe(e));
+      brakeFailure = report(brakeFailure, "The brake cannot be read: " + ApiServer.describe(e));
       return false;
     }
   }
@@ -120,7 +121,7 @@ public final class Terms {
       }
       engine.close();
     } catch (RuntimeException e) {
-      failure = report(failure, "The autoscaler cannot start: " + Failures.describe(e));
+      failure = report(failure, "The autoscaler cannot start: " + PlainText.of(e.toString()));
     }
   }
 

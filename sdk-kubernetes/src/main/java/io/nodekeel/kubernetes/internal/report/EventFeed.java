@@ -59,7 +59,8 @@ public final class EventFeed {
     }
     batch.addAll(pods.takeDue(plan.waitingPods(), now, MOST_PER_BATCH - batch.size()));
     batch.addAll(nodes.takeDue(plan.keptNodes(), now, MOST_PER_BATCH - batch.size()));
-    batch.removeIf(happening -> isRepeat(happening, now));
+    recent.asMap().values().removeIf(told -> !now.isBefore(told.plus(QUIET_TIME)));
+    batch.removeIf(happening -> recent.asMap().putIfAbsent(happening, now) != null);
     return batch;
   }
 
@@ -69,14 +70,5 @@ public final class EventFeed {
       dropped++;
     }
     queued.add(happening);
-  }
-
-  private boolean isRepeat(Happening happening, Instant now) {
-    Instant last = recent.getIfPresent(happening);
-    if (last != null && now.isBefore(last.plus(QUIET_TIME))) {
-      return true;
-    }
-    recent.put(happening, now);
-    return false;
   }
 }

@@ -7,7 +7,8 @@ import io.fabric8.kubernetes.api.model.ObjectReference;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.nodekeel.api.policy.ScalingPlan;
-import io.nodekeel.kubernetes.internal.store.Failures;
+import io.nodekeel.kubernetes.internal.PlainText;
+import io.nodekeel.kubernetes.internal.api.ApiServer;
 import java.net.HttpURLConnection;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -67,6 +68,6 @@ public final class EventWriter {
 
   private static boolean namespaceIsGoing(KubernetesClientException e) {
     return e.getCode() == HttpURLConnection.HTTP_NOT_FOUND
-        || Failures.describe(e).contains("being terminated");
+        || ApiServer.describe(e).contains("being terminated");
   }
 }

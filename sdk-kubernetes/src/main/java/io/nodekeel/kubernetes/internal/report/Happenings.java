@@ -5,6 +5,7 @@ import com.google.common.collect.Sets;
 import io.fabric8.kubernetes.api.model.ObjectReference;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.engine.Decision;
+import io.nodekeel.kubernetes.internal.PlainText;
 import io.nodekeel.kubernetes.internal.facts.Kind;
 import java.util.Optional;
 
@@ -13,6 +14,9 @@ import java.util.Optional;
  * thing it is used, so that alerts carry over.
  */
 final class Happenings {
+  private static final ImmutableSet<Decision.Kind> QUIET_KINDS =
+      Sets.immutableEnumSet(Decision.Kind.POD_WAITS, Decision.Kind.NODE_STAYS);
+
   /** A pod leaves these states within moments, or the scheduler speaks for it. */
   private static final ImmutableSet<Reason.Code> QUIET_PODS =
       Sets.immutableEnumSet(Reason.Code.BATCHING, Reason.Code.FITS_EXISTING_NODE);
@@ -33,8 +37,12 @@ final class Happenings {
   }
 
   Optional<Happening> of(Decision decision) {
+    if (QUIET_KINDS.contains(decision.kind())) {
+      // Their messages are costly to make, and in a large cluster there are many.
+      return Optional.empty();
+    }
     String subject = decision.subject();
-    String message = decision.reason().message();
+    String message = PlainText.of(decision.reason());
     String nodes = decision.count() + (decision.count() == 1 ? " node" : " nodes");
     return switch (decision.kind()) {
       case GROW ->
@@ -77,7 +85,7 @@ final class Happenings {
         reason.code() == Reason.Code.NODE_ON_ITS_WAY ? "TriggeredScaleUp" : "NotTriggerScaleUp";
     return QUIET_PODS.contains(reason.code())
         ? Optional.empty()
-        : subjects.pod(podId).map(pod -> Happening.normal(pod, name, reason.message()));
+        : subjects.pod(podId).map(pod -> Happening.normal(pod, name, PlainText.of(reason)));
   }
 
   Optional<Happening> ofKeptNode(String nodeName, Reason reason) {
@@ -93,7 +101,7 @@ final class Happenings {
                     node,
                     unhealthy,
                     unhealthy ? "NodeUnhealthy" : "ScaleDownBlocked",
-                    reason.message()));
+                    PlainText.of(reason)));
   }
 
   /** The pod may be gone already, and then only its name is left. */

@@ -1,8 +1,11 @@
 package io.nodekeel.kubernetes.internal.report;
 
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+
 import com.google.common.collect.EnumMultiset;
 import com.google.common.collect.ImmutableMultiset;
 import com.google.common.collect.Multiset;
+import com.google.common.collect.Sets;
 import com.google.common.util.concurrent.AtomicDouble;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
@@ -10,25 +13,32 @@ import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tag;
 import io.micrometer.core.instrument.Tags;
+import io.nodekeel.api.config.ConfigException;
 import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.api.policy.NodeView;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.engine.Decision;
 import io.nodekeel.engine.PassResult;
+import io.nodekeel.kubernetes.internal.PlainText;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 
 /** The autoscaler's meters in a host's registry. */
 public final class MicrometerGauges implements Gauges {
+  private static final String LEADER = "nodekeel.leader";
+  private static final String REQUESTED = "nodekeel.nodes.requested";
+
   private final MeterRegistry registry;
   private final Tag owner;
   private final Map<Meter.Id, AtomicDouble> gauges = new HashMap<>();
-  private final Set<Meter> counters = ConcurrentHashMap.newKeySet();
+  private final Set<Meter> counters = new HashSet<>();
+  private Set<String> shownGroups = Set.of();
+  private boolean closed;
   private long droppedSoFar;
 
   /** Makes the meters of an autoscaler, given its name. */
@@ -39,10 +49,23 @@ public final class MicrometerGauges implements Gauges {
   private MicrometerGauges(MeterRegistry registry, String autoscalerName) {
     this.registry = registry;
     owner = Tag.of("autoscaler", autoscalerName);
+    // Two that shared their meters would overwrite, and on closing remove, each other's.
+    synchronized (registry) {
+      if (registry.find(LEADER).tags(List.of(owner)).meter() != null) {
+        throw new ConfigException(
+            "the registry already has the meters of an autoscaler '"
+                + autoscalerName
+                + "'; give this one another kubernetes.name, or pass a name with the registry");
+      }
+      set(LEADER, 0);
+    }
   }
 
   @Override
-  public void count(Decision decision) {
+  public synchronized void count(Decision decision) {
+    if (closed) {
+      return;
+    }
     counter(
             "nodekeel.decisions",
             "kind",
@@ -51,30 +74,46 @@ public final class MicrometerGauges implements Gauges {
             Status.word(decision.reason().code()))
         .increment();
     if (decision.kind() == Decision.Kind.GROW) {
-      counter("nodekeel.nodes.requested", "group", decision.subject()).increment(decision.count());
+      counter(REQUESTED, "group", PlainText.of(decision.subject())).increment(decision.count());
     }
   }
 
   @Override
   public synchronized void show(Optional<PassResult> pass, int problems, long droppedEvents) {
+    if (closed) {
+      return;
+    }
     Set<Meter.Id> stale = new HashSet<>(gauges.keySet());
     Readings readings = (name, value, tags) -> stale.remove(set(name, value, tags));
-    readings.put("nodekeel.leader", pass.isPresent() ? 1 : 0);
+    readings.put(LEADER, pass.isPresent() ? 1 : 0);
     readings.put("nodekeel.problems", problems);
     pass.ifPresent(result -> read(result, readings));
     for (Meter.Id id : stale) {
       gauges.remove(id);
       registry.removeByPreFilterId(id);
     }
+    pass.filter(result -> result.skipped().isEmpty()).ifPresent(this::forgetGoneGroups);
     counter("nodekeel.events.dropped").increment((double) (droppedEvents - droppedSoFar));
     droppedSoFar = droppedEvents;
   }
 
   @Override
   public synchronized void close() {
+    closed = true;
     gauges.keySet().forEach(registry::removeByPreFilterId);
     gauges.clear();
     counters.forEach(registry::remove);
+  }
+
+  private void forgetGoneGroups(PassResult pass) {
+    Set<String> present =
+        pass.snapshot().groups().keySet().stream().map(PlainText::of).collect(toImmutableSet());
+    for (String gone : Sets.difference(shownGroups, present)) {
+      Counter requested = counter(REQUESTED, "group", gone);
+      counters.remove(requested);
+      registry.remove(requested);
+    }
+    shownGroups = present;
   }
 
   private interface Readings {
@@ -84,7 +123,7 @@ public final class MicrometerGauges implements Gauges {
   private static void read(PassResult pass, Readings readings) {
     Map<String, Multiset<NodeView.Phase>> phases = Status.phasesByGroup(pass.snapshot());
     for (GroupView group : pass.snapshot().groups().values()) {
-      String[] tag = {"group", group.id()};
+      String[] tag = {"group", PlainText.of(group.id())};
       readings.put("nodekeel.group.size", group.size(), tag);
       readings.put("nodekeel.group.min.size", group.state().minSize(), tag);
       readings.put("nodekeel.group.max.size", group.state().maxSize(), tag);
@@ -100,7 +139,7 @@ public final class MicrometerGauges implements Gauges {
             "nodekeel.nodes",
             phases.getOrDefault(group.id(), ImmutableMultiset.of()).count(phase),
             "group",
-            group.id(),
+            PlainText.of(group.id()),
             "phase",
             Status.word(phase));
       }

@@ -13,6 +13,7 @@ import io.nodekeel.api.policy.NodeView;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.engine.Brake;
 import io.nodekeel.engine.PassResult;
+import io.nodekeel.kubernetes.internal.PlainText;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -35,10 +36,13 @@ public final class Status {
         .groups()
         .forEach(
             (id, group) ->
-                groups.put(id, describe(group, phases.getOrDefault(id, ImmutableMultiset.of()))));
+                groups.put(
+                    PlainText.of(id),
+                    describe(group, phases.getOrDefault(id, ImmutableMultiset.of()))));
     snapshot
         .unreadGroups()
-        .forEach((id, reason) -> groups.put(id, Map.of("unread", PlainText.of(reason.message()))));
+        .forEach(
+            (id, reason) -> groups.put(PlainText.of(id), Map.of("unread", PlainText.of(reason))));
     Map<String, Object> status = new LinkedHashMap<>();
     status.put("formatVersion", 1);
     status.put("leader", leader);
@@ -77,12 +81,8 @@ public final class Status {
     described.put("upcoming", group.upcoming());
     described.put(
         "nodes", phases.elementSet().stream().collect(toImmutableMap(Status::word, phases::count)));
-    group
-        .growthBlocked()
-        .ifPresent(reason -> described.put("cannotGrow", PlainText.of(reason.message())));
-    group
-        .shrinkBlocked()
-        .ifPresent(reason -> described.put("cannotShrink", PlainText.of(reason.message())));
+    group.growthBlocked().ifPresent(reason -> described.put("cannotGrow", PlainText.of(reason)));
+    group.shrinkBlocked().ifPresent(reason -> described.put("cannotShrink", PlainText.of(reason)));
     return described;
   }
 
@@ -94,7 +94,7 @@ public final class Status {
           if (counts.add(reason.code(), 1) < EXAMPLES_PER_REASON) {
             examples
                 .computeIfAbsent(reason.code(), code -> new TreeMap<>())
-                .put(subject, PlainText.of(reason.message()));
+                .put(PlainText.of(subject), PlainText.of(reason));
           }
         });
     Map<String, Object> described = new LinkedHashMap<>();

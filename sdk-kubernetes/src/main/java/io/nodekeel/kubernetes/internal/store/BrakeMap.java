@@ -13,6 +13,7 @@ import io.nodekeel.api.config.ConfigException;
 import io.nodekeel.api.config.Setting;
 import io.nodekeel.api.config.Settings;
 import io.nodekeel.engine.Brake;
+import io.nodekeel.kubernetes.internal.PlainText;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -69,7 +70,9 @@ public final class BrakeMap {
       // Whoever edits the brake wants something stopped.
       return new Reading(
           Brake.RELEASED.pausingScaleUp().pausingScaleDown(),
-          Optional.of("All scaling is paused until the brake is corrected. " + e.getMessage()));
+          Optional.of(
+              PlainText.of(
+                  "All scaling is paused until the brake is corrected. " + e.getMessage())));
     }
   }
 

@@ -10,6 +10,7 @@ import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.nodekeel.api.provider.StateStore;
+import io.nodekeel.kubernetes.internal.api.ApiServer;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.net.HttpURLConnection;
@@ -139,7 +140,8 @@ public final class ConfigMapStore implements StateStore {
   }
 
   private IOException failure(String verb, KubernetesClientException cause) {
-    return new IOException(this + " could not be " + verb + ": " + Failures.describe(cause), cause);
+    return new IOException(
+        this + " could not be " + verb + ": " + ApiServer.describe(cause), cause);
   }
 
   @Override

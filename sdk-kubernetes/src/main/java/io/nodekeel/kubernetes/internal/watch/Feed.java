@@ -53,6 +53,9 @@ final class Feed<F extends Facts> {
   private volatile @Nullable Session session;
   private volatile boolean closed;
 
+  /** The thread that {@link #close} may interrupt. Guarded by this. */
+  private @Nullable Thread lister;
+
   Feed(Kind<F> kind, ApiServer server, FactReader reader, Intake intake) {
     this.kind = kind;
     this.server = server;
@@ -108,19 +111,42 @@ final class Feed<F extends Facts> {
     }
   }
 
+  /** Interrupts a listing. A watch that is being opened is closed as soon as it is open. */
   void close() {
-    closed = true;
+    synchronized (this) {
+      closed = true;
+      Optional.ofNullable(lister).ifPresent(Thread::interrupt);
+    }
     Optional.ofNullable(session).ifPresent(Session::end);
   }
 
   private void startOver() {
+    Optional<String> listedAt;
+    synchronized (this) {
+      if (closed) {
+        return;
+      }
+      lister = Thread.currentThread();
+    }
+    try {
+      listedAt = list();
+    } finally {
+      synchronized (this) {
+        lister = null;
+      }
+    }
+    listedAt.ifPresent(this::watchFrom);
+  }
+
+  /** Returns the resource version of the listing; empty if the server lacks the kind. */
+  private Optional<String> list() {
     Optional<String> served = server.servedVersion(kind);
     if (served.isEmpty()) {
       version = "";
       intake.replace(kind, List.of());
       synced = true;
       pause = DISCOVERY_INTERVAL;
-      return;
+      return Optional.empty();
     }
     // A kind that has just been installed leaves the view incomplete until it is listed.
     synced &= !version.isEmpty();
@@ -130,12 +156,21 @@ final class Feed<F extends Facts> {
         server.list(kind, version, object -> entries.add(reader.read(kind, object)));
     intake.replace(kind, entries);
     synced = true;
-    watchFrom(resourceVersion);
+    return Optional.of(resourceVersion);
   }
 
+  /** Never interrupted: the client would go on to open the watch, and give us nothing to close. */
   private void watchFrom(String resourceVersion) {
+    if (closed) {
+      return;
+    }
     Session next = new Session(resourceVersion);
-    next.watch = server.watch(kind, version, resourceVersion, next);
+    try {
+      next.watch = server.watch(kind, version, resourceVersion, next);
+    } catch (RuntimeException e) {
+      next.end();
+      throw e;
+    }
     session = next;
     if (closed) {
       next.end();

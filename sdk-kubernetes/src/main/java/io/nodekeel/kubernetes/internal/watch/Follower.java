@@ -39,6 +39,7 @@ public final class Follower implements AutoCloseable {
   private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(5);
 
   private final ClusterView view;
+  private final QueueCycles queueCycles;
   private final ImmutableList<Feed<?>> feeds;
   private final ScheduledExecutorService feeding = threads(FEED_THREADS, "nodekeel-watch-%d");
   private final ScheduledExecutorService publishing = threads(1, "nodekeel-view-%d");
@@ -48,6 +49,7 @@ public final class Follower implements AutoCloseable {
 
   public Follower(ApiServer server, FactReader reader, ClusterView view, Consumer<Notice> notices) {
     this.view = view;
+    queueCycles = new QueueCycles(view, notices);
     Intake intake = new Intake(view, notices, this::publishSoon);
     feeds =
         Kind.ALL.stream()
@@ -111,7 +113,7 @@ public final class Follower implements AutoCloseable {
   public void close() {
     listeners.clear();
     feeds.forEach(Feed::close);
-    feeding.shutdownNow();
+    feeding.shutdown();
     publishing.shutdownNow();
     try {
       for (ExecutorService threads : List.of(feeding, publishing)) {
@@ -143,6 +145,7 @@ public final class Follower implements AutoCloseable {
       if (!state.equals(published)) {
         published = state;
         listeners.forEach(Follower::runContained);
+        state.map(ClusterState::queues).ifPresent(queueCycles::check);
       }
     } catch (RuntimeException e) {
       logger.error("Could not bring the view of the cluster up to date", e);

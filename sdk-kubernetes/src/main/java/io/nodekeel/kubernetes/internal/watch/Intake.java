@@ -15,7 +15,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Where the feeds deliver: facts go to the view, and each notice is given once. Thread-safe. */
-final class Intake {
+public final class Intake {
   private static final Logger logger = LoggerFactory.getLogger(Intake.class);
 
   private final ClusterView view;
@@ -25,13 +25,13 @@ final class Intake {
   /** The notices that still apply, by kind and key. Each kind has one writer at a time. */
   private final Map<Kind<?>, Map<String, List<Notice>>> given = new ConcurrentHashMap<>();
 
-  Intake(ClusterView view, Consumer<Notice> listener, Runnable onChange) {
+  public Intake(ClusterView view, Consumer<Notice> listener, Runnable onChange) {
     this.view = view;
     this.listener = listener;
     this.onChange = onChange;
   }
 
-  <F extends Facts> void put(Kind<F> kind, Entry<F> entry) {
+  public <F extends Facts> void put(Kind<F> kind, Entry<F> entry) {
     if (view.put(kind, entry)) {
       changed();
     }

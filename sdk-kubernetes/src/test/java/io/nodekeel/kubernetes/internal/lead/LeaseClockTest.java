@@ -80,7 +80,7 @@ class LeaseClockTest {
     seconds.set(10);
 
     assertThat(clock.term()).isEmpty();
-    assertThat(clock.failure()).contains("forbidden");
+    assertThat(clock.failure()).contains("HTTP 403: forbidden");
   }
 
   private static LeaderElectionRecord heldBy(String holder) {

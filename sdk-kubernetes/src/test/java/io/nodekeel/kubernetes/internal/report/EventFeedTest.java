@@ -7,6 +7,7 @@ import io.fabric8.kubernetes.api.model.ObjectReferenceBuilder;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.policy.ScalingPlan;
 import io.nodekeel.engine.Decision;
+import io.nodekeel.kubernetes.internal.PlainText;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -1,0 +1,66 @@
+package io.nodekeel.kubernetes.internal.watch;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Sets;
+import io.nodekeel.api.cluster.Queue;
+import io.nodekeel.kubernetes.internal.Notice;
+import io.nodekeel.kubernetes.internal.facts.Kai;
+import io.nodekeel.kubernetes.internal.facts.Kind;
+import io.nodekeel.kubernetes.internal.translate.ClusterView;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+
+/**
+ * Gives notice of queues that are their own ancestors, which no one object shows. Not thread-safe.
+ */
+final class QueueCycles {
+  private final ClusterView view;
+  private final Consumer<Notice> notices;
+  private Map<String, Queue> checked = Map.of();
+  private Set<String> told = Set.of();
+
+  QueueCycles(ClusterView view, Consumer<Notice> notices) {
+    this.view = view;
+    this.notices = notices;
+  }
+
+  void check(Map<String, Queue> queues) {
+    if (queues.equals(checked)) {
+      return;
+    }
+    checked = queues;
+    Set<String> earlier = told;
+    told = onCycles(queues);
+    for (String name : Sets.difference(told, earlier)) {
+      String uid = view.find(Kind.QUEUE, name).map(Kai.Limits::uid).orElse("");
+      notices.accept(
+          new Notice(
+              Kind.QUEUE.reference(name, uid),
+              "Malformed",
+              "Queue " + name + " is malformed: its parentQueue leads back to it, in a cycle."));
+    }
+  }
+
+  private static Set<String> onCycles(Map<String, Queue> queues) {
+    Set<String> found = new TreeSet<>();
+    Set<String> visited = new HashSet<>();
+    for (String start : queues.keySet()) {
+      List<String> path = new ArrayList<>();
+      String next = start;
+      while (queues.containsKey(next) && visited.add(next)) {
+        path.add(next);
+        next = requireNonNull(queues.get(next)).parent().orElse("");
+      }
+      if (path.contains(next)) {
+        found.addAll(path.subList(path.indexOf(next), path.size()));
+      }
+    }
+    return found;
+  }
+}
