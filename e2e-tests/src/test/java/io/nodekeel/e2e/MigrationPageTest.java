@@ -33,7 +33,7 @@ class MigrationPageTest {
   /** A code span with a dotted key, or any key with a value. File names are neither. */
   private static final Pattern SETTING =
       Pattern.compile(
-          "`([a-z][\\w-]*(?:\\.[\\w-]+)*: [^`]+|[a-z][\\w-]*(?:\\.[\\w-]+)+(?<!\\.csv))`");
+          "`([a-z][\\w-]*(?:\\.[\\w-]+)*: [^`]+|[a-z][\\w-]*(?:\\.[\\w-]+)+(?<!\\.csv|\\.yaml))`");
 
   static Stream<String> settingsOnThePage() throws IOException {
     return SETTING.matcher(Files.readString(PAGE)).results().map(span -> span.group(1)).distinct();
