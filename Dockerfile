@@ -1,15 +1,14 @@
 FROM eclipse-temurin:17-jdk AS build
 WORKDIR /source
 COPY . .
-RUN ./mvnw --batch-mode --quiet -Dquick -Dmaven.test.skip --projects examples/cli --also-make \
-      package dependency:copy-dependencies -DincludeScope=runtime \
- && mkdir /lib-nodekeel \
- && cp examples/cli/target/dependency/*.jar examples/cli/target/nodekeel-cli-*.jar /lib-nodekeel
+RUN ./mvnw --batch-mode --quiet -Dquick -Dmaven.test.skip -Parchive --projects examples/cli --also-make package \
+ && mkdir /opt/nodekeel \
+ && tar -xzf examples/cli/target/nodekeel-*.tar.gz -C /opt/nodekeel --strip-components=1
 
 FROM eclipse-temurin:17-jre
-COPY --from=build /lib-nodekeel /opt/nodekeel/lib
-USER 65532:65532
 # Jars of other providers go into /opt/nodekeel/plugins.
-ENTRYPOINT ["java", "-XX:MaxRAMPercentage=70", "-XX:+ExitOnOutOfMemoryError", \
-  "-cp", "/opt/nodekeel/lib/*:/opt/nodekeel/plugins/*", "io.nodekeel.cli.Nodekeel"]
+COPY --from=build /opt/nodekeel /opt/nodekeel
+USER 65532:65532
+ENV JAVA_OPTS="-XX:MaxRAMPercentage=70 -XX:+ExitOnOutOfMemoryError"
+ENTRYPOINT ["/opt/nodekeel/bin/nodekeel"]
 CMD ["run", "--config", "/etc/nodekeel/nodekeel.yaml"]

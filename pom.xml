@@ -3,14 +3,20 @@
          xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
   <modelVersion>4.0.0</modelVersion>
 
-  <groupId>io.nodekeel</groupId>
+  <parent>
+    <groupId>io.nodekeel</groupId>
+    <artifactId>nodekeel-bom</artifactId>
+    <version>0.1.0</version>
+    <relativePath>bom/pom.xml</relativePath>
+  </parent>
+
   <artifactId>nodekeel-parent</artifactId>
-  <version>0.1.0</version>
   <packaging>pom</packaging>
   <name>Nodekeel</name>
   <description>An embeddable Java SDK that autoscales Kubernetes nodes for GPU work.</description>
 
   <modules>
+    <module>bom</module>
     <module>sdk-api</module>
     <module>sdk-engine</module>
     <module>sdk-simulator</module>
@@ -31,7 +37,9 @@
     <maven.compiler.release>17</maven.compiler.release>
     <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
+
+    <!-- The profiles "parent" and "library" turn this off. -->
+    <nodekeel.unpublished>true</nodekeel.unpublished>
 
     <!-- Traces, upstream schemas and the auditor. Tests that need them are skipped where it is absent. -->
     <nodekeel.shared>${maven.multiModuleProjectDirectory}/../shared</nodekeel.shared>
@@ -39,6 +47,9 @@
     <!-- Most tests end before the optimising compiler has paid for itself. -->
     <test.jit.level>1</test.jit.level>
     <fabric8.version>7.9.0</fabric8.version>
+    <grpc.version>1.85.1</grpc.version>
+    <protobuf.version>4.36.2</protobuf.version>
+    <operator-sdk.version>5.3.2</operator-sdk.version>
     <slf4j.version>2.0.20</slf4j.version>
     <errorprone.options>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-(test-)?sources/.*</errorprone.options>
     <nullaway.options>-Xep:NullAway:ERROR -Xep:RequireExplicitNullMarking:ERROR -XepOpt:NullAway:OnlyNullMarked=true -XepOpt:NullAway:CheckOptionalEmptiness=true</nullaway.options>
@@ -75,66 +86,18 @@
         <scope>import</scope>
       </dependency>
       <dependency>
-        <groupId>io.nodekeel</groupId>
-        <artifactId>nodekeel-sdk-api</artifactId>
-        <version>${project.version}</version>
+        <groupId>io.grpc</groupId>
+        <artifactId>grpc-bom</artifactId>
+        <version>${grpc.version}</version>
+        <type>pom</type>
+        <scope>import</scope>
       </dependency>
       <dependency>
-        <groupId>io.nodekeel</groupId>
-        <artifactId>nodekeel-sdk-engine</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.nodekeel</groupId>
-        <artifactId>nodekeel-sdk-simulator</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.nodekeel</groupId>
-        <artifactId>nodekeel-sdk-testkit</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.nodekeel</groupId>
-        <artifactId>nodekeel-scheduling-model</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.nodekeel</groupId>
-        <artifactId>nodekeel-sdk-kubernetes</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.nodekeel</groupId>
-        <artifactId>nodekeel-provider-nebius</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.nodekeel</groupId>
-        <artifactId>nodekeel-provider-nebius</artifactId>
-        <version>${project.version}</version>
-        <type>test-jar</type>
-      </dependency>
-      <dependency>
-        <groupId>io.nodekeel</groupId>
-        <artifactId>nodekeel-provider-gcp</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.nodekeel</groupId>
-        <artifactId>nodekeel-provider-gcp</artifactId>
-        <version>${project.version}</version>
-        <type>test-jar</type>
-      </dependency>
-      <dependency>
-        <groupId>io.nodekeel</groupId>
-        <artifactId>nodekeel-provider-gcp-machinepool</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.nodekeel</groupId>
-        <artifactId>nodekeel-bridge-externalgrpc</artifactId>
-        <version>${project.version}</version>
+        <groupId>com.google.protobuf</groupId>
+        <artifactId>protobuf-bom</artifactId>
+        <version>${protobuf.version}</version>
+        <type>pom</type>
+        <scope>import</scope>
       </dependency>
       <dependency>
         <groupId>io.nodekeel</groupId>
@@ -201,6 +164,38 @@
         <artifactId>archunit</artifactId>
         <version>1.5.0</version>
       </dependency>
+      <dependency>
+        <groupId>com.google.code.gson</groupId>
+        <artifactId>gson</artifactId>
+        <version>2.13.2</version>
+      </dependency>
+
+      <!-- Not ours to use. Our dependencies disagree on these, and each gets the highest version asked for. -->
+      <dependency>
+        <groupId>com.google.errorprone</groupId>
+        <artifactId>error_prone_annotations</artifactId>
+        <version>2.52.0</version>
+      </dependency>
+      <dependency>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>animal-sniffer-annotations</artifactId>
+        <version>1.27</version>
+      </dependency>
+      <dependency>
+        <groupId>com.google.api.grpc</groupId>
+        <artifactId>proto-google-common-protos</artifactId>
+        <version>2.67.0</version>
+      </dependency>
+      <dependency>
+        <groupId>commons-codec</groupId>
+        <artifactId>commons-codec</artifactId>
+        <version>1.19.0</version>
+      </dependency>
+      <dependency>
+        <groupId>com.fasterxml.jackson.core</groupId>
+        <artifactId>jackson-core</artifactId>
+        <version>2.21.5</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 
@@ -225,8 +220,16 @@
     <pluginManagement>
       <plugins>
         <plugin>
-          <artifactId>maven-clean-plugin</artifactId>
-          <version>3.5.0</version>
+          <artifactId>maven-install-plugin</artifactId>
+          <configuration>
+            <skip>${nodekeel.unpublished}</skip>
+          </configuration>
+        </plugin>
+        <plugin>
+          <artifactId>maven-deploy-plugin</artifactId>
+          <configuration>
+            <skip>${nodekeel.unpublished}</skip>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-resources-plugin</artifactId>
@@ -235,6 +238,32 @@
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.5.1</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-source-plugin</artifactId>
+          <version>3.4.0</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-javadoc-plugin</artifactId>
+          <version>3.12.0</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-assembly-plugin</artifactId>
+          <version>3.8.0</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-failsafe-plugin</artifactId>
+          <version>3.6.1</version>
+        </plugin>
+        <plugin>
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>build-helper-maven-plugin</artifactId>
+          <version>3.6.2</version>
+        </plugin>
+        <plugin>
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>exec-maven-plugin</artifactId>
+          <version>3.6.4</version>
         </plugin>
         <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
@@ -295,6 +324,23 @@
       <build>
         <plugins>
           <plugin>
+            <artifactId>maven-enforcer-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>converge</id>
+                <goals>
+                  <goal>enforce</goal>
+                </goals>
+                <configuration>
+                  <rules>
+                    <dependencyConvergence/>
+                    <banDuplicatePomDependencyVersions/>
+                  </rules>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
               <compilerArgs>
@@ -341,6 +387,218 @@
               <execution>
                 <goals>
                   <goal>check</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- This pom is published too, as the libraries' parent. -->
+    <profile>
+      <id>parent</id>
+      <activation>
+        <file>
+          <exists>${basedir}/bom/pom.xml</exists>
+        </file>
+      </activation>
+      <properties>
+        <nodekeel.unpublished>false</nodekeel.unpublished>
+      </properties>
+    </profile>
+    <!-- A module is a library, and so is published, if it has an API baseline. -->
+    <profile>
+      <id>library</id>
+      <activation>
+        <file>
+          <exists>${basedir}/api.txt</exists>
+        </file>
+      </activation>
+      <properties>
+        <nodekeel.unpublished>false</nodekeel.unpublished>
+      </properties>
+      <build>
+        <resources>
+          <resource>
+            <directory>src/main/resources</directory>
+          </resource>
+          <resource>
+            <directory>${maven.multiModuleProjectDirectory}</directory>
+            <includes>
+              <include>LICENSE</include>
+              <include>NOTICE</include>
+            </includes>
+            <targetPath>META-INF</targetPath>
+          </resource>
+        </resources>
+        <!-- For the jars of the emulators. -->
+        <testResources>
+          <testResource>
+            <directory>src/test/resources</directory>
+          </testResource>
+          <testResource>
+            <directory>${maven.multiModuleProjectDirectory}</directory>
+            <includes>
+              <include>LICENSE</include>
+              <include>NOTICE</include>
+            </includes>
+            <targetPath>META-INF</targetPath>
+          </testResource>
+        </testResources>
+        <plugins>
+          <!-- The module's name is its root package: nodekeel-sdk-api gives io.nodekeel.api. -->
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>build-helper-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>regex-properties</goal>
+                </goals>
+                <configuration>
+                  <regexPropertySettings>
+                    <regexPropertySetting>
+                      <name>java.module.name</name>
+                      <value>io.${project.artifactId}</value>
+                      <regex>-(?:sdk-|provider-|bridge-)?([a-z]+)(?:-model)?</regex>
+                      <replacement>.$1</replacement>
+                    </regexPropertySetting>
+                  </regexPropertySettings>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-jar-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>default-jar</id>
+                <configuration>
+                  <archive>
+                    <manifest>
+                      <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
+                    </manifest>
+                    <manifestEntries>
+                      <Automatic-Module-Name>${java.module.name}</Automatic-Module-Name>
+                    </manifestEntries>
+                  </archive>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- What a library gets besides, unless -Dquick is given. -->
+    <profile>
+      <id>library-release</id>
+      <activation>
+        <file>
+          <exists>${basedir}/api.txt</exists>
+        </file>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-enforcer-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>no-logging-back-end</id>
+                <goals>
+                  <goal>enforce</goal>
+                </goals>
+                <configuration>
+                  <rules>
+                    <bannedDependencies>
+                      <message>The host chooses the logging back end. A library may have slf4j-api alone.</message>
+                      <excludes>
+                        <exclude>org.slf4j</exclude>
+                        <exclude>ch.qos.logback</exclude>
+                        <exclude>ch.qos.reload4j</exclude>
+                        <exclude>log4j</exclude>
+                        <exclude>org.apache.logging.log4j</exclude>
+                        <exclude>org.tinylog</exclude>
+                        <exclude>org.jboss.logmanager</exclude>
+                      </excludes>
+                      <includes>
+                        <include>org.slf4j:slf4j-api</include>
+                        <include>*:*:*:*:test</include>
+                        <include>*:*:*:*:provided</include>
+                      </includes>
+                    </bannedDependencies>
+                  </rules>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-resources-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>license-the-javadoc</id>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>copy-resources</goal>
+                </goals>
+                <configuration>
+                  <outputDirectory>${project.build.directory}/reports/apidocs</outputDirectory>
+                  <resources>
+                    <resource>
+                      <directory>${maven.multiModuleProjectDirectory}</directory>
+                      <includes>
+                        <include>LICENSE</include>
+                        <include>NOTICE</include>
+                      </includes>
+                      <targetPath>META-INF</targetPath>
+                    </resource>
+                  </resources>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <configuration>
+              <sourceFileExcludes>
+                <sourceFileExclude>**/internal/**</sourceFileExclude>
+              </sourceFileExcludes>
+              <!-- The module's own jar supplies the classes whose sources are left out. -->
+              <additionalDependencies>
+                <additionalDependency>
+                  <groupId>${project.groupId}</groupId>
+                  <artifactId>${project.artifactId}</artifactId>
+                  <version>${project.version}</version>
+                </additionalDependency>
+              </additionalDependencies>
+              <doclint>all,-missing,-reference</doclint>
+              <legacyMode>true</legacyMode>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <locale>en</locale>
+              <use>false</use>
+              <quiet>true</quiet>
+              <bottom>Licensed under the Apache License, Version 2.0.</bottom>
+              <additionalJOptions>
+                <additionalJOption>-J-XX:TieredStopAtLevel=1</additionalJOption>
+                <additionalJOption>-J-XX:+UseSerialGC</additionalJOption>
+              </additionalJOptions>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
                 </goals>
               </execution>
             </executions>

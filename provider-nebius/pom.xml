@@ -12,30 +12,6 @@
   <name>Nodekeel provider for Nebius</name>
   <description>Nebius Managed Kubernetes node groups.</description>
 
-  <properties>
-    <grpc.version>1.85.1</grpc.version>
-    <protobuf.version>4.36.2</protobuf.version>
-  </properties>
-
-  <dependencyManagement>
-    <dependencies>
-      <dependency>
-        <groupId>io.grpc</groupId>
-        <artifactId>grpc-bom</artifactId>
-        <version>${grpc.version}</version>
-        <type>pom</type>
-        <scope>import</scope>
-      </dependency>
-      <dependency>
-        <groupId>com.google.protobuf</groupId>
-        <artifactId>protobuf-bom</artifactId>
-        <version>${protobuf.version}</version>
-        <type>pom</type>
-        <scope>import</scope>
-      </dependency>
-    </dependencies>
-  </dependencyManagement>
-
   <dependencies>
     <dependency>
       <groupId>io.nodekeel</groupId>
@@ -64,7 +40,6 @@
     <dependency>
       <groupId>com.google.code.gson</groupId>
       <artifactId>gson</artifactId>
-      <version>2.13.2</version>
     </dependency>
     <dependency>
       <groupId>io.nodekeel</groupId>
@@ -116,8 +91,6 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <!-- The tests are too short for the optimizing compiler to pay for itself. -->
-          <argLine>-Xmx1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
           <!-- They read the provider's warnings from standard error. -->
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
           <systemPropertyVariables>
@@ -136,6 +109,8 @@
             <configuration>
               <includes>
                 <include>io/nodekeel/nebius/emulator/**</include>
+                <include>META-INF/LICENSE</include>
+                <include>META-INF/NOTICE</include>
               </includes>
               <excludes>
                 <exclude>**/*Test.class</exclude>
@@ -143,6 +118,16 @@
             </configuration>
           </execution>
         </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <configuration>
+          <!-- All of this library is internal. Its factory says how a host selects it. -->
+          <sourceFileExcludes combine.self="override"/>
+          <sourceFileIncludes>
+            <sourceFileInclude>**/*ProviderFactory.java</sourceFileInclude>
+          </sourceFileIncludes>
+        </configuration>
       </plugin>
     </plugins>
   </build>

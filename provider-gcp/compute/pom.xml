@@ -13,10 +13,6 @@
   <name>Nodekeel provider for GCP</name>
   <description>Managed instance groups of Compute Engine.</description>
 
-  <properties>
-    <protobuf.version>4.36.2</protobuf.version>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>io.nodekeel</groupId>
@@ -58,22 +54,18 @@
     <dependency>
       <groupId>io.grpc</groupId>
       <artifactId>grpc-api</artifactId>
-      <version>1.85.1</version>
     </dependency>
     <dependency>
       <groupId>com.google.protobuf</groupId>
       <artifactId>protobuf-java</artifactId>
-      <version>${protobuf.version}</version>
     </dependency>
     <dependency>
       <groupId>com.google.protobuf</groupId>
       <artifactId>protobuf-java-util</artifactId>
-      <version>${protobuf.version}</version>
     </dependency>
     <dependency>
       <groupId>com.google.code.gson</groupId>
       <artifactId>gson</artifactId>
-      <version>2.13.2</version>
     </dependency>
     <dependency>
       <groupId>io.nodekeel</groupId>
@@ -97,8 +89,6 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <!-- The tests are too short for the optimizing compiler to pay for itself. -->
-          <argLine>-Xmx1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
           <environmentVariables>
             <!-- Keeps Application Default Credentials from a developer's own, and from any metadata server. -->
             <GOOGLE_APPLICATION_CREDENTIALS>${project.build.directory}/emulator-key.json</GOOGLE_APPLICATION_CREDENTIALS>
@@ -118,10 +108,22 @@
               <skip>false</skip>
               <includes>
                 <include>io/nodekeel/gcp/emulator/**</include>
+                <include>META-INF/LICENSE</include>
+                <include>META-INF/NOTICE</include>
               </includes>
             </configuration>
           </execution>
         </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <configuration>
+          <!-- All of this library is internal. Its factory says how a host selects it. -->
+          <sourceFileExcludes combine.self="override"/>
+          <sourceFileIncludes>
+            <sourceFileInclude>**/*ProviderFactory.java</sourceFileInclude>
+          </sourceFileIncludes>
+        </configuration>
       </plugin>
     </plugins>
   </build>

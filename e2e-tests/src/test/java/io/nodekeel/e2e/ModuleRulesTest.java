@@ -97,7 +97,8 @@ class ModuleRulesTest {
             .filter(
                 module ->
                     !module.startsWith("examples/")
-                        && !Set.of("e2e-tests", "benchmarks").contains(module))
+                        && !Set.of("bom", "e2e-tests", "release-tests", "benchmarks")
+                            .contains(module))
             .toList();
 
     assertThat(MAY_USE.keySet()).containsExactlyInAnyOrderElementsOf(libraries);
