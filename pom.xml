@@ -29,6 +29,11 @@
     <module>bridge-externalgrpc</module>
     <module>examples/cli</module>
     <module>examples/machinepool</module>
+    <module>examples/provider</module>
+    <module>examples/policy</module>
+    <module>examples/embedding</module>
+    <module>examples/operator</module>
+    <module>examples/spring-boot</module>
     <module>benchmarks</module>
     <module>e2e-tests</module>
   </modules>
