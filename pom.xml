@@ -36,6 +36,7 @@
     <module>examples/spring-boot</module>
     <module>benchmarks</module>
     <module>e2e-tests</module>
+    <module>release-tests</module>
   </modules>
 
   <properties>
