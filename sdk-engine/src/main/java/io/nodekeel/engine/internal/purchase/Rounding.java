@@ -1,5 +1,6 @@
 package io.nodekeel.engine.internal.purchase;
 
+import com.google.common.primitives.Longs;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Iterator;
@@ -19,7 +20,10 @@ final class Rounding {
   /** A small purchase is not worth that long. */
   private static final long WORK_PER_NODE = 5_000_000;
 
-  /** The share of the remaining nodes that one round buys beyond what is certain. */
+  /** Nor is one with few kinds of pods and nodes, whose patterns are soon all found. */
+ private static final long WORK_PER_SQUARED_KIND = 100_000;
+
+ /** The share of the remaining nodes that one round buys beyond what is certain. */
   private static final double STRIDE = 0.25;
 
   private Rounding() {}
@@ -37,7 +41,7 @@ final class Rounding {
       int nodes) {
     PartialPacking packing = start.copy();
     SplittableRandom random = new SplittableRandom(0);
-    long budget = Math.min(MOST_WORK, nodes * WORK_PER_NODE);
+    long kinds = (long) greedyValues.length + fillers.size(); long budget = Longs.min(MOST_WORK, nodes * WORK_PER_NODE, kinds * kinds * WORK_PER_SQUARED_KIND);
     long share = budget / 2;
     List<Pattern> known = greedy;
     double[] values = greedyValues;
