@@ -15,6 +15,7 @@ import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.cluster.Queue;
 import io.nodekeel.api.cluster.Taint;
 import io.nodekeel.api.policy.Reason;
+import io.nodekeel.api.provider.CloudError;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -52,6 +53,23 @@ class ArrivalsAwareTest {
     large.addNode();
 
     world.set("scale-down.replace", false).runMinutes(11);
+
+    assertThat(large.target).isZero();
+  }
+
+  @Test
+  void unlessItsGroupHasJustFailedToDeliver() {
+    runOnSmallNodes(4, Pod.Mobility.MOVABLE);
+    large.beforeChange = FakeGroup.failingOnce(CloudError.Kind.OUT_OF_CAPACITY);
+    world.set("scale-down.replace", false).set("scale-up.backoff", "20m");
+    world.pend(1, gpus(8));
+    world.runSeconds(5);
+    world.cluster.pending.clear();
+    large.addNode();
+
+    world.runMinutes(15);
+    assertThat(large.target).isEqualTo(1);
+    world.runMinutes(6);
 
     assertThat(large.target).isZero();
   }

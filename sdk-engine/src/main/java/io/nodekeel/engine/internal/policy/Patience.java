@@ -8,6 +8,7 @@ import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.policy.GroupView;
+import io.nodekeel.api.policy.Reason;
 import io.nodekeel.engine.internal.placement.Bin;
 import io.nodekeel.engine.internal.placement.Room;
 import java.time.Duration;
@@ -71,8 +72,8 @@ final class Patience {
         spared.stream().mapToDouble(shape -> Math.pow(0.5, granted.count(shape))).sum();
     Duration sampled = Duration.between(sample.get(0).createdAt(), draft.context.now());
     NodeShape template = group.template().get();
-    if (arrivals * extension.toSeconds() < sampled.toSeconds()
-        || arrivals / sample.size() * busyCost.get() < draft.market.cost(group, template)) {
+    boolean pays = arrivals / sample.size() * busyCost.get() >= draft.market.cost(group, template);
+    if (arrivals * extension.toSeconds() < sampled.toSeconds() || !(pays || isHardToGet(group))) {
       return false;
     }
     for (PodShape shape : ImmutableSet.copyOf(spared)) {
@@ -80,6 +81,11 @@ final class Patience {
       room.merge(shape, Room.empty(template).capacityFor(shape, AMPLE_ROOM), Integer::sum);
     }
     return true;
+  }
+
+  /** A node that is given back in a stockout cannot be had again. */
+  private static boolean isHardToGet(GroupView group) {
+    return group.growthBlocked().filter(why -> why.code() == Reason.Code.BACKED_OFF).isPresent();
   }
 
   private int roomFor(PodShape shape) {

@@ -21,9 +21,9 @@ final class Rounding {
   private static final long WORK_PER_NODE = 5_000_000;
 
   /** Nor is one with few kinds of pods and nodes, whose patterns are soon all found. */
- private static final long WORK_PER_SQUARED_KIND = 100_000;
+  private static final long WORK_PER_SQUARED_KIND = 100_000;
 
- /** The share of the remaining nodes that one round buys beyond what is certain. */
+  /** The share of the remaining nodes that one round buys beyond what is certain. */
   private static final double STRIDE = 0.25;
 
   private Rounding() {}
@@ -41,7 +41,9 @@ final class Rounding {
       int nodes) {
     PartialPacking packing = start.copy();
     SplittableRandom random = new SplittableRandom(0);
-    long kinds = (long) greedyValues.length + fillers.size(); long budget = Longs.min(MOST_WORK, nodes * WORK_PER_NODE, kinds * kinds * WORK_PER_SQUARED_KIND);
+    long kinds = (long) greedyValues.length + fillers.size();
+    long budget =
+        Longs.min(MOST_WORK, nodes * WORK_PER_NODE, kinds * kinds * WORK_PER_SQUARED_KIND);
     long share = budget / 2;
     List<Pattern> known = greedy;
     double[] values = greedyValues;
