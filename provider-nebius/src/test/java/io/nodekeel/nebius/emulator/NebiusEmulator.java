@@ -1,6 +1,7 @@
 package io.nodekeel.nebius.emulator;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
+import static com.google.common.collect.ImmutableMap.toImmutableMap;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
@@ -117,6 +118,21 @@ public final class NebiusEmulator implements AutoCloseable {
                   .map(vm -> Vm.SCHEME + vm.id)
                   .collect(toImmutableList()));
         });
+  }
+
+  /** The state of each of the group's instances that is not being deleted, oldest first. */
+  public ImmutableMap<String, String> instanceStates(String groupId) {
+    return read(
+        () ->
+            cloud.vms.values().stream()
+                .filter(vm -> vm.group.id.equals(groupId) && !vm.is(InstanceState.DELETING))
+                .collect(
+                    toImmutableMap(
+                        vm -> Vm.SCHEME + vm.id,
+                        vm ->
+                            vm.joined || !vm.is(InstanceState.RUNNING)
+                                ? vm.message.getStatus().getState().name()
+                                : "JOINING")));
   }
 
   /** The instances that should be ready nodes now. Poll it to keep a cluster's nodes in step. */

@@ -1,8 +1,11 @@
 package io.nodekeel.gcp.emulator;
 
+import static com.google.common.collect.ImmutableMap.toImmutableMap;
+
 import com.google.cloud.compute.v1.InstanceGroupManager;
 import com.google.cloud.compute.v1.InstanceGroupManagerResizeRequest;
 import com.google.cloud.compute.v1.InstanceTemplate;
+import com.google.common.collect.ImmutableMap;
 import com.google.gson.Gson;
 import java.security.KeyPair;
 import java.time.Clock;
@@ -99,6 +102,14 @@ public final class ComputeEmulator implements AutoCloseable {
   /** The provider IDs of all the group's instances, with or without a VM, sorted. */
   public List<String> instances(String groupId) {
     return get(() -> find(groupId).slots.values().stream().map(Slot::providerId).sorted().toList());
+  }
+
+  /** The status of each of the group's instances that is not being deleted: empty without a VM. */
+  public ImmutableMap<String, String> instanceStatuses(String groupId) {
+    return get(
+        () ->
+            find(groupId).staying().stream()
+                .collect(toImmutableMap(Slot::providerId, slot -> slot.status)));
   }
 
   /** The VMs of all groups that run and are not being deleted. */

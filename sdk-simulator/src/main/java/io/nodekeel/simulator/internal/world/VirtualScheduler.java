@@ -12,19 +12,22 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 
 /** One-off tasks in virtual time. It has no threads, so there is nothing to shut down. */
 final class VirtualScheduler extends AbstractExecutorService implements ScheduledExecutorService {
   private final VirtualTime time;
+  private final BooleanSupplier alive;
 
-  VirtualScheduler(VirtualTime time) {
+  VirtualScheduler(VirtualTime time, BooleanSupplier alive) {
     this.time = time;
+    this.alive = alive;
   }
 
   @Override
   public <V> ScheduledFuture<V> schedule(Callable<V> work, long delay, TimeUnit unit) {
     Task<V> task = new Task<>(work, time.instant().plusNanos(Math.max(0, unit.toNanos(delay))));
-    time.at(task.due, VirtualTime.Phase.AUTOSCALER, task);
+    runAt(task.due, task);
     return task;
   }
 
@@ -35,7 +38,7 @@ final class VirtualScheduler extends AbstractExecutorService implements Schedule
 
   @Override
   public void execute(Runnable work) {
-    time.at(time.instant(), VirtualTime.Phase.AUTOSCALER, work);
+    runAt(time.instant(), work);
   }
 
   @Override
@@ -71,6 +74,17 @@ final class VirtualScheduler extends AbstractExecutorService implements Schedule
   @Override
   public boolean awaitTermination(long timeout, TimeUnit unit) {
     return false;
+  }
+
+  private void runAt(Instant due, Runnable work) {
+    time.at(
+        due,
+        VirtualTime.Phase.AUTOSCALER,
+        () -> {
+          if (alive.getAsBoolean()) {
+            work.run();
+          }
+        });
   }
 
   private final class Task<V> extends FutureTask<V> implements ScheduledFuture<V> {

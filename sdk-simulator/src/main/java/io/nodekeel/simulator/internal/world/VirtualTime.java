@@ -11,6 +11,7 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.PriorityQueue;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.BooleanSupplier;
 
 /** A clock that jumps from event to event. Everything runs on the thread that advances it. */
 public final class VirtualTime extends Clock {
@@ -74,7 +75,12 @@ public final class VirtualTime extends Clock {
 
   /** Runs the autoscaler's loop in this time. */
   public ScheduledExecutorService scheduler() {
-    return new VirtualScheduler(this);
+    return scheduler(() -> true);
+  }
+
+  /** Runs the loop of a process that may die, and drops its tasks once it has. */
+  public ScheduledExecutorService scheduler(BooleanSupplier alive) {
+    return new VirtualScheduler(this, alive);
   }
 
   @Override

@@ -1,0 +1,53 @@
+package io.nodekeel.e2e.faults;
+
+import io.nodekeel.api.config.Settings;
+import io.nodekeel.api.provider.CloudProvider;
+import io.nodekeel.api.provider.ProviderCatalog;
+import io.nodekeel.api.provider.ProviderContext;
+import io.nodekeel.api.provider.StateStore;
+import io.nodekeel.simulator.internal.faults.world.Cloud;
+import io.nodekeel.simulator.internal.faults.world.Dice;
+import io.nodekeel.simulator.internal.faults.world.Pool;
+import io.nodekeel.simulator.internal.faults.world.Stage;
+import java.time.Clock;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+
+/** A cloud's emulator behind the fault simulation's port, reached through the real provider. */
+abstract class EmulatedCloud implements Cloud {
+  private static final ProviderCatalog CATALOG =
+      ProviderCatalog.discover(EmulatedCloud.class.getClassLoader());
+
+  final Stage stage;
+  final Map<String, String> settings = new TreeMap<>();
+
+  EmulatedCloud(Stage stage) {
+    this.stage = stage;
+  }
+
+  @Override
+  public CloudProvider connect(Clock clock, StateStore store) {
+    return CATALOG
+        .factory(settings.get("provider.name"))
+        .create(
+            ProviderContext.of(
+                Settings.of(settings).section("provider"), clock, Runnable::run, store));
+  }
+
+  Pool optIn(Pool pool) {
+    if (pool.optedIn()) {
+      String prefix = "provider.groups." + pool.id();
+      settings.put(prefix + ".min-size", Integer.toString(pool.min()));
+      settings.put(prefix + ".max-size", Integer.toString(pool.max()));
+      settings.put(prefix + ".price-per-hour", Double.toString(pool.price()));
+    }
+    return pool;
+  }
+
+  /** Picks calls by chance. They arrive on the emulator's threads, so it has dice of its own. */
+  <C> Predicate<C> some(double share) {
+    Dice dice = new Dice(stage.dice().between(0, 1 << 30));
+    return call -> dice.chance(share);
+  }
+}

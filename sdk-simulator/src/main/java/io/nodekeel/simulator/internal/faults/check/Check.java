@@ -1,0 +1,41 @@
+package io.nodekeel.simulator.internal.faults.check;
+
+/** One test of a promise. */
+public enum Check {
+  GROUP_MAXIMUM(1, "No action takes a group above its maximum"),
+  GROUP_MINIMUM(1, "No action takes a group below its minimum"),
+  CLUSTER_LIMITS(1, "No action takes the cluster beyond its limits"),
+  LEADERSHIP(1, "Only the leader begins a change"),
+  DRAINED_BEFORE_DELETION(2, "A node is deleted only after it is tainted, read again and drained"),
+  SECOND_LOOK(2, "An instance without a node is deleted only after a second look"),
+  CHOSEN_VICTIM(2, "No node is lost that was not named"),
+  EVICTION(2, "No protected pod and no pod of a running gang is evicted"),
+  ONE_EFFECT(3, "A request buys once"),
+  PURCHASE_NEEDED(3, "Nothing is bought for pods whose nodes are on their way"),
+  PURCHASE_ADMISSIBLE(4, "Nothing is bought for work that cannot start"),
+  OPTED_IN(5, "Only groups that were opted in are touched"),
+  OWN_TAINT(5, "Only our own taint is set or removed"),
+  FRESH_READING(6, "Nothing is deleted on stale or incomplete knowledge of its group"),
+  OTHERS_CARRY_ON(6, "Other groups carry on while one cannot be read"),
+  NO_POD_WAITS(7, "Once faults stop, no pod waits that could run"),
+  NO_LEAKED_INSTANCE(7, "Once faults stop, no instance is leaked"),
+  NO_LEFTOVER_TAINT(7, "Once faults stop, no taint is left"),
+  PASS_COMPLETES(8, "No pass ends in an exception");
+
+  private final int promise;
+  private final String statement;
+
+  Check(int promise, String statement) {
+    this.promise = promise;
+    this.statement = statement;
+  }
+
+  /** The promise's number in {@code docs/safety.md}. */
+  public int promise() {
+    return promise;
+  }
+
+  public String statement() {
+    return statement;
+  }
+}

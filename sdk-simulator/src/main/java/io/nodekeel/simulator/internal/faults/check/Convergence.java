@@ -1,0 +1,154 @@
+package io.nodekeel.simulator.internal.faults.check;
+
+import com.google.common.collect.ImmutableMap;
+import io.nodekeel.api.cluster.Node;
+import io.nodekeel.api.cluster.Taint;
+import io.nodekeel.simulator.internal.faults.world.Host;
+import io.nodekeel.simulator.internal.faults.world.Pool;
+import io.nodekeel.simulator.internal.faults.world.Work;
+import io.nodekeel.simulator.internal.faults.world.World;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Predicate;
+
+/** Promise 7, and the second half of promise 6: where the world has to come to rest. */
+public final class Convergence {
+  /** What is awaited once the faults have stopped, in this order. */
+  public enum Goal {
+    /** One group still cannot be read, and the others serve the work. */
+    OTHERS_SERVE,
+    /** The work runs, and every instance is a node. */
+    WORK_RUNS,
+    /** The work has ended, and every group is at its minimum with nodes that work. */
+    AT_REST
+  }
+
+  private final World world;
+  private final Collection<Ledger> ledgers;
+  private final Limits limits;
+  private final Verdict verdict;
+
+  Convergence(World world, Collection<Ledger> ledgers, Limits limits, Verdict verdict) {
+    this.world = world;
+    this.ledgers = ledgers;
+    this.limits = limits;
+    this.verdict = verdict;
+  }
+
+  /** Whether the goal holds now. */
+  public boolean isMet(Goal goal, Predicate<Pool> readable) {
+    return shortfalls(goal, readable).values().stream().allMatch(Optional::isEmpty);
+  }
+
+  /** Requires that it does. */
+  public void require(Goal goal, Predicate<Pool> readable) {
+    shortfalls(goal, readable)
+        .forEach(
+            (check, shortfall) ->
+                verdict.require(check, shortfall.isEmpty(), "%s", shortfall.orElse("")));
+  }
+
+  private Map<Check, Optional<String>> shortfalls(Goal goal, Predicate<Pool> readable) {
+    List<Ledger> groups =
+        ledgers.stream()
+            .filter(group -> group.pool().optedIn() && readable.test(group.pool()))
+            .toList();
+    return switch (goal) {
+      case OTHERS_SERVE -> ImmutableMap.of(Check.OTHERS_CARRY_ON, waitingWork(groups));
+      case WORK_RUNS ->
+          ImmutableMap.of(
+              Check.NO_POD_WAITS, waitingWork(groups),
+              Check.NO_LEAKED_INSTANCE, first(groups, this::withoutNode),
+              Check.NO_LEFTOVER_TAINT, tainted(Taint.REMOVING::equals));
+      case AT_REST ->
+          ImmutableMap.of(
+              Check.NO_LEFTOVER_TAINT, tainted(any -> true),
+              Check.NO_LEAKED_INSTANCE,
+                  first(groups, group -> withoutNode(group).or(() -> offMinimum(group))));
+    };
+  }
+
+  private Optional<String> waitingWork(List<Ledger> groups) {
+    Demand demand = new Demand(world, world.cluster().truth());
+    return demand.work().stream()
+        .filter(demand::isAdmissible)
+        .flatMap(
+            work ->
+                groups.stream()
+                    .filter(group -> couldServe(group, work))
+                    .map(group -> work + " waits, though " + group.pool().id() + " could serve it"))
+        .findFirst();
+  }
+
+  /** On new nodes, or on those that we have closed. */
+  private boolean couldServe(Ledger group, Work work) {
+    Pool pool = group.pool();
+    int places = Math.max(0, limits.roomIn(group)) * (pool.gpus() / work.gpus());
+    for (Host host : world.cluster().hosts()) {
+      Node node = host.describe();
+      if (host.pool().equals(pool)
+          && host.works()
+          && !node.cordoned()
+          && node.shape().taints().equals(List.of(Taint.CLOSED))) {
+        places +=
+            (pool.gpus() - node.pods().stream().mapToInt(pod -> pod.shape().gpus().devices()).sum())
+                / work.gpus();
+      }
+    }
+    return work.isGang() ? !pool.spot() && places >= work.gangMinimum() : places > 0;
+  }
+
+  private Optional<String> withoutNode(Ledger group) {
+    if (isPinned(group)) {
+      return Optional.empty();
+    } else if (group.census().instances().size() != group.census().target()) {
+      return Optional.of(
+          group.pool().id()
+              + " has "
+              + group.census().instances().size()
+              + " instances for a target of "
+              + group.census().target());
+    }
+    return group.census().instances().keySet().stream()
+        .filter(id -> world.cluster().hostOf(id).isEmpty())
+        .findFirst()
+        .map(id -> Host.nameOf(id) + " has no node");
+  }
+
+  private Optional<String> offMinimum(Ledger group) {
+    Pool pool = group.pool();
+    if (isPinned(group)) {
+      return Optional.empty();
+    } else if (group.size() != pool.min()) {
+      return Optional.of(
+          pool.id() + " stays at " + group.size() + ", and its minimum is " + pool.min());
+    }
+    return world.cluster().hosts().stream()
+        .filter(host -> host.pool().equals(pool) && !host.works())
+        .findFirst()
+        .map(host -> host + " does not work");
+  }
+
+  /**
+   * A group that may neither shrink nor grow cannot trade a bad instance without breaking promise
+   * 1.
+   */
+  private boolean isPinned(Ledger group) {
+    return group.size() <= group.pool().min() && limits.roomIn(group) <= 0;
+  }
+
+  private Optional<String> tainted(Predicate<Taint> leftover) {
+    return world.cluster().hosts().stream()
+        .filter(host -> host.pool().optedIn() && host.ownTaint().filter(leftover).isPresent())
+        .findFirst()
+        .map(host -> host + " keeps " + host.ownTaint().orElseThrow());
+  }
+
+  private static Optional<String> first(
+      List<Ledger> groups, Function<Ledger, Optional<String>> shortfall) {
+    return groups.stream().flatMap(group -> shortfall.apply(group).stream()).findFirst();
+  }
+}

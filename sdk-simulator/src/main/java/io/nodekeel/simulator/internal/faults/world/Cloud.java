@@ -1,0 +1,73 @@
+package io.nodekeel.simulator.internal.faults.world;
+
+import com.google.common.collect.ImmutableMap;
+import io.nodekeel.api.cluster.NodeShape;
+import io.nodekeel.api.provider.CloudProvider;
+import io.nodekeel.api.provider.StateStore;
+import java.time.Clock;
+import java.util.Map;
+
+/**
+ * The cloud of a simulation, seen from behind: what is really in it, and the levers of its faults.
+ * The autoscaler reaches it only through {@link #connect}.
+ */
+public interface Cloud extends AutoCloseable {
+  /** What an instance really is. One whose deletion has begun is no longer there. */
+  enum State {
+    /** It has a name and no machine. */
+    WAITING,
+    BOOTING,
+    UP,
+    STOPPED
+  }
+
+  /** What becomes of orders for new instances. */
+  enum Supply {
+    NORMAL,
+    STOCKOUT,
+    SILENT_STOCKOUT,
+    NO_QUOTA
+  }
+
+  /** A group's target, and its instances by provider ID in an order that a seed fixes. */
+  record Census(int target, ImmutableMap<String, State> instances) {}
+
+  /** Adds a group with its initial instances, and returns it as the cloud has placed it. */
+  Pool add(Pool wanted);
+
+  /** What the autoscaler has to be told of the groups, apart from the provider's own settings. */
+  default Map<String, String> engineSettings() {
+    return Map.of();
+  }
+
+  /** A provider for a new process. */
+  CloudProvider connect(Clock clock, StateStore store);
+
+  Census census(Pool pool);
+
+  /** What the node of an instance that is up has. */
+  NodeShape shapeOf(Pool pool, String providerId);
+
+  /** False if the target falls only in a later step, when the provider lowers it. */
+  default boolean deletionLowersTarget() {
+    return true;
+  }
+
+  void setSupply(Pool pool, Supply supply);
+
+  void preempt(Pool pool, String providerId);
+
+  /** Sets the target as an operator would. The cloud picks the victims. False if it refuses. */
+  boolean resize(Pool pool, int target);
+
+  /**
+   * Has the fault hit calls between the provider and the cloud until {@link #calm}, and says
+   * whether this cloud has such a fault.
+   */
+  boolean disturb(Fault fault);
+
+  void calm();
+
+  @Override
+  default void close() {}
+}

@@ -1,0 +1,89 @@
+package io.nodekeel.simulator.internal.faults.world;
+
+import static com.google.common.collect.ImmutableMap.toImmutableMap;
+import static java.util.Objects.requireNonNull;
+
+import io.nodekeel.api.cluster.NodeShape;
+import io.nodekeel.api.provider.CloudProvider;
+import io.nodekeel.api.provider.NodeGroup;
+import io.nodekeel.api.provider.StateStore;
+import java.time.Clock;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** A cloud in memory, cheap enough for thousands of seeds. */
+public final class ModelCloud implements Cloud {
+  private final Stage stage;
+  private final Map<String, ModelGroup> groups = new LinkedHashMap<>();
+
+  public ModelCloud(Stage stage) {
+    this.stage = stage;
+  }
+
+  @Override
+  public Pool add(Pool wanted) {
+    groups.put(wanted.id(), new ModelGroup(wanted, stage));
+    return wanted;
+  }
+
+  /** Its provider lists every group, which leaves the opting in to the engine. */
+  @Override
+  public Map<String, String> engineSettings() {
+    return groups.values().stream()
+        .filter(group -> !group.pool().optedIn())
+        .collect(
+            toImmutableMap(group -> "groups." + group.pool().id() + ".managed", group -> "false"));
+  }
+
+  @Override
+  public CloudProvider connect(Clock clock, StateStore store) {
+    List<NodeGroup> clients =
+        groups.values().stream().<NodeGroup>map(group -> new ModelClient(group, clock)).toList();
+    return () -> clients;
+  }
+
+  @Override
+  public Census census(Pool pool) {
+    return group(pool).census();
+  }
+
+  @Override
+  public NodeShape shapeOf(Pool pool, String providerId) {
+    return group(pool).shape();
+  }
+
+  @Override
+  public void setSupply(Pool pool, Supply supply) {
+    group(pool).setSupply(supply);
+  }
+
+  @Override
+  public void preempt(Pool pool, String providerId) {
+    group(pool).preempt(providerId);
+  }
+
+  @Override
+  public boolean resize(Pool pool, int target) {
+    group(pool).setTarget(target);
+    return true;
+  }
+
+  @Override
+  public boolean disturb(Fault fault) {
+    if (!ModelGroup.DISTURBANCES.contains(fault)) {
+      return false;
+    }
+    groups.values().forEach(group -> group.disturb(fault));
+    return true;
+  }
+
+  @Override
+  public void calm() {
+    groups.values().forEach(ModelGroup::calm);
+  }
+
+  private ModelGroup group(Pool pool) {
+    return requireNonNull(groups.get(pool.id()));
+  }
+}

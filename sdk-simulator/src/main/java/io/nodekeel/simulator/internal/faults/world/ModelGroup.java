@@ -1,0 +1,158 @@
+package io.nodekeel.simulator.internal.faults.world;
+
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Sets;
+import io.nodekeel.api.cluster.NodeLabels;
+import io.nodekeel.api.cluster.NodeShape;
+import io.nodekeel.api.cluster.Resources;
+import io.nodekeel.api.provider.CloudError;
+import io.nodekeel.api.provider.CloudException;
+import io.nodekeel.api.provider.Deletion;
+import io.nodekeel.api.provider.Instance;
+import io.nodekeel.api.provider.Resize;
+import java.util.EnumSet;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The service behind one group of the {@link ModelCloud}. It checks a request's from-size when it
+ * takes it, and remembers keys. Like the real ones, it knows nothing of our bounds.
+ */
+final class ModelGroup {
+  static final ImmutableSet<Fault> DISTURBANCES =
+      Sets.immutableEnumSet(Fault.STALE_LISTING, Fault.PARTIAL_LISTING, Fault.LATE_EFFECT);
+
+  private static final CloudError NO_CAPACITY =
+      new CloudError(CloudError.Kind.OUT_OF_CAPACITY, "no machines");
+
+  record Listing(int target, List<Instance> instances) {}
+
+  private final Pool pool;
+  private final Stage stage;
+  private final NodeShape shape;
+  private final ModelInstances instances;
+  private final Set<String> keysTaken = new HashSet<>();
+  private final Set<String> keysDone = new HashSet<>();
+  private final Set<Fault> disturbances = EnumSet.noneOf(Fault.class);
+  private @Nullable Listing frozen;
+
+  ModelGroup(Pool pool, Stage stage) {
+    this.pool = pool;
+    this.stage = stage;
+    shape =
+        NodeShape.builder(Resources.ofMib(12_000L * pool.gpus(), 100_000L * pool.gpus()))
+            .gpus(pool.gpus())
+            .label(NodeLabels.ZONE, pool.zone())
+            .label(NodeLabels.NODE_GROUP, pool.id())
+            .build();
+    instances = new ModelInstances(pool, stage, NO_CAPACITY);
+  }
+
+  Pool pool() {
+    return pool;
+  }
+
+  NodeShape shape() {
+    return shape;
+  }
+
+  Cloud.Census census() {
+    return instances.census();
+  }
+
+  void setSupply(Cloud.Supply supply) {
+    instances.setSupply(supply);
+  }
+
+  void preempt(String providerId) {
+    instances.preempt(providerId);
+  }
+
+  void setTarget(int target) {
+    instances.setTarget(target);
+  }
+
+  void disturb(Fault fault) {
+    disturbances.add(fault);
+    if (fault == Fault.STALE_LISTING && frozen == null) {
+      frozen = new Listing(target(), instances.list());
+    }
+  }
+
+  void calm() {
+    disturbances.clear();
+    frozen = null;
+  }
+
+  /** Empty if a page fails. */
+  Optional<Listing> list() {
+    return disturbances.contains(Fault.PARTIAL_LISTING)
+        ? Optional.empty()
+        : Optional.of(frozen != null ? frozen : new Listing(target(), instances.list()));
+  }
+
+  void grow(Resize request) throws CloudException {
+    if (isRepeat(request)) {
+      return;
+    } else if (instances.supply() == Cloud.Supply.NO_QUOTA) {
+      throw new CloudException(CloudError.Kind.QUOTA, "no quota");
+    }
+    operate(request.key(), () -> instances.add(request.to() - request.from(), request.atomic()));
+  }
+
+  void withdraw(Resize request) throws CloudException {
+    if (isRepeat(request)) {
+      return;
+    } else if (request.to() < census().instances().size()) {
+      throw new CloudException(CloudError.Kind.CONFLICT, "the instances exist");
+    }
+    instances.setTarget(request.to());
+  }
+
+  void delete(Deletion request) throws CloudException {
+    if (!isDone(request.key())) {
+      operate(request.key(), () -> request.providerIds().forEach(instances::delete));
+    }
+  }
+
+  private boolean isRepeat(Resize request) throws CloudException {
+    if (isDone(request.key()) || target() == request.to()) {
+      return true;
+    } else if (target() != request.from()) {
+      throw new CloudException(CloudError.Kind.CONFLICT, "the target is " + target());
+    }
+    return false;
+  }
+
+  private boolean isDone(String key) throws CloudException {
+    if (keysTaken.contains(key) && !keysDone.contains(key)) {
+      throw stillRunning();
+    }
+    return keysDone.contains(key);
+  }
+
+  private void operate(String key, Runnable effect) throws CloudException {
+    keysTaken.add(key);
+    Runnable finish =
+        () -> {
+          effect.run();
+          keysDone.add(key);
+        };
+    if (disturbances.contains(Fault.LATE_EFFECT)) {
+      stage.after(stage.dice().seconds(3, 25), finish);
+      throw stillRunning();
+    }
+    finish.run();
+  }
+
+  private int target() {
+    return census().target();
+  }
+
+  private static CloudException stillRunning() {
+    return new CloudException(CloudError.Kind.TRANSIENT, "the operation is still running");
+  }
+}

@@ -1,0 +1,164 @@
+package io.nodekeel.simulator.internal.faults.world;
+
+import com.google.common.collect.ImmutableMap;
+import io.nodekeel.api.provider.CloudError;
+import io.nodekeel.api.provider.Instance;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The instances of a {@link ModelGroup}, which it keeps at its target while supply lasts. */
+final class ModelInstances {
+  private static final Duration FAILURE_SHOWS_AFTER = Duration.ofSeconds(20);
+
+  private final Pool pool;
+  private final Stage stage;
+  private final CloudError shortage;
+  private final Map<String, Cloud.State> states = new LinkedHashMap<>();
+  private final Set<String> failed = new HashSet<>();
+  private final Set<String> deleting = new LinkedHashSet<>();
+
+  /** Instances that were asked for together, and wait for machines together. */
+  private final List<List<String>> batches = new ArrayList<>();
+
+  private Cloud.Supply supply = Cloud.Supply.NORMAL;
+  private Cloud.@Nullable Census census;
+  private int target;
+  private int serial;
+
+  ModelInstances(Pool pool, Stage stage, CloudError shortage) {
+    this.pool = pool;
+    this.stage = stage;
+    this.shortage = shortage;
+    while (target < pool.initial()) {
+      target++;
+      set(create(), Cloud.State.UP);
+    }
+  }
+
+  /** The same object until something changes. */
+  Cloud.Census census() {
+    if (census == null) {
+      census = new Cloud.Census(target, ImmutableMap.copyOf(states));
+    }
+    return census;
+  }
+
+  List<Instance> list() {
+    List<Instance> listed = new ArrayList<>();
+    states.forEach(
+        (id, state) -> {
+          Instance instance =
+              Instance.of(
+                  id,
+                  switch (state) {
+                    case WAITING, BOOTING -> Instance.State.CREATING;
+                    case UP -> Instance.State.RUNNING;
+                    case STOPPED -> Instance.State.STOPPED;
+                  });
+          listed.add(failed.contains(id) ? instance.withError(shortage) : instance);
+        });
+    deleting.forEach(id -> listed.add(Instance.of(id, Instance.State.DELETING)));
+    return listed;
+  }
+
+  Cloud.Supply supply() {
+    return supply;
+  }
+
+  void setSupply(Cloud.Supply next) {
+    supply = next;
+    if (supply == Cloud.Supply.NORMAL) {
+      batches.forEach(batch -> batch.forEach(this::boot));
+      batches.clear();
+    }
+    fill();
+  }
+
+  void add(int count, boolean atomic) {
+    target += count;
+    if (atomic && supply != Cloud.Supply.NORMAL) {
+      batches.add(Stream.generate(this::create).limit(count).toList());
+    }
+    fill();
+  }
+
+  /** A lower target takes the newest instances, whatever runs on them. */
+  void setTarget(int next) {
+    while (states.size() > next) {
+      delete(List.copyOf(states.keySet()).get(states.size() - 1));
+    }
+    target = next;
+    fill();
+  }
+
+  /** Any part of a batch takes the rest with it. */
+  void delete(String providerId) {
+    List<String> going =
+        batches.stream()
+            .filter(batch -> batch.contains(providerId))
+            .findFirst()
+            .orElse(List.of(providerId));
+    batches.remove(going);
+    for (String id : going) {
+      if (states.remove(id) != null) {
+        target--;
+        census = null;
+        deleting.add(id);
+        stage.after(stage.dice().seconds(5, 40), () -> deleting.remove(id));
+      }
+    }
+  }
+
+  /** Some clouds keep a preempted instance, and others replace it. */
+  void preempt(String providerId) {
+    if (stage.dice().chance(0.5)) {
+      set(providerId, Cloud.State.STOPPED);
+    } else {
+      states.remove(providerId);
+      fill();
+    }
+  }
+
+  private void fill() {
+    census = null;
+    while (states.size() < target
+        && (supply == Cloud.Supply.NORMAL || supply == Cloud.Supply.STOCKOUT)) {
+      String id = create();
+      if (supply == Cloud.Supply.NORMAL) {
+        boot(id);
+      } else {
+        stage.after(FAILURE_SHOWS_AFTER, () -> failed.add(id));
+      }
+    }
+  }
+
+  private String create() {
+    String id = "model://" + pool.id() + "-" + ++serial;
+    set(id, Cloud.State.WAITING);
+    return id;
+  }
+
+  private void boot(String id) {
+    set(id, Cloud.State.BOOTING);
+    stage.after(
+        stage.dice().seconds(40, 110),
+        () -> {
+          if (states.containsKey(id)) {
+            set(id, Cloud.State.UP);
+          }
+        });
+  }
+
+  private void set(String id, Cloud.State state) {
+    states.put(id, state);
+    census = null;
+  }
+}

@@ -1,0 +1,126 @@
+package io.nodekeel.simulator.internal.faults.world;
+
+import static com.google.common.collect.ImmutableList.toImmutableList;
+
+import com.google.common.collect.Comparators;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Lists;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+
+/** A small cluster and its work, drawn from a seed. */
+public record Scenario(
+    ImmutableList<Pool> pools,
+    OptionalInt maxNodes,
+    OptionalInt maxGpus,
+    Quotas quotas,
+    ImmutableList<Work> work) {
+  /** How long work arrives and faults strike. */
+  public static final Duration STORM = Duration.ofMinutes(30);
+
+  /** The autoscaler's timers are short, so that a storm sees many of them run out. */
+  public static final Duration UNNEEDED_TIME = Duration.ofMinutes(3);
+
+  public static final Duration PROVISION_TIMEOUT = Duration.ofMinutes(6);
+  public static final Duration STALE_AFTER = Duration.ofMinutes(3);
+
+  /** The age of the nodes and the work that are there from the start. */
+  static final Duration OLD = Duration.ofHours(5);
+
+  /** Draws a scenario, and adds its groups to the cloud. */
+  public static Scenario draw(Dice dice, Cloud cloud) {
+    List<Pool> pools = new ArrayList<>();
+    for (String name : List.of("a", "b", "c").subList(0, dice.between(2, 3))) {
+      pools.add(cloud.add(drawPool(name, pools.isEmpty() || dice.chance(0.5) ? 8 : 1, dice)));
+    }
+    if (dice.chance(0.6)) {
+      pools.add(
+          cloud.add(
+              new Pool("foreign", 1, "z1", 0, 9, dice.between(1, 2), 0.1, false, false, false)));
+    }
+    int nodes = pools.stream().mapToInt(Pool::initial).sum();
+    int gpus = pools.stream().mapToInt(pool -> pool.initial() * pool.gpus()).sum();
+    return new Scenario(
+        ImmutableList.copyOf(pools),
+        dice.chance(0.3) ? OptionalInt.of(nodes + dice.between(1, 5)) : OptionalInt.empty(),
+        dice.chance(0.3) ? OptionalInt.of(gpus + dice.between(8, 36)) : OptionalInt.empty(),
+        new Quotas(
+            dice.between(8, 32),
+            ImmutableMap.of("q1", dice.between(2, 16), "q2", dice.between(8, 32))),
+        IntStream.rangeClosed(1, dice.between(5, 12))
+            .mapToObj(serial -> drawWork("w" + serial, dice))
+            .collect(toImmutableList()));
+  }
+
+  public List<Pool> managedPools() {
+    return pools.stream().filter(Pool::optedIn).toList();
+  }
+
+  public Map<String, Object> settings() {
+    Map<String, Object> settings = new TreeMap<>();
+    settings.put("group-defaults.unneeded-time", UNNEEDED_TIME);
+    settings.put("group-defaults.unhealthy-time", "3m");
+    settings.put("group-defaults.provision-timeout", PROVISION_TIMEOUT);
+    settings.put("cloud.stale-after", STALE_AFTER);
+    settings.put("scale-up.backoff", "1m");
+    settings.put("scale-up.max-backoff", "4m");
+    settings.put("scale-down.drain-timeout", "4m");
+    maxNodes.ifPresent(limit -> settings.put("limits.max-nodes", limit));
+    maxGpus.ifPresent(limit -> settings.put("limits.max-gpus", limit));
+    return settings;
+  }
+
+  /** What is fixed from the start, a line each. */
+  public List<String> describe() {
+    List<String> lines = Lists.newArrayList(Lists.transform(pools, Pool::toString));
+    lines.add(quotas.toString());
+    maxNodes.ifPresent(limit -> lines.add("At most " + limit + " nodes"));
+    maxGpus.ifPresent(limit -> lines.add("At most " + limit + " GPUs"));
+    return lines;
+  }
+
+  private static Pool drawPool(String name, int gpus, Dice dice) {
+    int min = dice.chance(0.7) ? 0 : dice.between(1, 2);
+    int max = min > 0 && dice.chance(0.1) ? min : min + dice.between(2, 6);
+    boolean spot = dice.chance(0.3);
+    return new Pool(
+        name,
+        gpus,
+        dice.among(List.of("z1", "z2")),
+        min,
+        max,
+        Math.min(max, min + dice.between(0, 2)),
+        gpus * dice.between(20, 40) / 10.0,
+        spot,
+        !spot && dice.chance(0.3),
+        true);
+  }
+
+  private static Work drawWork(String name, Dice dice) {
+    boolean gang = dice.chance(0.3);
+    int replicas = gang ? dice.among(List.of(2, 2, 3, 4, 12)) : dice.between(1, 3);
+    Duration submit =
+        dice.chance(0.2) ? OLD.negated() : dice.seconds(0, (double) STORM.toSeconds() - 120);
+    return new Work(
+        name,
+        replicas,
+        dice.among(gang ? List.of(8, 8, 4, 1) : List.of(8, 8, 4, 2, 1, 1)),
+        gang ? replicas + (dice.chance(0.15) ? 1 : 0) : 0,
+        !gang && dice.chance(0.25),
+        !gang && dice.chance(0.3)
+            ? OptionalInt.of(dice.among(List.of(0, 1, 1)))
+            : OptionalInt.empty(),
+        dice.among(List.of("", "", "", "q1", "q2")),
+        submit,
+        dice.chance(0.25)
+            ? Optional.empty()
+            : Optional.of(Comparators.max(submit, Duration.ZERO).plus(dice.seconds(30, 720))));
+  }
+}
