@@ -17,7 +17,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -28,12 +28,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class HostSafetyListenerTest {
   private final World world = new World();
   private final FakeGroup group = world.group("a", C16);
-  private final Misdeeds.Trap trap = new Misdeeds.Trap();
-
-  @AfterEach
-  void releaseThreads() {
-    trap.close();
-  }
+  @AutoClose private final Misdeeds.Trap trap = new Misdeeds.Trap();
 
   @ParameterizedTest
   @MethodSource(Misdeeds.THROWS)

@@ -23,7 +23,7 @@ import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -38,12 +38,7 @@ class HostSafetyPolicyTest {
 
   private final World world = new World();
   private final FakeGroup group = world.group("a", C16);
-  private final Misdeeds.Trap trap = new Misdeeds.Trap();
-
-  @AfterEach
-  void releaseThreads() {
-    trap.close();
-  }
+  @AutoClose private final Misdeeds.Trap trap = new Misdeeds.Trap();
 
   @ParameterizedTest
   @MethodSource(Misdeeds.THROWS)

@@ -30,7 +30,7 @@ import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -43,12 +43,7 @@ class HostSafetyProviderTest {
   private final World world = new World();
   private final FakeGroup bad = world.group("bad", G1).price(1);
   private final FakeGroup good = world.group("good", G1).price(2);
-  private final Misdeeds.Trap trap = new Misdeeds.Trap();
-
-  @AfterEach
-  void releaseThreads() {
-    trap.close();
-  }
+  @AutoClose private final Misdeeds.Trap trap = new Misdeeds.Trap();
 
   @ParameterizedTest
   @MethodSource(Misdeeds.THROWS)
