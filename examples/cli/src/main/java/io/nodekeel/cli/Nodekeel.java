@@ -45,6 +45,7 @@ public final class Nodekeel {
   private Nodekeel() {}
 
   public static void main(String[] args) {
+    System.setErr(PlainText.guard(System.err));
     // Results are UTF-8 whatever the locale, since JSON has to be.
     PrintWriter out = new PrintWriter(System.out, false, UTF_8);
     System.exit(run(out, new PrintWriter(System.err, true, UTF_8), args));

@@ -80,7 +80,12 @@ public final class ExplainCommand implements Callable<Integer> {
     }
     ClusterPlan plan =
         new ClusterPlan(
-            reading.dump, groups, cluster.groupLabel(), settings, clock, reading.running.legacy());
+            reading.dump,
+            groups,
+            cluster.groupLabel(),
+            settings,
+            clock,
+            reading.running.startingPoint());
     List<Explanation> found = explain(target, plan, reading, clock.instant());
     List<String> notes = new ArrayList<>(reading.running.notes());
     notes.addAll(plan.warnings());

@@ -13,7 +13,7 @@ import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.nodekeel.api.config.Setting;
 import io.nodekeel.api.config.Settings;
 import io.nodekeel.api.provider.StateStore;
-import io.nodekeel.cli.plan.Legacy;
+import io.nodekeel.cli.plan.StartingPoint;
 import io.nodekeel.kubernetes.internal.store.BrakeMap;
 import io.nodekeel.kubernetes.internal.store.ConfigMapStore;
 import java.io.IOException;
@@ -33,7 +33,7 @@ import java.util.stream.Stream;
  * @param status as it last reported; missing if it never has
  * @param notes sentences on what was taken in, and on what is not known
  */
-record RunningAutoscaler(Legacy legacy, JsonNode status, List<String> notes) {
+record RunningAutoscaler(StartingPoint startingPoint, JsonNode status, List<String> notes) {
   private static final Setting<String> NAMESPACE = Setting.text("kubernetes.namespace", "");
   private static final Setting<String> NAME =
       Setting.text("kubernetes.name", "").withDefault("nodekeel");
@@ -45,7 +45,7 @@ record RunningAutoscaler(Legacy legacy, JsonNode status, List<String> notes) {
   /** {@code cause} says why there is none to go by. */
   static RunningAutoscaler unknown(String cause) {
     return new RunningAutoscaler(
-        Legacy.none(),
+        StartingPoint.fresh(),
         MissingNode.getInstance(),
         List.of(
             cause
@@ -131,7 +131,7 @@ record RunningAutoscaler(Legacy legacy, JsonNode status, List<String> notes) {
         .properties()
         .forEach(group -> sizes.put(group.getKey(), group.getValue().path("size").asInt()));
     return new RunningAutoscaler(
-        new Legacy(copy, brake.brake(), ImmutableMap.copyOf(sizes)), status, notes);
+        new StartingPoint(copy, brake.brake(), ImmutableMap.copyOf(sizes)), status, notes);
   }
 
   /** Missing if it is old, malformed or of a later format. */

@@ -57,7 +57,7 @@ public final class ClusterPlan {
   final List<String> warnings = new ArrayList<>();
   final Map<String, GroupState> groups = new TreeMap<>();
   final Duration planningTime;
-  private final Legacy legacy;
+  private final StartingPoint startingPoint;
   private final ClusterSnapshot snapshot;
   private final ScalingPlan outcome;
 
@@ -67,8 +67,8 @@ public final class ClusterPlan {
       String groupLabel,
       Settings settings,
       Clock clock,
-      Legacy legacy) {
-    this.legacy = legacy;
+      StartingPoint startingPoint) {
+    this.startingPoint = startingPoint;
     warnings.addAll(dump.warnings());
     populate(declared, dump.observe().orElseThrow().nodes(), groupLabel);
     Stopwatch planning = Stopwatch.createStarted();
@@ -148,7 +148,7 @@ public final class ClusterPlan {
           List<Instance> own = instances.getOrDefault(name, List.of());
           NodeShape template =
               group.template().orElseThrow().toBuilder().label(groupLabel, name).build();
-          int size = Math.max(own.size(), legacy.sizes().getOrDefault(name, 0));
+          int size = Math.max(own.size(), startingPoint.sizes().getOrDefault(name, 0));
           groups.put(
               name, group.toBuilder().instances(own).targetSize(size).template(template).build());
         });
@@ -188,12 +188,12 @@ public final class ClusterPlan {
             .hostSettings(UNUSED)
             .settings(DEFAULTS)
             .settings(settings)
-            .stateStore(legacy.store())
+            .stateStore(startingPoint.store())
             .listener(this::warnOfFailure)
             .clock(clock)
             .executor(Runnable::run)
             .build()) {
-      autoscaler.brake(legacy.brake());
+      autoscaler.brake(startingPoint.brake());
       PassResult result = autoscaler.plan();
       result
           .skipped()

@@ -78,7 +78,7 @@ public final class PlanCommand implements Callable<Integer> {
       return ExitCode.SOFTWARE;
     }
     ClusterPlan plan =
-        new ClusterPlan(dump, groups, cluster.groupLabel(), settings, now, Legacy.none());
+        new ClusterPlan(dump, groups, cluster.groupLabel(), settings, now, StartingPoint.fresh());
     if (options.wantsJson()) {
       Json.print(spec.commandLine().getOut(), ClusterPlanOutput.toJson(plan));
     } else {

@@ -83,7 +83,7 @@ final class PodLives {
     }
     Life life = running.get(uid);
     if (life != null) {
-      if (!over && !facts.equals(life.facts)) {
+      if (!over && facts.stage() == PodFacts.Stage.BOUND && !facts.equals(life.facts)) {
         life.facts = facts;
         simplifyAgain(life);
       }

@@ -113,6 +113,7 @@ public final class RecordCommand implements Callable<Integer> {
       do {
         recording.tick(ledger);
       } while (Instant.now().isBefore(end) && !service.awaitSignal(TICK));
+      recording.catchUp(ledger);
       notes = ledger.finish();
     } catch (IOException e) {
       throw new IOException(

@@ -1,5 +1,6 @@
 package io.nodekeel.cli.record;
 
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
@@ -9,6 +10,7 @@ import io.nodekeel.api.config.Settings;
 import io.nodekeel.kubernetes.internal.api.ApiServer;
 import io.nodekeel.kubernetes.internal.facts.Conventions;
 import io.nodekeel.kubernetes.internal.facts.FactReader;
+import io.nodekeel.kubernetes.internal.facts.Kind;
 import io.nodekeel.kubernetes.internal.translate.Audience;
 import io.nodekeel.kubernetes.internal.translate.ClusterView;
 import io.nodekeel.kubernetes.internal.watch.Follower;
@@ -16,7 +18,10 @@ import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 
 /**
  * Watches a cluster for a {@link Ledger}. The autoscaler's view gives each pod its context, but
@@ -25,6 +30,9 @@ import java.util.concurrent.TimeUnit;
 final class Recording implements AutoCloseable {
   private static final Duration PATIENCE = Duration.ofMinutes(5);
 
+  private static final Duration PATIENCE_AT_THE_END = Duration.ofSeconds(8);
+
+  private final ApiServer server;
   private final Clock clock;
   private final FactReader reader;
   private final ClusterView view;
@@ -36,7 +44,8 @@ final class Recording implements AutoCloseable {
     this.clock = clock;
     reader = new FactReader(Conventions.of(settings));
     view = new ClusterView(reader, Audience.REPORT, clock);
-    follower = new Follower(new ApiServer(client), reader, view, notice -> {});
+    server = new ApiServer(client);
+    follower = new Follower(server, reader, view, notice -> {});
     pods =
         client
             .pods()
@@ -99,6 +108,30 @@ final class Recording implements AutoCloseable {
       ledger.noteGap();
     }
     ledger.save();
+  }
+
+  /** Lists the pods a last time, since a dropped watch may not have come back yet. */
+  void catchUp(Ledger ledger) throws InterruptedException {
+    pods.close();
+    FutureTask<String> listing =
+        new FutureTask<>(
+            () ->
+                server.list(
+                    Kind.POD,
+                    "v1",
+                    pod -> ledger.tell((lives, now) -> lives.update((Pod) pod, now))));
+    new ThreadFactoryBuilder()
+        .setNameFormat("nodekeel-last-look")
+        .setDaemon(true)
+        .build()
+        .newThread(listing)
+        .start();
+    try {
+      listing.get(PATIENCE_AT_THE_END.toSeconds(), TimeUnit.SECONDS);
+    } catch (ExecutionException | TimeoutException e) {
+      listing.cancel(true);
+      ledger.noteGap();
+    }
   }
 
   @Override

@@ -128,6 +128,51 @@ class ExplainLiveTest {
     assertThat(said("idle")).contains("stays for now", "not in format 1");
   }
 
+  @Test
+  void anAccountThatMayOnlyListStillGetsAnAnswer() throws IOException {
+    SharedCluster.create(
+        """
+        apiVersion: v1
+        kind: ServiceAccount
+        metadata: {name: viewer, namespace: default}
+        ---
+        apiVersion: rbac.authorization.k8s.io/v1
+        kind: ClusterRole
+        metadata: {name: viewer}
+        rules:
+        - apiGroups: [""]
+          resources: [nodes, pods, namespaces, persistentvolumes, persistentvolumeclaims]
+          verbs: [list]
+        - apiGroups: [apps, policy, storage.k8s.io, scheduling.k8s.io, resource.k8s.io, scheduling.run.ai, kai.scheduler]
+          resources: ["*"]
+          verbs: [list]
+        ---
+        apiVersion: rbac.authorization.k8s.io/v1
+        kind: ClusterRoleBinding
+        metadata: {name: viewer}
+        roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: viewer}
+        subjects: [{kind: ServiceAccount, name: viewer, namespace: default}]
+        """);
+    String token =
+        SharedCluster.CLIENT
+            .serviceAccounts()
+            .inNamespace("default")
+            .withName("viewer")
+            .tokenRequest()
+            .getStatus()
+            .getToken();
+    Path viewer =
+        Files.writeString(folder.resolve("viewer"), SharedCluster.PLANE.kubeconfigWithToken(token));
+
+    await()
+        .untilAsserted(
+            () ->
+                assertThat(
+                        Run.of("explain", "idle", "--groups", groups, "--kubeconfig", viewer)
+                            .succeeded())
+                    .contains("stays for now", "may not read the autoscaler's ConfigMaps"));
+  }
+
   /** Until it has ordered a node and started the idle one's timer. */
   private void runAnAutoscalerAt(Instant time) {
     Map<String, GroupState> declared = NodeGroupsFile.read(groups);

@@ -93,6 +93,10 @@ class RecordTest {
       CLIENT.pods().inNamespace("default").withName("brief").withGracePeriod(0).delete();
       eventually(() -> assertThat(out.resolve("jobs.csv")).content().contains("default/brief@"));
 
+      // The signal comes before the watch is back.
+      SharedCluster.PLANE.restartApiServer();
+      addPod("last", "ReplicaSet", "", "", "");
+      bind("last");
       recorder.destroy();
       assertThat(recorder.waitFor()).as(Files.readString(log)).isZero();
     } finally {
@@ -104,13 +108,13 @@ class RecordTest {
             Recorded.rows(
                 out.resolve("jobs.csv"), "queue", "replicas", "gpus", "gpu_models", "movable"))
         .containsExactlyInAnyOrder(
-            " 1 0  false", "research 2 2 H100 false", "research 1 0.25  true");
+            " 1 0  false", " 1 0  true", "research 2 2 H100 false", "research 1 0.25  true");
     assertThat(Recorded.rows(out.resolve("queues.csv"), "name", "gpus", "non_preemptible_gpus"))
         .containsExactly("research 16 8");
-    assertThat(log).content().contains("Jobs: 3. Pods: 4.", "out of reach", "--queues");
+    assertThat(log).content().contains("Jobs: 4. Pods: 5.", "out of reach", "--queues");
     JsonNode replay =
         Run.on(out, "replay", "--queues", out.resolve("queues.csv"), "--output", "json").json();
-    assertThat(replay.get("pods").asInt()).isEqualTo(4);
+    assertThat(replay.get("pods").asInt()).isEqualTo(5);
     assertThat(replay.at("/groups/0/group").asText()).isEqualTo("big");
   }
 

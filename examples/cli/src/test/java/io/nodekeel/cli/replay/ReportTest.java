@@ -67,7 +67,7 @@ class ReportTest {
                 .mapToInt(Integer::parseInt)
                 .sum())
         .isEqualTo(json.get("pods").asInt());
-    assertThat(page.row("1 min to 2 min").get(column)).isEqualTo("1");
+    assertThat(page.row("1 to 2 min").get(column)).isEqualTo("1");
 
     double hours = json.get("simulatedSeconds").asDouble() / 3600;
     double paid = 2 * json.at("/groups/1/nodeHours").asDouble();

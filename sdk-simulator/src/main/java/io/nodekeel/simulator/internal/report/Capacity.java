@@ -28,7 +28,7 @@ final class Capacity {
         "p",
         "Demand is what pods request. A node is paid for from its request until its removal. Each"
             + " point is the mean of "
-            + Numbers.roundTime(Duration.ofMillis(time.stepMillis()))
+            + Numbers.length(Duration.ofMillis(time.stepMillis()))
             + ".");
     html.element(
         "div",

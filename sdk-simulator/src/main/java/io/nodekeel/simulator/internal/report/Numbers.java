@@ -31,13 +31,10 @@ final class Numbers {
         : format("%.1f d", seconds / 86400);
   }
 
-  /** A length that was chosen to be round, such as {@code 30 min}. */
-  static String roundTime(Duration length) {
+  /** Such as {@code 15 s}, {@code 30 min} or {@code 4.3 h}. */
+  static String length(Duration length) {
     long seconds = length.toSeconds();
-    if (seconds == 0 || seconds % 60 != 0) {
-      return seconds + " s";
-    }
-    return seconds % 3600 == 0 ? seconds / 3600 + " h" : seconds / 60 + " min";
+    return seconds % 60 == 0 && seconds < 7200 ? seconds / 60 + " min" : time((double) seconds);
   }
 
   /** For an axis: {@code 0.5}, {@code 250}, {@code 1.5k}, {@code 2M}. */

@@ -61,11 +61,10 @@ final class Waits {
     List<Duration> ends = Timeline.WAIT_BANDS;
     addBand(table, "not at all", 0);
     for (int band = 1; band <= ends.size() && ends.get(band - 1).compareTo(longest) < 0; band++) {
-      String from = Numbers.roundTime(ends.get(band - 1));
-      addBand(
-          table,
-          band == ends.size() ? "over " + from : from + " to " + Numbers.roundTime(ends.get(band)),
-          band);
+      long from = ends.get(band - 1).toMinutes();
+      String range =
+          band == ends.size() ? "over " + from : from + " to " + ends.get(band).toMinutes();
+      addBand(table, range + " min", band);
     }
     return table.onOneScale();
   }

@@ -10,9 +10,9 @@ import io.nodekeel.engine.Brake;
  * @param store a copy of its timers and backoffs
  * @param sizes each group's target size, which counts nodes that are on their way
  */
-public record Legacy(StateStore store, Brake brake, ImmutableMap<String, Integer> sizes) {
+public record StartingPoint(StateStore store, Brake brake, ImmutableMap<String, Integer> sizes) {
   /** For an autoscaler that starts now. */
-  public static Legacy none() {
-    return new Legacy(StateStore.inMemory(), Brake.RELEASED, ImmutableMap.of());
+  public static StartingPoint fresh() {
+    return new StartingPoint(StateStore.inMemory(), Brake.RELEASED, ImmutableMap.of());
   }
 }
