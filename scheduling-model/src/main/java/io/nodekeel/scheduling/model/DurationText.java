@@ -6,7 +6,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A duration that remembers how it was spelled, so that it is written back unchanged.
+ * A duration that remembers how it was spelled, so that it is written back unchanged. Immutable.
  *
  * <p>The API server stores any string in most duration fields. One that was read from a manifest
  * may therefore be malformed: it is kept, rather than making its whole object unreadable, and
