@@ -10,9 +10,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.snakeyaml.engine.v2.api.LoadSettings;
-import org.snakeyaml.engine.v2.api.lowlevel.Compose;
-import org.snakeyaml.engine.v2.api.lowlevel.Parse;
 import org.snakeyaml.engine.v2.common.Anchor;
+import org.snakeyaml.engine.v2.composer.Composer;
 import org.snakeyaml.engine.v2.events.AliasEvent;
 import org.snakeyaml.engine.v2.events.CollectionEndEvent;
 import org.snakeyaml.engine.v2.events.CollectionStartEvent;
@@ -24,6 +23,9 @@ import org.snakeyaml.engine.v2.exceptions.ReaderException;
 import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
 import org.snakeyaml.engine.v2.nodes.Node;
 import org.snakeyaml.engine.v2.nodes.Tag;
+import org.snakeyaml.engine.v2.parser.Parser;
+import org.snakeyaml.engine.v2.parser.ParserImpl;
+import org.snakeyaml.engine.v2.scanner.StreamReader;
 import org.snakeyaml.engine.v2.schema.CoreSchema;
 
 /**
@@ -63,8 +65,9 @@ public final class SettingsYaml {
             .build();
     try {
       // The composer recurses, and never ends a merge of a mapping into itself.
-      new Parse(options).parseString(text).forEach(this::checkBounds);
-      return new Compose(options).composeString(text);
+      // The library's shortcuts for these are in a package that its module does not export.
+      parser(options, text).forEachRemaining(this::checkBounds);
+      return new Composer(options, parser(options, text)).getSingleNode();
     } catch (MarkedYamlEngineException e) {
       throw problem(
           e.getProblemMark(),
@@ -165,5 +168,9 @@ public final class SettingsYaml {
     }
     return problem.replaceFirst(
         "(?s)(found undefined (alias|tag handle)|hexadecimal numbers|escape character).*", "$1");
+  }
+
+  private static Parser parser(LoadSettings options, String text) {
+    return new ParserImpl(options, new StreamReader(options, text));
   }
 }
