@@ -14,6 +14,7 @@ import io.nodekeel.cli.record.RecordCommand;
 import io.nodekeel.cli.replay.ReplayCommand;
 import io.nodekeel.cli.run.RunCommand;
 import io.nodekeel.cli.serve.ServeExternalGrpcCommand;
+import io.nodekeel.cli.simulate.SimulateCommand;
 import io.nodekeel.cli.validate.ValidateCommand;
 import io.nodekeel.simulator.InputException;
 import java.io.IOException;
@@ -37,6 +38,7 @@ import picocli.CommandLine.Command;
       ExplainCommand.class,
       RecordCommand.class,
       ReplayCommand.class,
+      SimulateCommand.class,
       ProvidersCommand.class,
       DoctorCommand.class,
       ValidateCommand.class

@@ -10,6 +10,8 @@ import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -155,6 +157,24 @@ class NodekeelTest {
     assertThat(refusal).contains("\\u001b]0;owned");
     assertThat(table + json.out() + refusal).doesNotContain("\u001b", "\u0007", "\u009b", "\u202e");
     assertThat(json.json().at("/unplaced/1/reason").asText()).contains(model);
+  }
+
+  @Test
+  void theManualListsEveryCommand() throws IOException {
+    String manual =
+        Files.readString(Path.of(System.getProperty("nodekeel.root"), "docs", "cli.md"));
+    Stream<String> listed =
+        Pattern.compile("(?m)^\\| `([a-z-]+)")
+            .matcher(manual.substring(0, manual.indexOf("\n## ")))
+            .results()
+            .map(row -> row.group(1));
+    Stream<String> offered =
+        Pattern.compile("(?m)^  ([a-z][a-z-]+) ")
+            .matcher(Run.of("--help").succeeded())
+            .results()
+            .map(line -> line.group(1));
+
+    assertThat(listed).contains("simulate").containsExactlyElementsOf(offered.toList());
   }
 
   @Test
