@@ -44,8 +44,9 @@
     <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
 
-    <!-- The profiles "parent" and "library" turn this off. -->
-    <nodekeel.unpublished>true</nodekeel.unpublished>
+    <!-- The profiles "parent" and "library" turn these off. -->
+    <maven.install.skip>true</maven.install.skip>
+    <maven.deploy.skip>true</maven.deploy.skip>
 
     <!-- Traces, upstream schemas and the auditor. Tests that need them are skipped where it is absent. -->
     <nodekeel.shared>${maven.multiModuleProjectDirectory}/../shared</nodekeel.shared>
@@ -226,18 +227,6 @@
     <pluginManagement>
       <plugins>
         <plugin>
-          <artifactId>maven-install-plugin</artifactId>
-          <configuration>
-            <skip>${nodekeel.unpublished}</skip>
-          </configuration>
-        </plugin>
-        <plugin>
-          <artifactId>maven-deploy-plugin</artifactId>
-          <configuration>
-            <skip>${nodekeel.unpublished}</skip>
-          </configuration>
-        </plugin>
-        <plugin>
           <artifactId>maven-resources-plugin</artifactId>
           <version>3.5.0</version>
         </plugin>
@@ -409,7 +398,8 @@
         </file>
       </activation>
       <properties>
-        <nodekeel.unpublished>false</nodekeel.unpublished>
+        <maven.install.skip>false</maven.install.skip>
+        <maven.deploy.skip>false</maven.deploy.skip>
       </properties>
     </profile>
     <!-- A module is a library, and so is published, if it has an API baseline. -->
@@ -421,7 +411,8 @@
         </file>
       </activation>
       <properties>
-        <nodekeel.unpublished>false</nodekeel.unpublished>
+        <maven.install.skip>false</maven.install.skip>
+        <maven.deploy.skip>false</maven.deploy.skip>
       </properties>
       <build>
         <resources>
