@@ -112,7 +112,7 @@ class ModuleRulesTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"engine", "simulator", "scheduling", "gcp"})
+  @ValueSource(strings = {"engine", "simulator", "scheduling", "gcp", "nebius", "externalgrpc"})
   void noModuleReachesIntoAnothersInternals(String module) {
     noClasses()
         .that()
