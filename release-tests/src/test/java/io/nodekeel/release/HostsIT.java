@@ -76,8 +76,6 @@ class HostsIT {
             jdk.java(),
             "--module-path",
             modules,
-            "--add-exports",
-            "org.snakeyaml.engine/org.snakeyaml.engine.v2.api.lowlevel=io.nodekeel.engine",
             "--add-modules",
             "ALL-MODULE-PATH,ALL-DEFAULT",
             "--module",
