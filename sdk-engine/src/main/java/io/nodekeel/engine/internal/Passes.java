@@ -103,7 +103,7 @@ final class Passes {
     return withCluster(
         state -> {
           takeStock(state, pass);
-          groups.act(nodes, pass);
+          sendChanges(pass);
           tasks.advance(pass);
           Snapshot snapshot = snapshot(state, pass);
 
@@ -150,10 +150,21 @@ final class Passes {
     }
     if (!result.plan().actions().isEmpty()) {
       groups.takeCensus(nodes, pass);
-      groups.act(nodes, pass);
+      sendChanges(pass);
       tasks.advance(pass);
     }
     return result;
+  }
+
+  /** Growth may be sent long after it was planned, so the limits are worked out again for it. */
+  private void sendChanges(Pass pass) {
+    groups.act(
+        nodes,
+        () ->
+            limits.equals(Headroom.UNLIMITED)
+                ? limits
+                : Snapshot.headroom(limits, nodes.views(), groups.views(nodes, pass), nodes),
+        pass);
   }
 
   private void begin(Action action, Pass pass) {

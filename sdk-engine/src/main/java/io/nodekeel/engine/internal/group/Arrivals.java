@@ -5,7 +5,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.Comparators;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import io.nodekeel.api.cluster.Node;
+import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.provider.GroupState;
 import io.nodekeel.api.provider.Instance;
@@ -15,6 +18,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +27,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +46,12 @@ final class Arrivals {
 
   /** A node may register this long before a listing shows its instance. */
   private static final Duration LISTING_SLACK = Duration.ofMinutes(5);
+
+  /** A label that says which group, or which kind of machine, a node is of. */
+  private static final Pattern GROUP_LABEL = Pattern.compile(".*/(node-group(-id)?|instance-type)");
+
+  /** How long a cloud may go on listing the instances that a lower target costs. */
+  private static final Duration SURPLUS_GOES_WITHIN = Duration.ofMinutes(2);
 
   /** One node that is awaited, until it has a reason to be given up. */
   private static final class Awaited {
@@ -66,6 +77,12 @@ final class Arrivals {
   private Map<String, Awaited> instances = new LinkedHashMap<>();
   private Instant lastOrderAt = Instant.MIN;
   private boolean reconciled;
+
+  /** The instances of a listing that had more than its target, and how many of them will stay. */
+  private Set<String> overfull = Set.of();
+
+  private int overfullTarget;
+  private Instant overfullUntil = Instant.MIN;
   private GroupState.@Nullable GrowthFailure lastFailure;
 
   Arrivals(String groupId) {
@@ -88,12 +105,12 @@ final class Arrivals {
   void reconcile(
       GroupContents contents, Registrations nodes, Instant now, Consumer<Setback> setbacks) {
     Map<String, Awaited> unregistered = new LinkedHashMap<>();
-    int live = 0;
+    Set<String> live = new HashSet<>();
     for (Instance instance : contents.instances()) {
       if (instance.state() == Instance.State.DELETING) {
         continue;
       }
-      live++;
+      live.add(instance.providerId());
       if (instance.state() != Instance.State.REPAIRING
           && !nodes.isRegistered(instance.providerId())) {
         Awaited awaited =
@@ -106,11 +123,16 @@ final class Arrivals {
     }
     instances = unregistered;
     reconciled = true;
-    int missing = Math.max(0, contents.target() - live);
+    int missing = Math.max(0, contents.target() - staying(live, contents.target(), now));
     dropOrders(orders.size() - missing, order -> order.givenUp == null);
     while (orders.size() < missing) {
       orders.add(new Awaited(now));
     }
+  }
+
+  /** Whether time alone calls for {@link #reconcile}. */
+  boolean isOutdated(Pass pass) {
+    return !overfull.isEmpty() && pass.isDue(overfullUntil);
   }
 
   /** Gives up the orders that a newly reported failure concerns. */
@@ -151,14 +173,19 @@ final class Arrivals {
    * Keeps back from deletion the instances that could be a node which matches no instance. One slip
    * in a provider's IDs would otherwise make every busy node look as if it had never registered.
    */
-  void spareLookalikes(Registrations nodes, Pass pass) {
+  void spareLookalikes(Registrations nodes, Optional<NodeShape> template, Pass pass) {
     instances.forEach(
         (providerId, instance) -> {
           Optional<Node> lookalike =
               instance.givenUp == null || instance.failed
                   ? Optional.empty()
-                  : nodes.unidentifiedSince(
-                      instance.inherited ? Instant.MIN : instance.since.minus(LISTING_SLACK));
+                  : nodes
+                      .unidentifiedSince(
+                          instance.inherited ? Instant.MIN : instance.since.minus(LISTING_SLACK))
+                      .filter(
+                          node ->
+                              template.filter(shape -> namesAnotherGroup(node, shape)).isEmpty())
+                      .findFirst();
           if (lookalike.isPresent() && !instance.spared) {
             pass.announceFailure(
                 groupId,
@@ -243,6 +270,21 @@ final class Arrivals {
     return arrivals -> arrivals.instances.putIfAbsent(providerId, new Awaited(since));
   }
 
+  /**
+   * Leaves out the instances that someone's lower target is about to cost. They would otherwise
+   * pass for the answer to our next order, which would then be placed again.
+   */
+  private int staying(Set<String> live, int target, Instant now) {
+    if (live.size() > target) {
+      overfull = live;
+      overfullTarget = target;
+      overfullUntil = now.plus(SURPLUS_GOES_WITHIN);
+    } else if (!overfullUntil.isAfter(now)) {
+      overfull = Set.of();
+    }
+    return live.size() - Math.max(0, Sets.intersection(overfull, live).size() - overfullTarget);
+  }
+
   /** Drops {@code count} orders, oldest first, and the preferred kind before the others. */
   private void dropOrders(int count, Predicate<Awaited> preferred) {
     if (count > 0) {
@@ -253,6 +295,14 @@ final class Arrivals {
               .collect(toImmutableSet());
       orders.removeAll(dropped);
     }
+  }
+
+  private static boolean namesAnotherGroup(Node node, NodeShape template) {
+    return Maps.difference(node.shape().labels(), template.labels())
+        .entriesDiffering()
+        .keySet()
+        .stream()
+        .anyMatch(key -> GROUP_LABEL.matcher(key).matches());
   }
 
   private static Optional<Setback> failureOf(Instance instance) {

@@ -16,6 +16,7 @@ import io.nodekeel.engine.internal.runtime.Pass;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -38,10 +39,17 @@ final class ChangeQueue {
   private static final Duration LONGEST_WAIT_TO_DELETE = Duration.ofMinutes(10);
   private static final int CONFLICTS_BEFORE_BACKOFF = 10;
 
+  /** How long a deletion without an answer may take to land and to show in a listing. */
+  private static final Duration DOUBT_LASTS = Duration.ofMinutes(2);
+
   private final String groupId;
   private final InstanceCache cache;
   private final Arrivals arrivals;
   private final Map<String, DeletionTicket> deletions = new LinkedHashMap<>();
+
+  /** Instances whose deletion went unanswered at least once, with the end of the doubt. */
+  private final Map<String, Instant> doubted = new HashMap<>();
+
   private int growth;
   private int plannedFrom;
   private boolean atomic;
@@ -85,6 +93,23 @@ final class ChangeQueue {
 
   DeletionTicket addDeletion(String providerId, Instant now) {
     return deletions.computeIfAbsent(providerId, id -> new DeletionTicket(now));
+  }
+
+  /** Notes a deletion of which some attempt went unanswered. */
+  void doubt(Intent.Deleting deleting, Instant now) {
+    deleting
+        .request()
+        .providerIds()
+        .forEach(providerId -> doubted.put(providerId, now.plus(DOUBT_LASTS)));
+  }
+
+  boolean isInDoubt(String providerId, Instant now) {
+    return doubted.getOrDefault(providerId, Instant.MIN).isAfter(now);
+  }
+
+  /** Ends the doubts that have lasted long enough. */
+  void settleDoubts(Pass pass) {
+    doubted.values().removeIf(pass::isDue);
   }
 
   boolean hasDeletions() {
@@ -184,7 +209,7 @@ final class ChangeQueue {
   Optional<String> objection(Intent intent, GroupState state) {
     if (intent instanceof Intent.Deleting deleting) {
       long live = deleting.request().providerIds().stream().filter(this::isLive).count();
-      return live > 0 && live > aboveMinimum(state)
+      return live > 0 && live > aboveMinimum(state, deleting.request().providerIds())
           ? Optional.of("the group would fall below its minimum")
           : Optional.empty();
     }
@@ -289,8 +314,15 @@ final class ChangeQueue {
    * Goes by the lower figure: the cache misses a deletion whose reply was lost, the reading may
    * lag.
    */
+  private int aboveMinimum(GroupState state, Set<String> named) {
+    int above = Math.min(target(), state.targetSize()) - state.minSize();
+    // A deletion in doubt may not show in either yet. A minimum of 0 cannot be undercut.
+    return state.minSize() == 0 ? above : above - Sets.difference(doubted.keySet(), named).size();
+  }
+
   private int aboveMinimum(GroupState state) {
-    return Math.min(target(), state.targetSize()) - state.minSize();
+    return aboveMinimum(
+        state, Sets.union(deletions.keySet(), arrivals.abandonedInstances().keySet()));
   }
 
   private List<Instance> instances() {

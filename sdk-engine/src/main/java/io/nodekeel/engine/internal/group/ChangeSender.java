@@ -41,6 +41,9 @@ final class ChangeSender {
   private boolean inDoubt;
   private Instant retryAt = Instant.MIN;
 
+  /** Whether the cloud has answered, though the call may still be clearing the intent. */
+  private volatile boolean answered;
+
   ChangeSender(String groupId, GroupEnvironment environment, IntentStore intents) {
     this.groupId = groupId;
     this.environment = environment;
@@ -58,6 +61,16 @@ final class ChangeSender {
   /** Whether a call is past its timeout and has not come back. */
   boolean isStuck() {
     return call != null && call.hasTimedOut();
+  }
+
+  /** Whether the call is stuck without an answer from the cloud. */
+  boolean isUnanswered() {
+    return isStuck() && !answered;
+  }
+
+  /** Whether some attempt at the latest intent may have taken effect unseen, or may yet. */
+  boolean isInDoubt() {
+    return inDoubt;
   }
 
   Optional<Reason> stuck() {
@@ -80,6 +93,7 @@ final class ChangeSender {
     intent = next;
     attempts = 0;
     inDoubt = resumed;
+    answered = false;
     retryAt = Instant.MIN;
   }
 
@@ -99,6 +113,7 @@ final class ChangeSender {
                 () -> "changing group " + groupId,
                 () -> {
                   Outcome outcome = attempt(current, group, now);
+                  answered = true;
                   intents.clear(current);
                   return outcome;
                 });

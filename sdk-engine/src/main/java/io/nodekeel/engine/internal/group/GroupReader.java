@@ -1,6 +1,5 @@
 package io.nodekeel.engine.internal.group;
 
-
 import com.google.common.collect.Comparators;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.provider.CloudError;
@@ -109,6 +108,9 @@ final class GroupReader {
                 now,
                 () -> "reading group " + groupId,
                 () -> {
+                  // First, so that the listing shows the effect of an intent that has just ended.
+                  Optional<Intent> unfinished =
+                      withIntent ? intents.leftBehind(now) : Optional.empty();
                   if (advance && held) {
                     group.advanceWithoutShrinking();
                   } else if (advance) {
@@ -118,8 +120,7 @@ final class GroupReader {
                   if (!latest.instances().equals(checked)) {
                     ProviderAnswers.checkDistinct(latest.instances());
                   }
-                  return new Reading(
-                      latest, withIntent ? intents.leftBehind(now) : Optional.empty());
+                  return new Reading(latest, unfinished);
                 });
     attempt = new Attempt(call, listing, now);
   }

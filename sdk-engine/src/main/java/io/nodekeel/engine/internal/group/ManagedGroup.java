@@ -1,13 +1,11 @@
 package io.nodekeel.engine.internal.group;
 
-import static java.util.Objects.requireNonNull;
-
 import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.policy.GroupView;
+import io.nodekeel.api.policy.Headroom;
 import io.nodekeel.api.policy.Reason;
-import io.nodekeel.api.provider.CloudError;
 import io.nodekeel.api.provider.GroupState;
 import io.nodekeel.api.provider.NodeGroup;
 import io.nodekeel.engine.internal.config.GroupSettings;
@@ -16,6 +14,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /**
  * One node group in the engine's care. It has one call in flight at most, and waits for no other.
@@ -27,28 +26,13 @@ public final class ManagedGroup {
   private final Arrivals arrivals;
   private final GroupReader reader;
   private final GroupContents contents;
-  private final ChangeSender sender;
   private final ChangeQueue queue;
   private final LearnedTemplate template;
-  private final AdjustedState adjusted;
-  private final Halts halts;
+  private final Restraints restraints;
+  private final GroupDriver driver;
   private final QuotaPools quotaPools;
-  private NodeGroup handle;
-  private boolean censusOutdated;
-  private boolean retired;
   private long arrivedCount;
   private List<PodShape> daemons = List.of();
-
-  /** Whether some node must not be disturbed; so it is assumed until the first census. */
-  private boolean held = true;
-
-  /** Whether the latest reading was taken for the shrinking that is next. */
-  private boolean readForShrink;
-
-  /**
-   * The target that growth without an answer may have reached; it counts until the next reading.
-   */
-  private int doubtedTarget;
 
   /** Spreads a quota error to the groups that share the quota. */
   interface QuotaPools {
@@ -63,19 +47,20 @@ public final class ManagedGroup {
       GroupEnvironment environment,
       QuotaPools quotaPools) {
     this.id = id;
-    this.handle = handle;
     this.options = options;
     this.quotaPools = quotaPools;
     backoff = history.backoff();
     arrivals = history.arrivals();
     template = history.template();
-    adjusted = new AdjustedState(id, options);
-    halts = environment.halts();
     IntentStore intents = new IntentStore(environment.store(), id);
     reader = new GroupReader(id, environment, intents);
     contents = new GroupContents(id, environment);
-    sender = new ChangeSender(id, environment, intents);
+    ChangeSender sender = new ChangeSender(id, environment, intents);
     queue = new ChangeQueue(id, environment.cache(), arrivals);
+    restraints = new Restraints(id, options, environment.halts(), reader, sender, backoff);
+    driver =
+        new GroupDriver(
+            handle, reader, sender, queue, contents, restraints, arrivals, this::suffer);
   }
 
   public String id() {
@@ -100,21 +85,28 @@ public final class ManagedGroup {
   }
 
   public void grow(int count, boolean atomic) {
-    queue.addGrowth(count, atomic, contents.target() + growthInFlight());
-  }
-
-  public void withdraw(int count, Reason reason, Instant now) {
-    arrivals.withdraw(count, !state().has(GroupState.Trait.BEST_EFFORT_WITHDRAWAL), reason);
-    queue.noteGrowthLost(now);
+    queue.addGrowth(count, atomic, contents.target() + driver.growthInFlight());
   }
 
   /** Asks for an instance to be deleted, after a new reading and a last look at its node. */
   public DeletionTicket delete(String providerId, Instant now) {
     DeletionTicket ticket = queue.addDeletion(providerId, now);
-    if (retired) {
-      queue.failAllDeletions(notManaged(), /* inDoubt= */ false);
+    if (restraints.isRetired()) {
+      queue.failAllDeletions(restraints.notManaged(), /* inDoubt= */ false);
     }
     return ticket;
+  }
+
+  /** Whether a request to delete the instance, ours or a predecessor's, may be on its way. */
+  public boolean mayBeDeleting(String providerId, Instant now) {
+    return (driver.intent() instanceof Intent.Deleting deleting
+            && deleting.request().providerIds().contains(providerId))
+        || queue.isInDoubt(providerId, now);
+  }
+
+  public void withdraw(int count, Reason reason, Instant now) {
+    arrivals.withdraw(count, !state().has(GroupState.Trait.BEST_EFFORT_WITHDRAWAL), reason);
+    queue.noteGrowthLost(now);
   }
 
   /** Notes a node that has just become ready; {@code watched} if it was seen starting. */
@@ -139,14 +131,13 @@ public final class ManagedGroup {
 
   /** Whether any growth has failed or been given up since this time. */
   public boolean hasLostGrowthSince(Instant time) {
-    return retired || !queue.lastGrowthLost().isBefore(time);
+    return restraints.isRetired() || !queue.lastGrowthLost().isBefore(time);
   }
 
   /** The nodes that are on their way. */
   public int upcoming(Registrations nodes) {
-    int unanswered = sender.isStuck() ? 0 : growthInFlight();
     return queue.growth()
-        + unanswered
+        + driver.growthExpected()
         + arrivals.expectedOrders()
         + arrivals.expectedInstances()
         + nodes.tally(id).starting();
@@ -154,26 +145,24 @@ public final class ManagedGroup {
 
   /** Why nothing may be deleted now, whatever the user's settings. */
   public Optional<Reason> shrinkHazard(Instant now) {
-    return retired
-        ? Optional.of(notManaged())
-        : shrinkHalt()
-            .or(() -> reader.doubt(now))
-            .or(sender::stuck)
-            .or(() -> state().shrinkPause().map(cause -> paused("shrink", cause)))
-            .or(this::strictHold);
+    return restraints.shrinkHazard(now);
   }
 
   /** Why removals that are under way have to be given up. */
   public Optional<Reason> shrinkHalt() {
-    return halts.shrinking(id);
+    return restraints.shrinkHalt();
+  }
+
+  void outdateCensus() {
+    driver.outdateCensus();
+  }
+
+  void replaceHandle(NodeGroup latest) {
+    driver.replaceHandle(latest);
   }
 
   void setDaemons(List<PodShape> latest) {
     daemons = latest;
-  }
-
-  void outdateCensus() {
-    censusOutdated = true;
   }
 
   boolean isRead() {
@@ -189,10 +178,6 @@ public final class ManagedGroup {
     return reader.isAwaited(now);
   }
 
-  void replaceHandle(NodeGroup latest) {
-    handle = latest;
-  }
-
   Optional<String> quotaPool() {
     return Optional.ofNullable(reader.state()).flatMap(GroupState::quotaPool);
   }
@@ -204,74 +189,40 @@ public final class ManagedGroup {
 
   /** Fails what waits on a group that is no longer managed. */
   void retire() {
-    retired = true;
+    restraints.retire();
     contents.reportAll();
-    queue.failAllDeletions(notManaged(), /* inDoubt= */ sender.intent() != null);
+    queue.failAllDeletions(restraints.notManaged(), /* inDoubt= */ driver.intent() != null);
   }
 
   /** Picks up finished calls and starts a read if one is due. */
   void observe(Pass pass) {
-    sender.collect(pass, reader::markOutdated).ifPresent(outcome -> book(outcome, pass));
-    // A change that waited for this reading goes before the next, or slow reads would starve it.
-    if (collectReading(pass) && isRead() && hasChangeToSend(pass)) {
-      pass.wakeAt(pass.now());
-    } else if (!sender.isCalling()) {
-      reader.startIfDue(handle, isChanging(), held, pass);
-      collectReading(pass);
-      if (isChanging()) {
-        reader.expectChange(pass);
-      }
-    }
+    driver.observe(pass);
   }
 
   /** Works out which nodes are still to come, and gives up those that will not. */
   void takeCensus(Registrations nodes, Pass pass) {
-    held = nodes.tally(id).held() > 0;
+    restraints.setHeld(nodes.tally(id).held() > 0);
     Consumer<Setback> setbacks = setback -> suffer(setback, pass);
-    if (censusOutdated) {
-      censusOutdated = false;
+    if (driver.takeCensusOutdated() || arrivals.isOutdated(pass)) {
       arrivals.reconcile(contents, nodes, pass.now(), setbacks);
       arrivals.noteFailure(state().growthFailure(), setbacks);
     }
     if (!arrivals.isEmpty()) {
       arrivals.expire(options.provisionTimeout(), pass, setbacks);
-      arrivals.spareLookalikes(nodes, pass);
+      arrivals.spareLookalikes(nodes, state().template(), pass);
       reader.expectChange(pass);
     }
   }
 
-  /** Sends the next change, if there is one and the group is free and freshly read. */
-  void act(Registrations nodes, Pass pass) {
-    if (queue.growth() > 0 && growthBlocked(pass).isPresent()) {
-      queue.dropGrowth(pass.now());
-    }
-    if (queue.hasDeletions()) {
-      shrinkHazard(pass.now())
-          .ifPresent(
-              hazard ->
-                  queue.refuseDeletions(hazard, shrinkHalt().isPresent(), sender.intent(), pass));
-    }
-    if (isFree() && !readForShrink && isAboutToShrink(pass)) {
-      readForShrink = true;
-      reader.markOutdated();
-      observe(pass);
-    }
-    if (!isFree()) {
-      return;
-    }
-    readForShrink = false;
-    if (censusOutdated) {
+  /**
+   * Sends the next change, if there is one and the group is free and freshly read.
+   *
+   * @param headroom what the cluster's limits leave now, with all growth that is in flight
+   */
+  void act(Registrations nodes, Supplier<Headroom> headroom, Pass pass) {
+    if (driver.prepare(pass)) {
       takeCensus(nodes, pass);
-    }
-    if (sender.intent() == null) {
-      takeNextIntent(pass);
-    }
-    if (sender.isDue(pass)) {
-      objection(requireNonNull(sender.intent()), pass)
-          .ifPresentOrElse(
-              cause -> sender.abandon(new CloudError(CloudError.Kind.CONFLICT, cause), pass),
-              () -> sender.send(handle, pass));
-      observe(pass);
+      driver.send(() -> exceedsLimits(headroom.get()), pass);
     }
   }
 
@@ -280,7 +231,7 @@ public final class ManagedGroup {
     Registrations.Tally tally = nodes.tally(id);
     int expectedOrders = arrivals.expectedOrders();
     int expectedInstances = arrivals.expectedInstances();
-    int doubted = Math.max(0, doubtedTarget - contents.target());
+    int doubted = driver.growthInDoubt();
     Optional<Reason> shrinkBlocked =
         options.scaleDown()
             ? shrinkHazard(pass.now())
@@ -293,130 +244,15 @@ public final class ManagedGroup {
         state,
         options,
         template.correct(state.template(), daemons),
-        contents.target() + doubted + growthInFlight() + queue.growth(),
+        contents.target() + doubted + driver.growthInFlight() + queue.growth(),
         upcoming(nodes),
         expectedInstances
             + (state.has(GroupState.Trait.BEST_EFFORT_WITHDRAWAL) ? 0 : expectedOrders),
         arrivals.size() - expectedOrders - expectedInstances + doubted,
         tally.removing(),
         tally.draining(),
-        growthBlocked(pass),
+        restraints.growthBlocked(pass),
         shrinkBlocked);
-  }
-
-  private void book(ChangeSender.Outcome outcome, Pass pass) {
-    queue.book(outcome, pass, setback -> suffer(setback, pass));
-    reader.markOutdated();
-    if (outcome instanceof ChangeSender.Failed failed) {
-      reader.recheckIntent();
-      if (failed.inDoubt()
-          && failed.intent() instanceof Intent.Resizing resizing
-          && resizing.grows()) {
-        doubtedTarget = resizing.request().to();
-      }
-    }
-    censusOutdated |= contents.update(reader.state());
-    // The next change may be waiting for this one.
-    pass.wakeAt(pass.now());
-  }
-
-  private boolean collectReading(Pass pass) {
-    boolean collected = reader.collect(pass);
-    if (collected && reader.doubt(pass.now()).isEmpty()) {
-      doubtedTarget = 0;
-    }
-    censusOutdated |= collected && contents.update(reader.state());
-    return collected;
-  }
-
-  private boolean isFree() {
-    return !sender.isCalling() && reader.isUpToDate();
-  }
-
-  private boolean hasChangeToSend(Pass pass) {
-    return queue.growth() > 0
-        || reader.leftBehind() != null
-        || sender.isDue(pass)
-        || isAboutToShrink(pass);
-  }
-
-  private boolean isAboutToShrink(Pass pass) {
-    Intent intent = sender.intent();
-    if (intent != null) {
-      return !intent.grows() && sender.isDue(pass);
-    }
-    return (queue.hasDeletions() || queue.hasCleanUp(state(), pass))
-        && shrinkHazard(pass.now()).isEmpty();
-  }
-
-  private void takeNextIntent(Pass pass) {
-    Optional<Intent> leftBehind = reader.takeLeftBehind();
-    leftBehind
-        .or(() -> queue.nextGrowth(state(), pass))
-        .or(
-            () ->
-                shrinkHazard(pass.now()).isPresent()
-                    ? Optional.empty()
-                    : queue.nextShrink(state(), pass))
-        .ifPresent(intent -> sender.begin(intent, /* resumed= */ leftBehind.isPresent()));
-  }
-
-  private Optional<String> objection(Intent intent, Pass pass) {
-    if (intent.hasExpired(pass.now())) {
-      return Optional.of("the request is out of date");
-    }
-    Optional<Reason> doubt =
-        intent.grows() ? reader.seriousDoubt(pass.now()) : reader.doubt(pass.now());
-    return doubt
-        .or(() -> intent.grows() ? halts.growth(id) : shrinkHalt().or(this::strictHold))
-        .map(Reason::message)
-        .or(() -> growthInFlight() > 0 ? state().growthPause() : Optional.empty())
-        .or(() -> queue.objection(intent, state()));
-  }
-
-  private Optional<Reason> growthBlocked(Pass pass) {
-    return halts
-        .growth(id)
-        .or(() -> reader.seriousDoubt(pass.now()))
-        .or(sender::stuck)
-        .or(() -> backoff.reason(pass))
-        .or(() -> state().growthPause().map(cause -> paused("grow", cause)));
-  }
-
-  private Optional<Reason> strictHold() {
-    return held && state().has(GroupState.Trait.STRICT_SHRINKING)
-        ? Optional.of(
-            Reason.of(
-                Reason.Code.PROTECTED_POD,
-                "Group "
-                    + id
-                    + " is set not to shrink while any of its nodes holds a protected pod or a gang."))
-        : Optional.empty();
-  }
-
-  private Reason paused(String verb, String cause) {
-    return Reason.of(
-        Reason.Code.GROUP_UNAVAILABLE,
-        "Group " + id + " cannot " + verb + " for now: " + cause + ".");
-  }
-
-  private Reason notManaged() {
-    return Reason.of(Reason.Code.NOT_MANAGED, "Group " + id + " is no longer managed.");
-  }
-
-  /** Growth that has been or is about to be sent, and that the target does not show yet. */
-  private int growthInFlight() {
-    Intent intent = sender.intent() != null ? sender.intent() : reader.leftBehind();
-    return intent instanceof Intent.Resizing resizing
-            && resizing.request().from() == contents.target()
-        ? Math.max(0, resizing.added())
-        : 0;
-  }
-
-  private boolean isChanging() {
-    return contents.isDeleting()
-        || !arrivals.isEmpty()
-        || (isRead() && state().growthPause().isPresent());
   }
 
   private void suffer(Setback setback, Pass pass) {
@@ -426,8 +262,16 @@ public final class ManagedGroup {
     }
   }
 
+  /** Whether a limit that this group's nodes count toward is overdrawn. */
+  private boolean exceedsLimits(Headroom left) {
+    return state()
+        .template()
+        .or(() -> template.correct(state().template(), daemons))
+        .filter(shape -> left.minus(shape, -1).nodesOf(shape) == 0)
+        .isPresent();
+  }
+
   private GroupState state() {
-    return adjusted.of(
-        requireNonNull(reader.state(), "the group has not been read"), halts.brake());
+    return restraints.state();
   }
 }

@@ -9,6 +9,7 @@ import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.config.ConfigException;
 import io.nodekeel.api.config.Settings;
 import io.nodekeel.api.policy.GroupView;
+import io.nodekeel.api.policy.Headroom;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.provider.CloudError;
 import io.nodekeel.api.provider.CloudProvider;
@@ -34,6 +35,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The provider's groups: finds them, and drives each one. */
@@ -105,8 +107,8 @@ public final class ManagedGroups implements Journal.Keeper {
   }
 
   /** Sends the changes that are waiting. */
-  public void act(Registrations nodes, Pass pass) {
-    forEachRead(group -> group.act(nodes, pass));
+  public void act(Registrations nodes, Supplier<Headroom> headroom, Pass pass) {
+    forEachRead(group -> group.act(nodes, headroom, pass));
   }
 
   public ImmutableMap<String, GroupView> views(Registrations nodes, Pass pass) {

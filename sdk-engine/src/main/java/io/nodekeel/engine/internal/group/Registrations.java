@@ -2,7 +2,7 @@ package io.nodekeel.engine.internal.group;
 
 import io.nodekeel.api.cluster.Node;
 import java.time.Instant;
-import java.util.Optional;
+import java.util.stream.Stream;
 
 /** What the cluster's nodes say about the groups. */
 public interface Registrations {
@@ -23,8 +23,8 @@ public interface Registrations {
   Tally tally(String groupId);
 
   /**
-   * A node, registered at this time or later, that may belong to any instance: its provider ID is
-   * empty, or it matches no instance and no other node's ever has.
+   * The nodes, registered at this time or later, that may belong to any instance: the provider ID
+   * is empty, or it matches no instance and no other node's ever has.
    */
-  Optional<Node> unidentifiedSince(Instant time);
+  Stream<Node> unidentifiedSince(Instant time);
 }

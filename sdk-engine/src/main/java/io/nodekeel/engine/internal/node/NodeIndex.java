@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** The cluster's nodes, joined to their groups. An update redoes only the nodes that changed. */
 public final class NodeIndex implements Registrations {
@@ -90,13 +91,12 @@ public final class NodeIndex implements Registrations {
   }
 
   @Override
-  public Optional<Node> unidentifiedSince(Instant time) {
+  public Stream<Node> unidentifiedSince(Instant time) {
     // A group gets its tally with the first node that matches one of its instances.
     boolean idsMatch = !tallies.isEmpty();
     return observed.stream()
         .filter(
-            node -> (!idsMatch || node.providerId().isEmpty()) && !node.createdAt().isBefore(time))
-        .findFirst();
+            node -> (!idsMatch || node.providerId().isEmpty()) && !node.createdAt().isBefore(time));
   }
 
   Optional<TrackedNode> get(String nodeName) {

@@ -122,7 +122,11 @@ public final class NodeTasks {
 
   /** A drained node is finished and not reopened, since its deletion may yet land. */
   private void recover(TrackedNode left, Pass pass) {
-    if (Evictions.isDrained(left.node())) {
+    // A watch that lags may show pods on a node whose deletion has been asked for.
+    if (Evictions.isDrained(left.node())
+        || left.member()
+            .filter(member -> member.group().mayBeDeleting(left.node().providerId(), pass.now()))
+            .isPresent()) {
       begin(
           left.node().name(),
           Decision.Kind.REMOVE,

@@ -1,6 +1,7 @@
 package io.nodekeel.engine.internal.node;
 
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.Comparators;
@@ -37,6 +38,8 @@ final class Removal implements NodeTask {
     DRAIN,
     DELETE,
     AWAIT_DISAPPEARANCE,
+    /** Given up, and still tainted because a deletion could land. */
+    OUTWAIT_DOUBT,
     RELEASE
   }
 
@@ -93,13 +96,14 @@ final class Removal implements NodeTask {
     Stage before;
     do {
       before = stage;
-      group.shrinkHalt().filter(halt -> mayBeHalted(pass)).ifPresent(halt -> release(halt, pass));
+      group.shrinkHalt().filter(halt -> mayBeHalted(pass)).ifPresent(halt -> release(halt));
       switch (stage) {
         case TAINT -> applyTaint(pass);
         case AWAIT_GROWTH -> awaitGrowth(pass);
         case DRAIN -> drain(pass);
         case DELETE -> delete(pass);
         case AWAIT_DISAPPEARANCE -> awaitDisappearance(pass);
+        case OUTWAIT_DOUBT -> outwaitDoubt(pass);
         case RELEASE -> {
           return taint.advance(pass);
         }
@@ -120,7 +124,7 @@ final class Removal implements NodeTask {
 
   /** The pods that are still to be evicted, and will need room. */
   List<Pod> podsYetToMove() {
-    return stage == Stage.RELEASE || podsToMove.isEmpty()
+    return stage.compareTo(Stage.OUTWAIT_DOUBT) >= 0 || podsToMove.isEmpty()
         ? List.of()
         : Evictions.podsToHouse(tracked.node());
   }
@@ -211,7 +215,7 @@ final class Removal implements NodeTask {
 
   private void startRound(Pass pass) {
     if (tracked.member().isEmpty()) {
-      release(Reason.of(Reason.Code.NOT_MANAGED, "It is no longer in a managed group."), pass);
+      release(Reason.of(Reason.Code.NOT_MANAGED, "It is no longer in a managed group."));
     } else if (pass.isDue(deadline)) {
       fail(
           requireNonNullElse(
@@ -258,7 +262,7 @@ final class Removal implements NodeTask {
     // The watch has yet to show pods that were evicted last as ending.
     readAgain = !result.evictedLast();
     evictedLast |= result.evictedLast();
-    result.objection().ifPresent(objection -> release(objection, pass));
+    result.objection().ifPresent(objection -> release(objection));
   }
 
   private void delete(Pass pass) {
@@ -312,11 +316,20 @@ final class Removal implements NodeTask {
 
   private void fail(Reason cause, Pass pass) {
     tracked.removalFailed(pass.now());
-    release(cause, pass);
+    release(cause);
   }
 
-  private void release(Reason cause, Pass pass) {
-    pass.announce(Decision.Kind.RELEASE, tracked.node().name(), 1, cause);
+  private void release(Reason cause) {
+    obstacle = cause;
+    stage = Stage.OUTWAIT_DOUBT;
+  }
+
+  private void outwaitDoubt(Pass pass) {
+    if (!pass.isDue(Comparators.max(heldUntil, doubtUntil))
+        || group.mayBeDeleting(tracked.node().providerId(), pass.now())) {
+      return;
+    }
+    pass.announce(Decision.Kind.RELEASE, tracked.node().name(), 1, requireNonNull(obstacle));
     taint = new TaintChange(tracked, Optional.empty(), environment);
     environment.index().touch(tracked);
     stage = Stage.RELEASE;

@@ -145,10 +145,10 @@ final class TrackedNode {
   }
 
   private NodeView.Phase phaseIfOpen(Instance.State instance, Pass pass) {
-    if (node.cordoned()) {
-      return NodeView.Phase.UNAVAILABLE;
-    } else if (instance == Instance.State.STOPPED) {
+    if (instance == Instance.State.STOPPED) {
       return NodeView.Phase.UNHEALTHY;
+    } else if (node.cordoned()) {
+      return NodeView.Phase.UNAVAILABLE;
     } else if (member == null) {
       return node.ready() ? NodeView.Phase.READY : NodeView.Phase.UNHEALTHY;
     }

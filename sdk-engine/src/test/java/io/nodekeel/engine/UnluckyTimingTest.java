@@ -1,0 +1,221 @@
+package io.nodekeel.engine;
+
+import static io.nodekeel.engine.Shapes.C16;
+import static io.nodekeel.engine.Shapes.G8;
+import static io.nodekeel.engine.Shapes.gpus;
+import static io.nodekeel.engine.Shapes.labelled;
+import static io.nodekeel.engine.Shapes.pod;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.nodekeel.api.cluster.Node;
+import io.nodekeel.api.cluster.Taint;
+import io.nodekeel.api.provider.CloudError;
+import io.nodekeel.api.provider.Instance;
+import io.nodekeel.api.provider.StateStore;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** One case for each kind of fault that the fault simulation has found in the engine. */
+class UnluckyTimingTest {
+  private final World world = new World();
+  private final FakeGroup group = world.group("a", G8);
+
+  @Test
+  void aSuccessorKeepsTheTaintWhileItsPredecessorsDeletionCouldLand() {
+    String node = group.bounds(1, 1).addNode();
+    world.cluster.replaceTaints(node, Taint.OWN_KEY, Stream.of(Taint.REMOVING));
+
+    world.runMinutes(3);
+    assertThat(world.cluster.taints(node)).containsExactly(Taint.REMOVING);
+
+    world.runMinutes(4);
+    assertThat(world.cluster.taints(node)).isEmpty();
+  }
+
+  @Test
+  void aNodeThatIsSparedAfterAnUnansweredDeletionKeepsItsTaintForAWhile() {
+    String node = group.addNode();
+    group.beforeChange =
+        () -> {
+          world.cluster.bind(node, pod("late", gpus(8)).protectedBecause("it says so"));
+          FakeGroup.failing(CloudError.Kind.TRANSIENT).run();
+        };
+
+    world.runMinutes(11);
+    assertThat(group.deletions).hasSize(1);
+    assertThat(world.cluster.taints(node)).containsExactly(Taint.REMOVING);
+
+    world.runMinutes(5);
+    assertThat(world.cluster.taints(node)).isEmpty();
+  }
+
+  @Test
+  void aDeletionInDoubtCountsTowardTheMinimum() {
+    group.bounds(1, 10);
+    String unneeded = group.addNode();
+    String failing = group.addNode(pod("busy", gpus(8)).protectedBecause("it says so"));
+    FakeGroup.Hook lostReply = FakeGroup.failingOnce(CloudError.Kind.TRANSIENT);
+    group.afterChange =
+        () -> {
+          group.with(lagging -> lagging.targetSize(2));
+          world.cluster.nodes.remove(failing);
+          group.instances.replace(failing, Instance.of(failing, Instance.State.STOPPED));
+          lostReply.run();
+        };
+
+    world.runMinutes(11);
+
+    assertThat(group.instances).doesNotContainKey(unneeded).containsKey(failing);
+  }
+
+  @Test
+  void aRetryIsHeldToTheClustersLimitsAsLastRead() {
+    world.set("limits.max-nodes", 2);
+    FakeGroup other = world.group("b", C16);
+    world.pend(1, gpus(8));
+    group.beforeChange = FakeGroup.failingOnce(CloudError.Kind.THROTTLED);
+    world.step();
+    assertThat(group.resizes).hasSize(1);
+
+    other.addNode();
+    other.addNode();
+    world.runSeconds(30);
+
+    assertThat(group.target).isZero();
+  }
+
+  @Test
+  void growthWithoutAnAnswerCountsTowardTheLimitsWhileItCouldLand() {
+    world.set("limits.max-nodes", 1);
+    group.price(1).beforeChange = FakeGroup.failing(CloudError.Kind.TRANSIENT);
+    FakeGroup dearer = world.group("b", G8).price(2);
+    world.pend(1, gpus(8));
+
+    world.runSeconds(80);
+    assertThat(world.decisions(Decision.Kind.BACK_OFF)).isNotEmpty();
+    assertThat(dearer.target).isZero();
+
+    world.runSeconds(40);
+    assertThat(dearer.target).isOne();
+  }
+
+  @Test
+  void theStoredIntentIsReadBeforeTheGroup() {
+    List<String> reads = new ArrayList<>();
+    group.onRefresh = () -> reads.add("group");
+    world.store = storeThatRuns(key -> reads.add(key));
+
+    world.step();
+
+    assertThat(reads).containsSubsequence("engine.intent.a", "group");
+  }
+
+  @Test
+  void instancesThatALowerTargetWillCostDoNotPassForNewOnes() {
+    String doomed = group.addNode();
+    world.cluster.edit(doomed, node -> node.ready(false).createdAt(Instant.EPOCH));
+    group.target = 0;
+    world.pend(1, gpus(8));
+
+    world.runSeconds(60);
+
+    assertThat(group.target).isOne();
+  }
+
+  @Test
+  void aStoppedInstanceIsReplacedThoughItsNodeIsCordoned() {
+    String node = group.bounds(1, 10).addNode();
+    world.cluster.edit(node, stopped -> stopped.ready(false).cordoned(true));
+    group.instances.put(node, Instance.of(node, Instance.State.STOPPED));
+
+    world.runMinutes(12);
+
+    assertThat(group.instances).doesNotContainKey(node);
+    assertThat(group.target).isOne();
+  }
+
+  @Test
+  void aNodeOfAnotherKindOfMachineDoesNotKeepAnUnregisteredInstance() {
+    String key = "node.kubernetes.io/instance-type";
+    FakeGroup large = world.group("large", labelled(G8, key, "large"));
+    large.addInstance();
+    world.cluster.nodes.put(
+        "system",
+        Node.builder("system", "elsewhere://system", labelled(C16, key, "small")).build());
+
+    world.runMinutes(17);
+
+    assertThat(large.instances).isEmpty();
+  }
+
+  @Test
+  void acceptedGrowthIsNotBoughtElsewhereWhileTheStateStoreHangs() {
+    group.price(1);
+    FakeGroup dearer = world.group("b", G8).price(2);
+    world.pend(1, gpus(8));
+    Deque<Runnable> calls = new ArrayDeque<>();
+
+    Runnable drive =
+        () -> {
+          world.step();
+          while (!calls.isEmpty()) {
+            calls.remove().run();
+          }
+          world.now = world.now.plusSeconds(1);
+        };
+    // The call stands still after the cloud's answer, while passes go on.
+    AtomicBoolean hung = new AtomicBoolean();
+    world.store =
+        storeThatRuns(
+            key -> {
+              if (group.target == 1 && !hung.getAndSet(true)) {
+                for (int second = 0; second < 90; second++) {
+                  drive.run();
+                  Thread.interrupted();
+                }
+              }
+            });
+    world.executor =
+        call -> {
+          if (world.decisions(Decision.Kind.GROW).isEmpty()) {
+            call.run();
+          } else {
+            calls.add(call);
+          }
+        };
+
+    for (int second = 0; second < 10; second++) {
+      drive.run();
+    }
+
+    assertThat(world.now).isAfter(World.START.plusSeconds(90));
+    assertThat(group.target).isOne();
+    assertThat(dearer.target).isZero();
+  }
+
+  private static StateStore storeThatRuns(Consumer<String> beforeRead) {
+    StateStore store = StateStore.inMemory();
+    return new StateStore() {
+      @Override
+      public Optional<String> read(String key) throws IOException {
+        beforeRead.accept(key);
+        return store.read(key);
+      }
+
+      @Override
+      public boolean compareAndSet(String key, String expected, String replacement)
+          throws IOException {
+        return store.compareAndSet(key, expected, replacement);
+      }
+    };
+  }
+}
