@@ -72,6 +72,34 @@ class GrowthTest {
   }
 
   @Test
+  void aSuccessorFindsTheSlowOperationThatItsPredecessorBegan() throws CloudException {
+    compute.setDelay(Delay.OPERATION, Duration.ofSeconds(90));
+    assertFails(TRANSIENT, "still running", () -> group.grow(resize(0, 2)));
+
+    NodeGroup successor = rig.reconnect(group.id());
+
+    assertThat(rig.later(successor).growthPause()).isPresent();
+    assertThat(rig.later(successor).growthPause()).isEmpty();
+  }
+
+  @Test
+  void anOperationWhoseReplyWasLostPausesGrowth() throws CloudException {
+    group.refresh();
+    compute.setDelay(Delay.OPERATION, Duration.ofSeconds(90));
+    compute.inject(CallFault.LOST_REPLY, 9, Call::isChange);
+    assertFails(TRANSIENT, "", () -> group.grow(resize(0, 2)));
+
+    assertThat(group.refresh().growthPause()).isPresent();
+  }
+
+  @Test
+  void anAccountThatMayNotListOperationsStillGrows() throws CloudException {
+    compute.inject(CallFault.FORBIDDEN, 9, call -> call.is("operations"));
+
+    assertThat(rig.reconnect(group.id()).refresh().growthPause()).isEmpty();
+  }
+
+  @Test
   void aRepeatedWithdrawalDeletesOnceThoughItChoosesOthers() throws CloudException {
     compute.setShortage(group.id(), Shortage.STOCKOUT);
     compute.resize(group.id(), 1);

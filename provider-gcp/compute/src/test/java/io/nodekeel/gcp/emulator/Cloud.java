@@ -95,7 +95,7 @@ final class Cloud {
   }
 
   /** Starts an operation, unless the request ID has one. */
-  Operation begin(String scope, String requestId, Runnable effect) {
+  Operation begin(String scope, String target, String type, String requestId, Runnable effect) {
     if (byRequestId.containsKey(requestId)) {
       return byRequestId.get(requestId).build();
     }
@@ -105,6 +105,8 @@ final class Cloud {
         Operation.newBuilder()
             .setName(name)
             .setSelfLink(URL + path)
+            .setTargetLink(URL + target)
+            .setOperationType(type)
             .setStatus(Operation.Status.RUNNING);
     if (!requestId.isEmpty()) {
       Refusal.unless(
@@ -115,6 +117,13 @@ final class Cloud {
     operations.put(path, operation);
     pending.add(new Pending(after(Delay.OPERATION), operation, effect));
     return operation.build();
+  }
+
+  List<Operation> unfinishedOperations(String scope) {
+    return pending.stream()
+        .map(next -> next.operation().build())
+        .filter(operation -> operation.getSelfLink().startsWith(URL + scope + "/"))
+        .toList();
   }
 
   Operation operation(String path) {

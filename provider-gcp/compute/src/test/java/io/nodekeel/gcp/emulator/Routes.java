@@ -81,6 +81,8 @@ final class Routes {
     return print(
         cloud.begin(
             scope,
+            resource,
+            "compute." + path.group(2) + "." + Cloud.last(call.path()),
             call.query().getOrDefault("requestId", ""),
             () -> {
               if (failure.isPresent()) {
@@ -93,6 +95,10 @@ final class Routes {
   private String read(String route, String scope, String resource, Call call) {
     return switch (route) {
       case "GET operations/*" -> print(cloud.operation(resource));
+      case "GET operations" -> {
+        Refusal.unless("status != DONE".equals(call.query().get("filter")), "Invalid filter");
+        yield page(call, "items", cloud.unfinishedOperations(scope));
+      }
       case "GET machineTypes/*" -> print(Catalog.machineType(Cloud.last(resource)));
       case "GET instanceTemplates/*" -> print(cloud.template(resource));
       case "GET instanceTemplates" -> {

@@ -107,6 +107,13 @@ public final class Groups {
     }
   }
 
+  /** The operations that may yet add instances to the group. */
+  public List<Operation> unfinishedGrowth(GroupName group) throws CloudException {
+    return operations.runningOn(group).stream()
+        .filter(operation -> operation.getOperationType().endsWith("createInstances"))
+        .toList();
+  }
+
   /** Polls an operation once. */
   public boolean isOver(Operation operation) {
     return operations.isOver(operation);

@@ -8,7 +8,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.cloud.compute.v1.GetGlobalOperationRequest;
 import com.google.cloud.compute.v1.GetRegionOperationRequest;
 import com.google.cloud.compute.v1.GetZoneOperationRequest;
+import com.google.cloud.compute.v1.ListRegionOperationsRequest;
+import com.google.cloud.compute.v1.ListZoneOperationsRequest;
 import com.google.cloud.compute.v1.Operation;
+import com.google.cloud.compute.v1.OperationList;
 import com.google.cloud.compute.v1.stub.GlobalOperationsStub;
 import com.google.cloud.compute.v1.stub.HttpJsonGlobalOperationsStub;
 import com.google.cloud.compute.v1.stub.HttpJsonRegionOperationsStub;
@@ -20,6 +23,7 @@ import com.google.common.collect.Queues;
 import io.nodekeel.api.provider.CloudError;
 import io.nodekeel.api.provider.CloudException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.UUID;
@@ -31,6 +35,7 @@ import java.util.regex.Pattern;
 /** Sends changes, and follows their operations for a few seconds. Thread-safe. */
 final class Operations {
   private static final int POLLS = 7;
+  private static final String UNFINISHED = "status != DONE";
   private static final int REMEMBERED_FAILURES = 1000;
   private static final Pattern LINK =
       Pattern.compile("projects/([^/]+)/(?:(zones|regions)/([^/]+)|global)/operations/([^/]+)");
@@ -107,6 +112,37 @@ final class Operations {
     } catch (CloudException e) {
       return e.error().kind() == NOT_FOUND;
     }
+  }
+
+  /** The unfinished operations on a group, whoever began them. */
+  List<Operation> runningOn(GroupName group) throws CloudException {
+    Location place = group.location();
+    String action = "list the operations in " + place.name();
+    var inZone =
+        ListZoneOperationsRequest.newBuilder()
+            .setProject(place.project())
+            .setZone(place.name())
+            .setFilter(UNFINISHED);
+    var inRegion =
+        ListRegionOperationsRequest.newBuilder()
+            .setProject(place.project())
+            .setRegion(place.name())
+            .setFilter(UNFINISHED);
+    Transport.PageReader<OperationList> pages =
+        token ->
+            place.isZone()
+                ? transport.call(
+                    action,
+                    zonal.get().listCallable(),
+                    (token.isEmpty() ? inZone : inZone.setPageToken(token)).build())
+                : transport.call(
+                    action,
+                    regional.get().listCallable(),
+                    (token.isEmpty() ? inRegion : inRegion.setPageToken(token)).build());
+    return Transport.readAll(pages, OperationList::getItemsList, OperationList::getNextPageToken)
+        .stream()
+        .filter(operation -> Links.path(operation.getTargetLink()).equals(group.path()))
+        .toList();
   }
 
   private Operation read(Operation operation) throws CloudException {

@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.toSet;
 
 import com.google.cloud.compute.v1.InstanceGroupManager;
 import com.google.cloud.compute.v1.InstanceGroupManagerResizeRequest;
-import com.google.cloud.compute.v1.Operation;
 import io.nodekeel.api.provider.CloudError;
 import io.nodekeel.api.provider.CloudException;
 import io.nodekeel.api.provider.Deletion;
@@ -51,8 +50,7 @@ final class GcpGroup implements NodeGroup {
   private final InstanceCache cache;
   private final GrowthQueue queue;
 
-  /** Operations, by name, that may yet add instances which no listing shows. */
-  private final Map<String, Operation> unfinishedGrowth = new LinkedHashMap<>();
+  private final UnfinishedGrowth unfinished;
 
   private String lastWithdrawal = "";
   private @Nullable Blueprint lastBlueprint;
@@ -84,6 +82,7 @@ final class GcpGroup implements NodeGroup {
     this.settings = settings;
     id = idOf(name);
     cache = new InstanceCache(clock, LISTING_LAG);
+    unfinished = new UnfinishedGrowth(api.groups(), name);
     queue = new GrowthQueue(api.resizeRequests(), name, clock);
   }
 
@@ -100,7 +99,7 @@ final class GcpGroup implements NodeGroup {
   @Override
   public synchronized GroupState refresh() throws CloudException {
     // Before the listing, so that it shows what a finished operation has added.
-    unfinishedGrowth.values().removeIf(api.groups()::isOver);
+    unfinished.update();
     Reading now = read();
     Blueprint blueprint = now.blueprint();
     GroupState.Builder state =
@@ -118,10 +117,7 @@ final class GcpGroup implements NodeGroup {
       blueprint.shape().ifPresent(state::template);
     }
     settings.pricePerHour().ifPresent(state::pricePerHour);
-    unfinishedGrowth.keySet().stream()
-        .findFirst()
-        .ifPresent(
-            operation -> state.growthPause("operation " + operation + " may still add instances"));
+    unfinished.pause().ifPresent(state::growthPause);
     queue.pause().ifPresent(state::growthPause);
     queue
         .failure()
@@ -171,14 +167,11 @@ final class GcpGroup implements NodeGroup {
             .toList();
     // An earlier attempt may have got only some of its batches through.
     expectSize(now, request.to() - missing.size());
-    api.groups().createInstances(name, missing, request.key(), this::noteGrowth);
-  }
-
-  private void noteGrowth(Operation operation) {
-    if (operation.getStatus() == Operation.Status.DONE) {
-      unfinishedGrowth.remove(operation.getName());
-    } else {
-      unfinishedGrowth.put(operation.getName(), operation);
+    try {
+      api.groups().createInstances(name, missing, request.key(), unfinished::note);
+    } catch (CloudException e) {
+      unfinished.lookAgain();
+      throw e;
     }
   }
 
