@@ -3,7 +3,10 @@ package io.nodekeel.simulator;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.nodekeel.api.cluster.NodeShape;
+import io.nodekeel.api.cluster.Resources;
 import io.nodekeel.api.config.Settings;
+import io.nodekeel.api.provider.CapacityType;
 import io.nodekeel.api.provider.CloudException;
 import io.nodekeel.api.provider.Deletion;
 import io.nodekeel.api.provider.Instance;
@@ -12,17 +15,46 @@ import io.nodekeel.api.provider.ProviderCatalog;
 import io.nodekeel.api.provider.ProviderContext;
 import io.nodekeel.api.provider.Resize;
 import io.nodekeel.api.provider.StateStore;
+import io.nodekeel.simulator.internal.cloud.Outage;
+import io.nodekeel.simulator.internal.cloud.SimulatedCloud;
+import io.nodekeel.simulator.internal.cloud.SimulatedGroup;
+import io.nodekeel.simulator.internal.workload.GroupSpec;
 import io.nodekeel.simulator.internal.world.VirtualTime;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalDouble;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class SimulatedProviderTest {
+  @Test
+  void withdrawingPartOfAnAtomicRequestCancelsAllOfIt() throws CloudException {
+    SimulatedCloud silent = new SimulatedCloud(new VirtualTime());
+    silent.addOutage(
+        new Outage("a", Outage.Kind.SILENT_STOCKOUT, Duration.ZERO, Duration.ofHours(1)));
+    SimulatedGroup group =
+        silent.addGroup(
+            new GroupSpec(
+                "a",
+                NodeShape.builder(Resources.NONE).build(),
+                0,
+                9,
+                OptionalDouble.empty(),
+                Duration.ZERO,
+                CapacityType.ON_DEMAND));
+    group.grow(Resize.of(0, 1, "plain"));
+    group.grow(Resize.of(1, 4, "whole").atomically());
+
+    group.withdraw(Resize.of(4, 3, "part"));
+
+    assertThat(group.target()).isOne();
+  }
+
   private final VirtualTime time = new VirtualTime();
   private List<NodeGroup> groups;
 

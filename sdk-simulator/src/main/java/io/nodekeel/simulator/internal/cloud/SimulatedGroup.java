@@ -17,7 +17,9 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Set;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** One group of the {@link SimulatedCloud}. Deletions are exact and immediate. */
@@ -31,6 +33,10 @@ public final class SimulatedGroup implements NodeGroup {
   private final GroupSpec spec;
   private final SimulatedCloud cloud;
   private final Map<String, Member> members = new LinkedHashMap<>();
+
+  /** The from and to of each atomic request that has no instances yet. */
+  private NavigableMap<Integer, Integer> waitingWhole = new TreeMap<>();
+
   private int target;
   private @Nullable GroupState state;
   private Instant stateValidUntil = Instant.MIN;
@@ -90,6 +96,9 @@ public final class SimulatedGroup implements NodeGroup {
         throw new CloudException(stockout().kind(), stockout().message());
       }
       raiseTo(request.to());
+      if (request.atomic() && members.size() < target) {
+        waitingWhole.put(request.from(), request.to());
+      }
     }
   }
 
@@ -106,7 +115,13 @@ public final class SimulatedGroup implements NodeGroup {
         throw new CloudException(
             CloudError.Kind.CONFLICT, id() + " has " + members.size() + " instances already");
       }
+      // Any part of an atomic request takes the rest with it.
       target = request.to();
+      Map.Entry<Integer, Integer> split = waitingWhole.lowerEntry(target);
+      if (split != null && split.getValue() > target) {
+        target = split.getKey();
+      }
+      waitingWhole.tailMap(target).clear();
       state = null;
     }
   }
@@ -142,6 +157,9 @@ public final class SimulatedGroup implements NodeGroup {
   private void remove(String providerId) {
     Member member = requireNonNull(members.remove(providerId));
     target--;
+    NavigableMap<Integer, Integer> lowered = new TreeMap<>();
+    waitingWhole.forEach((from, to) -> lowered.put(from - 1, to - 1));
+    waitingWhole = lowered;
     state = null;
     if (member.billed()) {
       cloud.tell(observer -> observer.removed(member.machine()));
@@ -159,6 +177,7 @@ public final class SimulatedGroup implements NodeGroup {
 
   private void createMissing() {
     while (members.size() < target && !cloud.suffers(id(), Outage.Kind.SILENT_STOCKOUT)) {
+      waitingWhole.clear();
       Machine machine = cloud.newMachine(spec);
       Instance creating = Instance.of(machine.providerId(), Instance.State.CREATING);
       state = null;
