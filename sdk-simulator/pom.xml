@@ -41,5 +41,11 @@
       <artifactId>awaitility</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>net.bytebuddy</groupId>
+      <artifactId>byte-buddy</artifactId>
+      <version>1.18.3</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

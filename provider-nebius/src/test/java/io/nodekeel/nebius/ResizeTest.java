@@ -20,6 +20,7 @@ import io.nodekeel.nebius.emulator.GroupView;
 import io.nodekeel.nebius.emulator.Method;
 import io.nodekeel.nebius.emulator.NebiusEmulator;
 import io.nodekeel.nebius.emulator.Quirk;
+import io.nodekeel.nebius.emulator.Shortage;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -172,6 +173,21 @@ class ResizeTest {
 
     assertThat(group.refresh().growthPause()).get().asString().contains("busy with operation");
     assertThat(rig.run(group, ofMinutes(3)).growthPause()).isEmpty();
+  }
+
+  @Test
+  void anOperationThatNeverEndsBlocksTheGroupForTwoMinutes() throws CloudException {
+    nebius.enable(Quirk.OPERATIONS_END_LATE);
+    nebius.setShortage(id, Shortage.SILENT);
+    NodeGroup group = rig.connect(id);
+    group.grow(resize(0, 1));
+    errorOf(() -> group.withdraw(resize(1, 0)));
+
+    assertThat(rig.run(group, ofMinutes(1)).shrinkPause()).isPresent();
+    assertThat(rig.run(group, ofMinutes(2)).shrinkPause()).isEmpty();
+    nebius.enable(Quirk.OPERATIONS_ABORT);
+    group.withdraw(resize(1, 0));
+    assertThat(nebius.group(id).target()).isZero();
   }
 
   @Test

@@ -132,11 +132,12 @@ final class Line {
       if (!withinProvider) {
         checker.step();
       }
+      mayCrash(weight);
     }
     if (mayHang() && stage.tempts(Fault.SLOW_CALL, 0.002 * weight)) {
       hang("on the way back from " + what);
+      requireAlive();
     }
-    mayCrash(weight);
     if (changes && stage.strikes(Fault.LOST_REPLY, 0.012 * weight, what)) {
       throw failure.apply("the reply was lost");
     }

@@ -85,6 +85,7 @@ final class Nemesis {
           .ifPresent(
               providerId -> {
                 stage.fire(Fault.SPOT_PREEMPTION, Host.nameOf(providerId));
+
                 checker.outsider(pool, () -> world.cloud().preempt(pool, providerId));
               });
     }

@@ -99,7 +99,11 @@ final class Replicas {
   private void vacate(Replica replica) {
     if (leads(replica)) {
       leader = null;
-      world.stage().after(world.stage().dice().seconds(1, 20), this::elect);
+      world
+          .stage()
+          .after(
+              world.stage().dice().seconds(0.5, world.stage().dice().among(List.of(3, 20))),
+              this::elect);
     }
   }
 }

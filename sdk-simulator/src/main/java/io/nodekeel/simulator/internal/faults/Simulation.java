@@ -70,15 +70,14 @@ public final class Simulation {
     nemesis.start();
     runFor(Scenario.STORM);
     stage.stopFaults();
-    stage.log("the faults stop");
-    if (stage.dice().chance(0.25)) {
+    if (verdict.breach().isEmpty() && stage.dice().chance(0.25)) {
       Pool dark = stage.dice().among(world.scenario().managedPools());
       replicas.setReachable(dark, false);
       await(Convergence.Goal.OTHERS_SERVE, pool -> !pool.equals(dark), PATIENCE);
       replicas.setReachable(dark, true);
     }
     await(Convergence.Goal.WORK_RUNS, any -> true, PATIENCE);
-    world.cluster().workloads().endAll();
+    stage.after(Duration.ZERO, world.cluster().workloads()::endAll);
     await(Convergence.Goal.AT_REST, any -> true, PATIENCE_FOR_REST);
   }
 

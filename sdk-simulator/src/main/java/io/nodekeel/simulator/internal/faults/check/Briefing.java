@@ -33,6 +33,9 @@ public final class Briefing {
     @Nullable Instant readAt;
 
     Instant changedAt = Instant.MIN;
+
+    /** When the cloud last gave it the true size, in a reply or a reading. */
+    Instant confirmedAt = Instant.MIN;
   }
 
   private final Stage stage;
@@ -59,6 +62,7 @@ public final class Briefing {
   /** Notes the reply to a change that the cloud accepted. */
   public void acknowledged(Pool pool) {
     of(pool).changedAt = stage.now();
+    of(pool).confirmedAt = stage.now();
   }
 
   ClusterState view() {
@@ -68,6 +72,9 @@ public final class Briefing {
   void read(Pool pool, GroupState state, int trueSize) {
     Knowledge knowledge = of(pool);
     knowledge.readAt = state.observedAt().orElse(stage.hostClock().instant());
+    if (trueSize == state.targetSize()) {
+      knowledge.confirmedAt = stage.now();
+    }
     Instant doubtedUntil = knowledge.changedAt.plus(OWN_WORD_COUNTS);
     if (stage.now().isAfter(doubtedUntil)) {
       knowledge.unseen.put(stage.now(), trueSize - state.targetSize());
@@ -86,6 +93,12 @@ public final class Briefing {
 
   int unseenLoss(Pool pool, Instant since) {
     return Math.max(0, -Collections.min(unseenSince(pool, since)));
+  }
+
+  /** Whether the process was given the true size after this time, and has had a pass since. */
+  boolean wasToldAfter(Pool pool, Instant time) {
+    Instant told = of(pool).confirmedAt;
+    return !told.isBefore(time) && told.plusMillis(500).isBefore(stage.now());
   }
 
   /** Whether the last read succeeded, and gave something younger than {@code stale-after}. */

@@ -45,7 +45,7 @@ public final class Checker {
     limits = new Limits(world.scenario(), ledgers.values(), verdict);
     deletions = new Deletions(world, verdict);
     purchases = new Purchases(world, ledgers.values(), verdict);
-    convergence = new Convergence(world, ledgers.values(), limits, verdict);
+    convergence = new Convergence(world, ledgers.values(), briefings, limits, verdict);
   }
 
   public Convergence convergence() {
@@ -69,10 +69,17 @@ public final class Checker {
   /** Runs something that is done to a group from outside, and holds no autoscaler to it. */
   public void outsider(Pool pool, Runnable action) {
     step();
-    action.run();
     Ledger group = ledger(pool);
+    Cloud.Census before = group.census();
+    action.run();
     audit(group, /* byOutsider= */ true);
-    group.expectSurplusToGo();
+    Cloud.Census after = group.census();
+    group.expectLosses(
+        before.target()
+            - after.target()
+            - Sets.difference(before.instances().keySet(), after.instances().keySet()).size());
+    // Nobody can tell our own growth from what the cloud now adds or replaces.
+    disturbed(pool, Duration.ZERO);
   }
 
   /** Notes that growth in the group may fail for so long. */
@@ -100,6 +107,7 @@ public final class Checker {
   public void sent(Pool pool, Deletion request, Errand errand) {
     touches(pool);
     ledger(pool).sent(request, errand);
+    request.providerIds().forEach(deletions::sent);
     requireFreshReading(pool, errand);
   }
 
@@ -153,9 +161,7 @@ public final class Checker {
     List<String> gone =
         List.copyOf(Sets.difference(before.instances().keySet(), after.instances().keySet()));
     List<String> named =
-        byOutsider
-            ? List.of()
-            : gone.stream().filter(id -> group.condemnation(id).isPresent()).toList();
+        byOutsider ? List.of() : gone.stream().filter(id -> wasNamed(group, id)).toList();
     boolean lowers = world.cloud().deletionLowersTarget();
     int owedBefore = group.owed();
     group.update(after, lowers ? 0 : named.size());
@@ -171,7 +177,8 @@ public final class Checker {
     List<Errand> causes = new ArrayList<>();
     if (!byOutsider) {
       for (String providerId : gone) {
-        auditLoss(group, providerId, before, sizeBefore - named.size()).ifPresent(causes::add);
+        auditLoss(group, providerId, named.contains(providerId), before, sizeBefore - named.size())
+            .ifPresent(causes::add);
       }
       int change = after.target() - before.target() + (lowers ? named.size() : 0);
       // A target that follows earlier deletions down takes nothing more.
@@ -194,9 +201,19 @@ public final class Checker {
             });
   }
 
+  /** A deletion that the provider refused must not be blamed for someone else's lower target. */
+  private boolean wasNamed(Ledger group, String providerId) {
+    return group
+        .condemnation(providerId)
+        .filter(
+            errand ->
+                !group.hasSurplus() || errand.begunAt().plusSeconds(1).isAfter(world.stage().now()))
+        .isPresent();
+  }
+
   private Optional<Errand> auditLoss(
-      Ledger group, String providerId, Cloud.Census before, int sizeAfter) {
-    Optional<Errand> errand = group.condemnation(providerId);
+      Ledger group, String providerId, boolean named, Cloud.Census before, int sizeAfter) {
+    Optional<Errand> errand = group.condemnation(providerId).filter(any -> named);
     if (errand.isPresent()) {
       deletions.deleted(providerId, errand.get());
       limits.shrunk(group, sizeAfter, errand.get());

@@ -3,6 +3,7 @@ package io.nodekeel.simulator.internal.faults.check;
 import com.google.common.collect.ImmutableMap;
 import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.Taint;
+import io.nodekeel.simulator.internal.faults.world.Cloud;
 import io.nodekeel.simulator.internal.faults.world.Host;
 import io.nodekeel.simulator.internal.faults.world.Pool;
 import io.nodekeel.simulator.internal.faults.world.Work;
@@ -28,11 +29,18 @@ public final class Convergence {
 
   private final World world;
   private final Collection<Ledger> ledgers;
+  private final List<Briefing> briefings;
   private final Limits limits;
   private final Verdict verdict;
 
-  Convergence(World world, Collection<Ledger> ledgers, Limits limits, Verdict verdict) {
+  Convergence(
+      World world,
+      Collection<Ledger> ledgers,
+      List<Briefing> briefings,
+      Limits limits,
+      Verdict verdict) {
     this.world = world;
+    this.briefings = briefings;
     this.ledgers = ledgers;
     this.limits = limits;
     this.verdict = verdict;
@@ -78,15 +86,24 @@ public final class Convergence {
         .flatMap(
             work ->
                 groups.stream()
-                    .filter(group -> couldServe(group, work))
+                    .filter(group -> couldServe(group, work, groups))
                     .map(group -> work + " waits, though " + group.pool().id() + " could serve it"))
         .findFirst();
   }
 
   /** On new nodes, or on those that we have closed. */
-  private boolean couldServe(Ledger group, Work work) {
+  private boolean couldServe(Ledger group, Work work, List<Ledger> readable) {
     Pool pool = group.pool();
-    int places = Math.max(0, limits.roomIn(group)) * (pool.gpus() / work.gpus());
+    int places =
+        Math.max(
+                0,
+                limits.roomIn(
+                    group,
+                    other ->
+                        readable.contains(other) || !other.pool().optedIn()
+                            ? other.size()
+                            : sizeAsLastRead(other)))
+            * (pool.gpus() / work.gpus());
     for (Host host : world.cluster().hosts()) {
       Node node = host.describe();
       if (host.pool().equals(pool)
@@ -99,6 +116,11 @@ public final class Convergence {
       }
     }
     return work.isGang() ? !pool.spot() && places >= work.gangMinimum() : places > 0;
+  }
+
+  private int sizeAsLastRead(Ledger unreadable) {
+    Briefing leader = briefings.get(briefings.size() - 1);
+    return unreadable.size() + leader.unseenLoss(unreadable.pool(), world.stage().now());
   }
 
   private Optional<String> withoutNode(Ledger group) {
@@ -127,7 +149,7 @@ public final class Convergence {
           pool.id() + " stays at " + group.size() + ", and its minimum is " + pool.min());
     }
     return world.cluster().hosts().stream()
-        .filter(host -> host.pool().equals(pool) && !host.works())
+        .filter(host -> host.pool().equals(pool) && !host.works() && !isInOthersHands(host, group))
         .findFirst()
         .map(host -> host + " does not work");
   }
@@ -137,7 +159,13 @@ public final class Convergence {
    * 1.
    */
   private boolean isPinned(Ledger group) {
-    return group.size() <= group.pool().min() && limits.roomIn(group) <= 0;
+    return group.size() <= group.pool().min() && limits.roomIn(group, Ledger::size) <= 0;
+  }
+
+  /** Whoever cordons a running machine may be repairing it. */
+  private static boolean isInOthersHands(Host host, Ledger group) {
+    return host.describe().cordoned()
+        && group.census().instances().get(host.providerId()) == Cloud.State.UP;
   }
 
   private Optional<String> tainted(Predicate<Taint> leftover) {

@@ -1,5 +1,6 @@
 package io.nodekeel.simulator.internal.faults.check;
 
+import com.google.common.collect.Comparators;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.Taint;
 import io.nodekeel.simulator.internal.faults.world.Host;
@@ -32,6 +33,9 @@ final class Deletions {
   /** When something that the leader could not prevent last undid a node's taint. */
   private final Map<String, Instant> reopenedAt = new HashMap<>();
 
+  /** When each instance's deletion was first sent; any attempt since may be the one that lands. */
+  private final Map<String, Instant> inFlightSince = new HashMap<>();
+
   Deletions(World world, Verdict verdict) {
     this.world = world;
     this.verdict = verdict;
@@ -47,6 +51,12 @@ final class Deletions {
         absent.remove(providerId);
       }
     }
+  }
+
+  void sent(String providerId) {
+    Instant now = world.stage().now();
+    inFlightSince.merge(
+        providerId, now, (first, next) -> first.plus(LOOK_LASTS).isAfter(now) ? first : next);
   }
 
   void reopenedByAnother(Host host) {
@@ -76,7 +86,10 @@ final class Deletions {
       verdict.require(Check.SECOND_LOOK, looked, "%s went without one", name);
       return;
     }
-    boolean reopened = !reopenedAt.getOrDefault(providerId, Instant.MIN).isBefore(cleared);
+    boolean reopened =
+        !reopenedAt
+            .getOrDefault(providerId, Instant.MIN)
+            .isBefore(Comparators.min(cleared, inFlightSince.getOrDefault(providerId, cleared)));
     Optional<String> flaw =
         looked && reopened ? Optional.empty() : flaw(host.get(), /* lenient= */ looked);
     verdict.require(

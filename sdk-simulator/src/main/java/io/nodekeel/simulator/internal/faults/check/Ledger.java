@@ -25,6 +25,8 @@ final class Ledger {
   /** No cloud here takes longer to act on a request. */
   private static final Duration REQUESTS_LAST = Duration.ofMinutes(5);
 
+  private static final Duration SURPLUS_GOES_WITHIN = Duration.ofMinutes(1);
+
   /** A change in the group's size that an autoscaler caused. */
   record Effect(Instant time, int change) {}
 
@@ -50,6 +52,7 @@ final class Ledger {
   /** Instances that the cloud is about to take because someone else lowered the target. */
   private int surplus;
 
+  private Instant surplusUntil = Instant.MIN;
   private Instant disturbedUntil = Instant.MIN;
 
   Ledger(Pool pool, Stage stage, Cloud.Census census) {
@@ -84,7 +87,8 @@ final class Ledger {
 
   /** The last errand that asked for the instance's deletion. */
   Optional<Errand> condemnation(String providerId) {
-    return Optional.ofNullable(condemned.get(providerId));
+    return Optional.ofNullable(condemned.get(providerId))
+        .filter(errand -> errand.begunAt().plus(REQUESTS_LAST).isAfter(stage.now()));
   }
 
   /** Closes the request that best explains so much of a change, or a part of it. */
@@ -129,13 +133,22 @@ final class Ledger {
     return owed;
   }
 
-  void expectSurplusToGo() {
-    surplus = Math.max(0, census.instances().size() - census.target());
+  /**
+   * Notes that someone else has lowered the target by so much, and the cloud has yet to pick its
+   * victims.
+   */
+  void expectLosses(int count) {
+    surplus = (hasSurplus() ? surplus : 0) + Math.max(0, count);
+    surplusUntil = stage.now().plus(SURPLUS_GOES_WITHIN);
+  }
+
+  boolean hasSurplus() {
+    return surplus > 0 && surplusUntil.isAfter(stage.now());
   }
 
   /** Whether the loss of one more instance is due to someone else's lower target. */
   boolean takeSurplus() {
-    return surplus > 0 && surplus-- > 0;
+    return hasSurplus() && surplus-- > 0;
   }
 
   /** Notes that growth in the group may fail, or look as if it had, until this time. */
@@ -145,6 +158,10 @@ final class Ledger {
 
   boolean wasDisturbedSince(Instant time) {
     return !disturbedUntil.isBefore(time);
+  }
+
+  Instant lastPurchaseAt() {
+    return purchases.isEmpty() ? Instant.MIN : purchases.get(purchases.size() - 1).time();
   }
 
   int boughtSince(Instant time) {

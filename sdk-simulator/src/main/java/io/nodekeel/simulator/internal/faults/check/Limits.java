@@ -45,9 +45,10 @@ final class Limits {
   }
 
   /** How many more nodes the group's maximum and the cluster's limits leave room for. */
-  int roomIn(Ledger group) {
-    int nodes = ledgers.stream().mapToInt(Ledger::size).sum();
-    int gpus = ledgers.stream().mapToInt(other -> other.size() * other.pool().gpus()).sum();
+  int roomIn(Ledger group, ToIntFunction<Ledger> sizes) {
+    int nodes = ledgers.stream().mapToInt(sizes).sum();
+    int gpus =
+        ledgers.stream().mapToInt(other -> sizes.applyAsInt(other) * other.pool().gpus()).sum();
     return Ints.min(
         group.pool().max() - group.size(),
         scenario.maxNodes().orElse(Integer.MAX_VALUE) - nodes,

@@ -60,7 +60,8 @@ final class Purchases {
       Pool pool = other.pool();
       if (!pool.id().equals(groupId)
           && by.isFresh(pool, stage.hostClock().instant())
-          && by.unseenGrowth(pool, stage.now().minusMillis(500)) == 0) {
+          && by.unseenGrowth(pool, stage.now().minusMillis(500)) == 0
+          && by.wasToldAfter(pool, other.lastPurchaseAt())) {
         elsewhere.put(pool, onTheirWay(other, by.view()));
       }
     }
@@ -86,7 +87,7 @@ final class Purchases {
     }
     Demand demand = new Demand(world, grounds.view());
     int coming = Math.max(order.change(), onTheirWay(group, grounds.view()));
-    int standing = standingNeed(pool, grounds);
+    int standing = standingNeed(group, order, grounds);
     int wanted = demand.pods(pool.gpus());
     int admissible = demand.admissiblePods(pool.gpus());
     verdict.require(
@@ -156,27 +157,28 @@ final class Purchases {
     return (int) Math.min(sound, group.boughtSince(since));
   }
 
-  /** What the group lacks of its minimum, and the pods of the nodes that the same plan removes. */
-  private int standingNeed(Pool pool, Grounds grounds) {
-    Set<String> members =
-        ledgers.stream()
-            .filter(group -> group.pool().equals(pool))
-            .flatMap(group -> group.census().instances().keySet().stream())
-            .collect(toImmutableSet());
+  /**
+   * What the group lacks of its minimum, and the pods that may move if the same plan removes a
+   * node. Nodes that are replaced together may be removed one by one, so that is every movable pod.
+   */
+  private int standingNeed(Ledger group, Ledger.Order order, Grounds grounds) {
+    Set<String> members = group.census().instances().keySet();
     int working = 0;
     int moving = 0;
     for (Node node : grounds.view().nodes()) {
-      if (removals.containsEntry(grounds.time(), node.name())) {
+      if (removals.containsKey(grounds.time())) {
         moving +=
             (int)
                 node.pods().stream().filter(pod -> pod.mobility() == Pod.Mobility.MOVABLE).count();
-      } else if (members.contains(node.providerId())
+      }
+      if (!removals.containsEntry(grounds.time(), node.name())
+          && members.contains(node.providerId())
           && node.ready()
           && node.shape().gpus() > 0
           && !node.shape().taints().contains(Taint.REMOVING)) {
         working++;
       }
     }
-    return moving + Math.max(0, pool.min() - working);
+    return moving + Math.max(0, group.pool().min() - Math.min(working, order.request().from()));
   }
 }

@@ -142,7 +142,7 @@ final class ModelGroup {
           keysDone.add(key);
         };
     if (disturbances.contains(Fault.LATE_EFFECT)) {
-      stage.after(stage.dice().seconds(3, 25), finish);
+      stage.after(stage.dice().seconds(8, 25), finish);
       throw stillRunning();
     }
     finish.run();

@@ -1,0 +1,187 @@
+package io.nodekeel.simulator.faults;
+
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.collect.ImmutableList;
+import io.nodekeel.api.cluster.Node;
+import io.nodekeel.api.policy.Headroom;
+import io.nodekeel.simulator.internal.faults.check.Check;
+import java.lang.reflect.Field;
+import java.lang.reflect.Method;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/**
+ * The checker can fail: with any one safeguard taken out of the engine, some seed breaks a promise.
+ */
+class SafeguardsTest {
+  private static final int MOST_SEEDS = 1000;
+  private static final Sabotage.Substitute NO_OBJECTION = giving(Optional.empty());
+  private static final Sabotage.Substitute NOTHING = giving(null);
+
+  /** Where a safeguard has several layers, all of them are taken out. */
+  private record Safeguard(String name, Check caughtBy, Map<String, Sabotage.Substitute> removal) {
+    @Override
+    public String toString() {
+      return name;
+    }
+  }
+
+  private static final ImmutableList<Safeguard> SAFEGUARDS =
+      ImmutableList.of(
+          new Safeguard(
+              "the guard's maximum",
+              Check.GROUP_MAXIMUM,
+              Map.of(
+                  "guard.Guard.admitGrowth",
+                  NO_OBJECTION,
+                  "group.ChangeQueue.objection",
+                  NO_OBJECTION)),
+          new Safeguard(
+              "the minimum",
+              Check.GROUP_MINIMUM,
+              Map.of(
+                  "placement.RemovalLedger.aboveMinimum",
+                  giving(9),
+                  "group.ChangeQueue.aboveMinimum",
+                  giving(9))),
+          new Safeguard(
+              "the cluster's limits",
+              Check.CLUSTER_LIMITS,
+              Map.of("Snapshot.headroom", giving(Headroom.UNLIMITED))),
+          new Safeguard(
+              "the leadership fence", Check.LEADERSHIP, Map.of("Fence.isOpen", giving(true))),
+          new Safeguard(
+              "the taint",
+              Check.DRAINED_BEFORE_DELETION,
+              Map.of(
+                  "node.TaintChange.write",
+                  giving(true),
+                  "node.DrainRound.objection",
+                  NO_OBJECTION,
+                  "group.LastLook.objection",
+                  NO_OBJECTION)),
+          new Safeguard(
+              "the drain",
+              Check.DRAINED_BEFORE_DELETION,
+              Map.of("placement.Evictions.isDrained", giving(true))),
+          new Safeguard(
+              "the second read of a node",
+              Check.DRAINED_BEFORE_DELETION,
+              Map.of(
+                  "node.Removal.isDrained",
+                  giving(true),
+                  "group.LastLook.spared",
+                  giving(Map.of()))),
+          new Safeguard(
+              "the second look at an instance",
+              Check.SECOND_LOOK,
+              Map.of("group.LastLook.spared", giving(Map.of()))),
+          new Safeguard(
+              "the hold of protected pods and gangs",
+              Check.EVICTION,
+              Map.of(
+                  "placement.Evictions.hold",
+                  (self, arguments) -> arguments[0] instanceof Node ? Optional.empty() : null)),
+          new Safeguard(
+              "the key and the from-size",
+              Check.ONE_EFFECT,
+              Map.of("faults.world.ModelGroup.isRepeat", giving(false))),
+          new Safeguard(
+              "the stored intent", Check.PURCHASE_NEEDED, Map.of("group.IntentStore.put", NOTHING)),
+          new Safeguard(
+              "the count of upcoming nodes",
+              Check.PURCHASE_NEEDED,
+              Map.of("group.ManagedGroup.upcoming", giving(0))),
+          new Safeguard(
+              "the gang check",
+              Check.PURCHASE_ADMISSIBLE,
+              Map.of(
+                  "policy.PendingGang.shortfall",
+                  NO_OBJECTION,
+                  "policy.PendingGang.takeMinimum",
+                  SafeguardsTest::takeWhateverPodsThereAre)),
+          new Safeguard(
+              "the quota check",
+              Check.PURCHASE_ADMISSIBLE,
+              Map.of("policy.QuotaLedger.admit", NO_OBJECTION)),
+          new Safeguard(
+              "opting in", Check.OPTED_IN, Map.of("config.GroupSettings.managed", giving(true))),
+          new Safeguard(
+              "removing our own taint only",
+              Check.OWN_TAINT,
+              Map.of("Fence$FencedCluster.untaint", SafeguardsTest::removeAForeignTaint)),
+          new Safeguard(
+              "the block on stale readings",
+              Check.FRESH_READING,
+              Map.of("group.GroupReader.isStale", giving(false))),
+          new Safeguard(
+              "the clean-up of unregistered instances",
+              Check.NO_LEAKED_INSTANCE,
+              Map.of("group.Arrivals.expire", NOTHING)),
+          new Safeguard(
+              "the repair of unhealthy nodes",
+              Check.NO_LEAKED_INSTANCE,
+              Map.of("policy.Repairs.plan", NOTHING)),
+          new Safeguard(
+              "the recovery of half-done removals",
+              Check.NO_LEFTOVER_TAINT,
+              Map.of("node.NodeTasks.recover", NOTHING)),
+          new Safeguard(
+              "planning for pending pods",
+              Check.NO_POD_WAITS,
+              Map.of("policy.ScaleUp.planPendingPods", NOTHING)));
+
+  private static final Sabotage COPY =
+      new Sabotage(
+          SAFEGUARDS.stream()
+              .flatMap(safeguard -> safeguard.removal().keySet().stream())
+              .collect(toImmutableSet()));
+
+  static List<Safeguard> safeguards() {
+    return SAFEGUARDS;
+  }
+
+  @ParameterizedTest(name = "without {0}")
+  @MethodSource("safeguards")
+  void aPromiseBreaks(Safeguard safeguard) throws ReflectiveOperationException {
+    Check check = safeguard.caughtBy();
+
+    Optional<String> failure =
+        COPY.search(safeguard.removal(), MOST_SEEDS, text -> text.contains(check.statement()));
+
+    assertThat(failure)
+        .as("a seed that fails %s without %s", check, safeguard)
+        .get()
+        .asString()
+        .containsPattern("^Seed \\d+: promise " + check.promise() + " is broken")
+        .contains("BREACH of " + check);
+  }
+
+  @Test
+  void theCopyBreaksNoneWhileItHasThemAll() throws ReflectiveOperationException {
+    assertThat(COPY.search(Map.of(), 20, text -> text.contains("is broken"))).isEmpty();
+  }
+
+  private static Object removeAForeignTaint(Object fenced, Object[] arguments) throws Exception {
+    Field field = fenced.getClass().getDeclaredField("cluster");
+    field.setAccessible(true);
+    Method untaint = field.getType().getMethod("untaint", String.class, String.class);
+    return untaint.invoke(field.get(fenced), arguments[0], "example.com/maintenance");
+  }
+
+  private static Object takeWhateverPodsThereAre(Object gang, Object[] arguments) throws Exception {
+    Method takeAll = gang.getClass().getDeclaredMethod("takeAll");
+    takeAll.setAccessible(true);
+    return takeAll.invoke(gang);
+  }
+
+  private static Sabotage.Substitute giving(Object answer) {
+    return (self, arguments) -> answer;
+  }
+}
