@@ -1,6 +1,7 @@
 package io.nodekeel.externalgrpc.internal.protocol;
 
-import com.google.common.collect.ImmutableMap;
+import static java.util.Objects.requireNonNullElse;
+
 import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
 import io.nodekeel.api.cluster.NodeShape;
@@ -25,10 +26,13 @@ final class PodPrices {
   private static final double BYTE_WEIGHT = 0.15 / (1 << 30);
 
   private static final Pattern QUANTITY =
-      Pattern.compile("(\\d+(?:\\.\\d+)?(?:[eE][-+]?\\d+)?)([numkMGTPE]?)(i?)");
-  private static final ImmutableMap<String, Integer> POWERS =
-      ImmutableMap.of(
-          "n", -3, "u", -2, "m", -1, "", 0, "k", 1, "M", 2, "G", 3, "T", 4, "P", 5, "E", 6);
+      Pattern.compile(
+          "\\+?(\\d++(?:\\.\\d*+)?|\\.\\d++)(?:([eE][-+]?\\d++)|([KMGTPE])i|([numkMGTPE]))?");
+
+  /** Each suffix is a thousand times the one before; the blank is a plain number. */
+  private static final String DECIMAL_SUFFIXES = "num kMGTPE";
+
+  private static final String BINARY_SUFFIXES = " KMGTPE";
 
   private PodPrices() {}
 
@@ -77,12 +81,23 @@ final class PodPrices {
     };
   }
 
-  private static double amount(String quantity) throws CloudException {
-    Matcher parts = QUANTITY.matcher(quantity.replace("Ki", "ki"));
+  static double amount(String quantity) throws CloudException {
+    Matcher parts = QUANTITY.matcher(quantity);
     if (!parts.matches()) {
       throw new CloudException(CloudError.Kind.INVALID, "'" + quantity + "' is not a quantity");
     }
-    return Double.parseDouble(parts.group(1))
-        * Math.pow(parts.group(3).isEmpty() ? 1000 : 1024, POWERS.getOrDefault(parts.group(2), 0));
+    double amount =
+        Double.parseDouble(parts.group(1) + requireNonNullElse(parts.group(2), ""))
+            * Math.pow(1024, BINARY_SUFFIXES.indexOf(requireNonNullElse(parts.group(3), " ")))
+            * Math.pow(
+                1000,
+                DECIMAL_SUFFIXES.indexOf(requireNonNullElse(parts.group(4), " "))
+                    - DECIMAL_SUFFIXES.indexOf(' '));
+    // Kubernetes' own limit, under which no sum of requests is infinite.
+    if (amount > 0x1p63) {
+      throw new CloudException(
+          CloudError.Kind.INVALID, "the quantity '" + quantity + "' is too large");
+    }
+    return amount;
   }
 }
