@@ -1,6 +1,6 @@
 package io.nodekeel.gcp.machinepool.internal.cloud;
 
-import com.google.common.base.Splitter;
+import com.google.common.base.Strings;
 import io.nodekeel.gcp.internal.api.GroupName;
 import io.nodekeel.gcp.internal.api.Links;
 import io.nodekeel.gcp.internal.api.Location;
@@ -9,6 +9,8 @@ import io.nodekeel.gcp.machinepool.internal.Blocked;
 import io.nodekeel.gcp.machinepool.internal.cluster.Owners;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * What a pool owns in the cloud. It is saved just before anything is made, in an annotation,
@@ -20,6 +22,12 @@ import java.util.Optional;
 public record Claim(String pool, String owner, GroupName group, String credentials) {
   public static final String ANNOTATION = "nodekeel.io/gcp-claim";
   private static final String VERSION = "v1";
+
+  /**
+   * The credentials are as someone typed them, and a slip there must not block the pool for ever.
+   */
+  private static final Pattern WORDS =
+      Pattern.compile(VERSION + " ([^/\\s]+/[^/\\s]+) (\\S+) (\\S+)(?: ((?s).*/.*))?");
 
   public static Claim stake(GcpMachinePool pool, Owners owners) throws Blocked {
     List<String> zones = owners.zones();
@@ -43,19 +51,17 @@ public record Claim(String pool, String owner, GroupName group, String credentia
     if (text == null) {
       return Optional.empty();
     }
-    List<String> words = Splitter.on(' ').splitToList(text);
+    Matcher words = WORDS.matcher(text);
     Optional<GroupName> group =
-        words.size() >= 4 && words.get(0).equals(VERSION)
-            ? GroupName.parse(words.get(3))
-            : Optional.empty();
-    if (group.isEmpty() || (words.size() > 4 && !words.get(4).matches("[^/]+/[^/]+"))) {
+        words.matches() ? GroupName.parse(words.group(3)) : Optional.empty();
+    if (group.isEmpty()) {
       throw new Blocked(
           "UnreadableClaim",
           "the annotation " + ANNOTATION + " is damaged, or from a later version");
     }
     return Optional.of(
             new Claim(
-                words.get(1), words.get(2), group.get(), words.size() > 4 ? words.get(4) : ""))
+                words.group(1), words.group(2), group.get(), Strings.nullToEmpty(words.group(4))))
         .filter(claim -> claim.pool().equals(keyOf(pool)));
   }
 
