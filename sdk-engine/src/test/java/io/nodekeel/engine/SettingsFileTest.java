@@ -46,6 +46,17 @@ class SettingsFileTest {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "# \uD83D\uDE00\npolicy:\t'a,\tb\t#c'\t# why\n",
+        "policy:\t|-\t\n  a,\tb\t#c\nlimits.max-nodes:\t5\n",
+        "{\n\tpolicy:\t\"a,\tb\t#c\"\n}"
+      })
+  void aTabWithinAValueIsKept(String text) throws IOException {
+    assertThat(read(text.getBytes(UTF_8)).get(POLICY)).isEqualTo("a,\tb\t#c");
+  }
+
   @Test
   void anEmptyFileHasNoSettings() throws IOException {
     assertThat(read("# nothing yet\n".getBytes(UTF_8)).find(POLICY)).isEmpty();

@@ -67,7 +67,8 @@ public final class SettingsYaml {
       // The composer recurses, and never ends a merge of a mapping into itself.
       // The library's shortcuts for these are in a package that its module does not export.
       parser(options, text).forEachRemaining(this::checkBounds);
-      return new Composer(options, parser(options, text)).getSingleNode();
+      return new Composer(options, parser(options, withTabsInValues(options, text, original)))
+          .getSingleNode();
     } catch (MarkedYamlEngineException e) {
       throw problem(
           e.getProblemMark(),
@@ -107,10 +108,31 @@ public final class SettingsYaml {
   }
 
   private static String withSpacesForTabs(String text) {
-    // JSON may also be indented with tabs, and a tab is never part of its values.
+    // JSON may also be indented with tabs.
     return text.stripLeading().startsWith("{")
         ? text.replace('\t', ' ')
         : SEPARATING_BLANKS.matcher(text).replaceAll(blanks -> blanks.group().replace('\t', ' '));
+  }
+
+  /** Only the parser can tell which of the replaced tabs were part of a quoted or block value. */
+  private static String withTabsInValues(LoadSettings options, String text, String original) {
+    if (text.equals(original)) {
+      return text;
+    }
+    int[] typed = original.codePoints().toArray();
+    int[] mended = text.codePoints().toArray();
+    for (Parser events = parser(options, text); events.hasNext(); ) {
+      if (events.next() instanceof ScalarEvent scalar && !scalar.isPlain()) {
+        int start = scalar.getStartMark().orElseThrow().getIndex();
+        int end = scalar.getEndMark().orElseThrow().getIndex();
+        // A block starts on the line after its | or >.
+        while ((scalar.isLiteral() || scalar.isFolded()) && start < end && typed[start] != '\n') {
+          start++;
+        }
+        System.arraycopy(typed, start, mended, start, end - start);
+      }
+    }
+    return new String(mended, 0, mended.length);
   }
 
   private void checkBounds(Event event) {
