@@ -179,6 +179,27 @@ class WorkloadFilesTest {
   }
 
   @Test
+  void modelsThatRanTogetherAreRefused() throws IOException {
+    assertRefused(
+        JobsFile::read,
+        JOBS.replace("T4|A10", "T4|A10;L4"),
+        "2:9: gpu_models 'T4|A10;L4': join all");
+  }
+
+  @Test
+  void aRowAboveTheHeaderIsNoTitle() throws IOException {
+    assertRefused(
+        JobsFile::read,
+        "Jobs of week,12\nalpha,,0,60,1,1000,1024,1,,true\n" + JOBS,
+        "2:1: this row stands above the header on line 3");
+    // The second of two joined files has a further column, and so the better header.
+    assertRefused(
+        JobsFile::read,
+        JOBS + JOB_HEADER + ",priority\nlate,,0,60,1,1000,1024,1,,true,5\n",
+        "2:1: this row stands above the header on line 4");
+  }
+
+  @Test
   void linesAreCountedThroughTitlesBlanksAndLineBreaksInCells() throws IOException {
     assertRefused(
         JobsFile::read,

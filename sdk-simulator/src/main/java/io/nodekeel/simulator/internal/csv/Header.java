@@ -42,13 +42,21 @@ record Header(int line, int offset, char delimiter, List<String> names, int widt
     return best;
   }
 
-  private static Header at(String text, int line, int offset, char delimiter) {
-    List<String> cells;
+  /** The cells of another line; none if it cannot be split as this one is. */
+  List<String> split(String otherLine) {
+    return cellsAt(otherLine, 0, delimiter);
+  }
+
+  private static List<String> cellsAt(String text, int offset, char delimiter) {
     try {
-      cells = new RowReader(text, offset, delimiter).next().orElse(List.of());
+      return new RowReader(text, offset, delimiter).next().orElse(List.of());
     } catch (IllegalArgumentException notSplitThisWay) {
-      cells = List.of();
+      return List.of();
     }
+  }
+
+  private static Header at(String text, int line, int offset, char delimiter) {
+    List<String> cells = cellsAt(text, offset, delimiter);
     int named = cells.size();
     while (named > 0 && cells.get(named - 1).isEmpty()) {
       named--;

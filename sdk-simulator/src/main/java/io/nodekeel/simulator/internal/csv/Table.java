@@ -38,6 +38,7 @@ public final class Table {
     header = Header.find(text, columns.known());
     numbers = new NumberStyle(header.delimiter());
     findColumns();
+    refuseRowsAboveHeader();
   }
 
   /**
@@ -97,6 +98,24 @@ public final class Table {
     }
     if (!missing.isEmpty()) {
       throw problem(header.line(), names.size(), "the header lacks " + String.join(", ", missing));
+    }
+  }
+
+  /** Sorting a whole sheet, or joining two files, leaves rows that would pass for a title. */
+  private void refuseRowsAboveHeader() {
+    List<String> numeric = columns.required().stream().filter(columns.numeric()::contains).toList();
+    List<String> lines = text.substring(0, header.offset()).lines().toList();
+    for (int i = 0; i < lines.size(); i++) {
+      TableRow row = new TableRow(this, i + 1, header.split(lines.get(i)));
+      long numbers = numeric.stream().map(row::text).filter(NumberStyle::isNumber).count();
+      if (numbers * 2 > numeric.size()) {
+        throw problem(
+            row.line(),
+            0,
+            "this row stands above the header on line "
+                + header.line()
+                + "; move it below, or delete it");
+      }
     }
   }
 

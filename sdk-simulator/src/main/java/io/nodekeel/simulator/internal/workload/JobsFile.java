@@ -123,7 +123,7 @@ public final class JobsFile {
 
   private NodeSelector selector(TableRow row) {
     List<LabelRequirement> requirements = new ArrayList<>();
-    List<String> models = row.list("gpu_models", model -> model);
+    List<String> models = row.list("gpu_models", JobsFile::model);
     models.forEach(model -> modelRows.putIfAbsent(model, row));
     if (!models.isEmpty()) {
       requirements.add(LabelRequirement.in(NodeLabels.GPU_MODEL, models.toArray(String[]::new)));
@@ -131,6 +131,12 @@ public final class JobsFile {
     Fields.labels(row, "node_selector")
         .forEach((key, value) -> requirements.add(LabelRequirement.in(key, value)));
     return NodeSelector.allOf(requirements);
+  }
+
+  /** No group has a model with a separator in it, so the job would lose both in silence. */
+  private static String model(String text) {
+    checkArgument(TableRow.LIST_SEPARATOR.matchesNoneOf(text), "join all of the models with |");
+    return text;
   }
 
   /** {@code key}, {@code key=value} or {@code *}, each optionally followed by {@code :Effect}. */
