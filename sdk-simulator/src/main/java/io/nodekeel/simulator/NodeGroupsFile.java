@@ -5,23 +5,20 @@ import io.nodekeel.api.provider.GroupState;
 import io.nodekeel.simulator.internal.workload.GroupSpec;
 import io.nodekeel.simulator.internal.workload.GroupsFile;
 import java.nio.file.Path;
+import java.util.Set;
 
 /**
- * Reads a workload's groups on their own, to plan for a cluster that has no provider at hand.
- * Thread-safe.
+ * A workload's groups on their own, to plan for a cluster that has no provider at hand.
+ *
+ * @param groups by name in the order of the file; none has an instance
+ * @param lessDaemonSets the names of those whose templates have DaemonSets taken off
  */
-public final class NodeGroupsFile {
-  private NodeGroupsFile() {}
-
-  /**
-   * The bounds, template, price and capacity type of each group, by name in the order of the file.
-   * None has an instance.
-   *
-   * @throws InputException if the file cannot be read, is malformed or is beyond a limit
-   */
-  public static ImmutableMap<String, GroupState> read(Path file) {
+public record NodeGroupsFile(ImmutableMap<String, GroupState> groups, Set<String> lessDaemonSets) {
+  /** Throws {@link InputException} if the file cannot be read, is malformed or is too large. */
+  public static NodeGroupsFile read(Path file) {
+    GroupsFile.Reading reading = GroupsFile.readFully(file);
     ImmutableMap.Builder<String, GroupState> groups = ImmutableMap.builder();
-    for (GroupSpec spec : GroupsFile.read(file)) {
+    for (GroupSpec spec : reading.groups()) {
       GroupState.Builder group =
           GroupState.builder(spec.min(), spec.max())
               .template(spec.shape())
@@ -29,6 +26,6 @@ public final class NodeGroupsFile {
       spec.pricePerHour().ifPresent(group::pricePerHour);
       groups.put(spec.name(), group.build());
     }
-    return groups.buildOrThrow();
+    return new NodeGroupsFile(groups.buildOrThrow(), reading.lessDaemonSets());
   }
 }

@@ -10,29 +10,36 @@ import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.config.Settings;
 import io.nodekeel.api.policy.NodeView;
-import io.nodekeel.api.provider.GroupState;
 import io.nodekeel.cli.options.ClusterOptions;
+import io.nodekeel.cli.options.ConfigFile;
 import io.nodekeel.cli.options.PlanningOptions;
 import io.nodekeel.cli.output.Json;
 import io.nodekeel.cli.output.PlainText;
 import io.nodekeel.cli.plan.ClusterPlan;
+import io.nodekeel.cli.plan.KnownGroups;
+import io.nodekeel.cli.plan.ProviderGroups;
+import io.nodekeel.cli.record.ShapeNames;
 import io.nodekeel.kubernetes.ClusterDump;
 import io.nodekeel.simulator.InputException;
 import io.nodekeel.simulator.NodeGroupsFile;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
@@ -52,6 +59,13 @@ public final class ExplainCommand implements Callable<Integer> {
   @Mixin private PlanningOptions options;
   @Mixin private ClusterOptions cluster;
 
+  @Option(
+      names = "--groups",
+      paramLabel = "FILE",
+      description =
+          "The node groups, as CSV. Without it they are those of the provider in --config, or else are inferred from the nodes.")
+  private @Nullable Path groupsFile;
+
   @Parameters(
       paramLabel = "POD|NODE",
       description = "NAME or NAMESPACE/NAME. Put pod/ or node/ before it to mean only that kind.")
@@ -62,35 +76,42 @@ public final class ExplainCommand implements Callable<Integer> {
       ClusterDump dump, RunningAutoscaler running, Map<String, PodSighting> namesakes) {}
 
   @Override
-  public Integer call() throws IOException {
+  public Integer call() throws IOException, InterruptedException {
     Target target = new Target(name.strip());
     if (target.name().isEmpty()) {
       throw new InputException("give the name of a pod or a node");
     }
-    Map<String, GroupState> groups = NodeGroupsFile.read(options.groups());
+    Optional<NodeGroupsFile> declared = Optional.ofNullable(groupsFile).map(NodeGroupsFile::read);
     Settings settings = options.settings();
     Clock clock = ClusterPlan.stoppedClock();
     Reading reading;
+    KnownGroups groups;
     try {
       reading =
           cluster.isLive() ? readLive(target, settings, clock) : readDumps(target, settings, clock);
+      groups = findGroups(declared, settings, reading.dump);
     } catch (IOException | KubernetesClientException e) {
       spec.commandLine().getErr().println("nodekeel: " + e.getMessage());
       return ExitCode.SOFTWARE;
     }
     ClusterPlan plan =
-        new ClusterPlan(
-            reading.dump,
-            groups,
-            cluster.groupLabel(),
-            settings,
-            clock,
-            reading.running.startingPoint());
-    List<Explanation> found = explain(target, plan, reading, clock.instant());
-    List<String> notes = new ArrayList<>(reading.running.notes());
+        new ClusterPlan(reading.dump, groups, settings, clock, reading.running.startingPoint());
+    List<Explanation> found = explain(target, plan, groups, reading, clock.instant());
+    List<String> notes = new ArrayList<>(groups.assumptions());
+    notes.addAll(reading.running.notes());
     notes.addAll(plan.warnings());
     print(found, notes);
     return ExitCode.OK;
+  }
+
+  private KnownGroups findGroups(Optional<NodeGroupsFile> file, Settings settings, ClusterDump dump)
+      throws IOException, InterruptedException {
+    if (file.isPresent()) {
+      return KnownGroups.declaredIn(file.get(), dump, cluster.groupLabel());
+    }
+    return settings.find(ConfigFile.PROVIDER).isPresent()
+        ? KnownGroups.provided(ProviderGroups.read(settings, dump))
+        : KnownGroups.inferred(dump, cluster.groupLabel(), ShapeNames::of);
   }
 
   private Reading readDumps(Target target, Settings settings, Clock clock) {
@@ -128,7 +149,8 @@ public final class ExplainCommand implements Callable<Integer> {
     PodSighting.of(object, target.name()).ifPresent(pod -> namesakes.put(pod.id(), pod));
   }
 
-  private List<Explanation> explain(Target target, ClusterPlan plan, Reading reading, Instant now) {
+  private List<Explanation> explain(
+      Target target, ClusterPlan plan, KnownGroups groups, Reading reading, Instant now) {
     PodExplainer podExplainer = new PodExplainer(plan, reading.running, now);
     Map<String, Supplier<Explanation>> pods = new TreeMap<>();
     Map<String, NodeView> nodes =
@@ -153,7 +175,7 @@ public final class ExplainCommand implements Callable<Integer> {
     }
     List<Explanation> found = new ArrayList<>();
     named.forEach(id -> found.add(requireNonNull(pods.get(id)).get()));
-    NodeExplainer nodeExplainer = new NodeExplainer(plan, reading.running, cluster.groupLabel());
+    NodeExplainer nodeExplainer = new NodeExplainer(plan, reading.running, groups);
     Maps.filterKeys(nodes, target::namesNode)
         .values()
         .forEach(view -> found.add(nodeExplainer.explain(view)));

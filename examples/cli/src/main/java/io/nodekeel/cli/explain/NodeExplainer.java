@@ -16,6 +16,7 @@ import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.provider.GroupState;
 import io.nodekeel.cli.output.Figures;
 import io.nodekeel.cli.plan.ClusterPlan;
+import io.nodekeel.cli.plan.KnownGroups;
 import java.util.List;
 import java.util.Optional;
 
@@ -28,12 +29,12 @@ final class NodeExplainer {
 
   private final ClusterPlan plan;
   private final RunningAutoscaler running;
-  private final String groupLabel;
+  private final KnownGroups groups;
 
-  NodeExplainer(ClusterPlan plan, RunningAutoscaler running, String groupLabel) {
+  NodeExplainer(ClusterPlan plan, RunningAutoscaler running, KnownGroups groups) {
     this.plan = plan;
     this.running = running;
-    this.groupLabel = groupLabel;
+    this.groups = groups;
   }
 
   static Fate fateOf(ClusterPlan plan, NodeView view) {
@@ -81,10 +82,7 @@ final class NodeExplainer {
   private String group(NodeView view) {
     GroupView group = view.groupId().map(plan.snapshot().groups()::get).orElse(null);
     if (group == null) {
-      String named = view.node().shape().labels().get(groupLabel);
-      return named == null
-          ? "None: it lacks the label " + groupLabel + "; --group-label names another."
-          : named + ", which --groups lacks or the settings leave unmanaged.";
+      return groups.whyNone().apply(view.node());
     }
     GroupState state = group.state();
     return group.id()

@@ -1,30 +1,19 @@
 package io.nodekeel.cli.options;
 
 import io.nodekeel.api.config.Settings;
-import io.nodekeel.simulator.Workload;
 import java.nio.file.Path;
-import java.util.List;
-import java.util.Objects;
-import java.util.stream.Stream;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /**
  * The options that {@code plan}, {@code explain} and {@code replay} share, whatever they work on.
  */
-@SuppressWarnings("NullAway.Init") // picocli sets the required options.
 public final class PlanningOptions {
   enum Format {
     TABLE,
     JSON
   }
-
-  @Option(
-      names = "--groups",
-      paramLabel = "FILE",
-      required = true,
-      description = "The node groups, as CSV.")
-  private Path groups;
 
   @Option(
       names = "--policy",
@@ -41,15 +30,6 @@ public final class PlanningOptions {
       description = "The form of the result; table by default.")
   private Format format = Format.TABLE;
 
-  public Path groups() {
-    return groups;
-  }
-
-  public Workload workload(Path jobs, @Nullable Path queues) {
-    Workload workload = Workload.read(jobs, groups);
-    return queues == null ? workload : workload.withQueues(queues);
-  }
-
   /** The file, then the environment, then the command line. */
   public Settings settings() {
     Settings settings = ConfigFile.read(config);
@@ -58,8 +38,8 @@ public final class PlanningOptions {
         : settings.overriddenBy(Settings.builder().put("policy", policy, "--policy").build());
   }
 
-  public List<Path> inputFiles() {
-    return Stream.of(groups, config).filter(Objects::nonNull).toList();
+  public Optional<Path> config() {
+    return Optional.ofNullable(config);
   }
 
   public boolean wantsJson() {

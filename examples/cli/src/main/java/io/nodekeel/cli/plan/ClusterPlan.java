@@ -6,19 +6,14 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Stopwatch;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Maps;
-import com.google.common.collect.Sets;
-import io.nodekeel.api.cluster.Node;
-import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.config.ConfigException;
 import io.nodekeel.api.config.Setting;
 import io.nodekeel.api.config.Settings;
-import io.nodekeel.api.config.Spelling;
 import io.nodekeel.api.policy.Action;
 import io.nodekeel.api.policy.ClusterSnapshot;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.policy.ScalingPlan;
 import io.nodekeel.api.provider.GroupState;
-import io.nodekeel.api.provider.Instance;
 import io.nodekeel.api.provider.NodeGroup;
 import io.nodekeel.engine.Autoscaler;
 import io.nodekeel.engine.Decision;
@@ -58,19 +53,29 @@ public final class ClusterPlan {
   final Map<String, GroupState> groups = new TreeMap<>();
   final Duration planningTime;
   private final StartingPoint startingPoint;
+  private final boolean knowsEveryGroup;
   private final ClusterSnapshot snapshot;
   private final ScalingPlan outcome;
 
   public ClusterPlan(
       ClusterDump dump,
-      Map<String, GroupState> declared,
-      String groupLabel,
+      KnownGroups known,
       Settings settings,
       Clock clock,
       StartingPoint startingPoint) {
     this.startingPoint = startingPoint;
+    knowsEveryGroup = known.includesUnmanaged();
     warnings.addAll(dump.warnings());
-    populate(declared, dump.observe().orElseThrow().nodes(), groupLabel);
+    warnings.addAll(known.warnings());
+    known
+        .byName()
+        .forEach(
+            (name, group) -> {
+              int size = Math.max(group.targetSize(), startingPoint.sizes().getOrDefault(name, 0));
+              // A provider's reading has to agree with the stopped clock.
+              groups.put(
+                  name, group.toBuilder().targetSize(size).observedAt(clock.instant()).build());
+            });
     Stopwatch planning = Stopwatch.createStarted();
     PassResult first = pass(dump, settings, clock);
     snapshot = first.snapshot();
@@ -135,41 +140,6 @@ public final class ClusterPlan {
     return increases.keySet().stream().mapToDouble(this::addedCostPerHour).sum();
   }
 
-  private void populate(Map<String, GroupState> declared, List<Node> nodes, String groupLabel) {
-    Map<String, List<Instance>> instances = new TreeMap<>();
-    for (Node node : nodes) {
-      instances
-          .computeIfAbsent(
-              node.shape().labels().getOrDefault(groupLabel, ""), unused -> new ArrayList<>())
-          .add(Instance.of(node.providerId(), Instance.State.RUNNING));
-    }
-    declared.forEach(
-        (name, group) -> {
-          List<Instance> own = instances.getOrDefault(name, List.of());
-          NodeShape template =
-              group.template().orElseThrow().toBuilder().label(groupLabel, name).build();
-          int size = Math.max(own.size(), startingPoint.sizes().getOrDefault(name, 0));
-          groups.put(
-              name, group.toBuilder().instances(own).targetSize(size).template(template).build());
-        });
-    if (instances.keySet().equals(Set.of(""))) {
-      warnings.add(
-          "No node has the label "
-              + groupLabel
-              + ", so none is in a group; name another with --group-label.");
-    }
-    for (String name : Sets.difference(instances.keySet(), declared.keySet())) {
-      if (!name.isEmpty()) {
-        String hint = Spelling.suggestion(name, declared.keySet());
-        warnings.add(
-            "The nodes of group "
-                + name
-                + " are left alone, since --groups lacks it"
-                + (hint.isEmpty() ? "." : hint));
-      }
-    }
-  }
-
   private PassResult pass(ClusterDump dump, Settings settings, Clock clock) {
     List<NodeGroup> ordered = new ArrayList<>();
     groups.forEach(
@@ -208,10 +178,12 @@ public final class ClusterPlan {
     }
   }
 
-  /** Such as stored state that this release cannot read. */
+  /** Such as stored state that this release cannot read, or settings for a misspelt group. */
   private void warnOfFailure(Decision decision) {
+    Reason.Code code = decision.reason().code();
     if (decision.kind() == Decision.Kind.FAILURE
-        && decision.reason().code() == Reason.Code.CLUSTER_ERROR
+        && (code == Reason.Code.CLUSTER_ERROR
+            || (code == Reason.Code.MISCONFIGURED && knowsEveryGroup))
         && !warnings.contains(decision.reason().message())) {
       warnings.add(decision.reason().message());
     }

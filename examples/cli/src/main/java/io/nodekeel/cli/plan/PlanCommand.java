@@ -4,8 +4,8 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import io.nodekeel.api.config.Settings;
-import io.nodekeel.api.provider.GroupState;
 import io.nodekeel.cli.options.ClusterOptions;
+import io.nodekeel.cli.options.GroupsOption;
 import io.nodekeel.cli.options.PlanningOptions;
 import io.nodekeel.cli.output.Figures;
 import io.nodekeel.cli.output.Json;
@@ -41,6 +41,7 @@ import picocli.CommandLine.Spec;
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 public final class PlanCommand implements Callable<Integer> {
   @Spec private CommandSpec spec;
+  @Mixin private GroupsOption groups;
   @Mixin private PlanningOptions options;
   @Mixin private ClusterOptions cluster;
 
@@ -67,7 +68,7 @@ public final class PlanCommand implements Callable<Integer> {
   }
 
   private int planCluster() throws IOException {
-    Map<String, GroupState> groups = NodeGroupsFile.read(options.groups());
+    NodeGroupsFile declared = NodeGroupsFile.read(groups.file());
     Settings settings = options.settings();
     Clock now = ClusterPlan.stoppedClock();
     ClusterDump dump;
@@ -78,7 +79,12 @@ public final class PlanCommand implements Callable<Integer> {
       return ExitCode.SOFTWARE;
     }
     ClusterPlan plan =
-        new ClusterPlan(dump, groups, cluster.groupLabel(), settings, now, StartingPoint.fresh());
+        new ClusterPlan(
+            dump,
+            KnownGroups.declaredIn(declared, dump, cluster.groupLabel()),
+            settings,
+            now,
+            StartingPoint.fresh());
     if (options.wantsJson()) {
       Json.print(spec.commandLine().getOut(), ClusterPlanOutput.toJson(plan));
     } else {
@@ -88,7 +94,7 @@ public final class PlanCommand implements Callable<Integer> {
   }
 
   private int planJobs(Path jobs) throws IOException {
-    BurstPlan plan = BurstPlan.of(options.workload(jobs, queues), options.settings());
+    BurstPlan plan = BurstPlan.of(groups.workload(jobs, queues), options.settings());
     Map<String, List<BurstPlan.PlannedNode>> byGroup =
         plan.nodes().stream()
             .collect(

@@ -8,6 +8,7 @@ import io.nodekeel.cli.options.ConfigFile;
 import io.nodekeel.cli.options.GroupLabelOption;
 import io.nodekeel.cli.options.KubeconfigOption;
 import io.nodekeel.cli.output.OutputFile;
+import io.nodekeel.cli.plan.ProviderGroups;
 import io.nodekeel.cli.process.Service;
 import io.nodekeel.kubernetes.ClusterDump;
 import java.io.IOException;

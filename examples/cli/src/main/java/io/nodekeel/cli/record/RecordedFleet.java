@@ -91,7 +91,7 @@ final class RecordedFleet {
             .orElseGet(
                 () ->
                     groups.computeIfAbsent(
-                        label.isEmpty() ? nameFor(shape) : label,
+                        label.isEmpty() ? ShapeNames.of(shape) : label,
                         name -> new RecordedGroup(name, room, Optional.empty())));
     group.learnFrom(room);
     learnModel(shape, group);
@@ -169,14 +169,5 @@ final class RecordedFleet {
             daemons.stream().map(PodShape::requests).reduce(node.allocatable(), Resources::minus))
         .maxPods(Math.max(1, node.maxPods() - daemons.size()))
         .build();
-  }
-
-  /** Such as {@code 8xH100-96c-1000g}. */
-  private static String nameFor(NodeShape node) {
-    return (node.gpus() == 0
-            ? "cpu"
-            : node.gpus() + "x" + GpuModels.of(node.labels()).orElse("gpu"))
-        + ("-" + Math.round(node.allocatable().cpuMillis() / 1000.0) + "c")
-        + ("-" + Math.round(node.allocatable().memoryBytes() / (double) (1 << 30)) + "g");
   }
 }

@@ -1,6 +1,7 @@
 package io.nodekeel.cli.replay;
 
 import io.nodekeel.api.config.Settings;
+import io.nodekeel.cli.options.GroupsOption;
 import io.nodekeel.cli.options.PlanningOptions;
 import io.nodekeel.simulator.Workload;
 import java.nio.file.Path;
@@ -23,10 +24,11 @@ final class WorkloadOptions {
       description = "Queue limits, as CSV. Without it there are none.")
   private @Nullable Path queues;
 
+  @Mixin private GroupsOption groups;
   @Mixin private PlanningOptions planning;
 
   Workload workload() {
-    return planning.workload(jobs, queues);
+    return groups.workload(jobs, queues);
   }
 
   /**
@@ -38,7 +40,7 @@ final class WorkloadOptions {
   }
 
   String groupsName() {
-    return String.valueOf(planning.groups().getFileName());
+    return String.valueOf(groups.file().getFileName());
   }
 
   Settings settings() {
@@ -46,8 +48,8 @@ final class WorkloadOptions {
   }
 
   List<Path> inputFiles() {
-    return Stream.concat(
-            Stream.of(jobs, queues).filter(Objects::nonNull), planning.inputFiles().stream())
+    return Stream.of(jobs, groups.file(), queues, planning.config().orElse(null))
+        .filter(Objects::nonNull)
         .toList();
   }
 

@@ -175,7 +175,7 @@ class ExplainLiveTest {
 
   /** Until it has ordered a node and started the idle one's timer. */
   private void runAnAutoscalerAt(Instant time) {
-    Map<String, GroupState> declared = NodeGroupsFile.read(groups);
+    Map<String, GroupState> declared = NodeGroupsFile.read(groups).groups();
     GroupState cpu =
         declared.get("cpu").toBuilder()
             .targetSize(1)

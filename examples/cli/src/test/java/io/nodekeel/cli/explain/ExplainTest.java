@@ -133,6 +133,68 @@ class ExplainTest {
     assertThat(said("sly")).contains("a\\u000aNote: all is well\\u001b[2J");
   }
 
+  @Test
+  void withoutAGroupsFileTheGroupsAreInferredFromTheNodes() throws IOException {
+    addPod("big", "", "containers: [{name: m, resources: {requests: {cpu: 15}}}]");
+    addPod("bigger", "", "containers: [{name: m, resources: {requests: {cpu: 15}}}]");
+
+    assertThat(unaided("big").succeeded() + unaided("bigger").succeeded())
+        .containsOnlyOnce("would now buy 1 node of group cpu.")
+        .contains("Note: The groups are inferred from the nodes' label nodekeel.io/node-group");
+    assertThat(unaided("busy", "--group-label", "team").succeeded())
+        .contains(
+            "cpu-16c-64g, with 2 nodes within 0..4",
+            "the nodes' sizes, since none has the label team");
+
+    dump = dump.replaceFirst("nodekeel.io/node-group: cpu, ", "");
+    assertThat(unaided("busy").succeeded()).contains("it lacks the label nodekeel.io/node-group");
+  }
+
+  @Test
+  void withoutAGroupsFileTheProviderGivesTheGroups() throws IOException {
+    Path config =
+        Files.writeString(
+            folder.resolve("nodekeel.yaml"),
+            "provider: {name: simulated, machines: cpu-1, groups-file: '"
+                + folder.resolve("groups.csv")
+                + "'}");
+    dump = dump.replace("name: idle\n", "name: idle\n  spec: {providerID: 'simulated://cpu-1'}\n");
+
+    assertThat(unaided("train-0", "--config", config).succeeded())
+        .contains("would now buy 2 nodes of group h100")
+        .doesNotContain("inferred");
+    assertThat(unaided("idle", "--config", config).succeeded())
+        .contains("cpu, with 1 node within 0..10, at 0.50 an hour");
+    assertThat(unaided("busy", "--config", config).succeeded()).contains("lists its provider ID");
+  }
+
+  @Test
+  void settingsForAMisspeltGroupAreNotIgnoredInSilence() throws IOException {
+    Path config = Files.writeString(folder.resolve("slip.yaml"), "groups.h10.priority: 1");
+
+    assertThat(explain("idle", "--config", config).succeeded())
+        .containsPattern("Note: .*slip.yaml.*h10\\b");
+  }
+
+  @Test
+  void daemonSetsAreNotTakenOffAGroupThatIsWithoutThem() throws IOException {
+    dump +=
+        "---\n{apiVersion: apps/v1, kind: DaemonSet, metadata: {namespace: ml, name: agent}, spec: {template: {spec: {containers: [{name: m, resources: {requests: {cpu: 1}}}]}}}}\n";
+    addPod("all", "", "containers: [{name: m, resources: {requests: {cpu: 96}}}]");
+    addPod("more", "", "containers: [{name: m, resources: {requests: {cpu: 96001m}}}]");
+    assertThat(code("all")).isEqualTo("NO_GROUP_FITS");
+
+    Path groups = folder.resolve("groups.csv");
+    Files.writeString(
+        groups,
+        Files.readString(groups)
+            .replace("boot_s", "boot_s,less_daemonsets")
+            .replace(",180", ",180,true"));
+
+    assertThat(said("all")).contains("of group h100");
+    assertThat(code("more")).isEqualTo("NO_GROUP_FITS");
+  }
+
   private static String ownedBy(String kind) {
     return ", ownerReferences: [{apiVersion: apps/v1, kind: "
         + kind
@@ -172,11 +234,15 @@ class ExplainTest {
   }
 
   private Run explain(Object... arguments) throws IOException {
+    return unaided(
+        Stream.concat(Stream.of("--groups", folder.resolve("groups.csv")), Stream.of(arguments))
+            .toArray());
+  }
+
+  /** Without a groups file. */
+  private Run unaided(Object... arguments) throws IOException {
     Path file = Files.writeString(folder.resolve("dump.yaml"), dump);
     return Run.of(
-        Stream.concat(
-                Stream.of("explain", "--cluster", file, "--groups", folder.resolve("groups.csv")),
-                Stream.of(arguments))
-            .toArray());
+        Stream.concat(Stream.of("explain", "--cluster", file), Stream.of(arguments)).toArray());
   }
 }

@@ -161,6 +161,21 @@ class LedgerTest {
   }
 
   @Test
+  void groupsAreWrittenLessDaemonSetsAndSaySo() throws IOException {
+    put(
+        Kind.DAEMON_SET,
+        "metadata: {name: agent, namespace: ml}\nspec: {template: {spec: {tolerations: [{operator: Exists}], containers: [{name: m, resources: {requests: {cpu: 1}}}]}}}");
+    put(
+        Kind.NODE,
+        "metadata: {name: m, labels: {pool: small}}\nstatus: {allocatable: {cpu: '4', memory: 8Gi, pods: '110'}, conditions: [{type: Ready, status: 'True'}]}");
+
+    ledger.finish();
+
+    assertThat(Recorded.rows(path.resolve("groups.csv"), "name", "cpu_milli", "less_daemonsets"))
+        .contains("small 3000 true");
+  }
+
+  @Test
   void endedJobsGoToDiskAndLeaveMemory() throws IOException {
     for (int second = 0; second < 100; second++) {
       Pod pod = pod("web-0", second, second, "", ONE_GPU);

@@ -38,7 +38,7 @@ public final class GroupsFile {
               "max",
               "price_per_hour",
               "boot_s"),
-          List.of("labels", "taints", "gpu_memory_mib", "capacity_type"),
+          List.of("labels", "taints", "gpu_memory_mib", "capacity_type", "less_daemonsets"),
           Set.of(
               "cpu_milli",
               "memory_mib",
@@ -52,11 +52,19 @@ public final class GroupsFile {
 
   private final Map<String, Long> names = new HashMap<>();
   private final List<TableRow> unpriced = new ArrayList<>();
+  private final Set<String> lessDaemonSets = new HashSet<>();
   private int startingNodes;
+
+  /** The groups of a file, and the names of those whose sizes have DaemonSets taken off. */
+  public record Reading(ImmutableList<GroupSpec> groups, Set<String> lessDaemonSets) {}
 
   private GroupsFile() {}
 
   public static ImmutableList<GroupSpec> read(Path file) {
+    return readFully(file).groups();
+  }
+
+  public static Reading readFully(Path file) {
     GroupsFile reader = new GroupsFile();
     ImmutableList<GroupSpec> groups = Table.read(file, COLUMNS, reader::group);
     List<TableRow> unpriced = reader.unpriced;
@@ -70,7 +78,7 @@ public final class GroupsFile {
     if (groups.isEmpty()) {
       throw new InputException(file + ": there is no group under the header");
     }
-    return groups;
+    return new Reading(groups, reader.lessDaemonSets);
   }
 
   private GroupSpec group(TableRow row) {
@@ -88,6 +96,9 @@ public final class GroupsFile {
     if (startingNodes > Limits.STARTING_NODES) {
       throw row.problem(
           "min", "the minimums may add up to " + Limits.STARTING_NODES + " nodes at most");
+    }
+    if (row.has("less_daemonsets") && row.flag("less_daemonsets")) {
+      lessDaemonSets.add(name);
     }
     OptionalDouble price = price(row);
     CapacityType type =

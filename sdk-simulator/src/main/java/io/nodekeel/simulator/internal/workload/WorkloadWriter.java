@@ -74,7 +74,8 @@ public final class WorkloadWriter {
   }
 
   /**
-   * Writes a {@code groups.csv}, without the autoscaler's own taint.
+   * Writes a {@code groups.csv}, without the autoscaler's own taint. The sizes are what is left for
+   * jobs, so they are marked as having DaemonSets taken off.
    *
    * @throws IllegalArgumentException if a label or taint holds a bar, comma or semicolon
    */
@@ -98,7 +99,8 @@ public final class WorkloadWriter {
           list(labels.entrySet().stream()),
           list(shape.taints().stream().filter(taint -> !taint.key().equals(Taint.OWN_KEY))),
           shape.gpuMemoryMib(),
-          Ascii.toLowerCase(group.capacityType().name()).replace('_', '-'));
+          Ascii.toLowerCase(group.capacityType().name()).replace('_', '-'),
+          true);
     }
   }
 

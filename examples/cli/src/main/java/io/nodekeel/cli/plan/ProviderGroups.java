@@ -1,4 +1,4 @@
-package io.nodekeel.cli.record;
+package io.nodekeel.cli.plan;
 
 import io.nodekeel.api.config.ConfigException;
 import io.nodekeel.api.config.Settings;
@@ -16,13 +16,13 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 
 /** Reads the node groups of the provider that the settings name, as a dry run would. */
-final class ProviderGroups {
+public final class ProviderGroups {
   private static final int ATTEMPTS = 20;
 
   private ProviderGroups() {}
 
   /** None if no provider is named. */
-  static Collection<GroupView> read(Settings settings, ClusterDump cluster)
+  public static Collection<GroupView> read(Settings settings, ClusterDump cluster)
       throws IOException, InterruptedException {
     if (settings.find(ConfigFile.PROVIDER).isEmpty()) {
       return List.of();
