@@ -120,6 +120,25 @@ class UnluckyTimingTest {
   }
 
   @Test
+  void aTaintThatSomeonePutOnOneNewNodeDoesNotRetireItsGroup() {
+    world.step();
+    String node = group.addNode();
+    world.cluster.edit(node, starting -> starting.ready(false));
+    world.runSeconds(10);
+    world.cluster.replaceTaints(node, "repair", Stream.of(Taint.parse("repair=yes:NoSchedule")));
+    world.cluster.edit(node, started -> started.ready(true));
+    world.runMinutes(30);
+    assertThat(group.instances).doesNotContainKey(node);
+    world.pend(1, gpus(8));
+
+    world.runMinutes(20);
+    assertThat(group.target).isZero();
+
+    world.runMinutes(15);
+    assertThat(group.target).isOne();
+  }
+
+  @Test
   void instancesThatALowerTargetWillCostDoNotPassForNewOnes() {
     String doomed = group.addNode();
     world.cluster.edit(doomed, node -> node.ready(false).createdAt(Instant.EPOCH));

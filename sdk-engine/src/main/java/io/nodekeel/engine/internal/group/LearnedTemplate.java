@@ -8,11 +8,15 @@ import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.cluster.Taint;
 import io.nodekeel.engine.internal.config.TaintKinds;
+import io.nodekeel.engine.internal.runtime.Pass;
 import io.nodekeel.engine.internal.state.Row;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -32,6 +36,9 @@ final class LearnedTemplate {
               + "|topology\\.[\\w.]+/(zone|region)|nodekeel\\.io/.*"
               + "|nvidia\\.com/(gpu\\.(?!clique).*|cuda\\..*|mig\\.capable)|feature\\.node\\.kubernetes\\.io/.*");
 
+  /** How long one node's word stands for a taint that the template lacks. */
+  private static final Duration LONE_TAINT_LASTS = Duration.ofHours(1);
+
   private final String groupId;
   private String modelName = "";
   private Instant modelCreatedAt = Instant.MIN;
@@ -41,6 +48,9 @@ final class LearnedTemplate {
    * The taints that the model was seen to start with and keep, which are no one's later addition.
    */
   private List<Taint> bornTaints = List.of();
+
+  /** Taints that a node registered with, or that an earlier model had too. */
+  private final Set<Taint> vouchedTaints = new HashSet<>();
 
   /** The last node that ran out of time with fewer GPUs than promised, and how many it had. */
   private String shortNode = "";
@@ -128,6 +138,7 @@ final class LearnedTemplate {
       agreedLabels = null;
     }
     if (isNewest) {
+      vouchedTaints.addAll(bornTaints);
       List<Taint> known = learned == null || !sameBasis ? List.of() : learned.taints();
       bornTaints =
           node.shape().taints().stream()
@@ -153,6 +164,37 @@ final class LearnedTemplate {
       learned = seen.beyond(Overhead.ofDaemons(daemons, shape)).takenFrom(shape);
       outdated = true;
     }
+  }
+
+  /**
+   * In time, drops the taints that only one node has shown, and only after it registered. Someone
+   * may have put them on it while it started, and a group whose template repels every pod would
+   * never get the node that sets it right.
+   */
+  void forgetLoneTaints(Pass pass) {
+    NodeShape shape = learned;
+    if (shape == null || declared.isEmpty() || bornTaints.isEmpty()) {
+      return;
+    }
+    List<Taint> promised = declared.get().taints();
+    List<Taint> lone =
+        bornTaints.stream()
+            .filter(taint -> !promised.contains(taint) && !vouchedTaints.contains(taint))
+            .toList();
+    if (!lone.isEmpty() && pass.isDue(modelCreatedAt.plus(LONE_TAINT_LASTS))) {
+      vouchedTaints.addAll(lone);
+      bornTaints = bornTaints.stream().filter(taint -> !lone.contains(taint)).toList();
+      learned =
+          shape.toBuilder()
+              .taints(shape.taints().stream().filter(taint -> !lone.contains(taint)).toList())
+              .build();
+      outdated = true;
+    }
+  }
+
+  /** Notes taints that a node registered with, which are therefore nobody's later addition. */
+  void vouchFor(List<Taint> taints) {
+    vouchedTaints.addAll(taints);
   }
 
   void save(Consumer<Row> rows) {

@@ -3,6 +3,7 @@ package io.nodekeel.engine.internal.group;
 import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.cluster.PodShape;
+import io.nodekeel.api.cluster.Taint;
 import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.api.policy.Headroom;
 import io.nodekeel.api.policy.Reason;
@@ -109,8 +110,14 @@ public final class ManagedGroup {
     queue.noteGrowthLost(now);
   }
 
-  /** Notes a node that has just become ready; {@code watched} if it was seen starting. */
-  public void nodeArrived(Node node, boolean watched) {
+  /**
+   * Notes a node that has just become ready; {@code watched} if it was seen starting, which it did
+   * with {@code firstTaints}.
+   */
+  public void nodeArrived(Node node, boolean watched, List<Taint> firstTaints) {
+    if (watched) {
+      template.vouchFor(firstTaints);
+    }
     arrivedCount++;
     template.arrived(node, watched, state().template());
   }
@@ -202,6 +209,7 @@ public final class ManagedGroup {
   /** Works out which nodes are still to come, and gives up those that will not. */
   void takeCensus(Registrations nodes, Pass pass) {
     restraints.setHeld(nodes.tally(id).held() > 0);
+    template.forgetLoneTaints(pass);
     Consumer<Setback> setbacks = setback -> suffer(setback, pass);
     if (driver.takeCensusOutdated() || arrivals.isOutdated(pass)) {
       arrivals.reconcile(contents, nodes, pass.now(), setbacks);

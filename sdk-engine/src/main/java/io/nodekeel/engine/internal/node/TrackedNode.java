@@ -14,6 +14,7 @@ import io.nodekeel.engine.internal.placement.Measures;
 import io.nodekeel.engine.internal.runtime.Pass;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +29,7 @@ final class TrackedNode {
 
   private static final String MIG_PREFIX = "nvidia.com/mig-";
 
+  private final List<Taint> firstTaints;
   private NodeSnapshot view;
   private Node node;
   private ManagedGroups.@Nullable Member member;
@@ -48,6 +50,7 @@ final class TrackedNode {
 
   TrackedNode(Node node) {
     this.node = node;
+    firstTaints = node.shape().taints();
     view =
         new NodeSnapshot(
             node,
@@ -121,7 +124,7 @@ final class TrackedNode {
     if ((phase == NodeView.Phase.READY || (phase == NodeView.Phase.CLOSED && !node.cordoned()))
         && member != null) {
       if (!hasBeenReady) {
-        member.group().nodeArrived(node, seenStarting);
+        member.group().nodeArrived(node, seenStarting, firstTaints);
       }
       member.group().nodeReady(node);
       hasBeenReady = true;

@@ -87,6 +87,7 @@ record TappedGroup(NodeGroup group, Pool pool, Line line, Replicas replicas, Che
 
   private void resize(String verb, Resize request, Step step) throws CloudException {
     Errand errand = line.replica().errand();
+    errand.by().asked(pool, request.to());
     line.cloudChange(
         verb + id() + " " + request + ", key " + request.key().substring(0, 4),
         () -> {

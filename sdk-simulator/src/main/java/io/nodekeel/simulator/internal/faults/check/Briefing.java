@@ -36,6 +36,9 @@ public final class Briefing {
 
     /** When the cloud last gave it the true size, in a reply or a reading. */
     Instant confirmedAt = Instant.MIN;
+
+    /** The highest target that it has asked for since its last reading. */
+    int asked;
   }
 
   private final Stage stage;
@@ -65,6 +68,15 @@ public final class Briefing {
     of(pool).confirmedAt = stage.now();
   }
 
+  /** Notes a request for this target, whether or not it gets through. */
+  public void asked(Pool pool, int target) {
+    of(pool).asked = Math.max(of(pool).asked, target);
+  }
+
+  int mostAskedSinceReading(Pool pool) {
+    return of(pool).asked;
+  }
+
   ClusterState view() {
     return view;
   }
@@ -72,6 +84,7 @@ public final class Briefing {
   void read(Pool pool, GroupState state, int trueSize) {
     Knowledge knowledge = of(pool);
     knowledge.readAt = state.observedAt().orElse(stage.hostClock().instant());
+    knowledge.asked = 0;
     if (trueSize == state.targetSize()) {
       knowledge.confirmedAt = stage.now();
     }

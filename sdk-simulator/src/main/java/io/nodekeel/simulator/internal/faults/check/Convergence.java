@@ -120,7 +120,9 @@ public final class Convergence {
 
   private int sizeAsLastRead(Ledger unreadable) {
     Briefing leader = briefings.get(briefings.size() - 1);
-    return unreadable.size() + leader.unseenLoss(unreadable.pool(), world.stage().now());
+    return Math.max(
+        leader.mostAskedSinceReading(unreadable.pool()),
+        unreadable.size() + leader.unseenLoss(unreadable.pool(), world.stage().now()));
   }
 
   private Optional<String> withoutNode(Ledger group) {

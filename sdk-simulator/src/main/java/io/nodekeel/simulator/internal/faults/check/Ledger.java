@@ -30,7 +30,7 @@ final class Ledger {
   /** A change in the group's size that an autoscaler caused. */
   record Effect(Instant time, int change) {}
 
-  /** A request to change the target, by its latest sender. */
+  /** A request to change the target, by the first errand that reached the cloud with it. */
   record Order(Resize request, Errand errand, Instant sentAt) {
     int change() {
       return request.to() - request.from();
@@ -76,8 +76,10 @@ final class Ledger {
 
   void sent(Resize request, Errand errand) {
     if (!fulfilled.contains(request.key())) {
-      open.remove(request.key());
-      open.put(request.key(), new Order(request, errand, stage.now()));
+      // A repeat may only be asking after an operation that the first attempt began.
+      Order first = open.remove(request.key());
+      open.put(
+          request.key(), new Order(request, first == null ? errand : first.errand(), stage.now()));
     }
   }
 

@@ -2,8 +2,6 @@ package io.nodekeel.simulator.internal.faults.check;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
-import com.google.common.collect.HashMultimap;
-import com.google.common.collect.SetMultimap;
 import io.nodekeel.api.cluster.ClusterState;
 import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.Pod;
@@ -20,6 +18,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -33,6 +32,8 @@ final class Purchases {
   /** Growth that is older may have been given back as surplus, and is not counted. */
   private static final Duration RECENT = Scenario.UNNEEDED_TIME;
 
+  private static final Duration REMOVAL_LASTS = Duration.ofMinutes(10);
+
   /**
    * What a process had been shown when it announced growth.
    *
@@ -45,7 +46,8 @@ final class Purchases {
   private final Verdict verdict;
   private final Map<String, Grounds> latestByGroup = new HashMap<>();
   private final Map<String, Grounds> byKey = new HashMap<>();
-  private final SetMultimap<Instant, String> removals = HashMultimap.create();
+  private final Set<Instant> plansThatRemove = new HashSet<>();
+  private final Map<String, Instant> removals = new HashMap<>();
 
   Purchases(World world, Collection<Ledger> ledgers, Verdict verdict) {
     this.world = world;
@@ -69,7 +71,8 @@ final class Purchases {
   }
 
   void removalAnnounced(String nodeName) {
-    removals.put(world.stage().now(), nodeName);
+    plansThatRemove.add(world.stage().now());
+    removals.put(nodeName, world.stage().now());
   }
 
   void sent(Pool pool, Resize request) {
@@ -166,12 +169,12 @@ final class Purchases {
     int working = 0;
     int moving = 0;
     for (Node node : grounds.view().nodes()) {
-      if (removals.containsKey(grounds.time())) {
+      if (plansThatRemove.contains(grounds.time())) {
         moving +=
             (int)
                 node.pods().stream().filter(pod -> pod.mobility() == Pod.Mobility.MOVABLE).count();
       }
-      if (!removals.containsEntry(grounds.time(), node.name())
+      if (!isBeingRemoved(node, grounds)
           && members.contains(node.providerId())
           && node.ready()
           && node.shape().gpus() > 0
@@ -180,5 +183,13 @@ final class Purchases {
       }
     }
     return moving + Math.max(0, group.pool().min() - Math.min(working, order.request().from()));
+  }
+
+  /** The view may lack its taint: that may be on its way, or someone may have taken it off. */
+  private boolean isBeingRemoved(Node node, Grounds grounds) {
+    return removals
+        .getOrDefault(node.name(), Instant.MIN)
+        .plus(REMOVAL_LASTS)
+        .isAfter(grounds.time());
   }
 }
