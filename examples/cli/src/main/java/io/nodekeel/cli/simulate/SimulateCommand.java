@@ -60,8 +60,9 @@ public final class SimulateCommand implements Callable<Integer> {
     }
     PrintWriter out = spec.commandLine().getOut();
     for (long done = 0; done < seeds; done += BATCH) {
-      LongStream.range(from + done, from + Math.min(seeds, done + BATCH))
-          .parallel()
+      LongStream batch = LongStream.range(from + done, from + Math.min(seeds, done + BATCH));
+      // A parallel stream takes two threads even on one core.
+      (Runtime.getRuntime().availableProcessors() > 1 ? batch.parallel() : batch)
           .mapToObj(FaultSimulation::run)
           .toList()
           .forEach(result -> report(result, out));

@@ -3,6 +3,7 @@ package io.nodekeel.engine.internal.group;
 import io.nodekeel.api.provider.CloudError;
 import io.nodekeel.api.provider.CloudException;
 import io.nodekeel.api.provider.StateStore;
+import io.nodekeel.engine.Autoscaler;
 import io.nodekeel.engine.internal.state.StoredRows;
 import java.io.IOException;
 import java.time.Instant;
@@ -48,7 +49,7 @@ final class IntentStore {
         stored.replace(current, List.of());
       }
     } catch (IOException | RuntimeException e) {
-      LoggerFactory.getLogger(IntentStore.class)
+      LoggerFactory.getLogger(Autoscaler.class)
           .warn("A finished intent stays in the state store: {}", e.toString());
     }
   }

@@ -214,11 +214,13 @@ public final class Checker {
   private Optional<Errand> auditLoss(
       Ledger group, String providerId, boolean named, Cloud.Census before, int sizeAfter) {
     Optional<Errand> errand = group.condemnation(providerId).filter(any -> named);
+    if (named
+        || (!group.takeSurplus() && before.instances().get(providerId) != Cloud.State.STOPPED)) {
+      deletions.lost(providerId, named);
+    }
     if (errand.isPresent()) {
       deletions.deleted(providerId, errand.get());
       limits.shrunk(group, sizeAfter, errand.get());
-    } else if (!group.takeSurplus() && before.instances().get(providerId) != Cloud.State.STOPPED) {
-      deletions.lost(providerId);
     }
     return errand;
   }

@@ -100,11 +100,11 @@ final class Deletions {
         flaw.orElse("was not read again"));
   }
 
-  /** Checks an instance that went although nobody had named it. */
-  void lost(String providerId) {
+  /** Checks an instance that went through no fault and no one else's resizing. */
+  void lost(String providerId, boolean named) {
     verdict.require(
         Check.CHOSEN_VICTIM,
-        world.cluster().hostOf(providerId).isEmpty(),
+        named || world.cluster().hostOf(providerId).isEmpty(),
         "the cloud took %s",
         Host.nameOf(providerId));
   }
