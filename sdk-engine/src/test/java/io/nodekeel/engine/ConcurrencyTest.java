@@ -6,6 +6,7 @@ import static io.nodekeel.engine.Shapes.cpus;
 import static io.nodekeel.engine.Shapes.gpus;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.util.Map;
@@ -17,6 +18,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.parallel.Execution;
 
 /** Real threads. The timeout only ends a test that would otherwise hang. */
 @Timeout(60)
@@ -39,6 +41,7 @@ class ConcurrencyTest {
   }
 
   @Test
+  @Execution(CONCURRENT)
   void aHungCallStallsNeitherTheLoopNorAnotherGroup() throws InterruptedException {
     slow.beforeChange = hang;
     CountDownLatch grown = new CountDownLatch(1);
@@ -60,6 +63,7 @@ class ConcurrencyTest {
   }
 
   @Test
+  @Execution(CONCURRENT)
   void afterTheCallTimeoutTheDemandMovesAndNoMoreThreadsAreSpent() throws InterruptedException {
     slow.beforeChange = hang;
     FakeGroup other = world.group("other", G1).price(2);
@@ -90,6 +94,7 @@ class ConcurrencyTest {
   }
 
   @Test
+  @Execution(CONCURRENT)
   void closeInterruptsCallsAndEndsOurThreads() throws InterruptedException {
     Set<Thread> threads = ConcurrentHashMap.newKeySet();
     slow.beforeChange =
@@ -115,6 +120,7 @@ class ConcurrencyTest {
   }
 
   @Test
+  @Execution(CONCURRENT)
   void closeReportsACallThatWillNotEndAndLeavesTheHostsExecutorsRunning()
       throws InterruptedException {
     ScheduledExecutorService hosts = Executors.newScheduledThreadPool(4);

@@ -5,6 +5,7 @@ import static io.nodekeel.engine.Shapes.cpus;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import io.nodekeel.api.policy.Action;
 import io.nodekeel.api.policy.Reason;
@@ -20,6 +21,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -51,6 +53,7 @@ class HostSafetyListenerTest {
   }
 
   @Test
+  @Execution(CONCURRENT)
   void oneThatHangsStallsNeitherTheLoopNorOtherListenersAndIsReportedOnClose() {
     world.pend(1, cpus(16));
     Autoscaler autoscaler = world.builderOnOwnThreads().listener(decision -> trap.enter()).build();
@@ -70,6 +73,48 @@ class HostSafetyListenerTest {
   }
 
   @Test
+  @Execution(CONCURRENT)
+  void oneThatHeedsInterruptsIsNotBlamedOnCloseForAnotherThatIgnoresThem() {
+    CountDownLatch asleep = new CountDownLatch(1);
+    CountDownLatch woken = new CountDownLatch(1);
+    AutoscalerListener sleepy =
+        decision -> {
+          asleep.countDown();
+          try {
+            woken.await();
+          } catch (InterruptedException e) {
+            woken.countDown();
+          }
+        };
+    world.pend(1, cpus(16));
+
+    try (Autoscaler autoscaler =
+        world.builderOnOwnThreads().listener(decision -> trap.enter()).listener(sleepy).build()) {
+      autoscaler.start();
+      await().until(() -> trap.entries.get() == 1 && asleep.getCount() == 0);
+    }
+
+    assertThat(world.failures()).singleElement().asString().contains("still held by listener");
+  }
+
+  @Test
+  @Execution(CONCURRENT)
+  void oneThatHangsIsReportedEvenIfTheClosingThreadIsInterrupted() {
+    world.pend(1, cpus(16));
+
+    try (Autoscaler autoscaler =
+        world.builderOnOwnThreads().listener(decision -> trap.enter()).build()) {
+      autoscaler.start();
+      await().until(() -> trap.entries.get() == 1);
+      Thread.currentThread().interrupt();
+    }
+
+    assertThat(Thread.interrupted()).isTrue();
+    assertThat(world.failures()).singleElement().asString().contains("still held by listener");
+  }
+
+  @Test
+  @Execution(CONCURRENT)
   void oneThatHangsIsInterruptedAfterTheTimeoutAndThenHearsTheRestInOrder() {
     CountDownLatch interrupted = new CountDownLatch(1);
     List<Decision> heard = new CopyOnWriteArrayList<>();
@@ -145,6 +190,7 @@ class HostSafetyListenerTest {
   }
 
   @Test
+  @Execution(CONCURRENT)
   void oneCannotRunAPassButMayClose() {
     AtomicReference<Autoscaler> self = new AtomicReference<>();
     CompletableFuture<Throwable> refusal = new CompletableFuture<>();

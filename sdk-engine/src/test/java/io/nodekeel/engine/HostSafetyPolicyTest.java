@@ -5,6 +5,7 @@ import static io.nodekeel.engine.Shapes.cpus;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Named.named;
+import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
@@ -27,6 +28,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -106,6 +108,7 @@ class HostSafetyPolicyTest {
   }
 
   @Test
+  @Execution(CONCURRENT)
   void oneThatHangsCostsOneThreadWhileWorkUnderWayGoesOnAndItsLateAnswerIsDropped() {
     String node = group.addNode();
     world.set("policy-timeout", "1s");
@@ -158,6 +161,7 @@ class HostSafetyPolicyTest {
   }
 
   @Test
+  @Execution(CONCURRENT)
   void closeDoesNotWaitOutThePolicyAndReportsItsThread() {
     world.set("policy-timeout", "1h");
     world.policy =

@@ -6,6 +6,7 @@ import static io.nodekeel.engine.Shapes.pod;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Named.named;
+import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 import static org.mockito.AdditionalAnswers.delegatesTo;
 import static org.mockito.ArgumentMatchers.any;
@@ -33,6 +34,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -207,6 +209,7 @@ class HostSafetyProviderTest {
   }
 
   @Test
+  @Execution(CONCURRENT)
   void aReadThatHangsCostsOneThreadAndIsReportedOnce() {
     try (Autoscaler autoscaler = world.builderOnOwnThreads().build()) {
       autoscaler.step();
@@ -224,6 +227,7 @@ class HostSafetyProviderTest {
   }
 
   @Test
+  @Execution(CONCURRENT)
   void aListingThatHangsIsReportedAndTheKnownGroupsCarryOn() {
     AtomicInteger listings = new AtomicInteger();
     world.provider =
@@ -245,6 +249,7 @@ class HostSafetyProviderTest {
   }
 
   @Test
+  @Execution(CONCURRENT)
   void everNewGroupsThatHangDoNotTakeEverMoreThreads() {
     AtomicInteger listings = new AtomicInteger();
     world.provider =

@@ -54,17 +54,32 @@ final class Listeners {
 
   /** Gives each a moment to hear the rest, and tells the others of any that will not let go. */
   void close(Pass pass) {
-    awaitHeard(PATIENCE_ON_CLOSE);
-    inspect(pass);
-    awaitHeard(PATIENCE_ON_CLOSE);
-    long deadline = System.nanoTime() + PATIENCE_ON_CLOSE.toNanos();
-    List<Mailbox> held = mailboxes.stream().filter(mailbox -> !mailbox.evict(deadline)).toList();
-    for (Mailbox mailbox : held) {
-      pass.announceFailure(
-          "close",
-          Reason.Code.TIMED_OUT,
-          "A thread is still held by listener " + mailbox + ", which ignores interrupts.");
+    // Hosts often close because they were interrupted, which must not cut these waits short.
+    boolean interrupted = Thread.interrupted();
+    try {
+      awaitHeard(PATIENCE_ON_CLOSE);
+      inspect(pass);
+      awaitHeard(PATIENCE_ON_CLOSE);
+      for (Mailbox held : evictAll()) {
+        pass.announceFailure(
+            "close",
+            Reason.Code.TIMED_OUT,
+            "A thread is still held by listener " + held + ", which ignores interrupts.");
+      }
+      awaitHeard(PATIENCE_ON_CLOSE);
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
     }
-    awaitHeard(PATIENCE_ON_CLOSE);
+  }
+
+  /** Returns those that keep their thread. */
+  private List<Mailbox> evictAll() {
+    long now = System.nanoTime();
+    // All are interrupted before any is waited for, so that one cannot use up another's time.
+    List<Mailbox> busy = mailboxes.stream().filter(mailbox -> !mailbox.evict(now)).toList();
+    long deadline = now + PATIENCE_ON_CLOSE.toNanos();
+    return busy.stream().filter(mailbox -> !mailbox.evict(deadline)).toList();
   }
 }
