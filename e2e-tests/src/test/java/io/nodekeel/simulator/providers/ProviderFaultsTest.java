@@ -1,4 +1,4 @@
-package io.nodekeel.e2e.faults;
+package io.nodekeel.simulator.providers;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,4 +1,4 @@
-package io.nodekeel.e2e.faults;
+package io.nodekeel.simulator.providers;
 
 import io.nodekeel.api.config.Settings;
 import io.nodekeel.api.provider.CloudProvider;

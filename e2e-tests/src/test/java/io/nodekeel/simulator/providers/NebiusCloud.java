@@ -1,4 +1,4 @@
-package io.nodekeel.e2e.faults;
+package io.nodekeel.simulator.providers;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Iterables;
