@@ -15,6 +15,7 @@ import io.nodekeel.api.config.Settings;
 import io.nodekeel.api.provider.CapacityType;
 import io.nodekeel.engine.Decision;
 import io.nodekeel.engine.Policies;
+import io.nodekeel.simulator.internal.report.EventLog;
 import io.nodekeel.simulator.internal.workload.GroupSpec;
 import io.nodekeel.simulator.internal.workload.Job;
 import java.io.IOException;

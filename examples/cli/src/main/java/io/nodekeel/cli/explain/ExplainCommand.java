@@ -21,7 +21,7 @@ import io.nodekeel.cli.plan.ProviderGroups;
 import io.nodekeel.cli.record.ShapeNames;
 import io.nodekeel.kubernetes.ClusterDump;
 import io.nodekeel.simulator.InputException;
-import io.nodekeel.simulator.NodeGroupsFile;
+import io.nodekeel.simulator.internal.workload.NodeGroupsFile;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;

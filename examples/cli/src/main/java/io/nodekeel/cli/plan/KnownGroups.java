@@ -18,7 +18,7 @@ import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.api.provider.GroupState;
 import io.nodekeel.api.provider.Instance;
 import io.nodekeel.kubernetes.ClusterDump;
-import io.nodekeel.simulator.NodeGroupsFile;
+import io.nodekeel.simulator.internal.workload.NodeGroupsFile;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;

@@ -13,7 +13,7 @@ import io.nodekeel.cli.output.TextTable;
 import io.nodekeel.cli.output.UnplacedJobs;
 import io.nodekeel.kubernetes.ClusterDump;
 import io.nodekeel.simulator.BurstPlan;
-import io.nodekeel.simulator.NodeGroupsFile;
+import io.nodekeel.simulator.internal.workload.NodeGroupsFile;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;

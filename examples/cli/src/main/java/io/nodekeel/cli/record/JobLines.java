@@ -3,7 +3,7 @@ package io.nodekeel.cli.record;
 import com.google.common.base.Ascii;
 import com.google.common.collect.Lists;
 import io.nodekeel.api.cluster.Pod;
-import io.nodekeel.simulator.WorkloadExport;
+import io.nodekeel.simulator.internal.workload.WorkloadExport;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -7,7 +7,7 @@ import io.nodekeel.cli.output.Figures;
 import io.nodekeel.cli.output.PlainText;
 import io.nodekeel.kubernetes.internal.facts.FactReader;
 import io.nodekeel.kubernetes.internal.translate.ClusterView;
-import io.nodekeel.simulator.WorkloadExport;
+import io.nodekeel.simulator.internal.workload.WorkloadExport;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Instant;

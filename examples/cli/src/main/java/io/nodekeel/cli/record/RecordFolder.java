@@ -3,7 +3,7 @@ package io.nodekeel.cli.record;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.nodekeel.simulator.InputException;
-import io.nodekeel.simulator.WorkloadExport;
+import io.nodekeel.simulator.internal.workload.WorkloadExport;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;

@@ -14,7 +14,7 @@ import io.nodekeel.cli.SharedCluster;
 import io.nodekeel.cli.plan.StillGroup;
 import io.nodekeel.kubernetes.KubernetesAutoscaler;
 import io.nodekeel.kubernetes.internal.store.ConfigMaps;
-import io.nodekeel.simulator.NodeGroupsFile;
+import io.nodekeel.simulator.internal.workload.NodeGroupsFile;
 import io.nodekeel.testkit.controlplane.RequiresControlPlane;
 import java.io.IOException;
 import java.nio.file.Files;

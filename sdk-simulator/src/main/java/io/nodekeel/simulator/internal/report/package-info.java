@@ -1,4 +1,4 @@
-/** What a replay did over time, and the web page that shows it. */
+/** What a replay did over time, and the event log and web page that show it. */
 @NullMarked
 package io.nodekeel.simulator.internal.report;
 

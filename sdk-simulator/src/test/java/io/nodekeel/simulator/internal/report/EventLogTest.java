@@ -1,8 +1,9 @@
-package io.nodekeel.simulator;
+package io.nodekeel.simulator.internal.report;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.ImmutableList;
+import io.nodekeel.simulator.ReplayEvent;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.time.Duration;

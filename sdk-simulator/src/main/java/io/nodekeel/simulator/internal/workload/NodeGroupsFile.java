@@ -1,9 +1,8 @@
-package io.nodekeel.simulator;
+package io.nodekeel.simulator.internal.workload;
 
 import com.google.common.collect.ImmutableMap;
 import io.nodekeel.api.provider.GroupState;
-import io.nodekeel.simulator.internal.workload.GroupSpec;
-import io.nodekeel.simulator.internal.workload.GroupsFile;
+import io.nodekeel.simulator.InputException;
 import java.nio.file.Path;
 import java.util.Set;
 

@@ -1,8 +1,9 @@
-package io.nodekeel.simulator;
+package io.nodekeel.simulator.internal.report;
 
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Ascii;
+import io.nodekeel.simulator.ReplayEvent;
 import io.nodekeel.simulator.internal.csv.TableWriter;
 import java.io.IOException;
 import java.io.UncheckedIOException;

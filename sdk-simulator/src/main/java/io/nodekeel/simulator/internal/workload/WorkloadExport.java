@@ -1,4 +1,4 @@
-package io.nodekeel.simulator;
+package io.nodekeel.simulator.internal.workload;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
@@ -9,10 +9,8 @@ import io.nodekeel.api.cluster.NodeLabels;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.Queue;
 import io.nodekeel.api.provider.GroupState;
+import io.nodekeel.simulator.Workload;
 import io.nodekeel.simulator.internal.csv.TableWriter;
-import io.nodekeel.simulator.internal.workload.GroupSpec;
-import io.nodekeel.simulator.internal.workload.Job;
-import io.nodekeel.simulator.internal.workload.WorkloadWriter;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -35,7 +33,7 @@ public final class WorkloadExport {
 
   private WorkloadExport() {}
 
-  /** The first line of a {@code jobs.csv}, with its line end. Later releases may add columns. */
+  /** The first line of a {@code jobs.csv}, with its line end. */
   public static String jobsHeader() {
     return text(out -> WorkloadWriter.writeJobs(List.of(), out));
   }
