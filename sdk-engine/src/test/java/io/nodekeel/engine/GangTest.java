@@ -1,5 +1,6 @@
 package io.nodekeel.engine;
 
+import static io.nodekeel.engine.Shapes.G1;
 import static io.nodekeel.engine.Shapes.G8;
 import static io.nodekeel.engine.Shapes.cpus;
 import static io.nodekeel.engine.Shapes.gpus;
@@ -46,6 +47,17 @@ class GangTest {
     assertThat(group.resizes)
         .extracting(Resize::to, Resize::atomic)
         .containsExactly(tuple(4, true));
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 10})
+  void takesADearLargeNodeWhenTheClustersLimitHasNoRoomForSmallOnes(int priorityOfSmall) {
+    world.set("limits.max-nodes", 2).set("groups.small.priority", priorityOfSmall);
+    world.group("small", G1).price(1);
+    world.group("large", G8).price(20);
+    world.pendGang(Gang.of("train", 3), 3, gpus(1));
+
+    assertThat(world.increases()).isEqualTo(Map.of("large", 1));
   }
 
   @Test

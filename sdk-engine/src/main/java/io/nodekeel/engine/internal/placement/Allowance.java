@@ -40,6 +40,11 @@ public final class Allowance {
     return Math.min(belowMaximum(group), headroom.nodesOf(billedShape(group).orElseThrow()));
   }
 
+  /** How much of the room under the cluster's limits one node takes, from about 0 to 1. */
+  public double shareOfLimits(GroupView group) {
+    return 1.0 / Math.max(1, headroom.nodesOf(billedShape(group).orElseThrow()));
+  }
+
   public int bought(GroupView group) {
     return bought.getOrDefault(group.id(), 0);
   }

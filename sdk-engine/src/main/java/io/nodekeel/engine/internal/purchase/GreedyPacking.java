@@ -4,6 +4,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.ToDoubleFunction;
 
 /** One round of packing: buys the node with the most value per cost until no pod is left. */
 final class GreedyPacking {
@@ -13,20 +14,30 @@ final class GreedyPacking {
   private record Candidate(Pattern pattern, double valuePerCost) {}
 
   private final double[] values;
+  private final ToDoubleFunction<NodeFiller> cost;
   private final PartialPacking packing;
 
   // Fillings only get worse as pods run out, so an outdated one bounds its successor and is
   // redone only when it comes out on top.
   private final Map<NodeFiller, Candidate> candidates = new LinkedHashMap<>();
 
-  private GreedyPacking(PartialPacking start, double[] values) {
+  private GreedyPacking(PartialPacking start, double[] values, ToDoubleFunction<NodeFiller> cost) {
     this.values = values;
+    this.cost = cost;
     packing = start.copy();
   }
 
   /** Completes a packing, which is left as it is. */
   static Packing run(PartialPacking start, Collection<List<NodeFiller>> tiers, double[] values) {
-    GreedyPacking round = new GreedyPacking(start, values);
+    return run(start, tiers, values, NodeFiller::cost);
+  }
+
+  static Packing run(
+      PartialPacking start,
+      Collection<List<NodeFiller>> tiers,
+      double[] values,
+      ToDoubleFunction<NodeFiller> cost) {
+    GreedyPacking round = new GreedyPacking(start, values, cost);
     tiers.forEach(round::useUp);
     return round.packing.finish();
   }
@@ -48,7 +59,8 @@ final class GreedyPacking {
       candidates.remove(filler);
     } else {
       candidates.put(
-          filler, new Candidate(pattern, NodeFiller.worth(pattern, values) / filler.cost()));
+          filler,
+          new Candidate(pattern, NodeFiller.worth(pattern, values) / cost.applyAsDouble(filler)));
     }
   }
 

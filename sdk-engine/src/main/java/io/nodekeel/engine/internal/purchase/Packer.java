@@ -41,6 +41,8 @@ public final class Packer {
   private static final double LEARNING_RATE = 0.35;
   private static final double SURCHARGE_STEP = 1.4;
   private static final double URGENCY_STEP = 2;
+  private static final double TOLL_STEP = 8;
+  private static final int TOLL_ROUNDS = 4;
 
   private final Demand demand;
   private final Allowance allowance;
@@ -100,7 +102,38 @@ public final class Packer {
         bestRound = round;
       }
     }
+    best = sparingTheLimits(best);
     return !thorough || isWithin(best, goodEnough) ? best : improved(best);
+  }
+
+  /**
+   * Small cheap nodes can use up the cluster's limits before every pod has one. So the limits get a
+   * price, which rises until they hold all pods. The last round also gives up the order of tiers.
+   */
+  private Packing sparingTheLimits(Packing cheapest) {
+    Packing best = cheapest;
+    for (int round = 0; round < TOLL_ROUNDS && isCutShortByLimits(best); round++) {
+      double toll = cheapest.cost() * Math.pow(TOLL_STEP, round);
+      Packing tolled =
+          GreedyPacking.run(
+              new PartialPacking(demand.counts(), allowance),
+              round < TOLL_ROUNDS - 1 ? tiers : List.of(fillers),
+              weightedValues(),
+              filler -> filler.offer().cost() + toll * shareOfLimits(filler.offer()));
+      best = isBetter(tolled, best) ? tolled : best;
+    }
+    return best;
+  }
+
+  private boolean isCutShortByLimits(Packing packing) {
+    double used =
+        packing.lots().stream().mapToDouble(lot -> lot.nodes() * shareOfLimits(lot.offer())).sum();
+    return servableClasses().anyMatch(podClass -> packing.leftOut(podClass) > 0)
+        && fillers.stream().anyMatch(filler -> used + shareOfLimits(filler.offer()) > 1);
+  }
+
+  private double shareOfLimits(Offer offer) {
+    return allowance.shareOfLimits(offer.group());
   }
 
   private static boolean isWithin(Packing packing, double cost) {
@@ -169,9 +202,14 @@ public final class Packer {
   }
 
   private Packing packOnce() {
+    return GreedyPacking.run(
+        new PartialPacking(demand.counts(), allowance), tiers, weightedValues());
+  }
+
+  private double[] weightedValues() {
     double[] weighted = new double[values.length];
     Arrays.setAll(weighted, podClass -> values[podClass] * urgency[podClass]);
-    return GreedyPacking.run(new PartialPacking(demand.counts(), allowance), tiers, weighted);
+    return weighted;
   }
 
   /** The cost per pod if each class had nodes to itself; infinite if no offer suits it. */
@@ -188,7 +226,6 @@ public final class Packer {
   }
 
   private void correctValues(Packing packing) {
-
     double[] spent = new double[values.length];
     for (Packing.Lot lot : packing.lots()) {
       double nodeValue = lot.podClasses().stream().mapToDouble(podClass -> values[podClass]).sum();
