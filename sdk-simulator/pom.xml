@@ -22,6 +22,10 @@
       <artifactId>commons-csv</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.snakeyaml</groupId>
+      <artifactId>snakeyaml-engine</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.nodekeel</groupId>
       <artifactId>nodekeel-sdk-testkit</artifactId>
       <scope>test</scope>
@@ -44,7 +48,6 @@
     <dependency>
       <groupId>net.bytebuddy</groupId>
       <artifactId>byte-buddy</artifactId>
-      <version>1.18.3</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

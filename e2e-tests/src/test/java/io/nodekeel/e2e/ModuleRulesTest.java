@@ -38,7 +38,7 @@ class ModuleRulesTest {
           "sdk-engine",
           Set.of("nodekeel-sdk-api", "slf4j-api", "snakeyaml-engine"),
           "sdk-simulator",
-          Set.of("nodekeel-sdk-engine", "commons-csv"),
+          Set.of("nodekeel-sdk-engine", "commons-csv", "snakeyaml-engine"),
           "sdk-testkit",
           Set.of("nodekeel-sdk-api", "junit-jupiter-api"),
           "sdk-kubernetes",
@@ -112,11 +112,22 @@ class ModuleRulesTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"engine", "simulator", "scheduling", "gcp", "nebius", "externalgrpc"})
+  @ValueSource(strings = {"engine", "scheduling", "gcp", "nebius", "externalgrpc"})
   void noModuleReachesIntoAnothersInternals(String module) {
+    checkOnlyUsersOfInternals(module, "io.nodekeel." + module + "..");
+  }
+
+  /** The command ships with these two, so what it alone needs does not have to be API. */
+  @ParameterizedTest
+  @ValueSource(strings = {"simulator", "kubernetes"})
+  void onlyTheCommandLineReachesInto(String module) {
+    checkOnlyUsersOfInternals(module, "io.nodekeel." + module + "..", "io.nodekeel.cli..");
+  }
+
+  private static void checkOnlyUsersOfInternals(String module, String... users) {
     noClasses()
         .that()
-        .resideOutsideOfPackage("io.nodekeel." + module + "..")
+        .resideOutsideOfPackages(users)
         .should()
         .dependOnClassesThat()
         .resideInAPackage("io.nodekeel." + module + ".internal..")

@@ -3,7 +3,7 @@ package io.nodekeel.simulator.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Sets;
-import io.nodekeel.simulator.FaultSimulation;
+import io.nodekeel.simulator.internal.faults.Simulation;
 import java.io.IOException;
 import java.lang.reflect.Method;
 import java.util.HashSet;
@@ -47,7 +47,7 @@ public final class Sabotage extends ClassLoader {
    */
   Optional<String> search(Map<String, Substitute> substitutes, int seeds, Predicate<String> wanted)
       throws ReflectiveOperationException {
-    Method run = loadClass(FaultSimulation.class.getName()).getMethod("run", long.class);
+    Method run = loadClass(Simulation.class.getName()).getMethod("run", long.class);
     ACTIVE.set(substitutes);
     try {
       for (long seed = 1; seed <= seeds; seed++) {

@@ -1,11 +1,17 @@
 package io.nodekeel.cli.simulate;
 
-import io.nodekeel.simulator.FaultSimulation;
+import com.google.common.base.Ascii;
+import com.google.common.collect.Multiset;
+import io.nodekeel.simulator.internal.faults.Outcome;
+import io.nodekeel.simulator.internal.faults.Simulation;
+import io.nodekeel.simulator.internal.faults.check.Check;
+import io.nodekeel.simulator.internal.faults.world.Fault;
 import java.io.PrintWriter;
-import java.util.LinkedHashMap;
+import java.util.EnumMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.function.LongFunction;
 import java.util.stream.LongStream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -45,9 +51,18 @@ public final class SimulateCommand implements Callable<Integer> {
   @Option(names = "--trace", description = "Prints the whole trace of every seed.")
   private boolean trace;
 
-  private final Map<String, Long> faults = new LinkedHashMap<>();
-  private final Map<String, Long> checks = new LinkedHashMap<>();
+  private final LongFunction<Outcome> simulation;
+  private final Map<Fault, Long> faults = new EnumMap<>(Fault.class);
+  private final Map<Check, Long> checks = new EnumMap<>(Check.class);
   private int broken;
+
+  public SimulateCommand() {
+    this(Simulation::run);
+  }
+
+  SimulateCommand(LongFunction<Outcome> simulation) {
+    this.simulation = simulation;
+  }
 
   @Override
   public Integer call() {
@@ -63,7 +78,7 @@ public final class SimulateCommand implements Callable<Integer> {
       LongStream batch = LongStream.range(from + done, from + Math.min(seeds, done + BATCH));
       // A parallel stream takes two threads even on one core.
       (Runtime.getRuntime().availableProcessors() > 1 ? batch.parallel() : batch)
-          .mapToObj(FaultSimulation::run)
+          .mapToObj(simulation)
           .toList()
           .forEach(result -> report(result, out));
       out.flush();
@@ -81,10 +96,10 @@ public final class SimulateCommand implements Callable<Integer> {
     return broken == 0 ? CommandLine.ExitCode.OK : CommandLine.ExitCode.SOFTWARE;
   }
 
-  private void report(FaultSimulation.Result result, PrintWriter out) {
-    result.faults().forEach((name, count) -> faults.merge(name, (long) count, Long::sum));
-    result.checks().forEach((name, count) -> checks.merge(name, (long) count, Long::sum));
-    boolean breaks = result.brokenPromise().isPresent();
+  private void report(Outcome result, PrintWriter out) {
+    addUp(Fault.values(), result.faults(), faults);
+    addUp(Check.values(), result.checks(), checks);
+    boolean breaks = result.breach().isPresent();
     broken += breaks ? 1 : 0;
     if (trace || (breaks && broken <= TRACES_SHOWN)) {
       out.println(result.describe(trace ? Integer.MAX_VALUE : TRACE_LINES));
@@ -94,9 +109,22 @@ public final class SimulateCommand implements Callable<Integer> {
     }
   }
 
-  private static void printCounts(String title, Map<String, Long> counts, PrintWriter out) {
+  private static <K> void addUp(K[] kinds, Multiset<K> counted, Map<K, Long> totals) {
+    for (K kind : kinds) {
+      totals.merge(kind, (long) counted.count(kind), Long::sum);
+    }
+  }
+
+  private static void printCounts(
+      String title, Map<? extends Enum<?>, Long> counts, PrintWriter out) {
     out.println(title);
-    counts.forEach((name, count) -> out.printf(Locale.ROOT, "  %-24s %,12d%n", name, count));
+    counts.forEach(
+        (kind, count) ->
+            out.printf(
+                Locale.ROOT,
+                "  %-24s %,12d%n",
+                Ascii.toLowerCase(kind.name()).replace('_', ' '),
+                count));
     out.println();
   }
 }

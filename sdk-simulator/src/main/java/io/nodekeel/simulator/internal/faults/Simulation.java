@@ -4,6 +4,7 @@ import io.nodekeel.simulator.internal.faults.check.Checker;
 import io.nodekeel.simulator.internal.faults.check.Convergence;
 import io.nodekeel.simulator.internal.faults.check.Verdict;
 import io.nodekeel.simulator.internal.faults.world.Cloud;
+import io.nodekeel.simulator.internal.faults.world.ModelCloud;
 import io.nodekeel.simulator.internal.faults.world.Pool;
 import io.nodekeel.simulator.internal.faults.world.Scenario;
 import io.nodekeel.simulator.internal.faults.world.Stage;
@@ -42,6 +43,11 @@ public final class Simulation {
     checker = new Checker(world, verdict);
     replicas = new Replicas(world, checker, verdict, this::runFor);
     nemesis = new Nemesis(world, checker, replicas);
+  }
+
+  /** Runs a seed on the model of a cloud. Seeds share nothing, so they may run side by side. */
+  public static Outcome run(long seed) {
+    return run(seed, ModelCloud::new);
   }
 
   /** Runs a seed on the cloud that {@code clouds} opens for it. */
