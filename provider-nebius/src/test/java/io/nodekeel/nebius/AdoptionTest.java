@@ -161,7 +161,8 @@ class AdoptionTest {
     assertUnusable(
         optIn(h100("later").label("nodekeel-bounds", "v2-0-3")), "not of the form v1-MIN-MAX");
     rig.set("groups.upside-down.min-size", 11);
-    assertUnusable(rig.manage(h100("upside-down")), "minimum of 11 is above its maximum of 10");
+    assertUnusable(
+        rig.manage(h100("upside-down")), "minimum of 11 is above its maximum of 10; see ");
 
     assertThat(rig.takeChanges()).isEmpty();
   }

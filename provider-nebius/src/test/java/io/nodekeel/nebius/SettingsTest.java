@@ -78,7 +78,7 @@ class SettingsTest {
   @ParameterizedTest
   @CsvSource({
     "groups.train.max-size, 101, from 0 to 100",
-    "groups.train.price-per-hour, '3,50', such as 3.50",
+    "groups.train.price-per-hour, '3,500', such as 3.50",
     "groups.train.maxsize, 3, provider.groups.train.max-size",
     "endpoints.mk8s, https://127.0.0.1:1, without a scheme",
     "prices, cheap, 'list, contract or none'",

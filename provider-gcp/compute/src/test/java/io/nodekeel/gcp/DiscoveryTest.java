@@ -124,7 +124,10 @@ class DiscoveryTest {
 
   @Test
   void boundsThatCrossAreRefused() throws CloudException {
-    assertFails(INVALID, "min-size is above", rig.reconnect(rig.add(zonal("l4"), 3, 2))::refresh);
+    assertFails(
+        INVALID,
+        "min-size is above its max-size; see ",
+        rig.reconnect(rig.add(zonal("l4"), 3, 2))::refresh);
   }
 
   @ParameterizedTest

@@ -14,6 +14,7 @@ import io.nodekeel.gcp.internal.api.Location;
 import io.nodekeel.gcp.internal.group.GcpProvider;
 import io.nodekeel.gcp.internal.group.GroupSettings;
 import java.util.List;
+import java.util.ServiceLoader;
 import java.util.regex.Pattern;
 
 /** Makes the {@code gcp} provider. */

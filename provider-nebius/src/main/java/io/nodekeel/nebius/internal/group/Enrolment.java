@@ -58,7 +58,12 @@ record Enrolment(Role role, Bounds bounds, String problem) {
         new Bounds(settings.minSize().orElse(base.min()), settings.maxSize().orElse(base.max()));
     return bounds.min() <= bounds.max()
         ? new Enrolment(role, bounds, "")
-        : unusable("its minimum of " + bounds.min() + " is above its maximum of " + bounds.max());
+        : unusable(
+            "its minimum of "
+                + bounds.min()
+                + " is above its maximum of "
+                + bounds.max()
+                + settings.boundsOrigin().map(at -> "; see " + at).orElse(""));
   }
 
   /** Defaults are meant for the groups that they suit, but a group that was named must work. */

@@ -22,6 +22,7 @@ import java.util.stream.Stream;
 public record GroupSettings(
     Optional<Integer> minSize,
     Optional<Integer> maxSize,
+    Optional<String> boundsOrigin,
     boolean adopt,
     boolean handBack,
     boolean strict,
@@ -66,6 +67,7 @@ public record GroupSettings(
     return new GroupSettings(
         all.find(MIN_SIZE),
         all.find(MAX_SIZE),
+        all.origin(MIN_SIZE).or(() -> all.origin(MAX_SIZE)),
         all.get(ADOPT),
         all.get(HAND_BACK),
         all.get(STRICT),

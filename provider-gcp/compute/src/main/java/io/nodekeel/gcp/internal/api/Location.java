@@ -6,7 +6,7 @@ import java.util.regex.Pattern;
 
 /** A zone or a region of a project. */
 public record Location(String project, String name) {
-  private static final Pattern REGION = Pattern.compile("[a-z]+(-[a-z]+)+\\d+");
+  private static final Pattern REGION = Pattern.compile("[a-z]+(?:-[a-z]+)++\\d+");
   private static final Pattern ZONE = Pattern.compile(REGION + "-[a-z][a-z0-9]*");
 
   public Location {

@@ -13,7 +13,8 @@ final class Eligibility {
   static Optional<String> objection(
       GroupName name, InstanceGroupManager group, Blueprint blueprint, GroupSettings settings) {
     if (settings.minSize() > settings.maxSize()) {
-      return Optional.of("its min-size is above its max-size");
+      return Optional.of(
+          "its min-size is above its max-size; see " + settings.minSizeOrigin().orElseThrow());
     } else if (!group.getStatus().getAutoscaler().isEmpty()) {
       return Optional.of(
           "the Compute Engine autoscaler "

@@ -17,7 +17,11 @@ import java.util.stream.Stream;
 
 /** What the user says of one group: under its id or name, or else under {@code group-defaults}. */
 public record GroupSettings(
-    int minSize, int maxSize, Optional<Double> pricePerHour, boolean allowGke) {
+    int minSize,
+    int maxSize,
+    Optional<String> minSizeOrigin,
+    Optional<Double> pricePerHour,
+    boolean allowGke) {
   private static final Setting<List<String>> PREFIXES =
       Setting.of(
           "name-prefixes",
@@ -80,7 +84,11 @@ public record GroupSettings(
     Settings all = provider.section("group-defaults").overriddenBy(own);
     return Optional.of(
         new GroupSettings(
-            all.get(MIN_SIZE), all.get(MAX_SIZE), all.find(PRICE), all.get(ALLOW_GKE)));
+            all.get(MIN_SIZE),
+            all.get(MAX_SIZE),
+            all.origin(MIN_SIZE),
+            all.find(PRICE),
+            all.get(ALLOW_GKE)));
   }
 
   /** Throws {@link ConfigException} if there are settings for a group that is not among these. */
