@@ -65,9 +65,9 @@ class HostSafetyListenerTest {
     }
     world.cluster.watchers.forEach(Runnable::run);
     await().until(() -> world.decisions(Decision.Kind.GROW).size() == 2);
+    await().until(() -> group.target == 2);
     autoscaler.close();
 
-    assertThat(group.target).isEqualTo(2);
     assertThat(trap.entries).hasValue(1);
     assertThat(world.failures()).singleElement().asString().contains("still held by listener");
   }

@@ -125,7 +125,12 @@ class RestartTest {
 
   @ParameterizedTest
   @ValueSource(
-      strings = {"nodekeel-state 2\nsomething new\n", "nodekeel-state 1\ntimer x yesterday\n"})
+      strings = {
+        "nodekeel-state 2\nsomething new\n",
+        "nodekeel-state 1\ntimer x yesterday\n",
+        "nodekeel-state 1\nordered a 2030-01-01T00%3A00%3A00Z 2000000000\n",
+        "nodekeel-state 1\nbackoff a 2030-01-01T00%3A00%3A00Z P99999999999999D cause\n"
+      })
   void stateThatCannotBeReadIsReportedAndNeverOverwritten(String text) throws IOException {
     world.store.compareAndSet("engine.journal", null, text);
     world.store.compareAndSet("engine.intent.a", null, text);

@@ -177,6 +177,7 @@ final class Mailbox {
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
+      return !draining;
     }
     return true;
   }

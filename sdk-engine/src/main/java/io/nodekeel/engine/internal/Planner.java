@@ -1,6 +1,5 @@
 package io.nodekeel.engine.internal;
 
-
 import io.nodekeel.api.policy.ClusterSnapshot;
 import io.nodekeel.api.policy.Placement;
 import io.nodekeel.api.policy.PolicyContext;

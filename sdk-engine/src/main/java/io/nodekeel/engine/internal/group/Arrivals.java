@@ -1,5 +1,6 @@
 package io.nodekeel.engine.internal.group;
 
+import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Objects.requireNonNullElse;
 
@@ -38,6 +39,9 @@ import org.jspecify.annotations.Nullable;
  * timeout.
  */
 final class Arrivals {
+  /** Each ordered node takes memory, so a damaged count must not be believed. */
+  private static final int LARGEST_STORED_ORDER = 1_000_000;
+
   static final String ORDER_ROW = "ordered";
   static final String INSTANCE_ROW = "unregistered";
 
@@ -264,6 +268,7 @@ final class Arrivals {
     Instant since = row.instant(1);
     if (row.type().equals(ORDER_ROW)) {
       int count = row.number(2);
+      checkArgument(count >= 0 && count <= LARGEST_STORED_ORDER, "an order of %s nodes", count);
       return arrivals -> arrivals.ordered(count, since);
     }
     String providerId = row.text(2);

@@ -1,5 +1,6 @@
 package io.nodekeel.engine.internal.group;
 
+import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.Comparators;
@@ -77,6 +78,14 @@ final class Backoff {
 
   static Consumer<Backoff> parse(Row row) {
     Rest stored = new Rest(row.instant(1), Duration.parse(row.text(2)), row.text(3));
+    checkArgument(
+        !stored.length().isNegative()
+            && stored
+                    .length()
+                    .compareTo(Duration.between(stored.since(), Instant.MAX.minus(FORGOTTEN_AFTER)))
+                < 0,
+        "a backoff of %s",
+        stored.length());
     return backoff -> backoff.rest = requireNonNullElse(backoff.rest, stored);
   }
 }

@@ -43,6 +43,7 @@ public final class NodeIndex implements Registrations {
   private ImmutableList<NodeView> published = ImmutableList.of();
   private long updates;
   private int lost;
+  private boolean anIdHasMatched;
 
   public NodeIndex(ManagedGroups groups) {
     this.groups = groups;
@@ -92,11 +93,11 @@ public final class NodeIndex implements Registrations {
 
   @Override
   public Stream<Node> unidentifiedSince(Instant time) {
-    // A group gets its tally with the first node that matches one of its instances.
-    boolean idsMatch = !tallies.isEmpty();
     return observed.stream()
         .filter(
-            node -> (!idsMatch || node.providerId().isEmpty()) && !node.createdAt().isBefore(time));
+            node ->
+                (!anIdHasMatched || node.providerId().isEmpty())
+                    && !node.createdAt().isBefore(time));
   }
 
   Optional<TrackedNode> get(String nodeName) {
@@ -181,14 +182,19 @@ public final class NodeIndex implements Registrations {
     NodeView view = tracked.view();
     boolean removing = view.phase() == NodeView.Phase.REMOVING;
     Tally before = tally(group.id());
-    tallies.put(
-        group.id(),
+    Tally after =
         new Tally(
             before.nodes() + sign,
             before.starting() + (view.phase() == NodeView.Phase.STARTING ? sign : 0),
             before.removing() + (removing ? sign : 0),
             before.draining() + (removing && !Evictions.isDrained(view.node()) ? sign : 0),
-            before.held() + (Measures.of(view).held() ? sign : 0)));
+            before.held() + (Measures.of(view).held() ? sign : 0));
+    if (after.nodes() == 0) {
+      tallies.remove(group.id());
+    } else {
+      tallies.put(group.id(), after);
+    }
+    anIdHasMatched = true;
     if (sign > 0 && removing && tracked.task == null) {
       leftRemoving.add(tracked);
     } else {

@@ -1,6 +1,5 @@
 package io.nodekeel.engine.internal.policy;
 
-
 import com.google.common.collect.Comparators;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;

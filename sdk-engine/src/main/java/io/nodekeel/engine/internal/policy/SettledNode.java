@@ -1,6 +1,5 @@
 package io.nodekeel.engine.internal.policy;
 
-
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.engine.internal.placement.Bin;
 import java.util.List;
