@@ -72,7 +72,12 @@ final class CachedGroup {
         deleted += instance.state() == Instance.State.DELETING ? 0 : 1;
       }
     }
-    writeTarget(Math.max(0, contents.targetSize() - deleted), stamp);
+    if (deleted == 0) {
+      // A repeated call must not hide another's change of the target for longer.
+      overlay();
+    } else {
+      writeTarget(Math.max(0, contents.targetSize() - deleted), stamp);
+    }
   }
 
   private boolean isSettled(Write<?> write, Stamp listingStarted) {

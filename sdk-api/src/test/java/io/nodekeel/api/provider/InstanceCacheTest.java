@@ -48,6 +48,18 @@ class InstanceCacheTest {
   }
 
   @Test
+  void aRepeatedDeletionDoesNotHideAnothersResizeForLonger() {
+    list("a", 2, "i1", "i2");
+    cache.recordDeleted("a", List.of("i1"));
+    now = now.plus(LAG);
+
+    cache.recordDeleted("a", List.of("i1"));
+    list("a", 5, "i2");
+
+    assertThat(contents().targetSize()).isEqualTo(5);
+  }
+
+  @Test
   void writesShowAtOnce() {
     list("a", 2, "i1", "i2");
 
