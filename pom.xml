@@ -162,6 +162,11 @@
         <version>5.24.0</version>
       </dependency>
       <dependency>
+        <groupId>net.bytebuddy</groupId>
+        <artifactId>byte-buddy</artifactId>
+        <version>1.18.3</version>
+      </dependency>
+      <dependency>
         <groupId>net.jqwik</groupId>
         <artifactId>jqwik</artifactId>
         <version>1.9.3</version>
@@ -293,7 +298,6 @@
         <plugin>
           <groupId>com.diffplug.spotless</groupId>
           <artifactId>spotless-maven-plugin</artifactId>
-          <version>3.11.0</version>
           <configuration>
             <java>
               <googleJavaFormat>
@@ -580,7 +584,7 @@
                   <version>${project.version}</version>
                 </additionalDependency>
               </additionalDependencies>
-              <doclint>all,-missing,-reference</doclint>
+              <doclint>all,-missing</doclint>
               <legacyMode>true</legacyMode>
               <detectOfflineLinks>false</detectOfflineLinks>
               <locale>en</locale>

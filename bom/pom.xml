@@ -108,6 +108,12 @@
             <deployAtEnd>false</deployAtEnd>
           </configuration>
         </plugin>
+        <!-- Maven looks "spotless:apply" up in the first module, which is this one. -->
+        <plugin>
+          <groupId>com.diffplug.spotless</groupId>
+          <artifactId>spotless-maven-plugin</artifactId>
+          <version>3.11.0</version>
+        </plugin>
       </plugins>
     </pluginManagement>
   </build>

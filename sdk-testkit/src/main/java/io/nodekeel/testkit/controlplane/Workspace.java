@@ -1,6 +1,5 @@
 package io.nodekeel.testkit.controlplane;
 
-
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
