@@ -35,7 +35,7 @@ import org.slf4j.LoggerFactory;
  * are used wherever the API server has them. Thread-safe.
  */
 public final class KubernetesCluster implements Cluster, AutoCloseable {
-  private static final Logger logger = LoggerFactory.getLogger(KubernetesCluster.class);
+  private static final Logger LOG = LoggerFactory.getLogger(KubernetesCluster.class);
 
   private final ClusterView view;
   private final Follower follower;
@@ -62,7 +62,7 @@ public final class KubernetesCluster implements Cluster, AutoCloseable {
    * @param settings from which those of {@link #settings} are read
    */
   public static KubernetesCluster start(KubernetesClient client, Settings settings, Clock clock) {
-    return start(client, settings, clock, notice -> logger.warn("{}", notice.message()));
+    return start(client, settings, clock, notice -> LOG.warn("{}", notice.message()));
   }
 
   /** {@code notices} must be quick. It hears of each object and cause once. */

@@ -40,7 +40,7 @@ import org.slf4j.LoggerFactory;
  */
 @RequiresControlPlane
 class SchedulerDifferentialTest {
-  private static final Logger logger = LoggerFactory.getLogger(SchedulerDifferentialTest.class);
+  private static final Logger LOG = LoggerFactory.getLogger(SchedulerDifferentialTest.class);
 
   private static final long SEED = Long.getLong("nodekeel.seed", 1);
   private static final int WORLDS = 50;
@@ -95,7 +95,7 @@ class SchedulerDifferentialTest {
       }
     }
 
-    logger.info("Seed {}: {}", SEED, outcomes);
+    LOG.info("Seed {}: {}", SEED, outcomes);
     assertThat(disagreements).as("seed %s", SEED).isEmpty();
     assertThat(outcomes.count("fits") + outcomes.count("does not fit"))
         .isGreaterThanOrEqualTo(1000);

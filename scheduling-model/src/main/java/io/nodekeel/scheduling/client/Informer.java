@@ -23,7 +23,7 @@ import org.slf4j.LoggerFactory;
  * @param <T> the kind
  */
 public final class Informer<T extends KaiResource<?, ?>> {
-  private static final Logger logger = LoggerFactory.getLogger(Informer.class);
+  private static final Logger LOG = LoggerFactory.getLogger(Informer.class);
 
   private final SharedIndexInformer<GenericKubernetesResource> delegate;
   private final Lister<T> lister;
@@ -110,7 +110,7 @@ public final class Informer<T extends KaiResource<?, ?>> {
     private Optional<T> readOrWarn(GenericKubernetesResource raw) {
       Optional<T> typed = lister.read(raw);
       if (typed.isEmpty()) {
-        logger.warn(
+        LOG.warn(
             "Ignoring {} {}, which does not fit the Java type",
             raw.getKind(),
             Cache.metaNamespaceKeyFunc(raw));

@@ -34,7 +34,7 @@ import org.slf4j.LoggerFactory;
  * @param <T> the kind
  */
 public final class Lister<T extends KaiResource<?, ?>> {
-  private static final Logger logger = LoggerFactory.getLogger(Lister.class);
+  private static final Logger LOG = LoggerFactory.getLogger(Lister.class);
 
   private final Class<T> kind;
   private final Indexer<GenericKubernetesResource> cache;
@@ -149,7 +149,7 @@ public final class Lister<T extends KaiResource<?, ?>> {
       return read(raw).map(index::keysOf).orElse(List.of());
     } catch (RuntimeException e) {
       // It runs inside the cache's update, which must not fail for one object.
-      logger.warn("The index {} failed on {}", index.name(), Cache.metaNamespaceKeyFunc(raw), e);
+      LOG.warn("The index {} failed on {}", index.name(), Cache.metaNamespaceKeyFunc(raw), e);
       return List.of();
     }
   }

@@ -29,7 +29,7 @@ import org.slf4j.LoggerFactory;
  * Thread-safe.
  */
 public final class ResourceClaimReader {
-  private static final Logger logger = LoggerFactory.getLogger(ResourceClaimReader.class);
+  private static final Logger LOG = LoggerFactory.getLogger(ResourceClaimReader.class);
   private static final int NOT_FOUND = 404;
   private static final String V1 = HasMetadata.getApiVersion(ResourceClaim.class);
 
@@ -60,7 +60,7 @@ public final class ResourceClaimReader {
         return of(client, candidate);
       } catch (KubernetesClientException e) {
         if (e.getCode() != NOT_FOUND) {
-          logger.warn(
+          LOG.warn(
               "Cannot list ResourceClaims, so GPUs claimed through DRA will not be seen: {}",
               e.getMessage());
           break;

@@ -25,7 +25,7 @@ import org.slf4j.LoggerFactory;
  * those calls, since the host's clock may stand still.
  */
 final class Feed<F extends Facts> {
-  private static final Logger logger = LoggerFactory.getLogger(Feed.class);
+  private static final Logger LOG = LoggerFactory.getLogger(Feed.class);
 
   private static final int MAX_PAUSE = 8;
   private static final int DISCOVERY_INTERVAL = 10;
@@ -95,7 +95,7 @@ final class Feed<F extends Facts> {
         startOver();
       }
       if (failures > 0) {
-        logger.info("Following {} again", kind);
+        LOG.info("Following {} again", kind);
       }
       failures = 0;
       trouble = null;
@@ -106,7 +106,7 @@ final class Feed<F extends Facts> {
       failures = count;
       pause = Math.min(MAX_PAUSE, count);
       if (failures == 1 && !closed) {
-        logger.warn("Cannot follow {}, and will keep trying: {}", kind, trouble);
+        LOG.warn("Cannot follow {}, and will keep trying: {}", kind, trouble);
       }
     }
   }

@@ -31,7 +31,7 @@ import org.slf4j.LoggerFactory;
 
 /** Runs a feed for each kind, and publishes the view's state once all have synced. Thread-safe. */
 public final class Follower implements AutoCloseable {
-  private static final Logger logger = LoggerFactory.getLogger(Follower.class);
+  private static final Logger LOG = LoggerFactory.getLogger(Follower.class);
 
   /** A long listing of pods leaves a thread for the other kinds. */
   private static final int FEED_THREADS = 2;
@@ -118,7 +118,7 @@ public final class Follower implements AutoCloseable {
     try {
       for (ExecutorService threads : List.of(feeding, publishing)) {
         if (!threads.awaitTermination(CLOSE_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)) {
-          logger.warn("A thread that follows the cluster has not ended within {}", CLOSE_TIMEOUT);
+          LOG.warn("A thread that follows the cluster has not ended within {}", CLOSE_TIMEOUT);
         }
       }
     } catch (InterruptedException e) {
@@ -132,7 +132,7 @@ public final class Follower implements AutoCloseable {
       try {
         publishing.execute(this::publish);
       } catch (RejectedExecutionException e) {
-        logger.trace("A change came after closing", e);
+        LOG.trace("A change came after closing", e);
       }
     }
   }
@@ -148,7 +148,7 @@ public final class Follower implements AutoCloseable {
         state.map(ClusterState::queues).ifPresent(queueCycles::check);
       }
     } catch (RuntimeException e) {
-      logger.error("Could not bring the view of the cluster up to date", e);
+      LOG.error("Could not bring the view of the cluster up to date", e);
     }
   }
 
@@ -156,7 +156,7 @@ public final class Follower implements AutoCloseable {
     try {
       listener.run();
     } catch (RuntimeException e) {
-      logger.warn("A listener to the cluster failed", e);
+      LOG.warn("A listener to the cluster failed", e);
     }
   }
 

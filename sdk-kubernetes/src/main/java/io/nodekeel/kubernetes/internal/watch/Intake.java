@@ -16,7 +16,7 @@ import org.slf4j.LoggerFactory;
 
 /** Where the feeds deliver: facts go to the view, and each notice is given once. Thread-safe. */
 public final class Intake {
-  private static final Logger logger = LoggerFactory.getLogger(Intake.class);
+  private static final Logger LOG = LoggerFactory.getLogger(Intake.class);
 
   private final ClusterView view;
   private final Consumer<Notice> listener;
@@ -70,7 +70,7 @@ public final class Intake {
         try {
           listener.accept(notice);
         } catch (RuntimeException e) {
-          logger.warn("Could not pass on a notice: {}", notice.message(), e);
+          LOG.warn("Could not pass on a notice: {}", notice.message(), e);
         }
       }
     }
