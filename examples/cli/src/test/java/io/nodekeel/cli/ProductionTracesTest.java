@@ -55,13 +55,12 @@ class ProductionTracesTest {
 
   @ParameterizedTest
   @CsvSource({
-    "openb-default, 7000, cost",
-    // Here headroom costs more than it saves; see docs/performance.md.
-    "openb-gpuspec33, 7000, wait_mean_s",
-    "philly-october, 3000, cost",
-    "dlrm-even, 12500, cost"
+    "openb-default, 7000",
+    "openb-gpuspec33, 7000",
+    "philly-october, 3000",
+    "dlrm-even, 12500"
   })
-  void replaysOfAThousandJobsPassTheAuditAndBeatClassic(String name, int first, String figure)
+  void replaysOfAThousandJobsPassTheAuditAndCostLessThanClassic(String name, int first)
       throws IOException, InterruptedException {
     List<String> lines = Files.readAllLines(trace(name).resolve("jobs.csv"));
     Files.write(
@@ -73,8 +72,8 @@ class ProductionTracesTest {
     JsonNode ours = replay(folder, Policies.DEFAULT);
 
     assertThat(ours.get("left_out").asInt()).isZero();
-    assertThat(ours.get(figure).asDouble())
-        .isLessThan(replay(folder, Policies.CLASSIC).get(figure).asDouble());
+    assertThat(ours.get("cost").asDouble())
+        .isLessThan(replay(folder, Policies.CLASSIC).get("cost").asDouble());
   }
 
   @ParameterizedTest
