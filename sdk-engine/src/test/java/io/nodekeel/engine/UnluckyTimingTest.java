@@ -109,6 +109,20 @@ class UnluckyTimingTest {
   }
 
   @Test
+  void growthThatNeverReachedTheCloudDoesNotCountTowardTheLimits() {
+    world.set("limits.max-nodes", 1);
+    world.store = storeThatCannotWrite("engine.intent.a");
+    group.price(1);
+    FakeGroup dearer = world.group("b", G8).price(2);
+    world.pend(1, gpus(8));
+
+    world.runSeconds(60);
+
+    assertThat(group.resizes).isEmpty();
+    assertThat(dearer.target).isOne();
+  }
+
+  @Test
   void theStoredIntentIsReadBeforeTheGroup() {
     List<String> reads = new ArrayList<>();
     group.onRefresh = () -> reads.add("group");
@@ -219,6 +233,25 @@ class UnluckyTimingTest {
     assertThat(world.now).isAfter(World.START.plusSeconds(90));
     assertThat(group.target).isOne();
     assertThat(dearer.target).isZero();
+  }
+
+  private static StateStore storeThatCannotWrite(String refusedKey) {
+    StateStore store = StateStore.inMemory();
+    return new StateStore() {
+      @Override
+      public Optional<String> read(String key) throws IOException {
+        return store.read(key);
+      }
+
+      @Override
+      public boolean compareAndSet(String key, String expected, String replacement)
+          throws IOException {
+        if (key.equals(refusedKey)) {
+          throw new IOException("the store is down");
+        }
+        return store.compareAndSet(key, expected, replacement);
+      }
+    };
   }
 
   private static StateStore storeThatRuns(Consumer<String> beforeRead) {

@@ -44,6 +44,9 @@ final class ChangeSender {
   /** Whether the cloud has answered, though the call may still be clearing the intent. */
   private volatile boolean answered;
 
+  /** Whether the latest attempt got as far as the cloud; one that did not has changed nothing. */
+  private volatile boolean reachedCloud;
+
   ChangeSender(String groupId, GroupEnvironment environment, IntentStore intents) {
     this.groupId = groupId;
     this.environment = environment;
@@ -104,6 +107,7 @@ final class ChangeSender {
   void send(NodeGroup group, Pass pass) {
     Intent current = requireNonNull(intent);
     attempts++;
+    reachedCloud = false;
     Instant now = pass.now();
     call =
         environment
@@ -146,7 +150,7 @@ final class ChangeSender {
         return ended.result().or(() -> Optional.of(new Failed(finished, ended.error(), inDoubt)));
       }
       CloudError error = ended.error();
-      inDoubt |= error.kind() == CloudError.Kind.TRANSIENT;
+      inDoubt |= reachedCloud && error.kind() == CloudError.Kind.TRANSIENT;
       // After a timeout the demand has moved on, so sending it again would buy twice.
       if (error.kind().isRetryable() && attempts < MOST_ATTEMPTS && !ended.hasTimedOut()) {
         retryAt = pass.now().plus(FIRST_PAUSE.multipliedBy(1L << (attempts - 1)));
@@ -165,10 +169,13 @@ final class ChangeSender {
     if (change instanceof Intent.Deleting deleting) {
       Map<String, Reason> spared =
           LastLook.spared(environment.cluster(), deleting.request().providerIds());
-      return spared.isEmpty()
-          ? new Accepted(change, Map.copyOf(group.delete(deleting.request())))
-          : new Spared(deleting, spared);
+      if (!spared.isEmpty()) {
+        return new Spared(deleting, spared);
+      }
+      reachedCloud = true;
+      return new Accepted(change, Map.copyOf(group.delete(deleting.request())));
     }
+    reachedCloud = true;
     Intent.Resizing resizing = (Intent.Resizing) change;
     if (resizing.grows()) {
       group.grow(resizing.request());
