@@ -111,7 +111,7 @@ class UnluckyTimingTest {
   @Test
   void growthThatNeverReachedTheCloudDoesNotCountTowardTheLimits() {
     world.set("limits.max-nodes", 1);
-    world.store = storeThatCannotWrite("engine.intent.a");
+    world.store = store(key -> {}, "engine.intent.a");
     group.price(1);
     FakeGroup dearer = world.group("b", G8).price(2);
     world.pend(1, gpus(8));
@@ -126,7 +126,7 @@ class UnluckyTimingTest {
   void theStoredIntentIsReadBeforeTheGroup() {
     List<String> reads = new ArrayList<>();
     group.onRefresh = () -> reads.add("group");
-    world.store = storeThatRuns(key -> reads.add(key));
+    world.store = store(key -> reads.add(key));
 
     world.step();
 
@@ -208,7 +208,7 @@ class UnluckyTimingTest {
     // The call stands still after the cloud's answer, while passes go on.
     AtomicBoolean hung = new AtomicBoolean();
     world.store =
-        storeThatRuns(
+        store(
             key -> {
               if (group.target == 1 && !hung.getAndSet(true)) {
                 for (int second = 0; second < 90; second++) {
@@ -235,26 +235,8 @@ class UnluckyTimingTest {
     assertThat(dearer.target).isZero();
   }
 
-  private static StateStore storeThatCannotWrite(String refusedKey) {
-    StateStore store = StateStore.inMemory();
-    return new StateStore() {
-      @Override
-      public Optional<String> read(String key) throws IOException {
-        return store.read(key);
-      }
-
-      @Override
-      public boolean compareAndSet(String key, String expected, String replacement)
-          throws IOException {
-        if (key.equals(refusedKey)) {
-          throw new IOException("the store is down");
-        }
-        return store.compareAndSet(key, expected, replacement);
-      }
-    };
-  }
-
-  private static StateStore storeThatRuns(Consumer<String> beforeRead) {
+  /** A store that runs {@code beforeRead} on each read, and cannot write {@code refusedKeys}. */
+  private static StateStore store(Consumer<String> beforeRead, String... refusedKeys) {
     StateStore store = StateStore.inMemory();
     return new StateStore() {
       @Override
@@ -266,6 +248,9 @@ class UnluckyTimingTest {
       @Override
       public boolean compareAndSet(String key, String expected, String replacement)
           throws IOException {
+        if (List.of(refusedKeys).contains(key)) {
+          throw new IOException("the store is down");
+        }
         return store.compareAndSet(key, expected, replacement);
       }
     };
