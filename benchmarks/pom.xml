@@ -24,6 +24,8 @@
   </dependencies>
 
   <build>
+    <!-- bin/benchmark runs this jar. -->
+    <finalName>benchmarks</finalName>
     <plugins>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
