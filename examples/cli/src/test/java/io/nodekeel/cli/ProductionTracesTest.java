@@ -55,12 +55,12 @@ class ProductionTracesTest {
 
   @ParameterizedTest
   @CsvSource({
-    "openb-default, 7000",
-    "openb-gpuspec33, 7000",
-    "philly-october, 3000",
-    "dlrm-even, 12500"
+    "openb-default, 7000, cost",
+    "openb-gpuspec33, 7000, cost wait_mean_s",
+    "philly-october, 3000, cost",
+    "dlrm-even, 12500, cost"
   })
-  void replaysOfAThousandJobsPassTheAuditAndCostLessThanClassic(String name, int first)
+  void replaysOfAThousandJobsPassTheAuditAndBeatClassic(String name, int first, String figures)
       throws IOException, InterruptedException {
     List<String> lines = Files.readAllLines(trace(name).resolve("jobs.csv"));
     Files.write(
@@ -70,10 +70,12 @@ class ProductionTracesTest {
     Files.copy(trace(name).resolve("groups.csv"), folder.resolve("groups.csv"));
 
     JsonNode ours = replay(folder, Policies.DEFAULT);
+    JsonNode classic = replay(folder, Policies.CLASSIC);
 
     assertThat(ours.get("left_out").asInt()).isZero();
-    assertThat(ours.get("cost").asDouble())
-        .isLessThan(replay(folder, Policies.CLASSIC).get("cost").asDouble());
+    for (String figure : figures.split(" ", -1)) {
+      assertThat(ours.get(figure).asDouble()).as(figure).isLessThan(classic.get(figure).asDouble());
+    }
   }
 
   @ParameterizedTest
