@@ -44,6 +44,8 @@ public final class Pod {
   private final Duration scaleUpDelay;
   private final OptionalDouble gpuCharge;
   private final boolean evictedLast;
+  private final @Nullable String schedulerMessage;
+  private final @Nullable Instant unschedulableSince;
 
   private Pod(Builder builder) {
     id = builder.id;
@@ -62,6 +64,8 @@ public final class Pod {
     scaleUpDelay = builder.scaleUpDelay;
     gpuCharge = builder.gpuCharge;
     evictedLast = builder.evictedLast;
+    schedulerMessage = builder.schedulerMessage;
+    unschedulableSince = builder.unschedulableSince;
   }
 
   /**
@@ -89,6 +93,8 @@ public final class Pod {
     builder.scaleUpDelay = scaleUpDelay;
     builder.gpuCharge = gpuCharge;
     builder.evictedLast = evictedLast;
+    builder.schedulerMessage = schedulerMessage;
+    builder.unschedulableSince = unschedulableSince;
     return builder;
   }
 
@@ -171,6 +177,16 @@ public final class Pod {
     return evictedLast;
   }
 
+  /** The scheduler's own words on why it has not placed the pending pod, if it gave any. */
+  public Optional<String> schedulerMessage() {
+    return Optional.ofNullable(schedulerMessage);
+  }
+
+  /** When the scheduler first marked the pending pod unschedulable, if that is known. */
+  public Optional<Instant> unschedulableSince() {
+    return Optional.ofNullable(unschedulableSince);
+  }
+
   @Override
   public String toString() {
     return id;
@@ -194,6 +210,8 @@ public final class Pod {
     private Duration scaleUpDelay = Duration.ZERO;
     private OptionalDouble gpuCharge = OptionalDouble.empty();
     private boolean evictedLast;
+    private @Nullable String schedulerMessage;
+    private @Nullable Instant unschedulableSince;
 
     private Builder(String id, PodShape shape) {
       this.id = requireNonNull(id);
@@ -280,6 +298,16 @@ public final class Pod {
 
     public Builder evictedLast(boolean evictedLast) {
       this.evictedLast = evictedLast;
+      return this;
+    }
+
+    public Builder schedulerMessage(String message) {
+      this.schedulerMessage = requireNonNull(message);
+      return this;
+    }
+
+    public Builder unschedulableSince(Instant time) {
+      this.unschedulableSince = requireNonNull(time);
       return this;
     }
 

@@ -103,7 +103,9 @@ public final class Reason {
     /** The policy threw an exception or gave no plan. */
     POLICY_FAILED,
     /** A policy's own reason, or none that it gave. */
-    OTHER
+    OTHER,
+    /** The scheduler goes on refusing the pod on nodes that seem to fit it. */
+    SCHEDULER_REFUSES
   }
 
   private final Code code;
