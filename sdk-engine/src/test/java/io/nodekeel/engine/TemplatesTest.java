@@ -169,7 +169,7 @@ class TemplatesTest {
     String node = a.addNode(G1);
     world.runSeconds(60);
     world.cluster.edit(node, builder -> builder.shape(promised));
-    world.runMinutes(5);
+    world.runMinutes(2);
 
     assertThat(List.of(a.target, b.target)).containsExactly(1, 0);
   }

@@ -1,6 +1,7 @@
 package io.nodekeel.engine.internal;
 
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ImmutableSetMultimap;
 import io.nodekeel.api.cluster.ClusterState;
 import io.nodekeel.api.policy.Action;
 import io.nodekeel.api.policy.GroupView;
@@ -15,6 +16,7 @@ import io.nodekeel.engine.internal.group.ManagedGroup;
 import io.nodekeel.engine.internal.group.ManagedGroups;
 import io.nodekeel.engine.internal.node.NodeIndex;
 import io.nodekeel.engine.internal.node.NodeTasks;
+import io.nodekeel.engine.internal.refusal.SchedulerRefusals;
 import io.nodekeel.engine.internal.runtime.Calls;
 import io.nodekeel.engine.internal.runtime.Pass;
 import io.nodekeel.engine.internal.state.Journal;
@@ -37,6 +39,7 @@ final class Passes {
   private final NodeTasks tasks;
   private final Journal journal;
   private final Planner planner;
+  private final SchedulerRefusals refusals = new SchedulerRefusals();
 
   Passes(
       Engine.Parts parts,
@@ -59,8 +62,8 @@ final class Passes {
     nodes = new NodeIndex(groups);
     tasks = new NodeTasks(cluster, clusterCalls, nodes, parts.settings());
     Timers timers = new Timers();
-    journal = new Journal(parts.host().stateStore(), cloudCalls, List.of(timers, groups));
-    planner = new Planner(policy, timers);
+    journal = new Journal(parts.host().stateStore(), cloudCalls, List.of(timers, groups, refusals));
+    planner = new Planner(policy, timers, refusals);
   }
 
   void setBrake(Brake brake) {
@@ -80,14 +83,14 @@ final class Passes {
 
   /** Plans, and changes nothing. */
   Result preview(Pass pass) {
-    return withCluster(state -> planner.consult(snapshot(state, pass), pass.now()));
+    return withCluster(state -> planner.preview(snapshot(state, pass), pass));
   }
 
   /** Plans and reports as if it acted. Timers run, but only in memory. */
   Result rehearse(Pass pass, boolean mayPutOff) {
     return withCluster(
         state -> {
-          Snapshot snapshot = snapshot(state, pass);
+          Snapshot snapshot = snapshot(state, pass).amendedBy(refusals, pass);
           return planner
               .stillValid(snapshot, mayPutOff, pass)
               .orElseGet(() -> planAndPropose(snapshot, pass));
@@ -105,7 +108,7 @@ final class Passes {
           takeStock(state, pass);
           sendChanges(pass);
           tasks.advance(pass);
-          Snapshot snapshot = snapshot(state, pass);
+          Snapshot snapshot = snapshot(state, pass).amendedBy(refusals, pass);
 
           Result result =
               planner
@@ -193,6 +196,10 @@ final class Passes {
     nodes.update(state, pass);
     halts.updateBreaker(nodes.lostCount(), state.nodes().size(), pass);
     groups.takeCensus(nodes, pass);
+    // What one node has shown may change what is expected of the others.
+    if (nodes.followTemplates(pass)) {
+      groups.takeCensus(nodes, pass);
+    }
   }
 
   private Snapshot snapshot(ClusterState state, Pass pass) {
@@ -204,6 +211,7 @@ final class Passes {
         views,
         groups.unread(pass.now()),
         tasks.displacedPods(state.pendingPods(), pass),
-        Snapshot.headroom(limits, nodes.views(), views, nodes));
+        Snapshot.headroom(limits, nodes.views(), views, nodes),
+        ImmutableSetMultimap.of());
   }
 }

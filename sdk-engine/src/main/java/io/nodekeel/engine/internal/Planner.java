@@ -9,6 +9,7 @@ import io.nodekeel.engine.Autoscaler;
 import io.nodekeel.engine.Decision;
 import io.nodekeel.engine.internal.guard.Guard;
 import io.nodekeel.engine.internal.placement.ScratchPlacement;
+import io.nodekeel.engine.internal.refusal.SchedulerRefusals;
 import io.nodekeel.engine.internal.runtime.Pass;
 import io.nodekeel.engine.internal.state.Timers;
 import java.time.Duration;
@@ -28,12 +29,14 @@ final class Planner {
 
   private final PolicyRunner policy;
   private final Timers timers;
+  private final SchedulerRefusals refusals;
   private Optional<Object> memory = Optional.empty();
   private @Nullable Result last;
   private Instant revisitAt = Instant.MIN;
   private Instant plannedAt = Instant.MIN;
 
-  Planner(PolicyRunner policy, Timers timers) {
+  Planner(PolicyRunner policy, Timers timers, SchedulerRefusals refusals) {
+    this.refusals = refusals;
     this.policy = policy;
     this.timers = timers;
   }
@@ -56,8 +59,25 @@ final class Planner {
         : Optional.empty();
   }
 
+  /**
+   * Plans on a snapshot that has not been amended, and changes nothing. If the plan shows that a
+   * pod has been refused for long enough, it plans again with that knowledge.
+   */
+  Result preview(Snapshot observed, Pass pass) {
+    SchedulerRefusals scratch = refusals.copy();
+    Snapshot snapshot = observed.amendedBy(scratch, pass);
+    Result result = consult(snapshot, scratch, pass.now());
+    scratch.notePlan(snapshot, result.plan(), /* backdates= */ last == null, pass);
+    Snapshot again = observed.amendedBy(scratch, pass);
+    return again.equals(snapshot) ? result : consult(again, scratch, pass.now());
+  }
+
   /** Plans without remembering anything. */
   Result consult(Snapshot snapshot, Instant now) {
+    return consult(snapshot, refusals, now);
+  }
+
+  private Result consult(Snapshot snapshot, SchedulerRefusals known, Instant now) {
     PolicyRunner.Answer answer = policy.ask(snapshot, new Context(snapshot, now, timers, memory));
     if (answer instanceof PolicyRunner.Failed failed) {
       if (!isFailing() && failed.loggable() != null) {
@@ -66,7 +86,8 @@ final class Planner {
       return Result.skipped(snapshot, failed.reason());
     }
     Guard.Review review = ((PolicyRunner.Reviewed) answer).review();
-    return new Result(snapshot, review.plan(), review.refusals(), Optional.empty(), Instant.MIN);
+    return new Result(
+        snapshot, known.explain(review.plan()), review.refusals(), Optional.empty(), Instant.MIN);
   }
 
   /** Makes a result the one that the next pass builds on. */
@@ -80,6 +101,7 @@ final class Planner {
       ScalingPlan plan = result.plan();
       timers.keepOnly(plan.timers(), pass.now());
       memory = plan.memory();
+      refusals.notePlan(result.snapshot(), plan, /* backdates= */ false, pass);
       revisitAt = plan.revisitAt().orElse(Instant.MAX);
     }
     plannedAt = pass.now();

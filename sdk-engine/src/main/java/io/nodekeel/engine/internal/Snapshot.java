@@ -2,6 +2,7 @@ package io.nodekeel.engine.internal;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ImmutableSetMultimap;
 import io.nodekeel.api.cluster.ClusterState;
 import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.cluster.Pod;
@@ -13,6 +14,9 @@ import io.nodekeel.api.policy.NodeView;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.engine.internal.group.Registrations;
 import io.nodekeel.engine.internal.placement.Allowance;
+import io.nodekeel.engine.internal.policy.RefusedGroups;
+import io.nodekeel.engine.internal.refusal.SchedulerRefusals;
+import io.nodekeel.engine.internal.runtime.Pass;
 import java.util.List;
 import java.util.Map;
 
@@ -23,8 +27,9 @@ record Snapshot(
     ImmutableMap<String, GroupView> groups,
     ImmutableMap<String, Reason> unreadGroups,
     ImmutableList<Pod> displacedPods,
-    Headroom headroom)
-    implements ClusterSnapshot {
+    Headroom headroom,
+    ImmutableSetMultimap<String, String> refusedGroups)
+    implements ClusterSnapshot, RefusedGroups {
   static final Snapshot EMPTY =
       new Snapshot(
           ClusterState.EMPTY,
@@ -32,7 +37,15 @@ record Snapshot(
           ImmutableMap.of(),
           ImmutableMap.of(),
           ImmutableList.of(),
-          Headroom.UNLIMITED);
+          Headroom.UNLIMITED,
+          ImmutableSetMultimap.of());
+
+  /** This snapshot with the pods that the scheduler refuses as the policy should see them. */
+  Snapshot amendedBy(SchedulerRefusals refusals, Pass pass) {
+    ClusterState amended = refusals.amend(this, pass);
+    return new Snapshot(
+        amended, nodes, groups, unreadGroups, displacedPods, headroom, refusals.refusedGroups());
+  }
 
   /** What the limits leave after every node, managed or not, and all that is ordered. */
   static Headroom headroom(

@@ -31,6 +31,8 @@ public final class FakeNodes {
     Map<String, String> labels =
         new HashMap<>(Maps.transformValues(shape.labels(), FakeNodes::asLabelValue));
     labels.putAll(Map.of(MARK, "true", NodeLabels.HOSTNAME, name));
+    labels.putIfAbsent("kubernetes.io/os", "linux");
+    labels.putIfAbsent("kubernetes.io/arch", "amd64");
     if (shape.gpuMemoryMib() > 0) {
       labels.put("nvidia.com/gpu.memory", Long.toString(shape.gpuMemoryMib()));
     }

@@ -4,7 +4,7 @@ import com.google.common.collect.ImmutableList;
 import io.nodekeel.api.cluster.Taint;
 
 /** Taints that say what state a node is in, and not what it is for. */
-public final class TaintKinds {
+final class TaintKinds {
   private static final String STATUS_PREFIX = "status-taint.cluster-autoscaler.kubernetes.io/";
 
   private static final ImmutableList<String> STARTUP_PREFIXES =
@@ -41,12 +41,12 @@ public final class TaintKinds {
   }
 
   /** Whether it is, by a well-known name, one that a working new node does not keep. */
-  public static boolean isPassing(Taint taint) {
+  static boolean isPassing(Taint taint) {
     return isStartup(taint) || STATUS_PREFIXES.stream().anyMatch(taint.key()::startsWith);
   }
 
   /** Whether its name says that a node which has it has started all the same. */
-  public static boolean isStatus(Taint taint) {
+  static boolean isStatus(Taint taint) {
     return taint.key().startsWith(STATUS_PREFIX);
   }
 }

@@ -75,6 +75,13 @@ public final class TemplateSettings {
           "a list of taint keys",
           TemplateSettings::items);
 
+  private static final Setting<List<String>> STATUS_TAINTS =
+      Setting.of(
+          "status-taints",
+          "The keys of taints that say what state a node is in, and that new nodes do not keep.",
+          "a list of taint keys",
+          TemplateSettings::items);
+
   static final ImmutableList<Setting<?>> ALL =
       ImmutableList.of(
           CPUS,
@@ -86,19 +93,32 @@ public final class TemplateSettings {
           RESOURCES,
           LABELS,
           TAINTS,
-          STARTUP_TAINTS);
+          STARTUP_TAINTS,
+          STATUS_TAINTS);
 
   private final Settings settings;
   private final List<String> startupKeys;
+  private final List<String> statusKeys;
 
   TemplateSettings(Settings settings) {
     this.settings = settings;
     startupKeys = settings.find(STARTUP_TAINTS).orElse(List.of());
+    statusKeys = settings.find(STATUS_TAINTS).orElse(List.of());
   }
 
   /** Whether a node with this taint has not finished starting. */
   public boolean isStartup(Taint taint) {
     return startupKeys.contains(taint.key()) || TaintKinds.isStartup(taint);
+  }
+
+  /** Whether a node with this taint has started all the same. */
+  public boolean isStatus(Taint taint) {
+    return statusKeys.contains(taint.key()) || TaintKinds.isStatus(taint);
+  }
+
+  /** Whether the taint says what state a node is in, and so belongs in no template. */
+  public boolean isPassing(Taint taint) {
+    return isStartup(taint) || isStatus(taint) || TaintKinds.isPassing(taint);
   }
 
   /** Empty if the provider has no template and the settings lack its CPUs or memory. */
@@ -124,7 +144,7 @@ public final class TemplateSettings {
         .taints(
             Stream.concat(
                     declared.taints().stream(), settings.find(TAINTS).orElse(List.of()).stream())
-                .filter(taint -> !isStartup(taint) && !TaintKinds.isPassing(taint))
+                .filter(taint -> !isPassing(taint))
                 .distinct()
                 .toList())
         .build();

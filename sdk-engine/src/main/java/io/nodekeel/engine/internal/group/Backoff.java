@@ -35,6 +35,7 @@ final class Backoff {
   private final Duration first;
   private final Duration longest;
   private @Nullable Rest rest;
+  private Instant lastDelivery = Instant.MIN;
 
   Backoff(String groupId, Settings settings) {
     this.groupId = groupId;
@@ -42,14 +43,18 @@ final class Backoff {
     longest = settings.get(EngineSettings.MAX_BACKOFF);
   }
 
-  /** Starts a rest. A failure during one restarts it without doubling: both had the same cause. */
-  void fail(Reason cause, Pass pass) {
+  /**
+   * Starts a rest. A failure during one restarts it without doubling: both had the same cause.
+   *
+   * @param mayDouble false if the next request will differ from the one that failed
+   */
+  void fail(Reason cause, boolean mayDouble, Pass pass) {
     Instant now = pass.now();
     Rest last = rest;
     Duration length = first;
     if (last != null && last.until().plus(FORGOTTEN_AFTER).isAfter(now)) {
       length =
-          last.until().isAfter(now)
+          last.until().isAfter(now) || !mayDouble
               ? last.length()
               : Comparators.min(last.length().multipliedBy(2), longest);
     }
@@ -57,6 +62,21 @@ final class Backoff {
     if (last == null || !last.since().equals(now)) {
       pass.announce(Decision.Kind.BACK_OFF, groupId, 0, cause);
     }
+  }
+
+  /** Notes that a node which registered at this time has started. */
+  void delivered(Instant registeredAt) {
+    lastDelivery = Comparators.max(lastDelivery, registeredAt);
+  }
+
+  /** The last failure, unless the group has delivered since its rest, or that is long ago. */
+  Optional<Instant> failedAt(Instant now) {
+    return Optional.ofNullable(rest)
+        .filter(
+            last ->
+                lastDelivery.isBefore(last.until())
+                    && last.until().plus(FORGOTTEN_AFTER).isAfter(now))
+        .map(Rest::since);
   }
 
   Optional<Reason> reason(Pass pass) {

@@ -2,18 +2,24 @@ package io.nodekeel.engine.internal.group;
 
 import io.nodekeel.api.config.Settings;
 import io.nodekeel.engine.internal.state.Row;
+import io.nodekeel.engine.internal.template.GroupTemplate;
 import java.util.Optional;
 import java.util.function.Consumer;
 
 /** What the engine remembers about a group, whether or not the group has been discovered yet. */
-record GroupHistory(Backoff backoff, Arrivals arrivals, LearnedTemplate template) {
+record GroupHistory(Backoff backoff, Arrivals arrivals, Shortage shortage, GroupTemplate template) {
   GroupHistory(String groupId, Settings settings) {
-    this(new Backoff(groupId, settings), new Arrivals(groupId), new LearnedTemplate(groupId));
+    this(
+        new Backoff(groupId, settings),
+        new Arrivals(groupId),
+        new Shortage(groupId),
+        new GroupTemplate(groupId));
   }
 
   void save(Consumer<Row> rows) {
     backoff.save(rows);
     arrivals.save(rows);
+    shortage.save(rows);
     template.save(rows);
   }
 
@@ -28,12 +34,12 @@ record GroupHistory(Backoff backoff, Arrivals arrivals, LearnedTemplate template
         Consumer<Arrivals> restore = Arrivals.parse(row);
         return Optional.of(history -> restore.accept(history.arrivals));
       }
-      case LearnedTemplate.ROW -> {
-        Consumer<LearnedTemplate> restore = LearnedTemplate.parse(row);
-        return Optional.of(history -> restore.accept(history.template));
+      case Shortage.ROW -> {
+        Consumer<Shortage> restore = Shortage.parse(row);
+        return Optional.of(history -> restore.accept(history.shortage));
       }
       default -> {
-        return Optional.empty();
+        return GroupTemplate.parse(row).map(restore -> history -> restore.accept(history.template));
       }
     }
   }

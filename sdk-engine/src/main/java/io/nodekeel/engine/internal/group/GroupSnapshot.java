@@ -5,6 +5,7 @@ import io.nodekeel.api.policy.GroupOptions;
 import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.provider.GroupState;
+import io.nodekeel.engine.internal.placement.FailedGrowth;
 import java.util.Optional;
 
 record GroupSnapshot(
@@ -19,5 +20,6 @@ record GroupSnapshot(
     int removing,
     int draining,
     Optional<Reason> growthBlocked,
-    Optional<Reason> shrinkBlocked)
-    implements GroupView {}
+    Optional<Reason> shrinkBlocked,
+    FailedGrowth failedGrowth)
+    implements GroupView, FailedGrowth.Carrier {}

@@ -1,16 +1,18 @@
 package io.nodekeel.engine.internal.group;
 
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Sets;
 import io.nodekeel.api.cluster.Node;
-import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.cluster.PodShape;
-import io.nodekeel.api.cluster.Taint;
 import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.api.policy.Headroom;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.provider.GroupState;
 import io.nodekeel.api.provider.NodeGroup;
 import io.nodekeel.engine.internal.config.GroupSettings;
+import io.nodekeel.engine.internal.placement.FailedGrowth;
 import io.nodekeel.engine.internal.runtime.Pass;
+import io.nodekeel.engine.internal.template.GroupTemplate;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -21,6 +23,10 @@ import java.util.function.Supplier;
  * One node group in the engine's care. It has one call in flight at most, and waits for no other.
  */
 public final class ManagedGroup {
+  private static final ImmutableSet<Reason.Code> SHORTAGES =
+      Sets.immutableEnumSet(
+          Reason.Code.OUT_OF_CAPACITY, Reason.Code.CLOUD_QUOTA, Reason.Code.TIMED_OUT);
+
   private final String id;
   private final GroupSettings options;
   private final Backoff backoff;
@@ -28,12 +34,14 @@ public final class ManagedGroup {
   private final GroupReader reader;
   private final GroupContents contents;
   private final ChangeQueue queue;
-  private final LearnedTemplate template;
+  private final Shortage shortage;
+  private final GroupTemplate template;
   private final Restraints restraints;
   private final GroupDriver driver;
   private final QuotaPools quotaPools;
   private long arrivedCount;
-  private List<PodShape> daemons = List.of();
+
+  private Optional<String> architecture = Optional.empty();
 
   /** Spreads a quota error to the groups that share the quota. */
   interface QuotaPools {
@@ -52,6 +60,7 @@ public final class ManagedGroup {
     this.quotaPools = quotaPools;
     backoff = history.backoff();
     arrivals = history.arrivals();
+    shortage = history.shortage();
     template = history.template();
     IntentStore intents = new IntentStore(environment.store(), id);
     reader = new GroupReader(id, environment, intents);
@@ -72,20 +81,12 @@ public final class ManagedGroup {
     return options;
   }
 
-  /** What a healthy node has. */
-  public Optional<NodeShape> promisedShape() {
-    return template.promise(state().template());
-  }
-
-  /**
-   * Whether a new node that has run out of time has all the GPUs that the group's nodes really
-   * have.
-   */
-  public boolean explainsShortage(Node node) {
-    return template.explainsShortage(node);
+  public GroupTemplate template() {
+    return template;
   }
 
   public void grow(int count, boolean atomic) {
+    shortage.requested(queue.growth() + count);
     queue.addGrowth(count, atomic, contents.target() + driver.growthInFlight());
   }
 
@@ -110,25 +111,18 @@ public final class ManagedGroup {
     queue.noteGrowthLost(now);
   }
 
-  /**
-   * Notes a node that has just become ready; {@code watched} if it was seen starting, which it did
-   * with {@code firstTaints}.
-   */
-  public void nodeArrived(Node node, boolean watched, List<Taint> firstTaints) {
-    if (watched) {
-      template.vouchFor(firstTaints);
-    }
+  /** Notes a node that has just become ready; {@code watched} if it was seen starting. */
+  public void nodeArrived(Node node, boolean watched, Instant now) {
     arrivedCount++;
-    template.arrived(node, watched, state().template());
-  }
-
-  public void nodeReady(Node node) {
-    template.observe(node, state().template(), daemons);
+    backoff.delivered(node.createdAt());
+    if (watched || node.createdAt().plus(options.provisionTimeout()).isAfter(now)) {
+      shortage.delivered();
+    }
   }
 
   /** {@code what} completes "Node … within the provision-timeout". */
   public void nodeFailedToStart(String nodeName, String what, Pass pass) {
-    suffer(Setback.timeout("Node " + nodeName + " " + what), pass);
+    backOff(Setback.timeout("Node " + nodeName + " " + what).reason(), pass);
   }
 
   /** How many nodes have become ready since the engine started. */
@@ -169,7 +163,7 @@ public final class ManagedGroup {
   }
 
   void setDaemons(List<PodShape> latest) {
-    daemons = latest;
+    template.setDaemons(latest);
   }
 
   boolean isRead() {
@@ -190,7 +184,11 @@ public final class ManagedGroup {
   }
 
   void backOff(Reason reason, Pass pass) {
-    backoff.fail(reason, pass);
+    backOff(reason, /* mayDouble= */ true, pass);
+  }
+
+  private void backOff(Reason reason, boolean mayDouble, Pass pass) {
+    backoff.fail(reason, mayDouble, pass);
     queue.dropGrowth(pass.now());
   }
 
@@ -204,12 +202,16 @@ public final class ManagedGroup {
   /** Picks up finished calls and starts a read if one is due. */
   void observe(Pass pass) {
     driver.observe(pass);
+    if (isRead()) {
+      updateTemplate(pass);
+    }
   }
 
   /** Works out which nodes are still to come, and gives up those that will not. */
   void takeCensus(Registrations nodes, Pass pass) {
     restraints.setHeld(nodes.tally(id).held() > 0);
-    template.forgetLoneTaints(pass);
+    architecture = nodes.unusualArchitecture();
+    updateTemplate(pass);
     Consumer<Setback> setbacks = setback -> suffer(setback, pass);
     if (driver.takeCensusOutdated() || arrivals.isOutdated(pass)) {
       arrivals.reconcile(contents, nodes, pass.now(), setbacks);
@@ -251,7 +253,7 @@ public final class ManagedGroup {
         id,
         state,
         options,
-        template.correct(state.template(), daemons),
+        template.offer(),
         contents.target() + doubted + driver.growthInFlight() + queue.growth(),
         upcoming(nodes),
         expectedInstances
@@ -260,11 +262,24 @@ public final class ManagedGroup {
         tally.removing(),
         tally.draining(),
         restraints.growthBlocked(pass),
-        shrinkBlocked);
+        shrinkBlocked,
+        new FailedGrowth(backoff.failedAt(pass.now()), shortage.tooMany(pass)));
+  }
+
+  private void updateTemplate(Pass pass) {
+    if (template.update(state().template(), architecture, pass)) {
+      contents.reportAll();
+    }
   }
 
   private void suffer(Setback setback, Pass pass) {
-    backOff(setback.reason(), pass);
+    boolean atomic = state().has(GroupState.Trait.ATOMIC_GROWTH);
+    // A request that is refused at once has failed whole, whatever the group declares.
+    boolean splits =
+        SHORTAGES.contains(setback.reason().code())
+            && (atomic || arrivals.isEmpty())
+            && shortage.failed(arrivals.size(), pass.now());
+    backOff(setback.reason(), /* mayDouble= */ !(splits && atomic), pass);
     if (setback.quota()) {
       quotaPool().ifPresent(pool -> quotaPools.exhausted(pool, setback.reason(), pass));
     }
@@ -274,7 +289,7 @@ public final class ManagedGroup {
   private boolean exceedsLimits(Headroom left) {
     return state()
         .template()
-        .or(() -> template.correct(state().template(), daemons))
+        .or(template::offer)
         .filter(shape -> left.minus(shape, -1).nodesOf(shape) == 0)
         .isPresent();
   }

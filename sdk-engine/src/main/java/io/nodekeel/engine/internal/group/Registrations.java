@@ -2,6 +2,7 @@ package io.nodekeel.engine.internal.group;
 
 import io.nodekeel.api.cluster.Node;
 import java.time.Instant;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** What the cluster's nodes say about the groups. */
@@ -21,6 +22,9 @@ public interface Registrations {
   boolean isRegistered(String providerId);
 
   Tally tally(String groupId);
+
+  /** The CPU architecture of every node in the cluster, if that is not x86. */
+  Optional<String> unusualArchitecture();
 
   /**
    * The nodes, registered at this time or later, that may belong to any instance: the provider ID

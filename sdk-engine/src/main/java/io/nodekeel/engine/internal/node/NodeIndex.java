@@ -12,6 +12,7 @@ import io.nodekeel.engine.internal.group.ManagedGroup;
 import io.nodekeel.engine.internal.group.ManagedGroups;
 import io.nodekeel.engine.internal.group.Registrations;
 import io.nodekeel.engine.internal.placement.Evictions;
+import io.nodekeel.engine.internal.placement.KubeletLabels;
 import io.nodekeel.engine.internal.placement.Measures;
 import io.nodekeel.engine.internal.runtime.Pass;
 import java.time.Instant;
@@ -37,6 +38,7 @@ public final class NodeIndex implements Registrations {
   private final Set<TrackedNode> unsettled = new LinkedHashSet<>();
 
   private final Set<TrackedNode> leftRemoving = new LinkedHashSet<>();
+  private final LateNeeds needs = new LateNeeds();
   private List<TrackedNode> ordered = List.of();
   private ImmutableList<Node> observed = ImmutableList.of();
   private NodeView[] views = {};
@@ -44,6 +46,7 @@ public final class NodeIndex implements Registrations {
   private long updates;
   private int lost;
   private boolean anIdHasMatched;
+  private Optional<String> unusualArchitecture = Optional.empty();
 
   public NodeIndex(ManagedGroups groups) {
     this.groups = groups;
@@ -55,11 +58,38 @@ public final class NodeIndex implements Registrations {
     if (changed) {
       track(cluster.nodes());
     }
-    groups.drainChangedInstances(providerId -> unsettled.addAll(byProviderId.get(providerId)));
+    if (needs.update(cluster)) {
+      ordered.stream().filter(TrackedNode::isYoung).forEach(unsettled::add);
+    }
+    takeChangedInstances();
+    refresh(changed, pass);
+  }
+
+  /**
+   * Judges again the nodes of groups whose template has changed, and says whether there were any.
+   */
+  public boolean followTemplates(Pass pass) {
+    boolean any = takeChangedInstances();
+    if (any) {
+      refresh(/* listChanged= */ false, pass);
+    }
+    return any;
+  }
+
+  private boolean takeChangedInstances() {
+    List<TrackedNode> changed = new ArrayList<>();
+    groups.drainChangedInstances(providerId -> changed.addAll(byProviderId.get(providerId)));
+    unsettled.addAll(changed);
+    return !changed.isEmpty();
+  }
+
+  @SuppressWarnings("ReferenceEquality") // What has not changed is the same object.
+  private void refresh(boolean listChanged, Pass pass) {
+    boolean changed = listChanged;
     for (Iterator<TrackedNode> nodes = unsettled.iterator(); nodes.hasNext(); ) {
       TrackedNode tracked = nodes.next();
       count(tracked, -1);
-      if (tracked.refresh(groups, pass)) {
+      if (tracked.refresh(groups, needs, pass)) {
         nodes.remove();
       }
       count(tracked, 1);
@@ -98,6 +128,11 @@ public final class NodeIndex implements Registrations {
             node ->
                 (!anIdHasMatched || node.providerId().isEmpty())
                     && !node.createdAt().isBefore(time));
+  }
+
+  @Override
+  public Optional<String> unusualArchitecture() {
+    return unusualArchitecture;
   }
 
   Optional<TrackedNode> get(String nodeName) {
@@ -148,6 +183,20 @@ public final class NodeIndex implements Registrations {
     }
     ordered = latest;
     observed = nodes;
+    unusualArchitecture =
+        nodes.stream()
+            .limit(1)
+            .flatMap(node -> architectureOf(node).stream())
+            .filter(
+                first ->
+                    !first.equals(KubeletLabels.USUAL_ARCH)
+                        && nodes.stream()
+                            .allMatch(node -> architectureOf(node).equals(Optional.of(first))))
+            .findFirst();
+  }
+
+  private static Optional<String> architectureOf(Node node) {
+    return Optional.ofNullable(node.shape().labels().get(KubeletLabels.ARCH));
   }
 
   private TrackedNode lookUp(Node node) {

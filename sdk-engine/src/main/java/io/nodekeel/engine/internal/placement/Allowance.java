@@ -1,5 +1,6 @@
 package io.nodekeel.engine.internal.placement;
 
+import com.google.common.primitives.Ints;
 import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.api.policy.Headroom;
@@ -11,15 +12,27 @@ import java.util.Optional;
 
 /** How many more nodes each group may get under its own and the cluster's limits. */
 public final class Allowance {
+  /** A policy's own bound on what it asks of a group at once. */
+  public interface RequestSizes {
+    /** How many more nodes may join a request for {@code bought}. */
+    int roomIn(GroupView group, int bought);
+  }
+
   private final Map<String, Integer> bought;
+  private final RequestSizes sizes;
   private Headroom headroom;
 
   public Allowance(Headroom headroom) {
-    this(headroom, new HashMap<>());
+    this(headroom, (group, bought) -> Integer.MAX_VALUE);
   }
 
-  private Allowance(Headroom headroom, Map<String, Integer> bought) {
+  public Allowance(Headroom headroom, RequestSizes sizes) {
+    this(headroom, sizes, new HashMap<>());
+  }
+
+  private Allowance(Headroom headroom, RequestSizes sizes, Map<String, Integer> bought) {
     this.headroom = headroom;
+    this.sizes = sizes;
     this.bought = bought;
   }
 
@@ -29,7 +42,7 @@ public final class Allowance {
   }
 
   public Allowance copy() {
-    return new Allowance(headroom, new HashMap<>(bought));
+    return new Allowance(headroom, sizes, new HashMap<>(bought));
   }
 
   /** 0 for a group that is blocked or whose nodes are not known. */
@@ -37,7 +50,10 @@ public final class Allowance {
     if (group.growthBlocked().isPresent() || group.template().isEmpty()) {
       return 0;
     }
-    return Math.min(belowMaximum(group), headroom.nodesOf(billedShape(group).orElseThrow()));
+    return Ints.min(
+        belowMaximum(group),
+        headroom.nodesOf(billedShape(group).orElseThrow()),
+        sizes.roomIn(group, bought(group)));
   }
 
   /** How much of the room under the cluster's limits one node takes, from about 0 to 1. */
@@ -101,6 +117,14 @@ public final class Allowance {
                   group.id(),
                   most,
                   bindingLimit(billedShape(group).orElseThrow(), count))));
+    }
+    if (count > sizes.roomIn(group, bought(group))) {
+      return Optional.of(
+          Reason.of(
+              Reason.Code.OUT_OF_CAPACITY,
+              "Group "
+                  + group.id()
+                  + " could not deliver its last request whole, so it is asked for fewer nodes at a time."));
     }
     return Optional.empty();
   }

@@ -45,13 +45,24 @@ public final class Bin {
     present = view.phase() != NodeView.Phase.STARTING && view.phase() != NodeView.Phase.REMOVING;
   }
 
-  Bin(GroupView group, int index, Room empty) {
+  /** {@code residents} are the pods that it will have before any is placed on it. */
+  Bin(GroupView group, int index, Room room, List<Pod> residents) {
     this(
         null,
         new Assignment.NewNode(group.id(), index),
         group,
-        new Measures(empty, 0, true, false, Instant.MIN, Integer.MAX_VALUE),
+        new Measures(
+            room,
+            0,
+            residents.stream().allMatch(pod -> pod.mobility() == Pod.Mobility.NODE_BOUND),
+            false,
+            Instant.MIN,
+            Integer.MAX_VALUE),
         true);
+    if (!residents.isEmpty()) {
+      neighbors = new ArrayList<>(residents);
+      neighbors.removeIf(pod -> !Neighborhood.concerns(pod.shape()));
+    }
   }
 
   private Bin(

@@ -32,6 +32,7 @@ public final class Fleet {
   private final List<Bin> bins;
   private final int existingCount;
   private final Map<String, List<Bin>> newBins = new HashMap<>();
+  private final NewNodes newNodes;
   private final BinSearch search;
   private final List<Placed> placements = new ArrayList<>();
   private final List<Runnable> undoLog = new ArrayList<>();
@@ -40,16 +41,24 @@ public final class Fleet {
 
   /** Copies the snapshot's nodes, and adds an empty one for each that is on its way. */
   public Fleet(ClusterSnapshot snapshot) {
-    this(snapshot.nodes(), snapshot.groups());
+    this(snapshot.nodes(), snapshot.groups(), snapshot.cluster().daemons());
   }
 
   public Fleet(List<NodeView> nodes, Map<String, GroupView> groups) {
+    this(nodes, groups, List.of());
+  }
+
+  private Fleet(List<NodeView> nodes, Map<String, GroupView> groups, List<PodShape> daemons) {
+    newNodes = new NewNodes(daemons);
     existingCount = nodes.size();
     bins = new ArrayList<>(existingCount + 16);
     search = new BinSearch(bins, existingCount);
     for (NodeView view : nodes) {
       Optional<String> groupId = view.groupId();
       bins.add(new Bin(view, groupId.isPresent() ? groups.get(groupId.get()) : null, bins.size()));
+      if (view.phase() == NodeView.Phase.STARTING) {
+        newNodes.addStarting(groupId.orElseThrow(), view.node());
+      }
     }
     for (GroupView group : groups.values()) {
       for (int i = 0; i < group.upcoming() && group.template().isPresent(); i++) {
@@ -103,11 +112,7 @@ public final class Fleet {
   /** Adds an empty node of a group that has a template. */
   public Bin addNode(GroupView group) {
     List<Bin> siblings = newBins.computeIfAbsent(group.id(), id -> new ArrayList<>());
-    Room empty =
-        siblings.isEmpty()
-            ? Room.empty(group.template().orElseThrow())
-            : siblings.get(0).initialRoom;
-    Bin bin = new Bin(group, siblings.size(), empty);
+    Bin bin = newNodes.create(group, siblings.size());
     bin.previous = bins.isEmpty() ? null : bins.get(bins.size() - 1);
     bins.add(bin);
     siblings.add(bin);
@@ -180,14 +185,22 @@ public final class Fleet {
 
   /** Whether where such a pod may go depends on other pods. */
   public boolean isUnderRules(PodShape shape) {
-    return Neighborhood.concerns(shape) && neighborhood().constrains(shape);
+    return Neighborhood.concerns(shape)
+        && (neighborhood().constrains(shape) || newNodes.mayRepel(shape));
   }
 
   /** The rule, if any, that would keep such a pod off one more node of the group. */
   public Optional<NeighborRule> ruleAgainstNewNode(PodShape shape, GroupView group, Room empty) {
-    return isUnderRules(shape)
-        ? Optional.ofNullable(neighborhood().objection(shape, new Bin(group, 0, empty)))
-        : Optional.empty();
+    if (!isUnderRules(shape)) {
+      return Optional.empty();
+    } else if (!newNodes.bringsNeighbors(group)) {
+      return Optional.ofNullable(
+          neighborhood().objection(shape, new Bin(group, 0, empty, List.of())));
+    }
+    int mark = mark();
+    NeighborRule objection = neighborhood().objection(shape, addNode(group));
+    rollBack(mark);
+    return Optional.ofNullable(objection);
   }
 
   /** About how many of {@code wanted} such pods their rules would let onto one new node. */

@@ -1,6 +1,8 @@
 package io.nodekeel.engine.internal.placement;
 
+import com.google.common.collect.HashMultimap;
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.SetMultimap;
 import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.policy.ClusterSnapshot;
@@ -26,6 +28,7 @@ public final class RemovalLedger {
   private final Map<String, Integer> leaving = new HashMap<>();
   private final Map<String, Integer> draining = new HashMap<>();
   private @Nullable Map<String, Integer> evictionsLeft;
+  private @Nullable SetMultimap<String, String> working;
 
   public RemovalLedger(ClusterSnapshot snapshot) {
     this.snapshot = snapshot;
@@ -78,6 +81,26 @@ public final class RemovalLedger {
                     + " at a time; wait, or raise its disruption-budget."));
   }
 
+  /**
+   * Present if the node works, and its group would reach its minimum without it only by counting
+   * nodes that are starting, broken or cordoned.
+   */
+  public Optional<Reason> workingMinimumHold(NodeView view, GroupView group) {
+    int minimum = group.state().minSize();
+    if (minimum == 0 || !works(view) || working().get(group.id()).size() > minimum) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        Reason.lazy(
+            Reason.Code.GROUP_MINIMUM,
+            () ->
+                "Group "
+                    + group.id()
+                    + " would have fewer working nodes than its minimum of "
+                    + minimum
+                    + "."));
+  }
+
   /** How many more nodes the group may lose. */
   public int aboveMinimum(GroupView group) {
     return group.size()
@@ -107,6 +130,9 @@ public final class RemovalLedger {
   public void recordLeaving(Node node, GroupView group) {
     recordLeaving(group, 1);
     debit(node);
+    if (group.state().minSize() > 0) {
+      working().remove(group.id(), node.name());
+    }
   }
 
   /** Counts a node against its group's budget of drains, if it has pods to evict. */
@@ -136,6 +162,29 @@ public final class RemovalLedger {
       }
     }
     return Optional.empty();
+  }
+
+  /** By group with a minimum, the nodes that work and stay. */
+  private SetMultimap<String, String> working() {
+    SetMultimap<String, String> nodes = working;
+    if (nodes == null) {
+      nodes = HashMultimap.create();
+      for (NodeView view : snapshot.nodes()) {
+        GroupView group = view.groupId().map(snapshot.groups()::get).orElse(null);
+        if (group != null && group.state().minSize() > 0 && works(view)) {
+          nodes.put(group.id(), view.node().name());
+        }
+      }
+      working = nodes;
+    }
+    return nodes;
+  }
+
+  private static boolean works(NodeView view) {
+    return view.phase() == NodeView.Phase.READY
+        || (view.phase() == NodeView.Phase.CLOSED
+            && view.node().ready()
+            && !view.node().cordoned());
   }
 
   private Map<String, Integer> evictionsLeft() {

@@ -56,9 +56,9 @@ public final class Room {
     this.freeGpuShare = free;
   }
 
-  /** A new node of this template. It will have a hostname, though none that a pod could name. */
+  /** A new node of this template. */
   public static Room empty(NodeShape template) {
-    return bare(template.toBuilder().label(NodeLabels.HOSTNAME, "").build());
+    return bare(template.toBuilder().labels(KubeletLabels.addedTo(template.labels())).build());
   }
 
   private static Room bare(NodeShape shape) {
@@ -77,7 +77,7 @@ public final class Room {
 
   /** What the node's pods leave. Our own taint is left out: the node's phase speaks for it. */
   public static Room of(Node node) {
-    Room room = bare(withoutOwnTaint(node.shape()));
+    Room room = bare(withName(withoutOwnTaint(node.shape()), node.name()));
     // Pods on known devices go first, so that the others are fitted around them.
     for (Pod pod : node.pods()) {
       if (!pod.devices().isEmpty()) {
@@ -114,6 +114,13 @@ public final class Room {
     return pod.gpus().devices() == 0
         && pod.requests().extended().isEmpty()
         && pod.hostPorts().isEmpty();
+  }
+
+  /** Not every cluster adds the label by which a selector tells a node from a template. */
+  private static NodeShape withName(NodeShape shape, String name) {
+    return shape.labels().containsKey(NodeLabels.NAME)
+        ? shape
+        : shape.toBuilder().label(NodeLabels.NAME, name).build();
   }
 
   private static NodeShape withoutOwnTaint(NodeShape shape) {

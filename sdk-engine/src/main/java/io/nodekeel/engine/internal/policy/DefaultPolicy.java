@@ -25,6 +25,11 @@ import java.util.Set;
 public record DefaultPolicy(
     Duration batchDelay, double wellUsed, boolean replaces, boolean closes, boolean keepsHeadroom)
     implements ScalingPolicy {
+  /** Whether this policy made the plan, though another may have adjusted it. */
+  public static boolean made(ScalingPlan plan) {
+    return plan.memory().filter(Memory.class::isInstance).isPresent();
+  }
+
   @Override
   public ScalingPlan plan(ClusterSnapshot snapshot, PolicyContext context) {
     Draft draft = new Draft(snapshot, context, batchDelay, keepsHeadroom);

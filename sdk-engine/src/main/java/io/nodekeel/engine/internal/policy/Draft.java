@@ -38,6 +38,7 @@ final class Draft {
   final RecentDemand recent;
   private final Set<Bin> removed = new HashSet<>();
   final Market market;
+  final SplitRequests splitRequests;
   final Allowance allowance;
   final ScalingPlan.Builder plan = ScalingPlan.builder();
   private final List<Offer> purchases = new ArrayList<>();
@@ -55,7 +56,8 @@ final class Draft {
     fleet.countOnClosedNodes();
     recent = memory.recent().updated(snapshot, context.now());
     market = new Market(snapshot);
-    allowance = new Allowance(snapshot.headroom());
+    splitRequests = new SplitRequests(snapshot);
+    allowance = new Allowance(snapshot.headroom(), splitRequests);
   }
 
   Bin buy(GroupView group) {

@@ -3,8 +3,8 @@ package io.nodekeel.engine.internal.policy;
 import com.google.common.collect.ImmutableList;
 import io.nodekeel.api.cluster.NodeLabels;
 import io.nodekeel.api.cluster.Pod;
-import io.nodekeel.engine.internal.placement.Bin;
 import io.nodekeel.engine.internal.placement.Fleet;
+import io.nodekeel.engine.internal.placement.GpuResources;
 import io.nodekeel.engine.internal.purchase.Offer;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -49,11 +49,13 @@ final class GangPlacer {
   }
 
   private boolean place(List<Pod> pods, GangLevel level, Scope outer) {
-    Optional<Bin> anchor = gang.anchorOf(level);
+    Optional<Anchor> anchor = gang.anchorOf(level);
+    Scope anchored = anchor.map(fixed -> fixed.narrow(outer, level.requiredKeys())).orElse(outer);
+    Scope scope = pods.stream().anyMatch(GangPlacer::usesGpus) ? anchored : anchored.onAnyFabric();
     Optional<Choice> choice =
-        anchor.isPresent()
-            ? Optional.of(() -> outer.around(anchor.get(), level.requiredKeys()))
-            : choose(pods, level, outer);
+        anchor.filter(fixed -> fixed.decides(level.requiredKeys(), pods)).isPresent()
+            ? Optional.of(() -> scope)
+            : choose(pods, level, scope);
     int mark = draft.fleet.mark();
     if (choice.isPresent() && fill(pods, level, choice.get().enter())) {
       return true;
@@ -81,7 +83,11 @@ final class GangPlacer {
   private Optional<Priced> cheapest(
       List<Pod> pods, GangLevel level, Scope outer, List<String> keys) {
     Priced best = null;
-    for (Choice choice : choices(pods.get(0), outer, keys)) {
+    for (Choice choice :
+        choices(
+            pods.stream().filter(GangPlacer::usesGpus).findFirst().orElse(pods.get(0)),
+            outer,
+            keys)) {
       Optional<Bill> bill = draft.quote(() -> fill(pods, level, choice.enter()));
       if (bill.isPresent()
           && (best == null || Bill.PREFERRED.compare(bill.get(), best.bill()) < 0)) {
@@ -107,7 +113,18 @@ final class GangPlacer {
       }
       rest.removeIf(inner::includes);
     }
-    return placer.place(rest, scope).isEmpty();
+    List<Pod> withoutGpus = rest.stream().filter(pod -> !usesGpus(pod)).toList();
+    if (withoutGpus.isEmpty() || scope.onAnyFabric().equals(scope)) {
+      return placer.place(rest, scope).isEmpty();
+    }
+    // A worker that has an affinity to the launcher gets a second turn after it.
+    List<Pod> left = placer.place(rest.stream().filter(GangPlacer::usesGpus).toList(), scope);
+    return placer.place(withoutGpus, scope.onAnyFabric()).isEmpty()
+        && (left.isEmpty() || placer.place(left, scope).isEmpty());
+  }
+
+  private static boolean usesGpus(Pod pod) {
+    return GpuResources.areUsedBy(pod.shape());
   }
 
   /** The domains in which the pod could run, starting with the one that the last pass chose. */
@@ -118,7 +135,7 @@ final class GangPlacer {
         .filter(bin -> bin.isOpen() && bin.room().accepts(member.shape()) && outer.covers(bin))
         .forEach(bin -> scopes.add(outer.around(bin, keys)));
     List<Choice> singleNodes = new ArrayList<>();
-    for (Offer offer : draft.market.offers()) {
+    for (Offer offer : placer.offersFor(List.of(member))) {
       if (!offer.empty().accepts(member.shape()) || !outer.covers(offer.group())) {
         continue;
       }

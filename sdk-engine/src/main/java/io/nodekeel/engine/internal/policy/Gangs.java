@@ -80,7 +80,7 @@ final class Gangs {
     for (Pod pod : pods) {
       // With a minimum of 0 nothing has fixed the domain yet; the first pod that fits does.
       pending
-          .scopeOf(pod.podSet())
+          .scopeOf(pod)
           .ifPresentOrElse(
               scope -> byScope.computeIfAbsent(scope, key -> new ArrayList<>()).add(pod),
               () -> planStep(pending, List.of(pod)));
@@ -104,7 +104,9 @@ final class Gangs {
 
   private Optional<Reason> planStep(PendingGang pending, List<Pod> step) {
     Optional<Reason> refusal = ledger.admit(step);
-    if (refusal.isEmpty() && !new GangPlacer(draft, placer, pending).place(step)) {
+    if (refusal.isEmpty()
+        && !draft.splitRequests.forGang(
+            draft.allowance, () -> new GangPlacer(draft, placer, pending).place(step))) {
       ledger.refund(step);
       refusal = Optional.of(explain(pending, step));
     }
@@ -159,7 +161,7 @@ final class Gangs {
     }
     if (pending
         .anchorOf(pending.root())
-        .filter(bin -> !Scope.of(gang).around(bin, gang.topologyKeys()).covers(group))
+        .filter(anchor -> !anchor.narrow(Scope.of(gang), gang.topologyKeys()).covers(group))
         .isPresent()) {
       return Reason.of(
           Reason.Code.OTHER, "Group " + group.id() + " is away from the gang's other pods.");

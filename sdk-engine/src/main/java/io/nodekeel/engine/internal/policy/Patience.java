@@ -45,24 +45,31 @@ final class Patience {
     this.draft = draft;
   }
 
-  /** For the group's next unneeded node, whose pods the fleet has already moved. */
-  Duration forNext(GroupView group) {
-    Duration usual = group.options().unneededTime();
+  /** For the next unneeded node that takes pods, whose own the fleet has already moved. */
+  Duration forNext(Bin bin) {
+    Duration usual = bin.group().options().unneededTime();
     Duration extension = usual.multipliedBy(EXTENSION);
-    return draft.keepsHeadroom && !extension.isZero() && becomesHeadroom(group, extension)
+    return draft.keepsHeadroom && !extension.isZero() && becomesHeadroom(bin, extension)
         ? usual.plus(extension)
         : usual;
   }
 
-  private boolean becomesHeadroom(GroupView group, Duration extension) {
+  private boolean becomesHeadroom(Bin bin, Duration extension) {
+    GroupView group = bin.group();
     List<Pod> sample = draft.recent.sample();
     if (sample.isEmpty() || group.template().isEmpty() || closures.isAtRisk(group)) {
       return false;
     }
+    // The node may have a taint, or lack a device, that its group's template does not.
+    Room empty = bin.roomNow().vacated();
     List<PodShape> spared =
         sample.stream()
             .map(Pod::shape)
-            .filter(shape -> roomFor(shape) < AMPLE_ROOM && draft.market.suits(group, shape))
+            .filter(
+                shape ->
+                    roomFor(shape) < AMPLE_ROOM
+                        && draft.market.suits(group, shape)
+                        && empty.accepts(shape))
             .toList();
     if (spared.isEmpty()) {
       return false;

@@ -7,6 +7,7 @@ import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.engine.internal.placement.Bin;
 import io.nodekeel.engine.internal.placement.Fleet;
+import io.nodekeel.engine.internal.placement.GpuResources;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -23,10 +24,8 @@ final class PendingGang {
   private final Multiset<String> runningBySet = HashMultiset.create();
   private final GangLevel root;
 
-  /**
-   * For each level, the node of the first of its pods to run or be planned, which fixes its domain.
-   */
-  private final Map<GangLevel, Bin> anchors = new HashMap<>();
+  /** For each level, the first of its pods to run or be planned; the first with GPUs, if any. */
+  private final Map<GangLevel, Anchor> anchors = new HashMap<>();
 
   private PendingGang(Gang gang) {
     this.gang = gang;
@@ -68,24 +67,28 @@ final class PendingGang {
   }
 
   void anchor(Pod pod, Bin bin) {
-    root.pathTo(pod.podSet()).forEach(level -> anchors.putIfAbsent(level, bin));
+    Anchor next = new Anchor(bin, GpuResources.areUsedBy(pod.shape()));
+    for (GangLevel level : root.pathTo(pod.podSet())) {
+      anchors.merge(
+          level, next, (first, later) -> later.usesGpus() && !first.usesGpus() ? later : first);
+    }
   }
 
-  Optional<Bin> anchorOf(GangLevel level) {
+  Optional<Anchor> anchorOf(GangLevel level) {
     return Optional.ofNullable(anchors.get(level));
   }
 
-  /** Where further pods of the set may go; empty until every domain that bounds them is fixed. */
-  Optional<Scope> scopeOf(String podSet) {
+  /** Where a further pod may go; empty until every domain that bounds it is fixed. */
+  Optional<Scope> scopeOf(Pod pod) {
     Scope scope = Scope.of(gang);
-    for (GangLevel level : root.pathTo(podSet)) {
-      Bin anchor = anchors.get(level);
-      if (anchor == null) {
+    for (GangLevel level : root.pathTo(pod.podSet())) {
+      Anchor anchor = anchors.get(level);
+      if (anchor == null || !anchor.decides(level.requiredKeys(), List.of(pod))) {
         return Optional.empty();
       }
-      scope = scope.around(anchor, level.requiredKeys());
+      scope = anchor.narrow(scope, level.requiredKeys());
     }
-    return Optional.of(scope);
+    return Optional.of(GpuResources.areUsedBy(pod.shape()) ? scope : scope.onAnyFabric());
   }
 
   /** Why the sets cannot reach their minimums, if they cannot. */

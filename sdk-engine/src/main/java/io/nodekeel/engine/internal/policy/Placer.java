@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiPredicate;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
@@ -41,8 +42,23 @@ final class Placer {
   private final Supplier<List<Closures.Closed>> closed;
   private final Map<String, Nominations.Resolved> nominated;
 
-  Placer(Draft draft) {
+  private final Function<List<Pod>, List<Offer>> offers;
+  private final Colocation colocation;
+
+  /** For pods that need a node, where a group that has just failed them is the last resort. */
+  static Placer preferringUntriedGroups(Draft draft) {
+    return new Placer(draft, new UntriedFirst(draft.snapshot, draft.market)::offersFor);
+  }
+
+  /** For pods that could as well stay where they are. */
+  static Placer byCostAlone(Draft draft) {
+    return new Placer(draft, pods -> draft.market.offers());
+  }
+
+  private Placer(Draft draft, Function<List<Pod>, List<Offer>> offers) {
     this.draft = draft;
+    this.offers = offers;
+    colocation = new Colocation(draft, this);
     fleet = draft.fleet;
     closed = Suppliers.memoize(() -> Closures.inOrderOfReopening(draft.fleet));
     nominated = draft.memory.nominations().resolve(draft.snapshot.cluster().pendingPods(), fleet);
@@ -55,6 +71,9 @@ final class Placer {
   /** Places and buys for as many of the pods as it can, and returns the others. */
   List<Pod> place(List<Pod> pods, Scope scope) {
     List<Pod> left = useNominations(pods, scope);
+    int nominations = fleet.placements().size();
+    colocation.place(left, scope);
+    left = notPlacedSince(nominations, left);
     // Pods under neighbour rules are pickier, so they go first and the others fill their nodes.
     left = placeUnderRules(left, scope);
     int start = fleet.placements().size();
@@ -105,12 +124,12 @@ final class Placer {
       return true;
     }
     Demand demand = new Demand(pods);
-    List<Offer> offers = offersIn(scope);
-    Packing packing = Packer.pack(demand, offers, draft.allowance, draft.wouldBuyFor(pods));
+    List<Offer> inScope = offersIn(scope, pods);
+    Packing packing = Packer.pack(demand, inScope, draft.allowance, draft.wouldBuyFor(pods));
     if (!acceptable.test(packing, demand)) {
       return false;
     }
-    draft.buy(Upgrades.apply(packing, demand, offers, draft), demand);
+    draft.buy(Upgrades.apply(packing, demand, inScope, draft), demand);
     return true;
   }
 
@@ -142,7 +161,7 @@ final class Placer {
   /**
    * Goes pod by pod, since each changes where the next may go, and may be what another waits for.
    */
-  private List<Pod> placeUnderRules(List<Pod> pods, Scope scope) {
+  List<Pod> placeUnderRules(List<Pod> pods, Scope scope) {
     List<Pod> left = pods;
     while (true) {
       int start = fleet.placements().size();
@@ -159,12 +178,13 @@ final class Placer {
 
   private void placeOneByOne(List<Pod> alike, Scope scope) {
     PodShape shape = alike.get(0).shape();
-    Supplier<RuledOffers> offers =
-        Suppliers.memoize(() -> new RuledOffers(draft, offersIn(scope), shape, alike.size()));
+    Supplier<RuledOffers> ruled =
+        Suppliers.memoize(
+            () -> new RuledOffers(draft, offersIn(scope, alike), shape, alike.size()));
     for (int next = 0; next < alike.size(); next++) {
       Pod pod = alike.get(next);
       if (!fleet.placeTightest(pod, scope::covers)) {
-        Offer offer = offers.get().bestFor(alike.size() - next).orElse(null);
+        Offer offer = ruled.get().bestFor(alike.size() - next).orElse(null);
         if (offer == null) {
           return;
         }
@@ -173,8 +193,12 @@ final class Placer {
     }
   }
 
-  private List<Offer> offersIn(Scope scope) {
-    return draft.market.offers().stream().filter(offer -> scope.covers(offer.group())).toList();
+  List<Offer> offersFor(List<Pod> pods) {
+    return offers.apply(pods);
+  }
+
+  List<Offer> offersIn(Scope scope, List<Pod> pods) {
+    return offersFor(pods).stream().filter(offer -> scope.covers(offer.group())).toList();
   }
 
   private static List<List<Pod>> byShape(List<Pod> pods) {
@@ -188,6 +212,9 @@ final class Placer {
 
   private List<Pod> notPlacedSince(int start, List<Pod> pods) {
     List<Fleet.Placed> all = fleet.placements();
+    if (all.size() == start) {
+      return pods;
+    }
     Set<Pod> placed = Sets.newIdentityHashSet();
     all.subList(start, all.size()).forEach(placement -> placed.add(placement.pod()));
     return pods.stream().filter(pod -> !placed.contains(pod)).toList();

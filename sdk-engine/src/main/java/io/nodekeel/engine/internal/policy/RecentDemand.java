@@ -1,5 +1,7 @@
 package io.nodekeel.engine.internal.policy;
 
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+
 import com.google.common.collect.ImmutableList;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.policy.ClusterSnapshot;
@@ -11,6 +13,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /**
@@ -48,7 +51,13 @@ record RecentDemand(ImmutableList<Pod> pods) {
         view.node().pods().forEach(add);
       }
     }
-    if (!latest.removeIf(pod -> pod.createdAt().isBefore(horizon))
+    // No room is kept for the like of a pod that the scheduler has turned out to refuse.
+    Set<String> hindered =
+        snapshot.cluster().pendingPods().stream()
+            .filter(pod -> pod.hindrance().isPresent())
+            .map(Pod::id)
+            .collect(toImmutableSet());
+    if (!latest.removeIf(pod -> pod.createdAt().isBefore(horizon) || hindered.contains(pod.id()))
         && latest.size() == pods.size()) {
       return this;
     }

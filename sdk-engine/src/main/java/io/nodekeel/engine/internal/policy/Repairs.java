@@ -88,7 +88,7 @@ final class Repairs {
     List<Pod> running = node.ready() ? Evictions.podsToHouse(node) : List.of();
     int bought = draft.purchaseCount();
     draft.fleet.retire(bin);
-    List<Pod> homeless = new Placer(draft).place(running, Scope.ANYWHERE);
+    List<Pod> homeless = Placer.preferringUntriedGroups(draft).place(running, Scope.ANYWHERE);
     if (!homeless.isEmpty()) {
       return Optional.of(Wording.noRoomFor(homeless.get(0)));
     }

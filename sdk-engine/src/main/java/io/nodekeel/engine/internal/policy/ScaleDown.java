@@ -85,7 +85,7 @@ final class ScaleDown {
     }
     long unclaimed =
         draft.fleet.newNodes(group.id()).stream()
-            .filter(bin -> bin.isOpen() && !bin.isClaimed() && !draft.isBought(bin))
+            .filter(bin -> bin.isOpen() && bin.isIdle() && !draft.isBought(bin))
             .count();
     int surplus =
         (int) Math.min(unclaimed, Math.min(group.withdrawable(), ledger.aboveMinimum(group)));
@@ -119,15 +119,19 @@ final class ScaleDown {
     Bin bin = candidate.bin();
     Node node = bin.view().node();
     GroupView group = bin.group();
+    boolean usable = bin.isOpen();
     Optional<Reason> hold =
         bin.isClaimed()
             ? Optional.of(Wording.ROOM_NEEDED)
-            : ledger.hold(bin.view(), group).or(() -> vacate(bin));
+            : ledger
+                .hold(bin.view(), group)
+                .or(() -> ledger.workingMinimumHold(bin.view(), group))
+                .or(() -> vacate(bin));
     if (hold.isPresent()) {
       return hold;
     }
     ledger.recordLeaving(node, group);
-    Duration unneededTime = patience.forNext(group);
+    Duration unneededTime = usable ? patience.forNext(bin) : group.options().unneededTime();
     if (!draft.hasLasted(candidate.timer(), unneededTime)) {
       return Optional.of(Wording.unneededUntil(candidate.unneededSince().plus(unneededTime)));
     }

@@ -29,7 +29,18 @@ final class ScaleUp {
     if (pending.isEmpty()) {
       return;
     }
-    Placer placer = new Placer(draft);
+    int start = draft.fleet.mark();
+    plan(pending);
+    if (pending.stream().anyMatch(pod -> pod.gang().isPresent() && !gangMembers.contains(pod))
+        && draft.splitRequests.admitLargeGangs(draft.allowance)) {
+      draft.fleet.rollBack(start);
+      gangMembers.clear();
+      plan(pending);
+    }
+  }
+
+  private void plan(List<Pod> pending) {
+    Placer placer = Placer.preferringUntriedGroups(draft);
     QuotaLedger ledger = new QuotaLedger(draft.snapshot);
     LoosePods loosePods = new LoosePods(draft, placer, ledger);
     Gangs gangs = new Gangs(draft, placer, ledger, loosePods, pending);

@@ -3,6 +3,7 @@ package io.nodekeel.engine.internal.policy;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
 import io.nodekeel.api.cluster.Gang;
 import io.nodekeel.api.cluster.NodeLabels;
 import io.nodekeel.api.policy.GroupView;
@@ -37,6 +38,13 @@ record Scope(ImmutableMap<String, Object> domains, boolean spotAllowed) {
   /** The same for a node that might be bought. The keys must not include the hostname. */
   Scope around(GroupView group, List<String> keys) {
     return narrowed(keys, domainsOf(group));
+  }
+
+  /** The scope for pods without GPUs, which have no use for a GPU fabric. */
+  Scope onAnyFabric() {
+    return new Scope(
+        ImmutableMap.copyOf(Maps.filterKeys(domains, key -> !key.equals(NodeLabels.GPU_FABRIC))),
+        spotAllowed);
   }
 
   boolean covers(Bin bin) {

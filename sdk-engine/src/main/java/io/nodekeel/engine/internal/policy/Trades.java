@@ -53,7 +53,7 @@ final class Trades {
   Trades(Draft draft, RemovalLedger ledger) {
     this.draft = draft;
     this.ledger = ledger;
-    placer = Suppliers.memoize(() -> new Placer(draft));
+    placer = Suppliers.memoize(() -> Placer.byCostAlone(draft));
   }
 
   /** Call it once, after the last {@link #carryOut}. */
@@ -161,6 +161,7 @@ final class Trades {
     return bin.group().state().capacityType() != CapacityType.RESERVED
         && !bin.group().state().has(GroupState.Trait.BEST_EFFORT_DELETION)
         && ledger.hold(bin.view(), bin.group()).isEmpty()
+        && ledger.workingMinimumHold(bin.view(), bin.group()).isEmpty()
         && ledger.groupBudgetHold(bin.view().node(), bin.group()).isEmpty();
   }
 

@@ -7,6 +7,7 @@ import com.google.common.base.Splitter;
 import io.nodekeel.api.provider.Deletion;
 import io.nodekeel.api.provider.Resize;
 import io.nodekeel.api.provider.StateStore;
+import io.nodekeel.engine.internal.refusal.SchedulerRefusals;
 import io.nodekeel.engine.internal.state.Row;
 import io.nodekeel.engine.internal.state.StoredRows;
 import io.nodekeel.engine.internal.state.Timers;
@@ -54,7 +55,11 @@ class StoredRowsPropertiesTest {
     StateStore store = StateStore.inMemory();
     store.compareAndSet(KEY, null, "nodekeel-state 1\n" + line + "\n");
     List<Function<Row, ?>> parsers =
-        List.of(Intent::fromRow, GroupHistory::parse, new Timers()::parse);
+        List.of(
+            Intent::fromRow,
+            GroupHistory::parse,
+            new Timers()::parse,
+            new SchedulerRefusals()::parse);
 
     for (Function<Row, ?> parser : parsers) {
       try {
@@ -116,6 +121,9 @@ class StoredRowsPropertiesTest {
                 "backoff g " + time + " PT5M cause",
                 "ordered g " + time + " 2",
                 "unregistered g " + time + " a",
+                "shortage g " + time + " 2",
+                "refused p 1 " + time + " ON_TRIAL p " + time + " 0 false " + time + " 1 g",
+                "evidence g b n " + time + " " + time + " WATCHED 0 0 0 1 1 1 1 1 gpu label k v",
                 "template g b n "
                     + time
                     + " 1 1 1 1 1 gpu resource r 1 label k v taint k%3Dv NoSchedule"),

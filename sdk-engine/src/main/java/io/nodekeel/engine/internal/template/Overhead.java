@@ -1,15 +1,22 @@
-package io.nodekeel.engine.internal.group;
+package io.nodekeel.engine.internal.template;
 
 import io.nodekeel.api.cluster.HostPort;
 import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.cluster.Resources;
 import io.nodekeel.engine.internal.placement.Room;
+import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
 
 /** What a node loses to the pods that come with it. */
 record Overhead(Resources requests, int pods, List<HostPort> ports) {
+  static final Overhead NONE = new Overhead(Resources.NONE, 0, List.of());
+  static final Comparator<Overhead> BY_SIZE =
+      Comparator.<Overhead>comparingLong(each -> each.requests.cpuMillis())
+          .thenComparingLong(each -> each.requests.memoryBytes())
+          .thenComparingInt(Overhead::pods);
+
   static Overhead of(Stream<PodShape> shapes) {
     List<PodShape> all = shapes.toList();
     return new Overhead(

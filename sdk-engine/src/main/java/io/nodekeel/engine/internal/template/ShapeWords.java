@@ -1,4 +1,4 @@
-package io.nodekeel.engine.internal.group;
+package io.nodekeel.engine.internal.template;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

@@ -1,0 +1,139 @@
+package io.nodekeel.engine.internal.node;
+
+import io.nodekeel.api.cluster.Node;
+import io.nodekeel.api.cluster.NodeShape;
+import io.nodekeel.api.cluster.Taint;
+import io.nodekeel.api.policy.NodeView;
+import io.nodekeel.engine.internal.config.TemplateSettings;
+import io.nodekeel.engine.internal.group.ManagedGroup;
+import io.nodekeel.engine.internal.placement.Evictions;
+import io.nodekeel.engine.internal.placement.GpuResources;
+import io.nodekeel.engine.internal.runtime.Pass;
+import io.nodekeel.engine.internal.template.Sighting;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Judges whether a managed node has started and is healthy, and tells its group what it shows. */
+final class NodeReadiness {
+  private final List<Taint> firstTaints;
+  private boolean hasStarted;
+  private boolean seenStarting;
+  private boolean disappointed;
+  private int mostGpus;
+
+  /** What a starting node is still to do, which completes "Node … within the provision-timeout". */
+  private @Nullable String awaited;
+
+  NodeReadiness(Node first) {
+    firstTaints = first.shape().taints();
+  }
+
+  /** Whether it is known to have never worked. */
+  boolean neverStarted() {
+    return seenStarting && !hasStarted;
+  }
+
+  /**
+   * Starting, ready or unhealthy. Backs the group off at the moment that the node runs out of time.
+   */
+  NodeView.Phase judge(Node node, ManagedGroup group, LateNeeds needs, Pass pass) {
+    TemplateSettings taints = group.options().template();
+    Optional<NodeShape> promised = group.template().promise();
+    boolean works = node.ready() && hasItsGpus(node.shape(), promised);
+    boolean underStartupTaint =
+        !hasStarted && node.shape().taints().stream().anyMatch(taints::isStartup);
+    Instant deadline = deadline(node, group);
+    if (!deadline.isAfter(pass.now()) && awaited == null) {
+      return conclude(node, group, works, underStartupTaint, pass);
+    }
+    Optional<String> unfinished =
+        hasStarted ? Optional.empty() : unfinishedStart(node, works, promised, taints);
+    Optional<String> late =
+        works && unfinished.isEmpty()
+            ? group
+                .template()
+                .offer()
+                .flatMap(offer -> needs.unmetOn(node, offer))
+                .map(need -> "did not get " + need)
+            : Optional.empty();
+    awaited = unfinished.or(() -> late).orElse(null);
+    if (awaited != null && !pass.isDue(deadline)) {
+      seenStarting = true;
+      late.ifPresent(any -> report(node, group, pass));
+      return NodeView.Phase.STARTING;
+    } else if (awaited != null) {
+      group.nodeFailedToStart(node.name(), awaited, pass);
+      awaited = null;
+      disappointed = late.isPresent();
+    }
+    return conclude(node, group, works, underStartupTaint, pass);
+  }
+
+  /** Whether the passing of time could change the verdict, or what the node shows of its group. */
+  boolean isProvisional(Node node, ManagedGroup group, Pass pass) {
+    return isYoung(node, group, pass)
+        && (awaited != null || group.template().isLackingOn(node.shape()))
+        && !pass.isDue(deadline(node, group));
+  }
+
+  static boolean isYoung(Node node, ManagedGroup group, Pass pass) {
+    return deadline(node, group).isAfter(pass.now());
+  }
+
+  private NodeView.Phase conclude(
+      Node node, ManagedGroup group, boolean works, boolean underStartupTaint, Pass pass) {
+    // Too few GPUs may be the template's fault, which shows once other nodes have as few.
+    if (!underStartupTaint && (works || (!hasStarted && node.ready() && node.shape().gpus() > 0))) {
+      report(node, group, pass);
+    }
+    if (!works || underStartupTaint) {
+      return NodeView.Phase.UNHEALTHY;
+    } else if (!hasStarted) {
+      hasStarted = true;
+      group.nodeArrived(node, seenStarting, pass.now());
+    }
+    return NodeView.Phase.READY;
+  }
+
+  private void report(Node node, ManagedGroup group, Pass pass) {
+    group
+        .template()
+        .observe(
+            new Sighting(
+                node, seenStarting ? Optional.of(firstTaints) : Optional.empty(), disappointed),
+            group.options(),
+            pass.now());
+  }
+
+  private boolean hasItsGpus(NodeShape node, Optional<NodeShape> promised) {
+    mostGpus = Math.max(mostGpus, node.gpus());
+    return node.gpus() >= promised.map(NodeShape::gpus).orElse(mostGpus)
+        || GpuResources.areRenamedOn(node);
+  }
+
+  /** A taint that the template lacks counts only while no pod has got past it. */
+  private static Optional<String> unfinishedStart(
+      Node node, boolean works, Optional<NodeShape> promised, TemplateSettings taints) {
+    if (!works) {
+      return Optional.of("did not become ready with its GPUs");
+    }
+    Predicate<Taint> isUndeclared =
+        taint ->
+            taint.effect() != Taint.Effect.PREFER_NO_SCHEDULE
+                && !taint.key().equals(Taint.OWN_KEY)
+                && !taints.isStatus(taint)
+                && promised.filter(template -> !template.taints().contains(taint)).isPresent()
+                && Evictions.isDrained(node);
+    return node.shape().taints().stream()
+        .filter(isUndeclared.or(taints::isStartup))
+        .findFirst()
+        .map(taint -> "did not lose its taint " + taint);
+  }
+
+  private static Instant deadline(Node node, ManagedGroup group) {
+    return node.createdAt().plus(group.options().provisionTimeout());
+  }
+}

@@ -1,0 +1,82 @@
+package io.nodekeel.engine.internal.refusal;
+
+import io.nodekeel.api.cluster.NeighborRule;
+import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.api.policy.Assignment;
+import io.nodekeel.api.policy.ClusterSnapshot;
+import io.nodekeel.api.policy.NodeView;
+import io.nodekeel.api.policy.ScalingPlan;
+import io.nodekeel.engine.internal.placement.Measures;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** The pending pods that a plan expects the scheduler to bind at once. */
+final class PlannedFits {
+  private final Map<String, String> nodeByPod = new LinkedHashMap<>();
+  private final Map<String, NodeView> nodes = new HashMap<>();
+
+  PlannedFits(ClusterSnapshot snapshot, ScalingPlan plan) {
+    if (plan.assignments().stream()
+        .noneMatch(each -> each.target() instanceof Assignment.ExistingNode)) {
+      return;
+    }
+    // A pod rightly waits while its gang, or a pod that its rules count, waits for a node.
+    Set<String> waitingGangs = new HashSet<>();
+    Set<String> waitingTags = new HashSet<>();
+    for (Assignment assignment : plan.assignments()) {
+      if (assignment.target() instanceof Assignment.NewNode) {
+        assignment.pod().gang().ifPresent(gang -> waitingGangs.add(gang.id()));
+        waitingTags.addAll(assignment.pod().shape().tags());
+      }
+    }
+    for (Assignment assignment : plan.assignments()) {
+      Pod pod = assignment.pod();
+      if (assignment.target() instanceof Assignment.ExistingNode node
+          && pod.gang().filter(gang -> waitingGangs.contains(gang.id())).isEmpty()
+          && pod.shape().neighborRules().stream()
+              .noneMatch(
+                  rule ->
+                      !(rule instanceof NeighborRule.Apart) && waitingTags.contains(rule.tag()))) {
+        nodeByPod.put(pod.id(), node.name());
+      }
+    }
+    Set<String> named = Set.copyOf(nodeByPod.values());
+    snapshot.nodes().stream()
+        .filter(view -> named.contains(view.node().name()))
+        .forEach(view -> nodes.put(view.node().name(), view));
+  }
+
+  boolean isEmpty() {
+    return nodeByPod.isEmpty();
+  }
+
+  /** The ready node that the pod seems to fit. */
+  Optional<NodeView> nodeOf(String podId) {
+    return Optional.ofNullable(nodeByPod.get(podId)).map(nodes::get);
+  }
+
+  /**
+   * The earliest time since which the pod can have been refused on that node, going by the objects
+   * alone. Room that a pod's end freed later leaves no trace in them.
+   */
+  Optional<Instant> refusedSince(Pod pod) {
+    return nodeOf(pod.id())
+        .flatMap(
+            view ->
+                pod.unschedulableSince()
+                    .map(
+                        marked ->
+                            Collections.max(
+                                List.of(
+                                    marked,
+                                    view.node().createdAt(),
+                                    Measures.of(view).newestPod()))));
+  }
+}

@@ -1,0 +1,62 @@
+package io.nodekeel.engine.internal.refusal;
+
+import com.google.common.collect.ImmutableSet;
+import io.nodekeel.api.cluster.ClusterState;
+import io.nodekeel.api.cluster.LabelRequirement;
+import io.nodekeel.api.cluster.NodeLabels;
+import io.nodekeel.api.cluster.NodeSelector;
+import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.api.cluster.PodShape;
+import io.nodekeel.api.policy.ClusterSnapshot;
+import io.nodekeel.engine.internal.policy.Diagnosis;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+
+/** Rewrites the pods of refused cohorts, so that the policy's usual rules do the right thing. */
+final class RefusedPods {
+  private RefusedPods() {}
+
+  static ClusterState rewrite(ClusterSnapshot snapshot, Collection<Cohort> cohorts) {
+    Map<Pod, Pod> rewritten = new HashMap<>();
+    for (Cohort cohort : cohorts) {
+      Map<PodShape, PodShape> shapes = new HashMap<>();
+      for (int i = 0; i < cohort.members.size(); i++) {
+        Pod pod = cohort.members.get(i);
+        Pod.Builder changed =
+            cohort.holdsBack(i)
+                ? pod.toBuilder().hinderedBecause("the scheduler refuses it")
+                : pod.toBuilder()
+                    .shape(
+                        shapes.computeIfAbsent(
+                            pod.shape(), shape -> offRefusedNodes(shape, cohort, snapshot)));
+        rewritten.put(pod, changed.build());
+      }
+    }
+    return snapshot
+        .cluster()
+        .withPendingPods(
+            snapshot.cluster().pendingPods().stream()
+                .map(pod -> rewritten.getOrDefault(pod, pod))
+                .toList());
+  }
+
+  /** A gang's member that no group suits, such as its launcher, keeps the nodes that there are. */
+  private static PodShape offRefusedNodes(PodShape shape, Cohort cohort, ClusterSnapshot snapshot) {
+    Predicate<PodShape> canBeBoughtFor =
+        any -> snapshot.groups().values().stream().anyMatch(group -> Diagnosis.suits(group, any));
+    if (cohort.podClass instanceof PodClass.OfGang
+        && !canBeBoughtFor.test(shape)
+        && cohort.members.stream().map(Pod::shape).distinct().anyMatch(canBeBoughtFor)) {
+      return shape;
+    }
+    LabelRequirement elsewhere =
+        new LabelRequirement(
+            NodeLabels.NAME,
+            LabelRequirement.Operator.NOT_IN,
+            ImmutableSet.copyOf(cohort.refusedNodes));
+    return shape.withSelector(shape.selector().and(NodeSelector.allOf(List.of(elsewhere))));
+  }
+}

@@ -1,0 +1,250 @@
+package io.nodekeel.engine.internal.refusal;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSetMultimap;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import com.google.common.collect.MultimapBuilder;
+import com.google.common.collect.Multimaps;
+import io.nodekeel.api.cluster.ClusterState;
+import io.nodekeel.api.cluster.Node;
+import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.api.policy.ClusterSnapshot;
+import io.nodekeel.api.policy.Reason;
+import io.nodekeel.api.policy.ScalingPlan;
+import io.nodekeel.engine.Decision;
+import io.nodekeel.engine.internal.placement.Evictions;
+import io.nodekeel.engine.internal.policy.DefaultPolicy;
+import io.nodekeel.engine.internal.runtime.Pass;
+import io.nodekeel.engine.internal.state.Journal;
+import io.nodekeel.engine.internal.state.Row;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/**
+ * Checks the default policy's belief that a pod fits a ready node against what the scheduler does.
+ * A pod that stays pending gets one new node. If it is refused there too, it gets no more.
+ */
+public final class SchedulerRefusals implements Journal.Keeper {
+  /** Keeps the journal small. A cohort that is left out costs one more trial after a restart. */
+  private static final int MOST_STORED = 1000;
+
+  /** Those of one class are in the order of their age. */
+  private final ListMultimap<PodClass, Cohort> cohorts =
+      MultimapBuilder.linkedHashKeys().arrayListValues(1).build();
+
+  private final List<CohortRow> stored = new ArrayList<>();
+  private boolean announces = true;
+  private ClusterState observed = ClusterState.EMPTY;
+  private ClusterState amended = ClusterState.EMPTY;
+  private ImmutableSetMultimap<String, String> refusedGroups = ImmutableSetMultimap.of();
+
+  /** One to plan with that leaves this as it is, and announces nothing. */
+  public SchedulerRefusals copy() {
+    SchedulerRefusals copy = new SchedulerRefusals();
+    cohorts.forEach((podClass, cohort) -> copy.cohorts.put(podClass, cohort.copy()));
+    copy.stored.addAll(stored);
+    copy.announces = false;
+    return copy;
+  }
+
+  /** The snapshot's cluster as the policy should see it; the same object while nothing changes. */
+  @SuppressWarnings("ReferenceEquality") // A state that has not changed is the same object.
+  public ClusterState amend(ClusterSnapshot snapshot, Pass pass) {
+    boolean changed = snapshot.cluster() != observed || !stored.isEmpty();
+    observed = snapshot.cluster();
+    if (changed) {
+      restore();
+      followMembers();
+    }
+    for (Cohort cohort : cohorts.values()) {
+      if (cohort.advance(snapshot, pass)) {
+        changed = true;
+        if (announces && cohort.stage == Cohort.Stage.GIVEN_UP) {
+          Pod first = cohort.members.get(0);
+          pass.announce(Decision.Kind.FAILURE, first.id(), 0, RefusalReasons.givenUp(first));
+        }
+      }
+    }
+    if (changed) {
+      List<Cohort> refused = refused();
+      amended = refused.isEmpty() ? observed : RefusedPods.rewrite(snapshot, refused);
+      ImmutableSetMultimap.Builder<String, String> groups = ImmutableSetMultimap.builder();
+      refused.forEach(
+          cohort -> cohort.members.forEach(pod -> groups.putAll(pod.id(), cohort.refusedGroups)));
+      refusedGroups = groups.build();
+    }
+    return amended;
+  }
+
+  /** By pod id, the groups of which a node was refused although it was new and empty. */
+  public ImmutableSetMultimap<String, String> refusedGroups() {
+    return refusedGroups;
+  }
+
+  /**
+   * Starts and stops the clocks of the pods that the plan puts on ready nodes.
+   *
+   * @param backdates whether a clock starts at the time that the objects suggest, and not now,
+   *     because there will be no later look
+   */
+  public void notePlan(ClusterSnapshot snapshot, ScalingPlan plan, boolean backdates, Pass pass) {
+    // Another policy may ignore queues or gangs, and so expect a pod to start that rightly waits.
+    PlannedFits fits =
+        new PlannedFits(snapshot, DefaultPolicy.made(plan) ? plan : ScalingPlan.EMPTY);
+    if (!fits.isEmpty()) {
+      addCohorts(fits);
+    }
+    for (Cohort cohort : cohorts.values()) {
+      List<Pod> fitting =
+          cohort.members.stream().filter(pod -> fits.nodeOf(pod.id()).isPresent()).toList();
+      cohort.plannedOn = fitting.stream().map(pod -> fits.nodeOf(pod.id()).orElseThrow()).toList();
+      Cohort.Fit fit = cohort.fit;
+      if (fitting.isEmpty()) {
+        cohort.fit = null;
+        continue;
+      } else if (fit == null
+          || fits.nodeOf(fit.podId()).isEmpty()
+          || fit.since().isAfter(pass.now())) {
+        Pod first = fitting.get(0);
+        fit =
+            new Cohort.Fit(
+                first.id(), fits.refusedSince(first).filter(any -> backdates).orElse(pass.now()));
+      }
+      cohort.fit = fit;
+      pass.wakeAt(fit.since().plus(Cohort.REFUSED_AFTER));
+    }
+    cohorts.values().removeIf(cohort -> cohort.stage == Cohort.Stage.WATCHED && cohort.fit == null);
+  }
+
+  /** The plan, with the refusal in the reason of each pod that has one. */
+  public ScalingPlan explain(ScalingPlan plan) {
+    List<Cohort> refused = refused();
+    if (refused.isEmpty()) {
+      return plan;
+    }
+    ScalingPlan.Builder explained = plan.toBuilder();
+    for (Cohort cohort : refused) {
+      for (int i = 0; i < cohort.members.size(); i++) {
+        Pod pod = cohort.members.get(i);
+        Reason planned = plan.waitingPods().get(pod.id());
+        if (cohort.stage == Cohort.Stage.GIVEN_UP) {
+          explained.waiting(pod.id(), RefusalReasons.givenUp(pod));
+        } else if (cohort.holdsBack(i)) {
+          explained.waiting(pod.id(), RefusalReasons.heldBack(pod, cohort.members.get(0)));
+        } else if (planned != null) {
+          explained.waiting(pod.id(), RefusalReasons.onTrial(pod, planned));
+        }
+      }
+    }
+    return explained.build();
+  }
+
+  @Override
+  public void save(Consumer<Row> rows) {
+    cohorts.values().stream()
+        .sorted(Comparator.comparing((Cohort cohort) -> cohort.stage).reversed())
+        .limit(MOST_STORED)
+        .forEach(cohort -> rows.accept(CohortRow.of(cohort)));
+  }
+
+  @Override
+  public Runnable parse(Row row) {
+    if (!row.type().equals(CohortRow.ROW)) {
+      return () -> {};
+    }
+    CohortRow parsed = new CohortRow(row);
+    return () -> stored.add(parsed);
+  }
+
+  private List<Cohort> refused() {
+    return cohorts.values().stream()
+        .filter(cohort -> cohort.stage != Cohort.Stage.WATCHED)
+        .toList();
+  }
+
+  private void restore() {
+    if (stored.isEmpty()) {
+      return;
+    }
+    Map<String, Pod> pending = Maps.uniqueIndex(observed.pendingPods(), Pod::id);
+    for (CohortRow row : stored) {
+      row.restore(pending, observed.nodes())
+          .ifPresent(
+              cohort -> {
+                List<Cohort> alike = cohorts.get(cohort.podClass);
+                alike.add(0, cohort);
+                alike.sort(Comparator.comparing(each -> each.createdBy));
+              });
+    }
+    stored.clear();
+  }
+
+  /**
+   * Brings each cohort's members up to date, and learns from those that the scheduler has bound.
+   */
+  private void followMembers() {
+    if (cohorts.isEmpty()) {
+      return;
+    }
+    ListMultimap<Cohort, Pod> members = MultimapBuilder.hashKeys().arrayListValues().build();
+    Set<String> pending = new HashSet<>();
+    for (Pod pod : observed.pendingPods()) {
+      pending.add(pod.id());
+      cohortOf(pod).ifPresent(cohort -> members.put(cohort, pod));
+    }
+    Map<String, Cohort> departed = new HashMap<>();
+    for (Cohort cohort : cohorts.values()) {
+      if (cohort.stage != Cohort.Stage.WATCHED && members.containsKey(cohort)) {
+        cohort.members.stream()
+            .filter(pod -> !pending.contains(pod.id()))
+            .forEach(pod -> departed.put(pod.id(), cohort));
+      }
+      cohort.members = ImmutableList.sortedCopyOf(Evictions.SCHEDULING_ORDER, members.get(cohort));
+    }
+    for (Node node : departed.isEmpty() ? List.<Node>of() : observed.nodes()) {
+      for (Pod pod : node.pods()) {
+        Optional.ofNullable(departed.get(pod.id())).ifPresent(cohort -> cohort.memberBound(node));
+      }
+    }
+    cohorts.values().removeIf(cohort -> cohort.members.isEmpty());
+  }
+
+  /** A class has one watched cohort at most, so pods that keep coming share their trials. */
+  private void addCohorts(PlannedFits fits) {
+    ListMultimap<PodClass, Pod> unwatched =
+        MultimapBuilder.linkedHashKeys().arrayListValues().build();
+    for (Pod pod : observed.pendingPods()) {
+      if (cohortOf(pod).isEmpty()) {
+        unwatched.put(PodClass.of(pod), pod);
+      }
+    }
+    Multimaps.asMap(unwatched)
+        .forEach(
+            (podClass, pods) -> {
+              if (pods.stream().anyMatch(pod -> fits.nodeOf(pod.id()).isPresent())
+                  && cohorts.get(podClass).stream()
+                      .noneMatch(cohort -> cohort.isStillWatched(fits))) {
+                Cohort cohort =
+                    new Cohort(podClass, Collections.max(Lists.transform(pods, Pod::createdAt)));
+                cohort.members = ImmutableList.sortedCopyOf(Evictions.SCHEDULING_ORDER, pods);
+                cohorts.put(podClass, cohort);
+              }
+            });
+  }
+
+  private Optional<Cohort> cohortOf(Pod pod) {
+    return cohorts.get(PodClass.of(pod)).stream()
+        .filter(cohort -> !pod.createdAt().isAfter(cohort.createdBy))
+        .findFirst();
+  }
+}
