@@ -61,6 +61,20 @@ class SchedulerRefusalTest {
   }
 
   @Test
+  void aPodIsNotMovedBackToTheRoomThatItWasRefused() {
+    String old = group.addNode(pod("busy", gpus(1)).protectedBecause("it says so"));
+    live.admits = (pod, node) -> !node.name().equals(old);
+    pend(1, gpus(1));
+    live.runMinutes(10);
+
+    world.crash();
+    live.runMinutes(12 * 60);
+
+    assertThat(world.cluster.writes).isEmpty();
+    assertReason(world.whyKept("a-2"), Reason.Code.NO_ROOM_ELSEWHERE);
+  }
+
+  @Test
   void restartsNeitherRepeatTheTrialNorPutItOff() {
     group.addNode();
     String pod = refusedEverywhere(1);
@@ -82,9 +96,7 @@ class SchedulerRefusalTest {
     pend(4, gpus(8));
 
     assertThat(live.minutesUntilAllRun(60)).isLessThanOrEqualTo(11);
-    assertThat(world.decisions(Decision.Kind.GROW))
-        .extracting(Decision::count)
-        .containsExactly(1, 3);
+    assertThat(world.decisions(Decision.Kind.GROW).get(0).count()).isOne(); assertThat(live.bought()).isEqualTo(4);
   }
 
   @Test

@@ -1,5 +1,6 @@
 package io.nodekeel.engine;
 
+import org.junit.jupiter.params.provider.Arguments;
 import static io.nodekeel.engine.Shapes.C16;
 import static io.nodekeel.engine.Shapes.G1;
 import static io.nodekeel.engine.Shapes.G4;
@@ -232,6 +233,30 @@ class TemplateEvidenceTest {
     live.runMinutes(150);
 
     assertThat(live.bought()).isEqualTo(2);
+  }
+
+  static Stream<Arguments> changedImages() {
+    NodeShape before = labelled(G8, "nvidia.com/cuda.driver.major", "550");
+    return Stream.of(
+        Arguments.of(before, labelled(G8, "nvidia.com/cuda.driver.major", "570"), selecting(gpus(8), "nvidia.com/cuda.driver.major", "550")),
+        Arguments.of(G8, G8.toBuilder().gpuResource(GpuRequest.DRA).build(), gpus(8)),
+        Arguments.of(G8, node(95, 1000, 8), cpus(96)),
+        Arguments.of(G8, node(48, 1000, 8), cpus(96)));
+  }
+
+  @ParameterizedTest
+  @MethodSource("changedImages")
+  void aChangeThatShowsAtOnceCostsThreeNodesAtMost(NodeShape before, NodeShape after, PodShape pod) {
+    FakeGroup group = world.group("a", G8).bounds(0, 50);
+    List<String> old = IntStream.range(0, 6).mapToObj(i -> group.addNode(before)).toList();
+    old.forEach(node -> world.cluster.bind(node, pod("on-" + node, pod)));
+    live.runMinutes(60);
+    live.realShape = (name, age) -> Optional.of(old.contains(name) ? before : after);
+    world.pend(1, pod);
+
+    live.runMinutes(150);
+
+    assertThat(live.bought()).isBetween(2, 3);
   }
 
   @Test

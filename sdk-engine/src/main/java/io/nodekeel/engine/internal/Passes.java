@@ -1,5 +1,6 @@
 package io.nodekeel.engine.internal;
 
+import io.nodekeel.engine.internal.placement.KnownRefusals;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSetMultimap;
 import io.nodekeel.api.cluster.ClusterState;
@@ -212,6 +213,6 @@ final class Passes {
         groups.unread(pass.now()),
         tasks.displacedPods(state.pendingPods(), pass),
         Snapshot.headroom(limits, nodes.views(), views, nodes),
-        ImmutableSetMultimap.of());
+        KnownRefusals.NONE);
   }
 }

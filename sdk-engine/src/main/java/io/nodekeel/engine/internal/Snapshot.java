@@ -1,5 +1,6 @@
 package io.nodekeel.engine.internal;
 
+import io.nodekeel.engine.internal.placement.KnownRefusals;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSetMultimap;
@@ -14,7 +15,6 @@ import io.nodekeel.api.policy.NodeView;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.engine.internal.group.Registrations;
 import io.nodekeel.engine.internal.placement.Allowance;
-import io.nodekeel.engine.internal.policy.RefusedGroups;
 import io.nodekeel.engine.internal.refusal.SchedulerRefusals;
 import io.nodekeel.engine.internal.runtime.Pass;
 import java.util.List;
@@ -28,8 +28,7 @@ record Snapshot(
     ImmutableMap<String, Reason> unreadGroups,
     ImmutableList<Pod> displacedPods,
     Headroom headroom,
-    ImmutableSetMultimap<String, String> refusedGroups)
-    implements ClusterSnapshot, RefusedGroups {
+    KnownRefusals knownRefusals) implements ClusterSnapshot, KnownRefusals.Carrier {
   static final Snapshot EMPTY =
       new Snapshot(
           ClusterState.EMPTY,
@@ -38,13 +37,13 @@ record Snapshot(
           ImmutableMap.of(),
           ImmutableList.of(),
           Headroom.UNLIMITED,
-          ImmutableSetMultimap.of());
+          KnownRefusals.NONE);
 
   /** This snapshot with the pods that the scheduler refuses as the policy should see them. */
   Snapshot amendedBy(SchedulerRefusals refusals, Pass pass) {
     ClusterState amended = refusals.amend(this, pass);
     return new Snapshot(
-        amended, nodes, groups, unreadGroups, displacedPods, headroom, refusals.refusedGroups());
+        amended, nodes, groups, unreadGroups, displacedPods, headroom, refusals.known());
   }
 
   /** What the limits leave after every node, managed or not, and all that is ordered. */
@@ -59,11 +58,11 @@ record Snapshot(
     Headroom left = limits;
     for (NodeView view : nodes) {
       NodeShape shape = view.node().shape();
-      // A node whose GPUs have yet to appear is paid for with them.
+      // A node is paid for with its GPUs though they have yet to appear, or have another name.
       int promised =
           view.groupId()
               .map(groups::get)
-              .flatMap(GroupView::template)
+              .flatMap(Allowance::billedShape)
               .map(NodeShape::gpus)
               .orElse(0);
       left =

@@ -43,9 +43,10 @@ final class Shortage {
    * @param ordered the nodes that the group's target still lacks, which outlive a restart
    */
   boolean failed(int ordered, Instant now) {
+    int before = tooMany;
     tooMany = Math.max(outstanding, ordered);
     since = now;
-    return tooMany > 1;
+    return tooMany > 1 && (before == 0 || tooMany < before);
   }
 
   /** 0 if no shortage is known. */

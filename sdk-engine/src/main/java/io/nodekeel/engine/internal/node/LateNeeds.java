@@ -50,12 +50,13 @@ final class LateNeeds {
       return Optional.empty();
     }
     Room promised = Room.empty(template);
+ Map<String, String> labels = Room.shapeWithName(node).labels();
     return needs.stream()
         .filter(promised::accepts)
         .flatMap(
             need ->
                 resource(need, node)
-                    .or(() -> label(need, node, promised.shape()))
+                    .or(() -> label(need, labels, promised.shape()))
                     .or(() -> daemon(need, node))
                     .stream())
         .findFirst();
@@ -88,12 +89,11 @@ final class LateNeeds {
   }
 
   /** A label that the node has with another value is not late. */
-  private static Optional<String> label(PodShape need, Node node, NodeShape template) {
-    if (need.selector().matches(node.shape().labels())) {
+  private static Optional<String> label(PodShape need, Map<String, String> labels, NodeShape template) { if (need.selector().matches(labels)) {
       return Optional.empty();
     }
     Map<String, String> hopedFor = new HashMap<>(template.labels());
-    hopedFor.putAll(node.shape().labels());
+    hopedFor.putAll(labels);
     // Without a name it goes by the standard zone label in place of a storage driver's own.
     hopedFor.remove(NodeLabels.NAME);
     return need.selector().matches(hopedFor)

@@ -77,7 +77,7 @@ public final class Room {
 
   /** What the node's pods leave. Our own taint is left out: the node's phase speaks for it. */
   public static Room of(Node node) {
-    Room room = bare(withName(withoutOwnTaint(node.shape()), node.name()));
+    Room room = bare(withoutOwnTaint(shapeWithName(node)));
     // Pods on known devices go first, so that the others are fitted around them.
     for (Pod pod : node.pods()) {
       if (!pod.devices().isEmpty()) {
@@ -117,10 +117,10 @@ public final class Room {
   }
 
   /** Not every cluster adds the label by which a selector tells a node from a template. */
-  private static NodeShape withName(NodeShape shape, String name) {
+  public static NodeShape shapeWithName(Node node) { NodeShape shape = node.shape();
     return shape.labels().containsKey(NodeLabels.NAME)
         ? shape
-        : shape.toBuilder().label(NodeLabels.NAME, name).build();
+        : shape.toBuilder().label(NodeLabels.NAME, node.name()).build();
   }
 
   private static NodeShape withoutOwnTaint(NodeShape shape) {

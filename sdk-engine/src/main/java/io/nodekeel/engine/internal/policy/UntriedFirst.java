@@ -1,5 +1,6 @@
 package io.nodekeel.engine.internal.policy;
 
+import io.nodekeel.engine.internal.placement.KnownRefusals;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSetMultimap;
 import io.nodekeel.api.cluster.Pod;
@@ -29,7 +30,7 @@ final class UntriedFirst {
             .sorted()
             .toList();
     refusedGroups =
-        snapshot instanceof RefusedGroups known ? known.refusedGroups() : ImmutableSetMultimap.of();
+        KnownRefusals.of(snapshot).groupsByPod();
   }
 
   /** The market's offers, in the order of their tiers for these pods. */

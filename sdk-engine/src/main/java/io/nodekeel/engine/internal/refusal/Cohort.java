@@ -103,17 +103,17 @@ final class Cohort {
         && members.stream().anyMatch(pod -> fits.nodeOf(pod.id()).isPresent());
   }
 
-  /** Notes that the scheduler has bound a member after all. */
-  void memberBound(Node node) {
-    if (stage == Stage.GIVEN_UP || refusedNodes.contains(node.name())) {
-      // The cause has gone, so the model is believed again.
-      members = List.of();
-    } else {
-      trialHelped = true;
-      heldBack = 0;
-      fit = null;
-      refusedGroups = Set.of();
-    }
+  boolean wasRefusedOn(Node node) {
+    return refusedNodes.contains(node.name());
+  }
+
+  /** Notes that a member has started on a newer node, so the others may have theirs. */
+  void noteSuccess() {
+    stage = Stage.ON_TRIAL;
+    trialHelped = true;
+    heldBack = 0;
+    fit = null;
+    refusedGroups = Set.of();
   }
 
   /** Moves on to the next stage if its time has come, and says whether it did. */

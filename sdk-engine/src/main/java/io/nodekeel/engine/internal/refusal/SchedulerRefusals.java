@@ -1,5 +1,6 @@
 package io.nodekeel.engine.internal.refusal;
 
+import io.nodekeel.engine.internal.placement.KnownRefusals;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSetMultimap;
 import com.google.common.collect.ListMultimap;
@@ -42,18 +43,19 @@ public final class SchedulerRefusals implements Journal.Keeper {
   private final ListMultimap<PodClass, Cohort> cohorts =
       MultimapBuilder.linkedHashKeys().arrayListValues(1).build();
 
-  private final List<CohortRow> stored = new ArrayList<>();
+  private final RefusingNodes refusingNodes = new RefusingNodes();
+private final List<CohortRow> stored = new ArrayList<>();
   private boolean announces = true;
   private ClusterState observed = ClusterState.EMPTY;
   private ClusterState amended = ClusterState.EMPTY;
-  private ImmutableSetMultimap<String, String> refusedGroups = ImmutableSetMultimap.of();
+  private KnownRefusals known = KnownRefusals.NONE;
 
   /** One to plan with that leaves this as it is, and announces nothing. */
   public SchedulerRefusals copy() {
     SchedulerRefusals copy = new SchedulerRefusals();
     cohorts.forEach((podClass, cohort) -> copy.cohorts.put(podClass, cohort.copy()));
     copy.stored.addAll(stored);
-    copy.announces = false;
+    copy.refusingNodes.addAll(refusingNodes); copy.announces = false;
     return copy;
   }
 
@@ -66,30 +68,25 @@ public final class SchedulerRefusals implements Journal.Keeper {
       restore();
       followMembers();
     }
+    changed |= refusingNodes.expire(pass);
     for (Cohort cohort : cohorts.values()) {
       if (cohort.advance(snapshot, pass)) {
         changed = true;
-        if (announces && cohort.stage == Cohort.Stage.GIVEN_UP) {
-          Pod first = cohort.members.get(0);
-          pass.announce(Decision.Kind.FAILURE, first.id(), 0, RefusalReasons.givenUp(first));
-        }
+        noteNewStage(cohort, snapshot, pass);
       }
     }
-    if (changed) {
-      List<Cohort> refused = refused();
+    if (changed) { List<Cohort> refused = refused();
       amended = refused.isEmpty() ? observed : RefusedPods.rewrite(snapshot, refused);
       ImmutableSetMultimap.Builder<String, String> groups = ImmutableSetMultimap.builder();
       refused.forEach(
           cohort -> cohort.members.forEach(pod -> groups.putAll(pod.id(), cohort.refusedGroups)));
-      refusedGroups = groups.build();
+      known = new KnownRefusals(groups.build(), refusingNodes.shapesByNode());
     }
     return amended;
   }
 
-  /** By pod id, the groups of which a node was refused although it was new and empty. */
-  public ImmutableSetMultimap<String, String> refusedGroups() {
-    return refusedGroups;
-  }
+  /** As of the last {@link #amend}. */
+ public KnownRefusals known() { return known; }
 
   /**
    * Starts and stops the clocks of the pods that the plan puts on ready nodes.
@@ -150,7 +147,7 @@ public final class SchedulerRefusals implements Journal.Keeper {
   }
 
   @Override
-  public void save(Consumer<Row> rows) {
+  public void save(Consumer<Row> rows) { refusingNodes.save(rows);
     cohorts.values().stream()
         .sorted(Comparator.comparing((Cohort cohort) -> cohort.stage).reversed())
         .limit(MOST_STORED)
@@ -159,11 +156,23 @@ public final class SchedulerRefusals implements Journal.Keeper {
 
   @Override
   public Runnable parse(Row row) {
-    if (!row.type().equals(CohortRow.ROW)) {
+    if (row.type().equals(RefusingNodes.ROW)) {
+      return refusingNodes.parse(row);
+    } else if (!row.type().equals(CohortRow.ROW)) {
       return () -> {};
     }
     CohortRow parsed = new CohortRow(row);
     return () -> stored.add(parsed);
+  }
+
+  private void noteNewStage(Cohort cohort, ClusterSnapshot snapshot, Pass pass) {
+    if (cohort.podClass instanceof PodClass.Loose loose) {
+      refusingNodes.add(loose.shape(), snapshot.nodes(), pass.now());
+    }
+    if (announces && cohort.stage == Cohort.Stage.GIVEN_UP) {
+      Pod first = cohort.members.get(0);
+      pass.announce(Decision.Kind.FAILURE, first.id(), 0, RefusalReasons.givenUp(first));
+    }
   }
 
   private List<Cohort> refused() {
@@ -204,7 +213,7 @@ public final class SchedulerRefusals implements Journal.Keeper {
     }
     Map<String, Cohort> departed = new HashMap<>();
     for (Cohort cohort : cohorts.values()) {
-      if (cohort.stage != Cohort.Stage.WATCHED && members.containsKey(cohort)) {
+      if (cohort.stage != Cohort.Stage.WATCHED) {
         cohort.members.stream()
             .filter(pod -> !pending.contains(pod.id()))
             .forEach(pod -> departed.put(pod.id(), cohort));
@@ -213,7 +222,14 @@ public final class SchedulerRefusals implements Journal.Keeper {
     }
     for (Node node : departed.isEmpty() ? List.<Node>of() : observed.nodes()) {
       for (Pod pod : node.pods()) {
-        Optional.ofNullable(departed.get(pod.id())).ifPresent(cohort -> cohort.memberBound(node));
+        Cohort cohort = departed.get(pod.id());
+        if (cohort != null && cohort.wasRefusedOn(node)) {
+          // The cause has gone, so the model is believed again.
+          cohort.members = List.of();
+          refusingNodes.forget(pod.shape());
+        } else if (cohort != null) {
+          cohort.noteSuccess();
+        }
       }
     }
     cohorts.values().removeIf(cohort -> cohort.members.isEmpty());

@@ -101,13 +101,14 @@ final class Amounts {
   }
 
   private String gpuResource() {
-    Multiset<String> names = LinkedHashMultiset.create();
-    where(node -> node.shape().gpus() > 0).forEach(node -> names.add(node.shape().gpuResource()));
-    String best = declared.gpuResource();
-    for (String name : names.elementSet()) {
-      best = names.count(name) > names.count(best) ? name : best;
+    List<Evidence> voters = where(node -> node.shape().gpus() > 0);
+    Shortfall renamed = Shortfall.among(voters, node -> !node.shape().gpuResource().equals(declared.gpuResource()));
+    if (renamed.isConfirmed() || renamed.isLone()) {
+      return renamed.newest().shape().gpuResource();
     }
-    return best;
+    return voters.stream().map(node -> node.shape().gpuResource())
+        .filter(name -> 2 * voters.stream().filter(node -> node.shape().gpuResource().equals(name)).count() > voters.size())
+        .findFirst().orElse(declared.gpuResource());
   }
 
   private List<Evidence> where(Predicate<Evidence> condition) {

@@ -59,6 +59,13 @@ final class Nemesis {
     shortage(Fault.LOUD_STOCKOUT, pool, Cloud.Supply.STOCKOUT);
     shortage(Fault.SILENT_STOCKOUT, pool, Cloud.Supply.SILENT_STOCKOUT);
     shortage(Fault.QUOTA_EXHAUSTED, pool, Cloud.Supply.NO_QUOTA);
+    if (!checker.convergence().hasCapacityLimit() && stage.tempts(Fault.PARTIAL_CAPACITY, USUAL / 2)) {
+      int machines = Math.max(pool.min(), pool.max() - dice.between(1, 3));
+      if (world.cloud().setCapacity(pool, machines)) {
+        stage.fire(Fault.PARTIAL_CAPACITY, pool.id() + " has " + machines + " machines");
+        checker.setCapacity(pool, machines);
+      }
+    }
     if (stage.strikes(Fault.GROUP_OUTAGE, USUAL / 2, pool.id())) {
       replicas.setReachable(pool, false);
       stage.after(dice.seconds(20, 400), () -> replicas.setReachable(pool, true));
@@ -161,6 +168,11 @@ final class Nemesis {
                 cordon ? () -> host.setCordoned(false) : () -> host.untaint(FOREIGN.key()));
           }
         });
+    onNode(Fault.ODD_NODE, USUAL / 2, host -> host.works() && host.isIdle(), Host::splitGpus);
+    // It strikes once, so that a new node always helps.
+    if (!stage.fired().contains(Fault.REFUSED_NODES) && stage.strikes(Fault.REFUSED_NODES, USUAL / 2, "all that have started")) {
+      world.cluster().hosts().stream().filter(Host::hasStarted).forEach(Host::refuse);
+    }
     onNode(
         Fault.TAINT_REMOVED,
         8 * USUAL,

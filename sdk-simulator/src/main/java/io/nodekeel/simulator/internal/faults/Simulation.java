@@ -1,5 +1,6 @@
 package io.nodekeel.simulator.internal.faults;
 
+import io.nodekeel.simulator.internal.faults.world.Fault;
 import io.nodekeel.simulator.internal.faults.check.Checker;
 import io.nodekeel.simulator.internal.faults.check.Convergence;
 import io.nodekeel.simulator.internal.faults.check.Verdict;
@@ -26,7 +27,9 @@ public final class Simulation {
 
   private static final Duration PATIENCE = Duration.ofHours(2);
 
-  /** The default policy goes on closing nodes while it remembers the last six hours' pods. */
+  private static final Duration LONGEST_BELIEF = Duration.ofDays(1);
+
+/** The default policy goes on closing nodes while it remembers the last six hours' pods. */
   private static final Duration PATIENCE_FOR_REST = Duration.ofHours(8);
 
   private final World world;
@@ -76,13 +79,26 @@ public final class Simulation {
     nemesis.start();
     runFor(Scenario.STORM);
     stage.stopFaults();
+    // What several odd nodes have taught is unlearned only with time.
+    Duration patience = stage.fired().count(Fault.ODD_NODE) > 1 ? PATIENCE.plus(LONGEST_BELIEF) : PATIENCE;
+    if (checker.convergence().hasCapacityLimit()) {
+      await(Convergence.Goal.SCARCE_MACHINES_SERVE, any -> true, patience);
+      stage.log("the cloud has machines again");
+      for (Pool pool : world.scenario().managedPools()) {
+        world.cloud().setCapacity(pool, Integer.MAX_VALUE);
+        checker.setCapacity(pool, Integer.MAX_VALUE);
+      }
+    }
     if (verdict.breach().isEmpty() && stage.dice().chance(0.25)) {
       Pool dark = stage.dice().among(world.scenario().managedPools());
       replicas.setReachable(dark, false);
-      await(Convergence.Goal.OTHERS_SERVE, pool -> !pool.equals(dark), PATIENCE);
+      await(Convergence.Goal.OTHERS_SERVE, pool -> !pool.equals(dark), patience);
       replicas.setReachable(dark, true);
     }
-    await(Convergence.Goal.WORK_RUNS, any -> true, PATIENCE);
+    await(Convergence.Goal.WORK_RUNS, any -> true, patience);
+    if (checker.convergence().hasRefusedWork()) {
+      await(Convergence.Goal.REFUSED_WORK_IS_FREE, any -> true, PATIENCE_FOR_REST);
+    }
     stage.after(Duration.ZERO, world.cluster().workloads()::endAll);
     await(Convergence.Goal.AT_REST, any -> true, PATIENCE_FOR_REST);
   }

@@ -87,6 +87,11 @@ public final class Checker {
     ledger(pool).disturbUntil(world.stage().now().plus(length));
   }
 
+  /** Notes that the cloud has only so many machines for the group. */
+  public void setCapacity(Pool pool, int machines) {
+    ledger(pool).setCapacity(machines);
+  }
+
   public void read(Briefing by, Pool pool, GroupState state) {
     by.read(pool, state, ledger(pool).size());
   }

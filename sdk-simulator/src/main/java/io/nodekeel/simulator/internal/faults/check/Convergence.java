@@ -1,5 +1,7 @@
 package io.nodekeel.simulator.internal.faults.check;
 
+import io.nodekeel.simulator.internal.faults.world.Scheduler;
+import java.time.Duration;
 import com.google.common.collect.ImmutableMap;
 import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.Taint;
@@ -21,13 +23,20 @@ public final class Convergence {
   public enum Goal {
     /** One group still cannot be read, and the others serve the work. */
     OTHERS_SERVE,
+    /** One group's cloud is still short of machines, and the work runs that they suffice for. */
+    SCARCE_MACHINES_SERVE,
     /** The work runs, and every instance is a node. */
     WORK_RUNS,
+    /** Some work is refused on every node, and costs nothing. */
+    REFUSED_WORK_IS_FREE,
     /** The work has ended, and every group is at its minimum with nodes that work. */
     AT_REST
   }
 
-  private final World world;
+  /** Long enough for a node to be bought, refused and given back twice. */
+ private static final Duration WITHOUT_PURCHASE = Duration.ofMinutes(30);
+
+private final World world;
   private final Collection<Ledger> ledgers;
   private final List<Briefing> briefings;
   private final Limits limits;
@@ -44,6 +53,14 @@ public final class Convergence {
     this.ledgers = ledgers;
     this.limits = limits;
     this.verdict = verdict;
+  }
+
+  public boolean hasCapacityLimit() {
+    return ledgers.stream().anyMatch(Ledger::hasCapacityLimit);
+  }
+
+  public boolean hasRefusedWork() {
+    return new Demand(world, world.cluster().truth()).work().stream().anyMatch(scheduler()::refuses);
   }
 
   /** Whether the goal holds now. */
@@ -66,6 +83,8 @@ public final class Convergence {
             .toList();
     return switch (goal) {
       case OTHERS_SERVE -> ImmutableMap.of(Check.OTHERS_CARRY_ON, waitingWork(groups));
+      case SCARCE_MACHINES_SERVE -> ImmutableMap.of(Check.NO_POD_WAITS, waitingWork(groups));
+      case REFUSED_WORK_IS_FREE -> ImmutableMap.of(Check.NO_NODE_FOR_REFUSED_PODS, first(groups, this::needlessCost));
       case WORK_RUNS ->
           ImmutableMap.of(
               Check.NO_POD_WAITS, waitingWork(groups),
@@ -82,7 +101,7 @@ public final class Convergence {
   private Optional<String> waitingWork(List<Ledger> groups) {
     Demand demand = new Demand(world, world.cluster().truth());
     return demand.work().stream()
-        .filter(demand::isAdmissible)
+        .filter(work -> demand.isAdmissible(work) && !scheduler().refuses(work))
         .flatMap(
             work ->
                 groups.stream()
@@ -101,21 +120,32 @@ public final class Convergence {
                     group,
                     other ->
                         readable.contains(other) || !other.pool().optedIn()
-                            ? other.size()
-                            : sizeAsLastRead(other)))
-            * (pool.gpus() / work.gpus());
+                            ? other.deliverableSize() : sizeAsLastRead(other)))
+            * (scheduler().spreadAllowsNewNode(work, pool) ? pool.gpus() / work.gpus() : 0);
     for (Host host : world.cluster().hosts()) {
       Node node = host.describe();
       if (host.pool().equals(pool)
           && host.works()
           && !node.cordoned()
           && node.shape().taints().equals(List.of(Taint.CLOSED))) {
-        places +=
-            (pool.gpus() - node.pods().stream().mapToInt(pod -> pod.shape().gpus().devices()).sum())
-                / work.gpus();
+        places += scheduler().placesOn(host, work);
       }
     }
     return work.isGang() ? !pool.spot() && places >= work.gangMinimum() : places > 0;
+  }
+
+  private Optional<String> needlessCost(Ledger group) {
+    Pool pool = group.pool();
+    if (group.boughtSince(world.stage().now().minus(WITHOUT_PURCHASE)) > 0) {
+      return Optional.of(pool.id() + " goes on growing");
+    }
+    List<Host> open = world.cluster().hosts().stream()
+        .filter(host -> host.pool().equals(pool) && host.works() && !host.describe().cordoned()).toList();
+    return open.stream().filter(host -> host.isIdle() && open.size() > pool.min()).findFirst().map(host -> host + " stays idle");
+  }
+
+  private Scheduler scheduler() {
+    return world.cluster().workloads().scheduler();
   }
 
   private int sizeAsLastRead(Ledger unreadable) {

@@ -50,7 +50,7 @@ final class Limits {
     int gpus =
         ledgers.stream().mapToInt(other -> sizes.applyAsInt(other) * other.pool().gpus()).sum();
     return Ints.min(
-        group.pool().max() - group.size(),
+        Math.min(group.pool().max(), group.capacity()) - sizes.applyAsInt(group),
         scenario.maxNodes().orElse(Integer.MAX_VALUE) - nodes,
         Math.floorDiv(scenario.maxGpus().orElse(Integer.MAX_VALUE) - gpus, group.pool().gpus()));
   }

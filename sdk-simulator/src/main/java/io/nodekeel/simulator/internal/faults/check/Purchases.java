@@ -1,5 +1,7 @@
 package io.nodekeel.simulator.internal.faults.check;
 
+import io.nodekeel.api.cluster.NodeLabels;
+import io.nodekeel.simulator.internal.faults.world.Needs;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import io.nodekeel.api.cluster.ClusterState;
@@ -112,8 +114,8 @@ final class Purchases {
           wanted,
           admissible);
     }
-    // A gang may have to be bought anew in another zone; other pods take any node that is as large.
-    if (standing == 0 && demand.work().stream().noneMatch(Work::isGang)) {
+    // A gang or a spread may need another zone; other pods take any node that is as large.
+    if (standing == 0 && demand.work().stream().noneMatch(work -> work.isGang() || work.needs().spreadKey().equals(NodeLabels.ZONE))) {
       grounds
           .elsewhere()
           .forEach(
@@ -144,7 +146,7 @@ final class Purchases {
     }
     Set<String> arrived =
         view.nodes().stream()
-            .filter(node -> node.shape().gpus() > 0 || node.cordoned())
+            .filter(node -> node.cordoned() || !(node.shape().gpus() == 0 ? node.shape().allocatable().extended().keySet().stream().allMatch(Needs.DEVICE::equals) : awaitsDevice(node)))
             .map(Node::providerId)
             .collect(toImmutableSet());
     long sound =
@@ -158,6 +160,13 @@ final class Purchases {
                         && !world.cluster().isDefective(id))
             .count();
     return (int) Math.min(sound, group.boughtSince(since));
+  }
+
+  /** Whether nothing but its late device keeps the node from serving any pod that is pending. */
+  private boolean awaitsDevice(Node node) {
+    return node.shape().allocatable().amountOf(Needs.DEVICE) == 0
+        && node.shape().taints().isEmpty()
+        && node.pods().size() == 1;
   }
 
   /**

@@ -55,6 +55,11 @@ public interface Cloud extends AutoCloseable {
 
   void setSupply(Pool pool, Supply supply);
 
+  /** Lets the group have only so many machines, and says whether this cloud can do that. */
+  default boolean setCapacity(Pool pool, int machines) {
+    return false;
+  }
+
   void preempt(Pool pool, String providerId);
 
   /** Sets the target as an operator would. The cloud picks the victims. False if it refuses. */

@@ -22,16 +22,26 @@ public enum Fault {
   /** The cloud takes orders, creates nothing and says nothing. */
   SILENT_STOCKOUT,
   QUOTA_EXHAUSTED,
+  /** A group's cloud has only so many machines, until well after the other faults have stopped. */
+  PARTIAL_CAPACITY,
   NODE_NEVER_JOINS,
   /** A node registers at about the time when it is given up. */
   NODE_JOINS_LATE,
   NODE_WITHOUT_GPUS,
+  /** A node offers its network device minutes after its GPUs. */
+  LATE_DEVICE,
+  /** A node is not like its group: it lacks its device or some GPUs, or someone splits its GPUs. */
+  ODD_NODE,
   /** A node is not ready for some minutes, while its pods run on. */
   NODE_NOT_READY,
   SPOT_PREEMPTION,
   LATE_WATCH,
   /** The scheduler binds a pod to a node that was tainted a moment ago. */
   LATE_BIND,
+  /** The scheduler binds nothing more to the nodes that there are, for a cause that no object shows. */
+  REFUSED_NODES,
+  /** The scheduler binds the pods of some work nowhere, for a cause that no object shows. */
+  REFUSED_WORK,
   /** The leader dies, between passes or on either side of any call. */
   CRASH,
   /** The leader loses its lease and runs on, often with a call in flight. */

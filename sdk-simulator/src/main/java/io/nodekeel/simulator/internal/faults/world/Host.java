@@ -1,5 +1,9 @@
 package io.nodekeel.simulator.internal.faults.world;
 
+import io.nodekeel.api.cluster.GpuRequest;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.stream.IntStream;
 import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.NodeLabels;
 import io.nodekeel.api.cluster.NodeShape;
@@ -16,6 +20,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A node as it really is. */
 public final class Host {
+ private static final String MIG = "nvidia.com/mig-1g.10gb";
+
   private final String name;
   private final String providerId;
   private final Pool pool;
@@ -27,6 +33,12 @@ public final class Host {
   private boolean running = true;
   private boolean reachable;
   private boolean showsGpus;
+  private boolean showsDevice;
+  private boolean refused;
+
+  /** The whole GPUs that it offers once they show. */
+  private int gpus;
+
   private boolean cordoned;
   private @Nullable Node described;
 
@@ -34,7 +46,7 @@ public final class Host {
     name = nameOf(providerId);
     this.providerId = providerId;
     this.pool = pool;
-    this.hardware = hardware;
+    this.hardware = hardware; gpus = hardware.gpus();
     this.createdAt = createdAt;
     this.onChange = onChange;
   }
@@ -59,7 +71,7 @@ public final class Host {
     return running && reachable;
   }
 
-  /** Whether it is ready with all its GPUs. */
+  /** Whether it is ready, and shows its GPUs. */
   public boolean works() {
     return isReady() && showsGpus;
   }
@@ -77,7 +89,8 @@ public final class Host {
                   providerId,
                   hardware.toBuilder()
                       .label(NodeLabels.HOSTNAME, name)
-                      .gpus(showsGpus ? hardware.gpus() : 0)
+                      .gpus(showsGpus ? gpus : 0)
+   .allocatable(hardware.allocatable().with(Needs.DEVICE, showsDevice ? Needs.DEVICES_PER_NODE : 0).with(MIG, gpus == 0 ? 7L * hardware.gpus() : 0))
                       .taints(taints)
                       .build())
               .createdAt(createdAt)
@@ -97,6 +110,27 @@ public final class Host {
   public void setCordoned(boolean cordoned) {
     this.cordoned = cordoned;
     changed();
+  }
+
+  /** Whether it has no pod but its DaemonSet's. */
+  public boolean isIdle() {
+    return pods.values().stream().allMatch(pod -> pod.mobility() == Pod.Mobility.NODE_BOUND);
+  }
+
+  /** Whether it has all that it will ever offer. */
+  public boolean hasStarted() {
+    return works() && showsDevice;
+  }
+
+  /** Turns the GPUs of an idle node into MIG devices, which no pod asks for. */
+  public void splitGpus() {
+    gpus = 0;
+    changed();
+  }
+
+  /** Has the scheduler bind nothing more to it. */
+  public void refuse() {
+    refused = true;
   }
 
   /** Replaces any taint of the same key. */
@@ -129,10 +163,40 @@ public final class Host {
     return works() && !cordoned && taints.isEmpty();
   }
 
-  int freeGpus() {
-    int free = hardware.gpus();
+  void showDevice() {
+    showsDevice = true;
+    changed();
+  }
+
+  void loseHalfOfTheGpus() {
+    gpus /= 2;
+  }
+
+  /** The room for such pods, whatever its taints. */
+  public int placesFor(Needs needs) {
+    if (refused || (needs.device() && !showsDevice)) {
+      return 0;
+    }
+    int share = needs.gpus().shareOf(0);
+    return Arrays.stream(freeShares()).map(free -> free / share).sum() / needs.gpus().devices();
+  }
+
+  long freeShare() {
+    return Arrays.stream(freeShares()).asLongStream().sum();
+  }
+
+  /** The fullest devices that have room for the request. */
+  List<Integer> devicesFor(GpuRequest request) {
+    int[] free = freeShares();
+    return IntStream.range(0, gpus).filter(device -> free[device] >= request.shareOf(0)).boxed()
+        .sorted(Comparator.comparingInt(device -> free[device])).limit(request.devices()).toList();
+  }
+
+  private int[] freeShares() {
+    int[] free = new int[gpus];
+    Arrays.fill(free, GpuRequest.WHOLE);
     for (Pod pod : pods.values()) {
-      free -= pod.shape().gpus().devices();
+      pod.devices().forEach(device -> free[device] -= pod.shape().gpus().shareOf(0));
     }
     return free;
   }

@@ -67,7 +67,9 @@ final class ModelGroup {
     instances.setSupply(supply);
   }
 
-  void preempt(String providerId) {
+  void setCapacity(int machines) { instances.setCapacity(machines); }
+
+void preempt(String providerId) {
     instances.preempt(providerId);
   }
 

@@ -32,6 +32,7 @@ final class ModelInstances {
   private Cloud.@Nullable Census census;
   private int target;
   private int serial;
+ private int capacity = Integer.MAX_VALUE;
 
   ModelInstances(Pool pool, Stage stage, CloudError shortage) {
     this.pool = pool;
@@ -75,16 +76,18 @@ final class ModelInstances {
 
   void setSupply(Cloud.Supply next) {
     supply = next;
-    if (supply == Cloud.Supply.NORMAL) {
-      batches.forEach(batch -> batch.forEach(this::boot));
-      batches.clear();
-    }
+    fill();
+  }
+
+  void setCapacity(int machines) {
+    capacity = machines;
     fill();
   }
 
   void add(int count, boolean atomic) {
     target += count;
-    if (atomic && supply != Cloud.Supply.NORMAL) {
+    // A group that grows by resize request meets each whole, whoever it is for.
+    if ((atomic && supply != Cloud.Supply.NORMAL) || (pool.atomic() && !hasMachines(count))) {
       batches.add(Stream.generate(this::create).limit(count).toList());
     }
     fill();
@@ -127,13 +130,22 @@ final class ModelInstances {
     }
   }
 
+  private boolean hasMachines(int count) {
+    return states.values().stream().filter(state -> state != Cloud.State.WAITING).count() + count <= capacity;
+  }
+
   private void fill() {
     census = null;
+    for (List<String> batch : List.copyOf(batches)) {
+      if (supply == Cloud.Supply.NORMAL && hasMachines(batch.size())) {
+        batches.remove(batch);
+        batch.forEach(this::boot);
+      }
+    }
     while (states.size() < target
         && (supply == Cloud.Supply.NORMAL || supply == Cloud.Supply.STOCKOUT)) {
       String id = create();
-      if (supply == Cloud.Supply.NORMAL) {
-        boot(id);
+      if (supply == Cloud.Supply.NORMAL && hasMachines(1)) { boot(id);
       } else {
         stage.after(FAILURE_SHOWS_AFTER, () -> failed.add(id));
       }

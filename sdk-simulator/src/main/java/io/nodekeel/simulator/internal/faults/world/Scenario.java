@@ -1,5 +1,7 @@
 package io.nodekeel.simulator.internal.faults.world;
 
+import io.nodekeel.api.cluster.GpuRequest;
+import io.nodekeel.api.cluster.NodeLabels;
 import static com.google.common.collect.ImmutableList.toImmutableList;
 
 import com.google.common.collect.Comparators;
@@ -55,7 +57,7 @@ public record Scenario(
             dice.between(8, 32),
             ImmutableMap.of("q1", dice.between(2, 16), "q2", dice.between(8, 32))),
         IntStream.rangeClosed(1, dice.between(5, 12))
-            .mapToObj(serial -> drawWork("w" + serial, dice))
+            .mapToObj(serial -> drawWork("w" + serial, pools, dice))
             .collect(toImmutableList()));
   }
 
@@ -68,7 +70,8 @@ public record Scenario(
     settings.put("group-defaults.unneeded-time", UNNEEDED_TIME);
     settings.put("group-defaults.unhealthy-time", "3m");
     settings.put("group-defaults.provision-timeout", PROVISION_TIMEOUT);
-    settings.put("cloud.stale-after", STALE_AFTER);
+    settings.put("group-defaults.template.resources", Needs.DEVICE + "=" + Needs.DEVICES_PER_NODE);
+settings.put("cloud.stale-after", STALE_AFTER);
     settings.put("scale-up.backoff", "1m");
     settings.put("scale-up.max-backoff", "4m");
     settings.put("scale-down.drain-timeout", "4m");
@@ -103,21 +106,26 @@ public record Scenario(
         true);
   }
 
-  private static Work drawWork(String name, Dice dice) {
+  private static Work drawWork(String name, List<Pool> pools, Dice dice) {
     boolean gang = dice.chance(0.3);
     int replicas = gang ? dice.among(List.of(2, 2, 3, 4, 12)) : dice.between(1, 3);
     Duration submit =
         dice.chance(0.2) ? OLD.negated() : dice.seconds(0, (double) STORM.toSeconds() - 120);
-    return new Work(
-        name,
-        replicas,
-        dice.among(gang ? List.of(8, 8, 4, 1) : List.of(8, 8, 4, 2, 1, 1)),
+    boolean fraction = !gang && dice.chance(0.15);
+    boolean zoned = pools.stream().noneMatch(pool -> pool.zone().isEmpty());
+    Needs needs = new Needs(
+        fraction ? GpuRequest.fraction(dice.among(List.of(0.3, 0.5, 0.6)))
+            : GpuRequest.whole(dice.among(gang ? List.of(8, 8, 4, 1) : List.of(8, 8, 4, 2, 1, 1))),
+        dice.chance(0.25),
+        gang || !dice.chance(0.2) ? "" : zoned && dice.chance(0.5) ? NodeLabels.ZONE : NodeLabels.HOSTNAME);
+    return new Work(name, replicas, needs,
         gang ? replicas + (dice.chance(0.15) ? 1 : 0) : 0,
         !gang && dice.chance(0.25),
         !gang && dice.chance(0.3)
             ? OptionalInt.of(dice.among(List.of(0, 1, 1)))
             : OptionalInt.empty(),
-        dice.among(List.of("", "", "", "q1", "q2")),
+        // The queues count whole GPUs.
+ fraction ? "" : dice.among(List.of("", "", "", "q1", "q2")),
         submit,
         dice.chance(0.25)
             ? Optional.empty()

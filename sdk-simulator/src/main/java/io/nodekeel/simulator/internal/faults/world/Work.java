@@ -15,6 +15,7 @@ import java.util.OptionalInt;
  * Identical pods that a controller keeps going for a time. One that is evicted or lost comes back
  * under a new name.
  *
+ * @param needs what each pod asks of a node
  * @param gangMinimum 0 unless it is a gang; above {@code replicas} if some pods never come
  * @param unavailable how many pods its disruption budget lets be down; absent if it has none
  * @param queue empty for none
@@ -23,14 +24,17 @@ import java.util.OptionalInt;
  */
 public record Work(
     String name,
-    int replicas,
-    int gpus,
-    int gangMinimum,
+    int replicas, Needs needs, int gangMinimum,
     boolean isProtected,
     OptionalInt unavailable,
     String queue,
     Duration submit,
     Optional<Duration> end) {
+  /** The devices that a pod takes, whole or in part. */
+  public int gpus() {
+    return needs.gpus().devices();
+  }
+
   /** A gang is kept within a zone, and off Spot. */
   public boolean isGang() {
     return gangMinimum > 0;
@@ -40,7 +44,7 @@ public record Work(
     Pod.Builder pod =
         Pod.builder(
                 name + "-" + serial,
-                PodShape.of(Resources.ofMib(1000, 1024), GpuRequest.whole(gpus)))
+                needs.shapeOf(name))
             .createdAt(createdAt);
     if (isGang()) {
       pod.gang(Gang.of(name, gangMinimum));
@@ -59,9 +63,7 @@ public record Work(
     return name
         + " ("
         + replicas
-        + " x "
-        + gpus
-        + " GPUs"
+        + " x " + needs
         + (isGang() ? ", gang of " + gangMinimum : "")
         + (isProtected ? ", protected" : "")
         + (unavailable.isPresent() ? ", " + unavailable.getAsInt() + " may be down" : "")

@@ -18,7 +18,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The controllers and the scheduler: they make pods, bind them, and replace those that end. */
+/** The controllers: they make pods, have the scheduler bind them, and replace those that end. */
 public final class Workloads {
   /** One replica of some work. It has no pod for a moment after it has lost one. */
   private static final class Replica {
@@ -27,7 +27,7 @@ public final class Workloads {
   }
 
   private final Stage stage;
-  private final Quotas quotas;
+  private final Scheduler scheduler;
   private final Collection<Host> hosts;
   private final Runnable onChange;
   private final Map<Work, List<Replica>> active = new LinkedHashMap<>();
@@ -35,7 +35,7 @@ public final class Workloads {
 
   Workloads(Stage stage, Quotas quotas, Collection<Host> hosts, Runnable onChange) {
     this.stage = stage;
-    this.quotas = quotas;
+    scheduler = new Scheduler(quotas, hosts);
     this.hosts = hosts;
     this.onChange = onChange;
   }
@@ -45,12 +45,15 @@ public final class Workloads {
     return requireNonNull(workByPod.get(pod.id()));
   }
 
-  public void endAll() {
+  public Scheduler scheduler() { return scheduler; }
+
+public void endAll() {
     List.copyOf(active.keySet()).forEach(this::end);
   }
 
   void submit(Work work) {
     stage.log("work %s arrives", work);
+ if (stage.strikes(Fault.REFUSED_WORK, 0.06, work.name())) { scheduler.refuse(work); }
     List<Replica> replicas = Stream.generate(Replica::new).limit(work.replicas()).toList();
     active.put(work, replicas);
     replicas.forEach(replica -> create(work, replica, VirtualTime.START.plus(work.submit())));
@@ -110,7 +113,7 @@ public final class Workloads {
         });
   }
 
-  /** Binds what fits, oldest work first, on the fullest nodes. */
+  /** Binds what fits, oldest work first. */
   void schedule() {
     active.forEach(
         (work, replicas) -> {
@@ -144,18 +147,13 @@ public final class Workloads {
 
   private boolean bindAll(Work work, List<Replica> replicas, Predicate<Host> usable) {
     List<Host> candidates = hosts.stream().filter(usable).toList();
-    if (candidates.stream().mapToInt(host -> host.freeGpus() / work.gpus()).sum() < replicas.size()
-        || quotas.left(work.queue(), Iterables.concat(Iterables.transform(hosts, Host::pods)))
-            < replicas.size() * work.gpus()) {
+    if (!scheduler.admits(work, replicas.size(), candidates)) {
       return false;
     }
     for (Replica replica : replicas) {
-      Host host =
-          candidates.stream()
-              .filter(any -> any.freeGpus() >= work.gpus())
-              .min(Comparator.comparingInt(Host::freeGpus))
-              .orElseThrow();
-      Pod pod = requireNonNull(replica.pod);
+      Host host = scheduler.choose(work, candidates);
+      Pod pod = requireNonNull(replica.pod).toBuilder().devices(host.devicesFor(work.needs().gpus())).build();
+      replica.pod = pod;
       replica.host = host;
       host.put(pod);
       stage.log("pod %s starts on %s", pod, host);
