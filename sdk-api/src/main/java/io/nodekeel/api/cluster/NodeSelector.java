@@ -3,67 +3,101 @@ package io.nodekeel.api.cluster;
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.base.Joiner;
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Streams;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Chooses nodes by label: any one term must match, and within a term every requirement. Immutable.
+ * Chooses nodes by label: any one term must match, and within a term every requirement. Selectors
+ * that are joined by {@link #and} must all match. Immutable.
  */
 public final class NodeSelector {
   /** Matches every node. */
   public static final NodeSelector ANY = allOf(List.of());
 
-  private final ImmutableList<ImmutableList<LabelRequirement>> terms;
+  private final ImmutableList<LabelRequirement> required;
+
+  /** They are kept apart, since multiplying them out takes exponential room. */
+  private final ImmutableList<Choice> choices;
+
   private final int hash;
 
-  private NodeSelector(ImmutableList<ImmutableList<LabelRequirement>> terms) {
-    this.terms = terms;
-    hash = terms.hashCode();
+  /** Terms of which one must match. */
+  private record Choice(ImmutableList<ImmutableList<LabelRequirement>> terms) {
+    boolean matches(Map<String, String> labels) {
+      for (int i = 0; i < terms.size(); i++) {
+        if (meetsAll(labels, terms.get(i))) {
+          return true;
+        }
+      }
+      return false;
+    }
+
+    @Override
+    public String toString() {
+      return terms.isEmpty()
+          ? "no node"
+          : terms.stream().map(Joiner.on(" and ")::join).collect(joining(", or "));
+    }
+  }
+
+  private NodeSelector(Iterable<LabelRequirement> required, Iterable<Choice> choices) {
+    this.required = distinct(required);
+    this.choices = distinct(choices);
+    int sum = this.required.hashCode();
+    for (Choice choice : this.choices) {
+      sum = 31 * sum + choice.terms.hashCode();
+    }
+    hash = sum;
   }
 
   /** Matches nodes that meet every requirement. */
   public static NodeSelector allOf(List<LabelRequirement> requirements) {
-    return anyOf(List.of(requirements));
+    return new NodeSelector(requirements, List.of());
   }
 
   /** Matches nodes that meet every requirement of at least one term; none if there is no term. */
   public static NodeSelector anyOf(List<? extends List<LabelRequirement>> terms) {
-    return new NodeSelector(terms.stream().map(ImmutableList::copyOf).collect(toImmutableList()));
+    ImmutableList<ImmutableList<LabelRequirement>> distinct =
+        terms.stream().map(NodeSelector::distinct).distinct().collect(toImmutableList());
+    if (distinct.stream().anyMatch(List::isEmpty)) {
+      return ANY;
+    }
+    return distinct.size() == 1
+        ? allOf(distinct.get(0))
+        : new NodeSelector(List.of(), List.of(new Choice(distinct)));
   }
 
-  /** Matches the nodes that both match. It has as many terms as the product of theirs. */
+  /** Matches the nodes that both match. Its size is at most the sum of theirs. */
   public NodeSelector and(NodeSelector other) {
-    ImmutableList.Builder<ImmutableList<LabelRequirement>> product = ImmutableList.builder();
-    for (ImmutableList<LabelRequirement> mine : terms) {
-      for (ImmutableList<LabelRequirement> theirs : other.terms) {
-        product.add(ImmutableSet.copyOf(Iterables.concat(mine, theirs)).asList());
-      }
-    }
-    return new NodeSelector(product.build());
+    return new NodeSelector(
+        Iterables.concat(required, other.required), Iterables.concat(choices, other.choices));
   }
 
   public boolean matches(Map<String, String> labels) {
+    if (!meetsAll(labels, required)) {
+      return false;
+    }
     // Indexed loops, since this runs for pods times nodes and must not allocate.
-    for (int t = 0; t < terms.size(); t++) {
-      ImmutableList<LabelRequirement> term = terms.get(t);
-      int met = 0;
-      while (met < term.size() && term.get(met).matches(labels)) {
-        met++;
-      }
-      if (met == term.size()) {
-        return true;
+    for (int i = 0; i < choices.size(); i++) {
+      if (!choices.get(i).matches(labels)) {
+        return false;
       }
     }
-    return false;
+    return true;
   }
 
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof NodeSelector that && terms.equals(that.terms);
+    return other instanceof NodeSelector that
+        && hash == that.hash
+        && required.equals(that.required)
+        && choices.equals(that.choices);
   }
 
   @Override
@@ -73,12 +107,26 @@ public final class NodeSelector {
 
   @Override
   public String toString() {
-    return terms.stream()
-        .map(
-            term ->
-                term.isEmpty()
-                    ? "any node"
-                    : term.stream().map(String::valueOf).collect(joining(" and ")))
-        .collect(joining(", or "));
+    if (required.isEmpty() && choices.size() <= 1) {
+      return choices.isEmpty() ? "any node" : choices.get(0).toString();
+    }
+    return Stream.concat(
+            required.stream().map(String::valueOf),
+            choices.stream().map(choice -> "(" + choice + ")"))
+        .collect(joining(" and "));
+  }
+
+  private static boolean meetsAll(
+      Map<String, String> labels, ImmutableList<LabelRequirement> requirements) {
+    for (int i = 0; i < requirements.size(); i++) {
+      if (!requirements.get(i).matches(labels)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private static <T> ImmutableList<T> distinct(Iterable<T> items) {
+    return Streams.stream(items).distinct().collect(toImmutableList());
   }
 }
