@@ -86,6 +86,7 @@ public final class ClusterState {
 
   /**
    * One shape for each DaemonSet. A new node gets a pod of each that its labels and taints admit.
+   * The shape has the tags of those pods, and their anti-affinity.
    */
   public ImmutableList<PodShape> daemons() {
     return daemons;

@@ -1,10 +1,14 @@
 package io.nodekeel.kubernetes.internal.facts;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
+import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.PodStatus;
+import io.fabric8.kubernetes.api.model.PodTemplateSpec;
 import io.fabric8.kubernetes.api.model.apps.DaemonSet;
 import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.cluster.Toleration;
@@ -14,7 +18,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The pod that a DaemonSet puts on each node that admits it. */
-public record DaemonFacts(PodShape shape) implements Facts {
+public record DaemonFacts(
+    PodShape shape,
+    String namespace,
+    ImmutableMap<String, String> labels,
+    ImmutableList<PodQuery> queries)
+    implements Facts, PodMetadata {
   private static final String CONDITION = "node.kubernetes.io/";
 
   /** What the DaemonSet controller lets its pods tolerate. */
@@ -33,13 +42,22 @@ public record DaemonFacts(PodShape shape) implements Facts {
     if (daemonSet.isMarkedForDeletion()) {
       return null;
     }
-    PodSpec spec = daemonSet.getSpec().getTemplate().getSpec();
+    PodTemplateSpec template = daemonSet.getSpec().getTemplate();
+    PodSpec spec = template.getSpec();
     PodShape shape = Needs.shapeOf(spec, new PodStatus());
     List<Toleration> tolerations = new ArrayList<>(shape.tolerations());
     tolerations.addAll(ADDED);
     if (Boolean.TRUE.equals(spec.getHostNetwork())) {
       tolerations.add(Toleration.exists(CONDITION + "network-unavailable"));
     }
-    return new DaemonFacts(reading.share(shape.withTolerations(tolerations)));
+    ImmutableMap<String, String> labels =
+        reading.labelsOf(requireNonNullElse(template.getMetadata(), new ObjectMeta()));
+    Neighbors neighbors = new Neighbors(reading.namespace(), labels);
+    neighbors.readAntiAffinity(spec.getAffinity());
+    return new DaemonFacts(
+        reading.share(shape.withTolerations(tolerations).withNeighborRules(neighbors.rules)),
+        reading.namespace(),
+        labels,
+        ImmutableList.copyOf(neighbors.queries));
   }
 }

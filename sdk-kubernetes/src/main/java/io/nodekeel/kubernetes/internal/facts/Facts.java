@@ -8,4 +8,9 @@ public interface Facts {
   default List<String> headings() {
     return List.of();
   }
+
+  /** What the tags in its rules stand for. */
+  default List<PodQuery> queries() {
+    return List.of();
+  }
 }

@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.base.Strings.nullToEmpty;
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.ImmutableList;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
@@ -35,32 +36,48 @@ public final class Kai {
    * A PodGroup.
    *
    * @param marked whether it says that it is unschedulable, where its pods are not told
+   * @param schedulerMessage why KAI last found it unschedulable
    * @param flaw why it cannot be understood
    */
   public record Group(
-      PodGroupSpec spec, String pool, GangWishes wishes, boolean marked, @Nullable String flaw)
+      PodGroupSpec spec,
+      String pool,
+      GangWishes wishes,
+      boolean marked,
+      String schedulerMessage,
+      @Nullable String flaw)
       implements Facts {
     static Group read(PodGroup group, Reading reading) {
       // Throws if the subgroups form no tree.
       var unused = io.nodekeel.scheduling.predict.Gang.of(group, List.of());
+      Optional<SchedulingCondition> refusal =
+          Optional.ofNullable(group.getStatus())
+              .flatMap(PodGroupStatus::latestSchedulingCondition)
+              .filter(
+                  condition ->
+                      SchedulingCondition.UNSCHEDULABLE_ON_NODE_POOL.equals(condition.getType()));
       return reading.share(
           new Group(
               group.specOrEmpty(),
               reading.label(KaiLabels.NODE_POOL),
               GangWishes.read(reading),
               Boolean.FALSE.equals(group.specOrEmpty().getMarkUnschedulable())
-                  && Optional.ofNullable(group.getStatus())
-                      .flatMap(PodGroupStatus::latestSchedulingCondition)
-                      .filter(
-                          condition ->
-                              SchedulingCondition.UNSCHEDULABLE_ON_NODE_POOL.equals(
-                                  condition.getType()))
-                      .isPresent(),
+                  && refusal.isPresent(),
+              Verdict.quote(refusal.map(Group::messageOf).orElse(""), reading),
               null));
     }
 
+    /** KAI has deprecated the condition's own message in favour of those of its reasons. */
+    private static String messageOf(SchedulingCondition condition) {
+      String ofReasons =
+          condition.getReasons().stream()
+              .map(reason -> nullToEmpty(reason.getMessage()))
+              .collect(joining(" "));
+      return ofReasons.isBlank() ? nullToEmpty(condition.getMessage()) : ofReasons;
+    }
+
     static Group unreadable(GenericKubernetesResource object, String flaw, Reading reading) {
-      return new Group(PodGroupSpec.builder().build(), "", GangWishes.NONE, false, flaw);
+      return new Group(PodGroupSpec.builder().build(), "", GangWishes.NONE, false, "", flaw);
     }
   }
 

@@ -43,6 +43,10 @@ final class Neighbors {
           affinity.getPodAffinity().getRequiredDuringSchedulingIgnoredDuringExecution();
       terms.forEach(term -> rules.add(new NeighborRule.Near(tagOf(terms), term.getTopologyKey())));
     }
+    readAntiAffinity(affinity);
+  }
+
+  void readAntiAffinity(@Nullable Affinity affinity) {
     if (affinity != null && affinity.getPodAntiAffinity() != null) {
       for (PodAffinityTerm term :
           affinity.getPodAntiAffinity().getRequiredDuringSchedulingIgnoredDuringExecution()) {

@@ -41,6 +41,7 @@ public record PodFacts(
     String uid,
     Instant createdAt,
     Stage stage,
+    Verdict verdict,
     String nodeName,
     String nominatedNode,
     @Nullable Instant deletedAt,
@@ -52,7 +53,7 @@ public record PodFacts(
     ImmutableList<String> volumeClaims,
     ImmutableList<String> resourceClaims,
     @Nullable Member kai)
-    implements Facts {
+    implements Facts, PodMetadata {
   /** Stands for a ResourceClaim that is yet to be made from its template. */
   public static final String UNMADE_CLAIM = "";
 
@@ -107,6 +108,11 @@ public record PodFacts(
     return headings;
   }
 
+  @Override
+  public List<PodQuery> queries() {
+    return needs.queries();
+  }
+
   static @Nullable PodFacts read(Pod pod, Reading reading) {
     return read(pod, null, reading);
   }
@@ -142,12 +148,14 @@ public record PodFacts(
       flaw = "it is malformed: " + flaw;
       tenure = new Tenure(tenure.nodeBound(), false, false, flaw, null, null);
     }
+    Stage stage = stage(spec, status);
     return new PodFacts(
         reading.key(),
         reading.namespace(),
         reading.uid(),
         knownFlaw == null ? reading.createdAt() : Instant.EPOCH,
-        stage(spec, status),
+        stage,
+        stage == Stage.BOUND ? Verdict.NONE : Verdict.read(status, reading),
         reading.text(spec.getNodeName()),
         reading.text(status.getNominatedNodeName()),
         Reading.time(pod.getMetadata().getDeletionTimestamp()).orElse(null),

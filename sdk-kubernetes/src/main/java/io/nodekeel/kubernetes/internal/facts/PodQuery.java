@@ -59,7 +59,7 @@ public record PodQuery(
         sorted, distinct, (sorted.isEmpty() ? "any labels" : words(sorted)) + " in " + where);
   }
 
-  public boolean matches(PodFacts pod, Lookup lookup) {
+  public boolean matches(PodMetadata pod, Lookup lookup) {
     return meets(pod.labels(), labels)
         && scopes.stream().allMatch(scope -> scope.holds(pod.namespace(), lookup));
   }

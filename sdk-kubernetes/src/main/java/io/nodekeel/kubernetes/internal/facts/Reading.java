@@ -72,9 +72,13 @@ final class Reading {
   }
 
   ImmutableMap<String, String> labels() {
+    return labelsOf(metadata);
+  }
+
+  ImmutableMap<String, String> labelsOf(ObjectMeta owner) {
     ImmutableMap.Builder<String, String> labels = ImmutableMap.builder();
-    if (metadata.getLabels() != null) {
-      metadata.getLabels().forEach((name, value) -> labels.put(share(name), text(value)));
+    if (owner.getLabels() != null) {
+      owner.getLabels().forEach((name, value) -> labels.put(share(name), text(value)));
     }
     return share(labels.buildOrThrow());
   }

@@ -9,8 +9,8 @@ import com.google.common.collect.Maps;
 import io.nodekeel.api.cluster.ClusterState;
 import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.kubernetes.internal.facts.BudgetFacts;
-import io.nodekeel.kubernetes.internal.facts.DaemonFacts;
 import io.nodekeel.kubernetes.internal.facts.Dra;
 import io.nodekeel.kubernetes.internal.facts.Entry;
 import io.nodekeel.kubernetes.internal.facts.FactReader;
@@ -129,10 +129,8 @@ public final class ClusterView {
         state =
             state.withDisruptionBudgets(
                 Maps.transformValues(sorted(Kind.BUDGET), BudgetFacts::allowed));
-      } else if (kind == Kind.DAEMON_SET) {
-        state =
-            state.withDaemons(
-                sorted(Kind.DAEMON_SET).values().stream().map(DaemonFacts::shape).toList());
+      } else if (kind == Kind.DAEMON_SET || kind == Kind.NAMESPACE) {
+        refreshDaemons();
       }
     }
     return state;
@@ -216,19 +214,17 @@ public final class ClusterView {
   /** Adds before it removes, so that a query which stays in use disturbs no pod. */
   private void reindex(String key, @Nullable Facts before, @Nullable Facts after) {
     List<PodQuery> changed = new ArrayList<>();
-    if (after instanceof PodFacts pod) {
-      pod.needs().queries().stream()
-          .filter(query -> tags.add(query.tag(), query))
-          .forEach(changed::add);
-    } else if (after instanceof BudgetFacts budget && budgets.add(key, budget.covers())) {
+    if (after instanceof BudgetFacts budget && budgets.add(key, budget.covers())) {
       changed.add(budget.covers());
+    } else if (after != null) {
+      after.queries().stream().filter(query -> tags.add(query.tag(), query)).forEach(changed::add);
     }
-    if (before instanceof PodFacts pod) {
-      pod.needs().queries().stream()
+    if (before instanceof BudgetFacts budget && budgets.remove(key, budget.covers())) {
+      changed.add(budget.covers());
+    } else if (before != null) {
+      before.queries().stream()
           .filter(query -> tags.remove(query.tag(), query))
           .forEach(changed::add);
-    } else if (before instanceof BudgetFacts budget && budgets.remove(key, budget.covers())) {
-      changed.add(budget.covers());
     }
     changed.forEach(query -> changedQueries.add(query.tag(), query));
   }
@@ -261,6 +257,9 @@ public final class ClusterView {
       store.all(Kind.POD).values().stream()
           .filter(changedQueries::mayMatch)
           .forEach(pod -> stalePods.items.add(pod.id()));
+      if (store.all(Kind.DAEMON_SET).values().stream().anyMatch(changedQueries::mayMatch)) {
+        staleLists.items.add(Kind.DAEMON_SET);
+      }
       changedQueries = new QueryIndex();
     }
     stalePods.items.addAll(Maps.filterValues(expiries, expiry -> !now.isBefore(expiry)).keySet());
@@ -323,6 +322,16 @@ public final class ClusterView {
     }
     if (changed) {
       state = state.withNodes(nodes.values());
+    }
+  }
+
+  private void refreshDaemons() {
+    List<PodShape> daemons =
+        sorted(Kind.DAEMON_SET).values().stream()
+            .map(daemon -> reader.share(daemon.shape().withTags(tags.matching(daemon, store))))
+            .toList();
+    if (!daemons.equals(state.daemons())) {
+      state = state.withDaemons(daemons);
     }
   }
 

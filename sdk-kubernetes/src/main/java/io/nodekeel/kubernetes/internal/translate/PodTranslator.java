@@ -74,6 +74,8 @@ final class PodTranslator {
       expendable.ifPresent(draft::hinder);
       draft.hindrance().ifPresent(pod::hinderedBecause);
       pod.scaleUpDelay(facts.demand().delay());
+      schedulerMessage(facts, lookup).ifPresent(pod::schedulerMessage);
+      Optional.ofNullable(facts.verdict().since()).ifPresent(pod::unschedulableSince);
       return Optional.of(new Translated(pod.build(), facts.uid(), node, ImmutableList.of(), null));
     }
     ImmutableList<String> covering = reader.share(budgets.matching(facts, lookup).asList());
@@ -104,6 +106,16 @@ final class PodTranslator {
       job.hindranceFor(leaf).ifPresent(draft::hinder);
     }
     return draft;
+  }
+
+  private static Optional<String> schedulerMessage(PodFacts pod, Lookup lookup) {
+    if (!pod.verdict().message().isEmpty()) {
+      return Optional.of(pod.verdict().message());
+    }
+    return Optional.ofNullable(pod.kai())
+        .flatMap(member -> lookup.find(Kind.POD_GROUP, member.group()))
+        .map(Kai.Group::schedulerMessage)
+        .filter(message -> !message.isEmpty());
   }
 
   /** A pod that is on its way to a node holds room there, unless the node is gone. */

@@ -8,7 +8,7 @@ import com.google.common.collect.Multiset;
 import com.google.common.collect.SetMultimap;
 import io.nodekeel.api.cluster.LabelRequirement;
 import io.nodekeel.kubernetes.internal.facts.Lookup;
-import io.nodekeel.kubernetes.internal.facts.PodFacts;
+import io.nodekeel.kubernetes.internal.facts.PodMetadata;
 import io.nodekeel.kubernetes.internal.facts.PodQuery;
 import java.util.List;
 import java.util.Map;
@@ -49,7 +49,7 @@ final class QueryIndex {
   }
 
   /** The names of the queries that match, sorted. */
-  ImmutableSortedSet<String> matching(PodFacts pod, Lookup lookup) {
+  ImmutableSortedSet<String> matching(PodMetadata pod, Lookup lookup) {
     if (uses.isEmpty()) {
       return ImmutableSortedSet.of();
     }
@@ -66,7 +66,7 @@ final class QueryIndex {
   }
 
   /** A quick test that misses no match, and finds some that are none. */
-  boolean mayMatch(PodFacts pod) {
+  boolean mayMatch(PodMetadata pod) {
     for (Map.Entry<String, String> label : pod.labels().entrySet()) {
       if (byLabel.containsKey(label)) {
         return true;

@@ -45,6 +45,8 @@ record Translated(
         pod.hindrance(),
         pod.scaleUpDelay(),
         pod.gpuCharge(),
-        pod.evictedLast());
+        pod.evictedLast(),
+        pod.schedulerMessage(),
+        pod.unschedulableSince());
   }
 }
