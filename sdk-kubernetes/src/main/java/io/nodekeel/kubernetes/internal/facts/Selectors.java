@@ -38,6 +38,10 @@ final class Selectors {
     return requirement(key, Operator.EXISTS, List.of());
   }
 
+  static LabelRequirement absent(String key) {
+    return requirement(key, Operator.DOES_NOT_EXIST, List.of());
+  }
+
   static ImmutableList<LabelRequirement> of(LabelSelector selector) {
     List<LabelRequirement> all = new ArrayList<>(exactly(selector.getMatchLabels()));
     for (LabelSelectorRequirement each : selector.getMatchExpressions()) {
@@ -55,15 +59,17 @@ final class Selectors {
 
   /** The pod's node selector and its required node affinity. */
   static NodeSelector nodesFor(PodSpec spec) {
-    NodeSelector selector = NodeSelector.allOf(sorted(exactly(spec.getNodeSelector())));
+    NodeSelector selector =
+        ZoneLabels.WELL_KNOWN.anyOf(List.of(sorted(exactly(spec.getNodeSelector()))));
     return Optional.ofNullable(spec.getAffinity())
         .map(Affinity::getNodeAffinity)
         .map(affinity -> affinity.getRequiredDuringSchedulingIgnoredDuringExecution())
-        .map(required -> selector.and(anyOf(required.getNodeSelectorTerms())))
+        .map(
+            required -> selector.and(anyOf(required.getNodeSelectorTerms(), ZoneLabels.WELL_KNOWN)))
         .orElse(selector);
   }
 
-  static NodeSelector anyOf(@Nullable List<NodeSelectorTerm> terms) {
+  static NodeSelector anyOf(@Nullable List<NodeSelectorTerm> terms, ZoneLabels zones) {
     List<List<LabelRequirement>> read = new ArrayList<>();
     for (NodeSelectorTerm term : requireNonNullElse(terms, List.<NodeSelectorTerm>of())) {
       List<LabelRequirement> all = new ArrayList<>();
@@ -77,7 +83,7 @@ final class Selectors {
         read.add(sorted(all));
       }
     }
-    return NodeSelector.anyOf(read);
+    return zones.anyOf(read);
   }
 
   private static List<LabelRequirement> exactly(Map<String, String> labels) {

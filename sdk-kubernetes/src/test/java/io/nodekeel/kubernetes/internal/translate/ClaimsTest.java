@@ -12,13 +12,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.nodekeel.api.cluster.GpuRequest;
+import io.nodekeel.api.cluster.NodeSelector;
 import io.nodekeel.kubernetes.fixtures.Scene;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Volumes, and GPUs through Dynamic Resource Allocation. */
@@ -66,6 +69,73 @@ class ClaimsTest {
     assertThat(scene.pod("p").shape().selector().matches(Map.of(ZONE, "a"))).isTrue();
     assertThat(scene.pod("p").shape().selector().matches(Map.of(ZONE, "b"))).isFalse();
     assertThat(nodesFor("p")).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "topology.gke.io/zone, zone",
+    "topology.cinder.csi.openstack.org/zone, zone",
+    "topology.rook.io/region, region",
+    "topology.csi.vmware.com/k8s-zone, zone",
+    "failure-domain.beta.kubernetes.io/zone, zone",
+    "failure-domain.beta.kubernetes.io/region, region"
+  })
+  void aClassMayNameAnyDriversLabel(String key, String level) {
+    String standard = "topology.kubernetes.io/" + level;
+    scene.put(
+        pod("p", UNSCHEDULABLE, MOUNTS),
+        claim("storageClassName: fast"),
+        storageClass(
+            "volumeBindingMode: WaitForFirstConsumer",
+            "allowedTopologies: [{matchLabelExpressions: [{key: " + key + ", values: [a]}]}]"),
+        node("labelled", labelled(key + ": a")));
+    NodeSelector selector = scene.pod("p").shape().selector();
+
+    assertThat(selector.matches(Map.of(standard, "a"))).isTrue();
+    assertThat(selector.matches(Map.of(standard, "b"))).isFalse();
+    assertThat(selector.matches(Map.of(standard, "a", key, "b"))).isFalse();
+    assertThat(scene.admits("labelled", "p")).isTrue();
+    assertThat(scene.admits("a", "p")).isFalse();
+  }
+
+  @Test
+  void aPodsOwnSelectorMayNameAWellKnownDriversLabel() {
+    scene.put(
+        pod("known", UNSCHEDULABLE, "spec: {nodeSelector: {topology.ebs.csi.aws.com/zone: a}}"),
+        pod("typo", UNSCHEDULABLE, "spec: {nodeSelector: {topology.k8s.io/zone: a}}"),
+        pod(
+            "avoids",
+            UNSCHEDULABLE,
+            "spec: {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: topology.gke.io/zone, operator: NotIn, values: [a]}]}]}}}}"));
+
+    assertThat(scene.pod("known").shape().selector().matches(Map.of(ZONE, "a"))).isTrue();
+    assertThat(scene.pod("typo").shape().selector().matches(Map.of(ZONE, "a"))).isFalse();
+    assertThat(scene.pod("avoids").shape().selector().matches(Map.of(ZONE, "a"))).isFalse();
+    assertThat(scene.pod("avoids").shape().selector().matches(Map.of(ZONE, "b"))).isTrue();
+    assertThat(nodesFor("known")).isEmpty();
+    assertThat(nodesFor("avoids")).containsExactly("a", "b", "nowhere");
+  }
+
+  @Test
+  void manyZonalVolumesConfineAPodToTheZoneThatTheyShare() {
+    List<String> mounts = new ArrayList<>();
+    for (int i = 0; i < 40; i++) {
+      String name = "disk-" + i;
+      mounts.add("{name: %s, persistentVolumeClaim: {claimName: %s}}".formatted(name, name));
+      scene.put(
+          object("v1", "PersistentVolumeClaim", name, "spec: {volumeName: " + name + "}"),
+          object(
+              "v1",
+              "PersistentVolume",
+              name,
+              labelled(ZONE + ": a__z" + i),
+              "spec: {nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions: [{key: topology.gke.io/zone, operator: In, values: [z%s]}]}, {matchExpressions: [{key: %s, operator: In, values: [a]}]}]}}}"
+                  .formatted(i, ZONE)));
+    }
+
+    scene.put(pod("p", UNSCHEDULABLE, "spec: {volumes: " + mounts + "}"));
+
+    assertThat(nodesFor("p")).containsExactly("a");
   }
 
   @Test
