@@ -95,7 +95,7 @@ class HostSafetyObjectsTest {
       eventually()
           .untilAsserted(
               () -> {
-                assertThat(subjectsOf("TriggeredScaleUp")).containsOnly("plain", "of-kai");
+                assertThat(subjectsOf("TriggeredScaleUp")).containsOnly("plain", "of-kai", "delay");
                 assertThat(subjectsOf("NotTriggerScaleUp")).contains("in-cycle", "in-loop");
                 assertThat(subjectsOf("Malformed"))
                     .containsExactlyInAnyOrder(
@@ -113,19 +113,16 @@ class HostSafetyObjectsTest {
                         "gpus",
                         "delay");
               });
-      assertThat(group.target).hasValue(2);
+      assertThat(group.target).hasValue(3);
       assertThat(autoscaler.health().problems()).isEmpty();
     }
   }
 
   @Test
   void hostileTextStaysOneLineInEventsTheStatusHealthAndMeters() {
-    GenericKubernetesResource pod = pod("hostile");
+    GenericKubernetesResource pod = pod("hostile", KAI);
     pod.getMetadata()
-        .setAnnotations(
-            Map.of(
-                "cluster-autoscaler.kubernetes.io/pod-scale-up-delay",
-                HOSTILE + "\uD83D\uDE00".repeat(50_000)));
+        .setAnnotations(Map.of("pod-group-name", HOSTILE, "cluster-autoscaler.kubernetes.io/pod-scale-up-delay", HOSTILE + "\uD83D\uDE00".repeat(50_000)));
     pend(pod);
     create(ConfigMaps.named("default", name + "-brake").addToData("max-size", HOSTILE).build());
     MeterRegistry registry = new SimpleMeterRegistry();

@@ -15,9 +15,11 @@ import static io.nodekeel.kubernetes.fixtures.Manifests.queue;
 import static io.nodekeel.kubernetes.fixtures.SharedPlane.ourThreads;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -40,6 +42,7 @@ import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
@@ -51,6 +54,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -226,17 +230,11 @@ class KubernetesClusterTest {
             .pods()
             .get(0);
 
+    long refusedBefore = refusedEvictions();
     assertThat(cluster.evict(pod)).as("before the budget has a status").isFalse();
     allow("served", 0);
     assertThat(cluster.evict(pod)).isFalse();
-    assertThat(admin.raw("/metrics").lines())
-        .filteredOn(
-            line ->
-                line.startsWith("apiserver_request_total{code=\"429\"")
-                    && line.contains("eviction"))
-        .singleElement()
-        .asString()
-        .endsWith(" 2");
+    assertThat(refusedEvictions() - refusedBefore).isEqualTo(2);
 
     allow("served", 1);
     soon()
@@ -248,6 +246,88 @@ class KubernetesClusterTest {
                     .equals(Optional.of(1)));
     assertThat(cluster.evict(pod)).isTrue();
     seen("drained", node -> node.pods().get(0).mobility() == Pod.Mobility.TERMINATING);
+  }
+
+  @Test
+  void budgetsHoldJustThePodsThatTheEvictionApiRefuses() throws IOException {
+    String unready = "status: {phase: Running, conditions: [{type: Ready, status: 'False'}]}";
+    String ready = "status: {phase: Running, conditions: [{type: Ready, status: 'True'}]}";
+    String noneAllowed =
+        "status: {observedGeneration: 1, disruptionsAllowed: 0, expectedPods: 2, currentHealthy: %s, desiredHealthy: %s}";
+    create(node("budgeted"));
+    List<List<String>> cases =
+        Lists.cartesianProduct(
+            List.of("status: {phase: Pending}", unready, ready),
+            List.of("", "spec: {unhealthyPodEvictionPolicy: AlwaysAllow}"),
+            List.of(
+                noneAllowed.formatted(1, 1),
+                noneAllowed.formatted(0, 1),
+                noneAllowed.formatted(0, 0)),
+            List.of("a", "ab"));
+    for (int i = 0; i < cases.size(); i++) {
+      List<String> each = cases.get(i);
+      String name = "case-" + i;
+      create(pod(name, on("budgeted"), labelled("case: " + name)));
+      setStatus(pod(name, each.get(0)));
+      for (char suffix : Lists.charactersOf(each.get(3))) {
+        create(budget(name + suffix, "{matchLabels: {case: " + name + "}}", each.get(1)));
+        setStatus(budget(name + suffix, "{}", each.get(2)));
+      }
+    }
+    // Budgets arrive in order, so the view has all once it has the last.
+    create(budget("case-last", "{matchLabels: {case: none}}"));
+    soon()
+        .until(
+            () ->
+                cluster
+                    .observe()
+                    .filter(state -> state.disruptionBudgets().containsKey("default/case-last"))
+                    .isPresent());
+
+    List<Boolean> outcomes = new ArrayList<>();
+    for (Pod pod : cluster.readNode("test://budgeted").orElseThrow().pods()) {
+      List<String> each = cases.get(Integer.parseInt(pod.id().replace("default/case-", "")));
+      if (pod.mobility() == Pod.Mobility.PROTECTED) {
+        assertThatThrownBy(() -> cluster.evict(pod), "%s", each)
+            .hasMessageContaining("more than one");
+      } else {
+        boolean evicted = cluster.evict(pod);
+        assertThat(pod.disruptionBudgets().isEmpty()).as("%s", each).isEqualTo(evicted);
+        outcomes.add(evicted);
+      }
+    }
+    assertThat(outcomes).hasSize(24).filteredOn(evicted -> evicted).hasSize(16);
+  }
+
+  @Test
+  void theLastReadSeesANominatedPodUntilItsNominationIsStale() throws IOException {
+    AtomicReference<Instant> now = new AtomicReference<>(Instant.now());
+    InstantSource time = now::get;
+    create(node("promised"), node("unpromised"), pod("nominee"));
+    setStatus(pod("nominee", UNSCHEDULABLE, "status: {nominatedNodeName: promised}"));
+    KubernetesCluster blind = KubernetesCluster.start(limited, Settings.EMPTY, Clock.systemUTC());
+    blind.close();
+
+    assertThat(blind.readNode("test://promised").orElseThrow().pods())
+        .extracting(Pod::id, Pod::mobility)
+        .containsExactly(tuple("default/nominee", Pod.Mobility.PROTECTED));
+    assertThat(blind.readNode("test://unpromised").orElseThrow().pods()).isEmpty();
+
+    try (KubernetesCluster watching =
+        KubernetesCluster.start(limited, Settings.EMPTY, time.withZone(ZoneOffset.UTC))) {
+      soon().until(() -> watching.observe().isPresent());
+      assertThat(watching.readNode("test://promised").orElseThrow().pods()).hasSize(1);
+
+      now.updateAndGet(before -> before.plus(Duration.ofMinutes(3)));
+
+      assertThat(watching.readNode("test://promised").orElseThrow().pods()).isEmpty();
+      soon()
+          .untilAsserted(
+              () ->
+                  assertThat(watching.observe().orElseThrow().pendingPods())
+                      .extracting(Pod::id)
+                      .contains("default/nominee"));
+    }
   }
 
   @Test
@@ -427,6 +507,18 @@ class KubernetesClusterTest {
 
   private List<Taint> taintsOf(String node) throws IOException {
     return cluster.readNode("test://" + node).orElseThrow().shape().taints();
+  }
+
+  private long refusedEvictions() {
+    return admin
+        .raw("/metrics")
+        .lines()
+        .filter(
+            line ->
+                line.startsWith("apiserver_request_total{code=\"429\"")
+                    && line.contains("eviction"))
+        .mapToLong(line -> Long.parseLong(line.substring(line.lastIndexOf(' ') + 1)))
+        .sum();
   }
 
   private String uidOf(String pod) {

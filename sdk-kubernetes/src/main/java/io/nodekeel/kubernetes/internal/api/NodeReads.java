@@ -27,6 +27,9 @@ public final class NodeReads {
 
   private static final int MAX_LABEL_LENGTH = 63;
 
+  /** The server indexes pods by this field alone, so it spares a scan of those that are bound. */
+  private static final String UNBOUND = "spec.nodeName=";
+
   private final ApiServer server;
   private final FactReader reader;
   private final ClusterView view;
@@ -62,18 +65,15 @@ public final class NodeReads {
   }
 
   private Node withPods(NodeFacts node) {
-    // Bindings come first: one that completes between the two reads then shows as a pod.
+    // Bound pods come last, so that a pod which is bound between the reads is among them.
     List<Kai.Binding> bindings = bindingsTo(node.name());
     Map<String, PodFacts> pods = new TreeMap<>();
     Consumer<HasMetadata> keep =
         object ->
             Optional.ofNullable(reader.read(Kind.POD, object).facts())
                 .ifPresent(pod -> pods.put(pod.id(), pod));
-    server.list(
-        Kind.POD,
-        "v1",
-        new ListOptionsBuilder().withFieldSelector("spec.nodeName=" + node.name()),
-        keep);
+    listPods(UNBOUND + ",status.nominatedNodeName=" + node.name(), keep);
+    listPods("spec.nodeName=" + node.name(), keep);
     for (Kai.Binding binding : bindings) {
       ObjectReference pod = Kind.POD.reference(binding.podId(), "");
       if (!binding.done() && !pods.containsKey(binding.podId()) && !pod.getName().isEmpty()) {
@@ -88,6 +88,10 @@ public final class NodeReads {
       }
     }
     return view.translate(node, pods.values(), bindings);
+  }
+
+  private void listPods(String fields, Consumer<HasMetadata> each) {
+    server.list(Kind.POD, "v1", new ListOptionsBuilder().withFieldSelector(fields), each);
   }
 
   private List<Kai.Binding> bindingsTo(String node) {

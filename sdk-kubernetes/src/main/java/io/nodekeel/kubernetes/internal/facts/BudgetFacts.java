@@ -4,12 +4,17 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudget;
+import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudgetStatus;
 import io.nodekeel.api.cluster.LabelRequirement;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A PodDisruptionBudget: the pods that it covers, and how many more evictions it allows. */
-public record BudgetFacts(PodQuery covers, int allowed) implements Facts {
+/**
+ * A PodDisruptionBudget: the pods that it covers, and how many more evictions it allows.
+ *
+ * @param exemptsUnready whether a pod that is not ready may go without using up an eviction
+ */
+public record BudgetFacts(PodQuery covers, int allowed, boolean exemptsUnready) implements Facts {
   static @Nullable BudgetFacts read(PodDisruptionBudget budget, Reading reading) {
     if (budget.getSpec() == null || budget.getSpec().getSelector() == null) {
       return null;
@@ -22,12 +27,20 @@ public record BudgetFacts(PodQuery covers, int allowed) implements Facts {
                 >= requireNonNullElse(budget.getMetadata().getGeneration(), 0L);
     return new BudgetFacts(
         covering(Selectors.of(budget.getSpec().getSelector()), reading),
-        current ? Math.max(0, requireNonNullElse(status.getDisruptionsAllowed(), 0)) : 0);
+        current ? Math.max(0, requireNonNullElse(status.getDisruptionsAllowed(), 0)) : 0,
+        "AlwaysAllow".equals(budget.getSpec().getUnhealthyPodEvictionPolicy())
+            || (status != null && isMet(status)));
+  }
+
+  /** The API server takes a budget that desires no pod for one that has no status yet. */
+  private static boolean isMet(PodDisruptionBudgetStatus status) {
+    int desired = requireNonNullElse(status.getDesiredHealthy(), 0);
+    return desired > 0 && requireNonNullElse(status.getCurrentHealthy(), 0) >= desired;
   }
 
   /** It could cover any pod of its namespace. */
   static BudgetFacts unreadable(GenericKubernetesResource object, String flaw, Reading reading) {
-    return new BudgetFacts(covering(List.of(), reading), 0);
+    return new BudgetFacts(covering(List.of(), reading), 0, false);
   }
 
   private static PodQuery covering(List<LabelRequirement> labels, Reading reading) {

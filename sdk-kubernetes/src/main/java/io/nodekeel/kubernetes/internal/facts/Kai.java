@@ -24,6 +24,7 @@ import io.nodekeel.scheduling.model.queue.QueueShare;
 import io.nodekeel.scheduling.model.topology.Topology;
 import io.nodekeel.scheduling.model.topology.TopologySpec;
 import io.nodekeel.scheduling.predict.QueueResource;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -151,9 +152,18 @@ public final class Kai {
     }
   }
 
-  /** A BindRequest that has not failed for good. */
+  /**
+   * A BindRequest that has not failed for good.
+   *
+   * @param createdAt null if that is not known
+   */
   public record Binding(
-      String podId, String podUid, String node, ImmutableList<String> gpuGroups, boolean done)
+      String podId,
+      String podUid,
+      String node,
+      ImmutableList<String> gpuGroups,
+      boolean done,
+      @Nullable Instant createdAt)
       implements Facts {
     static @Nullable Binding read(BindRequest request, Reading reading) {
       if (request.hasFailedForGood()) {
@@ -171,7 +181,8 @@ public final class Kai {
           spec.gpuGroups().stream()
               .map(group -> nullToEmpty(group.getId()))
               .collect(toImmutableList()),
-          BindPhase.SUCCEEDED.equals(request.statusOrEmpty().getPhase()));
+          BindPhase.SUCCEEDED.equals(request.statusOrEmpty().getPhase()),
+          Reading.time(request.getMetadata().getCreationTimestamp()).orElse(null));
     }
 
     /** The request for this pod, and not for an earlier one of its name. */

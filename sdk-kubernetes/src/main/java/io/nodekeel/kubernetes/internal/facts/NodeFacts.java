@@ -53,10 +53,7 @@ public record NodeFacts(
         nullToEmpty(spec.getProviderID()),
         shape(spec, status, reading),
         reading.createdAt(),
-        status.getConditions().stream()
-            .anyMatch(
-                condition ->
-                    "Ready".equals(condition.getType()) && "True".equals(condition.getStatus())),
+        NodeConditions.isReady(status),
         Boolean.TRUE.equals(spec.getUnschedulable()),
         reading.annotations().keySet().stream()
             .anyMatch(key -> key.startsWith(Annotations.DELAY_DELETION_PREFIX)),
@@ -100,16 +97,7 @@ public record NodeFacts(
             .gpuMemoryMib(gpuMemoryMib(reading))
             .labels(reading.labels())
             .label(NodeLabels.NAME, reading.share(reading.key()))
-            .taints(
-                spec.getTaints().stream()
-                    .map(
-                        taint ->
-                            new Taint(
-                                taint.getKey(),
-                                nullToEmpty(taint.getValue()),
-                                Taint.Effect.parse(nullToEmpty(taint.getEffect()))))
-                    .map(reading::share)
-                    .toList());
+            .taints(taints(spec, status, reading));
     if (offered.has("pods")) {
       shape.maxPods(Ints.saturatedCast(offered.whole("pods")));
     }
@@ -120,6 +108,22 @@ public record NodeFacts(
       shape.label(MIG, reading.label(io.nodekeel.scheduling.constants.NodeLabels.MIG_STRATEGY));
     }
     return shape.build();
+  }
+
+  private static List<Taint> taints(NodeSpec spec, NodeStatus status, Reading reading) {
+    List<Taint> written =
+        spec.getTaints().stream()
+            .map(
+                taint ->
+                    new Taint(
+                        taint.getKey(),
+                        nullToEmpty(taint.getValue()),
+                        Taint.Effect.parse(nullToEmpty(taint.getEffect()))))
+            .toList();
+    return Stream.concat(
+            written.stream(), NodeConditions.taints(status).filter(due -> !written.contains(due)))
+        .map(reading::share)
+        .toList();
   }
 
   private static long gpuMemoryMib(Reading reading) {

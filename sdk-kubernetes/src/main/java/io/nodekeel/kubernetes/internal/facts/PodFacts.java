@@ -26,6 +26,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalDouble;
 import org.jspecify.annotations.Nullable;
 
@@ -42,6 +43,7 @@ public record PodFacts(
     Instant createdAt,
     Stage stage,
     Verdict verdict,
+    Health health,
     String nodeName,
     String nominatedNode,
     @Nullable Instant deletedAt,
@@ -65,6 +67,13 @@ public record PodFacts(
     BOUND
   }
 
+  /** What decides whether its disruption budget applies. */
+  public enum Health {
+    NOT_STARTED,
+    NOT_READY,
+    READY
+  }
+
   /**
    * When a node may be bought for it.
    *
@@ -85,6 +94,10 @@ public record PodFacts(
     return "group " + group;
   }
 
+  public static String nominatedFor(String node) {
+    return "nominated " + node;
+  }
+
   public static String usingVolumeClaim(String claim) {
     return "volume " + claim;
   }
@@ -93,9 +106,21 @@ public record PodFacts(
     return "claim " + claim;
   }
 
+  /** Whether it has yet to be bound, and still could be. */
+  public boolean awaitsNode() {
+    return stage != Stage.BOUND && stage != Stage.GATED && deletedAt == null;
+  }
+
+  public boolean isNominated() {
+    return awaitsNode() && !nominatedNode.isEmpty();
+  }
+
   @Override
   public List<String> headings() {
     List<String> headings = new ArrayList<>();
+    if (isNominated()) {
+      headings.add(nominatedFor(nominatedNode));
+    }
     if (kai != null && !kai.group.isEmpty()) {
       headings.add(inGroup(kai.group));
     }
@@ -156,6 +181,7 @@ public record PodFacts(
         knownFlaw == null ? reading.createdAt() : Instant.EPOCH,
         stage,
         stage == Stage.BOUND ? Verdict.NONE : Verdict.read(status, reading),
+        health(status),
         reading.text(spec.getNodeName()),
         reading.text(status.getNominatedNodeName()),
         Reading.time(pod.getMetadata().getDeletionTimestamp()).orElse(null),
@@ -215,16 +241,29 @@ public record PodFacts(
     if (delay.isEmpty()) {
       return new Demand(Duration.ZERO, null);
     }
-    return GoDuration.tryParse(delay)
-        .map(GoDuration::toDuration)
-        .map(length -> new Demand(length.isNegative() ? Duration.ZERO : length, null))
-        .orElseGet(
-            () ->
-                new Demand(
-                    Duration.ZERO,
-                    reading.malformed(
-                        Annotations.isNot(
-                            Annotations.SCALE_UP_DELAY, delay, "a duration such as 90s"))));
+    Optional<Duration> length = GoDuration.tryParse(delay).map(GoDuration::toDuration);
+    if (length.isEmpty()) {
+      reading.warn(
+          "Malformed",
+          "Pod "
+              + reading.key()
+              + " has no scale-up delay, since "
+              + Annotations.isNot(Annotations.SCALE_UP_DELAY, delay, "a duration such as 90s")
+              + ".");
+    }
+    return new Demand(length.filter(each -> !each.isNegative()).orElse(Duration.ZERO), null);
+  }
+
+  private static Health health(PodStatus status) {
+    if ("Pending".equals(status.getPhase())) {
+      return Health.NOT_STARTED;
+    }
+    // A kubelet always reports conditions, so a pod without any comes from an abridged dump.
+    return status.getConditions().isEmpty()
+            || status.getConditions().stream()
+                .anyMatch(each -> "Ready".equals(each.getType()) && "True".equals(each.getStatus()))
+        ? Health.READY
+        : Health.NOT_READY;
   }
 
   private static ImmutableList<String> volumeClaims(Pod pod, PodSpec spec, Reading reading) {

@@ -41,13 +41,15 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The cluster as the planner sees it. Changes mark what they touch as stale, and {@link #state}
- * redoes that and no more: jobs, then their pods, then the pods' nodes. Thread-safe.
+ * redoes that and no more: jobs, then their pods, then nominations, then the pods' nodes.
+ * Thread-safe.
  */
 public final class ClusterView {
   private static final ImmutableSet<Kind<?>> READ_BY_ALL_JOBS =
       ImmutableSet.of(Kind.QUEUE, Kind.TOPOLOGY, Kind.PRIORITY_CLASS);
 
   private final FactReader reader;
+  private final Audience audience;
   private final Clock clock;
   private final FactStore store = new FactStore();
   private final Dependencies dependencies = new Dependencies(store);
@@ -60,6 +62,7 @@ public final class ClusterView {
   private final Map<String, SortedMap<String, Translated>> podsByNode = new HashMap<>();
   private final SortedMap<String, Node> nodes = new TreeMap<>();
   private final Map<String, Instant> expiries = new HashMap<>();
+  private final Map<String, Nominations> nominationsByNode = new HashMap<>();
 
   /** By identity, since a pod's successor may have its id. */
   private final Map<Pod, String> uids = new MapMaker().weakKeys().makeMap();
@@ -67,6 +70,7 @@ public final class ClusterView {
   private final Stale<Kind<?>> staleLists = new Stale<>();
   private final Stale<String> staleJobs = new Stale<>();
   private final Stale<String> stalePods = new Stale<>();
+  private final Stale<String> staleNominations = new Stale<>();
   private final Stale<String> staleNodes = new Stale<>();
   private QueryIndex changedQueries = new QueryIndex();
   private boolean allJobsStale;
@@ -85,6 +89,7 @@ public final class ClusterView {
 
   public ClusterView(FactReader reader, Audience audience, Clock clock) {
     this.reader = reader;
+    this.audience = audience;
     this.clock = clock;
     translator = new PodTranslator(reader, audience, tags, budgets, this::job);
   }
@@ -119,6 +124,7 @@ public final class ClusterView {
     Instant now = clock.instant();
     refreshJobs();
     refreshPods(now);
+    refreshNominations(now);
     refreshNodes();
     for (Kind<?> kind : staleLists.take()) {
       if (kind == Kind.QUEUE) {
@@ -155,13 +161,25 @@ public final class ClusterView {
             return store.under(kind, heading);
           }
         };
+    Instant now = clock.instant();
     List<Translated> translated = new ArrayList<>();
+    List<PodFacts> nominees = new ArrayList<>();
     for (PodFacts pod : itsPods) {
       Optional<Kai.Binding> binding = bindings.stream().filter(each -> each.isFor(pod)).findFirst();
-      translator
-          .translate(pod, binding, lookup, clock.instant())
-          .filter(each -> each.node().equals(node.name()))
-          .ifPresent(translated::add);
+      if (binding.isEmpty() && pod.isNominated() && pod.nominatedNode().equals(node.name())) {
+        nominees.add(pod);
+      } else {
+        translator
+            .translate(pod, binding, /* nominationHolds= */ false, lookup, now)
+            .filter(each -> each.node().equals(node.name()))
+            .ifPresent(translated::add);
+      }
+    }
+    Nominations nominations = judge(node, translated, nominees, lookup, now);
+    for (PodFacts pod : nominees) {
+      if (nominations.isCredible(pod.id())) {
+        translated.add(asNominated(pod, lookup, now));
+      }
     }
     return NodeTranslator.translate(node, translated, store, uids::put);
   }
@@ -206,6 +224,9 @@ public final class ClusterView {
 
   private void touchPod(PodFacts pod) {
     stalePods.items.add(pod.id());
+    if (pod.isNominated()) {
+      staleNominations.items.add(pod.nominatedNode());
+    }
     if (pod.kai() != null) {
       staleJobs.items.add(pod.kai().group());
     }
@@ -264,23 +285,99 @@ public final class ClusterView {
     }
     stalePods.items.addAll(Maps.filterValues(expiries, expiry -> !now.isBefore(expiry)).keySet());
     for (String id : stalePods.take()) {
-      Lookup lookup = dependencies.trackAnew(id);
-      Translated after =
-          store
-              .find(Kind.POD, id)
-              .flatMap(pod -> translator.translate(pod, Kai.Binding.of(pod, store), lookup, now))
-              .orElse(null);
-      Translated before = pods.get(id);
-      if (before != null && after != null && before.isLike(after)) {
-        continue;
-      }
-      if (before != null) {
-        unseat(before);
-      }
-      if (after != null) {
-        seat(after);
+      Optional<PodFacts> nominee = nominee(id);
+      if (nominee.isPresent()) {
+        staleNominations.items.add(nominee.get().nominatedNode());
+      } else {
+        refreshPod(id, /* nominationHolds= */ false, now);
       }
     }
+  }
+
+  /** A nomination depends on all else that is on its node, so it comes after the other pods. */
+  private void refreshNominations(Instant now) {
+    nominationsByNode.forEach(
+        (name, nominations) -> {
+          if (staleNodes.items.contains(name) || nominations.isOutdated(now)) {
+            staleNominations.items.add(name);
+          }
+        });
+    for (String name : staleNominations.take()) {
+      List<PodFacts> nominees =
+          store.keysUnder(Kind.POD, PodFacts.nominatedFor(name)).stream()
+              .flatMap(id -> nominee(id).stream())
+              .toList();
+      if (nominees.isEmpty()) {
+        nominationsByNode.remove(name);
+        continue;
+      }
+      List<Translated> occupants =
+          podsOn(name).stream().filter(each -> nominee(each.pod().id()).isEmpty()).toList();
+      Nominations nominations =
+          store
+              .find(Kind.NODE, name)
+              .map(node -> judge(node, occupants, nominees, store, now))
+              .orElse(Nominations.NONE);
+      nominationsByNode.put(name, nominations);
+      nominees.forEach(pod -> refreshPod(pod.id(), nominations.isCredible(pod.id()), now));
+    }
+  }
+
+  /** A BindRequest overrides a nomination. */
+  private Optional<PodFacts> nominee(String id) {
+    return store
+        .find(Kind.POD, id)
+        .filter(pod -> pod.isNominated() && Kai.Binding.of(pod, store).isEmpty());
+  }
+
+  private Nominations judge(
+      NodeFacts node,
+      List<Translated> occupants,
+      List<PodFacts> nominees,
+      Lookup lookup,
+      Instant now) {
+    return nominationsByNode
+        .getOrDefault(node.name(), Nominations.NONE)
+        .next(
+            DraRules.shapeOf(node, store),
+            occupants,
+            nominees.stream()
+                .map(pod -> new Nominations.Nominee(pod, asNominated(pod, lookup, now).pod()))
+                .toList(),
+            audience,
+            now);
+  }
+
+  private Translated asNominated(PodFacts pod, Lookup lookup, Instant now) {
+    return translator
+        .translate(pod, Optional.empty(), /* nominationHolds= */ true, lookup, now)
+        .orElseThrow();
+  }
+
+  private void refreshPod(String id, boolean nominationHolds, Instant now) {
+    Lookup lookup = dependencies.trackAnew(id);
+    Translated after =
+        store
+            .find(Kind.POD, id)
+            .flatMap(
+                pod ->
+                    translator.translate(
+                        pod, Kai.Binding.of(pod, store), nominationHolds, lookup, now))
+            .orElse(null);
+    Translated before = pods.get(id);
+    if (before != null && after != null && before.isLike(after)) {
+      return;
+    }
+    if (before != null) {
+      unseat(before);
+    }
+    if (after != null) {
+      seat(after);
+    }
+  }
+
+  private Collection<Translated> podsOn(String node) {
+    return podsByNode.getOrDefault(node, ImmutableSortedMap.of()).values();
   }
 
   private void seat(Translated pod) {
@@ -308,8 +405,7 @@ public final class ClusterView {
   private void refreshNodes() {
     boolean changed = false;
     for (String name : staleNodes.take()) {
-      Collection<Translated> itsPods =
-          podsByNode.getOrDefault(name, ImmutableSortedMap.of()).values();
+      Collection<Translated> itsPods = podsOn(name);
       Optional<NodeFacts> facts = store.find(Kind.NODE, name);
       if (name.isEmpty()) {
         state = state.withPendingPods(itsPods.stream().map(Translated::pod).toList());

@@ -12,11 +12,14 @@ import org.jspecify.annotations.Nullable;
 
 /** A pod's shape and hindrance, while the objects that it refers to add to them. */
 final class Draft {
+  private final boolean needsRoom;
   private PodShape shape;
   private @Nullable String hindrance;
 
-  Draft(PodShape shape) {
+  /** A pod that needs no room can be evicted however little is known of where it fits. */
+  Draft(PodShape shape, boolean needsRoom) {
     this.shape = shape;
+    this.needsRoom = needsRoom;
   }
 
   PodShape shape() {
@@ -50,7 +53,7 @@ final class Draft {
 
   /** Keeps the first constraint. */
   void cannotEvaluate(String constraint) {
-    if (shape.unevaluatedConstraint().isEmpty()) {
+    if (needsRoom && shape.unevaluatedConstraint().isEmpty()) {
       shape = shape.withUnevaluatedConstraint(constraint);
     }
   }

@@ -1,6 +1,7 @@
 package io.nodekeel.kubernetes.internal.translate;
 
 import com.google.common.collect.Lists;
+import io.nodekeel.api.cluster.Gang;
 import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.cluster.Pod;
@@ -28,8 +29,12 @@ final class NodeTranslator {
     for (Translated each : pods) {
       Pod pod = onDevices(each, shape, sharedDevices);
       // Only in a drain, since on a ready node it would be taken for overhead of the whole group.
-      if (each.isOverdue() && shape.taints().contains(Taint.REMOVING)) {
-        pod = pod.toBuilder().mobility(Pod.Mobility.NODE_BOUND).build();
+      if (shape.taints().contains(Taint.REMOVING) && (each.isOverdue() || returnsInVain(pod))) {
+        pod =
+            pod.toBuilder()
+                .mobility(Pod.Mobility.NODE_BOUND)
+                .evictedLast(!each.isOverdue())
+                .build();
       }
       uids.accept(pod, each.uid());
       placed.add(pod);
@@ -43,6 +48,16 @@ final class NodeTranslator {
             .pods(placed);
     Optional.ofNullable(facts.protection()).ifPresent(node::protectedBecause);
     return node.build();
+  }
+
+  /** Whether it is expendable, and its successors would keep a drain from ever ending. */
+  private static boolean returnsInVain(Pod pod) {
+    return pod.mobility() == Pod.Mobility.MOVABLE
+        && pod.hindrance().isPresent()
+        && pod.shape().tolerates(Taint.REMOVING)
+        && pod.shape().unevaluatedConstraint().isEmpty()
+        && pod.disruptionBudgets().isEmpty()
+        && pod.gang().filter(Gang::hasSeveralPods).isEmpty();
   }
 
   private static Pod onDevices(Translated translated, NodeShape node, List<String> sharedDevices) {

@@ -40,14 +40,20 @@ final class PodTranslator {
 
   /** Empty for a pod that neither holds room nor waits for it. */
   Optional<Translated> translate(
-      PodFacts facts, Optional<Kai.Binding> binding, Lookup lookup, Instant now) {
+      PodFacts facts,
+      Optional<Kai.Binding> binding,
+      boolean nominationHolds,
+      Lookup lookup,
+      Instant now) {
     PodFacts.Member member = facts.kai();
     Job job = member == null || member.group().isEmpty() ? null : jobs.apply(member.group());
-    String node = nodeOf(facts, binding, lookup);
-    if (node.isEmpty() && !isPending(facts, job)) {
+    Assignment assignment = Assignment.of(facts, binding, nominationHolds, lookup, now);
+    String node = assignment.node();
+    if (node.isEmpty() && assignment.hindrance() == null && !isPending(facts, job)) {
       return Optional.empty();
     }
-    Draft draft = draft(facts, job, !node.isEmpty(), lookup);
+    Optional<String> expendable = expendability(job == null ? facts.priority() : job.priority());
+    Draft draft = draft(facts, job, !node.isEmpty(), expendable.isPresent(), lookup);
     Pod.Builder pod =
         Pod.builder(facts.id(), reader.share(draft.shape()))
             .createdAt(facts.createdAt())
@@ -60,38 +66,42 @@ final class PodTranslator {
       }
       facts.needs().gpuCharge().ifPresent(pod::gpuCharge);
     }
-    int priority = job == null ? facts.priority() : job.priority();
-    int cutoff = reader.conventions().expendablePriority();
-    Optional<String> expendable =
-        priority < cutoff
-            ? Optional.of(
-                "its priority, "
-                    + priority
-                    + ", is below kubernetes.expendable-priority, "
-                    + cutoff)
-            : Optional.empty();
     if (node.isEmpty()) {
-      expendable.ifPresent(draft::hinder);
-      draft.hindrance().ifPresent(pod::hinderedBecause);
+      Optional.ofNullable(assignment.hindrance())
+          .or(draft::hindrance)
+          .or(() -> expendable)
+          .ifPresent(pod::hinderedBecause);
       pod.scaleUpDelay(facts.demand().delay());
       schedulerMessage(facts, lookup).ifPresent(pod::schedulerMessage);
       Optional.ofNullable(facts.verdict().since()).ifPresent(pod::unschedulableSince);
-      return Optional.of(new Translated(pod.build(), facts.uid(), node, ImmutableList.of(), null));
+      return Optional.of(
+          new Translated(pod.build(), facts.uid(), node, ImmutableList.of(), null, null));
     }
-    ImmutableList<String> covering = reader.share(budgets.matching(facts, lookup).asList());
-    Standing standing = Standing.of(facts, job, covering, now);
+    Budgets its = Budgets.of(facts, reader.share(budgets.matching(facts, lookup).asList()), lookup);
+    Standing standing = Standing.of(facts, job, its, expendable.isPresent(), now);
     expendable.ifPresent(pod::hinderedBecause);
-    standing.applyTo(pod.disruptionBudgets(covering));
+    standing.applyTo(pod.disruptionBudgets(its.enforced()));
     ImmutableList<String> gpuGroups =
         binding
             .map(Kai.Binding::gpuGroups)
             .filter(groups -> !groups.isEmpty())
             .orElse(member == null ? ImmutableList.of() : member.gpuGroups());
-    return Optional.of(new Translated(pod.build(), facts.uid(), node, gpuGroups, standing.until()));
+    Instant until = assignment.until() != null ? assignment.until() : standing.until();
+    return Optional.of(
+        new Translated(pod.build(), facts.uid(), node, gpuGroups, facts.deletedAt(), until));
   }
 
-  private Draft draft(PodFacts facts, @Nullable Job job, boolean placed, Lookup lookup) {
-    Draft draft = new Draft(facts.needs().shape());
+  private Optional<String> expendability(int priority) {
+    int cutoff = reader.conventions().expendablePriority();
+    return priority < cutoff
+        ? Optional.of(
+            "its priority, " + priority + ", is below kubernetes.expendable-priority, " + cutoff)
+        : Optional.empty();
+  }
+
+  private Draft draft(
+      PodFacts facts, @Nullable Job job, boolean placed, boolean expendable, Lookup lookup) {
+    Draft draft = new Draft(facts.needs().shape(), !expendable);
     Optional.ofNullable(facts.demand().hindrance()).ifPresent(draft::hinder);
     draft.tag(tags.matching(facts, lookup));
     if (facts.needs().queries().stream().anyMatch(PodQuery::readsNamespaceLabels)
@@ -116,15 +126,6 @@ final class PodTranslator {
         .flatMap(member -> lookup.find(Kind.POD_GROUP, member.group()))
         .map(Kai.Group::schedulerMessage)
         .filter(message -> !message.isEmpty());
-  }
-
-  /** A pod that is on its way to a node holds room there, unless the node is gone. */
-  private static String nodeOf(PodFacts pod, Optional<Kai.Binding> binding, Lookup lookup) {
-    if (pod.stage() == PodFacts.Stage.BOUND || pod.deletedAt() != null) {
-      return pod.nodeName();
-    }
-    String target = binding.map(Kai.Binding::node).orElse(pod.nominatedNode());
-    return target.isEmpty() || lookup.find(Kind.NODE, target).isEmpty() ? "" : target;
   }
 
   private boolean isPending(PodFacts pod, @Nullable Job job) {

@@ -8,7 +8,6 @@ import io.nodekeel.kubernetes.internal.facts.Tenure;
 import io.nodekeel.kubernetes.internal.kai.Job;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,13 +19,14 @@ import org.jspecify.annotations.Nullable;
 record Standing(
     Mobility mobility, @Nullable String cause, boolean evictedLast, @Nullable Instant until) {
   /** How long past its grace period a pod is waited for. A finalizer or a dead kubelet holds it. */
-  private static final Duration PATIENCE = Duration.ofMinutes(2);
+  static final Duration PATIENCE = Duration.ofMinutes(2);
 
   /** It keeps its room, but a drain does not wait for it. */
   private static final Standing NOT_AWAITED = new Standing(Mobility.TERMINATING, null, false, null);
 
   /** The first rule that applies decides. */
-  static Standing of(PodFacts pod, @Nullable Job job, List<String> budgets, Instant now) {
+  static Standing of(
+      PodFacts pod, @Nullable Job job, Budgets budgets, boolean expendable, Instant now) {
     Tenure tenure = pod.tenure();
     if (pod.deletedAt() != null) {
       Instant overdue = pod.deletedAt().plus(PATIENCE);
@@ -47,19 +47,22 @@ record Standing(
     if (job != null && job.protection() != null) {
       return held(job.protection());
     }
-    if (budgets.size() > 1) {
+    if (budgets.enforced().size() > 1) {
       return held(
           "the Eviction API refuses a pod under several disruption budgets: "
-              + String.join(", ", budgets));
+              + String.join(", ", budgets.enforced()));
     }
-
-    if (!tenure.markedSafe() && tenure.risk() != null) {
+    boolean presumedSafe = tenure.markedSafe() || expendable;
+    if (!presumedSafe && tenure.risk() != null) {
       return held(tenure.risk() + Tenure.UNLESS_MARKED);
     }
-    if (!tenure.markedSafe() && budgets.isEmpty() && pod.namespace().equals("kube-system")) {
+    if (!presumedSafe && budgets.covering().isEmpty() && pod.namespace().equals("kube-system")) {
       return held("it is in kube-system without a disruption budget" + Tenure.UNLESS_MARKED);
     }
-    if (!tenure.markedSafe() && pod.needs().shape().tolerates(Taint.REMOVING)) {
+    // An expendable successor may end with the node, unless a budget would come to guard it.
+    if (!tenure.markedSafe()
+        && !(expendable && budgets.covering().isEmpty())
+        && pod.needs().shape().tolerates(Taint.REMOVING)) {
       return held(
           "it tolerates every taint, so its successor would land on the same node"
               + Tenure.UNLESS_MARKED);

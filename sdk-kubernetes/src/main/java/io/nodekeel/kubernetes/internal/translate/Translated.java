@@ -12,10 +12,16 @@ import org.jspecify.annotations.Nullable;
  *
  * @param node where it holds room; empty if it is pending
  * @param gpuGroups the shared devices that it is on
+ * @param deletedAt when its grace period ends, if it is terminating
  * @param until when the passing of time changes it
  */
 record Translated(
-    Pod pod, String uid, String node, ImmutableList<String> gpuGroups, @Nullable Instant until) {
+    Pod pod,
+    String uid,
+    String node,
+    ImmutableList<String> gpuGroups,
+    @Nullable Instant deletedAt,
+    @Nullable Instant until) {
   /** Whether it is terminating, and no longer worth waiting for. */
   boolean isOverdue() {
     return pod.mobility() == Pod.Mobility.TERMINATING && until == null;
@@ -31,6 +37,7 @@ record Translated(
         uid,
         node,
         gpuGroups,
+        Optional.ofNullable(deletedAt),
         Optional.ofNullable(until),
         pod.shape(),
         pod.createdAt(),

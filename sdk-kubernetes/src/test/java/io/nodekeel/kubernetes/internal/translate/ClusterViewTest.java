@@ -2,6 +2,7 @@ package io.nodekeel.kubernetes.internal.translate;
 
 import static io.nodekeel.kubernetes.fixtures.Manifests.UNSCHEDULABLE;
 import static io.nodekeel.kubernetes.fixtures.Manifests.annotated;
+import static io.nodekeel.kubernetes.fixtures.Manifests.asking;
 import static io.nodekeel.kubernetes.fixtures.Manifests.bindRequest;
 import static io.nodekeel.kubernetes.fixtures.Manifests.budget;
 import static io.nodekeel.kubernetes.fixtures.Manifests.inGroup;
@@ -103,7 +104,8 @@ class ClusterViewTest {
           budget(
               any.apply("one|two"),
               any.apply("{}|{matchLabels: {" + app + "}}"),
-              "status: {disruptionsAllowed: " + random.nextInt(2) + "}");
+              "status: {disruptionsAllowed: " + random.nextInt(2) + "}",
+              any.apply("|spec: {unhealthyPodEvictionPolicy: AlwaysAllow}"));
       case 2 ->
           podGroup(
               "g",
@@ -151,10 +153,20 @@ class ClusterViewTest {
               "ResourceClaim",
               "c",
               "spec: {devices: {requests: [{exactly: {deviceClassName: gpu, allocationMode: ExactCount}}]}}");
+      case 12 ->
+          object(
+              "apps/v1",
+              "DaemonSet",
+              "d",
+              "spec: {template: {metadata: {labels: {" + app + "}}, spec: {}}}");
       default ->
           pod(
               pod,
               labelled(app),
+              any.apply(
+                  "||||metadata: {deletionTimestamp: '2030-01-01T00:01:00Z'}|metadata: {deletionTimestamp: '2029-01-01T00:00:00Z'}"),
+              any.apply("|" + asking("cpu: '7'")),
+              any.apply("|status: {phase: Pending}|status: {conditions: [{type: Ready}]}"),
               any.apply(
                   "|"
                       + UNSCHEDULABLE
@@ -191,6 +203,7 @@ class ClusterViewTest {
         .values()
         .forEach(queue -> lines.add(List.of(queue, queue.parent(), queue.limit())));
     lines.add(state.disruptionBudgets());
+    state.daemons().forEach(daemon -> lines.add(daemon.tags()));
     return lines.stream().map(String::valueOf).collect(joining("\n"));
   }
 

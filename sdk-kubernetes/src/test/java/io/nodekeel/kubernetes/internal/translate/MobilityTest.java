@@ -28,6 +28,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 class MobilityTest {
   private static final String CA = "cluster-autoscaler.kubernetes.io/";
   private static final String DO_NOT_DISRUPT = "karpenter.sh/do-not-disrupt";
+  private static final String EXPENDABLE = "spec: {priority: -11}";
+  private static final String DRAINING =
+      "spec: {taints: [{key: nodekeel.io/closed, value: removing, effect: NoSchedule}]}";
 
   private final Scene scene = new Scene().put(node("host"));
 
@@ -44,10 +47,11 @@ class MobilityTest {
       its volume scratch   | spec: {volumes: [{name: scratch, emptyDir: {}}]}
       its volume logs      | spec: {volumes: [{name: logs, hostPath: {path: /var/log}}]}
       """)
-  void aPodThatCouldLoseWorkStaysUnlessItIsMarkedSafe(String cause, String piece) {
+  void aPodThatCouldLoseWorkStaysUnlessItIsMarkedSafeOrExpendable(String cause, String piece) {
     assertThat(running(piece).protection().orElseThrow()).contains(cause, "safe-to-evict=true");
     assertThat(running(piece, annotated(CA + "safe-to-evict", "true")).mobility())
         .isEqualTo(Mobility.MOVABLE);
+    assertThat(running(piece, EXPENDABLE).mobility()).isEqualTo(Mobility.MOVABLE);
   }
 
   @ParameterizedTest
@@ -104,13 +108,51 @@ class MobilityTest {
   }
 
   @Test
-  void anExpendablePodNeedsNoRoomElsewhereButIsProtectedLikeAnyOther() {
-    Pod expendable = running("spec: {priority: -11}", ownedBy("ReplicaSet"));
+  void anExpendablePodNeedsNoRoomElsewhereButExplicitProtectionsHold() {
+    Pod expendable =
+        running(EXPENDABLE, "spec: {resourceClaims: [{name: a, resourceClaimName: gone}]}");
     assertThat(expendable.mobility()).isEqualTo(Mobility.MOVABLE);
     assertThat(expendable.hindrance()).isPresent();
+    assertThat(expendable.shape().unevaluatedConstraint()).isEmpty();
 
-    assertThat(running("spec: {priority: -11}", ownedBy("Job")).mobility())
+    assertThat(running(EXPENDABLE, annotated(CA + "safe-to-evict", "false")).mobility())
         .isEqualTo(Mobility.PROTECTED);
+    assertThat(running(EXPENDABLE, annotated(DO_NOT_DISRUPT, "true")).mobility())
+        .isEqualTo(Mobility.PROTECTED);
+    assertThat(
+            running(EXPENDABLE, labelled("scheduling.x-k8s.io/pod-group: g"))
+                .shape()
+                .unevaluatedConstraint())
+        .isPresent();
+    scene.put(budget("all", "{}"));
+    assertThat(running(EXPENDABLE).disruptionBudgets()).containsExactly("default/all");
+  }
+
+  @Test
+  void anExpendablePodThatWouldComeBackIsEvictedLastUnlessABudgetCoversIt() {
+    assertThat(running(EXPENDABLE, "spec: {tolerations: [{operator: Exists}]}").mobility())
+        .isEqualTo(Mobility.MOVABLE);
+
+    Pod inDrain = scene.put(node("host", DRAINING)).pod("p");
+    assertThat(inDrain.mobility()).isEqualTo(Mobility.NODE_BOUND);
+    assertThat(inDrain.evictedLast()).isTrue();
+
+    assertThat(scene.put(budget("all", "{}")).pod("p").mobility()).isEqualTo(Mobility.PROTECTED);
+  }
+
+  @Test
+  void aPodThatIsNotReadyIsExemptFromItsBudgetWhileThatIsMet() {
+    String healthy = "status: {desiredHealthy: 2, currentHealthy: %s}";
+    running(
+        "metadata: {namespace: kube-system}",
+        "status: {phase: Running, conditions: [{type: Ready, status: 'False'}]}");
+    GenericKubernetesResource budget = budget("b", "{}", "metadata: {namespace: kube-system}");
+
+    Pod exempt = scene.put(with(budget, healthy.formatted(2))).pod("p");
+    assertThat(exempt.disruptionBudgets()).isEmpty();
+    assertThat(exempt.mobility()).isEqualTo(Mobility.MOVABLE);
+    assertThat(scene.put(with(budget, healthy.formatted(1))).pod("p").disruptionBudgets())
+        .containsExactly("kube-system/b");
   }
 
   @Test
@@ -127,10 +169,7 @@ class MobilityTest {
   void aDrainWaitsForATerminatingPodUntilItIsLongOverdue() {
     running(
         "metadata: {deletionTimestamp: '2030-01-01T00:00:30Z'}", annotated(DO_NOT_DISRUPT, "true"));
-    GenericKubernetesResource draining =
-        node(
-            "host",
-            "spec: {taints: [{key: nodekeel.io/closed, value: removing, effect: NoSchedule}]}");
+    GenericKubernetesResource draining = node("host", DRAINING);
 
     scene.advance(Duration.ofSeconds(149));
     assertThat(scene.put(draining).pod("p").mobility()).isEqualTo(Mobility.TERMINATING);

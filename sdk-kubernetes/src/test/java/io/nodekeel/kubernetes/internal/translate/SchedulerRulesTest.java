@@ -208,6 +208,40 @@ class SchedulerRulesTest {
     assertThat(scene.delete(node("n")).state().pendingPods()).hasSize(1);
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "DiskPressure, disk-pressure, true",
+    "MemoryPressure, memory-pressure, true",
+    "PIDPressure, pid-pressure, true",
+    "NetworkUnavailable, network-unavailable, false"
+  })
+  void aConditionKeepsPodsOffBeforeItsTaintIsThere(String type, String taint, boolean ready) {
+    String conditions =
+        "status: {conditions: [{type: Ready, status: 'True'}, {type: " + type + ", status: '%s'}]}";
+    String key = "node.kubernetes.io/" + taint;
+    scene.put(
+        node("ill", conditions.formatted("True")),
+        node(
+            "tainted",
+            conditions.formatted("True"),
+            "spec: {taints: [{key: %s, effect: NoSchedule}]}".formatted(key)),
+        node("well", conditions.formatted("False")),
+        pod("plain", UNSCHEDULABLE),
+        pod(
+            "tolerant",
+            UNSCHEDULABLE,
+            "spec: {tolerations: [{key: %s, operator: Exists}]}".formatted(key)));
+
+    assertThat(scene.node("ill").ready()).isEqualTo(ready);
+    assertThat(scene.admits("ill", "plain")).isFalse();
+    assertThat(scene.admits("ill", "tolerant")).isTrue();
+    assertThat(scene.node("tainted").shape().taints())
+        .hasSize(1)
+        .isEqualTo(scene.node("ill").shape().taints());
+    assertThat(scene.node("well").ready()).isTrue();
+    assertThat(scene.admits("well", "plain")).isTrue();
+  }
+
   @Test
   void delayAndPriorityDecideWhetherANodeIsBought() {
     String delay = "cluster-autoscaler.kubernetes.io/pod-scale-up-delay";
@@ -218,7 +252,11 @@ class SchedulerRulesTest {
 
     assertThat(scene.pod("patient").scaleUpDelay()).hasSeconds(90);
     assertThat(scene.pod("patient").hindrance()).isEmpty();
-    assertThat(scene.pod("typo").hindrance().orElseThrow()).contains(delay, "\"90\"");
+    assertThat(scene.pod("typo").hindrance()).isEmpty();
+    assertThat(scene.pod("typo").scaleUpDelay()).isZero();
+    assertThat(scene.notices)
+        .singleElement()
+        .satisfies(notice -> assertThat(notice.message()).contains("typo", delay, "\"90\""));
     assertThat(scene.pod("expendable").hindrance().orElseThrow())
         .contains("-11", "expendable-priority");
   }
