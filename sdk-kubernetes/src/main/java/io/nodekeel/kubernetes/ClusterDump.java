@@ -15,6 +15,7 @@ import io.nodekeel.api.config.Settings;
 import io.nodekeel.engine.Autoscaler;
 import io.nodekeel.engine.Cluster;
 import io.nodekeel.kubernetes.internal.api.ApiServer;
+import io.nodekeel.kubernetes.internal.api.ReadFailure;
 import io.nodekeel.kubernetes.internal.facts.Conventions;
 import io.nodekeel.kubernetes.internal.facts.Entry;
 import io.nodekeel.kubernetes.internal.facts.FactReader;
@@ -65,7 +66,11 @@ public final class ClusterDump implements Cluster {
     return new Builder(settings, clock);
   }
 
-  /** Lists a live cluster once. It needs only the verb {@code list}, and leaves the client open. */
+  /**
+   * Lists a live cluster once. It needs only the verb {@code list}, and leaves the client open. A
+   * kind of KAI or DRA that cannot be read gives a {@linkplain #warnings warning}, and holds the
+   * pods and nodes that it bears on.
+   */
   public static ClusterDump take(KubernetesClient client, Settings settings, Clock clock)
       throws IOException {
     Builder dump = builder(settings, clock);
@@ -76,13 +81,18 @@ public final class ClusterDump implements Cluster {
             .servedVersion(kind)
             .ifPresent(version -> server.list(kind, version, object -> dump.add(kind, object)));
       } catch (KubernetesClientException e) {
-        throw ApiServer.failure("list " + kind, e);
+        if (kind.whileUnreadable().isEmpty()) {
+          throw ApiServer.failure("list " + kind, e);
+        }
+        ReadFailure failure = ReadFailure.of(kind, "list", e);
+        dump.view.setUnreadable(kind, failure.cause());
+        dump.notices.add(failure.warning());
       }
     }
     return new ClusterDump(dump.view.state(), dump.notices);
   }
 
-  /** Sentences on the objects that are malformed, and on the kinds that seem to be missing. */
+  /** Sentences on the objects that are malformed, and on kinds that are missing or unreadable. */
   public ImmutableList<String> warnings() {
     return warnings;
   }
@@ -128,6 +138,7 @@ public final class ClusterDump implements Cluster {
             .ready(node.ready())
             .cordoned(node.cordoned())
             .deletionDelayed(node.deletionDelayed())
+            .gpusUnknown(node.gpusUnknown())
             .pods(node.pods());
     node.protection().ifPresent(copy::protectedBecause);
     return copy.build();

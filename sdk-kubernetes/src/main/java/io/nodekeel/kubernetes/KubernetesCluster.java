@@ -25,6 +25,7 @@ import io.nodekeel.kubernetes.internal.translate.ClusterView;
 import io.nodekeel.kubernetes.internal.watch.Follower;
 import java.io.IOException;
 import java.time.Clock;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
@@ -123,8 +124,13 @@ public final class KubernetesCluster implements Cluster, AutoCloseable {
     return view.find(Kind.NODE, nodeName).map(node -> Kind.NODE.reference(nodeName, node.uid()));
   }
 
-  /** Why the view is incomplete, or is not following the API server. */
+  /** Why the view is withheld, or is not following the API server. */
   Optional<String> trouble() {
     return follower.trouble();
+  }
+
+  /** Sentences on each kind that cannot be read, and without which the rest is scaled. */
+  List<String> warnings() {
+    return follower.warnings();
   }
 }

@@ -122,7 +122,12 @@ class HostSafetyObjectsTest {
   void hostileTextStaysOneLineInEventsTheStatusHealthAndMeters() {
     GenericKubernetesResource pod = pod("hostile", KAI);
     pod.getMetadata()
-        .setAnnotations(Map.of("pod-group-name", HOSTILE, "cluster-autoscaler.kubernetes.io/pod-scale-up-delay", HOSTILE + "\uD83D\uDE00".repeat(50_000)));
+        .setAnnotations(
+            Map.of(
+                "pod-group-name",
+                HOSTILE,
+                "cluster-autoscaler.kubernetes.io/pod-scale-up-delay",
+                HOSTILE + "\uD83D\uDE00".repeat(50_000)));
     pend(pod);
     create(ConfigMaps.named("default", name + "-brake").addToData("max-size", HOSTILE).build());
     MeterRegistry registry = new SimpleMeterRegistry();

@@ -34,6 +34,7 @@ import io.nodekeel.api.cluster.Taint;
 import io.nodekeel.api.config.Settings;
 import io.nodekeel.engine.Cluster;
 import io.nodekeel.kubernetes.fixtures.Manifests;
+import io.nodekeel.kubernetes.fixtures.Metrics;
 import io.nodekeel.kubernetes.internal.Notice;
 import io.nodekeel.scheduling.client.KaiCrds;
 import io.nodekeel.testkit.controlplane.ControlPlane;
@@ -95,7 +96,7 @@ class KubernetesClusterTest {
     plane = ControlPlane.builder().start();
     admin =
         new KubernetesClientBuilder().withConfig(Config.fromKubeconfig(plane.kubeconfig())).build();
-    create(object("rbac.authorization.k8s.io/v1", "ClusterRole", "watcher", RULES));
+    create(role("watcher", RULES));
     grant("watcher");
     limited = clientOf("watcher");
     cluster = KubernetesCluster.start(limited, Settings.EMPTY, Clock.systemUTC(), notices::add);
@@ -372,6 +373,40 @@ class KubernetesClusterTest {
   }
 
   @Test
+  void withoutRightsToDraItHoldsOnlyThePodsWithClaimsUntilTheyAreGranted() throws IOException {
+    create(
+        role("no-dra", RULES.replace("resourceclaims, resourceslices", "deviceclasses")),
+        node("open"),
+        pod("plain", on("open")),
+        pod("unseen", on("open"), "spec: {resourceClaims: [{name: a, resourceClaimName: a}]}"));
+    grant("no-dra", "no-dra");
+    try (KubernetesClient client = clientOf("no-dra");
+        KubernetesCluster partial =
+            KubernetesCluster.start(client, Settings.EMPTY, Clock.systemUTC())) {
+      soon().until(() -> partial.trouble().isEmpty());
+      String permission = "resourceclaims in the API group \"resource.k8s.io\" is missing";
+      assertThat(partial.warnings())
+          .hasSize(2)
+          .first()
+          .asString()
+          .contains("list and watch " + permission);
+      ClusterDump dump = ClusterDump.take(client, Settings.EMPTY, Clock.systemUTC());
+      assertThat(dump.warnings()).anyMatch(warning -> warning.contains("to list " + permission));
+      for (Cluster each : List.of(partial, dump)) {
+        List<Pod> pods = each.readNode("test://open").orElseThrow().pods();
+        assertThat(pods.get(0).mobility()).isEqualTo(Pod.Mobility.MOVABLE);
+        assertThat(pods.get(1).protection().orElseThrow()).endsWith(permission);
+      }
+
+      admin.resource(role("no-dra", RULES)).update();
+
+      soon().until(() -> partial.warnings().isEmpty());
+      assertThat(partial.readNode("test://open").orElseThrow().pods())
+          .allMatch(pod -> pod.protection().isEmpty());
+    }
+  }
+
+  @Test
   void recoversFromARestartOfTheServerAndRepeatsNoNotice() {
     create(
         node("before"), pod("typo", on("before"), annotated("karpenter.sh/do-not-disrupt", "yes")));
@@ -424,6 +459,8 @@ class KubernetesClusterTest {
     soon()
         .until(
             () -> notices.stream().anyMatch(notice -> notice.subject().getName().equals("looped")));
+
+    checkTheLossOfRightsToBindRequests();
 
     KaiCrds.all().forEach(crd -> admin.resource(crd).delete());
 
@@ -482,6 +519,38 @@ class KubernetesClusterTest {
     assertThat(limited.nodes().list()).isNotNull();
   }
 
+  /** Needs KAI, and an unbound pod of KAI's that the node "target" could take. */
+  private void checkTheLossOfRightsToBindRequests() throws IOException {
+    create(role("revoked", RULES), node("tiny", Manifests.offering("cpu: 100m")));
+    grant("revoked", "revoked");
+    try (KubernetesClient client = clientOf("revoked");
+        KubernetesCluster before =
+            KubernetesCluster.start(client, Settings.EMPTY, Clock.systemUTC())) {
+      soon().until(() -> before.trouble().isEmpty() && before.warnings().isEmpty());
+      String permission = "list and watch bindrequests in the API group \"scheduling.run.ai\"";
+      String without = RULES.replace("queues, bindrequests", "queues");
+
+      admin.resource(role("revoked", without)).update();
+
+      soon()
+          .untilAsserted(
+              () ->
+                  assertThat(before.readNode("test://target").orElseThrow().protection().orElse(""))
+                      .contains(permission));
+      assertThat(before.readNode("test://tiny").orElseThrow().protection()).isEmpty();
+
+      String listOnly =
+          "- {apiGroups: [scheduling.run.ai], resources: [bindrequests], verbs: [list]}";
+      admin.resource(role("revoked", without + listOnly)).update();
+      soon().until(() -> before.readNode("test://target").orElseThrow().protection().isEmpty());
+      try (KubernetesCluster after =
+          KubernetesCluster.start(client, Settings.EMPTY, Clock.systemUTC())) {
+        soon().until(() -> after.trouble().isEmpty());
+        assertThat(after.warnings()).singleElement().asString().contains(permission);
+      }
+    }
+  }
+
   private static ConditionFactory soon() {
     return await().atMost(Duration.ofMinutes(1)).pollInterval(Duration.ofMillis(20));
   }
@@ -510,15 +579,7 @@ class KubernetesClusterTest {
   }
 
   private long refusedEvictions() {
-    return admin
-        .raw("/metrics")
-        .lines()
-        .filter(
-            line ->
-                line.startsWith("apiserver_request_total{code=\"429\"")
-                    && line.contains("eviction"))
-        .mapToLong(line -> Long.parseLong(line.substring(line.lastIndexOf(' ') + 1)))
-        .sum();
+    return Metrics.requests(admin, "code=\"429\"", "eviction");
   }
 
   private String uidOf(String pod) {
@@ -543,13 +604,22 @@ class KubernetesClusterTest {
                 .formatted(evictions, evictions + 1)));
   }
 
+  private static GenericKubernetesResource role(String name, String rules) {
+    return object("rbac.authorization.k8s.io/v1", "ClusterRole", name, rules);
+  }
+
   private void grant(String account) {
+    grant(account, "watcher");
+  }
+
+  private void grant(String account, String role) {
     create(
         object(
             "rbac.authorization.k8s.io/v1",
             "ClusterRoleBinding",
             account,
-            "roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: watcher}",
+            "roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: %s}"
+                .formatted(role),
             "subjects: [{kind: ServiceAccount, namespace: default, name: %s}]".formatted(account)));
   }
 

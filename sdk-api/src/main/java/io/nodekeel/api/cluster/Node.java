@@ -17,6 +17,7 @@ public final class Node {
   private final boolean ready;
   private final boolean cordoned;
   private final boolean deletionDelayed;
+  private final boolean gpusUnknown;
   private final @Nullable String protection;
   private final ImmutableList<Pod> pods;
 
@@ -28,6 +29,7 @@ public final class Node {
     ready = builder.ready;
     cordoned = builder.cordoned;
     deletionDelayed = builder.deletionDelayed;
+    gpusUnknown = builder.gpusUnknown;
     protection = builder.protection;
     pods = builder.pods;
   }
@@ -46,6 +48,7 @@ public final class Node {
     Builder builder = new Builder(name, providerId, shape);
     builder.protection = protection;
     builder.deletionDelayed = deletionDelayed;
+    builder.gpusUnknown = gpusUnknown;
     return builder.createdAt(createdAt).ready(ready).cordoned(cordoned).pods(pods);
   }
 
@@ -80,6 +83,11 @@ public final class Node {
     return deletionDelayed;
   }
 
+  /** Whether it may have GPUs that cannot be seen, so that too few in its shape are no fault. */
+  public boolean gpusUnknown() {
+    return gpusUnknown;
+  }
+
   /** Why the node must never be removed, if it must not. */
   public Optional<String> protection() {
     return Optional.ofNullable(protection);
@@ -103,6 +111,7 @@ public final class Node {
     private boolean ready = true;
     private boolean cordoned;
     private boolean deletionDelayed;
+    private boolean gpusUnknown;
     private @Nullable String protection;
     private ImmutableList<Pod> pods = ImmutableList.of();
 
@@ -134,6 +143,11 @@ public final class Node {
 
     public Builder deletionDelayed(boolean deletionDelayed) {
       this.deletionDelayed = deletionDelayed;
+      return this;
+    }
+
+    public Builder gpusUnknown(boolean gpusUnknown) {
+      this.gpusUnknown = gpusUnknown;
       return this;
     }
 

@@ -20,13 +20,23 @@ import io.nodekeel.kubernetes.internal.facts.Kind;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The host's client, set up to fail at once: callers retry by rules of their own. Thread-safe. */
-public final class ApiServer {
+public final class ApiServer implements KindSource {
   private static final long PAGE = 500;
   private static final String UNFINISHED = "status.phase!=Succeeded,status.phase!=Failed";
 
   private final KubernetesClient client;
+
+  /** No permission on a kind itself would cure this. */
+  static final class DiscoveryException extends KubernetesClientException {
+    private static final long serialVersionUID = 1;
+
+    DiscoveryException(String groupVersion, KubernetesClientException cause) {
+      super("cannot discover " + groupVersion, cause);
+    }
+  }
 
   /** The derived client shares the host's connections, so it is never closed. */
   public ApiServer(KubernetesClient host) {
@@ -43,13 +53,13 @@ public final class ApiServer {
     return client;
   }
 
-  /** Asks in which version the server has a kind, if in any that we read. */
+  @Override
   public Optional<String> servedVersion(Kind<?> kind) {
     for (String version : kind.versions()) {
       if (Kind.BUILT_IN.contains(kind)) {
         return Optional.of(version);
       }
-      APIResourceList served = client.getApiResources(kind.group() + "/" + version);
+      APIResourceList served = discover(kind.group() + "/" + version);
       if (served != null
           && served.getResources().stream()
               .anyMatch(resource -> resource.getName().equals(kind.plural()))) {
@@ -59,7 +69,7 @@ public final class ApiServer {
     return Optional.empty();
   }
 
-  /** Lists all that matters of a kind, and returns the resource version from which to watch. */
+  @Override
   public String list(Kind<?> kind, String version, Consumer<HasMetadata> each) {
     return list(kind, version, selecting(kind), each);
   }
@@ -81,7 +91,7 @@ public final class ApiServer {
     }
   }
 
-  /** Opens a watch that does not reconnect. */
+  @Override
   @SuppressWarnings("unchecked") // The watcher only consumes.
   public Watch watch(
       Kind<?> kind, String version, String resourceVersion, Watcher<HasMetadata> watcher) {
@@ -97,18 +107,39 @@ public final class ApiServer {
 
   /** Says what went wrong, in one line and without the request's body. */
   public static String describe(RuntimeException failure) {
-    for (Throwable cause : Throwables.getCausalChain(failure)) {
-      if (cause instanceof KubernetesClientException refusal && refusal.getCode() > 0) {
-        String message =
-            refusal.getStatus() != null ? refusal.getStatus().getMessage() : refusal.getMessage();
-        return PlainText.oneLine("HTTP " + refusal.getCode() + ": " + message);
-      }
+    KubernetesClientException refusal = refusalIn(failure).orElse(null);
+    if (refusal == null) {
+      return PlainText.oneLine(
+          "the API server did not answer: " + Throwables.getRootCause(failure));
     }
-    return PlainText.oneLine("the API server did not answer: " + Throwables.getRootCause(failure));
+    String message =
+        refusal.getStatus() != null ? refusal.getStatus().getMessage() : refusal.getMessage();
+    return PlainText.oneLine("HTTP " + refusal.getCode() + ": " + message);
   }
 
   public static IOException failure(String action, RuntimeException cause) {
     return new IOException("cannot " + action + " (" + describe(cause) + ")", cause);
+  }
+
+  /** The HTTP status with which the server refused; 0 if it did not. */
+  public static int statusOf(Throwable failure) {
+    return refusalIn(failure).map(KubernetesClientException::getCode).orElse(0);
+  }
+
+  private static Optional<KubernetesClientException> refusalIn(Throwable failure) {
+    return Throwables.getCausalChain(failure).stream()
+        .filter(KubernetesClientException.class::isInstance)
+        .map(KubernetesClientException.class::cast)
+        .filter(refusal -> refusal.getCode() > 0)
+        .findFirst();
+  }
+
+  private @Nullable APIResourceList discover(String groupVersion) {
+    try {
+      return client.getApiResources(groupVersion);
+    } catch (KubernetesClientException e) {
+      throw new DiscoveryException(groupVersion, e);
+    }
   }
 
   private static ListOptionsBuilder selecting(Kind<?> kind) {

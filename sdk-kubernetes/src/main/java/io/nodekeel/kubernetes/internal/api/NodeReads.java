@@ -66,12 +66,22 @@ public final class NodeReads {
 
   private Node withPods(NodeFacts node) {
     // Bound pods come last, so that a pod which is bound between the reads is among them.
-    List<Kai.Binding> bindings = bindingsTo(node.name());
+    List<Kai.Binding> bindings = List.of();
+    Map<Kind<?>, String> missed = Map.of();
+    try {
+      bindings = bindingsTo(node.name());
+    } catch (KubernetesClientException e) {
+      missed =
+          Map.of(Kind.BIND_REQUEST, ReadFailure.of(Kind.BIND_REQUEST, "list and watch", e).cause());
+    }
     Map<String, PodFacts> pods = new TreeMap<>();
     Consumer<HasMetadata> keep =
         object ->
             Optional.ofNullable(reader.read(Kind.POD, object).facts())
                 .ifPresent(pod -> pods.put(pod.id(), pod));
+    if (!missed.isEmpty()) {
+      listPods(UNBOUND + ",spec.schedulerName=" + reader.conventions().kaiScheduler(), keep);
+    }
     listPods(UNBOUND + ",status.nominatedNodeName=" + node.name(), keep);
     listPods("spec.nodeName=" + node.name(), keep);
     for (Kai.Binding binding : bindings) {
@@ -87,7 +97,7 @@ public final class NodeReads {
             .ifPresent(keep);
       }
     }
-    return view.translate(node, pods.values(), bindings);
+    return view.translate(node, pods.values(), bindings, missed);
   }
 
   private void listPods(String fields, Consumer<HasMetadata> each) {

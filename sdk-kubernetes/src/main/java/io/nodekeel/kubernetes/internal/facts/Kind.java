@@ -45,16 +45,29 @@ public final class Kind<F extends Facts> {
       of(PersistentVolume.class, Storage.Volume::read);
   public static final Kind<Storage.Provisioning> STORAGE_CLASS =
       of(StorageClass.class, Storage.Provisioning::read);
-  public static final Kind<Dra.Claim> RESOURCE_CLAIM = of(ResourceClaim.class, Dra.Claim::read);
-  public static final Kind<Dra.Slice> RESOURCE_SLICE = of(ResourceSlice.class, Dra.Slice::read);
+  public static final Kind<Dra.Claim> RESOURCE_CLAIM =
+      of(ResourceClaim.class, Dra.Claim::read)
+          .ifUnreadable("pods with a ResourceClaim are neither bought for nor moved");
+  public static final Kind<Dra.Slice> RESOURCE_SLICE =
+      of(ResourceSlice.class, Dra.Slice::read)
+          .ifUnreadable(
+              "pods that claim GPUs are neither bought for nor moved, and nodes that may offer them stay");
   public static final Kind<Kai.Priority> PRIORITY_CLASS =
       of(PriorityClass.class, Kai.Priority::read);
   public static final Kind<Kai.Group> POD_GROUP =
-      of(PodGroup.class, Kai.Group::read, Kai.Group::unreadable);
+      of(PodGroup.class, Kai.Group::read, Kai.Group::unreadable)
+          .ifUnreadable("the pods of PodGroups are neither bought for nor moved");
   public static final Kind<Kai.Limits> QUEUE =
-      of(io.nodekeel.scheduling.model.queue.Queue.class, Kai.Limits::read);
-  public static final Kind<Kai.Levels> TOPOLOGY = of(Topology.class, Kai.Levels::read);
-  public static final Kind<Kai.Binding> BIND_REQUEST = of(BindRequest.class, Kai.Binding::read);
+      of(io.nodekeel.scheduling.model.queue.Queue.class, Kai.Limits::read)
+          .ifUnreadable("the pods in KAI's queues are neither bought for nor moved");
+  public static final Kind<Kai.Levels> TOPOLOGY =
+      of(Topology.class, Kai.Levels::read)
+          .ifUnreadable(
+              "the pods of PodGroups that name a Topology are neither bought for nor moved");
+  public static final Kind<Kai.Binding> BIND_REQUEST =
+      of(BindRequest.class, Kai.Binding::read)
+          .ifUnreadable(
+              "nothing is bought for KAI's pending pods, and the nodes that could take one stay");
 
   /** The kinds that every cluster serves. */
   public static final ImmutableList<Kind<?>> BUILT_IN =
@@ -89,12 +102,17 @@ public final class Kind<F extends Facts> {
   private final Class<? extends HasMetadata> type;
   private final String name;
   private final String group;
+  private final @Nullable String whileUnreadable;
   final Reader<HasMetadata, F> reader;
   final Fallback<F> fallback;
 
   private Kind(
-      Class<? extends HasMetadata> type, Reader<HasMetadata, F> reader, Fallback<F> fallback) {
+      Class<? extends HasMetadata> type,
+      Reader<HasMetadata, F> reader,
+      Fallback<F> fallback,
+      @Nullable String whileUnreadable) {
     this.type = type;
+    this.whileUnreadable = whileUnreadable;
     name = HasMetadata.getKind(type);
     group = nullToEmpty(HasMetadata.getGroup(type));
     this.reader = reader;
@@ -109,7 +127,22 @@ public final class Kind<F extends Facts> {
   private static <T extends HasMetadata, F extends Facts> Kind<F> of(
       Class<T> type, Reader<T, F> reader, Fallback<F> fallback) {
     return new Kind<>(
-        type, (object, reading) -> reader.read(reading.as(type, object), reading), fallback);
+        type, (object, reading) -> reader.read(reading.as(type, object), reading), fallback, null);
+  }
+
+  /**
+   * Lets the cluster be scaled while this kind cannot be read. Every pod or PodGroup whose
+   * translation looks the kind up is then held, and no other.
+   *
+   * @param consequence tells the user which those are
+   */
+  private Kind<F> ifUnreadable(String consequence) {
+    return new Kind<>(type, reader, fallback, consequence);
+  }
+
+  /** What follows while it cannot be read; empty if nothing can be scaled without it. */
+  public Optional<String> whileUnreadable() {
+    return Optional.ofNullable(whileUnreadable);
   }
 
   /** The kind of an object, whatever its version; empty for the kinds that play no part. */

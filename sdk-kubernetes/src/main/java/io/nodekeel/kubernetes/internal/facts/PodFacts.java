@@ -33,6 +33,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What is kept of a pod that has not finished. Absent text is empty.
  *
+ * @param verdict empty once it is bound
  * @param deletedAt when its grace period ends, if it is terminating
  * @param kai null unless KAI schedules it
  */
@@ -58,6 +59,9 @@ public record PodFacts(
     implements Facts, PodMetadata {
   /** Stands for a ResourceClaim that is yet to be made from its template. */
   public static final String UNMADE_CLAIM = "";
+
+  /** The heading of the pods that KAI has yet to bind. */
+  public static final String AWAITING_KAI = "awaiting KAI";
 
   /** How far the scheduler has got with it. */
   public enum Stage {
@@ -107,8 +111,12 @@ public record PodFacts(
   }
 
   /** Whether it has yet to be bound, and still could be. */
-  public boolean awaitsNode() {
+  private boolean awaitsNode() {
     return stage != Stage.BOUND && stage != Stage.GATED && deletedAt == null;
+  }
+
+  public boolean awaitsKai() {
+    return kai != null && awaitsNode();
   }
 
   public boolean isNominated() {
@@ -118,6 +126,9 @@ public record PodFacts(
   @Override
   public List<String> headings() {
     List<String> headings = new ArrayList<>();
+    if (awaitsKai()) {
+      headings.add(AWAITING_KAI);
+    }
     if (isNominated()) {
       headings.add(nominatedFor(nominatedNode));
     }

@@ -81,6 +81,12 @@ public record Job(
         null);
   }
 
+  /** A copy whose pods are neither bought for nor moved. */
+  public Job heldBecause(String cause) {
+    return new Job(
+        id, queue, priority, preemptible, guaranteed, marked, cause, cause, leaves, gang);
+  }
+
   /** The nodes that KAI would consider for a pod of this job. */
   public NodeSelector nodesFor(String leaf, GpuRequest gpus) {
     Leaf joined = leaves.get(leaf);

@@ -1,11 +1,13 @@
 package io.nodekeel.kubernetes.internal.translate;
 
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.ImmutableSortedMap;
 import com.google.common.collect.MapMaker;
 import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import io.nodekeel.api.cluster.ClusterState;
 import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.Pod;
@@ -36,6 +38,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -55,6 +58,10 @@ public final class ClusterView {
   private final Dependencies dependencies = new Dependencies(store);
   private final QueryIndex tags = new QueryIndex();
   private final QueryIndex budgets = new QueryIndex();
+
+  /** The cause for each kind that cannot be read. Its last facts stay, and may be out of date. */
+  private final Map<Kind<?>, String> unreadable = new HashMap<>();
+
   private final PodTranslator translator;
 
   private final Map<String, Job> jobs = new HashMap<>();
@@ -74,6 +81,11 @@ public final class ClusterView {
   private final Stale<String> staleNodes = new Stale<>();
   private QueryIndex changedQueries = new QueryIndex();
   private boolean allJobsStale;
+  private Set<PodShape> awaitingKai = Set.of();
+
+  /** Whether what is made from the facts has to be made anew, as after an update that threw. */
+  private boolean allStale;
+
   private ClusterState state = ClusterState.EMPTY;
 
   /** What has to be redone. It gives up its table each time, which the first load makes huge. */
@@ -91,11 +103,15 @@ public final class ClusterView {
     this.reader = reader;
     this.audience = audience;
     this.clock = clock;
-    translator = new PodTranslator(reader, audience, tags, budgets, this::job);
+    translator = new PodTranslator(reader, audience, tags, budgets, this::job, unreadable);
   }
 
   /** Takes in one object, and returns whether its facts are new. */
   public synchronized <F extends Facts> boolean put(Kind<F> kind, Entry<F> entry) {
+    return updating(() -> takeIn(kind, entry));
+  }
+
+  private <F extends Facts> boolean takeIn(Kind<F> kind, Entry<F> entry) {
     F before = store.put(kind, entry.key(), entry.facts());
     F after = entry.facts();
     if (Objects.equals(before, after)) {
@@ -119,12 +135,27 @@ public final class ClusterView {
     gone.forEach(key -> put(kind, Entry.gone(key)));
   }
 
+  /** Holds the pods and nodes that a kind bears on. {@code cause} says why it cannot be read. */
+  public synchronized void setUnreadable(Kind<?> kind, String cause) {
+    allStale |= !cause.equals(unreadable.put(kind, cause));
+  }
+
+  public synchronized void setReadable(Kind<?> kind) {
+    allStale |= unreadable.remove(kind) != null;
+  }
+
   /** The same object as last time, unless the planner could tell a difference. */
   public synchronized ClusterState state() {
     Instant now = clock.instant();
+    return updating(() -> refresh(now));
+  }
+
+  private ClusterState refresh(Instant now) {
+    startOverIfAllStale();
     refreshJobs();
     refreshPods(now);
     refreshNominations(now);
+    refreshAwaitingKai();
     refreshNodes();
     for (Kind<?> kind : staleLists.take()) {
       if (kind == Kind.QUEUE) {
@@ -143,9 +174,28 @@ public final class ClusterView {
   }
 
   /** Translates a node, pods and bindings that were read apart from this view, and keeps none. */
-  public synchronized Node translate(
+  public Node translate(
       NodeFacts node, Collection<PodFacts> itsPods, Collection<Kai.Binding> bindings) {
-    refreshJobs();
+    return translate(node, itsPods, bindings, Map.of());
+  }
+
+  /**
+   * The same, for a reading that missed some kinds.
+   *
+   * @param itsPods if BindRequests were missed, also all pods that KAI has yet to bind
+   * @param missed the cause for each such kind
+   */
+  public synchronized Node translate(
+      NodeFacts node,
+      Collection<PodFacts> itsPods,
+      Collection<Kai.Binding> bindings,
+      Map<Kind<?>, String> missed) {
+    updating(
+        () -> {
+          startOverIfAllStale();
+          refreshJobs();
+          return jobs;
+        });
     Lookup lookup =
         new Lookup() {
           @Override
@@ -181,7 +231,10 @@ public final class ClusterView {
         translated.add(asNominated(pod, lookup, now));
       }
     }
-    return NodeTranslator.translate(node, translated, store, uids::put);
+    Map<Kind<?>, String> causes = new HashMap<>(unreadable);
+    causes.putAll(missed);
+    return new NodeDoubts(causes, shapesAwaitingKai(itsPods))
+        .applyTo(NodeTranslator.translate(node, translated, store, uids::put), node);
   }
 
   public synchronized <F extends Facts> Optional<F> find(Kind<F> kind, String key) {
@@ -200,6 +253,41 @@ public final class ClusterView {
   /** The UID behind a pod that this view gave out. */
   public Optional<String> uidOf(Pod pod) {
     return Optional.ofNullable(uids.get(pod));
+  }
+
+  /** An update that throws may have lost track of what is stale. */
+  private <T> T updating(Supplier<T> update) {
+    boolean finished = false;
+    try {
+      T result = update.get();
+      finished = true;
+      return result;
+    } finally {
+      allStale |= !finished;
+    }
+  }
+
+  /** Keeps only the facts, and since when nominations have lasted. */
+  private void startOverIfAllStale() {
+    if (!allStale) {
+      return;
+    }
+    Stream.of(jobs, pods, podsByNode, nodes, expiries).forEach(Map::clear);
+    tags.clear();
+    budgets.clear();
+    store.reindex();
+    state = ClusterState.EMPTY;
+    staleNominations.items.addAll(nominationsByNode.keySet());
+    for (Kind<?> kind : Kind.ALL) {
+      store
+          .all(kind)
+          .forEach(
+              (key, facts) -> {
+                touch(kind, key, facts);
+                reindex(key, null, facts);
+              });
+    }
+    allStale = false;
   }
 
   /** Marks what is made from these facts, which have come or gone. */
@@ -261,10 +349,12 @@ public final class ClusterView {
       staleJobs.items.addAll(jobs.keySet());
     }
     for (String id : staleJobs.take()) {
+      CheckedLookup lookup = new CheckedLookup(store, unreadable);
       Job job =
           store
               .find(Kind.POD_GROUP, id)
-              .map(group -> Jobs.of(id, group, store, reader))
+              .map(group -> Jobs.of(id, group, lookup, reader))
+              .map(made -> lookup.hold().map(made::heldBecause).orElse(made))
               .orElse(null);
       if (!Objects.equals(job, jobs.get(id))) {
         jobs.compute(id, (unused, earlier) -> job);
@@ -402,7 +492,32 @@ public final class ClusterView {
     }
   }
 
+  /** While BindRequests cannot be read, a pod that waits for KAI bears on many nodes. */
+  private void refreshAwaitingKai() {
+    if (!staleLists.items.contains(Kind.POD)) {
+      return;
+    }
+    Set<PodShape> before = awaitingKai;
+    awaitingKai =
+        unreadable.containsKey(Kind.BIND_REQUEST)
+            ? shapesAwaitingKai(store.under(Kind.POD, PodFacts.AWAITING_KAI))
+            : Set.of();
+    for (PodShape changed : Sets.symmetricDifference(before, awaitingKai)) {
+      nodes.values().stream()
+          .filter(node -> NodeDoubts.couldTake(node.shape(), changed))
+          .forEach(node -> staleNodes.items.add(node.name()));
+    }
+  }
+
+  private static Set<PodShape> shapesAwaitingKai(Collection<PodFacts> pods) {
+    return pods.stream()
+        .filter(PodFacts::awaitsKai)
+        .map(pod -> pod.needs().shape())
+        .collect(toImmutableSet());
+  }
+
   private void refreshNodes() {
+    NodeDoubts doubts = new NodeDoubts(unreadable, awaitingKai);
     boolean changed = false;
     for (String name : staleNodes.take()) {
       Collection<Translated> itsPods = podsOn(name);
@@ -410,7 +525,8 @@ public final class ClusterView {
       if (name.isEmpty()) {
         state = state.withPendingPods(itsPods.stream().map(Translated::pod).toList());
       } else if (facts.isPresent()) {
-        nodes.put(name, NodeTranslator.translate(facts.get(), itsPods, store, uids::put));
+        Node node = NodeTranslator.translate(facts.get(), itsPods, store, uids::put);
+        nodes.put(name, doubts.applyTo(node, facts.get()));
         changed = true;
       } else {
         changed |= nodes.remove(name) != null;

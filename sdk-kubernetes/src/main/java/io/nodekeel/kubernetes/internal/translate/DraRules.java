@@ -17,7 +17,7 @@ import java.util.Objects;
 final class DraRules {
   private DraRules() {}
 
-  static void apply(PodFacts pod, boolean placed, Draft draft, Lookup lookup) {
+  static void apply(PodFacts pod, boolean placed, Draft draft, CheckedLookup lookup) {
     long gpus = 0;
     for (String key : pod.resourceClaims()) {
       String subject = "ResourceClaim " + key;
@@ -36,6 +36,9 @@ final class DraRules {
         draft.cannotEvaluate(subject + ", which several pods share");
       } else if (claim.allocated() && !placed) {
         draft.cannotEvaluate(subject + ", whose devices are already chosen");
+      }
+      if (claim.gpus() > 0) {
+        lookup.dependOn(Kind.RESOURCE_SLICE);
       }
       // A shared claim counts once.
       if (users.stream()

@@ -16,9 +16,15 @@ import org.jspecify.annotations.Nullable;
 
 /** The facts of every object, by key and by heading. Not thread-safe. */
 final class FactStore implements Lookup {
-  private static final class Table<F> {
+  private static final class Table<F extends Facts> {
     final Map<String, F> byKey = new HashMap<>();
     final SetMultimap<String, String> keysByHeading = HashMultimap.create(16, 1);
+
+    void reindex() {
+      keysByHeading.clear();
+      byKey.forEach(
+          (key, facts) -> facts.headings().forEach(heading -> keysByHeading.put(heading, key)));
+    }
   }
 
   private final Map<Kind<?>, Table<?>> tables = new HashMap<>();
@@ -43,6 +49,11 @@ final class FactStore implements Lookup {
 
   <F extends Facts> Map<String, F> all(Kind<F> kind) {
     return Collections.unmodifiableMap(table(kind).byKey);
+  }
+
+  /** Works the headings out anew, in case a change was cut short. */
+  void reindex() {
+    tables.values().forEach(Table::reindex);
   }
 
   Set<String> keysUnder(Kind<?> kind, String heading) {

@@ -1,6 +1,5 @@
 package io.nodekeel.kubernetes.internal.translate;
 
-import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.Comparators;
@@ -32,7 +31,7 @@ final class Nominations {
   private static final Comparator<Nominee> SCHEDULING_ORDER =
       Comparator.<Nominee>comparingInt(nominee -> nominee.pod.priority())
           .reversed()
-          .thenComparing(comparing(nominee -> nominee.pod.createdAt()))
+          .thenComparing(nominee -> nominee.pod.createdAt())
           .thenComparing(nominee -> nominee.pod.id());
 
   static final Nominations NONE = new Nominations();

@@ -13,6 +13,7 @@ import io.nodekeel.kubernetes.internal.facts.PodQuery;
 import io.nodekeel.kubernetes.internal.kai.Job;
 import io.nodekeel.scheduling.constants.KaiLabels;
 import java.time.Instant;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -24,18 +25,21 @@ final class PodTranslator {
   private final QueryIndex tags;
   private final QueryIndex budgets;
   private final Function<String, Job> jobs;
+  private final Map<Kind<?>, String> unreadable;
 
   PodTranslator(
       FactReader reader,
       Audience audience,
       QueryIndex tags,
       QueryIndex budgets,
-      Function<String, Job> jobs) {
+      Function<String, Job> jobs,
+      Map<Kind<?>, String> unreadable) {
     this.reader = reader;
     this.audience = audience;
     this.tags = tags;
     this.budgets = budgets;
     this.jobs = jobs;
+    this.unreadable = unreadable;
   }
 
   /** Empty for a pod that neither holds room nor waits for it. */
@@ -43,8 +47,9 @@ final class PodTranslator {
       PodFacts facts,
       Optional<Kai.Binding> binding,
       boolean nominationHolds,
-      Lookup lookup,
+      Lookup others,
       Instant now) {
+    CheckedLookup lookup = new CheckedLookup(others, unreadable);
     PodFacts.Member member = facts.kai();
     Job job = member == null || member.group().isEmpty() ? null : jobs.apply(member.group());
     Assignment assignment = Assignment.of(facts, binding, nominationHolds, lookup, now);
@@ -67,7 +72,9 @@ final class PodTranslator {
       facts.needs().gpuCharge().ifPresent(pod::gpuCharge);
     }
     if (node.isEmpty()) {
-      Optional.ofNullable(assignment.hindrance())
+      lookup
+          .hold()
+          .or(() -> Optional.ofNullable(assignment.hindrance()))
           .or(draft::hindrance)
           .or(() -> expendable)
           .ifPresent(pod::hinderedBecause);
@@ -79,6 +86,7 @@ final class PodTranslator {
     }
     Budgets its = Budgets.of(facts, reader.share(budgets.matching(facts, lookup).asList()), lookup);
     Standing standing = Standing.of(facts, job, its, expendable.isPresent(), now);
+    standing = lookup.hold().map(standing::heldBecause).orElse(standing);
     expendable.ifPresent(pod::hinderedBecause);
     standing.applyTo(pod.disruptionBudgets(its.enforced()));
     ImmutableList<String> gpuGroups =
@@ -100,7 +108,7 @@ final class PodTranslator {
   }
 
   private Draft draft(
-      PodFacts facts, @Nullable Job job, boolean placed, boolean expendable, Lookup lookup) {
+      PodFacts facts, @Nullable Job job, boolean placed, boolean expendable, CheckedLookup lookup) {
     Draft draft = new Draft(facts.needs().shape(), !expendable);
     Optional.ofNullable(facts.demand().hindrance()).ifPresent(draft::hinder);
     draft.tag(tags.matching(facts, lookup));
@@ -110,7 +118,14 @@ final class PodTranslator {
     }
     VolumeRules.apply(facts, draft, lookup);
     DraRules.apply(facts, placed, draft, lookup);
+    if (facts.awaitsKai()) {
+      lookup.dependOn(Kind.BIND_REQUEST);
+    }
+    if (job == null && facts.kai() != null && facts.labels().containsKey(KaiLabels.QUEUE)) {
+      lookup.dependOn(Kind.QUEUE);
+    }
     if (job != null) {
+      lookup.dependOn(Kind.POD_GROUP);
       String leaf = requireNonNull(facts.kai()).leaf();
       draft.confineTo(job.nodesFor(leaf, draft.shape().gpus()));
       job.hindranceFor(leaf).ifPresent(draft::hinder);

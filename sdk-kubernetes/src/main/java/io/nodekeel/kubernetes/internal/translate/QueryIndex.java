@@ -44,6 +44,11 @@ final class QueryIndex {
     return last;
   }
 
+  void clear() {
+    uses.clear();
+    byLabel.clear();
+  }
+
   boolean isEmpty() {
     return uses.isEmpty();
   }

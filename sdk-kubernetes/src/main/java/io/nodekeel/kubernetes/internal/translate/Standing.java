@@ -70,6 +70,11 @@ record Standing(
     return new Standing(Mobility.MOVABLE, null, false, null);
   }
 
+  /** A pod that needs no eviction is not held. */
+  Standing heldBecause(String cause) {
+    return mobility == Mobility.MOVABLE || mobility == Mobility.PROTECTED ? held(cause) : this;
+  }
+
   void applyTo(Pod.Builder pod) {
     pod.mobility(mobility).evictedLast(evictedLast);
     if (cause != null) {

@@ -1,11 +1,15 @@
 package io.nodekeel.kubernetes.internal.watch;
 
+import static java.net.HttpURLConnection.HTTP_GONE;
+
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.Watch;
 import io.fabric8.kubernetes.client.Watcher;
 import io.fabric8.kubernetes.client.WatcherException;
-import io.nodekeel.api.policy.Action;
+import io.nodekeel.kubernetes.internal.PlainText;
 import io.nodekeel.kubernetes.internal.api.ApiServer;
+import io.nodekeel.kubernetes.internal.api.KindSource;
+import io.nodekeel.kubernetes.internal.api.ReadFailure;
 import io.nodekeel.kubernetes.internal.facts.Entry;
 import io.nodekeel.kubernetes.internal.facts.FactReader;
 import io.nodekeel.kubernetes.internal.facts.Facts;
@@ -33,6 +37,9 @@ final class Feed<F extends Facts> {
   /** With the pauses between them, about a minute. */
   private static final int FAILURES_UNTIL_STALE = 11;
 
+  /** With no listing to go on meanwhile, a kind that can be done without is given up sooner. */
+  private static final int FAILURES_UNTIL_SKIPPED = 3;
+
   /** A connection can die without a word, so each is replaced after a while. */
   private static final int WATCH_LIFE = 300;
 
@@ -40,7 +47,7 @@ final class Feed<F extends Facts> {
   private static final int SHORT_WATCH = 5;
 
   private final Kind<F> kind;
-  private final ApiServer server;
+  private final KindSource server;
   private final FactReader reader;
   private final Intake intake;
 
@@ -51,12 +58,16 @@ final class Feed<F extends Facts> {
   private volatile boolean synced;
   private volatile @Nullable String trouble = "not listed yet";
   private volatile @Nullable Session session;
+
+  /** Set while the view does without the kind. */
+  private volatile @Nullable ReadFailure unreadable;
+
   private volatile boolean closed;
 
   /** The thread that {@link #close} may interrupt. Guarded by this. */
   private @Nullable Thread lister;
 
-  Feed(Kind<F> kind, ApiServer server, FactReader reader, Intake intake) {
+  Feed(Kind<F> kind, KindSource server, FactReader reader, Intake intake) {
     this.kind = kind;
     this.server = server;
     this.reader = reader;
@@ -64,15 +75,24 @@ final class Feed<F extends Facts> {
   }
 
   /**
-   * Whether the view has had a whole listing, or the server lacks the kind, and has not gone stale
-   * since.
+   * Whether the view may be shown: it has had a whole listing that has not gone stale since, or the
+   * server lacks the kind, or the view knows that it cannot be read.
    */
   boolean isSynced() {
-    return synced && failures < FAILURES_UNTIL_STALE;
+    return unreadable != null || (crash().isEmpty() && synced && failures < FAILURES_UNTIL_STALE);
   }
 
+  /** Why the kind is not followed, unless the view does without it. */
   Optional<String> trouble() {
-    return Optional.ofNullable(trouble);
+    return unreadable != null
+        ? Optional.empty()
+        : crash()
+            .map(cause -> PlainText.of(cause.toString()))
+            .or(() -> Optional.ofNullable(trouble));
+  }
+
+  Optional<ReadFailure> unreadable() {
+    return Optional.ofNullable(unreadable);
   }
 
   Kind<F> kind() {
@@ -85,29 +105,87 @@ final class Feed<F extends Facts> {
       return;
     }
     try {
-      session = null;
       if (current != null) {
         current.end();
       }
-      if (current != null && current.canResume()) {
-        watchFrom(current.resourceVersion);
-      } else {
+      Throwable crash = current == null ? null : current.crash;
+      if (crash != null) {
+        synced = false;
+        fail(crash, PlainText.of(crash.toString()));
+        return;
+      }
+      session = null;
+      if (current == null || !resume(current)) {
         startOver();
       }
-      if (failures > 0) {
-        LOG.info("Following {} again", kind);
-      }
-      failures = 0;
-      trouble = null;
-      intake.changed();
+      succeed();
     } catch (RuntimeException e) {
-      trouble = ApiServer.describe(e);
-      int count = failures + 1;
-      failures = count;
-      pause = Math.min(MAX_PAUSE, count);
-      if (failures == 1 && !closed) {
-        LOG.warn("Cannot follow {}, and will keep trying: {}", kind, trouble);
+      fail(e, ApiServer.describe(e));
+    } catch (Error e) {
+      // It may have struck while the view was taking in a listing.
+      synced = false;
+      fail(e, PlainText.of(e.toString()));
+    }
+  }
+
+  private Optional<Throwable> crash() {
+    return Optional.ofNullable(session).map(current -> current.crash);
+  }
+
+  /** Returns false if a new listing is needed, which is routine. */
+  private boolean resume(Session ended) {
+    if (!ended.canResume()) {
+      return false;
+    }
+    try {
+      watchFrom(ended.resourceVersion);
+      return true;
+    } catch (RuntimeException e) {
+      if (ApiServer.statusOf(e) == HTTP_GONE) {
+        return false;
       }
+      throw e;
+    }
+  }
+
+  private void succeed() {
+    if (failures > 0) {
+      LOG.info("Following {} again", kind);
+    }
+    failures = 0;
+    trouble = null;
+    if (unreadable != null) {
+      intake.setReadable(kind);
+      unreadable = null;
+    }
+    intake.changed();
+  }
+
+  private void fail(Throwable cause, String description) {
+    int count = failures + 1;
+    ReadFailure failure = ReadFailure.of(kind, "list and watch", cause);
+    boolean skipped =
+        kind.whileUnreadable().isPresent()
+            && (failure.denied()
+                || unreadable != null
+                || count >= (synced ? FAILURES_UNTIL_STALE : FAILURES_UNTIL_SKIPPED));
+    boolean newlySkipped = skipped && unreadable == null;
+    if (skipped) {
+      intake.setUnreadable(kind, failure.cause());
+      unreadable = failure;
+    }
+    trouble = description;
+    failures = count;
+    pause = Math.min(MAX_PAUSE, count);
+    session = null;
+    intake.changed();
+    if (newlySkipped && !closed) {
+      LOG.warn("{}", failure.warning());
+    } else if (count == 1 && !closed) {
+      LOG.warn("Cannot follow {}, and will keep trying: {}", kind, description);
+    }
+    if (count == 1 && cause instanceof Error) {
+      LOG.error("The watch of {} was ended by an error", kind, cause);
     }
   }
 
@@ -167,7 +245,7 @@ final class Feed<F extends Facts> {
     Session next = new Session(resourceVersion);
     try {
       next.watch = server.watch(kind, version, resourceVersion, next);
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | Error e) {
       next.end();
       throw e;
     }
@@ -183,6 +261,7 @@ final class Feed<F extends Facts> {
     volatile @Nullable Watch watch;
     volatile String resourceVersion;
     volatile boolean ended;
+    volatile @Nullable Throwable crash;
     private volatile boolean spoke;
     private volatile boolean expired;
 
@@ -206,6 +285,17 @@ final class Feed<F extends Facts> {
       if (ended || action == Action.ERROR) {
         return;
       }
+      try {
+        deliver(action, object);
+      } catch (RuntimeException | Error e) {
+        // The event is lost, and only a new listing makes up for it.
+        crash = e;
+        ended = true;
+        intake.changed();
+      }
+    }
+
+    private void deliver(Action action, HasMetadata object) {
       if (action != Action.BOOKMARK) {
         intake.put(
             kind,

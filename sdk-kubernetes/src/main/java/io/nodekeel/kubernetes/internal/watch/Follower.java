@@ -8,7 +8,9 @@ import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.nodekeel.api.cluster.ClusterState;
 import io.nodekeel.engine.Cluster;
 import io.nodekeel.kubernetes.internal.Notice;
-import io.nodekeel.kubernetes.internal.api.ApiServer;
+import io.nodekeel.kubernetes.internal.PlainText;
+import io.nodekeel.kubernetes.internal.api.KindSource;
+import io.nodekeel.kubernetes.internal.api.ReadFailure;
 import io.nodekeel.kubernetes.internal.facts.FactReader;
 import io.nodekeel.kubernetes.internal.facts.Kind;
 import io.nodekeel.kubernetes.internal.translate.ClusterView;
@@ -26,6 +28,7 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -47,7 +50,11 @@ public final class Follower implements AutoCloseable {
   private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
   private volatile Optional<ClusterState> published = Optional.empty();
 
-  public Follower(ApiServer server, FactReader reader, ClusterView view, Consumer<Notice> notices) {
+  /** Why the view could not be brought up to date the last time. */
+  private volatile @Nullable Throwable failure;
+
+  public Follower(
+      KindSource server, FactReader reader, ClusterView view, Consumer<Notice> notices) {
     this.view = view;
     queueCycles = new QueueCycles(view, notices);
     Intake intake = new Intake(view, notices, this::publishSoon);
@@ -59,9 +66,10 @@ public final class Follower implements AutoCloseable {
 
   @SuppressWarnings("FutureReturnValueIgnored") // The tasks catch their own failures.
   public void start() {
-    feeds.forEach(feed -> feeding.scheduleWithFixedDelay(feed::tend, 0, 1, TimeUnit.SECONDS));
+    feeds.forEach(
+        feed -> feeding.scheduleWithFixedDelay(contained(feed::tend), 0, 1, TimeUnit.SECONDS));
     // Grace periods and protections run out with no event.
-    publishing.scheduleWithFixedDelay(this::publish, 1, 1, TimeUnit.SECONDS);
+    publishing.scheduleWithFixedDelay(contained(this::publish), 1, 1, TimeUnit.SECONDS);
   }
 
   public Optional<ClusterState> state() {
@@ -82,6 +90,13 @@ public final class Follower implements AutoCloseable {
   public Optional<String> trouble() {
     if (feeding.isShutdown()) {
       return Optional.of("The connection to the cluster is closed.");
+    }
+    Throwable failed = failure;
+    if (failed != null) {
+      return Optional.of(
+          "The view of the cluster cannot be brought up to date ("
+              + PlainText.of(failed.toString())
+              + ").");
     }
     Map<String, List<String>> kindsByCause = new TreeMap<>();
     for (Feed<?> feed : feeds) {
@@ -109,6 +124,15 @@ public final class Follower implements AutoCloseable {
             .collect(joining(" ")));
   }
 
+  /** Names the kinds that the view does without. An outage of the whole server is only trouble. */
+  public List<String> warnings() {
+    return feeds.stream()
+        .flatMap(feed -> feed.unreadable().stream())
+        .filter(kind -> kind.denied() || published.isPresent())
+        .map(ReadFailure::warning)
+        .toList();
+  }
+
   @Override
   public void close() {
     listeners.clear();
@@ -128,9 +152,10 @@ public final class Follower implements AutoCloseable {
 
   /** However many changes come meanwhile, one task is queued. */
   private void publishSoon() {
-    if (publicationDue.compareAndSet(false, true)) {
+    // After a failure the whole view is redone, which is tried only once a second.
+    if (failure == null && publicationDue.compareAndSet(false, true)) {
       try {
-        publishing.execute(this::publish);
+        publishing.execute(contained(this::publish));
       } catch (RejectedExecutionException e) {
         LOG.trace("A change came after closing", e);
       }
@@ -139,25 +164,34 @@ public final class Follower implements AutoCloseable {
 
   private void publish() {
     publicationDue.set(false);
+    Optional<ClusterState> before = published;
     try {
-      Optional<ClusterState> state =
+      published =
           feeds.stream().allMatch(Feed::isSynced) ? Optional.of(view.state()) : Optional.empty();
-      if (!state.equals(published)) {
-        published = state;
-        listeners.forEach(Follower::runContained);
-        state.map(ClusterState::queues).ifPresent(queueCycles::check);
+      failure = null;
+    } catch (RuntimeException | Error e) {
+      boolean first = failure == null;
+      failure = e;
+      published = Optional.empty();
+      if (first) {
+        LOG.error("Could not bring the view of the cluster up to date", e);
       }
-    } catch (RuntimeException e) {
-      LOG.error("Could not bring the view of the cluster up to date", e);
+    }
+    if (!published.equals(before)) {
+      listeners.forEach(listener -> contained(listener).run());
+      published.map(ClusterState::queues).ifPresent(queueCycles::check);
     }
   }
 
-  private static void runContained(Runnable listener) {
-    try {
-      listener.run();
-    } catch (RuntimeException e) {
-      LOG.warn("A listener to the cluster failed", e);
-    }
+  /** An executor stops repeating a task that throws, and says nothing. */
+  private static Runnable contained(Runnable task) {
+    return () -> {
+      try {
+        task.run();
+      } catch (RuntimeException | Error e) {
+        LOG.warn("A listener to the cluster, or a task that follows it, failed", e);
+      }
+    };
   }
 
   private static ScheduledExecutorService threads(int count, String name) {

@@ -52,6 +52,14 @@ public final class Intake {
     entries.forEach(entry -> tell(earlier, entry));
   }
 
+  void setUnreadable(Kind<?> kind, String cause) {
+    view.setUnreadable(kind, cause);
+  }
+
+  void setReadable(Kind<?> kind) {
+    view.setReadable(kind);
+  }
+
   void changed() {
     onChange.run();
   }

@@ -16,8 +16,10 @@ import static io.nodekeel.kubernetes.fixtures.Manifests.podGroup;
 import static io.nodekeel.kubernetes.fixtures.Manifests.queue;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNullPointerException;
 
 import com.google.common.base.Splitter;
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.nodekeel.api.cluster.ClusterState;
@@ -25,6 +27,9 @@ import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.kubernetes.fixtures.Scene;
+import io.nodekeel.kubernetes.internal.facts.Entry;
+import io.nodekeel.kubernetes.internal.facts.Kind;
+import io.nodekeel.kubernetes.internal.facts.NodeFacts;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -65,10 +70,26 @@ class ClusterViewTest {
   }
 
   @Test
+  void anUpdateThatIsCutShortLosesNoOtherChange() {
+    scene.put(node("a"), pod("p", on("a")), pod("w", UNSCHEDULABLE)).state();
+    scene.put(pod("q", on("a")), pod("v", UNSCHEDULABLE));
+    // Facts that no reader would give make the translation of nodes throw.
+    NodeFacts poison = new NodeFacts("0", "", "", null, Scene.START, true, false, false, null);
+    scene.view.put(Kind.NODE, new Entry<>("0", poison, ImmutableList.of()));
+    assertThatNullPointerException().isThrownBy(scene::state);
+
+    scene.delete(node("0"));
+
+    assertThat(scene.node("a").pods()).hasSize(2);
+    assertThat(scene.state().pendingPods()).hasSize(2);
+  }
+
+  @Test
   void afterAnyChangesItAgreesWithAViewThatIsBuiltAfresh() {
     Random random = new Random(4);
     Map<String, HasMetadata> objects = new TreeMap<>();
     Set<String> distinct = new HashSet<>();
+    List<Kind<?>> unreadable = List.of();
     for (int step = 0; step < 1500; step++) {
       HasMetadata object = randomObject(random);
       String key = object.getKind() + "/" + object.getMetadata().getName();
@@ -80,8 +101,16 @@ class ClusterViewTest {
         scene.put(object);
       }
       if (random.nextInt(3) == 0) {
-        String fresh =
-            describe(new Scene().put(objects.values().toArray(HasMetadata[]::new)).state());
+        if (random.nextInt(10) == 0) {
+          unreadable.forEach(scene.view::setReadable);
+          unreadable = Kind.OPTIONAL.stream().filter(kind -> random.nextInt(6) == 0).toList();
+        }
+        Scene afresh = new Scene().put(objects.values().toArray(HasMetadata[]::new));
+        for (Kind<?> kind : unreadable) {
+          scene.view.setUnreadable(kind, "it is denied");
+          afresh.view.setUnreadable(kind, "it is denied");
+        }
+        String fresh = describe(afresh.state());
         assertThat(describe(scene.state())).as("step %s", step).isEqualTo(fresh);
         distinct.add(fresh);
       }
@@ -195,7 +224,7 @@ class ClusterViewTest {
     List<Object> lines =
         new ArrayList<>(Lists.transform(state.pendingPods(), ClusterViewTest::describe));
     for (Node node : state.nodes()) {
-      lines.add(node + " " + node.shape());
+      lines.add(node + " " + node.shape() + " " + node.protection());
       node.pods().forEach(pod -> lines.add(describe(pod)));
     }
     state

@@ -20,6 +20,8 @@ import java.time.Clock;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** A feed against a server of the test's own, tended by hand, so that no real second passes. */
 class FeedTest {
@@ -56,7 +58,7 @@ class FeedTest {
   }
 
   @Test
-  void theViewOutlastsAShortOutageButIsStaleAfterAMinuteUntilTheServerAnswers() {
+  void theViewOutlastsAShortOutageAndDoesWithoutTheKindAfterAMinute() {
     assertThat(feed.isSynced()).isFalse();
     tend(10);
     assertThat(feed.isSynced()).isTrue();
@@ -65,13 +67,33 @@ class FeedTest {
     tend(45);
     assertThat(feed.trouble()).get().asString().contains("503");
     assertThat(feed.isSynced()).isTrue();
+    assertThat(feed.unreadable()).isEmpty();
     tend(25);
-    assertThat(feed.isSynced()).isFalse();
+    assertThat(feed.unreadable().orElseThrow().warning())
+        .contains("queues.scheduling.run.ai", "503");
+    assertThat(feed.isSynced()).isTrue();
+    assertThat(feed.trouble()).isEmpty();
 
     status = 404;
     tend(10);
     assertThat(feed.isSynced()).isTrue();
     assertThat(feed.trouble()).isEmpty();
+    assertThat(feed.unreadable()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "403, 1, permission to get the path /apis/scheduling.run.ai/",
+    "503, 4, keeps failing"
+  })
+  void discoveryThatFailsFromTheStartWithholdsTheViewOnlyBriefly(
+      int code, int seconds, String cause) {
+    status = code;
+
+    tend(seconds);
+
+    assertThat(feed.isSynced()).isTrue();
+    assertThat(feed.unreadable().orElseThrow().cause()).contains(cause);
   }
 
   @Test
