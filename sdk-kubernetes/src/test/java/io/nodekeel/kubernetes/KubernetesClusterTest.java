@@ -15,9 +15,11 @@ import static io.nodekeel.kubernetes.fixtures.Manifests.queue;
 import static io.nodekeel.kubernetes.fixtures.SharedPlane.ourThreads;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -32,6 +34,7 @@ import io.nodekeel.api.cluster.Taint;
 import io.nodekeel.api.config.Settings;
 import io.nodekeel.engine.Cluster;
 import io.nodekeel.kubernetes.fixtures.Manifests;
+import io.nodekeel.kubernetes.fixtures.Metrics;
 import io.nodekeel.kubernetes.internal.Notice;
 import io.nodekeel.scheduling.client.KaiCrds;
 import io.nodekeel.testkit.controlplane.ControlPlane;
@@ -40,6 +43,7 @@ import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
@@ -51,6 +55,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -91,7 +96,7 @@ class KubernetesClusterTest {
     plane = ControlPlane.builder().start();
     admin =
         new KubernetesClientBuilder().withConfig(Config.fromKubeconfig(plane.kubeconfig())).build();
-    create(object("rbac.authorization.k8s.io/v1", "ClusterRole", "watcher", RULES));
+    create(role("watcher", RULES));
     grant("watcher");
     limited = clientOf("watcher");
     cluster = KubernetesCluster.start(limited, Settings.EMPTY, Clock.systemUTC(), notices::add);
@@ -226,17 +231,11 @@ class KubernetesClusterTest {
             .pods()
             .get(0);
 
+    long refusedBefore = refusedEvictions();
     assertThat(cluster.evict(pod)).as("before the budget has a status").isFalse();
     allow("served", 0);
     assertThat(cluster.evict(pod)).isFalse();
-    assertThat(admin.raw("/metrics").lines())
-        .filteredOn(
-            line ->
-                line.startsWith("apiserver_request_total{code=\"429\"")
-                    && line.contains("eviction"))
-        .singleElement()
-        .asString()
-        .endsWith(" 2");
+    assertThat(refusedEvictions() - refusedBefore).isEqualTo(2);
 
     allow("served", 1);
     soon()
@@ -248,6 +247,88 @@ class KubernetesClusterTest {
                     .equals(Optional.of(1)));
     assertThat(cluster.evict(pod)).isTrue();
     seen("drained", node -> node.pods().get(0).mobility() == Pod.Mobility.TERMINATING);
+  }
+
+  @Test
+  void budgetsHoldJustThePodsThatTheEvictionApiRefuses() throws IOException {
+    String unready = "status: {phase: Running, conditions: [{type: Ready, status: 'False'}]}";
+    String ready = "status: {phase: Running, conditions: [{type: Ready, status: 'True'}]}";
+    String noneAllowed =
+        "status: {observedGeneration: 1, disruptionsAllowed: 0, expectedPods: 2, currentHealthy: %s, desiredHealthy: %s}";
+    create(node("budgeted"));
+    List<List<String>> cases =
+        Lists.cartesianProduct(
+            List.of("status: {phase: Pending}", unready, ready),
+            List.of("", "spec: {unhealthyPodEvictionPolicy: AlwaysAllow}"),
+            List.of(
+                noneAllowed.formatted(1, 1),
+                noneAllowed.formatted(0, 1),
+                noneAllowed.formatted(0, 0)),
+            List.of("a", "ab"));
+    for (int i = 0; i < cases.size(); i++) {
+      List<String> each = cases.get(i);
+      String name = "case-" + i;
+      create(pod(name, on("budgeted"), labelled("case: " + name)));
+      setStatus(pod(name, each.get(0)));
+      for (char suffix : Lists.charactersOf(each.get(3))) {
+        create(budget(name + suffix, "{matchLabels: {case: " + name + "}}", each.get(1)));
+        setStatus(budget(name + suffix, "{}", each.get(2)));
+      }
+    }
+    // Budgets arrive in order, so the view has all once it has the last.
+    create(budget("case-last", "{matchLabels: {case: none}}"));
+    soon()
+        .until(
+            () ->
+                cluster
+                    .observe()
+                    .filter(state -> state.disruptionBudgets().containsKey("default/case-last"))
+                    .isPresent());
+
+    List<Boolean> outcomes = new ArrayList<>();
+    for (Pod pod : cluster.readNode("test://budgeted").orElseThrow().pods()) {
+      List<String> each = cases.get(Integer.parseInt(pod.id().replace("default/case-", "")));
+      if (pod.mobility() == Pod.Mobility.PROTECTED) {
+        assertThatThrownBy(() -> cluster.evict(pod), "%s", each)
+            .hasMessageContaining("more than one");
+      } else {
+        boolean evicted = cluster.evict(pod);
+        assertThat(pod.disruptionBudgets().isEmpty()).as("%s", each).isEqualTo(evicted);
+        outcomes.add(evicted);
+      }
+    }
+    assertThat(outcomes).hasSize(24).filteredOn(evicted -> evicted).hasSize(16);
+  }
+
+  @Test
+  void theLastReadSeesANominatedPodUntilItsNominationIsStale() throws IOException {
+    AtomicReference<Instant> now = new AtomicReference<>(Instant.now());
+    InstantSource time = now::get;
+    create(node("promised"), node("unpromised"), pod("nominee"));
+    setStatus(pod("nominee", UNSCHEDULABLE, "status: {nominatedNodeName: promised}"));
+    KubernetesCluster blind = KubernetesCluster.start(limited, Settings.EMPTY, Clock.systemUTC());
+    blind.close();
+
+    assertThat(blind.readNode("test://promised").orElseThrow().pods())
+        .extracting(Pod::id, Pod::mobility)
+        .containsExactly(tuple("default/nominee", Pod.Mobility.PROTECTED));
+    assertThat(blind.readNode("test://unpromised").orElseThrow().pods()).isEmpty();
+
+    try (KubernetesCluster watching =
+        KubernetesCluster.start(limited, Settings.EMPTY, time.withZone(ZoneOffset.UTC))) {
+      soon().until(() -> watching.observe().isPresent());
+      assertThat(watching.readNode("test://promised").orElseThrow().pods()).hasSize(1);
+
+      now.updateAndGet(before -> before.plus(Duration.ofMinutes(3)));
+
+      assertThat(watching.readNode("test://promised").orElseThrow().pods()).isEmpty();
+      soon()
+          .untilAsserted(
+              () ->
+                  assertThat(watching.observe().orElseThrow().pendingPods())
+                      .extracting(Pod::id)
+                      .contains("default/nominee"));
+    }
   }
 
   @Test
@@ -288,6 +369,40 @@ class KubernetesClusterTest {
 
       soon().until(() -> refused.trouble().isEmpty());
       assertThat(refused.observe().orElseThrow().nodes()).extracting(Node::name).contains("hidden");
+    }
+  }
+
+  @Test
+  void withoutRightsToDraItHoldsOnlyThePodsWithClaimsUntilTheyAreGranted() throws IOException {
+    create(
+        role("no-dra", RULES.replace("resourceclaims, resourceslices", "deviceclasses")),
+        node("open"),
+        pod("plain", on("open")),
+        pod("unseen", on("open"), "spec: {resourceClaims: [{name: a, resourceClaimName: a}]}"));
+    grant("no-dra", "no-dra");
+    try (KubernetesClient client = clientOf("no-dra");
+        KubernetesCluster partial =
+            KubernetesCluster.start(client, Settings.EMPTY, Clock.systemUTC())) {
+      soon().until(() -> partial.trouble().isEmpty());
+      String permission = "resourceclaims in the API group \"resource.k8s.io\" is missing";
+      assertThat(partial.warnings())
+          .hasSize(2)
+          .first()
+          .asString()
+          .contains("list and watch " + permission);
+      ClusterDump dump = ClusterDump.take(client, Settings.EMPTY, Clock.systemUTC());
+      assertThat(dump.warnings()).anyMatch(warning -> warning.contains("to list " + permission));
+      for (Cluster each : List.of(partial, dump)) {
+        List<Pod> pods = each.readNode("test://open").orElseThrow().pods();
+        assertThat(pods.get(0).mobility()).isEqualTo(Pod.Mobility.MOVABLE);
+        assertThat(pods.get(1).protection().orElseThrow()).endsWith(permission);
+      }
+
+      admin.resource(role("no-dra", RULES)).update();
+
+      soon().until(() -> partial.warnings().isEmpty());
+      assertThat(partial.readNode("test://open").orElseThrow().pods())
+          .allMatch(pod -> pod.protection().isEmpty());
     }
   }
 
@@ -344,6 +459,8 @@ class KubernetesClusterTest {
     soon()
         .until(
             () -> notices.stream().anyMatch(notice -> notice.subject().getName().equals("looped")));
+
+    checkTheLossOfRightsToBindRequests();
 
     KaiCrds.all().forEach(crd -> admin.resource(crd).delete());
 
@@ -402,6 +519,38 @@ class KubernetesClusterTest {
     assertThat(limited.nodes().list()).isNotNull();
   }
 
+  /** Needs KAI, and an unbound pod of KAI's that the node "target" could take. */
+  private void checkTheLossOfRightsToBindRequests() throws IOException {
+    create(role("revoked", RULES), node("tiny", Manifests.offering("cpu: 100m")));
+    grant("revoked", "revoked");
+    try (KubernetesClient client = clientOf("revoked");
+        KubernetesCluster before =
+            KubernetesCluster.start(client, Settings.EMPTY, Clock.systemUTC())) {
+      soon().until(() -> before.trouble().isEmpty() && before.warnings().isEmpty());
+      String permission = "list and watch bindrequests in the API group \"scheduling.run.ai\"";
+      String without = RULES.replace("queues, bindrequests", "queues");
+
+      admin.resource(role("revoked", without)).update();
+
+      soon()
+          .untilAsserted(
+              () ->
+                  assertThat(before.readNode("test://target").orElseThrow().protection().orElse(""))
+                      .contains(permission));
+      assertThat(before.readNode("test://tiny").orElseThrow().protection()).isEmpty();
+
+      String listOnly =
+          "- {apiGroups: [scheduling.run.ai], resources: [bindrequests], verbs: [list]}";
+      admin.resource(role("revoked", without + listOnly)).update();
+      soon().until(() -> before.readNode("test://target").orElseThrow().protection().isEmpty());
+      try (KubernetesCluster after =
+          KubernetesCluster.start(client, Settings.EMPTY, Clock.systemUTC())) {
+        soon().until(() -> after.trouble().isEmpty());
+        assertThat(after.warnings()).singleElement().asString().contains(permission);
+      }
+    }
+  }
+
   private static ConditionFactory soon() {
     return await().atMost(Duration.ofMinutes(1)).pollInterval(Duration.ofMillis(20));
   }
@@ -429,6 +578,10 @@ class KubernetesClusterTest {
     return cluster.readNode("test://" + node).orElseThrow().shape().taints();
   }
 
+  private long refusedEvictions() {
+    return Metrics.requests(admin, "code=\"429\"", "eviction");
+  }
+
   private String uidOf(String pod) {
     return admin.pods().inNamespace("default").withName(pod).get().getMetadata().getUid();
   }
@@ -451,13 +604,22 @@ class KubernetesClusterTest {
                 .formatted(evictions, evictions + 1)));
   }
 
+  private static GenericKubernetesResource role(String name, String rules) {
+    return object("rbac.authorization.k8s.io/v1", "ClusterRole", name, rules);
+  }
+
   private void grant(String account) {
+    grant(account, "watcher");
+  }
+
+  private void grant(String account, String role) {
     create(
         object(
             "rbac.authorization.k8s.io/v1",
             "ClusterRoleBinding",
             account,
-            "roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: watcher}",
+            "roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: %s}"
+                .formatted(role),
             "subjects: [{kind: ServiceAccount, namespace: default, name: %s}]".formatted(account)));
   }
 

@@ -27,6 +27,9 @@ public final class NodeReads {
 
   private static final int MAX_LABEL_LENGTH = 63;
 
+  /** The server indexes pods by this field alone, so it spares a scan of those that are bound. */
+  private static final String UNBOUND = "spec.nodeName=";
+
   private final ApiServer server;
   private final FactReader reader;
   private final ClusterView view;
@@ -62,18 +65,25 @@ public final class NodeReads {
   }
 
   private Node withPods(NodeFacts node) {
-    // Bindings come first: one that completes between the two reads then shows as a pod.
-    List<Kai.Binding> bindings = bindingsTo(node.name());
+    // Bound pods come last, so that a pod which is bound between the reads is among them.
+    List<Kai.Binding> bindings = List.of();
+    Map<Kind<?>, String> missed = Map.of();
+    try {
+      bindings = bindingsTo(node.name());
+    } catch (KubernetesClientException e) {
+      missed =
+          Map.of(Kind.BIND_REQUEST, ReadFailure.of(Kind.BIND_REQUEST, "list and watch", e).cause());
+    }
     Map<String, PodFacts> pods = new TreeMap<>();
     Consumer<HasMetadata> keep =
         object ->
             Optional.ofNullable(reader.read(Kind.POD, object).facts())
                 .ifPresent(pod -> pods.put(pod.id(), pod));
-    server.list(
-        Kind.POD,
-        "v1",
-        new ListOptionsBuilder().withFieldSelector("spec.nodeName=" + node.name()),
-        keep);
+    if (!missed.isEmpty()) {
+      listPods(UNBOUND + ",spec.schedulerName=" + reader.conventions().kaiScheduler(), keep);
+    }
+    listPods(UNBOUND + ",status.nominatedNodeName=" + node.name(), keep);
+    listPods("spec.nodeName=" + node.name(), keep);
     for (Kai.Binding binding : bindings) {
       ObjectReference pod = Kind.POD.reference(binding.podId(), "");
       if (!binding.done() && !pods.containsKey(binding.podId()) && !pod.getName().isEmpty()) {
@@ -87,7 +97,11 @@ public final class NodeReads {
             .ifPresent(keep);
       }
     }
-    return view.translate(node, pods.values(), bindings);
+    return view.translate(node, pods.values(), bindings, missed);
+  }
+
+  private void listPods(String fields, Consumer<HasMetadata> each) {
+    server.list(Kind.POD, "v1", new ListOptionsBuilder().withFieldSelector(fields), each);
   }
 
   private List<Kai.Binding> bindingsTo(String node) {

@@ -26,12 +26,14 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalDouble;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What is kept of a pod that has not finished. Absent text is empty.
  *
+ * @param verdict empty once it is bound
  * @param deletedAt when its grace period ends, if it is terminating
  * @param kai null unless KAI schedules it
  */
@@ -41,6 +43,8 @@ public record PodFacts(
     String uid,
     Instant createdAt,
     Stage stage,
+    Verdict verdict,
+    Health health,
     String nodeName,
     String nominatedNode,
     @Nullable Instant deletedAt,
@@ -52,9 +56,12 @@ public record PodFacts(
     ImmutableList<String> volumeClaims,
     ImmutableList<String> resourceClaims,
     @Nullable Member kai)
-    implements Facts {
+    implements Facts, PodMetadata {
   /** Stands for a ResourceClaim that is yet to be made from its template. */
   public static final String UNMADE_CLAIM = "";
+
+  /** The heading of the pods that KAI has yet to bind. */
+  public static final String AWAITING_KAI = "awaiting KAI";
 
   /** How far the scheduler has got with it. */
   public enum Stage {
@@ -62,6 +69,13 @@ public record PodFacts(
     UNJUDGED,
     UNSCHEDULABLE,
     BOUND
+  }
+
+  /** What decides whether its disruption budget applies. */
+  public enum Health {
+    NOT_STARTED,
+    NOT_READY,
+    READY
   }
 
   /**
@@ -84,6 +98,10 @@ public record PodFacts(
     return "group " + group;
   }
 
+  public static String nominatedFor(String node) {
+    return "nominated " + node;
+  }
+
   public static String usingVolumeClaim(String claim) {
     return "volume " + claim;
   }
@@ -92,9 +110,28 @@ public record PodFacts(
     return "claim " + claim;
   }
 
+  /** Whether it has yet to be bound, and still could be. */
+  private boolean awaitsNode() {
+    return stage != Stage.BOUND && stage != Stage.GATED && deletedAt == null;
+  }
+
+  public boolean awaitsKai() {
+    return kai != null && awaitsNode();
+  }
+
+  public boolean isNominated() {
+    return awaitsNode() && !nominatedNode.isEmpty();
+  }
+
   @Override
   public List<String> headings() {
     List<String> headings = new ArrayList<>();
+    if (awaitsKai()) {
+      headings.add(AWAITING_KAI);
+    }
+    if (isNominated()) {
+      headings.add(nominatedFor(nominatedNode));
+    }
     if (kai != null && !kai.group.isEmpty()) {
       headings.add(inGroup(kai.group));
     }
@@ -105,6 +142,11 @@ public record PodFacts(
         .filter(claim -> !claim.equals(UNMADE_CLAIM))
         .forEach(claim -> headings.add(usingResourceClaim(claim)));
     return headings;
+  }
+
+  @Override
+  public List<PodQuery> queries() {
+    return needs.queries();
   }
 
   static @Nullable PodFacts read(Pod pod, Reading reading) {
@@ -142,12 +184,15 @@ public record PodFacts(
       flaw = "it is malformed: " + flaw;
       tenure = new Tenure(tenure.nodeBound(), false, false, flaw, null, null);
     }
+    Stage stage = stage(spec, status);
     return new PodFacts(
         reading.key(),
         reading.namespace(),
         reading.uid(),
         knownFlaw == null ? reading.createdAt() : Instant.EPOCH,
-        stage(spec, status),
+        stage,
+        stage == Stage.BOUND ? Verdict.NONE : Verdict.read(status, reading),
+        health(status),
         reading.text(spec.getNodeName()),
         reading.text(status.getNominatedNodeName()),
         Reading.time(pod.getMetadata().getDeletionTimestamp()).orElse(null),
@@ -207,16 +252,29 @@ public record PodFacts(
     if (delay.isEmpty()) {
       return new Demand(Duration.ZERO, null);
     }
-    return GoDuration.tryParse(delay)
-        .map(GoDuration::toDuration)
-        .map(length -> new Demand(length.isNegative() ? Duration.ZERO : length, null))
-        .orElseGet(
-            () ->
-                new Demand(
-                    Duration.ZERO,
-                    reading.malformed(
-                        Annotations.isNot(
-                            Annotations.SCALE_UP_DELAY, delay, "a duration such as 90s"))));
+    Optional<Duration> length = GoDuration.tryParse(delay).map(GoDuration::toDuration);
+    if (length.isEmpty()) {
+      reading.warn(
+          "Malformed",
+          "Pod "
+              + reading.key()
+              + " has no scale-up delay, since "
+              + Annotations.isNot(Annotations.SCALE_UP_DELAY, delay, "a duration such as 90s")
+              + ".");
+    }
+    return new Demand(length.filter(each -> !each.isNegative()).orElse(Duration.ZERO), null);
+  }
+
+  private static Health health(PodStatus status) {
+    if ("Pending".equals(status.getPhase())) {
+      return Health.NOT_STARTED;
+    }
+    // A kubelet always reports conditions, so a pod without any comes from an abridged dump.
+    return status.getConditions().isEmpty()
+            || status.getConditions().stream()
+                .anyMatch(each -> "Ready".equals(each.getType()) && "True".equals(each.getStatus()))
+        ? Health.READY
+        : Health.NOT_READY;
   }
 
   private static ImmutableList<String> volumeClaims(Pod pod, PodSpec spec, Reading reading) {

@@ -1,16 +1,18 @@
 package io.nodekeel.kubernetes.internal.translate;
 
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.ImmutableSortedMap;
 import com.google.common.collect.MapMaker;
 import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import io.nodekeel.api.cluster.ClusterState;
 import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.kubernetes.internal.facts.BudgetFacts;
-import io.nodekeel.kubernetes.internal.facts.DaemonFacts;
 import io.nodekeel.kubernetes.internal.facts.Dra;
 import io.nodekeel.kubernetes.internal.facts.Entry;
 import io.nodekeel.kubernetes.internal.facts.FactReader;
@@ -36,23 +38,30 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The cluster as the planner sees it. Changes mark what they touch as stale, and {@link #state}
- * redoes that and no more: jobs, then their pods, then the pods' nodes. Thread-safe.
+ * redoes that and no more: jobs, then their pods, then nominations, then the pods' nodes.
+ * Thread-safe.
  */
 public final class ClusterView {
   private static final ImmutableSet<Kind<?>> READ_BY_ALL_JOBS =
       ImmutableSet.of(Kind.QUEUE, Kind.TOPOLOGY, Kind.PRIORITY_CLASS);
 
   private final FactReader reader;
+  private final Audience audience;
   private final Clock clock;
   private final FactStore store = new FactStore();
   private final Dependencies dependencies = new Dependencies(store);
   private final QueryIndex tags = new QueryIndex();
   private final QueryIndex budgets = new QueryIndex();
+
+  /** The cause for each kind that cannot be read. Its last facts stay, and may be out of date. */
+  private final Map<Kind<?>, String> unreadable = new HashMap<>();
+
   private final PodTranslator translator;
 
   private final Map<String, Job> jobs = new HashMap<>();
@@ -60,6 +69,7 @@ public final class ClusterView {
   private final Map<String, SortedMap<String, Translated>> podsByNode = new HashMap<>();
   private final SortedMap<String, Node> nodes = new TreeMap<>();
   private final Map<String, Instant> expiries = new HashMap<>();
+  private final Map<String, Nominations> nominationsByNode = new HashMap<>();
 
   /** By identity, since a pod's successor may have its id. */
   private final Map<Pod, String> uids = new MapMaker().weakKeys().makeMap();
@@ -67,9 +77,15 @@ public final class ClusterView {
   private final Stale<Kind<?>> staleLists = new Stale<>();
   private final Stale<String> staleJobs = new Stale<>();
   private final Stale<String> stalePods = new Stale<>();
+  private final Stale<String> staleNominations = new Stale<>();
   private final Stale<String> staleNodes = new Stale<>();
   private QueryIndex changedQueries = new QueryIndex();
   private boolean allJobsStale;
+  private Set<PodShape> awaitingKai = Set.of();
+
+  /** Whether what is made from the facts has to be made anew, as after an update that threw. */
+  private boolean allStale;
+
   private ClusterState state = ClusterState.EMPTY;
 
   /** What has to be redone. It gives up its table each time, which the first load makes huge. */
@@ -85,12 +101,17 @@ public final class ClusterView {
 
   public ClusterView(FactReader reader, Audience audience, Clock clock) {
     this.reader = reader;
+    this.audience = audience;
     this.clock = clock;
-    translator = new PodTranslator(reader, audience, tags, budgets, this::job);
+    translator = new PodTranslator(reader, audience, tags, budgets, this::job, unreadable);
   }
 
   /** Takes in one object, and returns whether its facts are new. */
   public synchronized <F extends Facts> boolean put(Kind<F> kind, Entry<F> entry) {
+    return updating(() -> takeIn(kind, entry));
+  }
+
+  private <F extends Facts> boolean takeIn(Kind<F> kind, Entry<F> entry) {
     F before = store.put(kind, entry.key(), entry.facts());
     F after = entry.facts();
     if (Objects.equals(before, after)) {
@@ -114,11 +135,27 @@ public final class ClusterView {
     gone.forEach(key -> put(kind, Entry.gone(key)));
   }
 
+  /** Holds the pods and nodes that a kind bears on. {@code cause} says why it cannot be read. */
+  public synchronized void setUnreadable(Kind<?> kind, String cause) {
+    allStale |= !cause.equals(unreadable.put(kind, cause));
+  }
+
+  public synchronized void setReadable(Kind<?> kind) {
+    allStale |= unreadable.remove(kind) != null;
+  }
+
   /** The same object as last time, unless the planner could tell a difference. */
   public synchronized ClusterState state() {
     Instant now = clock.instant();
+    return updating(() -> refresh(now));
+  }
+
+  private ClusterState refresh(Instant now) {
+    startOverIfAllStale();
     refreshJobs();
     refreshPods(now);
+    refreshNominations(now);
+    refreshAwaitingKai();
     refreshNodes();
     for (Kind<?> kind : staleLists.take()) {
       if (kind == Kind.QUEUE) {
@@ -129,19 +166,36 @@ public final class ClusterView {
         state =
             state.withDisruptionBudgets(
                 Maps.transformValues(sorted(Kind.BUDGET), BudgetFacts::allowed));
-      } else if (kind == Kind.DAEMON_SET) {
-        state =
-            state.withDaemons(
-                sorted(Kind.DAEMON_SET).values().stream().map(DaemonFacts::shape).toList());
+      } else if (kind == Kind.DAEMON_SET || kind == Kind.NAMESPACE) {
+        refreshDaemons();
       }
     }
     return state;
   }
 
   /** Translates a node, pods and bindings that were read apart from this view, and keeps none. */
-  public synchronized Node translate(
+  public Node translate(
       NodeFacts node, Collection<PodFacts> itsPods, Collection<Kai.Binding> bindings) {
-    refreshJobs();
+    return translate(node, itsPods, bindings, Map.of());
+  }
+
+  /**
+   * The same, for a reading that missed some kinds.
+   *
+   * @param itsPods if BindRequests were missed, also all pods that KAI has yet to bind
+   * @param missed the cause for each such kind
+   */
+  public synchronized Node translate(
+      NodeFacts node,
+      Collection<PodFacts> itsPods,
+      Collection<Kai.Binding> bindings,
+      Map<Kind<?>, String> missed) {
+    updating(
+        () -> {
+          startOverIfAllStale();
+          refreshJobs();
+          return jobs;
+        });
     Lookup lookup =
         new Lookup() {
           @Override
@@ -157,15 +211,30 @@ public final class ClusterView {
             return store.under(kind, heading);
           }
         };
+    Instant now = clock.instant();
     List<Translated> translated = new ArrayList<>();
+    List<PodFacts> nominees = new ArrayList<>();
     for (PodFacts pod : itsPods) {
       Optional<Kai.Binding> binding = bindings.stream().filter(each -> each.isFor(pod)).findFirst();
-      translator
-          .translate(pod, binding, lookup, clock.instant())
-          .filter(each -> each.node().equals(node.name()))
-          .ifPresent(translated::add);
+      if (binding.isEmpty() && pod.isNominated() && pod.nominatedNode().equals(node.name())) {
+        nominees.add(pod);
+      } else {
+        translator
+            .translate(pod, binding, /* nominationHolds= */ false, lookup, now)
+            .filter(each -> each.node().equals(node.name()))
+            .ifPresent(translated::add);
+      }
     }
-    return NodeTranslator.translate(node, translated, store, uids::put);
+    Nominations nominations = judge(node, translated, nominees, lookup, now);
+    for (PodFacts pod : nominees) {
+      if (nominations.isCredible(pod.id())) {
+        translated.add(asNominated(pod, lookup, now));
+      }
+    }
+    Map<Kind<?>, String> causes = new HashMap<>(unreadable);
+    causes.putAll(missed);
+    return new NodeDoubts(causes, shapesAwaitingKai(itsPods))
+        .applyTo(NodeTranslator.translate(node, translated, store, uids::put), node);
   }
 
   public synchronized <F extends Facts> Optional<F> find(Kind<F> kind, String key) {
@@ -184,6 +253,41 @@ public final class ClusterView {
   /** The UID behind a pod that this view gave out. */
   public Optional<String> uidOf(Pod pod) {
     return Optional.ofNullable(uids.get(pod));
+  }
+
+  /** An update that throws may have lost track of what is stale. */
+  private <T> T updating(Supplier<T> update) {
+    boolean finished = false;
+    try {
+      T result = update.get();
+      finished = true;
+      return result;
+    } finally {
+      allStale |= !finished;
+    }
+  }
+
+  /** Keeps only the facts, and since when nominations have lasted. */
+  private void startOverIfAllStale() {
+    if (!allStale) {
+      return;
+    }
+    Stream.of(jobs, pods, podsByNode, nodes, expiries).forEach(Map::clear);
+    tags.clear();
+    budgets.clear();
+    store.reindex();
+    state = ClusterState.EMPTY;
+    staleNominations.items.addAll(nominationsByNode.keySet());
+    for (Kind<?> kind : Kind.ALL) {
+      store
+          .all(kind)
+          .forEach(
+              (key, facts) -> {
+                touch(kind, key, facts);
+                reindex(key, null, facts);
+              });
+    }
+    allStale = false;
   }
 
   /** Marks what is made from these facts, which have come or gone. */
@@ -208,6 +312,9 @@ public final class ClusterView {
 
   private void touchPod(PodFacts pod) {
     stalePods.items.add(pod.id());
+    if (pod.isNominated()) {
+      staleNominations.items.add(pod.nominatedNode());
+    }
     if (pod.kai() != null) {
       staleJobs.items.add(pod.kai().group());
     }
@@ -216,19 +323,17 @@ public final class ClusterView {
   /** Adds before it removes, so that a query which stays in use disturbs no pod. */
   private void reindex(String key, @Nullable Facts before, @Nullable Facts after) {
     List<PodQuery> changed = new ArrayList<>();
-    if (after instanceof PodFacts pod) {
-      pod.needs().queries().stream()
-          .filter(query -> tags.add(query.tag(), query))
-          .forEach(changed::add);
-    } else if (after instanceof BudgetFacts budget && budgets.add(key, budget.covers())) {
+    if (after instanceof BudgetFacts budget && budgets.add(key, budget.covers())) {
       changed.add(budget.covers());
+    } else if (after != null) {
+      after.queries().stream().filter(query -> tags.add(query.tag(), query)).forEach(changed::add);
     }
-    if (before instanceof PodFacts pod) {
-      pod.needs().queries().stream()
+    if (before instanceof BudgetFacts budget && budgets.remove(key, budget.covers())) {
+      changed.add(budget.covers());
+    } else if (before != null) {
+      before.queries().stream()
           .filter(query -> tags.remove(query.tag(), query))
           .forEach(changed::add);
-    } else if (before instanceof BudgetFacts budget && budgets.remove(key, budget.covers())) {
-      changed.add(budget.covers());
     }
     changed.forEach(query -> changedQueries.add(query.tag(), query));
   }
@@ -244,10 +349,12 @@ public final class ClusterView {
       staleJobs.items.addAll(jobs.keySet());
     }
     for (String id : staleJobs.take()) {
+      CheckedLookup lookup = new CheckedLookup(store, unreadable);
       Job job =
           store
               .find(Kind.POD_GROUP, id)
-              .map(group -> Jobs.of(id, group, store, reader))
+              .map(group -> Jobs.of(id, group, lookup, reader))
+              .map(made -> lookup.hold().map(made::heldBecause).orElse(made))
               .orElse(null);
       if (!Objects.equals(job, jobs.get(id))) {
         jobs.compute(id, (unused, earlier) -> job);
@@ -261,27 +368,106 @@ public final class ClusterView {
       store.all(Kind.POD).values().stream()
           .filter(changedQueries::mayMatch)
           .forEach(pod -> stalePods.items.add(pod.id()));
+      if (store.all(Kind.DAEMON_SET).values().stream().anyMatch(changedQueries::mayMatch)) {
+        staleLists.items.add(Kind.DAEMON_SET);
+      }
       changedQueries = new QueryIndex();
     }
     stalePods.items.addAll(Maps.filterValues(expiries, expiry -> !now.isBefore(expiry)).keySet());
     for (String id : stalePods.take()) {
-      Lookup lookup = dependencies.trackAnew(id);
-      Translated after =
-          store
-              .find(Kind.POD, id)
-              .flatMap(pod -> translator.translate(pod, Kai.Binding.of(pod, store), lookup, now))
-              .orElse(null);
-      Translated before = pods.get(id);
-      if (before != null && after != null && before.isLike(after)) {
-        continue;
-      }
-      if (before != null) {
-        unseat(before);
-      }
-      if (after != null) {
-        seat(after);
+      Optional<PodFacts> nominee = nominee(id);
+      if (nominee.isPresent()) {
+        staleNominations.items.add(nominee.get().nominatedNode());
+      } else {
+        refreshPod(id, /* nominationHolds= */ false, now);
       }
     }
+  }
+
+  /** A nomination depends on all else that is on its node, so it comes after the other pods. */
+  private void refreshNominations(Instant now) {
+    nominationsByNode.forEach(
+        (name, nominations) -> {
+          if (staleNodes.items.contains(name) || nominations.isOutdated(now)) {
+            staleNominations.items.add(name);
+          }
+        });
+    for (String name : staleNominations.take()) {
+      List<PodFacts> nominees =
+          store.keysUnder(Kind.POD, PodFacts.nominatedFor(name)).stream()
+              .flatMap(id -> nominee(id).stream())
+              .toList();
+      if (nominees.isEmpty()) {
+        nominationsByNode.remove(name);
+        continue;
+      }
+      List<Translated> occupants =
+          podsOn(name).stream().filter(each -> nominee(each.pod().id()).isEmpty()).toList();
+      Nominations nominations =
+          store
+              .find(Kind.NODE, name)
+              .map(node -> judge(node, occupants, nominees, store, now))
+              .orElse(Nominations.NONE);
+      nominationsByNode.put(name, nominations);
+      nominees.forEach(pod -> refreshPod(pod.id(), nominations.isCredible(pod.id()), now));
+    }
+  }
+
+  /** A BindRequest overrides a nomination. */
+  private Optional<PodFacts> nominee(String id) {
+    return store
+        .find(Kind.POD, id)
+        .filter(pod -> pod.isNominated() && Kai.Binding.of(pod, store).isEmpty());
+  }
+
+  private Nominations judge(
+      NodeFacts node,
+      List<Translated> occupants,
+      List<PodFacts> nominees,
+      Lookup lookup,
+      Instant now) {
+    return nominationsByNode
+        .getOrDefault(node.name(), Nominations.NONE)
+        .next(
+            DraRules.shapeOf(node, store),
+            occupants,
+            nominees.stream()
+                .map(pod -> new Nominations.Nominee(pod, asNominated(pod, lookup, now).pod()))
+                .toList(),
+            audience,
+            now);
+  }
+
+  private Translated asNominated(PodFacts pod, Lookup lookup, Instant now) {
+    return translator
+        .translate(pod, Optional.empty(), /* nominationHolds= */ true, lookup, now)
+        .orElseThrow();
+  }
+
+  private void refreshPod(String id, boolean nominationHolds, Instant now) {
+    Lookup lookup = dependencies.trackAnew(id);
+    Translated after =
+        store
+            .find(Kind.POD, id)
+            .flatMap(
+                pod ->
+                    translator.translate(
+                        pod, Kai.Binding.of(pod, store), nominationHolds, lookup, now))
+            .orElse(null);
+    Translated before = pods.get(id);
+    if (before != null && after != null && before.isLike(after)) {
+      return;
+    }
+    if (before != null) {
+      unseat(before);
+    }
+    if (after != null) {
+      seat(after);
+    }
+  }
+
+  private Collection<Translated> podsOn(String node) {
+    return podsByNode.getOrDefault(node, ImmutableSortedMap.of()).values();
   }
 
   private void seat(Translated pod) {
@@ -306,16 +492,41 @@ public final class ClusterView {
     }
   }
 
+  /** While BindRequests cannot be read, a pod that waits for KAI bears on many nodes. */
+  private void refreshAwaitingKai() {
+    if (!staleLists.items.contains(Kind.POD)) {
+      return;
+    }
+    Set<PodShape> before = awaitingKai;
+    awaitingKai =
+        unreadable.containsKey(Kind.BIND_REQUEST)
+            ? shapesAwaitingKai(store.under(Kind.POD, PodFacts.AWAITING_KAI))
+            : Set.of();
+    for (PodShape changed : Sets.symmetricDifference(before, awaitingKai)) {
+      nodes.values().stream()
+          .filter(node -> NodeDoubts.couldTake(node.shape(), changed))
+          .forEach(node -> staleNodes.items.add(node.name()));
+    }
+  }
+
+  private static Set<PodShape> shapesAwaitingKai(Collection<PodFacts> pods) {
+    return pods.stream()
+        .filter(PodFacts::awaitsKai)
+        .map(pod -> pod.needs().shape())
+        .collect(toImmutableSet());
+  }
+
   private void refreshNodes() {
+    NodeDoubts doubts = new NodeDoubts(unreadable, awaitingKai);
     boolean changed = false;
     for (String name : staleNodes.take()) {
-      Collection<Translated> itsPods =
-          podsByNode.getOrDefault(name, ImmutableSortedMap.of()).values();
+      Collection<Translated> itsPods = podsOn(name);
       Optional<NodeFacts> facts = store.find(Kind.NODE, name);
       if (name.isEmpty()) {
         state = state.withPendingPods(itsPods.stream().map(Translated::pod).toList());
       } else if (facts.isPresent()) {
-        nodes.put(name, NodeTranslator.translate(facts.get(), itsPods, store, uids::put));
+        Node node = NodeTranslator.translate(facts.get(), itsPods, store, uids::put);
+        nodes.put(name, doubts.applyTo(node, facts.get()));
         changed = true;
       } else {
         changed |= nodes.remove(name) != null;
@@ -323,6 +534,16 @@ public final class ClusterView {
     }
     if (changed) {
       state = state.withNodes(nodes.values());
+    }
+  }
+
+  private void refreshDaemons() {
+    List<PodShape> daemons =
+        sorted(Kind.DAEMON_SET).values().stream()
+            .map(daemon -> reader.share(daemon.shape().withTags(tags.matching(daemon, store))))
+            .toList();
+    if (!daemons.equals(state.daemons())) {
+      state = state.withDaemons(daemons);
     }
   }
 

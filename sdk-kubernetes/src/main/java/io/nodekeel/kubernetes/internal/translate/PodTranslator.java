@@ -13,6 +13,7 @@ import io.nodekeel.kubernetes.internal.facts.PodQuery;
 import io.nodekeel.kubernetes.internal.kai.Job;
 import io.nodekeel.scheduling.constants.KaiLabels;
 import java.time.Instant;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -24,30 +25,40 @@ final class PodTranslator {
   private final QueryIndex tags;
   private final QueryIndex budgets;
   private final Function<String, Job> jobs;
+  private final Map<Kind<?>, String> unreadable;
 
   PodTranslator(
       FactReader reader,
       Audience audience,
       QueryIndex tags,
       QueryIndex budgets,
-      Function<String, Job> jobs) {
+      Function<String, Job> jobs,
+      Map<Kind<?>, String> unreadable) {
     this.reader = reader;
     this.audience = audience;
     this.tags = tags;
     this.budgets = budgets;
     this.jobs = jobs;
+    this.unreadable = unreadable;
   }
 
   /** Empty for a pod that neither holds room nor waits for it. */
   Optional<Translated> translate(
-      PodFacts facts, Optional<Kai.Binding> binding, Lookup lookup, Instant now) {
+      PodFacts facts,
+      Optional<Kai.Binding> binding,
+      boolean nominationHolds,
+      Lookup others,
+      Instant now) {
+    CheckedLookup lookup = new CheckedLookup(others, unreadable);
     PodFacts.Member member = facts.kai();
     Job job = member == null || member.group().isEmpty() ? null : jobs.apply(member.group());
-    String node = nodeOf(facts, binding, lookup);
-    if (node.isEmpty() && !isPending(facts, job)) {
+    Assignment assignment = Assignment.of(facts, binding, nominationHolds, lookup, now);
+    String node = assignment.node();
+    if (node.isEmpty() && assignment.hindrance() == null && !isPending(facts, job)) {
       return Optional.empty();
     }
-    Draft draft = draft(facts, job, !node.isEmpty(), lookup);
+    Optional<String> expendable = expendability(job == null ? facts.priority() : job.priority());
+    Draft draft = draft(facts, job, !node.isEmpty(), expendable.isPresent(), lookup);
     Pod.Builder pod =
         Pod.builder(facts.id(), reader.share(draft.shape()))
             .createdAt(facts.createdAt())
@@ -60,36 +71,45 @@ final class PodTranslator {
       }
       facts.needs().gpuCharge().ifPresent(pod::gpuCharge);
     }
-    int priority = job == null ? facts.priority() : job.priority();
-    int cutoff = reader.conventions().expendablePriority();
-    Optional<String> expendable =
-        priority < cutoff
-            ? Optional.of(
-                "its priority, "
-                    + priority
-                    + ", is below kubernetes.expendable-priority, "
-                    + cutoff)
-            : Optional.empty();
     if (node.isEmpty()) {
-      expendable.ifPresent(draft::hinder);
-      draft.hindrance().ifPresent(pod::hinderedBecause);
+      lookup
+          .hold()
+          .or(() -> Optional.ofNullable(assignment.hindrance()))
+          .or(draft::hindrance)
+          .or(() -> expendable)
+          .ifPresent(pod::hinderedBecause);
       pod.scaleUpDelay(facts.demand().delay());
-      return Optional.of(new Translated(pod.build(), facts.uid(), node, ImmutableList.of(), null));
+      schedulerMessage(facts, lookup).ifPresent(pod::schedulerMessage);
+      Optional.ofNullable(facts.verdict().since()).ifPresent(pod::unschedulableSince);
+      return Optional.of(
+          new Translated(pod.build(), facts.uid(), node, ImmutableList.of(), null, null));
     }
-    ImmutableList<String> covering = reader.share(budgets.matching(facts, lookup).asList());
-    Standing standing = Standing.of(facts, job, covering, now);
+    Budgets its = Budgets.of(facts, reader.share(budgets.matching(facts, lookup).asList()), lookup);
+    Standing standing = Standing.of(facts, job, its, expendable.isPresent(), now);
+    standing = lookup.hold().map(standing::heldBecause).orElse(standing);
     expendable.ifPresent(pod::hinderedBecause);
-    standing.applyTo(pod.disruptionBudgets(covering));
+    standing.applyTo(pod.disruptionBudgets(its.enforced()));
     ImmutableList<String> gpuGroups =
         binding
             .map(Kai.Binding::gpuGroups)
             .filter(groups -> !groups.isEmpty())
             .orElse(member == null ? ImmutableList.of() : member.gpuGroups());
-    return Optional.of(new Translated(pod.build(), facts.uid(), node, gpuGroups, standing.until()));
+    Instant until = assignment.until() != null ? assignment.until() : standing.until();
+    return Optional.of(
+        new Translated(pod.build(), facts.uid(), node, gpuGroups, facts.deletedAt(), until));
   }
 
-  private Draft draft(PodFacts facts, @Nullable Job job, boolean placed, Lookup lookup) {
-    Draft draft = new Draft(facts.needs().shape());
+  private Optional<String> expendability(int priority) {
+    int cutoff = reader.conventions().expendablePriority();
+    return priority < cutoff
+        ? Optional.of(
+            "its priority, " + priority + ", is below kubernetes.expendable-priority, " + cutoff)
+        : Optional.empty();
+  }
+
+  private Draft draft(
+      PodFacts facts, @Nullable Job job, boolean placed, boolean expendable, CheckedLookup lookup) {
+    Draft draft = new Draft(facts.needs().shape(), !expendable);
     Optional.ofNullable(facts.demand().hindrance()).ifPresent(draft::hinder);
     draft.tag(tags.matching(facts, lookup));
     if (facts.needs().queries().stream().anyMatch(PodQuery::readsNamespaceLabels)
@@ -98,7 +118,14 @@ final class PodTranslator {
     }
     VolumeRules.apply(facts, draft, lookup);
     DraRules.apply(facts, placed, draft, lookup);
+    if (facts.awaitsKai()) {
+      lookup.dependOn(Kind.BIND_REQUEST);
+    }
+    if (job == null && facts.kai() != null && facts.labels().containsKey(KaiLabels.QUEUE)) {
+      lookup.dependOn(Kind.QUEUE);
+    }
     if (job != null) {
+      lookup.dependOn(Kind.POD_GROUP);
       String leaf = requireNonNull(facts.kai()).leaf();
       draft.confineTo(job.nodesFor(leaf, draft.shape().gpus()));
       job.hindranceFor(leaf).ifPresent(draft::hinder);
@@ -106,13 +133,14 @@ final class PodTranslator {
     return draft;
   }
 
-  /** A pod that is on its way to a node holds room there, unless the node is gone. */
-  private static String nodeOf(PodFacts pod, Optional<Kai.Binding> binding, Lookup lookup) {
-    if (pod.stage() == PodFacts.Stage.BOUND || pod.deletedAt() != null) {
-      return pod.nodeName();
+  private static Optional<String> schedulerMessage(PodFacts pod, Lookup lookup) {
+    if (!pod.verdict().message().isEmpty()) {
+      return Optional.of(pod.verdict().message());
     }
-    String target = binding.map(Kai.Binding::node).orElse(pod.nominatedNode());
-    return target.isEmpty() || lookup.find(Kind.NODE, target).isEmpty() ? "" : target;
+    return Optional.ofNullable(pod.kai())
+        .flatMap(member -> lookup.find(Kind.POD_GROUP, member.group()))
+        .map(Kai.Group::schedulerMessage)
+        .filter(message -> !message.isEmpty());
   }
 
   private boolean isPending(PodFacts pod, @Nullable Job job) {

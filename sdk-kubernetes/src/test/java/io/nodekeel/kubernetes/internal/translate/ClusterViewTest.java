@@ -2,6 +2,7 @@ package io.nodekeel.kubernetes.internal.translate;
 
 import static io.nodekeel.kubernetes.fixtures.Manifests.UNSCHEDULABLE;
 import static io.nodekeel.kubernetes.fixtures.Manifests.annotated;
+import static io.nodekeel.kubernetes.fixtures.Manifests.asking;
 import static io.nodekeel.kubernetes.fixtures.Manifests.bindRequest;
 import static io.nodekeel.kubernetes.fixtures.Manifests.budget;
 import static io.nodekeel.kubernetes.fixtures.Manifests.inGroup;
@@ -15,8 +16,10 @@ import static io.nodekeel.kubernetes.fixtures.Manifests.podGroup;
 import static io.nodekeel.kubernetes.fixtures.Manifests.queue;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNullPointerException;
 
 import com.google.common.base.Splitter;
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.nodekeel.api.cluster.ClusterState;
@@ -24,6 +27,9 @@ import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.kubernetes.fixtures.Scene;
+import io.nodekeel.kubernetes.internal.facts.Entry;
+import io.nodekeel.kubernetes.internal.facts.Kind;
+import io.nodekeel.kubernetes.internal.facts.NodeFacts;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -64,10 +70,26 @@ class ClusterViewTest {
   }
 
   @Test
+  void anUpdateThatIsCutShortLosesNoOtherChange() {
+    scene.put(node("a"), pod("p", on("a")), pod("w", UNSCHEDULABLE)).state();
+    scene.put(pod("q", on("a")), pod("v", UNSCHEDULABLE));
+    // Facts that no reader would give make the translation of nodes throw.
+    NodeFacts poison = new NodeFacts("0", "", "", null, Scene.START, true, false, false, null);
+    scene.view.put(Kind.NODE, new Entry<>("0", poison, ImmutableList.of()));
+    assertThatNullPointerException().isThrownBy(scene::state);
+
+    scene.delete(node("0"));
+
+    assertThat(scene.node("a").pods()).hasSize(2);
+    assertThat(scene.state().pendingPods()).hasSize(2);
+  }
+
+  @Test
   void afterAnyChangesItAgreesWithAViewThatIsBuiltAfresh() {
     Random random = new Random(4);
     Map<String, HasMetadata> objects = new TreeMap<>();
     Set<String> distinct = new HashSet<>();
+    List<Kind<?>> unreadable = List.of();
     for (int step = 0; step < 1500; step++) {
       HasMetadata object = randomObject(random);
       String key = object.getKind() + "/" + object.getMetadata().getName();
@@ -79,8 +101,16 @@ class ClusterViewTest {
         scene.put(object);
       }
       if (random.nextInt(3) == 0) {
-        String fresh =
-            describe(new Scene().put(objects.values().toArray(HasMetadata[]::new)).state());
+        if (random.nextInt(10) == 0) {
+          unreadable.forEach(scene.view::setReadable);
+          unreadable = Kind.OPTIONAL.stream().filter(kind -> random.nextInt(6) == 0).toList();
+        }
+        Scene afresh = new Scene().put(objects.values().toArray(HasMetadata[]::new));
+        for (Kind<?> kind : unreadable) {
+          scene.view.setUnreadable(kind, "it is denied");
+          afresh.view.setUnreadable(kind, "it is denied");
+        }
+        String fresh = describe(afresh.state());
         assertThat(describe(scene.state())).as("step %s", step).isEqualTo(fresh);
         distinct.add(fresh);
       }
@@ -103,7 +133,8 @@ class ClusterViewTest {
           budget(
               any.apply("one|two"),
               any.apply("{}|{matchLabels: {" + app + "}}"),
-              "status: {disruptionsAllowed: " + random.nextInt(2) + "}");
+              "status: {disruptionsAllowed: " + random.nextInt(2) + "}",
+              any.apply("|spec: {unhealthyPodEvictionPolicy: AlwaysAllow}"));
       case 2 ->
           podGroup(
               "g",
@@ -151,10 +182,20 @@ class ClusterViewTest {
               "ResourceClaim",
               "c",
               "spec: {devices: {requests: [{exactly: {deviceClassName: gpu, allocationMode: ExactCount}}]}}");
+      case 12 ->
+          object(
+              "apps/v1",
+              "DaemonSet",
+              "d",
+              "spec: {template: {metadata: {labels: {" + app + "}}, spec: {}}}");
       default ->
           pod(
               pod,
               labelled(app),
+              any.apply(
+                  "||||metadata: {deletionTimestamp: '2030-01-01T00:01:00Z'}|metadata: {deletionTimestamp: '2029-01-01T00:00:00Z'}"),
+              any.apply("|" + asking("cpu: '7'")),
+              any.apply("|status: {phase: Pending}|status: {conditions: [{type: Ready}]}"),
               any.apply(
                   "|"
                       + UNSCHEDULABLE
@@ -183,7 +224,7 @@ class ClusterViewTest {
     List<Object> lines =
         new ArrayList<>(Lists.transform(state.pendingPods(), ClusterViewTest::describe));
     for (Node node : state.nodes()) {
-      lines.add(node + " " + node.shape());
+      lines.add(node + " " + node.shape() + " " + node.protection());
       node.pods().forEach(pod -> lines.add(describe(pod)));
     }
     state
@@ -191,6 +232,7 @@ class ClusterViewTest {
         .values()
         .forEach(queue -> lines.add(List.of(queue, queue.parent(), queue.limit())));
     lines.add(state.disruptionBudgets());
+    state.daemons().forEach(daemon -> lines.add(daemon.tags()));
     return lines.stream().map(String::valueOf).collect(joining("\n"));
   }
 
