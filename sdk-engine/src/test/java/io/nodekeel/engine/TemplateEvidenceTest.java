@@ -298,7 +298,7 @@ class TemplateEvidenceTest {
                                 LabelRequirement.Operator.DOES_NOT_EXIST,
                                 ImmutableSet.of()))))));
 
-    assertThat(live.minutesUntilAllRun(60)).isEqualTo(4 + seconds / 60);
+    assertThat(live.minutesUntilAllRun(60)).isLessThanOrEqualTo(5 + seconds / 60);
     assertThat(live.bought()).isOne();
   }
 

@@ -1,5 +1,6 @@
 package io.nodekeel.engine;
 
+import static io.nodekeel.engine.Shapes.cpus;
 import static io.nodekeel.engine.Shapes.G8;
 import static io.nodekeel.engine.Shapes.gpus;
 import static io.nodekeel.engine.Shapes.node;
@@ -112,6 +113,19 @@ class UnhealthyNodesTest {
         .singleElement()
         .extracting(view -> view.node().name(), NodeView::phase)
         .containsExactly(node, NodeView.Phase.READY);
+  }
+
+  @Test
+  void aNodeWhoseGpusCannotBeSeenIsNotTakenForBroken() {
+    String node = group.addNode(node(96, 1000, 0));
+    world.cluster.edit(node, builder -> builder.gpusUnknown(true));
+    world.cluster.bind(node, pod("serving", cpus(1)));
+
+    PassResult result = world.runMinutes(60);
+
+    assertThat(world.cluster.writes).isEmpty();
+    assertThat(world.decisions(Decision.Kind.BACK_OFF)).isEmpty();
+    assertThat(result.snapshot().groups().get("a").template()).contains(G8);
   }
 
   @Test

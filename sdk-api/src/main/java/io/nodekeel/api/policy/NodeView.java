@@ -15,7 +15,7 @@ public interface NodeView {
     READY,
     /** Closed to new pods by a policy. */
     CLOSED,
-    /** Cordoned by someone else. */
+    /** Cordoned by someone else, or with GPUs that the autoscaler is not allowed to see. */
     UNAVAILABLE,
     /** Not ready, short of GPUs, on a stopped instance, or still not started after its time. */
     UNHEALTHY,

@@ -43,6 +43,11 @@ final class NodeReadiness {
     TemplateSettings taints = group.options().template();
     Optional<NodeShape> promised = group.template().promise();
     boolean works = node.ready() && hasItsGpus(node.shape(), promised);
+    if (node.gpusUnknown() && node.ready() && !works) {
+      // It may well have its GPUs, so it is neither replaced nor learned from.
+      awaited = null;
+      return NodeView.Phase.UNAVAILABLE;
+    }
     boolean underStartupTaint =
         !hasStarted && node.shape().taints().stream().anyMatch(taints::isStartup);
     Instant deadline = deadline(node, group);
@@ -98,7 +103,7 @@ final class NodeReadiness {
     return NodeView.Phase.READY;
   }
 
-  private void report(Node node, ManagedGroup group, Pass pass) {
+  private void report(Node node, ManagedGroup group, Pass pass) { if (node.gpusUnknown()) { return; }
     group
         .template()
         .observe(

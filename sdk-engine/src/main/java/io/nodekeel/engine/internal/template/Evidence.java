@@ -1,5 +1,6 @@
 package io.nodekeel.engine.internal.template;
 
+import java.time.Duration;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Sets;
 import io.nodekeel.api.cluster.NodeShape;
@@ -34,7 +35,9 @@ record Evidence(
   static final Comparator<Evidence> NEWEST_FIRST =
       Comparator.comparing(Evidence::createdAt).thenComparing(Evidence::node).reversed();
 
-  /** How much its word counts. The names are stored. */
+  private static final Duration NEW_FOR = Duration.ofMinutes(5);
+
+/** How much its word counts. The names are stored. */
   enum Trait {
     /** It was seen starting, so nobody had changed it yet. */
     WATCHED,
@@ -50,6 +53,11 @@ record Evidence(
 
   boolean is(Trait trait) {
     return traits.contains(trait);
+  }
+
+  /** Whether it was first seen before anyone is likely to have changed it. */
+  boolean wasSeenNew() {
+    return is(Trait.WATCHED) || Duration.between(createdAt, seenAt).compareTo(NEW_FOR) < 0;
   }
 
   /** The overhead that no DaemonSet of a node with this template accounts for. */

@@ -54,14 +54,8 @@ record Shortfall(List<Evidence> shownBy, int voters, boolean isConfirmed) {
   }
 
   private static boolean keepsComing(List<Evidence> nodes) {
-    List<Evidence> watched =
-        nodes.stream().takeWhile(node -> node.is(Evidence.Trait.WATCHED)).toList();
-    return watched.size() >= 3
-        || (watched.size() == 2
-            && !watched
-                .get(1)
-                .createdAt()
-                .plus(BETWEEN_PURCHASES)
-                .isAfter(watched.get(0).createdAt()));
+    List<Evidence> seenNew = nodes.stream().takeWhile(Evidence::wasSeenNew).toList();
+    return seenNew.size() >= 3
+        || (seenNew.size() == 2 && !seenNew.get(1).createdAt().plus(BETWEEN_PURCHASES).isAfter(seenNew.get(0).createdAt()));
   }
 }
