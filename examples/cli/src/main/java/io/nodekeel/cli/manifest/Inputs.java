@@ -31,28 +31,39 @@ public final class Inputs {
   private final InputStream standardInput;
   private final int maxMebibytes;
   private final long maxValues;
+  private final boolean isDump;
   private final Sink sink;
-  private long objects;
   private final List<String> failures = new ArrayList<>();
   private final List<String> emptyFiles = new ArrayList<>();
 
-  /** For a sink that lets each object go. */
-  public Inputs(InputStream standardInput, List<String> arguments, int maxMebibytes, Sink sink) {
-    this(standardInput, arguments, maxMebibytes, Long.MAX_VALUE, sink);
+  private Inputs(
+      InputStream standardInput, int maxMebibytes, long maxValues, boolean isDump, Sink sink) {
+    this.standardInput = standardInput;
+    this.maxMebibytes = maxMebibytes;
+    this.maxValues = maxValues;
+    this.isDump = isDump;
+    this.sink = sink;
+  }
+
+  /** Reads a cluster, of which no part may be missing, for a sink that lets each object go. */
+  public static Inputs ofDump(
+      InputStream standardInput, List<String> arguments, int maxMebibytes, Sink sink) {
+    Inputs inputs =
+        new Inputs(standardInput, maxMebibytes, Long.MAX_VALUE, /* isDump= */ true, sink);
+    arguments.forEach(inputs::read);
+    return inputs;
   }
 
   /** For a sink that keeps the objects: each value of a file takes a few hundred bytes of heap. */
-  public Inputs(
+  public static Inputs ofManifests(
       InputStream standardInput,
       List<String> arguments,
       int maxMebibytes,
       long maxValues,
       Sink sink) {
-    this.maxMebibytes = maxMebibytes;
-    this.maxValues = maxValues;
-    this.sink = sink;
-    this.standardInput = standardInput;
-    arguments.forEach(this::read);
+    Inputs inputs = new Inputs(standardInput, maxMebibytes, maxValues, /* isDump= */ false, sink);
+    arguments.forEach(inputs::read);
+    return inputs;
   }
 
   /** A line to print for each file that could not be read. */
@@ -89,16 +100,9 @@ public final class Inputs {
   }
 
   private void add(String name, InputStream in) throws IOException, BadInputException {
-    long before = objects;
-    ManifestReader.read(
-        in,
-        maxMebibytes,
-        maxValues,
-        node -> {
-          objects++;
-          sink.accept(new Manifest(name, node));
-        });
-    if (objects == before) {
+    FileSink file = new FileSink(name);
+    ManifestReader.read(in, maxMebibytes, maxValues, file);
+    if (file.isEmpty) {
       emptyFiles.add(name);
     }
   }
@@ -117,6 +121,30 @@ public final class Inputs {
         throw new BadInputException(null, "the folder has no .yaml, .yml or .json file");
       }
       return files;
+    }
+  }
+
+  private final class FileSink implements ManifestReader.Sink {
+    private final String name;
+    private boolean isEmpty = true;
+
+    FileSink(String name) {
+      this.name = name;
+    }
+
+    @Override
+    public void accept(Node object) throws BadInputException {
+      isEmpty = false;
+      sink.accept(new Manifest(name, object));
+    }
+
+    @Override
+    public void acceptList(Node list) throws BadInputException {
+      if (isDump) {
+        // An empty List is how kubectl says that the cluster has none of a kind.
+        isEmpty = false;
+        WholeLists.checkNotPaged(list);
+      }
     }
   }
 }

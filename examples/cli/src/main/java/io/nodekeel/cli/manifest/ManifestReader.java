@@ -6,6 +6,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the Kubernetes objects of a YAML or JSON file, and unpacks lists of them. */
 final class ManifestReader {
@@ -16,6 +17,9 @@ final class ManifestReader {
   /** Takes nodes whose value is a map. */
   interface Sink {
     void accept(Node object) throws BadInputException;
+
+    /** Sees each List, which may no longer have its items. */
+    default void acceptList(Node list) throws BadInputException {}
   }
 
   private final Sink sink;
@@ -26,6 +30,9 @@ final class ManifestReader {
 
   /** The objects that a first attempt, as JSON, has already delivered. */
   private long toSkip;
+
+  /** The latest item waits for what follows it, since the text may have been cut within it. */
+  private @Nullable Node heldItem;
 
   private ManifestReader(long maxValues, Sink sink) {
     this.maxValues = maxValues;
@@ -54,18 +61,28 @@ final class ManifestReader {
 
   /** Takes a whole document. */
   void document(Node document) throws BadInputException {
+    releaseItem();
     if (document.value() != null) {
       unpack(document, 0);
     }
   }
 
-  /** Takes an item of a top-level list at once, if it needs nothing of the list around it. */
+  /** Takes an item of a top-level list early, if it needs nothing of the list around it. */
   boolean tookItem(Node item) throws BadInputException {
     boolean complete = !item.text("kind").isEmpty() && !item.text("apiVersion").isEmpty();
     if (complete) {
-      unpack(item, 1);
+      releaseItem();
+      heldItem = item;
     }
     return complete;
+  }
+
+  private void releaseItem() throws BadInputException {
+    Node item = heldItem;
+    heldItem = null;
+    if (item != null) {
+      unpack(item, 1);
+    }
   }
 
   private void parse(String text) throws BadInputException {
@@ -83,6 +100,7 @@ final class ManifestReader {
       try {
         toSkip = delivered;
         values = 0;
+        heldItem = null;
         YamlDocuments.parse(text, this);
       } catch (BadInputException notYaml) {
         boolean looksLikeJson = QUOTED_KEY.matcher(text).find() && !text.contains("\n---");
@@ -96,6 +114,7 @@ final class ManifestReader {
     // As in kubectl, it is the items that make a list, whatever its kind.
     Node items = node.value() instanceof List<?> ? node : node.children().get("items");
     if (items != null && items.value() instanceof List<?>) {
+      sink.acceptList(node);
       for (Node item : items.children().values()) {
         unpack(withTypeOfList(item, node), depth + 1);
       }

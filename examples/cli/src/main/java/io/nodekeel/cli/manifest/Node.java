@@ -28,12 +28,17 @@ public record Node(
   /** The largest up to which a double holds every whole number. */
   private static final double LARGEST_EXACT = 0x1p53;
 
-  /** As in kubectl, {@code 2.0} is the whole number 2. */
+  /**
+   * As in kubectl, {@code 2.0} is the whole number 2. One that fits is an {@link Integer}, since
+   * fabric8 takes no other number for a field that may also be a string, such as a port.
+   */
   static Node scalar(@Nullable Object value, Position position) {
     if (value instanceof Double number
         && DoubleMath.isMathematicalInteger(number)
         && Math.abs(number) <= LARGEST_EXACT) {
       return scalar(number.longValue(), position);
+    } else if (value instanceof Long number && number == number.intValue()) {
+      return scalar(number.intValue(), position);
     }
     return new Node(value, position, Map.of(), value instanceof String text ? sizeOf(text) : 1, 0);
   }

@@ -4,61 +4,73 @@ import static com.google.common.base.Strings.isNullOrEmpty;
 
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
-import org.snakeyaml.engine.v2.api.LoadSettings;
-import org.snakeyaml.engine.v2.api.lowlevel.Parse;
-import org.snakeyaml.engine.v2.events.AliasEvent;
-import org.snakeyaml.engine.v2.events.CollectionEndEvent;
-import org.snakeyaml.engine.v2.events.Event;
-import org.snakeyaml.engine.v2.events.MappingStartEvent;
-import org.snakeyaml.engine.v2.events.NodeEvent;
-import org.snakeyaml.engine.v2.events.ScalarEvent;
-import org.snakeyaml.engine.v2.exceptions.Mark;
-import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
-import org.snakeyaml.engine.v2.exceptions.ReaderException;
-import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
+import org.yaml.snakeyaml.LoaderOptions;
+import org.yaml.snakeyaml.error.Mark;
+import org.yaml.snakeyaml.error.MarkedYAMLException;
+import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.events.AliasEvent;
+import org.yaml.snakeyaml.events.CollectionEndEvent;
+import org.yaml.snakeyaml.events.Event;
+import org.yaml.snakeyaml.events.MappingStartEvent;
+import org.yaml.snakeyaml.events.NodeEvent;
+import org.yaml.snakeyaml.events.ScalarEvent;
+import org.yaml.snakeyaml.parser.Parser;
+import org.yaml.snakeyaml.parser.ParserImpl;
+import org.yaml.snakeyaml.reader.ReaderException;
+import org.yaml.snakeyaml.reader.StreamReader;
+import org.yaml.snakeyaml.scanner.ScannerException;
+import org.yaml.snakeyaml.scanner.ScannerImpl;
 
 /**
- * Parses a stream of YAML documents, with anchors and merge keys. It works from the parser's
- * events, so that it can bound depth and expansion.
+ * Parses a stream of documents in YAML 1.1, which is what kubectl reads and writes: unlike in YAML
+ * 1.2, {@code no} is a boolean and U+2028 ends a line. It works from the parser's events, so that
+ * it can bound depth and expansion, and need not hold all items of a List.
  */
 final class YamlDocuments {
   /** How many values all aliases of a file may stand for together. */
   static final long MAX_ALIASED_VALUES = 1_000_000;
 
   private static final String MERGE_KEY = "<<";
-  private static final String CORE_TAG = "tag:yaml.org,2002:";
 
-  private final Iterator<Event> events;
+  /** More than the API server stores for a whole object. */
+  private static final int LONGEST_WORD = 2 << 20;
+
+  static {
+    // kubectl and JSON have this escape, and the library leaves it out.
+    ScannerImpl.ESCAPE_REPLACEMENTS.put('/', "/");
+  }
+
+  private final Parser events;
   private final ManifestReader reader;
+  private final ScalarConstructor scalars = new ScalarConstructor();
   private final Map<String, Node> anchors = new HashMap<>();
   private long aliasedValues;
 
-  private YamlDocuments(Iterator<Event> events, ManifestReader reader) {
+  /** Whether the items of a List are being read, and its kind has yet to come. */
+  private boolean awaitsKind;
+
+  private YamlDocuments(Parser events, ManifestReader reader) {
     this.reader = reader;
     this.events = events;
   }
 
   static void parse(String text, ManifestReader reader) throws BadInputException {
-    // The scanner copies its window at each refill, so a small one is quadratic in a long line.
-    LoadSettings settings =
-        LoadSettings.builder()
-            .setCodePointLimit(Integer.MAX_VALUE)
-            .setBufferSize(
-                Math.max(1024, text.lines().mapToInt(String::length).max().orElse(0) + 1))
-            .build();
+    LoaderOptions options = new LoaderOptions();
+    options.setCodePointLimit(Integer.MAX_VALUE);
+    StreamReader characters = new BoundedLookahead(withoutInnerTabs(text));
+    YamlDocuments documents = new YamlDocuments(new ParserImpl(characters, options), reader);
     try {
-      new YamlDocuments(new Parse(settings).parseString(withoutInnerTabs(text)).iterator(), reader)
-          .readAll();
-    } catch (MarkedYamlEngineException e) {
-      throw new BadInputException(
-          e.getProblemMark().map(YamlDocuments::positionOf).orElse(null),
-          "not valid YAML: " + causeOf(e));
+      documents.readAll();
+    } catch (MarkedYAMLException e) {
+      Position position = positionOf(e.getProblemMark());
+      // The scanner has run out of text within a key or a quoted value.
+      if (documents.awaitsKind && characters.peek() == 0) {
+        throw WholeLists.cutShort(position);
+      }
+      throw new BadInputException(position, "not valid YAML: " + causeOf(e));
     } catch (ReaderException e) {
       throw new BadInputException(
           Position.ofFirst(e.getCodePoint(), text),
@@ -66,7 +78,7 @@ final class YamlDocuments {
     } catch (NumberFormatException e) {
       throw new BadInputException(
           null, "not valid YAML: a number in an escape or directive is too large");
-    } catch (YamlEngineException e) {
+    } catch (YAMLException e) {
       throw new BadInputException(null, "not valid YAML: " + e.getMessage());
     }
   }
@@ -93,9 +105,16 @@ final class YamlDocuments {
   }
 
   private void readAll() throws BadInputException {
-    while (events.hasNext()) {
-      if (events.next() instanceof NodeEvent start) {
-        reader.document(read(start, 0, false));
+    while (!events.checkEvent(Event.ID.StreamEnd)) {
+      if (events.getEvent() instanceof NodeEvent start) {
+        Node document = read(start, 0, false);
+        // Braces would have shown that the end is missing.
+        if (start instanceof MappingStartEvent mapping
+            && !mapping.isFlow()
+            && WholeLists.endsInItems(document.children())) {
+          throw WholeLists.cutShort(positionOf(events.peekEvent()));
+        }
+        reader.document(document);
       }
     }
   }
@@ -110,18 +129,21 @@ final class YamlDocuments {
     }
     Node node;
     if (event instanceof ScalarEvent scalar) {
-      node = Node.scalar(valueOf(scalar), position);
+      node = Node.scalar(scalars.valueOf(scalar), position);
     } else if (event instanceof MappingStartEvent) {
       node = Node.mapping(readEntries(depth + 1), position);
     } else {
       node = Node.list(readItems(depth + 1, isItems), position);
     }
-    ((NodeEvent) event).getAnchor().ifPresent(anchor -> anchors.put(anchor.getValue(), node));
+    String anchor = ((NodeEvent) event).getAnchor();
+    if (anchor != null) {
+      anchors.put(anchor, node);
+    }
     return node;
   }
 
   private Node resolve(AliasEvent alias, Position position) throws BadInputException {
-    Node target = anchors.get(alias.getAlias().getValue());
+    Node target = anchors.get(alias.getAnchor());
     if (target == null) {
       throw new BadInputException(
           position,
@@ -138,9 +160,9 @@ final class YamlDocuments {
   private Map<String, Node> readEntries(int depth) throws BadInputException {
     Map<String, Node> entries = new LinkedHashMap<>();
     List<Node> merged = new ArrayList<>();
-    for (Event event = events.next();
+    for (Event event = events.getEvent();
         !(event instanceof CollectionEndEvent);
-        event = events.next()) {
+        event = events.getEvent()) {
       Object key = read(event, depth, false).value();
       if (key instanceof Map<?, ?> || key instanceof List<?>) {
         throw new BadInputException(
@@ -153,7 +175,13 @@ final class YamlDocuments {
         // The field would pass for an unknown one of the level above.
         throw new BadInputException(positionOf(event), "the key is not indented with spaces");
       }
-      Node value = read(events.next(), depth, depth == 1 && "items".equals(key));
+      if (depth == 1) {
+        awaitsKind =
+            "items".equals(key)
+                && entries.containsKey("apiVersion")
+                && !entries.containsKey("kind");
+      }
+      Node value = read(events.getEvent(), depth, depth == 1 && "items".equals(key));
       if (event instanceof ScalarEvent scalar && scalar.isPlain() && MERGE_KEY.equals(key)) {
         merged.addAll(
             value.value() instanceof List<?> ? value.children().values() : List.of(value));
@@ -172,9 +200,9 @@ final class YamlDocuments {
 
   private List<Node> readItems(int depth, boolean isItems) throws BadInputException {
     List<Node> items = new ArrayList<>();
-    for (Event event = events.next();
+    for (Event event = events.getEvent();
         !(event instanceof CollectionEndEvent);
-        event = events.next()) {
+        event = events.getEvent()) {
       Node item = read(event, depth, false);
       if (!isItems || !reader.tookItem(item)) {
         items.add(item);
@@ -183,39 +211,33 @@ final class YamlDocuments {
     return items;
   }
 
-  private static @Nullable Object valueOf(ScalarEvent scalar) {
-    boolean isTyped =
-        scalar
-            .getTag()
-            .map(
-                tag ->
-                    Stream.of("int", "float", "bool", "null")
-                        .anyMatch(type -> tag.equals(CORE_TAG + type)))
-            .orElse(scalar.isPlain());
-    return isTyped ? YamlScalars.resolve(scalar.getValue()) : scalar.getValue();
-  }
-
-  private static String causeOf(MarkedYamlEngineException e) {
-    String context =
-        isNullOrEmpty(e.getContext())
-            ? ""
-            : e.getContextMark()
-                .map(
-                    mark ->
-                        " ("
-                            + e.getContext()
-                            + " that starts on line "
-                            + positionOf(mark).line()
-                            + ")")
-                .orElse("");
-    return e.getProblem() + context;
+  private static String causeOf(MarkedYAMLException e) {
+    return isNullOrEmpty(e.getContext()) || e.getContextMark() == null
+        ? e.getProblem()
+        : "%s (%s that starts on line %s)"
+            .formatted(e.getProblem(), e.getContext(), positionOf(e.getContextMark()).line());
   }
 
   private static Position positionOf(Event event) {
-    return positionOf(event.getStartMark().orElseThrow());
+    return positionOf(event.getStartMark());
   }
 
   private static Position positionOf(Mark mark) {
     return new Position(mark.getLine() + 1, mark.getColumn() + 1);
+  }
+
+  /** The library copies all that it has looked ahead at with each refill, which is quadratic. */
+  private static final class BoundedLookahead extends StreamReader {
+    BoundedLookahead(String text) {
+      super(text);
+    }
+
+    @Override
+    public int peek(int index) {
+      if (index > LONGEST_WORD) {
+        throw new ScannerException(null, null, "a word or line is longer than 2 MiB", getMark());
+      }
+      return super.peek(index);
+    }
   }
 }

@@ -69,7 +69,7 @@ public final class ClusterOptions {
     Inputs inputs;
     try {
       inputs =
-          new Inputs(System.in, dumps, MAX_MEBIBYTES, manifest -> add(dump, manifest, onlooker));
+          Inputs.ofDump(System.in, dumps, MAX_MEBIBYTES, manifest -> add(dump, manifest, onlooker));
     } catch (OutOfMemoryError e) {
       throw new InputException(
           "the dump does not fit in memory; split it into several files, or set JAVA_OPTS=-Xmx4g");
@@ -81,6 +81,11 @@ public final class ClusterOptions {
       throw new InputException(
           String.join(", ", dumps)
               + ": there is no Node or Pod in it; dump at least kubectl get nodes,pods -A -o yaml");
+    }
+    if (!inputs.emptyFiles().isEmpty()) {
+      throw new InputException(
+          String.join(", ", inputs.emptyFiles())
+              + ": there is nothing in it, so a part of the cluster may be missing; make it again");
     }
     return dump.build();
   }

@@ -96,7 +96,8 @@ public final class ValidateCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     List<Inputs.Manifest> manifests = new ArrayList<>();
-    Inputs inputs = new Inputs(standardInput, arguments, MAX_MEBIBYTES, MAX_VALUES, manifests::add);
+    Inputs inputs =
+        Inputs.ofManifests(standardInput, arguments, MAX_MEBIBYTES, MAX_VALUES, manifests::add);
     List<String> failures = inputs.failures();
     inputs
         .emptyFiles()

@@ -7,11 +7,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.math.BigInteger;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.Example;
@@ -40,29 +41,37 @@ class ManifestPropertiesTest {
   }
 
   @Property(seed = "2", tries = 500)
-  void anIntegerReadsBackInEveryBase(@ForAll long value) {
-    BigInteger number = BigInteger.valueOf(value);
+  void anIntegerReadsBackInEveryBase(@ForAll long value) throws IOException, BadInputException {
     String sign = value < 0 ? "-" : "";
 
-    Map.of("", 10, "0x", 16, "0o", 8, "0", 8, "0b", 2)
-        .forEach(
-            (prefix, radix) ->
-                assertThat(YamlScalars.resolve(sign + prefix + number.abs().toString(radix)))
-                    .isEqualTo(number));
+    for (var base : Map.of("", 10, "0x", 16, "0", 8, "0b", 2).entrySet()) {
+      String digits = BigInteger.valueOf(value).abs().toString(base.getValue());
+      assertThat(((Number) scalar(sign + base.getKey() + digits)).longValue()).isEqualTo(value);
+    }
   }
 
   @Property(seed = "3", tries = 500)
-  void aDecimalReadsBack(@ForAll long bits) {
-    double value = Double.longBitsToDouble(bits);
-    String text = Double.toString(value);
-
-    assertThat(YamlScalars.resolve(text)).isEqualTo(Double.isFinite(value) ? value : text);
+  void aDecimalReadsBack(@ForAll double value) throws IOException, BadInputException {
+    assertThat(((Number) scalar(Double.toString(value))).doubleValue()).isEqualTo(value);
   }
 
   @Example
-  void underscoresCountAsInKubectl() {
-    assertThat(Stream.of("1__0_", ".2_5", "._5", "_1").map(YamlScalars::resolve))
-        .containsExactly(BigInteger.TEN, 0.25, "._5", "_1");
+  void scalarsHaveTheTypesThatKubectlGivesThem() throws IOException, BadInputException {
+    assertThat(scalar("[8080, 0o644, 1_000, 3000000000, .25, y, N, off, ~, !!str 7, !!int '7']"))
+        .isEqualTo(
+            Arrays.asList(8080, 420, 1000, 3000000000L, 0.25, true, false, false, null, "7", 7));
+    for (String text :
+        List.of("12e4567", "0xdeadbeefdeadbeefdeadbeef", "12:30", "2026-01-01", "._", "_1", "<<")) {
+      assertThat(scalar(text)).isEqualTo(text);
+    }
+  }
+
+  @Example
+  void anEndlessWordIsRefused() {
+    InputStream in = new ByteArrayInputStream(("a: " + "x".repeat(3 << 20)).getBytes(UTF_8));
+
+    assertThatThrownBy(() -> ManifestReader.read(in, 4, 10, node -> {}))
+        .hasMessageContaining("longer than 2 MiB");
   }
 
   @Example
@@ -83,7 +92,7 @@ class ManifestPropertiesTest {
   @Example
   void aWholeNumberMayHaveAPoint() throws IOException, BadInputException {
     for (String text : List.of("{\"a\": 2.0, \"b\": 2.5}", "a: 2.0\nb: 2.5")) {
-      assertThat(read(text)).containsExactly(Map.of("a", 2L, "b", 2.5));
+      assertThat(read(text)).containsExactly(Map.of("a", 2, "b", 2.5));
     }
   }
 
@@ -148,6 +157,10 @@ class ManifestPropertiesTest {
         .list()
         .ofMaxSize(8)
         .map(parts -> String.join("", parts));
+  }
+
+  private static Object scalar(String text) throws IOException, BadInputException {
+    return ((Map<?, ?>) read("a: " + text).get(0)).get("a");
   }
 
   private static List<Object> read(String text) throws IOException, BadInputException {

@@ -96,6 +96,13 @@ class ValidateCommandTest {
   }
 
   @Test
+  void onePageOfAListMayBeChecked() throws IOException {
+    String page = "kind: List\nmetadata: {continue: next}\nitems:\n-\n" + QUEUE.indent(2);
+
+    assertThat(run(file(page)).out()).startsWith("1 object checked");
+  }
+
+  @Test
   void aTabMaySeparateOrFollowAValue() throws IOException {
     assertThat(run(file(FAULTY.replace("kind: ", "kind:\t").replace("\n", "\t\n"))).out())
         .isEqualTo(FAULTY_REPORT);
@@ -185,6 +192,7 @@ class ValidateCommandTest {
         arguments("{ // note\n \"a\": 1}", "1:3: error: not valid JSON"),
         arguments("hunter2", "1:1: error: expected a Kubernetes object"),
         arguments("kind: List\nitems: 3", "2:1: error: the items of a List must be a list"),
+        arguments("apiVersion: v1\nitems:\n- kind: Queue\n", "4:1: error: the List is cut short"),
         arguments("a: &a [*a]", "1:8: error: the alias has no finished anchor"),
         arguments("a: {<<: 1}", "1:9: error: only a mapping can be merged"),
         arguments(
