@@ -62,9 +62,9 @@ final class Ledger {
     }
   }
 
-  synchronized void noteGap() {
+  synchronized void noteGap(Instant since) {
     if (firstGap == null) {
-      firstGap = clock.instant().truncatedTo(ChronoUnit.SECONDS);
+      firstGap = since.truncatedTo(ChronoUnit.SECONDS);
     }
   }
 

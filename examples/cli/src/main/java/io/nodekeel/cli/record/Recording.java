@@ -6,6 +6,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import io.fabric8.kubernetes.client.informers.cache.ReducedStateItemStore;
+import io.nodekeel.api.cluster.ClusterState;
 import io.nodekeel.api.config.Settings;
 import io.nodekeel.kubernetes.internal.api.ApiServer;
 import io.nodekeel.kubernetes.internal.facts.Conventions;
@@ -17,11 +18,15 @@ import io.nodekeel.kubernetes.internal.watch.Follower;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Watches a cluster for a {@link Ledger}. The autoscaler's view gives each pod its context, but
@@ -32,6 +37,9 @@ final class Recording implements AutoCloseable {
 
   private static final Duration PATIENCE_AT_THE_END = Duration.ofSeconds(8);
 
+  /** The server ends each watch after some minutes, and the client resumes it a second later. */
+  private static final Duration LONGEST_RENEWAL = Duration.ofSeconds(5);
+
   private final ApiServer server;
   private final Clock clock;
   private final FactReader reader;
@@ -39,8 +47,12 @@ final class Recording implements AutoCloseable {
   private final Follower follower;
   private final SharedIndexInformer<Pod> pods;
 
-  Recording(KubernetesClient client, Settings settings, Clock clock) {
+  /** Set when the watch cannot go on from where it was, so that changes may have been lost. */
+  private final AtomicBoolean mustListAgain = new AtomicBoolean();
 
+  private @Nullable Instant downSince;
+
+  Recording(KubernetesClient client, Settings settings, Clock clock) {
     this.clock = clock;
     reader = new FactReader(Conventions.of(settings));
     view = new ClusterView(reader, Audience.REPORT, clock);
@@ -58,7 +70,11 @@ final class Recording implements AutoCloseable {
                     Pod.class,
                     client.getKubernetesSerialization()))
             .removeNamespaceIndex()
-            .exceptionHandler((started, failure) -> started);
+            .exceptionHandler(
+                (started, failure) -> {
+                  mustListAgain.set(true);
+                  return started;
+                });
   }
 
   /** Returns once the whole cluster has been read. */
@@ -90,7 +106,7 @@ final class Recording implements AutoCloseable {
               @Override
               public void onDelete(Pod pod, boolean missed) {
                 if (missed) {
-                  ledger.noteGap();
+                  ledger.noteGap(clock.instant());
                   ledger.tell((lives, now) -> lives.miss(pod.getMetadata().getUid(), now));
                 } else {
                   ledger.tell((lives, now) -> lives.delete(pod, now));
@@ -103,9 +119,18 @@ final class Recording implements AutoCloseable {
 
   /** To be called about once a second. */
   void tick(Ledger ledger) throws IOException {
-    follower.state().ifPresent(ledger::observe);
-    if (follower.trouble().isPresent() || !pods.isWatching()) {
-      ledger.noteGap();
+    Optional<ClusterState> state = follower.state();
+    state.ifPresent(ledger::observe);
+    Instant now = clock.instant();
+    if (state.isPresent() && pods.isWatching()) {
+      downSince = null;
+    } else if (downSince == null) {
+      downSince = now;
+    } else if (now.isAfter(downSince.plus(LONGEST_RENEWAL))) {
+      ledger.noteGap(downSince);
+    }
+    if (mustListAgain.getAndSet(false)) {
+      ledger.noteGap(now);
     }
     ledger.save();
   }
@@ -130,7 +155,7 @@ final class Recording implements AutoCloseable {
       listing.get(PATIENCE_AT_THE_END.toSeconds(), TimeUnit.SECONDS);
     } catch (ExecutionException | TimeoutException e) {
       listing.cancel(true);
-      ledger.noteGap();
+      ledger.noteGap(clock.instant());
     }
   }
 
