@@ -172,7 +172,10 @@ public final class Autoscaler implements AutoCloseable {
       return this;
     }
 
-    /** Declares keys that the host reads from the same settings, so that they are not refused. */
+    /**
+     * Declares keys that the host reads from the same settings, so that they are not refused. Those
+     * of Nodekeel's other modules need no declaration.
+     */
     public Builder hostSettings(Collection<? extends Setting<?>> declared) {
       hostSettings.addAll(declared);
       return this;
@@ -188,7 +191,10 @@ public final class Autoscaler implements AutoCloseable {
       return this;
     }
 
-    /** Uses this provider in place of the one that {@code provider.name} would find. */
+    /**
+     * Uses this provider in place of the one that {@code provider.name} would find. The settings
+     * may still have that one's keys.
+     */
     public Builder provider(CloudProvider provider) {
       this.provider = requireNonNull(provider);
       return this;
@@ -253,7 +259,7 @@ public final class Autoscaler implements AutoCloseable {
 
       ProviderSource source =
           provider != null
-              ? ProviderSource.given(provider)
+              ? ProviderSource.given(provider, settings, loader())
               : ProviderSource.named(settings, hostSettings, loader());
       EngineSettings.validate(settings, source.settings(), hostSettings);
       Fence fence = new Fence(leads);

@@ -6,6 +6,7 @@ import com.google.common.base.CharMatcher;
 import com.google.common.io.CharStreams;
 import io.nodekeel.api.config.ConfigException;
 import io.nodekeel.api.config.Settings;
+import io.nodekeel.engine.internal.config.EngineSettings;
 import io.nodekeel.engine.internal.config.SettingsYaml;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -47,7 +48,8 @@ public final class SettingsFile {
    * are known and its values suit them is checked where the settings are used.
    *
    * @throws ConfigException if it cannot be read, is malformed, repeats a key or is beyond a limit;
-   *     the message names the file, line, column and cause, and quotes no value
+   *     the message names the file, line, column and cause, and quotes nothing that could be a
+   *     secret
    */
   public static Settings read(Path file) {
     SettingsFile reader = new SettingsFile(file);
@@ -97,7 +99,7 @@ public final class SettingsFile {
       // A section that was copied and not renamed would otherwise join the first.
       String earlier = origins.putIfAbsent(key, origin);
       if (earlier != null) {
-        throw problem(name, "setting '" + key + "' is already given at " + earlier);
+        throw problem(name, describe(key) + " is already given at " + earlier);
       }
       Node value = entry.getValueNode();
       if (value instanceof MappingNode) {
@@ -105,11 +107,20 @@ public final class SettingsFile {
       } else if (value instanceof SequenceNode list) {
         settings.putList(key, list.getValue().stream().map(this::item).toList(), origin);
       } else if (isNull(value)) {
-        throw problem(name, "setting '" + key + "' has no value");
+        boolean runTogether = CharMatcher.anyOf(":=").matchesAnyOf(key);
+        throw problem(
+            name,
+            describe(key)
+                + " has no value"
+                + (runTogether ? "; put ': ' between a key and its value" : ""));
       } else {
         settings.put(key, scalar(value), origin);
       }
     }
+  }
+
+  private static String describe(String key) {
+    return "setting '" + EngineSettings.quotable(key) + "'";
   }
 
   private String key(String prefix, Node name) {

@@ -89,6 +89,12 @@ class SettingsFileTest {
         "token: !hunter2\n",
         "token: \"\\Uhunter2x\"\n",
         "token: hunter2: x\n",
+        "provider: {iam-token:hunter2}\n",
+        "provider: {iam-token=hunter2}\n",
+        "provider: {iam-token: a, hunter2}\n",
+        "hunter2:\n",
+        "hunter2: a\nhunter2: b\n",
+        "a: {hunter2: a}\na.hunter2: b\n",
         "token: !hunter2!x y\n",
         "{\"token\": \"hunter2\" \"a\"}"
       })

@@ -41,7 +41,10 @@ public final class Replay {
     return new Replay(workload);
   }
 
-  /** Adds a layer of the autoscaler's settings. The provider is always {@code simulated}. */
+  /**
+   * Adds a layer of the autoscaler's settings. The cloud is always simulated, so {@code dry-run}
+   * and the provider's keys have no effect, except for {@code provider.outages}.
+   */
   public Replay settings(Settings layer) {
     settings = settings.overriddenBy(layer);
     return this;

@@ -7,6 +7,7 @@ import io.nodekeel.api.config.ConfigException;
 import io.nodekeel.cli.demo.DemoCommand;
 import io.nodekeel.cli.doctor.DoctorCommand;
 import io.nodekeel.cli.explain.ExplainCommand;
+import io.nodekeel.cli.options.UsageErrors;
 import io.nodekeel.cli.output.PlainText;
 import io.nodekeel.cli.plan.PlanCommand;
 import io.nodekeel.cli.providers.ProvidersCommand;
@@ -62,6 +63,7 @@ public final class Nodekeel {
             .setColorScheme(CommandLine.Help.defaultColorScheme(CommandLine.Help.Ansi.OFF))
             .setCaseInsensitiveEnumValuesAllowed(true)
             .setExpandAtFiles(false)
+            .setParameterExceptionHandler(new UsageErrors())
             .setExecutionExceptionHandler(Nodekeel::reportBadInput)
             .execute(args);
     boolean outputLost = out.checkError();

@@ -151,7 +151,7 @@ class NodekeelTest {
 
     String table = Run.on(folder, "plan").succeeded();
     Run json = Run.on(folder, "plan", "--output", "json");
-    String refusal = Run.of("plan", "--" + model, "--groups", "x").err();
+    String refusal = Run.of("plan", "--output", model, "--groups", "x").err();
 
     assertThat(table).contains("odd\\u202e", "\\u001b]0owned").doesNotContain("\nTotal");
     assertThat(refusal).contains("\\u001b]0owned");

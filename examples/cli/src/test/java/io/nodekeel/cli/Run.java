@@ -35,6 +35,21 @@ public record Run(int status, String out, String err) {
     return of(Stream.concat(files, Stream.of(options)).toArray());
   }
 
+  /** Starts the command in a JVM of its own, which can be sent a signal. */
+  public static Process inOwnJvm(Path log, Object... args) throws IOException {
+    Stream<Object> java =
+        Stream.of(
+            Path.of(System.getProperty("java.home"), "bin", "java"),
+            "-XX:TieredStopAtLevel=1",
+            "-cp",
+            System.getProperty("java.class.path"),
+            Nodekeel.class.getName());
+    return new ProcessBuilder(Stream.concat(java, Stream.of(args)).map(String::valueOf).toList())
+        .redirectErrorStream(true)
+        .redirectOutput(log.toFile())
+        .start();
+  }
+
   public String succeeded() {
     assertThat(err).isEmpty();
     assertThat(status).isZero();

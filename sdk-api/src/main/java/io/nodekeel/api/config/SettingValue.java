@@ -69,8 +69,9 @@ record SettingValue(
     return fromEnvironment ? PUNCTUATION.replaceFrom(lower, '_') : lower;
   }
 
+  /** Only as much of the key as cannot be a secret. */
   @Override
   public String toString() {
-    return section + key;
+    return Spelling.quotable(section + key);
   }
 }

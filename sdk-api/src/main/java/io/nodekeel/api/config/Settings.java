@@ -13,8 +13,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
  * Configuration values by dotted key, each remembering where it was written. Keys are compared
@@ -24,7 +22,7 @@ public final class Settings {
   /** No values. */
   public static final Settings EMPTY = new Settings(ImmutableList.of(), "");
 
-  private static final String ENVIRONMENT_PREFIX = "NODEKEEL_";
+  static final String ENVIRONMENT_PREFIX = "NODEKEEL_";
 
   /** Kubernetes injects these into every pod beside a Service whose name starts with ours. */
   private static final Pattern SERVICE_LINK =
@@ -32,8 +30,6 @@ public final class Settings {
 
   /** Enough to work through, and a bound on the time that suggestions take. */
   private static final int PROBLEMS_SHOWN = 50;
-
-  private static final int NAMES_TRIED = 16;
 
   /** The last value for a key wins. */
   private final ImmutableList<SettingValue> values;
@@ -134,7 +130,7 @@ public final class Settings {
    * Checks that every value belongs to one of the settings and suits it.
    *
    * @throws ConfigException with a line for each value that does not, up to 50; an unknown key
-   *     comes with the nearest known one
+   *     comes with the nearest known one, and is cut off where it could be a secret
    */
   public void validate(Collection<? extends Setting<?>> declared) {
     List<String> problems = new ArrayList<>();
@@ -146,7 +142,7 @@ public final class Settings {
       Optional<? extends Setting<?>> setting =
           declared.stream().filter(known -> value.isFor(known.key())).findFirst();
       if (setting.isEmpty()) {
-        problems.add(unknownKey(value, declared));
+        problems.add(UnknownKey.describe(value, declared));
       } else if (value.readAs(setting.get()).isEmpty()) {
         problems.add(badValue(setting.get(), value));
       }
@@ -194,47 +190,13 @@ public final class Settings {
   private static String badValue(Setting<?> setting, SettingValue value) {
     return value.origin()
         + ": setting '"
-        + value
+        + value.section()
+        + value.key()
         + "' must be "
         + setting.expected()
         + (TypedNumbers.isAmbiguous(value.text().strip())
             ? "; leave thousands unmarked, and use a point for decimals"
             : "");
-  }
-
-  private static String unknownKey(SettingValue value, Collection<? extends Setting<?>> declared) {
-    List<String> keys =
-        declared.stream()
-            .flatMap(setting -> fillWildcard(setting.key(), value))
-            .map(key -> value.section() + key)
-            .toList();
-    if (!value.fromEnvironment()) {
-      return value.origin()
-          + ": unknown setting '"
-          + value
-          + "'"
-          + Spelling.suggestion(value.toString(), keys);
-    }
-    List<String> variables =
-        keys.stream().map(key -> ENVIRONMENT_PREFIX + Ascii.toUpperCase(value.spell(key))).toList();
-    return value.origin()
-        + ": unknown setting"
-        + Spelling.suggestion(ENVIRONMENT_PREFIX + value.spell(value.toString()), variables);
-  }
-
-  /** The declared key with each name that the user may have meant in place of its star. */
-  private static Stream<String> fillWildcard(String declaredKey, SettingValue value) {
-    int star = declaredKey.indexOf('*');
-    if (star < 0) {
-      return Stream.of(declaredKey);
-    }
-    String typed = value.key();
-    char separator = value.fromEnvironment() ? '_' : '.';
-    int start = typed.indexOf(separator) + 1;
-    return IntStream.range(start + 1, typed.length())
-        .filter(end -> typed.charAt(end) == separator)
-        .limit(NAMES_TRIED)
-        .mapToObj(end -> declaredKey.replace("*", typed.substring(start, end)));
   }
 
   private static void flatten(String prefix, Map<?, ?> map, Builder into) {
@@ -246,7 +208,8 @@ public final class Settings {
           } else if (value instanceof Collection<?> items) {
             into.putList(key, items.stream().map(String::valueOf).toList(), "settings map");
           } else if (value == null) {
-            throw new ConfigException("settings map: setting '" + key + "' has no value");
+            throw new ConfigException(
+                "settings map: setting '" + Spelling.quotable(key) + "' has no value");
           } else {
             into.put(key, value.toString(), "settings map");
           }

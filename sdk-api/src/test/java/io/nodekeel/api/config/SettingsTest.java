@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.ImmutableMap;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -101,6 +102,53 @@ class SettingsTest {
         .hasNoCause()
         .hasMessageContaining("'scale-down.wait-time' must be a duration")
         .hasMessageNotContaining("hunter2");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "%s",
+        "token:%s",
+        "token=%s",
+        "token %s",
+        "token.%s",
+        "token-%s",
+        "token:a.%s.priority",
+        "ya29.%s.priority",
+        "groups.gpu.%s",
+        "groups.gpu.%s.x",
+        "groups.gpu.token:%s.priority.x"
+      })
+  void anUnknownKeyIsNotShownWhereItCouldBeASecret(String pattern) {
+    for (String secret :
+        List.of("hunter2", "PASSWORD", "swordfish", "eyJhbGciOi.eyJzdWIiOi.c2ln")) {
+      String key = pattern.formatted(secret);
+      for (Settings settings :
+          List.of(
+              Settings.of(Map.of(key, "x")),
+              Settings.fromEnvironment(Map.of("NODEKEEL_" + key, "x")))) {
+        assertThatThrownBy(() -> settings.validate(ALL))
+            .message()
+            .contains("unknown setting")
+            .doesNotContainIgnoringCase(secret.substring(0, 6));
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"scaleDown.waitTime", "scale_down.wait", "groups.h100.max-size", "foo"})
+  void anUnknownKeyOfFamiliarWordsIsShown(String key) {
+    assertThatThrownBy(() -> Settings.of(Map.of(key, "x")).validate(ALL))
+        .hasMessageContaining("unknown setting '" + key + "'; did you mean");
+  }
+
+  @Test
+  void aKeyThatHasNotBeenCheckedIsCutOffToo() {
+    assertThat(Settings.of(Map.of("token:hunter2", ""))).hasToString("Settings[token...]");
+    assertThatThrownBy(() -> Settings.of(Collections.singletonMap("token=hunter2", null)))
+        .hasMessage("settings map: setting 'token...' has no value");
+    assertThatThrownBy(() -> Settings.builder().put("hunter2", "", "a").put("hunter2", "", "b"))
+        .hasMessage("b: setting '...' is already given at a");
   }
 
   @Test

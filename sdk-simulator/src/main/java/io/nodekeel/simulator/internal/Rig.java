@@ -1,6 +1,7 @@
 package io.nodekeel.simulator.internal;
 
 import io.nodekeel.api.config.ConfigException;
+import io.nodekeel.api.config.Setting;
 import io.nodekeel.api.config.Settings;
 import io.nodekeel.api.config.Spelling;
 import io.nodekeel.engine.Autoscaler;
@@ -16,10 +17,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/**
- * The real autoscaler on virtual time, with the {@code simulated} provider that discovery finds.
- */
+/** The real autoscaler on virtual time, with a simulated cloud in place of any other provider. */
 public record Rig(Autoscaler autoscaler, SimulatedCloud cloud) {
+  /** The one key of a provider that counts here, whichever provider the settings name. */
+  private static final Setting<List<Outage>> OUTAGES =
+      SimulatedProviderFactory.OUTAGES.under("provider.");
+
+  /** A simulation changes nothing real, and would show nothing if it changed nothing at all. */
+  private static final Settings ACTING = Settings.of(Map.of("dry-run", false));
+
   /**
    * Builds the autoscaler, and gives its cloud these groups.
    *
@@ -27,24 +33,21 @@ public record Rig(Autoscaler autoscaler, SimulatedCloud cloud) {
    */
   public static Rig assemble(
       Autoscaler.Builder builder, VirtualTime time, List<GroupSpec> groups, Settings settings) {
+    SimulatedCloud cloud = new SimulatedCloud(time);
     Autoscaler autoscaler =
         builder
+            .provider(cloud)
+            .hostSettings(List.of(OUTAGES))
             .settings(timeoutsFor(groups))
             .settings(settings)
-            .settings(Settings.of(Map.of("provider.name", SimulatedProviderFactory.NAME)))
+            .settings(ACTING)
             .classLoader(Rig.class.getClassLoader())
             .clock(time)
             .scheduler(time.scheduler())
             .executor(Runnable::run)
             .build();
-    SimulatedCloud cloud = (SimulatedCloud) autoscaler.provider();
-    if (!cloud.groups().isEmpty()) {
-      throw new ConfigException(
-          "setting 'provider.groups-file' cannot be used here, since the workload has groups of its own");
-    }
     List<String> names = groups.stream().map(GroupSpec::name).toList();
-
-    for (Outage outage : cloud.outages()) {
+    for (Outage outage : settings.find(OUTAGES).orElse(List.of())) {
       if (!names.contains(outage.group())) {
         throw new ConfigException(
             "setting 'provider.outages': there is no node group '"
@@ -52,6 +55,7 @@ public record Rig(Autoscaler autoscaler, SimulatedCloud cloud) {
                 + "'"
                 + Spelling.suggestion(outage.group(), names));
       }
+      cloud.addOutage(outage);
     }
     groups.forEach(cloud::addGroup);
     return new Rig(autoscaler, cloud);

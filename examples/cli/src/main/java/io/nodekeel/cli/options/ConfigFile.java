@@ -2,8 +2,13 @@ package io.nodekeel.cli.options;
 
 import io.nodekeel.api.config.Setting;
 import io.nodekeel.api.config.Settings;
+import io.nodekeel.engine.Autoscaler;
 import io.nodekeel.engine.SettingsFile;
+import io.nodekeel.kubernetes.ClusterDump;
+import io.nodekeel.kubernetes.KubernetesAutoscaler;
 import java.nio.file.Path;
+import java.time.Clock;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What {@code --config} means to every command. */
@@ -18,9 +23,23 @@ public final class ConfigFile {
 
   private ConfigFile() {}
 
-  /** The file, if there is one, and then the environment. */
+  /**
+   * The file, if there is one, and then the environment. Every command checks every key, also those
+   * that it has no use for, so that all accept and refuse the same files.
+   */
   public static Settings read(@Nullable Path file) {
-    return (file == null ? Settings.EMPTY : SettingsFile.read(file))
-        .overriddenBy(Settings.fromEnvironment(System.getenv()));
+    Settings settings =
+        (file == null ? Settings.EMPTY : SettingsFile.read(file))
+            .overriddenBy(Settings.fromEnvironment(System.getenv()));
+    engineWithoutCluster(settings).provider(List::of).executor(Runnable::run).build().close();
+    return settings;
+  }
+
+  /** Building this checks the settings just as running an autoscaler would. */
+  public static Autoscaler.Builder engineWithoutCluster(Settings settings) {
+    return Autoscaler.builder()
+        .cluster(ClusterDump.builder(Settings.EMPTY, Clock.systemUTC()).build())
+        .hostSettings(KubernetesAutoscaler.settings())
+        .settings(settings);
   }
 }

@@ -4,10 +4,8 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Stopwatch;
-import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Maps;
 import io.nodekeel.api.config.ConfigException;
-import io.nodekeel.api.config.Setting;
 import io.nodekeel.api.config.Settings;
 import io.nodekeel.api.policy.Action;
 import io.nodekeel.api.policy.ClusterSnapshot;
@@ -19,7 +17,6 @@ import io.nodekeel.engine.Autoscaler;
 import io.nodekeel.engine.Decision;
 import io.nodekeel.engine.PassResult;
 import io.nodekeel.kubernetes.ClusterDump;
-import io.nodekeel.kubernetes.KubernetesAutoscaler;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -36,11 +33,6 @@ import java.util.TreeMap;
 public final class ClusterPlan {
   /** No further pod will come, so there is none to wait for. */
   private static final Settings DEFAULTS = Settings.of(Map.of("scale-up.batch-delay", "0s"));
-
-  /** So that the file of a running autoscaler can be used as it is. */
-  private static final ImmutableList<Setting<String>> UNUSED =
-      ImmutableList.of(
-          Setting.secret("provider.*", "Not used."), Setting.text("http.address", "Not used."));
 
   final Map<String, Integer> increases = new TreeMap<>();
   final Map<String, Reason> growth = new TreeMap<>();
@@ -154,8 +146,6 @@ public final class ClusterPlan {
         Autoscaler.builder()
             .cluster(dump)
             .provider(() -> ordered)
-            .hostSettings(KubernetesAutoscaler.settings())
-            .hostSettings(UNUSED)
             .settings(DEFAULTS)
             .settings(settings)
             .stateStore(startingPoint.store())

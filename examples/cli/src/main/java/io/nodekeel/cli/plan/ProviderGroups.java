@@ -5,7 +5,6 @@ import io.nodekeel.api.config.Settings;
 import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.cli.options.ConfigFile;
-import io.nodekeel.cli.run.RunCommand;
 import io.nodekeel.engine.Autoscaler;
 import io.nodekeel.engine.PassResult;
 import io.nodekeel.kubernetes.ClusterDump;
@@ -27,12 +26,7 @@ public final class ProviderGroups {
     if (settings.find(ConfigFile.PROVIDER).isEmpty()) {
       return List.of();
     }
-    try (Autoscaler autoscaler =
-        Autoscaler.builder()
-            .cluster(cluster)
-            .hostSettings(RunCommand.SETTINGS)
-            .settings(settings)
-            .build()) {
+    try (Autoscaler autoscaler = Autoscaler.builder().cluster(cluster).settings(settings).build()) {
       for (int attempt = 1; ; attempt++) {
         PassResult pass = autoscaler.plan();
         Optional<Reason> trouble =

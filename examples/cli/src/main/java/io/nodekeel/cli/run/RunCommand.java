@@ -30,12 +30,8 @@ import picocli.CommandLine.Spec;
         "Autoscales a cluster until it is stopped, and serves /metrics, /healthz and /readyz.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 public final class RunCommand implements Callable<Integer> {
-  /** Every key of a settings file that is not the engine's or the provider's. */
-  public static final ImmutableList<Setting<?>> SETTINGS =
-      ImmutableList.<Setting<?>>builder()
-          .addAll(KubernetesAutoscaler.settings())
-          .add(Endpoints.ADDRESS)
-          .build();
+  /** The keys that only this command reads. */
+  public static final ImmutableList<Setting<?>> SETTINGS = ImmutableList.of(Endpoints.ADDRESS);
 
   @Spec private CommandSpec spec;
   @Mixin private KubeconfigOption kubeconfig;
@@ -74,10 +70,7 @@ public final class RunCommand implements Callable<Integer> {
     PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     new JvmMemoryMetrics().bindTo(meters);
     KubernetesAutoscaler.Builder builder =
-        KubernetesAutoscaler.builder(client)
-            .settings(settings)
-            .meters(meters)
-            .engine(engine -> engine.hostSettings(SETTINGS));
+        KubernetesAutoscaler.builder(client).settings(settings).meters(meters);
     try (FakeFleet fakes = new FakeFleet(client)) {
       boolean simulated =
           settings

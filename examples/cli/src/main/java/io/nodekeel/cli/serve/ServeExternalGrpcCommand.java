@@ -14,11 +14,10 @@ import io.nodekeel.externalgrpc.ExternalGrpcBridge;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Clock;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -50,8 +49,7 @@ public final class ServeExternalGrpcCommand implements Callable<Integer> {
     CloudProviderFactory factory =
         ProviderCatalog.discover(getClass().getClassLoader())
             .factory(Ascii.toLowerCase(settings.get(ConfigFile.PROVIDER)));
-    // The engine's keys are refused: a limit or a dry run would be ignored without a word.
-    settings.validate(declared(factory));
+    Safeguards.refuseAny(settings);
 
     Clock clock = Clock.systemUTC();
     ExecutorService executor = Executors.newCachedThreadPool();
@@ -62,19 +60,13 @@ public final class ServeExternalGrpcCommand implements Callable<Integer> {
                 ProviderContext.of(settings.section("provider"), clock, executor, store));
         ExternalGrpcBridge bridge = ExternalGrpcBridge.start(provider, settings, clock)) {
       service.catchSignals();
+      LoggerFactory.getLogger(getClass())
+          .info("Only the settings under provider and externalgrpc apply to the bridge");
       service.awaitSignal();
       return 0;
     } finally {
       executor.shutdownNow();
     }
-  }
-
-  private static List<Setting<?>> declared(CloudProviderFactory factory) {
-    List<Setting<?>> declared = new ArrayList<>(ExternalGrpcBridge.settings());
-    declared.add(ConfigFile.PROVIDER);
-    declared.add(STATE_DIRECTORY);
-    factory.settings().forEach(setting -> declared.add(setting.under("provider.")));
-    return declared;
   }
 
   private static DirectoryStore openStore(Path directory) {

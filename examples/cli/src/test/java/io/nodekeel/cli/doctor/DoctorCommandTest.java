@@ -31,7 +31,7 @@ class DoctorCommandTest {
 
   @Test
   void listsBoundsTemplatesAndPrices() throws IOException {
-    int status = doctor(simulated() + "kubernetes:\n  namespace: ops\n  lease:\n    name: x\n");
+    int status = doctor(simulated() + "kubernetes:\n  namespace: ops\n  name: x\n");
 
     assertThat(status).isZero();
     assertThat(out.toString())

@@ -7,7 +7,6 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.io.Resources;
 import io.fabric8.kubernetes.api.model.BindingBuilder;
-import io.nodekeel.cli.Nodekeel;
 import io.nodekeel.cli.Run;
 import io.nodekeel.cli.SharedCluster;
 import io.nodekeel.testkit.controlplane.RequiresControlPlane;
@@ -68,7 +67,8 @@ class RecordTest {
     bind("brief");
     Path out = folder.resolve("week");
     Path log = folder.resolve("log");
-    Process recorder = startRecorder(out, log);
+    Process recorder =
+        Run.inOwnJvm(log, "record", out, "--kubeconfig", SharedCluster.PLANE.kubeconfigFile());
     try {
       eventually(() -> assertThat(log).content().contains("recording to"));
       String kai = "schedulerName: kai-scheduler, ";
@@ -159,23 +159,6 @@ class RecordTest {
         .contains("fixed size", "written as free")
         .startsWith(Files.readAllLines(out.resolve("notes.txt")).get(0));
     assertThat(Run.on(out, "replay", "--output", "json").json().get("pods").asInt()).isOne();
-  }
-
-  /** In a JVM of its own, which can be sent a signal. */
-  private static Process startRecorder(Path out, Path log) throws IOException {
-    return new ProcessBuilder(
-            Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-            "-XX:TieredStopAtLevel=1",
-            "-cp",
-            System.getProperty("java.class.path"),
-            Nodekeel.class.getName(),
-            "record",
-            out.toString(),
-            "--kubeconfig",
-            SharedCluster.PLANE.kubeconfigFile().toString())
-        .redirectErrorStream(true)
-        .redirectOutput(log.toFile())
-        .start();
   }
 
   private static void addPod(

@@ -8,6 +8,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ServeExternalGrpcTest {
   @TempDir Path directory;
@@ -23,9 +25,16 @@ class ServeExternalGrpcTest {
         .contains("mutual TLS needs externalgrpc.certificate-file");
   }
 
-  @Test
-  void refusesSettingsThatOnlyTheEngineWouldHonour() throws IOException {
-    assertThat(refusalOf("dry-run: true")).contains("dry-run");
+  @ParameterizedTest
+  @CsvSource({
+    "dry-run, true",
+    "limits.max-gpus, 8",
+    "group-defaults.managed, false",
+    "groups.h100.scale-down, false"
+  })
+  void refusesSafeguardsThatOnlyTheEngineWouldHonour(String key, String value) throws IOException {
+    assertThat(refusalOf(key + ": " + value))
+        .contains("bridge.yaml:2:1: setting '" + key + "' must be", "would not heed it");
   }
 
   private String refusalOf(String settings) throws IOException {

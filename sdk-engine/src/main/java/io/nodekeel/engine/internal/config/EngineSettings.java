@@ -7,12 +7,14 @@ import com.google.common.collect.ImmutableList;
 import io.nodekeel.api.config.ConfigException;
 import io.nodekeel.api.config.Setting;
 import io.nodekeel.api.config.Settings;
+import io.nodekeel.api.config.Spelling;
 import io.nodekeel.api.policy.Headroom;
 import io.nodekeel.engine.Policies;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** The settings that apply to the whole autoscaler. */
 public final class EngineSettings {
@@ -161,11 +163,19 @@ public final class EngineSettings {
     List<Setting<?>> declared = new ArrayList<>(ALL);
     declared.addAll(hostSettings);
     providerSettings.forEach(setting -> declared.add(setting.under("provider.")));
+    // These come last, so that the host's own declaration of one checks its value.
+    declared.addAll(SharedFileKeys.ALL);
     settings.validate(declared);
     requireOrder(settings, REFRESH_INTERVAL, STALE_AFTER, /* strictly= */ true);
     requireOrder(settings, SETTLE_TIME, DRAIN_TIMEOUT, /* strictly= */ true);
     requireOrder(settings, BUSY_REFRESH_INTERVAL, STALE_AFTER, /* strictly= */ true);
     requireOrder(settings, BACKOFF, MAX_BACKOFF, /* strictly= */ false);
+  }
+
+  /** What a message may show of a key that has not been checked, and so could be a secret. */
+  public static String quotable(String key) {
+    return Spelling.quotable(
+        key, Stream.concat(ALL.stream(), SharedFileKeys.ALL.stream()).map(Setting::key).toList());
   }
 
   /** The cluster's limits, as the headroom of an empty cluster. */

@@ -2,9 +2,11 @@ package io.nodekeel.engine.internal.config;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Ascii;
 import io.nodekeel.api.config.ConfigException;
 import io.nodekeel.api.config.Setting;
 import io.nodekeel.api.config.Settings;
+import io.nodekeel.api.config.Spelling;
 import io.nodekeel.api.provider.CloudProvider;
 import io.nodekeel.api.provider.CloudProviderFactory;
 import io.nodekeel.api.provider.ProviderCatalog;
@@ -27,8 +29,20 @@ public record ProviderSource(
   /** Shorter values would blank out ordinary words. */
   private static final int SHORTEST_SECRET = 6;
 
-  public static ProviderSource given(CloudProvider provider) {
-    return new ProviderSource(context -> provider, List.of(), false);
+  private static final Setting<String> ANY_KEY = Setting.text("*", "Any key of a provider.");
+
+  /**
+   * A provider that stands in for the one in the settings, whose keys are checked all the same if
+   * its plug-in is on the class path.
+   */
+  public static ProviderSource given(
+      CloudProvider provider, Settings settings, ClassLoader loader) {
+    return new ProviderSource(
+        context -> provider,
+        settings.section("provider").find(ANY_KEY).isEmpty()
+            ? List.of()
+            : keysFor(settings, ProviderCatalog.discover(loader)),
+        false);
   }
 
   /** The plug-in that {@code provider.name} names. */
@@ -38,12 +52,7 @@ public record ProviderSource(
     Optional<String> name = settings.find(EngineSettings.PROVIDER);
     if (name.isEmpty()) {
       // A mistyped key is the likelier cause, and the more useful message.
-      EngineSettings.validate(
-          settings,
-          catalog.factories().values().stream()
-              .flatMap(factory -> factory.settings().stream())
-              .toList(),
-          hostSettings);
+      EngineSettings.validate(settings, keysFor(settings, catalog), hostSettings);
       throw new ConfigException(
           "setting 'provider.name' is required; the class path offers "
               + catalog.factories().keySet());
@@ -56,6 +65,20 @@ public record ProviderSource(
                 LoggerFactory.getLogger(ProviderSource.class)
                     .warn("Skipping a provider: {}", problem));
     return new ProviderSource(factory::create, factory.settings(), true);
+  }
+
+  private static List<Setting<?>> keysFor(Settings settings, ProviderCatalog catalog) {
+    Optional<String> name = settings.find(EngineSettings.PROVIDER);
+    if (name.isEmpty()) {
+      return catalog.factories().values().stream()
+          .flatMap(factory -> factory.settings().stream())
+          .toList();
+    }
+    // A name that is nearly a plug-in's is refused as a typo.
+    return Spelling.nearMiss(name.get(), catalog.factories().keySet())
+        .map(near -> Ascii.equalsIgnoreCase(near, name.get()) ? near : name.get())
+        .map(chosen -> catalog.factory(chosen).settings())
+        .orElse(List.of(ANY_KEY));
   }
 
   public CloudProvider create(ProviderContext context) {

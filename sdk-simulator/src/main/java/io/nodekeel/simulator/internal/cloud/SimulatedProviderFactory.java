@@ -26,7 +26,7 @@ public final class SimulatedProviderFactory implements CloudProviderFactory {
           "a path",
           text -> Path.of(text));
 
-  private static final Setting<List<Outage>> OUTAGES =
+  public static final Setting<List<Outage>> OUTAGES =
       Setting.of(
           "outages",
           "Times at which a group fails to deliver, each written GROUP KIND FROM_S UNTIL_S.",
