@@ -51,7 +51,8 @@ class RunTest {
             provider: {name: simulated, groups-file: groups.csv}
             kubernetes: {namespace: nodekeel, lease-duration: 6s}
             cloud: {busy-refresh-interval: 1s}
-            scale-down: {settle-time: 1s}
+            # As headroom, a node would wait fifteen times as long before its drain.
+            scale-down: {settle-time: 1s, headroom: false}
             group-defaults: {unneeded-time: 2s}
             """);
     first = new Replica(config, cluster.kubeconfigOf("nodekeel"));
