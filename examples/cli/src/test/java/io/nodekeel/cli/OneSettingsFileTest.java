@@ -174,9 +174,9 @@ class OneSettingsFileTest {
           """
           demo --iam-token=hunter2 | Unknown option: '--iam...'
           demo --iam-token hunter2 | Unknown option: '--iam...'
-          demo hunter2             | Unmatched argument: '...'
+          demo hunter2             | Unmatched argument at index 1: '...'
           demo --reprot hunter2    | Possible solutions: --report
-          expalin hunter2          | Unmatched argument: 'expalin'
+          expalin hunter2          | Unmatched argument at index 0: 'expalin'
           """)
   void anUnknownArgumentIsNotShownIfItCouldBeASecret(String line, String words) {
     Run run = Run.of((Object[]) line.split(" "));

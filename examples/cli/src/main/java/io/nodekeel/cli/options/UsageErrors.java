@@ -18,7 +18,7 @@ public final class UsageErrors implements IParameterExceptionHandler {
     err.println(
         failure instanceof UnmatchedArgumentException unmatched
                 && !unmatched.getUnmatched().isEmpty()
-            ? describe(unmatched)
+            ? describe(unmatched, List.of(arguments))
             : failure.getMessage());
     if (!UnmatchedArgumentException.printSuggestions(failure, err)) {
       command.usage(err, command.getColorScheme());
@@ -27,12 +27,14 @@ public final class UsageErrors implements IParameterExceptionHandler {
   }
 
   /** Names only the first, since the next may be its value. */
-  private static String describe(UnmatchedArgumentException failure) {
+  private static String describe(UnmatchedArgumentException failure, List<String> arguments) {
     CommandLine command = failure.getCommandLine();
     List<String> known = new ArrayList<>(command.getCommandSpec().optionsMap().keySet());
     known.addAll(command.getSubcommands().keySet());
-    return (failure.isUnknownOption() ? "Unknown option: '" : "Unmatched argument: '")
-        + Spelling.quotable(failure.getUnmatched().get(0), known)
-        + "'";
+    String first = failure.getUnmatched().get(0);
+    String shown = "'" + Spelling.quotable(first, known) + "'";
+    return failure.isUnknownOption()
+        ? "Unknown option: " + shown
+        : "Unmatched argument at index " + arguments.lastIndexOf(first) + ": " + shown;
   }
 }
