@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * An operator's hold on a running autoscaler. Pausing scale-down, or a group, also releases the
- * nodes that are being drained. Immutable.
+ * nodes that are being drained. A brake that names a group which the provider does not list pauses
+ * everything, until the group appears or the brake is replaced. Immutable.
  */
 public final class Brake {
   /** Holds nothing. */

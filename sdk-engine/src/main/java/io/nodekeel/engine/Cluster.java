@@ -39,6 +39,17 @@ public interface Cluster {
    */
   boolean evict(Pod pod) throws IOException;
 
+  /**
+   * As {@link #evict}, with the words of a budget that forbids it. This is what the engine calls.
+   * The default calls {@link #evict}, and so has no words to quote.
+   *
+   * @return empty if the pod is gone or going; otherwise what the budget's keeper said
+   * @throws IOException if anything but a disruption budget refuses, with the refuser's words
+   */
+  default Optional<String> evictOrExplain(Pod pod) throws IOException {
+    return evict(pod) ? Optional.empty() : Optional.of("no more disruptions are allowed");
+  }
+
   /** Ends a {@link #watch}. Thread-safe; closing it again does nothing. */
   @FunctionalInterface
   interface Subscription extends AutoCloseable {

@@ -28,6 +28,16 @@ public interface PassResult {
   Optional<Reason> skipped();
 
   /**
+   * What keeps the autoscaler from doing its work now, with one entry for each cause: a cloud,
+   * cluster or state store that fails or refuses, the circuit breaker, a brake or setting that
+   * names no group, or the reason why there is no plan. A stockout, a disruption budget, a valid
+   * brake and not leading are no problems. The messages may quote users and clouds as they wrote.
+   */
+  default ImmutableList<Reason> problems() {
+    return ImmutableList.of();
+  }
+
+  /**
    * When a host that calls {@link Autoscaler#step} should do so next, if nothing changes before.
    */
   Instant nextPassAt();

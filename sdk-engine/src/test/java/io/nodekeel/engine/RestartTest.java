@@ -157,10 +157,8 @@ class RestartTest {
     world.runMinutes(2);
 
     assertThat(group.resizes).isEmpty();
-    assertThat(world.decisions(Decision.Kind.BACK_OFF))
-        .singleElement()
-        .asString()
-        .contains("read-only");
+    assertThat(world.decisions(Decision.Kind.BACK_OFF)).isEmpty();
+    assertThat(world.failures()).isNotEmpty().allMatch(failure -> failure.contains("read-only"));
   }
 
   @Test

@@ -93,6 +93,17 @@ class StoredStateTest {
   }
 
   @Test
+  void aPackedJournalIsRead() throws IOException {
+    world.group("resting", C16);
+    store(JOURNAL, "journal-packed");
+
+    assertThat(world.step().snapshot().groups().get("resting").growthBlocked())
+        .get()
+        .asString()
+        .contains("rests until 2030-01-01T00:08:00Z. No capacity in Zürich.");
+  }
+
+  @Test
   void aResizeIsRepeatedWithItsKey() throws IOException {
     FakeGroup group = world.group("a", C16);
     store(INTENT, "intent-resize");

@@ -47,6 +47,9 @@ public final class Engine implements AutoCloseable {
   /** For each stage of closing. */
   private static final Duration PATIENCE_ON_CLOSE = Duration.ofSeconds(2);
 
+  /** For all stages but the listeners', so that closing takes twenty seconds at most. */
+  private static final Duration LONGEST_CLOSE = Duration.ofSeconds(14);
+
   /** How soon a host that steps by hand is asked back while something is awaited. */
   private static final Duration POLL_INTERVAL = Duration.ofSeconds(1);
 
@@ -98,7 +101,7 @@ public final class Engine implements AutoCloseable {
   }
 
   public PassResult preview() {
-    return forHost(/* mayAct= */ false, passes::preview);
+    return forHost(/* mayAct= */ false, pass -> passes.preview(pass).withProblemsOf(pass));
   }
 
   public PassResult step() {
@@ -158,6 +161,7 @@ public final class Engine implements AutoCloseable {
               ? passes.act(pass, mayPutOff)
               : Result.skipped(Snapshot.EMPTY, NOT_LEADING);
     }
+    result = result.withProblemsOf(pass);
     announcer.announcePass(result.nextAt(pass.nextAt()));
     return result;
   }
@@ -165,11 +169,25 @@ public final class Engine implements AutoCloseable {
   @Override
   public void close() {
     closed = true;
+    // Hosts often close because they were interrupted, which must not cost them the journal.
+    boolean interrupted = Thread.interrupted();
+    try {
+      endWork(Stopwatch.createStarted());
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  private void endWork(Stopwatch spent) {
+    // A host that is shutting down may have stopped its executor first.
+    cloudCalls.fallBackOn(parts.guests());
     boolean locked = awaitEndOfPass();
     try {
       Pass pass = newPass(/* mayAct= */ true);
       // A change that is cut off has an unknown outcome, so each gets a moment to finish.
-      awaitCalls(cloudCalls);
+      awaitCalls(cloudCalls, spent);
       clusterCalls.interruptAll();
       cloudCalls.interruptAll();
       if (locked) {
@@ -177,16 +195,16 @@ public final class Engine implements AutoCloseable {
       } else {
         LOG.warn("A pass is still running after close; something blocks its thread");
       }
-      awaitCalls(cloudCalls);
+      awaitCalls(cloudCalls, spent);
       if (parts.source().owned()) {
         Call<Boolean> closing =
             cloudCalls.start(pass.now(), () -> "closing the provider", this::closeProvider);
-        awaitCalls(cloudCalls);
+        awaitCalls(cloudCalls, spent);
         if (closing.isDone() && closing.result().isEmpty()) {
           pass.announceFailure("close", Reason.Code.CLOUD_ERROR, closing.error().message());
         }
       }
-      awaitCalls(clusterCalls);
+      awaitCalls(clusterCalls, spent);
       for (Call<?> call :
           Iterables.concat(cloudCalls.stillRunning(), clusterCalls.stillRunning())) {
         pass.announceFailure(
@@ -222,8 +240,10 @@ public final class Engine implements AutoCloseable {
     return true;
   }
 
-  private static void awaitCalls(Calls calls) {
-    calls.await(() -> calls.runningCount() == 0, PATIENCE_ON_CLOSE);
+  private static void awaitCalls(Calls calls, Stopwatch spent) {
+    calls.awaitUninterruptibly(
+        () -> calls.runningCount() == 0,
+        Comparators.min(PATIENCE_ON_CLOSE, LONGEST_CLOSE.minus(spent.elapsed())));
   }
 
   private PassResult forHost(boolean mayAct, Function<Pass, Result> work) {

@@ -161,5 +161,11 @@ public final class Fence {
       checkCluster();
       return cluster.evict(pod);
     }
+
+    @Override
+    public Optional<String> evictOrExplain(Pod pod) throws IOException {
+      checkCluster();
+      return cluster.evictOrExplain(pod);
+    }
   }
 }

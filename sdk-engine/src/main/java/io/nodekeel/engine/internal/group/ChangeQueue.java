@@ -263,15 +263,21 @@ final class ChangeQueue {
           .forEach(
               (providerId, error) ->
                   failShrink(
-                      Set.of(providerId), error, error.kind() == CloudError.Kind.TRANSIENT, pass));
+                      Set.of(providerId),
+                      notShrunk(Reason.Code.CLOUD_ERROR, error.toString()),
+                      error.kind() == CloudError.Kind.TRANSIENT,
+                      pass));
     }
   }
 
   private void bookFailed(ChangeSender.Failed failed, Pass pass, Consumer<Setback> setbacks) {
-    if (failed.intent() instanceof Intent.Deleting deleting) {
-      failShrink(deleting.request().providerIds(), failed.error(), failed.inDoubt(), pass);
+    Reason notShrunk = notShrunk(failed.origin().code(), failed.cause());
+    if (failed.origin() == ChangeSender.Origin.STORE) {
+      bookUnstored(failed, pass);
+    } else if (failed.intent() instanceof Intent.Deleting deleting) {
+      failShrink(deleting.request().providerIds(), notShrunk, failed.inDoubt(), pass);
     } else if (!failed.intent().grows()) {
-      failShrink(Set.of(), failed.error(), false, pass);
+      failShrink(Set.of(), notShrunk, false, pass);
     } else if (failed.error().kind() == CloudError.Kind.CONFLICT
         && ++conflicts < CONFLICTS_BEFORE_BACKOFF) {
       dropGrowth(pass.now());
@@ -286,10 +292,26 @@ final class ChangeQueue {
     }
   }
 
-  private void failShrink(Set<String> providerIds, CloudError error, boolean inDoubt, Pass pass) {
+  /** The group is not to blame, so it is not backed off, and its deletions wait for the store. */
+  private void bookUnstored(ChangeSender.Failed failed, Pass pass) {
     Reason reason =
-        Reason.of(
-            Reason.Code.CLOUD_ERROR, "Group " + groupId + " could not be shrunk (" + error + ").");
+        StoreProbe.unwritable("Group " + groupId + " cannot be changed", failed.cause());
+    if (failed.inDoubt() && failed.intent() instanceof Intent.Deleting deleting) {
+      failShrink(deleting.request().providerIds(), reason, true, pass);
+      return;
+    }
+    if (failed.intent().grows()) {
+      dropGrowth(pass.now());
+    }
+    pass.announce(Decision.Kind.FAILURE, groupId, 0, reason);
+  }
+
+  private Reason notShrunk(Reason.Code code, String cause) {
+    return Reason.of(code, "Group " + groupId + " could not be shrunk (" + cause + ").");
+  }
+
+  private void failShrink(Set<String> providerIds, Reason reason, boolean inDoubt, Pass pass) {
+
     providerIds.forEach(providerId -> ticket(providerId).fail(reason, inDoubt));
     cleanUpNotBefore = pass.now().plus(PAUSE_AFTER_FAILED_SHRINK);
     pass.announce(Decision.Kind.FAILURE, groupId, providerIds.size(), reason);

@@ -18,7 +18,22 @@ import org.jspecify.annotations.Nullable;
 /** Sends one group's changes to the cloud, one at a time, repeating each with its key. */
 final class ChangeSender {
   private static final int MOST_ATTEMPTS = 5;
+
+  /** Trials of the store take over after these, and pods are then told why they wait. */
+  private static final int MOST_ATTEMPTS_TO_STORE = 3;
+
   private static final Duration FIRST_PAUSE = Duration.ofSeconds(2);
+
+  /** Whom an attempt calls, in this order. */
+  enum Origin {
+    STORE,
+    CLUSTER,
+    CLOUD;
+
+    Reason.Code code() {
+      return this == CLOUD ? Reason.Code.CLOUD_ERROR : Reason.Code.CLUSTER_ERROR;
+    }
+  }
 
   /** How an intent ended. */
   sealed interface Outcome {}
@@ -29,8 +44,14 @@ final class ChangeSender {
   /** It was not sent, because the last look found instances that have to stay. */
   record Spared(Intent.Deleting intent, Map<String, Reason> instances) implements Outcome {}
 
-  /** It failed for good. If {@code inDoubt}, some attempt may have taken effect all the same. */
-  record Failed(Intent intent, CloudError error, boolean inDoubt) implements Outcome {}
+  /**
+   * It failed for good.
+   *
+   * @param cause what the origin said
+   * @param inDoubt whether some attempt may have taken effect all the same
+   */
+  record Failed(Intent intent, CloudError error, Origin origin, String cause, boolean inDoubt)
+      implements Outcome {}
 
   private final String groupId;
   private final GroupEnvironment environment;
@@ -44,8 +65,11 @@ final class ChangeSender {
   /** Whether the cloud has answered, though the call may still be clearing the intent. */
   private volatile boolean answered;
 
-  /** Whether the latest attempt got as far as the cloud; one that did not has changed nothing. */
-  private volatile boolean reachedCloud;
+  /** How far the latest attempt got; one that did not reach the cloud has changed nothing. */
+  private volatile Origin reached = Origin.STORE;
+
+  /** How the intent ends once the call that clears it comes back. */
+  private @Nullable Failed abandoned;
 
   ChangeSender(String groupId, GroupEnvironment environment, IntentStore intents) {
     this.groupId = groupId;
@@ -76,15 +100,25 @@ final class ChangeSender {
     return inDoubt;
   }
 
-  Optional<Reason> stuck() {
+  /** Why no change can be sent: a call is stuck, or its intent could not be stored. */
+  Optional<Reason> obstacle() {
     return isStuck()
         ? Optional.of(
             Reason.of(
                 Reason.Code.GROUP_UNAVAILABLE,
-                "A change to group "
-                    + groupId
-                    + " got no answer within call-timeout; check the provider."))
-        : Optional.empty();
+                "A change to group " + groupId + " is stuck: " + silence() + "."))
+        : environment.storeProbe().obstacle(groupId);
+  }
+
+  /** Who holds up a call that is stuck. */
+  String silence() {
+    String silent =
+        switch (answered || abandoned != null ? Origin.STORE : reached) {
+          case STORE -> "the state store";
+          case CLUSTER -> "the cluster";
+          case CLOUD -> "the provider";
+        };
+    return "it got no answer within call-timeout; check " + silent;
   }
 
   /**
@@ -95,6 +129,7 @@ final class ChangeSender {
   void begin(Intent next, boolean resumed) {
     intent = next;
     attempts = 0;
+    abandoned = null;
     inDoubt = resumed;
     answered = false;
     retryAt = Instant.MIN;
@@ -107,7 +142,7 @@ final class ChangeSender {
   void send(NodeGroup group, Pass pass) {
     Intent current = requireNonNull(intent);
     attempts++;
-    reachedCloud = false;
+    reached = Origin.STORE;
     Instant now = pass.now();
     call =
         environment
@@ -125,8 +160,12 @@ final class ChangeSender {
 
   /** Ends the intent without sending it again. */
   void abandon(CloudError cause, Pass pass) {
-    Failed failed = new Failed(requireNonNull(intent), cause, inDoubt);
-    attempts = MOST_ATTEMPTS + 1;
+    abandon(
+        new Failed(requireNonNull(intent), cause, Origin.CLOUD, cause.toString(), inDoubt), pass);
+  }
+
+  private void abandon(Failed failed, Pass pass) {
+    abandoned = failed;
     call =
         environment
             .calls()
@@ -144,20 +183,30 @@ final class ChangeSender {
     while (call != null && call.poll(pass)) {
       Call<Outcome> ended = call;
       call = null;
-      if (ended.result().isPresent() || attempts > MOST_ATTEMPTS) {
-        Intent finished = requireNonNull(intent);
+      Optional<Outcome> outcome = ended.result().or(() -> Optional.ofNullable(abandoned));
+      if (outcome.isPresent()) {
         intent = null;
-        return ended.result().or(() -> Optional.of(new Failed(finished, ended.error(), inDoubt)));
+        return outcome;
       }
       CloudError error = ended.error();
-      inDoubt |= reachedCloud && error.kind() == CloudError.Kind.TRANSIENT;
+      inDoubt |= reached == Origin.CLOUD && error.kind() == CloudError.Kind.TRANSIENT;
+      // Another autoscaler's intent is a conflict over the group, and no fault of the store.
+      Origin origin = error.kind() == CloudError.Kind.CONFLICT ? Origin.CLOUD : reached;
+      if (origin == Origin.STORE) {
+        environment.storeProbe().suspect();
+      }
+      int most = origin == Origin.STORE && !inDoubt ? MOST_ATTEMPTS_TO_STORE : MOST_ATTEMPTS;
       // After a timeout the demand has moved on, so sending it again would buy twice.
-      if (error.kind().isRetryable() && attempts < MOST_ATTEMPTS && !ended.hasTimedOut()) {
+      if (error.kind().isRetryable() && attempts < most && !ended.hasTimedOut()) {
+
         retryAt = pass.now().plus(FIRST_PAUSE.multipliedBy(1L << (attempts - 1)));
         pass.wakeAt(retryAt);
         onRetry.run();
       } else {
-        abandon(error, pass);
+        if (origin == Origin.STORE) {
+          environment.storeProbe().refused(groupId, ended.cause(), pass.now());
+        }
+        abandon(new Failed(requireNonNull(intent), error, origin, ended.cause(), inDoubt), pass);
       }
     }
     return Optional.empty();
@@ -167,15 +216,16 @@ final class ChangeSender {
       throws IOException, CloudException {
     intents.put(change, now);
     if (change instanceof Intent.Deleting deleting) {
+      reached = Origin.CLUSTER;
       Map<String, Reason> spared =
           LastLook.spared(environment.cluster(), deleting.request().providerIds());
       if (!spared.isEmpty()) {
         return new Spared(deleting, spared);
       }
-      reachedCloud = true;
+      reached = Origin.CLOUD;
       return new Accepted(change, Map.copyOf(group.delete(deleting.request())));
     }
-    reachedCloud = true;
+    reached = Origin.CLOUD;
     Intent.Resizing resizing = (Intent.Resizing) change;
     if (resizing.grows()) {
       group.grow(resizing.request());

@@ -25,6 +25,7 @@ final class GroupDriver {
   private final Restraints restraints;
   private final Arrivals arrivals;
   private final BiConsumer<Setback, Pass> setbacks;
+  private final GroupProblems problems;
   private NodeGroup handle;
   private boolean censusOutdated;
 
@@ -56,6 +57,7 @@ final class GroupDriver {
     this.restraints = restraints;
     this.arrivals = arrivals;
     this.setbacks = setbacks;
+    problems = new GroupProblems(restraints, reader, sender, contents);
   }
 
   void replaceHandle(NodeGroup latest) {
@@ -98,6 +100,7 @@ final class GroupDriver {
 
   /** Picks up finished calls and starts a read if one is due. */
   void observe(Pass pass) {
+    pass.consult(problems);
     queue.settleDoubts(pass);
     Intent sent = sender.intent();
     sender
@@ -155,6 +158,7 @@ final class GroupDriver {
     if (sender.isInDoubt() && intent instanceof Intent.Deleting deleting) {
       queue.doubt(deleting, pass.now());
     }
+    problems.book(outcome, pass.now());
     queue.book(outcome, pass, setback -> setbacks.accept(setback, pass));
     reader.markOutdated();
     if (outcome instanceof ChangeSender.Failed failed) {

@@ -17,6 +17,7 @@ record GroupEnvironment(
     Calls calls,
     Cluster cluster,
     StateStore store,
+    StoreProbe storeProbe,
     Halts halts,
     InstanceCache cache,
     Set<String> changedInstances) {}

@@ -7,9 +7,11 @@ import io.nodekeel.api.provider.GroupState;
 import io.nodekeel.api.provider.Instance;
 import io.nodekeel.api.provider.InstanceCache;
 import io.nodekeel.api.provider.NodeGroup;
+import io.nodekeel.engine.Decision;
 import io.nodekeel.engine.internal.config.EngineSettings;
 import io.nodekeel.engine.internal.runtime.Call;
 import io.nodekeel.engine.internal.runtime.Pass;
+import io.nodekeel.engine.internal.runtime.Problems;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -20,6 +22,20 @@ import org.jspecify.annotations.Nullable;
 final class GroupReader {
   /** One failed read must not send the demand to a dearer group. */
   private static final int FAILURES_THAT_STOP_GROWTH = 2;
+
+  private static final Problems.Topic UNREADABLE =
+      new Problems.Topic(Reason.Code.GROUP_UNAVAILABLE, "Group", "cannot be read");
+  private static final Problems.Topic INTENT_UNREADABLE =
+      new Problems.Topic(
+          Reason.Code.CLUSTER_ERROR,
+          "Group",
+          "cannot be scaled while the state store cannot be read");
+
+  private record Failure(CloudError error, String cause, boolean ofStore) {
+    static Failure of(Call<?> call, boolean ofStore) {
+      return new Failure(call.error(), call.cause(), ofStore);
+    }
+  }
 
   private record Reading(GroupState state, Optional<Intent> leftBehind) {}
 
@@ -33,14 +49,21 @@ final class GroupReader {
   private final Duration staleAfter;
   private @Nullable Attempt attempt;
   private @Nullable GroupState state;
-  private @Nullable CloudError error;
+  private @Nullable Failure failure;
   private @Nullable Intent leftBehind;
   private Instant observedAt = Instant.MIN;
   private Instant nextQuietRead = Instant.MIN;
   private Instant nextBusyRead = Instant.MIN;
   private int failures;
   private boolean outdated = true;
+
+  /** Whether the last reading was out of date when it came, so that the next may be too. */
+  private boolean answersAreStale;
+
   private boolean intentUnread = true;
+
+  /** Whether the latest read has yet to get past the state store. */
+  private volatile boolean atStore;
 
   GroupReader(String groupId, GroupEnvironment environment, IntentStore intents) {
     this.groupId = groupId;
@@ -97,6 +120,7 @@ final class GroupReader {
     nextQuietRead = pass.nextOnGrid(quietInterval);
     nextBusyRead = pass.nextOnGrid(busyInterval);
     boolean withIntent = intentUnread;
+    atStore = false;
     boolean advance = pass.mayAct();
     Instant now = pass.now();
     List<Instance> checked = state == null ? List.of() : state.instances();
@@ -108,9 +132,11 @@ final class GroupReader {
                 now,
                 () -> "reading group " + groupId,
                 () -> {
+                  atStore = withIntent;
                   // First, so that the listing shows the effect of an intent that has just ended.
                   Optional<Intent> unfinished =
                       withIntent ? intents.leftBehind(now) : Optional.empty();
+                  atStore = false;
                   if (advance && held) {
                     group.advanceWithoutShrinking();
                   } else if (advance) {
@@ -143,10 +169,11 @@ final class GroupReader {
     if (reading.isPresent()) {
       accept(reading.get(), current);
     } else {
-      error = current.call().error();
+      Failure latest = Failure.of(current.call(), atStore);
+      failure = latest;
       expectChange(pass);
       if (failures++ == 0) {
-        pass.announceFailure(groupId, Reason.Code.GROUP_UNAVAILABLE, unreadable(error).message());
+        pass.announce(Decision.Kind.FAILURE, groupId, 0, unreadable(latest));
       }
     }
     return true;
@@ -154,10 +181,9 @@ final class GroupReader {
 
   /** Why nothing may be deleted on the strength of the last reading. */
   Optional<Reason> doubt(Instant now) {
-    if (attempt != null && attempt.call().hasTimedOut()) {
-      return Optional.of(unreadable(attempt.call().error()));
-    } else if (error != null) {
-      return Optional.of(unreadable(error));
+    Optional<Failure> failed = failure();
+    if (failed.isPresent()) {
+      return failed.map(this::unreadable);
     }
     if (state == null) {
       return Optional.of(
@@ -179,6 +205,22 @@ final class GroupReader {
     return blip ? Optional.empty() : doubt(now);
   }
 
+  void report(Problems problems, Pass pass) {
+    Optional<Failure> failed = failure();
+    if (failed.isPresent()) {
+      problems.add(
+          failed.get().ofStore() ? INTENT_UNREADABLE : UNREADABLE, groupId, failed.get().cause());
+    } else if (state != null && isStale(pass.now()) && (answersAreStale || attempt == null)) {
+      problems.add(UNREADABLE, groupId, "what the provider says is older than cloud.stale-after");
+    }
+  }
+
+  private Optional<Failure> failure() {
+    return attempt != null && attempt.call().hasTimedOut()
+        ? Optional.of(Failure.of(attempt.call(), atStore))
+        : Optional.ofNullable(failure);
+  }
+
   private void accept(Reading reading, Attempt finished) {
     GroupState latest = reading.state();
     finished.listing().put(groupId, latest.targetSize(), latest.instances()).commit();
@@ -189,7 +231,8 @@ final class GroupReader {
         Comparators.min(latest.observedAt().orElse(finished.startedAt()), finished.startedAt());
     leftBehind = reading.leftBehind().orElse(leftBehind);
     intentUnread = false;
-    error = null;
+    answersAreStale = isStale(finished.startedAt());
+    failure = null;
     failures = 0;
   }
 
@@ -197,9 +240,17 @@ final class GroupReader {
     return observedAt.plus(staleAfter).isBefore(now);
   }
 
-  private Reason unreadable(CloudError cause) {
-    return Reason.of(
-        Reason.Code.GROUP_UNAVAILABLE,
-        "Group " + groupId + " is left alone until it can be read (" + cause + ").");
+  private Reason unreadable(Failure failed) {
+    return failed.ofStore()
+        ? Reason.of(
+            Reason.Code.CLUSTER_ERROR,
+            "Group "
+                + groupId
+                + " is left alone until the state store can be read ("
+                + failed.cause()
+                + ").")
+        : Reason.of(
+            Reason.Code.GROUP_UNAVAILABLE,
+            "Group " + groupId + " is left alone until it can be read (" + failed.error() + ").");
   }
 }

@@ -7,18 +7,22 @@ import io.nodekeel.api.policy.Reason;
 import io.nodekeel.engine.Brake;
 import io.nodekeel.engine.Decision;
 import io.nodekeel.engine.internal.config.EngineSettings;
+import io.nodekeel.engine.internal.runtime.ForeignText;
 import io.nodekeel.engine.internal.runtime.Pass;
+import io.nodekeel.engine.internal.runtime.Problems;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What stops scaling from outside the groups: the operator's brake and the circuit breaker. */
-public final class Halts {
+public final class Halts implements Problems.Source {
   private final int tolerated;
   private final double toleratedShare;
   private volatile Brake wanted = Brake.RELEASED;
   private Brake brake = Brake.RELEASED;
   private Set<String> checkedAgainst = Set.of();
+  private Set<String> unknownGroups = Set.of();
+  private @Nullable Reason misnamed;
   private @Nullable Reason tripped;
 
   public Halts(Settings settings) {
@@ -31,8 +35,13 @@ public final class Halts {
     wanted = next;
   }
 
-  /** Takes over the latest brake, and reports groups in it that do not exist. */
+  /**
+   * Takes over the latest brake.
+   *
+   * @param groupIds all that the provider lists, managed or not
+   */
   void updateBrake(Set<String> groupIds, Pass pass) {
+    pass.consult(this);
     Brake next = wanted;
     boolean changed = !next.equals(brake);
     if (changed) {
@@ -48,16 +57,46 @@ public final class Halts {
       Set<String> named =
           Sets.union(
               next.pausedGroups(), Sets.union(next.minSizes().keySet(), next.maxSizes().keySet()));
-      for (String unknown : Sets.difference(named, groupIds)) {
-        pass.announceFailure(
-            "brake",
-            Reason.Code.MISCONFIGURED,
-            "The brake names group '"
-                + unknown
-                + "', which does not exist"
-                + Spelling.suggestion(unknown, groupIds));
-      }
+      checkNames(Sets.difference(named, groupIds).immutableCopy(), changed, pass);
     }
+  }
+
+  /** Whoever names a group wants something stopped, and a typo must not let that go on. */
+  private void checkNames(Set<String> unknown, boolean brakeChanged, Pass pass) {
+    if (unknown.equals(unknownGroups)) {
+      return;
+    }
+    unknownGroups = unknown;
+    if (unknown.isEmpty()) {
+      misnamed = null;
+      if (!brakeChanged) {
+        pass.announce(
+            Decision.Kind.HALT,
+            "brake",
+            0,
+            Reason.of(
+                Reason.Code.PAUSED, "The groups that the brake names exist now: " + brake + "."));
+      }
+      return;
+    }
+    String first = unknown.iterator().next();
+    String suggestion = Spelling.suggestion(first, checkedAgainst);
+    misnamed =
+        Reason.of(
+            Reason.Code.MISCONFIGURED,
+            "All scaling is paused until the brake is corrected. It names "
+                + (unknown.size() == 1 ? "" : unknown.size() + " unknown groups, such as ")
+                + "group '"
+                + ForeignText.shortened(first)
+                + "', which does not exist"
+                + (suggestion.isEmpty() ? "." : suggestion));
+    pass.announce(Decision.Kind.FAILURE, "brake", 0, misnamed);
+  }
+
+  @Override
+  public void report(Problems problems, Pass pass) {
+    Optional.ofNullable(misnamed).ifPresent(problems::add);
+    Optional.ofNullable(tripped).ifPresent(problems::add);
   }
 
   /**
@@ -101,6 +140,9 @@ public final class Halts {
   }
 
   private Optional<Reason> halt(String groupId, boolean paused, String direction) {
+    if (misnamed != null) {
+      return Optional.of(Reason.of(Reason.Code.PAUSED, misnamed.message()));
+    }
     if (paused || brake.pausedGroups().contains(groupId)) {
       return Optional.of(
           Reason.of(

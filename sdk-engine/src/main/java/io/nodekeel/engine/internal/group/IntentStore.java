@@ -54,6 +54,15 @@ final class IntentStore {
     }
   }
 
+  boolean isWritable() {
+    try {
+      stored.tryWrite();
+      return true;
+    } catch (IOException | RuntimeException e) {
+      return false;
+    }
+  }
+
   private boolean isForeign(Intent intent, Instant now) {
     return !intent.key().equals(ownKey) && !intent.hasExpired(now);
   }

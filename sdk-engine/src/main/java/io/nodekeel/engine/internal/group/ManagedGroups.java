@@ -18,15 +18,18 @@ import io.nodekeel.api.provider.InstanceCache;
 import io.nodekeel.api.provider.NodeGroup;
 import io.nodekeel.api.provider.ProviderContext;
 import io.nodekeel.engine.Cluster;
+import io.nodekeel.engine.Decision;
 import io.nodekeel.engine.internal.config.EngineSettings;
 import io.nodekeel.engine.internal.config.GroupSettings;
 import io.nodekeel.engine.internal.runtime.Call;
 import io.nodekeel.engine.internal.runtime.Calls;
 import io.nodekeel.engine.internal.runtime.Pass;
+import io.nodekeel.engine.internal.runtime.Problems;
 import io.nodekeel.engine.internal.state.Journal;
 import io.nodekeel.engine.internal.state.Row;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -39,7 +42,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The provider's groups: finds them, and drives each one. */
-public final class ManagedGroups implements Journal.Keeper {
+public final class ManagedGroups implements Journal.Keeper, Problems.Source {
   private static final String SUBJECT = "provider";
 
   /** How long a provider that breaks its contract may go on showing the state before our change. */
@@ -47,6 +50,13 @@ public final class ManagedGroups implements Journal.Keeper {
 
   /** Calls on groups that have gone, beyond which new groups wait, lest each cost a thread. */
   private static final int MOST_STRAY_CALLS = 16;
+
+  private static final Reason NEW_GROUPS_WAIT =
+      Reason.of(
+          Reason.Code.TIMED_OUT,
+          "New groups are not managed until the calls to those that have gone come back.");
+  private static final Problems.Topic NO_TEMPLATE =
+      new Problems.Topic(Reason.Code.GROUP_UNAVAILABLE, "Group", "cannot grow for pods");
 
   /** An instance in a managed group. */
   public record Member(ManagedGroup group, Instance instance) {}
@@ -66,6 +76,8 @@ public final class ManagedGroups implements Journal.Keeper {
   private @Nullable Call<ImmutableMap<String, NodeGroup>> discovery;
   private @Nullable Set<String> knownIds;
   private @Nullable CloudError discoveryError;
+  private @Nullable Reason misnamedInSettings;
+  private Collection<GroupView> lastViews = List.of();
   private Instant nextDiscovery = Instant.MIN;
 
   public ManagedGroups(
@@ -82,6 +94,7 @@ public final class ManagedGroups implements Journal.Keeper {
             calls,
             cluster,
             host.stateStore(),
+            new StoreProbe(host.stateStore(), calls),
             halts,
             new InstanceCache(host.clock(), LISTING_LAG),
             new LinkedHashSet<>());
@@ -91,6 +104,7 @@ public final class ManagedGroups implements Journal.Keeper {
 
   /** Picks up finished calls and starts the reads that are due. */
   public void observe(Pass pass) {
+    pass.consult(this);
     discover(pass);
     if (knownIds != null) {
       environment.halts().updateBrake(knownIds, pass);
@@ -109,13 +123,16 @@ public final class ManagedGroups implements Journal.Keeper {
   /** Sends the changes that are waiting. */
   public void act(Registrations nodes, Supplier<Headroom> headroom, Pass pass) {
     forEachRead(group -> group.act(nodes, headroom, pass));
+    environment.storeProbe().advance(pass);
   }
 
   public ImmutableMap<String, GroupView> views(Registrations nodes, Pass pass) {
     ImmutableMap.Builder<String, GroupView> views =
         ImmutableMap.builderWithExpectedSize(groups.size());
     forEachRead(group -> views.put(group.id(), group.view(nodes, pass)));
-    return views.buildOrThrow();
+    ImmutableMap<String, GroupView> built = views.buildOrThrow();
+    lastViews = built.values();
+    return built;
   }
 
   /** Why each group that has never been read has not. */
@@ -168,6 +185,37 @@ public final class ManagedGroups implements Journal.Keeper {
   }
 
   @Override
+  public void report(Problems problems, Pass pass) {
+    CloudError error =
+        discovery != null && discovery.hasTimedOut() ? discovery.error() : discoveryError;
+    if (error != null) {
+      problems.add(
+          undiscovered().filter(reason -> discoveryError != null).orElseGet(() -> unlisted(error)));
+    } else if (newGroupsWait) {
+      problems.add(NEW_GROUPS_WAIT);
+    } else if (knownIds != null && groups.isEmpty()) {
+      problems.add(
+          Reason.of(
+              Reason.Code.MISCONFIGURED,
+              knownIds.isEmpty()
+                  ? "Nothing can be scaled, because the provider lists no node group."
+                  : "Nothing can be scaled, because every node group has managed set to false."));
+    }
+    Optional.ofNullable(misnamedInSettings).ifPresent(problems::add);
+    for (GroupView view : lastViews) {
+      // A node that is on its way will serve as the template.
+      if (view.template().isEmpty()
+          && view.size() < view.state().maxSize()
+          && view.upcoming() == 0) {
+        problems.add(
+            NO_TEMPLATE,
+            view.id(),
+            "there is no template, and no ready node to learn one from; give one in the settings");
+      }
+    }
+  }
+
+  @Override
   public void save(Consumer<Row> rows) {
     histories.values().forEach(history -> history.save(rows));
   }
@@ -212,14 +260,15 @@ public final class ManagedGroups implements Journal.Keeper {
       return;
     }
     if (discoveryError == null) {
-      pass.announceFailure(
-          SUBJECT,
-          Reason.Code.CLOUD_ERROR,
-          "The node groups cannot be listed (" + call.error() + ").");
+      pass.announce(Decision.Kind.FAILURE, SUBJECT, 0, unlisted(call.error()));
     }
     discoveryError = call.error();
     nextDiscovery = pass.nextOnGrid(retryInterval);
     pass.wakeAt(nextDiscovery);
+  }
+
+  private static Reason unlisted(CloudError error) {
+    return Reason.of(Reason.Code.CLOUD_ERROR, "The node groups cannot be listed (" + error + ").");
   }
 
   private void adopt(ImmutableMap<String, NodeGroup> found, Pass pass) {
@@ -229,10 +278,12 @@ public final class ManagedGroups implements Journal.Keeper {
       histories.keySet().retainAll(knownIds);
       List.copyOf(Sets.difference(groups.keySet(), knownIds)).forEach(this::retire);
       manageNew(found, pass);
+      misnamedInSettings = null;
       try {
         GroupSettings.validateIds(environment.settings(), found.keySet());
       } catch (ConfigException e) {
-        pass.announceFailure("settings", Reason.Code.MISCONFIGURED, String.valueOf(e.getMessage()));
+        misnamedInSettings = Reason.of(Reason.Code.MISCONFIGURED, String.valueOf(e.getMessage()));
+        pass.announce(Decision.Kind.FAILURE, "settings", 0, misnamedInSettings);
       }
     }
     groups.forEach((id, group) -> group.replaceHandle(requireNonNull(found.get(id))));
@@ -244,10 +295,7 @@ public final class ManagedGroups implements Journal.Keeper {
     if (!newGroupsWait) {
       found.forEach(this::manageIfOptedIn);
     } else if (!waited) {
-      pass.announceFailure(
-          SUBJECT,
-          Reason.Code.TIMED_OUT,
-          "New groups are not managed until the calls to those that have gone come back.");
+      pass.announce(Decision.Kind.FAILURE, SUBJECT, 0, NEW_GROUPS_WAIT);
     }
   }
 
@@ -281,6 +329,7 @@ public final class ManagedGroups implements Journal.Keeper {
   private void retire(String groupId) {
     ManagedGroup group = requireNonNull(groups.remove(groupId));
     group.retire();
+    environment.storeProbe().forget(groupId);
     environment.cache().group(groupId).stream()
         .flatMap(contents -> contents.instances().stream().limit(1))
         .forEach(instance -> formerGroups.put(instance.providerId(), groupId));

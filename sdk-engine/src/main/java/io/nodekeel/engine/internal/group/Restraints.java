@@ -2,6 +2,7 @@ package io.nodekeel.engine.internal.group;
 
 import static java.util.Objects.requireNonNull;
 
+import io.nodekeel.api.policy.GroupOptions;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.provider.GroupState;
 import io.nodekeel.engine.internal.config.GroupSettings;
@@ -12,6 +13,7 @@ import java.util.Optional;
 /** Why one group may not grow or shrink just now. */
 final class Restraints {
   private final String id;
+  private final GroupOptions options;
   private final Halts halts;
   private final GroupReader reader;
   private final ChangeSender sender;
@@ -30,6 +32,7 @@ final class Restraints {
       ChangeSender sender,
       Backoff backoff) {
     this.id = id;
+    this.options = options;
     this.halts = halts;
     this.reader = reader;
     this.sender = sender;
@@ -41,6 +44,18 @@ final class Restraints {
   GroupState state() {
     return adjusted.of(
         requireNonNull(reader.state(), "the group has not been read"), halts.brake());
+  }
+
+  String groupId() {
+    return id;
+  }
+
+  GroupOptions options() {
+    return options;
+  }
+
+  Optional<Reason> backoff(Pass pass) {
+    return backoff.reason(pass);
   }
 
   boolean isHeld() {
@@ -63,7 +78,7 @@ final class Restraints {
     return halts
         .growth(id)
         .or(() -> reader.seriousDoubt(pass.now()))
-        .or(sender::stuck)
+        .or(sender::obstacle)
         .or(() -> backoff.reason(pass))
         .or(() -> state().growthPause().map(cause -> paused("grow", cause)));
   }
@@ -73,7 +88,7 @@ final class Restraints {
         ? Optional.of(notManaged())
         : shrinkHalt()
             .or(() -> reader.doubt(now))
-            .or(sender::stuck)
+            .or(sender::obstacle)
             .or(() -> state().shrinkPause().map(cause -> paused("shrink", cause)))
             .or(this::strictHold);
   }

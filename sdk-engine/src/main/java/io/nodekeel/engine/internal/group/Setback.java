@@ -2,6 +2,8 @@ package io.nodekeel.engine.internal.group;
 
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.provider.CloudError;
+import java.util.List;
+import java.util.Optional;
 
 /**
  * A failure to deliver nodes.
@@ -9,6 +11,11 @@ import io.nodekeel.api.provider.CloudError;
  * @param quota whether the groups that share this one's quota are affected too
  */
 record Setback(Reason reason, boolean quota) {
+
+  private static final String QUOTA = "A cloud quota is used up (";
+  private static final String FAILED = "The cloud failed (";
+  private static final String LATE = " within the provision-timeout;";
+
   static Setback of(CloudError error) {
     return switch (error.kind()) {
       case OUT_OF_CAPACITY ->
@@ -21,13 +28,9 @@ record Setback(Reason reason, boolean quota) {
               false);
       case QUOTA ->
           new Setback(
-              Reason.of(
-                  Reason.Code.CLOUD_QUOTA,
-                  "A cloud quota is used up (" + error.message() + "); ask for more."),
+              Reason.of(Reason.Code.CLOUD_QUOTA, QUOTA + error.message() + "); ask for more."),
               true);
-      default ->
-          new Setback(
-              Reason.of(Reason.Code.CLOUD_ERROR, "The cloud failed (" + error + ")."), false);
+      default -> new Setback(Reason.of(Reason.Code.CLOUD_ERROR, FAILED + error + ")."), false);
     };
   }
 
@@ -36,8 +39,23 @@ record Setback(Reason reason, boolean quota) {
     return new Setback(
         Reason.of(
             Reason.Code.TIMED_OUT,
-            what
-                + " within the provision-timeout; check the group's capacity and image, or raise the timeout."),
+            what + LATE + " check the group's capacity and image, or raise the timeout."),
         false);
+  }
+
+  /**
+   * The cause in a backoff's message, if a person has to mend it; a stockout passes by itself. It
+   * goes by the words because only they are stored.
+   */
+  static Optional<String> faultIn(String message) {
+    for (String opening : List.of(FAILED, QUOTA)) {
+      if (message.contains(opening)) {
+        return Optional.of(message.substring(message.indexOf(opening)));
+      }
+    }
+    int late = message.indexOf(LATE);
+    return late < 0
+        ? Optional.empty()
+        : Optional.of(message.substring(message.lastIndexOf(". ", late) + 1).strip());
   }
 }

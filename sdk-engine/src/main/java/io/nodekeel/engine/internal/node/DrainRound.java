@@ -12,6 +12,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 
 /**
@@ -19,10 +20,14 @@ import java.util.Optional;
  *
  * @param evictedLast whether the node-bound pods that ask for it had their turn
  * @param objection why the node has to stay after all
- * @param obstacle why a pod that should go is still there
+ * @param refused a pod that should go and is still there
  */
 record DrainRound(
-    List<Pod> evicted, boolean evictedLast, Optional<Reason> objection, Optional<Reason> obstacle) {
+    List<Pod> evicted, boolean evictedLast, Optional<Reason> objection, Optional<Refused> refused) {
+
+  /** An eviction that was not allowed, with the refuser's words. */
+  record Refused(Pod pod, boolean byBudget, String words) {}
+
   /**
    * Reads the node again and evicts its pods. Blocks.
    *
@@ -41,33 +46,35 @@ record DrainRound(
     if (withLast && Evictions.isDrained(node.get())) {
       for (Pod pod : Iterables.filter(node.get().pods(), Pod::evictedLast)) {
         // A courtesy: a budget that forbids it does not keep the node.
-        cluster.evict(pod);
+        try {
+          cluster.evictOrExplain(pod);
+        } catch (IOException e) {
+          return new DrainRound(List.of(), false, Optional.empty(), Optional.of(refused(pod, e)));
+        }
       }
       return new DrainRound(List.of(), true, Optional.empty(), Optional.empty());
     }
     List<Pod> evicted = new ArrayList<>();
-    Reason obstacle = null;
+    Refused refused = null;
     for (Pod pod : Evictions.podsToMove(node.get())) {
       try {
-        if (cluster.evict(pod)) {
+        Optional<String> budget = cluster.evictOrExplain(pod);
+        if (budget.isEmpty()) {
           evicted.add(pod);
         } else {
-          obstacle =
-              Reason.of(
-                  Reason.Code.POD_DISRUPTION_BUDGET,
-                  "A disruption budget did not allow the eviction of pod "
-                      + pod
-                      + "; relax it or add replicas.");
+          refused = new Refused(pod, true, budget.get());
         }
       } catch (IOException e) {
-        obstacle =
-            Reason.of(
-                Reason.Code.CLUSTER_ERROR,
-                "Pod " + pod + " could not be evicted (" + e.getMessage() + ").");
+        refused = refused(pod, e);
         break;
       }
     }
-    return new DrainRound(evicted, false, Optional.empty(), Optional.ofNullable(obstacle));
+    return new DrainRound(evicted, false, Optional.empty(), Optional.ofNullable(refused));
+  }
+
+  private static Refused refused(Pod pod, IOException cause) {
+    return new Refused(
+        pod, false, Objects.requireNonNullElse(cause.getMessage(), cause.toString()));
   }
 
   private static Optional<Reason> objection(Node node, Map<String, Instant> expected) {

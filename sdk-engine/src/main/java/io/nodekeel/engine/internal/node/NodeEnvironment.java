@@ -10,6 +10,7 @@ record NodeEnvironment(
     Calls calls,
     NodeIndex index,
     DisplacedPods displaced,
+    NodeFaults faults,
     Duration settleTime,
     Duration drainTimeout) {
   /** Between attempts at a call that failed or was put off. */

@@ -48,6 +48,7 @@ public final class NodeTasks {
             calls,
             index,
             new DisplacedPods(),
+            new NodeFaults(index),
             settings.get(EngineSettings.SETTLE_TIME),
             settings.get(EngineSettings.DRAIN_TIMEOUT));
   }
@@ -90,6 +91,7 @@ public final class NodeTasks {
   }
 
   public void advance(Pass pass) {
+    pass.consult(environment.faults());
     wave = new RemovalWave();
     index.leftRemoving().stream()
         .filter(node -> node.task == null)

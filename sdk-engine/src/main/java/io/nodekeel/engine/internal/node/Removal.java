@@ -151,7 +151,9 @@ final class Removal implements NodeTask {
       fail(
           Reason.of(
               Reason.Code.CLUSTER_ERROR,
-              "It could not be tainted; check the autoscaler's permissions."),
+              "It could not be tainted"
+                  + taint.failure().map(cause -> " (" + cause + ")").orElse("")
+                  + "; check the autoscaler's permissions."),
           pass);
     }
   }
@@ -190,14 +192,18 @@ final class Removal implements NodeTask {
       round = null;
       notBefore = pass.now().plus(NodeEnvironment.RETRY_PAUSE);
       pass.wakeAt(notBefore);
-      obstacle =
-          ended.result().isPresent()
-              ? null
-              : Reason.of(
-                  Reason.Code.CLUSTER_ERROR,
-                  "It could not be drained: " + ended.error().message() + ".");
-      ended.result().ifPresent(result -> book(result, pass));
+      if (ended.result().isPresent()) {
+        book(ended.result().orElseThrow(), pass);
+      } else {
+        obstruct(
+            NodeFaults.Step.DRAIN,
+            tracked.node().name(),
+            ended.cause(),
+            Reason.of(Reason.Code.CLUSTER_ERROR, "It could not be drained: " + ended.cause() + "."),
+            pass);
+      }
     }
+
     if (stage == Stage.DRAIN && round == null && isDrained()) {
       drainedAt = pass.now();
       notBefore = Instant.MIN;
@@ -258,11 +264,50 @@ final class Removal implements NodeTask {
           0,
           Reason.of(reason.code(), "Its node " + tracked.node() + " is being removed."));
     }
-    obstacle = result.obstacle().orElse(null);
+    obstacle = null;
+    if (result.refused().isPresent()) {
+      bookRefusal(result.refused().get(), pass);
+    } else {
+      environment
+          .faults()
+          .succeeded(tracked, NodeFaults.Step.DRAIN, NodeFaults.Step.EVICT, NodeFaults.Step.BUDGET);
+    }
     // The watch has yet to show pods that were evicted last as ending.
     readAgain = !result.evictedLast();
     evictedLast |= result.evictedLast();
     result.objection().ifPresent(objection -> release(objection));
+  }
+
+  private void bookRefusal(DrainRound.Refused refused, Pass pass) {
+    Pod pod = refused.pod();
+    String words = environment.calls().clean(refused.words());
+    if (refused.byBudget()) {
+      obstacle =
+          Reason.of(
+              Reason.Code.POD_DISRUPTION_BUDGET,
+              "A disruption budget did not allow the eviction of pod "
+                  + pod
+                  + " ("
+                  + words
+                  + "); relax it or add replicas.");
+      environment.faults().failed(tracked, NodeFaults.Step.BUDGET, pod.id(), words, pass.now());
+    } else {
+      obstruct(
+          NodeFaults.Step.EVICT,
+          pod.id(),
+          words,
+          Reason.of(
+              Reason.Code.CLUSTER_ERROR, "Pod " + pod + " could not be evicted (" + words + ")."),
+          pass);
+    }
+  }
+
+  /** Tells of a fault when it begins, since the drain is given up only much later. */
+  private void obstruct(NodeFaults.Step step, String subject, String cause, Reason why, Pass pass) {
+    obstacle = why;
+    if (environment.faults().failed(tracked, step, subject, cause, pass.now())) {
+      pass.announce(Decision.Kind.FAILURE, tracked.node().name(), 0, why);
+    }
   }
 
   private void delete(Pass pass) {
@@ -310,6 +355,14 @@ final class Removal implements NodeTask {
           tracked.node().name(),
           Reason.Code.CLOUD_ERROR,
           "The cloud accepted its deletion but still has it" + cause + "; trying again.");
+      environment
+          .faults()
+          .failed(
+              tracked,
+              NodeFaults.Step.DELETE,
+              tracked.node().name(),
+              "the cloud accepted the deletion but still has the instance" + cause,
+              pass.now());
       stage = Stage.DELETE;
     }
   }

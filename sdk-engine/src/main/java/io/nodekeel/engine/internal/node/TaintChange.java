@@ -21,6 +21,7 @@ final class TaintChange implements NodeTask {
   private final NodeEnvironment environment;
   private @Nullable Call<Boolean> call;
   private @Nullable Instant appliedAt;
+  private @Nullable String failure;
   private Instant retryAt = Instant.MIN;
 
   TaintChange(TrackedNode tracked, Optional<Taint> wanted, NodeEnvironment environment) {
@@ -51,7 +52,12 @@ final class TaintChange implements NodeTask {
   }
 
   boolean hasFailed() {
-    return !retryAt.equals(Instant.MIN);
+    return failure != null;
+  }
+
+  /** Why the last attempt that failed did. */
+  Optional<String> failure() {
+    return Optional.ofNullable(failure);
   }
 
   boolean opens() {
@@ -71,7 +77,10 @@ final class TaintChange implements NodeTask {
               .start(pass.now(), () -> "changing the taint of node " + name, () -> write(name));
     }
     if (call != null && call.poll(pass)) {
+      NodeFaults.Step step = opens() ? NodeFaults.Step.UNTAINT : NodeFaults.Step.TAINT;
       if (call.result().isPresent()) {
+        // Taking off a taint that was never set needs no permission, and so proves none.
+        environment.faults().succeeded(tracked, step, NodeFaults.Step.UNTAINT);
         appliedAt = pass.now();
         environment.index().touch(tracked);
       } else {
@@ -79,6 +88,8 @@ final class TaintChange implements NodeTask {
           pass.announceFailure(
               name, Reason.Code.CLUSTER_ERROR, "Trying again: " + call.error().message() + ".");
         }
+        failure = call.cause();
+        environment.faults().failed(tracked, step, name, failure, pass.now());
         retryAt = pass.now().plus(NodeEnvironment.RETRY_PAUSE);
         pass.wakeAt(retryAt);
       }

@@ -29,6 +29,7 @@ public final class Call<T> {
   private @Nullable Thread runner;
   private @Nullable T value;
   private @Nullable CloudError failure;
+  private @Nullable String cause;
   private boolean done;
   private boolean timedOut;
   private @Nullable Instant interruptedAt;
@@ -75,6 +76,13 @@ public final class Call<T> {
     return requireNonNull(failure, "the call has not failed");
   }
 
+  /** The words of {@link #error} without the description of the call. */
+  public synchronized String cause() {
+    return timedOut
+        ? "no answer within call-timeout"
+        : requireNonNull(cause, "the call has not failed");
+  }
+
   @Override
   public String toString() {
     return description.get();
@@ -106,6 +114,10 @@ public final class Call<T> {
     return reportedHeld;
   }
 
+  boolean isHeld() {
+    return reportedHeld && !isDone();
+  }
+
   synchronized void detach() {
     detached = true;
   }
@@ -126,7 +138,8 @@ public final class Call<T> {
   }
 
   void finish(@Nullable T result, @Nullable Throwable thrown) {
-    CloudError error = thrown == null ? null : classify(thrown);
+    String words = thrown == null ? null : owner.clean(wordsOf(thrown));
+    CloudError error = thrown == null || words == null ? null : classify(thrown, words);
     boolean wake;
     synchronized (this) {
       if (timedOut) {
@@ -136,21 +149,24 @@ public final class Call<T> {
       runner = null;
       value = result;
       failure = error;
+      cause = thrown instanceof CloudException ? String.valueOf(error) : words;
       done = true;
       wake = detached;
     }
     owner.ended(this, wake);
   }
 
-  private CloudError classify(Throwable thrown) {
-    if (thrown instanceof CloudException cloud) {
-      return new CloudError(cloud.error().kind(), owner.clean(cloud.error().message()));
-    }
-    return new CloudError(
-        CloudError.Kind.TRANSIENT, description.get() + " failed: " + owner.clean(cause(thrown)));
+  private CloudError classify(Throwable thrown, String words) {
+    return thrown instanceof CloudException cloud
+        ? new CloudError(cloud.error().kind(), words)
+        : new CloudError(CloudError.Kind.TRANSIENT, description.get() + " failed: " + words);
   }
 
-  private static String cause(Throwable thrown) {
+  private static String wordsOf(Throwable thrown) {
+    if (thrown instanceof CloudException cloud) {
+      return cloud.error().message();
+    }
+
     String described = ForeignText.describe(thrown);
     String prefix = thrown.getClass().getName() + ": ";
     // Our own I/O failures are worded for people; the class would add nothing.

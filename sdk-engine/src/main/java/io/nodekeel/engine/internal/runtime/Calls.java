@@ -1,5 +1,6 @@
 package io.nodekeel.engine.internal.runtime;
 
+import com.google.common.base.Stopwatch;
 import io.nodekeel.api.policy.Reason;
 import java.time.Duration;
 import java.time.Instant;
@@ -8,19 +9,24 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** Starts blocking calls on the host's executor, and knows which are still running. */
-public final class Calls {
+public final class Calls implements Problems.Source {
+  private static final Problems.Topic HELD =
+      new Problems.Topic(Reason.Code.TIMED_OUT, "Call", "cannot be ended");
   private final Executor executor;
   private final Duration timeout;
   private final UnaryOperator<String> redactor;
   private final Runnable wakeLoop;
   private final Set<Call<?>> running = new LinkedHashSet<>();
   private long endedCount;
+  private volatile @Nullable Executor fallback;
 
   public Calls(
       Executor executor, Duration timeout, UnaryOperator<String> redactor, Runnable wakeLoop) {
@@ -37,12 +43,29 @@ public final class Calls {
       running.add(call);
     }
     try {
-      executor.execute(call::run);
+      execute(call::run);
     } catch (RuntimeException | OutOfMemoryError e) {
       call.finish(null, e);
     }
     call.detach();
     return call;
+  }
+
+  /** From now on, calls that the host's executor rejects run on this one. */
+  public void fallBackOn(Executor spare) {
+    fallback = spare;
+  }
+
+  private void execute(Runnable call) {
+    try {
+      executor.execute(call);
+    } catch (RejectedExecutionException e) {
+      Executor spare = fallback;
+      if (spare == null) {
+        throw e;
+      }
+      spare.execute(call);
+    }
   }
 
   public synchronized int runningCount() {
@@ -72,8 +95,24 @@ public final class Calls {
     }
   }
 
+  /** As {@link #await}, but an interrupt does not end the wait, and is kept for the caller. */
+  public void awaitUninterruptibly(BooleanSupplier condition, Duration patience) {
+    Stopwatch waited = Stopwatch.createStarted();
+    boolean interrupted = false;
+    while (!await(condition, patience.minus(waited.elapsed())) && Thread.interrupted()) {
+      interrupted = true;
+      if (waited.elapsed().compareTo(patience) >= 0) {
+        break;
+      }
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
   /** Interrupts overdue calls, even those that nobody awaits, and reports any that ignore it. */
   public void inspect(Pass pass) {
+    pass.consult(this);
     for (Call<?> call : stillRunning()) {
       if (call.isNewlyHeld(pass)) {
         pass.announceFailure(
@@ -82,6 +121,18 @@ public final class Calls {
             "A thread is held by "
                 + call
                 + ", which outlasts call-timeout and ignores interrupts.");
+      }
+    }
+  }
+
+  @Override
+  public void report(Problems problems, Pass pass) {
+    for (Call<?> call : stillRunning()) {
+      if (call.isHeld()) {
+        problems.add(
+            HELD,
+            "'" + call + "'",
+            "a plug-in ignores interrupts, and holds a thread past call-timeout");
       }
     }
   }
@@ -95,7 +146,7 @@ public final class Calls {
   }
 
   /** Without secrets, and of a length that logs and stored state can take. */
-  String clean(String message) {
+  public String clean(String message) {
     return ForeignText.shortened(redactor.apply(message));
   }
 

@@ -4,6 +4,8 @@ import io.nodekeel.api.policy.Reason;
 import io.nodekeel.engine.Decision;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.LinkedHashSet;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /** One run of the engine: its time, where its decisions go, and when the next is due. */
@@ -11,6 +13,7 @@ public final class Pass {
   private final Instant now;
   private final boolean mayAct;
   private final Consumer<Decision> decisions;
+  private final Set<Problems.Source> sources = new LinkedHashSet<>();
   private Instant nextAt;
 
   public Pass(Instant now, boolean mayAct, Duration longestPause, Consumer<Decision> decisions) {
@@ -60,5 +63,16 @@ public final class Pass {
 
   public void announceFailure(String subject, Reason.Code code, String message) {
     announce(Decision.Kind.FAILURE, subject, 0, Reason.of(code, message));
+  }
+
+  /** Has the source asked for its problems when the pass ends. */
+  public void consult(Problems.Source source) {
+    sources.add(source);
+  }
+
+  public Problems gatherProblems() {
+    Problems problems = new Problems();
+    sources.forEach(source -> source.report(problems, this));
+    return problems;
   }
 }

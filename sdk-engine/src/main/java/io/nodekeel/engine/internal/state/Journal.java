@@ -2,13 +2,18 @@ package io.nodekeel.engine.internal.state;
 
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.provider.StateStore;
+import io.nodekeel.engine.Decision;
 import io.nodekeel.engine.internal.runtime.Call;
 import io.nodekeel.engine.internal.runtime.Calls;
 import io.nodekeel.engine.internal.runtime.Pass;
+import io.nodekeel.engine.internal.runtime.Problems;
+import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -16,9 +21,10 @@ import org.jspecify.annotations.Nullable;
  * Keeps timers and backoffs in the state store. Losing them costs time and not safety, so they are
  * written in the background, and the engine carries on when the store fails.
  */
-public final class Journal {
+public final class Journal implements Problems.Source {
   private static final String SUBJECT = "state store";
   private static final Duration INTERVAL = Duration.ofSeconds(30);
+  private static final Duration PATIENCE_ON_CLOSE = Duration.ofSeconds(6);
 
   /** Something with state to keep. */
   public interface Keeper {
@@ -31,13 +37,21 @@ public final class Journal {
     Runnable parse(Row row);
   }
 
+  private record Saved(List<Row> rows, PackedRows stored) {}
+
   private final StoredRows stored;
   private final Calls calls;
   private final List<Keeper> keepers;
+
+  /** The last write waits for one that was cut off, which would otherwise undo it. */
+  private final ReentrantLock writing = new ReentrantLock();
+
   private @Nullable Call<List<Runnable>> loading;
-  private @Nullable Call<List<Row>> saving;
+  private @Nullable Call<Saved> saving;
   private boolean loaded;
-  private boolean failing;
+  private @Nullable Reason failure;
+  private @Nullable Reason shortage;
+  private boolean inUse;
   private boolean touched;
   private @Nullable List<Row> lastSaved;
   private Instant notBefore = Instant.MIN;
@@ -50,10 +64,11 @@ public final class Journal {
 
   /** Whether the first attempt to read it is still under way. */
   public boolean isAwaited() {
-    return !loaded && !failing;
+    return !loaded && failure == null;
   }
 
   public void load(Pass pass) {
+    pass.consult(this);
     if (!loaded && loading == null && pass.isDue(notBefore)) {
       loading =
           calls.start(
@@ -70,58 +85,129 @@ public final class Journal {
   /** Notes that the keepers' state may have changed. */
   public void touch() {
     touched = true;
+    inUse = true;
   }
 
   /** Writes what has changed, unless that was done a moment ago. */
   public void save(Pass pass) {
-    if (!notBefore.isAfter(pass.now())) {
-      flush(pass);
-    }
-    if (saving != null && saving.poll(pass)) {
-      Call<List<Row>> call = saving;
-      saving = null;
-      touched |= !succeeded(call, pass);
-      lastSaved = call.result().orElse(null);
+    collect(pass);
+    if (loaded && touched && saving == null && !notBefore.isAfter(pass.now())) {
+      startSaving(pass, 1);
+      collect(pass);
     }
   }
 
-  /** Starts writing what has changed. */
+  /** Writes what has changed for the last time, and waits a few seconds for that. */
   public void flush(Pass pass) {
-    if (!loaded || !touched || (saving != null && !saving.isDone())) {
+    if (!loaded || !inUse) {
       return;
     }
+    collect(pass);
+    if (saving != null) {
+      saving = null;
+      lastSaved = null;
+    }
+    // A write that was cut off may still land, and then makes the first attempt fail.
+    startSaving(pass, 2);
+    Call<Saved> last = saving;
+    if (last != null) {
+      calls.awaitUninterruptibly(last::isDone, PATIENCE_ON_CLOSE);
+      collect(pass);
+    }
+  }
+
+  @Override
+  public void report(Problems problems, Pass pass) {
+    Optional.ofNullable(failure).ifPresent(problems::add);
+    Optional.ofNullable(shortage).ifPresent(problems::add);
+  }
+
+  private void startSaving(Pass pass, int attempts) {
     touched = false;
     List<Row> rows = new ArrayList<>();
     keepers.forEach(keeper -> keeper.save(rows::add));
     if (!rows.equals(lastSaved)) {
       notBefore = pass.now().plus(INTERVAL);
-      saving =
-          calls.start(
-              pass.now(),
-              () -> "writing the journal",
-              () -> {
-                stored.overwrite(rows);
-                return rows;
-              });
+      saving = calls.start(pass.now(), () -> "writing the journal", () -> write(rows, attempts));
     }
+  }
+
+  private Saved write(List<Row> rows, int attempts) throws IOException, InterruptedException {
+    PackedRows packed = PackedRows.of(rows);
+    writing.lockInterruptibly();
+    try {
+      for (int attempt = 1; ; attempt++) {
+        try {
+          stored.overwrite(packed.rows());
+          return new Saved(rows, packed);
+        } catch (IOException e) {
+          if (attempt == attempts) {
+            throw e;
+          }
+        }
+      }
+    } finally {
+      writing.unlock();
+    }
+  }
+
+  private void collect(Pass pass) {
+    if (saving != null && saving.poll(pass)) {
+      Call<Saved> call = saving;
+      saving = null;
+      touched |= !succeeded(call, pass);
+      lastSaved = call.result().map(Saved::rows).orElse(null);
+      call.result().ifPresent(saved -> noteOmissions(saved, pass));
+    }
+    if (failure != null && notBefore.isAfter(pass.now())) {
+      pass.wakeAt(notBefore);
+    }
+  }
+
+  private void noteOmissions(Saved saved, Pass pass) {
+    if (saved.stored().omitted() == 0) {
+      shortage = null;
+      return;
+    }
+    Reason reason =
+        Reason.of(
+            Reason.Code.CLUSTER_ERROR,
+            "The journal is too large for the state store, so "
+                + saved.stored().omitted()
+                + " of its "
+                + saved.rows().size()
+                + " rows are left out. After a restart, "
+                + (saved.stored().onlyLearned()
+                    ? "some groups' templates will be learned again."
+                    : "templates will be learned again, and some timeouts will start again."));
+    if (shortage == null) {
+      pass.announce(Decision.Kind.FAILURE, SUBJECT, 0, reason);
+    }
+    shortage = reason;
   }
 
   private List<Runnable> parse(List<Row> rows) {
-    return rows.stream().flatMap(row -> keepers.stream().map(keeper -> keeper.parse(row))).toList();
+    return PackedRows.unpack(rows).stream()
+        .flatMap(row -> keepers.stream().map(keeper -> keeper.parse(row)))
+        .toList();
   }
 
   private boolean succeeded(Call<?> call, Pass pass) {
-    boolean failed = call.result().isEmpty();
-    if (failed) {
-      notBefore = pass.now().plus(INTERVAL);
-      if (!failing) {
-        pass.announceFailure(
-            SUBJECT,
-            Reason.Code.CLUSTER_ERROR,
-            "Timers and backoffs will not survive a restart: " + call.error().message() + ".");
-      }
+    if (call.result().isPresent()) {
+      failure = null;
+      return true;
     }
-    failing = failed;
-    return !failed;
+    notBefore = pass.now().plus(INTERVAL);
+    Reason reason =
+        Reason.of(
+            Reason.Code.CLUSTER_ERROR,
+            "Timers and backoffs will not survive a restart while the state store fails: "
+                + call.error().message()
+                + ".");
+    if (failure == null) {
+      pass.announce(Decision.Kind.FAILURE, SUBJECT, 0, reason);
+    }
+    failure = reason;
+    return false;
   }
 }

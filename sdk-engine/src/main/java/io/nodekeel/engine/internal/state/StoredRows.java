@@ -57,6 +57,21 @@ public final class StoredRows {
     write(readText(), rows);
   }
 
+  /** Meets any refusal to write this key, and leaves its rows as they are. */
+  public void tryWrite() throws IOException {
+    String text = readText();
+    // A store may skip a write that changes nothing, so a text without rows stands in for none.
+    String trial = text == null ? HEADER + "\n" : text;
+    if (store.compareAndSet(key, text, trial) && text == null) {
+      store.compareAndSet(key, trial, null);
+    }
+  }
+
+  /** The stored form of one row or more. */
+  public static String text(List<Row> rows) {
+    return rows.stream().map(StoredRows::encode).collect(joining("\n", HEADER + "\n", "\n"));
+  }
+
   private @Nullable String readText() throws IOException {
     String text = store.read(key).orElse(null);
     if (text != null && !text.startsWith(HEADER + "\n")) {
@@ -69,20 +84,16 @@ public final class StoredRows {
   }
 
   private void write(@Nullable String expected, List<Row> rows) throws IOException {
-    String text =
-        rows.isEmpty()
-            ? null
-            : rows.stream().map(StoredRows::encode).collect(joining("\n", HEADER + "\n", "\n"));
-    if (!store.compareAndSet(key, expected, text)) {
+    if (!store.compareAndSet(key, expected, rows.isEmpty() ? null : text(rows))) {
       throw new IOException("stored state '" + key + "' was changed by another autoscaler");
     }
   }
 
-  private static String encode(Row row) {
+  static String encode(Row row) {
     return row.words().stream().map(word -> URLEncoder.encode(word, UTF_8)).collect(joining(" "));
   }
 
-  private static Row decode(String line) {
+  static Row decode(String line) {
     return new Row(
         Splitter.on(' ')
             .splitToStream(line)

@@ -1,0 +1,120 @@
+package io.nodekeel.engine.internal.group;
+
+import io.nodekeel.api.policy.Reason;
+import io.nodekeel.api.provider.CloudError;
+import io.nodekeel.engine.internal.runtime.ForeignText;
+import io.nodekeel.engine.internal.runtime.Pass;
+import io.nodekeel.engine.internal.runtime.Problems;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Tells which of one group's calls fail. */
+final class GroupProblems implements Problems.Source {
+  private static final Problems.Topic SILENT =
+      new Problems.Topic(Reason.Code.GROUP_UNAVAILABLE, "Group", "cannot be changed");
+  private static final Problems.Topic NO_GROWTH =
+      new Problems.Topic(Reason.Code.BACKED_OFF, "Group", "failed to grow");
+
+  /** After a backoff, the time that the next attempt needs to show whether the fault is over. */
+  private static final Duration GROWTH_RETRIED_WITHIN = Duration.ofMinutes(2);
+
+  private record FailedShrink(Reason cause, Set<String> providerIds, Instant until) {}
+
+  private final Restraints restraints;
+  private final GroupReader reader;
+  private final ChangeSender sender;
+  private final GroupContents contents;
+
+  private @Nullable String growthFault;
+  private Instant restingAt = Instant.MIN;
+  private @Nullable FailedShrink shrink;
+
+  GroupProblems(
+      Restraints restraints, GroupReader reader, ChangeSender sender, GroupContents contents) {
+    this.restraints = restraints;
+    this.reader = reader;
+    this.sender = sender;
+    this.contents = contents;
+  }
+
+  void book(ChangeSender.Outcome outcome, Instant now) {
+    if (outcome instanceof ChangeSender.Accepted accepted) {
+      if (accepted.intent().grows()) {
+        growthFault = null;
+      } else {
+        shrink = null;
+        accepted.refused().values().stream()
+            .findFirst()
+            .ifPresent(
+                error ->
+                    noteShrink(
+                        Reason.Code.CLOUD_ERROR,
+                        error.toString(),
+                        accepted.refused().keySet(),
+                        now));
+      }
+    } else if (outcome instanceof ChangeSender.Failed failed
+        && !failed.intent().grows()
+        && failed.error().kind() != CloudError.Kind.CONFLICT
+        && failed.origin() != ChangeSender.Origin.STORE) {
+      noteShrink(
+          failed.origin().code(),
+          failed.cause(),
+          failed.intent() instanceof Intent.Deleting deleting
+              ? deleting.request().providerIds()
+              : Set.of(),
+          now);
+    }
+  }
+
+  @Override
+  public void report(Problems problems, Pass pass) {
+    reader.report(problems, pass);
+    if (sender.isStuck()) {
+      problems.add(SILENT, restraints.groupId(), sender.silence());
+    }
+    reportGrowth(problems, pass);
+    if (shrink != null && isOver(shrink, pass.now())) {
+      shrink = null;
+    }
+    if (shrink != null) {
+      problems.add(
+          new Problems.Topic(shrink.cause().code(), "Group", "cannot be shrunk"),
+          restraints.groupId(),
+          shrink.cause().message());
+    }
+  }
+
+  /** Goes by the backoff, which covers late failures too, and survives a restart. */
+  private void reportGrowth(Problems problems, Pass pass) {
+    Optional<Reason> rest = restraints.backoff(pass);
+    if (rest.isPresent()) {
+      growthFault = Setback.faultIn(rest.get().message()).orElse(null);
+      restingAt = pass.now();
+    } else if (restingAt.plus(GROWTH_RETRIED_WITHIN).isBefore(pass.now())
+        && sender.intent() == null) {
+      growthFault = null;
+    }
+    if (growthFault != null) {
+      problems.add(NO_GROWTH, restraints.groupId(), growthFault);
+    }
+  }
+
+  private void noteShrink(Reason.Code code, String cause, Set<String> providerIds, Instant now) {
+    shrink =
+        new FailedShrink(
+            Reason.of(code, ForeignText.shortened(cause)),
+            Set.copyOf(providerIds),
+            now.plus(RemovalRetry.within(restraints.options())));
+  }
+
+  private boolean isOver(FailedShrink failed, Instant now) {
+    return failed.until().isBefore(now)
+        || (!failed.providerIds().isEmpty()
+            && contents.instances().stream()
+                .noneMatch(instance -> failed.providerIds().contains(instance.providerId())));
+  }
+}
