@@ -3,6 +3,7 @@ package io.nodekeel.kubernetes;
 import static com.google.common.collect.ImmutableList.toImmutableList;
 
 import com.google.common.collect.ImmutableList;
+import io.nodekeel.engine.PassResult;
 import io.nodekeel.kubernetes.internal.PlainText;
 import java.util.List;
 
@@ -39,7 +40,8 @@ public final class Health {
   }
 
   /**
-   * One line for each thing that is wrong, in words that may change. Some leave it live and ready.
+   * One line for each thing that is wrong, in words that may change. Some leave it live and ready,
+   * among them the leader's {@link PassResult#problems}.
    */
   public ImmutableList<String> problems() {
     return problems;

@@ -15,6 +15,7 @@ import io.nodekeel.api.provider.StateStore;
 import io.nodekeel.engine.Autoscaler;
 import io.nodekeel.engine.Brake;
 import io.nodekeel.engine.PassResult;
+import io.nodekeel.kubernetes.internal.PlainText;
 import io.nodekeel.kubernetes.internal.lead.Election;
 import io.nodekeel.kubernetes.internal.lead.Terms;
 import io.nodekeel.kubernetes.internal.report.Gauges;
@@ -189,20 +190,25 @@ public final class KubernetesAutoscaler implements AutoCloseable {
     election.trouble().ifPresent(problems::add);
     boolean ready = problems.isEmpty();
     terms.troubles().forEach(problems::add);
-    pass.flatMap(PassResult::skipped).ifPresent(reason -> problems.add(reason.message()));
-    problems.addAll(reporter.troubles());
+    pass.ifPresent(last -> last.problems().forEach(problem -> problems.add(PlainText.of(problem))));
+    if (leading) {
+      problems.addAll(reporter.troubles());
+    }
     return new Health(live, ready, leading, problems);
   }
 
   /**
    * Stops the engine, then frees the lease so that a standby takes over at once, and ends our
-   * threads, within about thirty seconds. Idempotent.
+   * threads, within about thirty seconds. An interrupt does not cut it short, and is kept.
+   * Idempotent.
    */
   @Override
   public void close() {
     if (closed.getAndSet(true)) {
       return;
     }
+    // Hosts often close because they were interrupted, which must not cut any of this short.
+    boolean interrupted = Thread.interrupted();
     try (cluster) {
       terms.close();
       chores.execute(election::resign);
@@ -215,6 +221,9 @@ public final class KubernetesAutoscaler implements AutoCloseable {
       }
     } finally {
       gauges.close();
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
     }
   }
 

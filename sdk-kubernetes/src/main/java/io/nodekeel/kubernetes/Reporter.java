@@ -11,6 +11,7 @@ import io.nodekeel.engine.Brake;
 import io.nodekeel.engine.Decision;
 import io.nodekeel.engine.PassResult;
 import io.nodekeel.kubernetes.internal.Notice;
+import io.nodekeel.kubernetes.internal.PlainText;
 import io.nodekeel.kubernetes.internal.api.ApiServer;
 import io.nodekeel.kubernetes.internal.report.EventFeed;
 import io.nodekeel.kubernetes.internal.report.EventWriter;
@@ -18,6 +19,7 @@ import io.nodekeel.kubernetes.internal.report.Gauges;
 import io.nodekeel.kubernetes.internal.report.Status;
 import io.nodekeel.kubernetes.internal.report.StatusWriter;
 import io.nodekeel.kubernetes.internal.report.Subjects;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.Map;
@@ -33,6 +35,13 @@ import org.slf4j.LoggerFactory;
 final class Reporter implements AutoscalerListener, Subjects {
   private static final Logger LOG = LoggerFactory.getLogger(KubernetesAutoscaler.class);
 
+  private static final String STATUS = "The status";
+  private static final String EVENTS = "Events";
+  private static final String ENGINE = "engine";
+
+  /** Only another event shows whether they are still refused, and none may be due for long. */
+  private static final Duration EVENT_FAILURE_LASTS = Duration.ofMinutes(10);
+
   private final String replica;
   private final Gauges gauges;
   private final EventFeed feed = new EventFeed(this);
@@ -42,6 +51,7 @@ final class Reporter implements AutoscalerListener, Subjects {
   private volatile @Nullable KubernetesCluster cluster;
   private volatile @Nullable PassResult lastPass;
   private volatile @Nullable Instant policySilentSince;
+  private Instant eventFailedAt = Instant.MIN;
 
   Reporter(KubernetesClient client, Identity identity, Gauges gauges) {
     this.gauges = gauges;
@@ -62,6 +72,12 @@ final class Reporter implements AutoscalerListener, Subjects {
   public void onDecision(Decision decision) {
     feed.add(decision);
     gauges.count(decision);
+    // A pass that fails has no result in which to report that.
+    if (decision.kind() == Decision.Kind.FAILURE
+        && decision.subject().equals(ENGINE)
+        && decision.reason().code() == Reason.Code.OTHER) {
+      failures.put(ENGINE, PlainText.of(decision.reason()));
+    }
   }
 
   @Override
@@ -70,10 +86,12 @@ final class Reporter implements AutoscalerListener, Subjects {
         result.skipped().filter(reason -> reason.code() == Reason.Code.TIMED_OUT).isPresent();
     policySilentSince = silent ? requireNonNullElse(policySilentSince, result.nextPassAt()) : null;
     lastPass = result;
+    failures.remove(ENGINE);
   }
 
   /** Forgets what an earlier engine saw. */
   void startTerm() {
+    failures.clear();
     lastPass = null;
     policySilentSince = null;
   }
@@ -102,13 +120,14 @@ final class Reporter implements AutoscalerListener, Subjects {
   void write(Health health, Brake brake, boolean withEvents, Instant now) {
     PassResult pass = lastPass;
     if (pass != null) {
-      attempt(
-          "The status",
-          () ->
-              status.writeIfDue(
-                  () -> Status.describe(pass, replica, brake, health.problems()), now));
+      try {
+        status.writeIfDue(() -> Status.describe(pass, replica, brake, health.problems()), now);
+        failures.remove(STATUS);
+      } catch (KubernetesClientException e) {
+        noteFailure(STATUS, e);
+      }
       if (withEvents) {
-        attempt("Events", () -> events.writeBatch(pass.plan(), now));
+        writeEvents(pass, now);
       }
     }
   }
@@ -128,15 +147,22 @@ final class Reporter implements AutoscalerListener, Subjects {
     return status.reference();
   }
 
-  private void attempt(String what, Runnable write) {
+  private void writeEvents(PassResult pass, Instant now) {
     try {
-      write.run();
-      failures.remove(what);
-    } catch (KubernetesClientException e) {
-      String trouble = what + " cannot be written: " + ApiServer.describe(e);
-      if (failures.put(what, trouble) == null) {
-        LOG.warn("{}", trouble);
+      if (events.writeBatch(pass.plan(), now)
+          || eventFailedAt.plus(EVENT_FAILURE_LASTS).isBefore(now)) {
+        failures.remove(EVENTS);
       }
+    } catch (KubernetesClientException e) {
+      eventFailedAt = now;
+      noteFailure(EVENTS, e);
+    }
+  }
+
+  private void noteFailure(String what, KubernetesClientException cause) {
+    String trouble = what + " cannot be written: " + ApiServer.describe(cause);
+    if (failures.put(what, trouble) == null) {
+      LOG.warn("{}", trouble);
     }
   }
 }

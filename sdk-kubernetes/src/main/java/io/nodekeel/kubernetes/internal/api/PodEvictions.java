@@ -13,6 +13,7 @@ import io.fabric8.kubernetes.api.model.policy.v1.EvictionBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.kubernetes.internal.PlainText;
 import io.nodekeel.kubernetes.internal.facts.Kind;
 import io.nodekeel.kubernetes.internal.translate.ClusterView;
 import java.io.IOException;
@@ -24,6 +25,10 @@ import org.jspecify.annotations.Nullable;
 public final class PodEvictions {
   private static final int TOO_MANY_REQUESTS = 429;
 
+  /** How the API server's own refusal begins; a webhook's begins with the webhook's name. */
+  private static final String BUDGET_REFUSAL =
+      "Cannot evict pod as it would violate the pod's disruption budget";
+
   private final KubernetesClient client;
   private final ClusterView view;
 
@@ -34,16 +39,21 @@ public final class PodEvictions {
 
   /** Returns false if a disruption budget forbids it. */
   public boolean evict(Pod pod) throws IOException {
+    return evictOrExplain(pod).isEmpty();
+  }
+
+  /** Returns the server's words if a disruption budget forbids it, and throws any other refusal. */
+  public Optional<String> evictOrExplain(Pod pod) throws IOException {
     try {
       // The precondition alone is safe, but the server takes ten seconds to report that it failed.
       Optional<ObjectMeta> current = current(pod).filter(now -> isSame(pod, now));
-      return current.isEmpty() || evict(pod, current.get().getUid());
+      return current.flatMap(now -> request(pod, now.getUid()));
     } catch (KubernetesClientException e) {
       throw ApiServer.failure("evict pod " + pod.id(), e);
     }
   }
 
-  private boolean evict(Pod pod, String uid) {
+  private Optional<String> request(Pod pod, String uid) {
     ObjectReference name = Kind.POD.reference(pod.id(), uid);
     try {
       // The client's own evict() cannot tell a budget from a server that is overloaded.
@@ -62,16 +72,17 @@ public final class PodEvictions {
                       .endPreconditions()
                       .build())
               .build());
-      return true;
+      return Optional.empty();
     } catch (KubernetesClientException e) {
       if (e.getCode() == TOO_MANY_REQUESTS && isAboutBudget(e.getStatus())) {
-        return false;
+        return Optional.of(wordsOf(e.getStatus()));
       }
-      if (e.getCode() == HTTP_NOT_FOUND
-          || (e.getCode() == HTTP_CONFLICT
-              && current(pod).filter(now -> uid.equals(now.getUid())).isEmpty())) {
-        return true;
+      // A webhook may deny with these codes too, so only the pod's absence proves it gone.
+      if ((e.getCode() == HTTP_NOT_FOUND || e.getCode() == HTTP_CONFLICT)
+          && current(pod).filter(now -> uid.equals(now.getUid())).isEmpty()) {
+        return Optional.empty();
       }
+
       throw e;
     }
   }
@@ -92,6 +103,18 @@ public final class PodEvictions {
 
   /** A budget that its controller has yet to process gives the message without the cause. */
   private static boolean isAboutBudget(@Nullable Status status) {
-    return status != null && nullToEmpty(status.getMessage()).contains("disruption budget");
+    return status != null && nullToEmpty(status.getMessage()).startsWith(BUDGET_REFUSAL);
+  }
+
+  /** Only the causes name the budget. */
+  private static String wordsOf(Status status) {
+    StringBuilder words = new StringBuilder(status.getMessage());
+    if (status.getDetails() != null) {
+      status
+          .getDetails()
+          .getCauses()
+          .forEach(cause -> words.append(' ').append(nullToEmpty(cause.getMessage())));
+    }
+    return PlainText.of(words.toString());
   }
 }

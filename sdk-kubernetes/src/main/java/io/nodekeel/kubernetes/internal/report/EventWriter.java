@@ -12,6 +12,7 @@ import io.nodekeel.kubernetes.internal.api.ApiServer;
 import java.net.HttpURLConnection;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 
 /** Writes a feed's events to the API server. */
 public final class EventWriter {
@@ -28,11 +29,12 @@ public final class EventWriter {
   }
 
   /**
-   * Writes the next few. Blocks, and throws {@link KubernetesClientException} at the first that
-   * fails.
+   * Writes the next few, and says whether there were any. Blocks, and throws {@link
+   * KubernetesClientException} at the first that fails.
    */
-  public void writeBatch(ScalingPlan plan, Instant now) {
-    for (Happening happening : feed.nextBatch(plan, now)) {
+  public boolean writeBatch(ScalingPlan plan, Instant now) {
+    List<Happening> batch = feed.nextBatch(plan, now);
+    for (Happening happening : batch) {
       try {
         client.v1().events().resource(toEvent(happening, now)).create();
       } catch (KubernetesClientException e) {
@@ -41,6 +43,7 @@ public final class EventWriter {
         }
       }
     }
+    return !batch.isEmpty();
   }
 
   private Event toEvent(Happening happening, Instant now) {

@@ -81,6 +81,11 @@ final class Happenings {
   }
 
   Optional<Happening> ofWaitingPod(String podId, Reason reason) {
+    if (reason.code() == Reason.Code.SCHEDULER_REFUSES) {
+      return subjects
+          .pod(podId)
+          .map(pod -> Happening.warning(pod, "SchedulerRefuses", PlainText.of(reason)));
+    }
     String name =
         reason.code() == Reason.Code.NODE_ON_ITS_WAY ? "TriggeredScaleUp" : "NotTriggerScaleUp";
     return QUIET_PODS.contains(reason.code())

@@ -20,10 +20,16 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Function;
 
 /** The status of the autoscaler as people read it: plain maps and lists, of bounded size. */
 public final class Status {
   private static final int EXAMPLES_PER_REASON = 10;
+
+  /**
+   * In an outage every group quotes the cloud twice, and the status must still fit its ConfigMap.
+   */
+  private static final int CHARACTERS_FOR_GROUPS = 200_000;
 
   private Status() {}
 
@@ -32,17 +38,21 @@ public final class Status {
     ClusterSnapshot snapshot = pass.snapshot();
     Map<String, Multiset<NodeView.Phase>> phases = phasesByGroup(snapshot);
     Map<String, Object> groups = new TreeMap<>();
+    int count = snapshot.groups().size() + snapshot.unreadGroups().size();
+    int longest = Math.max(20, CHARACTERS_FOR_GROUPS / Math.max(1, 2 * count));
+    Function<Reason, String> wording =
+        reason -> PlainText.oneLine(Ascii.truncate(PlainText.of(reason), longest, "..."));
     snapshot
         .groups()
         .forEach(
             (id, group) ->
                 groups.put(
                     PlainText.of(id),
-                    describe(group, phases.getOrDefault(id, ImmutableMultiset.of()))));
+                    describe(group, phases.getOrDefault(id, ImmutableMultiset.of()), wording)));
     snapshot
         .unreadGroups()
         .forEach(
-            (id, reason) -> groups.put(PlainText.of(id), Map.of("unread", PlainText.of(reason))));
+            (id, reason) -> groups.put(PlainText.of(id), Map.of("unread", wording.apply(reason))));
     Map<String, Object> status = new LinkedHashMap<>();
     status.put("formatVersion", 1);
     status.put("leader", leader);
@@ -73,7 +83,8 @@ public final class Status {
     return Ascii.toLowerCase(constant.name());
   }
 
-  private static Map<String, Object> describe(GroupView group, Multiset<NodeView.Phase> phases) {
+  private static Map<String, Object> describe(
+      GroupView group, Multiset<NodeView.Phase> phases, Function<Reason, String> wording) {
     Map<String, Object> described = new LinkedHashMap<>();
     described.put("size", group.size());
     described.put("minSize", group.state().minSize());
@@ -81,8 +92,8 @@ public final class Status {
     described.put("upcoming", group.upcoming());
     described.put(
         "nodes", phases.elementSet().stream().collect(toImmutableMap(Status::word, phases::count)));
-    group.growthBlocked().ifPresent(reason -> described.put("cannotGrow", PlainText.of(reason)));
-    group.shrinkBlocked().ifPresent(reason -> described.put("cannotShrink", PlainText.of(reason)));
+    group.growthBlocked().ifPresent(reason -> described.put("cannotGrow", wording.apply(reason)));
+    group.shrinkBlocked().ifPresent(reason -> described.put("cannotShrink", wording.apply(reason)));
     return described;
   }
 
