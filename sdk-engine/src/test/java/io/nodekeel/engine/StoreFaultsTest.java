@@ -4,8 +4,10 @@ import static io.nodekeel.engine.Shapes.C16;
 import static io.nodekeel.engine.Shapes.cpus;
 import static io.nodekeel.engine.Shapes.pod;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import io.nodekeel.api.policy.Reason;
+import io.nodekeel.api.provider.Resize;
 import java.io.IOException;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -116,6 +118,23 @@ class StoreFaultsTest {
 
     store.mend();
     assertThat(world.runSeconds(31).problems()).isEmpty();
+  }
+
+  @Test
+  void anIntentThatCouldNotBeClearedIsNotRepeatedOnAGroupThatHasShrunkSince() {
+    group.bounds(3, 10).target = 2;
+    group.afterChange = () -> store.unwritable = key -> true;
+    world.runSeconds(5);
+    assertThat(group.resizes).extracting(Resize::from, Resize::to).containsExactly(tuple(2, 3));
+    world.crash();
+    store.mend();
+    group.afterChange = () -> {};
+    group.resizes.clear();
+    group.target = 1;
+
+    world.runMinutes(2);
+
+    assertThat(group.resizes).extracting(Resize::from, Resize::to).containsExactly(tuple(1, 3));
   }
 
   private static void assertNamesTheStore(Reason reason) {

@@ -214,6 +214,10 @@ final class ChangeQueue {
           : Optional.empty();
     }
     Resize request = ((Intent.Resizing) intent).request();
+    // A cloud that knows the key would say yes and do nothing, and we would count on its target.
+    if (target() < Math.min(request.from(), request.to())) {
+      return Optional.of("the group has shrunk since the request was made");
+    }
     if (intent.grows()) {
       return request.to() > state.maxSize()
           ? Optional.of("the group would exceed its maximum")
