@@ -96,7 +96,8 @@ class SchedulerRefusalTest {
     pend(4, gpus(8));
 
     assertThat(live.minutesUntilAllRun(60)).isLessThanOrEqualTo(11);
-    assertThat(world.decisions(Decision.Kind.GROW).get(0).count()).isOne(); assertThat(live.bought()).isEqualTo(4);
+    assertThat(world.decisions(Decision.Kind.GROW).get(0).count()).isOne();
+    assertThat(live.bought()).isEqualTo(4);
   }
 
   @Test

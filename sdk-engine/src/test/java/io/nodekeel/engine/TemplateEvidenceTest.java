@@ -1,6 +1,5 @@
 package io.nodekeel.engine;
 
-import org.junit.jupiter.params.provider.Arguments;
 import static io.nodekeel.engine.Shapes.C16;
 import static io.nodekeel.engine.Shapes.G1;
 import static io.nodekeel.engine.Shapes.G4;
@@ -32,6 +31,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -238,7 +238,10 @@ class TemplateEvidenceTest {
   static Stream<Arguments> changedImages() {
     NodeShape before = labelled(G8, "nvidia.com/cuda.driver.major", "550");
     return Stream.of(
-        Arguments.of(before, labelled(G8, "nvidia.com/cuda.driver.major", "570"), selecting(gpus(8), "nvidia.com/cuda.driver.major", "550")),
+        Arguments.of(
+            before,
+            labelled(G8, "nvidia.com/cuda.driver.major", "570"),
+            selecting(gpus(8), "nvidia.com/cuda.driver.major", "550")),
         Arguments.of(G8, G8.toBuilder().gpuResource(GpuRequest.DRA).build(), gpus(8)),
         Arguments.of(G8, node(95, 1000, 8), cpus(96)),
         Arguments.of(G8, node(48, 1000, 8), cpus(96)));
@@ -246,7 +249,8 @@ class TemplateEvidenceTest {
 
   @ParameterizedTest
   @MethodSource("changedImages")
-  void aChangeThatShowsAtOnceCostsThreeNodesAtMost(NodeShape before, NodeShape after, PodShape pod) {
+  void aChangeThatShowsAtOnceCostsThreeNodesAtMost(
+      NodeShape before, NodeShape after, PodShape pod) {
     FakeGroup group = world.group("a", G8).bounds(0, 50);
     List<String> old = IntStream.range(0, 6).mapToObj(i -> group.addNode(before)).toList();
     old.forEach(node -> world.cluster.bind(node, pod("on-" + node, pod)));

@@ -1,7 +1,7 @@
 package io.nodekeel.engine;
 
-import static io.nodekeel.engine.Shapes.cpus;
 import static io.nodekeel.engine.Shapes.G8;
+import static io.nodekeel.engine.Shapes.cpus;
 import static io.nodekeel.engine.Shapes.gpus;
 import static io.nodekeel.engine.Shapes.node;
 import static io.nodekeel.engine.Shapes.pod;

@@ -189,7 +189,8 @@ public final class KubernetesAutoscaler implements AutoCloseable {
     cluster.trouble().ifPresent(problems::add);
     election.trouble().ifPresent(problems::add);
     boolean ready = problems.isEmpty();
-    terms.troubles().forEach(problems::add);
+    problems.addAll(cluster.warnings());
+terms.troubles().forEach(problems::add);
     pass.ifPresent(last -> last.problems().forEach(problem -> problems.add(PlainText.of(problem))));
     if (leading) {
       problems.addAll(reporter.troubles());

@@ -1,8 +1,6 @@
 package io.nodekeel.engine.internal;
 
-import io.nodekeel.engine.internal.placement.KnownRefusals;
 import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.ImmutableSetMultimap;
 import io.nodekeel.api.cluster.ClusterState;
 import io.nodekeel.api.policy.Action;
 import io.nodekeel.api.policy.GroupView;
@@ -17,6 +15,7 @@ import io.nodekeel.engine.internal.group.ManagedGroup;
 import io.nodekeel.engine.internal.group.ManagedGroups;
 import io.nodekeel.engine.internal.node.NodeIndex;
 import io.nodekeel.engine.internal.node.NodeTasks;
+import io.nodekeel.engine.internal.placement.KnownRefusals;
 import io.nodekeel.engine.internal.refusal.SchedulerRefusals;
 import io.nodekeel.engine.internal.runtime.Calls;
 import io.nodekeel.engine.internal.runtime.Pass;

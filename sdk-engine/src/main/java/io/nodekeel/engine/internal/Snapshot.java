@@ -1,9 +1,7 @@
 package io.nodekeel.engine.internal;
 
-import io.nodekeel.engine.internal.placement.KnownRefusals;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.ImmutableSetMultimap;
 import io.nodekeel.api.cluster.ClusterState;
 import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.cluster.Pod;
@@ -15,6 +13,7 @@ import io.nodekeel.api.policy.NodeView;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.engine.internal.group.Registrations;
 import io.nodekeel.engine.internal.placement.Allowance;
+import io.nodekeel.engine.internal.placement.KnownRefusals;
 import io.nodekeel.engine.internal.refusal.SchedulerRefusals;
 import io.nodekeel.engine.internal.runtime.Pass;
 import java.util.List;
@@ -28,7 +27,8 @@ record Snapshot(
     ImmutableMap<String, Reason> unreadGroups,
     ImmutableList<Pod> displacedPods,
     Headroom headroom,
-    KnownRefusals knownRefusals) implements ClusterSnapshot, KnownRefusals.Carrier {
+    KnownRefusals knownRefusals)
+    implements ClusterSnapshot, KnownRefusals.Carrier {
   static final Snapshot EMPTY =
       new Snapshot(
           ClusterState.EMPTY,

@@ -132,11 +132,23 @@ class SafeguardsTest {
               "the recovery of half-done removals",
               Check.NO_LEFTOVER_TAINT,
               Map.of("node.NodeTasks.recover", NOTHING)),
-          new Safeguard("the scheduler's verdict on a pod", Check.NO_NODE_FOR_REFUSED_PODS, Map.of("refusal.Cohort.advance", giving(false))),
- new Safeguard("the trial of a new node", Check.NO_POD_WAITS, Map.of("refusal.Cohort.advance", giving(false))),
- new Safeguard("the wait for a late device", Check.PURCHASE_NEEDED, Map.of("node.LateNeeds.unmetOn", NO_OBJECTION)),
- new Safeguard("the splitting of a failed request", Check.NO_POD_WAITS, Map.of("policy.SplitRequests.roomIn", giving(Integer.MAX_VALUE))),
- new Safeguard(
+          new Safeguard(
+              "the scheduler's verdict on a pod",
+              Check.NO_NODE_FOR_REFUSED_PODS,
+              Map.of("refusal.Cohort.advance", giving(false))),
+          new Safeguard(
+              "the trial of a new node",
+              Check.NO_POD_WAITS,
+              Map.of("refusal.Cohort.advance", giving(false))),
+          new Safeguard(
+              "the wait for a late device",
+              Check.PURCHASE_NEEDED,
+              Map.of("node.LateNeeds.unmetOn", NO_OBJECTION)),
+          new Safeguard(
+              "the splitting of a failed request",
+              Check.NO_POD_WAITS,
+              Map.of("policy.SplitRequests.roomIn", giving(Integer.MAX_VALUE))),
+          new Safeguard(
               "planning for pending pods",
               Check.NO_POD_WAITS,
               Map.of("policy.ScaleUp.planPendingPods", NOTHING)));

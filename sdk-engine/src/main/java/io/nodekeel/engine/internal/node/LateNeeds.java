@@ -50,7 +50,7 @@ final class LateNeeds {
       return Optional.empty();
     }
     Room promised = Room.empty(template);
- Map<String, String> labels = Room.shapeWithName(node).labels();
+    Map<String, String> labels = Room.shapeWithName(node).labels();
     return needs.stream()
         .filter(promised::accepts)
         .flatMap(
@@ -89,7 +89,9 @@ final class LateNeeds {
   }
 
   /** A label that the node has with another value is not late. */
-  private static Optional<String> label(PodShape need, Map<String, String> labels, NodeShape template) { if (need.selector().matches(labels)) {
+  private static Optional<String> label(
+      PodShape need, Map<String, String> labels, NodeShape template) {
+    if (need.selector().matches(labels)) {
       return Optional.empty();
     }
     Map<String, String> hopedFor = new HashMap<>(template.labels());

@@ -103,7 +103,10 @@ final class NodeReadiness {
     return NodeView.Phase.READY;
   }
 
-  private void report(Node node, ManagedGroup group, Pass pass) { if (node.gpusUnknown()) { return; }
+  private void report(Node node, ManagedGroup group, Pass pass) {
+    if (node.gpusUnknown()) {
+      return;
+    }
     group
         .template()
         .observe(

@@ -32,7 +32,8 @@ public final class Fleet {
   private final List<Bin> bins;
   private final int existingCount;
   private final Map<String, List<Bin>> newBins = new HashMap<>();
-  private final NewNodes newNodes; private final KnownRefusals refusals;
+  private final NewNodes newNodes;
+  private final KnownRefusals refusals;
   private final BinSearch search;
   private final List<Placed> placements = new ArrayList<>();
   private final List<Runnable> undoLog = new ArrayList<>();
@@ -41,14 +42,23 @@ public final class Fleet {
 
   /** Copies the snapshot's nodes, and adds an empty one for each that is on its way. */
   public Fleet(ClusterSnapshot snapshot) {
-    this(snapshot.nodes(), snapshot.groups(), snapshot.cluster().daemons(), KnownRefusals.of(snapshot));
+    this(
+        snapshot.nodes(),
+        snapshot.groups(),
+        snapshot.cluster().daemons(),
+        KnownRefusals.of(snapshot));
   }
 
   public Fleet(List<NodeView> nodes, Map<String, GroupView> groups) {
     this(nodes, groups, List.of(), KnownRefusals.NONE);
   }
 
-  private Fleet(List<NodeView> nodes, Map<String, GroupView> groups, List<PodShape> daemons, KnownRefusals refusals) { this.refusals = refusals;
+  private Fleet(
+      List<NodeView> nodes,
+      Map<String, GroupView> groups,
+      List<PodShape> daemons,
+      KnownRefusals refusals) {
+    this.refusals = refusals;
     newNodes = new NewNodes(daemons);
     existingCount = nodes.size();
     bins = new ArrayList<>(existingCount + 16);
@@ -304,12 +314,15 @@ public final class Fleet {
   private @Nullable Bin tightest(PodShape shape, Predicate<Bin> allowed, boolean existingFirst) {
     return search.tightest(
         shape,
-        Neighborhood.concerns(shape) || !refusals.shapesByNode().isEmpty() ? allowed.and(bin -> rulesPermit(shape, bin)) : allowed,
+        Neighborhood.concerns(shape) || !refusals.shapesByNode().isEmpty()
+            ? allowed.and(bin -> rulesPermit(shape, bin))
+            : allowed,
         existingFirst);
   }
 
   private boolean rulesPermit(PodShape shape, Bin bin) {
-    return !refusals.keepOff(shape, bin) && (!Neighborhood.concerns(shape) || neighborhood().objection(shape, bin) == null);
+    return !refusals.keepOff(shape, bin)
+        && (!Neighborhood.concerns(shape) || neighborhood().objection(shape, bin) == null);
   }
 
   private void setPresent(Bin bin, boolean present) {

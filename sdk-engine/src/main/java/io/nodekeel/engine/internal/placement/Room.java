@@ -117,7 +117,8 @@ public final class Room {
   }
 
   /** Not every cluster adds the label by which a selector tells a node from a template. */
-  public static NodeShape shapeWithName(Node node) { NodeShape shape = node.shape();
+  public static NodeShape shapeWithName(Node node) {
+    NodeShape shape = node.shape();
     return shape.labels().containsKey(NodeLabels.NAME)
         ? shape
         : shape.toBuilder().label(NodeLabels.NAME, node.name()).build();

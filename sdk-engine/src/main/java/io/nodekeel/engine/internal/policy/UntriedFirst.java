@@ -1,11 +1,11 @@
 package io.nodekeel.engine.internal.policy;
 
-import io.nodekeel.engine.internal.placement.KnownRefusals;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSetMultimap;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.policy.ClusterSnapshot;
 import io.nodekeel.engine.internal.placement.FailedGrowth;
+import io.nodekeel.engine.internal.placement.KnownRefusals;
 import io.nodekeel.engine.internal.purchase.Market;
 import io.nodekeel.engine.internal.purchase.Offer;
 import java.time.Instant;
@@ -29,8 +29,7 @@ final class UntriedFirst {
             .distinct()
             .sorted()
             .toList();
-    refusedGroups =
-        KnownRefusals.of(snapshot).groupsByPod();
+    refusedGroups = KnownRefusals.of(snapshot).groupsByPod();
   }
 
   /** The market's offers, in the order of their tiers for these pods. */

@@ -1,5 +1,8 @@
 package io.nodekeel.engine.internal.refusal;
 
+import static com.google.common.base.Preconditions.checkArgument;
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.ImmutableSetMultimap;
 import io.nodekeel.api.cluster.PodShape;
@@ -14,8 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
-import static com.google.common.base.Preconditions.checkArgument;
-import static com.google.common.collect.ImmutableSet.toImmutableSet;
+
 /**
  * The nodes on which the scheduler has refused some shape of pod. Without this, a pod that has
  * started on a new node would be evicted to the room that it was refused, again and again.
@@ -39,11 +41,18 @@ final class RefusingNodes {
   /** Notes that the pod is still pending although these nodes are there. */
   void add(PodShape shape, List<NodeView> nodes, Instant now) {
     Refusal earlier = byShape.get(shape.hashCode());
-    byShape.put(shape.hashCode(), new Refusal(now, nodes.stream()
-        .filter(view -> (view.phase() == NodeView.Phase.READY && Measures.of(view).room().accepts(shape))
-            || (earlier != null && earlier.nodes().contains(view.node().name())))
-        .map(view -> view.node().name())
-        .collect(toImmutableSet())));
+    byShape.put(
+        shape.hashCode(),
+        new Refusal(
+            now,
+            nodes.stream()
+                .filter(
+                    view ->
+                        (view.phase() == NodeView.Phase.READY
+                                && Measures.of(view).room().accepts(shape))
+                            || (earlier != null && earlier.nodes().contains(view.node().name())))
+                .map(view -> view.node().name())
+                .collect(toImmutableSet())));
   }
 
   void forget(PodShape shape) {
@@ -67,7 +76,11 @@ final class RefusingNodes {
       Refusal refusal = entry.getValue();
       names += 1 + refusal.nodes().size();
       if (names <= MOST_STORED_NAMES) {
-        rows.accept(Row.of(ROW, Stream.concat(Stream.of(entry.getKey(), refusal.at()), refusal.nodes().stream()).toArray()));
+        rows.accept(
+            Row.of(
+                ROW,
+                Stream.concat(Stream.of(entry.getKey(), refusal.at()), refusal.nodes().stream())
+                    .toArray()));
       }
     }
   }
@@ -75,7 +88,8 @@ final class RefusingNodes {
   Runnable parse(Row row) {
     int shape = row.number(0);
     Refusal stored = new Refusal(row.instant(1), ImmutableSet.copyOf(row.textsFrom(2)));
-    checkArgument(stored.at().isBefore(Instant.MAX.minus(REMEMBERED_FOR)), "a refusal at %s", stored.at());
+    checkArgument(
+        stored.at().isBefore(Instant.MAX.minus(REMEMBERED_FOR)), "a refusal at %s", stored.at());
     return () -> byShape.putIfAbsent(shape, stored);
   }
 }

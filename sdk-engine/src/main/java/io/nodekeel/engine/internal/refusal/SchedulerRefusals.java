@@ -1,6 +1,5 @@
 package io.nodekeel.engine.internal.refusal;
 
-import io.nodekeel.engine.internal.placement.KnownRefusals;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSetMultimap;
 import com.google.common.collect.ListMultimap;
@@ -16,6 +15,7 @@ import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.policy.ScalingPlan;
 import io.nodekeel.engine.Decision;
 import io.nodekeel.engine.internal.placement.Evictions;
+import io.nodekeel.engine.internal.placement.KnownRefusals;
 import io.nodekeel.engine.internal.policy.DefaultPolicy;
 import io.nodekeel.engine.internal.runtime.Pass;
 import io.nodekeel.engine.internal.state.Journal;
@@ -44,7 +44,7 @@ public final class SchedulerRefusals implements Journal.Keeper {
       MultimapBuilder.linkedHashKeys().arrayListValues(1).build();
 
   private final RefusingNodes refusingNodes = new RefusingNodes();
-private final List<CohortRow> stored = new ArrayList<>();
+  private final List<CohortRow> stored = new ArrayList<>();
   private boolean announces = true;
   private ClusterState observed = ClusterState.EMPTY;
   private ClusterState amended = ClusterState.EMPTY;
@@ -55,7 +55,8 @@ private final List<CohortRow> stored = new ArrayList<>();
     SchedulerRefusals copy = new SchedulerRefusals();
     cohorts.forEach((podClass, cohort) -> copy.cohorts.put(podClass, cohort.copy()));
     copy.stored.addAll(stored);
-    copy.refusingNodes.addAll(refusingNodes); copy.announces = false;
+    copy.refusingNodes.addAll(refusingNodes);
+    copy.announces = false;
     return copy;
   }
 
@@ -75,7 +76,8 @@ private final List<CohortRow> stored = new ArrayList<>();
         noteNewStage(cohort, snapshot, pass);
       }
     }
-    if (changed) { List<Cohort> refused = refused();
+    if (changed) {
+      List<Cohort> refused = refused();
       amended = refused.isEmpty() ? observed : RefusedPods.rewrite(snapshot, refused);
       ImmutableSetMultimap.Builder<String, String> groups = ImmutableSetMultimap.builder();
       refused.forEach(
@@ -86,7 +88,9 @@ private final List<CohortRow> stored = new ArrayList<>();
   }
 
   /** As of the last {@link #amend}. */
- public KnownRefusals known() { return known; }
+  public KnownRefusals known() {
+    return known;
+  }
 
   /**
    * Starts and stops the clocks of the pods that the plan puts on ready nodes.
@@ -147,7 +151,8 @@ private final List<CohortRow> stored = new ArrayList<>();
   }
 
   @Override
-  public void save(Consumer<Row> rows) { refusingNodes.save(rows);
+  public void save(Consumer<Row> rows) {
+    refusingNodes.save(rows);
     cohorts.values().stream()
         .sorted(Comparator.comparing((Cohort cohort) -> cohort.stage).reversed())
         .limit(MOST_STORED)

@@ -40,7 +40,7 @@ record PackedRows(List<Row> rows, int omitted, boolean onlyLearned) {
   private static final int MOST_UNPACKED_BYTES = 32 << 20;
 
   /** The first field of these rows is a group's id. */
-  private static final Set<String> LEARNED = Set.of("template", "witness");
+  private static final Set<String> LEARNED = Set.of("evidence");
 
   private static final List<String> LAST_TO_GO = List.of("timer", "backoff");
 

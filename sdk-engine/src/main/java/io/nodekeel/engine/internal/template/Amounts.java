@@ -1,7 +1,5 @@
 package io.nodekeel.engine.internal.template;
 
-import com.google.common.collect.LinkedHashMultiset;
-import com.google.common.collect.Multiset;
 import com.google.common.primitives.Longs;
 import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.cluster.Resources;
@@ -102,13 +100,19 @@ final class Amounts {
 
   private String gpuResource() {
     List<Evidence> voters = where(node -> node.shape().gpus() > 0);
-    Shortfall renamed = Shortfall.among(voters, node -> !node.shape().gpuResource().equals(declared.gpuResource()));
+    Shortfall renamed =
+        Shortfall.among(voters, node -> !node.shape().gpuResource().equals(declared.gpuResource()));
     if (renamed.isConfirmed() || renamed.isLone()) {
       return renamed.newest().shape().gpuResource();
     }
-    return voters.stream().map(node -> node.shape().gpuResource())
-        .filter(name -> 2 * voters.stream().filter(node -> node.shape().gpuResource().equals(name)).count() > voters.size())
-        .findFirst().orElse(declared.gpuResource());
+    return voters.stream()
+        .map(node -> node.shape().gpuResource())
+        .filter(
+            name ->
+                2 * voters.stream().filter(node -> node.shape().gpuResource().equals(name)).count()
+                    > voters.size())
+        .findFirst()
+        .orElse(declared.gpuResource());
   }
 
   private List<Evidence> where(Predicate<Evidence> condition) {

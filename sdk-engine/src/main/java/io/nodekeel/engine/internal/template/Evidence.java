@@ -1,11 +1,11 @@
 package io.nodekeel.engine.internal.template;
 
-import java.time.Duration;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Sets;
 import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.cluster.Resources;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.EnumSet;
@@ -37,7 +37,7 @@ record Evidence(
 
   private static final Duration NEW_FOR = Duration.ofMinutes(5);
 
-/** How much its word counts. The names are stored. */
+  /** How much its word counts. The names are stored. */
   enum Trait {
     /** It was seen starting, so nobody had changed it yet. */
     WATCHED,

@@ -56,6 +56,11 @@ record Shortfall(List<Evidence> shownBy, int voters, boolean isConfirmed) {
   private static boolean keepsComing(List<Evidence> nodes) {
     List<Evidence> seenNew = nodes.stream().takeWhile(Evidence::wasSeenNew).toList();
     return seenNew.size() >= 3
-        || (seenNew.size() == 2 && !seenNew.get(1).createdAt().plus(BETWEEN_PURCHASES).isAfter(seenNew.get(0).createdAt()));
+        || (seenNew.size() == 2
+            && !seenNew
+                .get(1)
+                .createdAt()
+                .plus(BETWEEN_PURCHASES)
+                .isAfter(seenNew.get(0).createdAt()));
   }
 }

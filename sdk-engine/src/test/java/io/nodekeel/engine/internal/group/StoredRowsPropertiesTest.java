@@ -121,7 +121,8 @@ class StoredRowsPropertiesTest {
                 "backoff g " + time + " PT5M cause",
                 "ordered g " + time + " 2",
                 "unregistered g " + time + " a",
-                "shortage g " + time + " 2", "refusing 1 " + time + " n",
+                "shortage g " + time + " 2",
+                "refusing 1 " + time + " n",
                 "refused p 1 " + time + " ON_TRIAL p " + time + " 0 false " + time + " 1 g",
                 "evidence g b n " + time + " " + time + " WATCHED 0 0 0 1 1 1 1 1 gpu label k v",
                 "template g b n "

@@ -59,7 +59,8 @@ final class Nemesis {
     shortage(Fault.LOUD_STOCKOUT, pool, Cloud.Supply.STOCKOUT);
     shortage(Fault.SILENT_STOCKOUT, pool, Cloud.Supply.SILENT_STOCKOUT);
     shortage(Fault.QUOTA_EXHAUSTED, pool, Cloud.Supply.NO_QUOTA);
-    if (!checker.convergence().hasCapacityLimit() && stage.tempts(Fault.PARTIAL_CAPACITY, USUAL / 2)) {
+    if (!checker.convergence().hasCapacityLimit()
+        && stage.tempts(Fault.PARTIAL_CAPACITY, USUAL / 2)) {
       int machines = Math.max(pool.min(), pool.max() - dice.between(1, 3));
       if (world.cloud().setCapacity(pool, machines)) {
         stage.fire(Fault.PARTIAL_CAPACITY, pool.id() + " has " + machines + " machines");
@@ -170,7 +171,8 @@ final class Nemesis {
         });
     onNode(Fault.ODD_NODE, USUAL / 2, host -> host.works() && host.isIdle(), Host::splitGpus);
     // It strikes once, so that a new node always helps.
-    if (!stage.fired().contains(Fault.REFUSED_NODES) && stage.strikes(Fault.REFUSED_NODES, USUAL / 2, "all that have started")) {
+    if (!stage.fired().contains(Fault.REFUSED_NODES)
+        && stage.strikes(Fault.REFUSED_NODES, USUAL / 2, "all that have started")) {
       world.cluster().hosts().stream().filter(Host::hasStarted).forEach(Host::refuse);
     }
     onNode(

@@ -1,10 +1,10 @@
 package io.nodekeel.simulator.internal.faults;
 
-import io.nodekeel.simulator.internal.faults.world.Fault;
 import io.nodekeel.simulator.internal.faults.check.Checker;
 import io.nodekeel.simulator.internal.faults.check.Convergence;
 import io.nodekeel.simulator.internal.faults.check.Verdict;
 import io.nodekeel.simulator.internal.faults.world.Cloud;
+import io.nodekeel.simulator.internal.faults.world.Fault;
 import io.nodekeel.simulator.internal.faults.world.ModelCloud;
 import io.nodekeel.simulator.internal.faults.world.Pool;
 import io.nodekeel.simulator.internal.faults.world.Scenario;
@@ -29,7 +29,7 @@ public final class Simulation {
 
   private static final Duration LONGEST_BELIEF = Duration.ofDays(1);
 
-/** The default policy goes on closing nodes while it remembers the last six hours' pods. */
+  /** The default policy goes on closing nodes while it remembers the last six hours' pods. */
   private static final Duration PATIENCE_FOR_REST = Duration.ofHours(8);
 
   private final World world;
@@ -80,7 +80,8 @@ public final class Simulation {
     runFor(Scenario.STORM);
     stage.stopFaults();
     // What several odd nodes have taught is unlearned only with time.
-    Duration patience = stage.fired().count(Fault.ODD_NODE) > 1 ? PATIENCE.plus(LONGEST_BELIEF) : PATIENCE;
+    Duration patience =
+        stage.fired().count(Fault.ODD_NODE) > 1 ? PATIENCE.plus(LONGEST_BELIEF) : PATIENCE;
     if (checker.convergence().hasCapacityLimit()) {
       await(Convergence.Goal.SCARCE_MACHINES_SERVE, any -> true, patience);
       stage.log("the cloud has machines again");

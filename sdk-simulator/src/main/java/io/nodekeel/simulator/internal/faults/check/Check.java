@@ -19,8 +19,9 @@ public enum Check {
   OTHERS_CARRY_ON(6, "Other groups carry on while one cannot be read"),
   NO_POD_WAITS(7, "Once faults stop, no pod waits that could run"),
   NO_LEAKED_INSTANCE(7, "Once faults stop, no instance is leaked"),
-  NO_NODE_FOR_REFUSED_PODS(7, "No node is kept or bought for pods that the scheduler refuses everywhere"),
-NO_LEFTOVER_TAINT(7, "Once faults stop, no taint is left"),
+  NO_NODE_FOR_REFUSED_PODS(
+      7, "No node is kept or bought for pods that the scheduler refuses everywhere"),
+  NO_LEFTOVER_TAINT(7, "Once faults stop, no taint is left"),
   PASS_COMPLETES(8, "No pass ends in an exception");
 
   private final int promise;

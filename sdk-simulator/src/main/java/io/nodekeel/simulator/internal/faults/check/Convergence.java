@@ -1,15 +1,15 @@
 package io.nodekeel.simulator.internal.faults.check;
 
-import io.nodekeel.simulator.internal.faults.world.Scheduler;
-import java.time.Duration;
 import com.google.common.collect.ImmutableMap;
 import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.Taint;
 import io.nodekeel.simulator.internal.faults.world.Cloud;
 import io.nodekeel.simulator.internal.faults.world.Host;
 import io.nodekeel.simulator.internal.faults.world.Pool;
+import io.nodekeel.simulator.internal.faults.world.Scheduler;
 import io.nodekeel.simulator.internal.faults.world.Work;
 import io.nodekeel.simulator.internal.faults.world.World;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -34,9 +34,9 @@ public final class Convergence {
   }
 
   /** Long enough for a node to be bought, refused and given back twice. */
- private static final Duration WITHOUT_PURCHASE = Duration.ofMinutes(30);
+  private static final Duration WITHOUT_PURCHASE = Duration.ofMinutes(30);
 
-private final World world;
+  private final World world;
   private final Collection<Ledger> ledgers;
   private final List<Briefing> briefings;
   private final Limits limits;
@@ -60,7 +60,8 @@ private final World world;
   }
 
   public boolean hasRefusedWork() {
-    return new Demand(world, world.cluster().truth()).work().stream().anyMatch(scheduler()::refuses);
+    return new Demand(world, world.cluster().truth())
+        .work().stream().anyMatch(scheduler()::refuses);
   }
 
   /** Whether the goal holds now. */
@@ -84,7 +85,8 @@ private final World world;
     return switch (goal) {
       case OTHERS_SERVE -> ImmutableMap.of(Check.OTHERS_CARRY_ON, waitingWork(groups));
       case SCARCE_MACHINES_SERVE -> ImmutableMap.of(Check.NO_POD_WAITS, waitingWork(groups));
-      case REFUSED_WORK_IS_FREE -> ImmutableMap.of(Check.NO_NODE_FOR_REFUSED_PODS, first(groups, this::needlessCost));
+      case REFUSED_WORK_IS_FREE ->
+          ImmutableMap.of(Check.NO_NODE_FOR_REFUSED_PODS, first(groups, this::needlessCost));
       case WORK_RUNS ->
           ImmutableMap.of(
               Check.NO_POD_WAITS, waitingWork(groups),
@@ -120,7 +122,8 @@ private final World world;
                     group,
                     other ->
                         readable.contains(other) || !other.pool().optedIn()
-                            ? other.deliverableSize() : sizeAsLastRead(other)))
+                            ? other.deliverableSize()
+                            : sizeAsLastRead(other)))
             * (scheduler().spreadAllowsNewNode(work, pool) ? pool.gpus() / work.gpus() : 0);
     for (Host host : world.cluster().hosts()) {
       Node node = host.describe();
@@ -139,9 +142,14 @@ private final World world;
     if (group.boughtSince(world.stage().now().minus(WITHOUT_PURCHASE)) > 0) {
       return Optional.of(pool.id() + " goes on growing");
     }
-    List<Host> open = world.cluster().hosts().stream()
-        .filter(host -> host.pool().equals(pool) && host.works() && !host.describe().cordoned()).toList();
-    return open.stream().filter(host -> host.isIdle() && open.size() > pool.min()).findFirst().map(host -> host + " stays idle");
+    List<Host> open =
+        world.cluster().hosts().stream()
+            .filter(host -> host.pool().equals(pool) && host.works() && !host.describe().cordoned())
+            .toList();
+    return open.stream()
+        .filter(host -> host.isIdle() && open.size() > pool.min())
+        .findFirst()
+        .map(host -> host + " stays idle");
   }
 
   private Scheduler scheduler() {

@@ -54,7 +54,7 @@ final class Ledger {
 
   private Instant surplusUntil = Instant.MIN;
   private Instant disturbedUntil = Instant.MIN;
- private int capacity = Integer.MAX_VALUE;
+  private int capacity = Integer.MAX_VALUE;
 
   Ledger(Pool pool, Stage stage, Cloud.Census census) {
     this.pool = pool;
@@ -160,7 +160,8 @@ final class Ledger {
   }
 
   boolean wasDisturbedSince(Instant time) {
-    return hasCapacityLimit() || !disturbedUntil.isBefore(time); }
+    return hasCapacityLimit() || !disturbedUntil.isBefore(time);
+  }
 
   /** Notes how many machines the cloud has for the group. */
   void setCapacity(int machines) {
@@ -179,7 +180,10 @@ final class Ledger {
   /** The size without the orders that a lack of machines leaves open. */
   int deliverableSize() {
     return hasCapacityLimit()
-        ? (int) census.instances().values().stream().filter(state -> state != Cloud.State.WAITING).count()
+        ? (int)
+            census.instances().values().stream()
+                .filter(state -> state != Cloud.State.WAITING)
+                .count()
         : size();
   }
 

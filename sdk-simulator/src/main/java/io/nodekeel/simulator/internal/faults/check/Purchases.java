@@ -1,20 +1,19 @@
 package io.nodekeel.simulator.internal.faults.check;
 
-import io.nodekeel.api.cluster.NodeLabels;
-import io.nodekeel.simulator.internal.faults.world.Needs;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import io.nodekeel.api.cluster.ClusterState;
 import io.nodekeel.api.cluster.Node;
+import io.nodekeel.api.cluster.NodeLabels;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.Taint;
 import io.nodekeel.api.provider.Resize;
 import io.nodekeel.simulator.internal.faults.world.Cloud;
 import io.nodekeel.simulator.internal.faults.world.Fault;
+import io.nodekeel.simulator.internal.faults.world.Needs;
 import io.nodekeel.simulator.internal.faults.world.Pool;
 import io.nodekeel.simulator.internal.faults.world.Scenario;
 import io.nodekeel.simulator.internal.faults.world.Stage;
-import io.nodekeel.simulator.internal.faults.world.Work;
 import io.nodekeel.simulator.internal.faults.world.World;
 import java.time.Duration;
 import java.time.Instant;
@@ -115,7 +114,9 @@ final class Purchases {
           admissible);
     }
     // A gang or a spread may need another zone; other pods take any node that is as large.
-    if (standing == 0 && demand.work().stream().noneMatch(work -> work.isGang() || work.needs().spreadKey().equals(NodeLabels.ZONE))) {
+    if (standing == 0
+        && demand.work().stream()
+            .noneMatch(work -> work.isGang() || work.needs().spreadKey().equals(NodeLabels.ZONE))) {
       grounds
           .elsewhere()
           .forEach(
@@ -146,7 +147,13 @@ final class Purchases {
     }
     Set<String> arrived =
         view.nodes().stream()
-            .filter(node -> node.cordoned() || !(node.shape().gpus() == 0 ? node.shape().allocatable().extended().keySet().stream().allMatch(Needs.DEVICE::equals) : awaitsDevice(node)))
+            .filter(
+                node ->
+                    node.cordoned()
+                        || !(node.shape().gpus() == 0
+                            ? node.shape().allocatable().extended().keySet().stream()
+                                .allMatch(Needs.DEVICE::equals)
+                            : awaitsDevice(node)))
             .map(Node::providerId)
             .collect(toImmutableSet());
     long sound =

@@ -38,7 +38,9 @@ public enum Fault {
   LATE_WATCH,
   /** The scheduler binds a pod to a node that was tainted a moment ago. */
   LATE_BIND,
-  /** The scheduler binds nothing more to the nodes that there are, for a cause that no object shows. */
+  /**
+   * The scheduler binds nothing more to the nodes that there are, for a cause that no object shows.
+   */
   REFUSED_NODES,
   /** The scheduler binds the pods of some work nowhere, for a cause that no object shows. */
   REFUSED_WORK,

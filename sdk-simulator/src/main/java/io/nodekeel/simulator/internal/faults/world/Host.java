@@ -1,9 +1,6 @@
 package io.nodekeel.simulator.internal.faults.world;
 
 import io.nodekeel.api.cluster.GpuRequest;
-import java.util.Arrays;
-import java.util.Comparator;
-import java.util.stream.IntStream;
 import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.NodeLabels;
 import io.nodekeel.api.cluster.NodeShape;
@@ -11,16 +8,19 @@ import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.Taint;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A node as it really is. */
 public final class Host {
- private static final String MIG = "nvidia.com/mig-1g.10gb";
+  private static final String MIG = "nvidia.com/mig-1g.10gb";
 
   private final String name;
   private final String providerId;
@@ -46,7 +46,8 @@ public final class Host {
     name = nameOf(providerId);
     this.providerId = providerId;
     this.pool = pool;
-    this.hardware = hardware; gpus = hardware.gpus();
+    this.hardware = hardware;
+    gpus = hardware.gpus();
     this.createdAt = createdAt;
     this.onChange = onChange;
   }
@@ -90,7 +91,11 @@ public final class Host {
                   hardware.toBuilder()
                       .label(NodeLabels.HOSTNAME, name)
                       .gpus(showsGpus ? gpus : 0)
-   .allocatable(hardware.allocatable().with(Needs.DEVICE, showsDevice ? Needs.DEVICES_PER_NODE : 0).with(MIG, gpus == 0 ? 7L * hardware.gpus() : 0))
+                      .allocatable(
+                          hardware
+                              .allocatable()
+                              .with(Needs.DEVICE, showsDevice ? Needs.DEVICES_PER_NODE : 0)
+                              .with(MIG, gpus == 0 ? 7L * hardware.gpus() : 0))
                       .taints(taints)
                       .build())
               .createdAt(createdAt)
@@ -188,8 +193,12 @@ public final class Host {
   /** The fullest devices that have room for the request. */
   List<Integer> devicesFor(GpuRequest request) {
     int[] free = freeShares();
-    return IntStream.range(0, gpus).filter(device -> free[device] >= request.shareOf(0)).boxed()
-        .sorted(Comparator.comparingInt(device -> free[device])).limit(request.devices()).toList();
+    return IntStream.range(0, gpus)
+        .filter(device -> free[device] >= request.shareOf(0))
+        .boxed()
+        .sorted(Comparator.comparingInt(device -> free[device]))
+        .limit(request.devices())
+        .toList();
   }
 
   private int[] freeShares() {

@@ -168,14 +168,20 @@ public final class Kubernetes {
       return;
     }
     Duration latest = Scenario.PROVISION_TIMEOUT.minusSeconds(30);
-    stage.after(stage.strikes(Fault.LATE_DEVICE, 0.3, host) ? stage.dice().seconds(60, (double) latest.toSeconds()) : Duration.ofSeconds(20), host::showDevice);
+    stage.after(
+        stage.strikes(Fault.LATE_DEVICE, 0.3, host)
+            ? stage.dice().seconds(60, (double) latest.toSeconds())
+            : Duration.ofSeconds(20),
+        host::showDevice);
   }
 
   private void addOldNode(Pool pool, String providerId) {
     instances.put(providerId, Cloud.State.UP);
     Host host = register(pool, providerId, stage.now().minus(Scenario.OLD));
     host.setReachable(true);
-    host.showGpus(); host.showDevice(); if (!pool.optedIn() && stage.dice().chance(0.3)) {
+    host.showGpus();
+    host.showDevice();
+    if (!pool.optedIn() && stage.dice().chance(0.3)) {
       // Another autoscaler, which manages this group, is at work on it.
       host.taint(stage.dice().among(List.of(Taint.CLOSED, Taint.REMOVING)));
     }
@@ -192,10 +198,13 @@ public final class Kubernetes {
   /** The pod comes with the bind, since a pending one would have taken the room before. */
   private void bindLate(Host host) {
     Needs needs = new Needs(GpuRequest.whole(1), false, "");
- if (host.works() && host.placesFor(needs) > 0) {
+    if (host.works() && host.placesFor(needs) > 0) {
       Work work =
           new Work(
-              "late-" + host + "-" + stage.time().elapsed().toSeconds(), 1, needs, 0,
+              "late-" + host + "-" + stage.time().elapsed().toSeconds(),
+              1,
+              needs,
+              0,
               stage.dice().chance(0.5),
               OptionalInt.empty(),
               "",

@@ -59,9 +59,12 @@ public final class ModelCloud implements Cloud {
   }
 
   @Override
- public boolean setCapacity(Pool pool, int machines) { group(pool).setCapacity(machines); return true; }
+  public boolean setCapacity(Pool pool, int machines) {
+    group(pool).setCapacity(machines);
+    return true;
+  }
 
-@Override
+  @Override
   public void preempt(Pool pool, String providerId) {
     group(pool).preempt(providerId);
   }

@@ -67,9 +67,11 @@ final class ModelGroup {
     instances.setSupply(supply);
   }
 
-  void setCapacity(int machines) { instances.setCapacity(machines); }
+  void setCapacity(int machines) {
+    instances.setCapacity(machines);
+  }
 
-void preempt(String providerId) {
+  void preempt(String providerId) {
     instances.preempt(providerId);
   }
 

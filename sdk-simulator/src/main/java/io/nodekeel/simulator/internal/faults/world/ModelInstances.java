@@ -32,7 +32,7 @@ final class ModelInstances {
   private Cloud.@Nullable Census census;
   private int target;
   private int serial;
- private int capacity = Integer.MAX_VALUE;
+  private int capacity = Integer.MAX_VALUE;
 
   ModelInstances(Pool pool, Stage stage, CloudError shortage) {
     this.pool = pool;
@@ -131,7 +131,8 @@ final class ModelInstances {
   }
 
   private boolean hasMachines(int count) {
-    return states.values().stream().filter(state -> state != Cloud.State.WAITING).count() + count <= capacity;
+    return states.values().stream().filter(state -> state != Cloud.State.WAITING).count() + count
+        <= capacity;
   }
 
   private void fill() {
@@ -145,7 +146,8 @@ final class ModelInstances {
     while (states.size() < target
         && (supply == Cloud.Supply.NORMAL || supply == Cloud.Supply.STOCKOUT)) {
       String id = create();
-      if (supply == Cloud.Supply.NORMAL && hasMachines(1)) { boot(id);
+      if (supply == Cloud.Supply.NORMAL && hasMachines(1)) {
+        boot(id);
       } else {
         stage.after(FAILURE_SHOWS_AFTER, () -> failed.add(id));
       }

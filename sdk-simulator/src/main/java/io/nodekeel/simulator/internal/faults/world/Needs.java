@@ -7,6 +7,7 @@ import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.cluster.Resources;
 import java.util.List;
 import java.util.Set;
+
 /**
  * What a pod asks of its node.
  *
@@ -26,7 +27,10 @@ public record Needs(GpuRequest gpus, boolean device, String spreadKey) {
   PodShape shapeOf(String work) {
     PodShape shape = PodShape.of(Resources.ofMib(1000, 1024).with(DEVICE, device ? 1 : 0), gpus);
     return isSpread()
-        ? shape.withTags(Set.of(work)).withNeighborRules(List.of(new NeighborRule.Spread(work, spreadKey, 1, 1, NodeSelector.ANY, false)))
+        ? shape
+            .withTags(Set.of(work))
+            .withNeighborRules(
+                List.of(new NeighborRule.Spread(work, spreadKey, 1, 1, NodeSelector.ANY, false)))
         : shape;
   }
 

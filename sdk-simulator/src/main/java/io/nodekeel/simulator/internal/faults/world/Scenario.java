@@ -1,13 +1,13 @@
 package io.nodekeel.simulator.internal.faults.world;
 
-import io.nodekeel.api.cluster.GpuRequest;
-import io.nodekeel.api.cluster.NodeLabels;
 import static com.google.common.collect.ImmutableList.toImmutableList;
 
 import com.google.common.collect.Comparators;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
+import io.nodekeel.api.cluster.GpuRequest;
+import io.nodekeel.api.cluster.NodeLabels;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -71,7 +71,7 @@ public record Scenario(
     settings.put("group-defaults.unhealthy-time", "3m");
     settings.put("group-defaults.provision-timeout", PROVISION_TIMEOUT);
     settings.put("group-defaults.template.resources", Needs.DEVICE + "=" + Needs.DEVICES_PER_NODE);
-settings.put("cloud.stale-after", STALE_AFTER);
+    settings.put("cloud.stale-after", STALE_AFTER);
     settings.put("scale-up.backoff", "1m");
     settings.put("scale-up.max-backoff", "4m");
     settings.put("scale-down.drain-timeout", "4m");
@@ -113,19 +113,27 @@ settings.put("cloud.stale-after", STALE_AFTER);
         dice.chance(0.2) ? OLD.negated() : dice.seconds(0, (double) STORM.toSeconds() - 120);
     boolean fraction = !gang && dice.chance(0.15);
     boolean zoned = pools.stream().noneMatch(pool -> pool.zone().isEmpty());
-    Needs needs = new Needs(
-        fraction ? GpuRequest.fraction(dice.among(List.of(0.3, 0.5, 0.6)))
-            : GpuRequest.whole(dice.among(gang ? List.of(8, 8, 4, 1) : List.of(8, 8, 4, 2, 1, 1))),
-        dice.chance(0.25),
-        gang || !dice.chance(0.2) ? "" : zoned && dice.chance(0.5) ? NodeLabels.ZONE : NodeLabels.HOSTNAME);
-    return new Work(name, replicas, needs,
+    Needs needs =
+        new Needs(
+            fraction
+                ? GpuRequest.fraction(dice.among(List.of(0.3, 0.5, 0.6)))
+                : GpuRequest.whole(
+                    dice.among(gang ? List.of(8, 8, 4, 1) : List.of(8, 8, 4, 2, 1, 1))),
+            dice.chance(0.25),
+            gang || !dice.chance(0.2)
+                ? ""
+                : zoned && dice.chance(0.5) ? NodeLabels.ZONE : NodeLabels.HOSTNAME);
+    return new Work(
+        name,
+        replicas,
+        needs,
         gang ? replicas + (dice.chance(0.15) ? 1 : 0) : 0,
         !gang && dice.chance(0.25),
         !gang && dice.chance(0.3)
             ? OptionalInt.of(dice.among(List.of(0, 1, 1)))
             : OptionalInt.empty(),
         // The queues count whole GPUs.
- fraction ? "" : dice.among(List.of("", "", "", "q1", "q2")),
+        fraction ? "" : dice.among(List.of("", "", "", "q1", "q2")),
         submit,
         dice.chance(0.25)
             ? Optional.empty()

@@ -11,6 +11,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+
 /** Decides where pods go: on the fullest node that has room, under their quota and spread. */
 public final class Scheduler {
   private final Quotas quotas;
@@ -35,7 +36,9 @@ public final class Scheduler {
   /** The work's pods for which the node has room, whatever its taints. */
   public int placesOn(Host host, Work work) {
     int places = refuses(work) ? 0 : host.placesFor(work.needs());
-    return places > 0 && work.needs().isSpread() && !spreadAllows(work, domainOf(host, work)) ? 0 : places;
+    return places > 0 && work.needs().isSpread() && !spreadAllows(work, domainOf(host, work))
+        ? 0
+        : places;
   }
 
   void refuse(Work work) {
@@ -45,19 +48,28 @@ public final class Scheduler {
   /** Whether so many pods may start together on the candidates. Only one may be under a spread. */
   boolean admits(Work work, int pods, List<Host> candidates) {
     return candidates.stream().mapToInt(host -> placesOn(host, work)).sum() >= pods
-        && quotas.left(work.queue(), Iterables.concat(Iterables.transform(hosts, Host::pods))) >= pods * work.gpus();
+        && quotas.left(work.queue(), Iterables.concat(Iterables.transform(hosts, Host::pods)))
+            >= pods * work.gpus();
   }
 
   Host choose(Work work, List<Host> candidates) {
-    return candidates.stream().filter(host -> placesOn(host, work) > 0).min(Comparator.comparingLong(Host::freeShare)).orElseThrow();
+    return candidates.stream()
+        .filter(host -> placesOn(host, work) > 0)
+        .min(Comparator.comparingLong(Host::freeShare))
+        .orElseThrow();
   }
 
   /** As in Kubernetes, every node makes a domain, though it is tainted or not ready. */
   private boolean spreadAllows(Work work, String domain) {
     Map<String, Integer> counts = new HashMap<>(Map.of(domain, 0));
     for (Host host : hosts) {
-      long pods = host.pods().stream()
-          .filter(pod -> pod.shape().tags().contains(work.name()) && pod.mobility() != Pod.Mobility.TERMINATING).count();
+      long pods =
+          host.pods().stream()
+              .filter(
+                  pod ->
+                      pod.shape().tags().contains(work.name())
+                          && pod.mobility() != Pod.Mobility.TERMINATING)
+              .count();
       counts.merge(domainOf(host, work), (int) pods, Integer::sum);
     }
     return Collections.min(counts.values()).equals(counts.get(domain));

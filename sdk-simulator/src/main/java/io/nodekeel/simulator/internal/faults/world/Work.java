@@ -1,10 +1,7 @@
 package io.nodekeel.simulator.internal.faults.world;
 
 import io.nodekeel.api.cluster.Gang;
-import io.nodekeel.api.cluster.GpuRequest;
 import io.nodekeel.api.cluster.Pod;
-import io.nodekeel.api.cluster.PodShape;
-import io.nodekeel.api.cluster.Resources;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -24,7 +21,9 @@ import java.util.OptionalInt;
  */
 public record Work(
     String name,
-    int replicas, Needs needs, int gangMinimum,
+    int replicas,
+    Needs needs,
+    int gangMinimum,
     boolean isProtected,
     OptionalInt unavailable,
     String queue,
@@ -41,11 +40,7 @@ public record Work(
   }
 
   Pod newPod(int serial, Instant createdAt) {
-    Pod.Builder pod =
-        Pod.builder(
-                name + "-" + serial,
-                needs.shapeOf(name))
-            .createdAt(createdAt);
+    Pod.Builder pod = Pod.builder(name + "-" + serial, needs.shapeOf(name)).createdAt(createdAt);
     if (isGang()) {
       pod.gang(Gang.of(name, gangMinimum));
     }
@@ -63,7 +58,8 @@ public record Work(
     return name
         + " ("
         + replicas
-        + " x " + needs
+        + " x "
+        + needs
         + (isGang() ? ", gang of " + gangMinimum : "")
         + (isProtected ? ", protected" : "")
         + (unavailable.isPresent() ? ", " + unavailable.getAsInt() + " may be down" : "")

@@ -2,14 +2,12 @@ package io.nodekeel.simulator.internal.faults.world;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Iterables;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.simulator.internal.world.VirtualTime;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -45,15 +43,19 @@ public final class Workloads {
     return requireNonNull(workByPod.get(pod.id()));
   }
 
-  public Scheduler scheduler() { return scheduler; }
+  public Scheduler scheduler() {
+    return scheduler;
+  }
 
-public void endAll() {
+  public void endAll() {
     List.copyOf(active.keySet()).forEach(this::end);
   }
 
   void submit(Work work) {
     stage.log("work %s arrives", work);
- if (stage.strikes(Fault.REFUSED_WORK, 0.06, work.name())) { scheduler.refuse(work); }
+    if (stage.strikes(Fault.REFUSED_WORK, 0.06, work.name())) {
+      scheduler.refuse(work);
+    }
     List<Replica> replicas = Stream.generate(Replica::new).limit(work.replicas()).toList();
     active.put(work, replicas);
     replicas.forEach(replica -> create(work, replica, VirtualTime.START.plus(work.submit())));
@@ -152,7 +154,10 @@ public void endAll() {
     }
     for (Replica replica : replicas) {
       Host host = scheduler.choose(work, candidates);
-      Pod pod = requireNonNull(replica.pod).toBuilder().devices(host.devicesFor(work.needs().gpus())).build();
+      Pod pod =
+          requireNonNull(replica.pod).toBuilder()
+              .devices(host.devicesFor(work.needs().gpus()))
+              .build();
       replica.pod = pod;
       replica.host = host;
       host.put(pod);
