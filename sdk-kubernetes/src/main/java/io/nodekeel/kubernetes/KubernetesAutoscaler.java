@@ -190,7 +190,7 @@ public final class KubernetesAutoscaler implements AutoCloseable {
     election.trouble().ifPresent(problems::add);
     boolean ready = problems.isEmpty();
     problems.addAll(cluster.warnings());
-terms.troubles().forEach(problems::add);
+    terms.troubles().forEach(problems::add);
     pass.ifPresent(last -> last.problems().forEach(problem -> problems.add(PlainText.of(problem))));
     if (leading) {
       problems.addAll(reporter.troubles());

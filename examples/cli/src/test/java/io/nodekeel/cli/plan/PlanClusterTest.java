@@ -71,7 +71,8 @@ class PlanClusterTest {
 
     JsonNode plan = json(dump, "--config", config);
 
-assertThat(plan.get("increases")).isEmpty(); assertThat(plan.get("removals").findValuesAsText("node")).containsExactly("busy", "idle");
+    assertThat(plan.get("increases")).isEmpty();
+    assertThat(plan.get("removals").findValuesAsText("node")).containsExactly("busy", "idle");
     assertThat(json(dump, "--policy", "classic").get("increases").get("h100").asInt())
         .isGreaterThanOrEqualTo(2);
   }
