@@ -1,9 +1,9 @@
 FROM eclipse-temurin:17-jdk AS build
 WORKDIR /source
 COPY . .
-RUN ./mvnw --batch-mode --quiet -Dquick -Dmaven.test.skip -Parchive --projects examples/cli --also-make package \
+RUN ./mvnw --batch-mode --quiet -Dquick -Dmaven.test.skip -Parchive --projects cli --also-make package \
  && mkdir /opt/nodekeel \
- && tar -xzf examples/cli/target/nodekeel-*.tar.gz -C /opt/nodekeel --strip-components=1
+ && tar -xzf cli/target/nodekeel-*.tar.gz -C /opt/nodekeel --strip-components=1
 
 FROM eclipse-temurin:17-jre
 # Jars of other providers go into /opt/nodekeel/plugins.

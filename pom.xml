@@ -27,7 +27,7 @@
     <module>provider-gcp/compute</module>
     <module>provider-gcp/machinepool</module>
     <module>bridge-externalgrpc</module>
-    <module>examples/cli</module>
+    <module>cli</module>
     <module>examples/machinepool</module>
     <module>examples/provider</module>
     <module>examples/policy</module>

@@ -11,7 +11,7 @@ final class Archive {
   private Archive() {}
 
   static Path file(String extension) {
-    return Library.ROOT.resolve("examples/cli/target").resolve(NAME + extension);
+    return Library.ROOT.resolve("cli/target").resolve(NAME + extension);
   }
 
   /** Returns the folder that holds {@code bin}. Its path has a space, as users' paths do. */

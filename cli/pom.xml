@@ -6,7 +6,6 @@
     <groupId>io.nodekeel</groupId>
     <artifactId>nodekeel-parent</artifactId>
     <version>0.1.0</version>
-    <relativePath>../../pom.xml</relativePath>
   </parent>
 
   <artifactId>nodekeel-cli</artifactId>
