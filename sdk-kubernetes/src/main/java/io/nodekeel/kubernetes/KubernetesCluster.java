@@ -17,6 +17,7 @@ import io.nodekeel.kubernetes.internal.api.ApiServer;
 import io.nodekeel.kubernetes.internal.api.NodeReads;
 import io.nodekeel.kubernetes.internal.api.NodeTaints;
 import io.nodekeel.kubernetes.internal.api.PodEvictions;
+import io.nodekeel.kubernetes.internal.api.ReadFailure;
 import io.nodekeel.kubernetes.internal.facts.Conventions;
 import io.nodekeel.kubernetes.internal.facts.FactReader;
 import io.nodekeel.kubernetes.internal.facts.Kind;
@@ -107,7 +108,12 @@ public final class KubernetesCluster implements Cluster, AutoCloseable {
 
   @Override
   public boolean evict(Pod pod) throws IOException {
-    return evictions.evict(pod);
+    return evictOrExplain(pod).isEmpty();
+  }
+
+  @Override
+  public Optional<String> evictOrExplain(Pod pod) throws IOException {
+    return evictions.evictOrExplain(pod);
   }
 
   /** Ends the watches and our threads. The client stays open. */
@@ -131,6 +137,6 @@ public final class KubernetesCluster implements Cluster, AutoCloseable {
 
   /** Sentences on each kind that cannot be read, and without which the rest is scaled. */
   List<String> warnings() {
-    return follower.warnings();
+    return follower.unreadableKinds().stream().map(ReadFailure::warning).toList();
   }
 }

@@ -234,7 +234,7 @@ class KubernetesClusterTest {
     long refusedBefore = refusedEvictions();
     assertThat(cluster.evict(pod)).as("before the budget has a status").isFalse();
     allow("served", 0);
-    assertThat(cluster.evict(pod)).isFalse();
+    assertThat(cluster.evictOrExplain(pod).orElseThrow()).contains("disruption budget served");
     assertThat(refusedEvictions() - refusedBefore).isEqualTo(2);
 
     allow("served", 1);

@@ -1,6 +1,8 @@
 package io.nodekeel.kubernetes;
 
 import static io.nodekeel.kubernetes.fixtures.DenyingWebhook.WORDS;
+import static io.nodekeel.kubernetes.fixtures.Manifests.UNSCHEDULABLE;
+import static io.nodekeel.kubernetes.fixtures.Manifests.asking;
 import static io.nodekeel.kubernetes.fixtures.Manifests.budget;
 import static io.nodekeel.kubernetes.fixtures.Manifests.labelled;
 import static io.nodekeel.kubernetes.fixtures.Manifests.node;
@@ -10,6 +12,7 @@ import static io.nodekeel.kubernetes.fixtures.SharedPlane.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.fabric8.kubernetes.api.model.Event;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.rbac.ClusterRole;
 import io.fabric8.kubernetes.client.Config;
@@ -36,6 +39,7 @@ import io.nodekeel.engine.internal.runtime.Calls;
 import io.nodekeel.engine.internal.runtime.Pass;
 import io.nodekeel.engine.internal.state.Journal;
 import io.nodekeel.engine.internal.state.Row;
+import io.nodekeel.kubernetes.fixtures.CountingGroup;
 import io.nodekeel.kubernetes.fixtures.DenyingWebhook;
 import io.nodekeel.kubernetes.fixtures.Manifests;
 import io.nodekeel.kubernetes.internal.api.ApiServer;
@@ -65,6 +69,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.awaitility.core.ThrowingRunnable;
@@ -208,6 +213,35 @@ class RefusalsTest {
 
     admin.configMaps().inNamespace(NAMESPACE).withName("nodekeel-brake").delete();
     awaitNoProblem();
+  }
+
+  @Test
+  void aRoleThatLacksAnOptionalKindHoldsOnlyThePodsThatDependOnIt() {
+    ClusterRole shipped = admin.rbac().clusterRoles().withName("nodekeel-view").require();
+    setRules(shipped, resource -> !resource.equals("resourceclaims"));
+    try {
+      String small = asking("cpu: 600m");
+      create(
+          pod("plain", small),
+          pod("claiming", small, "spec: {resourceClaims: [{name: a, resourceClaimName: a}]}"));
+      Manifests.setStatus(admin, pod("plain", UNSCHEDULABLE));
+      Manifests.setStatus(admin, pod("claiming", UNSCHEDULABLE));
+      CountingGroup group = new CountingGroup("a");
+      start(List.of(group));
+
+      String permission =
+          "the permission to list and watch resourceclaims in the API group \"resource.k8s.io\" is missing";
+      awaitProblem(permission);
+      await(
+          () -> {
+            assertThat(messagesAbout("plain", "TriggeredScaleUp")).isNotEmpty();
+            assertThat(messagesAbout("claiming", "NotTriggerScaleUp"))
+                .anyMatch(message -> message.contains(permission));
+            assertThat(group.target).hasValue(1);
+          });
+    } finally {
+      setRules(shipped, resource -> true);
+    }
   }
 
   @Test
@@ -361,7 +395,7 @@ class RefusalsTest {
     assertThat(store.compareAndSet("provider.state", null, "x".repeat(300 << 10))).isTrue();
   }
 
-  private void start(List<Group> groups) {
+  private void start(List<? extends NodeGroup> groups) {
     InstantSource time = now::get;
     ScalingPolicy policy = Policies.create(Policies.DEFAULT, Settings.EMPTY);
     meters = new SimpleMeterRegistry();
@@ -439,18 +473,29 @@ class RefusalsTest {
         .get(key);
   }
 
-  /** Leaves the role only these of its resources. */
+  private List<String> messagesAbout(String pod, String reason) {
+    return admin.v1().events().inNamespace("default").list().getItems().stream()
+        .filter(
+            event ->
+                event.getInvolvedObject().getName().equals(pod) && event.getReason().equals(reason))
+        .map(Event::getMessage)
+        .toList();
+  }
+
   private void setActRules(ClusterRole shipped, String... resources) {
-    ClusterRole role = admin.rbac().clusterRoles().withName("nodekeel-act").require();
+    setRules(shipped, List.of(resources)::contains);
+  }
+
+  /** Leaves the role only some of its resources. */
+  private void setRules(ClusterRole shipped, Predicate<String> kept) {
+    ClusterRole role =
+        admin.rbac().clusterRoles().withName(shipped.getMetadata().getName()).require();
     role.setRules(
         shipped.getRules().stream()
             .map(
                 rule ->
                     rule.edit()
-                        .withResources(
-                            rule.getResources().stream()
-                                .filter(List.of(resources)::contains)
-                                .toList())
+                        .withResources(rule.getResources().stream().filter(kept).toList())
                         .build())
             .filter(rule -> !rule.getResources().isEmpty())
             .toList());

@@ -5,6 +5,7 @@ import io.nodekeel.api.cluster.ClusterState;
 import io.nodekeel.api.cluster.Queue;
 import io.nodekeel.cli.output.Figures;
 import io.nodekeel.cli.output.PlainText;
+import io.nodekeel.kubernetes.internal.api.ReadFailure;
 import io.nodekeel.kubernetes.internal.facts.FactReader;
 import io.nodekeel.kubernetes.internal.translate.ClusterView;
 import io.nodekeel.simulator.internal.workload.WorkloadExport;
@@ -36,6 +37,10 @@ final class Ledger {
   private final PodLives lives;
   private final JobLines lines;
   private final Map<String, Queue> queues = new TreeMap<>();
+
+  /** The first cause for each kind that could not be read at some time. */
+  private final Map<String, String> unreadableKinds = new TreeMap<>();
+
   private Optional<ClusterState> lastState = Optional.empty();
   private @Nullable Instant firstGap;
 
@@ -66,6 +71,10 @@ final class Ledger {
     if (firstGap == null) {
       firstGap = since.truncatedTo(ChronoUnit.SECONDS);
     }
+  }
+
+  synchronized void noteUnreadable(ReadFailure failure) {
+    unreadableKinds.putIfAbsent(failure.kind().toString(), failure.cause());
   }
 
   /** Writes the jobs that have ended. */
@@ -121,6 +130,11 @@ final class Ledger {
               + firstGap
               + ". Pods that were both made and deleted meanwhile may be missing.");
     }
+    unreadableKinds.forEach(
+        (kind, cause) ->
+            notes.add(
+                "Could not read %s: %s. The files lack what those objects say of the pods and nodes."
+                    .formatted(kind, cause)));
     notes.addAll(caveats.sentences());
     notes.addAll(fleet.assumptions());
     return Lists.transform(notes, PlainText::line);

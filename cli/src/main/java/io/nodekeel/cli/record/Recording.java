@@ -91,6 +91,7 @@ final class Recording implements AutoCloseable {
   Ledger start(RecordedFleet fleet, RecordFolder folder) {
     Ledger ledger = new Ledger(clock, reader, view, fleet, folder);
     follower.state().ifPresent(ledger::observe);
+    follower.unreadableKinds().forEach(ledger::noteUnreadable);
     pods.addEventHandler(
             new ResourceEventHandler<Pod>() {
               @Override
@@ -121,6 +122,7 @@ final class Recording implements AutoCloseable {
   void tick(Ledger ledger) throws IOException {
     Optional<ClusterState> state = follower.state();
     state.ifPresent(ledger::observe);
+    follower.unreadableKinds().forEach(ledger::noteUnreadable);
     Instant now = clock.instant();
     if (state.isPresent() && pods.isWatching()) {
       downSince = null;

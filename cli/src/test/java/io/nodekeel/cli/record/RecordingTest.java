@@ -44,12 +44,7 @@ class RecordingTest {
 
   @Test
   void aWatchThatTheServerEndsAndThatIsResumedIsNoOutage() throws Exception {
-    try (KubernetesClient client =
-            new KubernetesClientBuilder()
-                .withConfig(Config.fromKubeconfig(SharedCluster.PLANE.kubeconfig()))
-                .withHttpClientBuilderConsumer(
-                    http -> http.addOrReplaceInterceptor("short", shortWatches))
-                .build();
+    try (KubernetesClient client = clientWith(shortWatches);
         Recording recording =
             new Recording(client, Settings.EMPTY, Clock.fixed(Instant.now(), ZoneOffset.UTC));
         RecordFolder files = new RecordFolder(folder)) {
@@ -66,5 +61,38 @@ class RecordingTest {
 
       assertThat(ledger.finish()).noneMatch(note -> note.contains("out of reach"));
     }
+  }
+
+  @Test
+  void aKindThatMayNotBeReadIsNotedWithTheMissingPermission() throws Exception {
+    Interceptor withoutRightsToClaims =
+        new Interceptor() {
+          @Override
+          public void before(BasicBuilder builder, HttpRequest request, RequestTags tags) {
+            if (request.uri().getPath().endsWith("/resourceclaims")) {
+              builder.header("Impersonate-User", "nobody");
+            }
+          }
+        };
+    try (KubernetesClient client = clientWith(withoutRightsToClaims);
+        Recording recording = new Recording(client, Settings.EMPTY, Clock.systemUTC());
+        RecordFolder files = new RecordFolder(folder)) {
+      recording.connect();
+      Ledger ledger = recording.start(new RecordedFleet(List.of(), NodeLabels.NODE_GROUP), files);
+      recording.tick(ledger);
+
+      assertThat(ledger.finish())
+          .filteredOn(note -> note.startsWith("Could not read"))
+          .singleElement()
+          .asString()
+          .contains("the permission to list and watch resourceclaims");
+    }
+  }
+
+  private static KubernetesClient clientWith(Interceptor interceptor) {
+    return new KubernetesClientBuilder()
+        .withConfig(Config.fromKubeconfig(SharedCluster.PLANE.kubeconfig()))
+        .withHttpClientBuilderConsumer(http -> http.addOrReplaceInterceptor("test", interceptor))
+        .build();
   }
 }

@@ -37,11 +37,6 @@ public final class PodEvictions {
     this.view = view;
   }
 
-  /** Returns false if a disruption budget forbids it. */
-  public boolean evict(Pod pod) throws IOException {
-    return evictOrExplain(pod).isEmpty();
-  }
-
   /** Returns the server's words if a disruption budget forbids it, and throws any other refusal. */
   public Optional<String> evictOrExplain(Pod pod) throws IOException {
     try {

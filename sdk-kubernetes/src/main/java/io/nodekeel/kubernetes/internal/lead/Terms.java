@@ -120,7 +120,7 @@ public final class Terms {
         }
       }
       engine.close();
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | Error e) {
       failure = report(failure, "The autoscaler cannot start: " + PlainText.of(e.toString()));
     }
   }

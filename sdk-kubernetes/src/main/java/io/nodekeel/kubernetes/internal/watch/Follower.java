@@ -125,11 +125,10 @@ public final class Follower implements AutoCloseable {
   }
 
   /** Names the kinds that the view does without. An outage of the whole server is only trouble. */
-  public List<String> warnings() {
+  public List<ReadFailure> unreadableKinds() {
     return feeds.stream()
         .flatMap(feed -> feed.unreadable().stream())
         .filter(kind -> kind.denied() || published.isPresent())
-        .map(ReadFailure::warning)
         .toList();
   }
 
