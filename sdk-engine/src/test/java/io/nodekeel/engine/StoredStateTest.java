@@ -2,15 +2,24 @@ package io.nodekeel.engine;
 
 import static io.nodekeel.engine.Shapes.C16;
 import static io.nodekeel.engine.Shapes.G1;
+import static io.nodekeel.engine.Shapes.G8;
 import static io.nodekeel.engine.Shapes.cpus;
+import static io.nodekeel.engine.Shapes.gpus;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import com.google.common.collect.ImmutableSet;
 import com.google.common.io.Resources;
+import io.nodekeel.api.cluster.HostPort;
+import io.nodekeel.api.cluster.LabelRequirement;
+import io.nodekeel.api.cluster.NeighborRule;
 import io.nodekeel.api.cluster.NodeLabels;
+import io.nodekeel.api.cluster.NodeSelector;
 import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.cluster.Taint;
+import io.nodekeel.api.cluster.Toleration;
+import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.policy.ScalingPlan;
 import io.nodekeel.api.provider.Deletion;
 import io.nodekeel.api.provider.Resize;
@@ -104,6 +113,40 @@ class StoredStateTest {
   }
 
   @Test
+  void aPodThatWasGivenUpGetsNoFurtherNode() throws IOException {
+    FakeGroup group = world.group("a", G8);
+    String pod = pendRefusedPod();
+    store(JOURNAL, "journal-evidence");
+
+    world.runMinutes(5);
+
+    assertThat(group.target).isZero();
+    assertThat(world.whyWaiting(pod).code()).isEqualTo(Reason.Code.SCHEDULER_REFUSES);
+  }
+
+  @Test
+  void evidenceCorrectsTheSameDeclaredTemplate() throws IOException {
+    world.group("learned", C16);
+    store(JOURNAL, "journal-evidence");
+
+    NodeShape template = world.step().snapshot().groups().get("learned").template().orElseThrow();
+
+    assertThat(template.allocatable().cpuMillis()).isEqualTo(15_000);
+    assertThat(template.labels()).containsEntry(NodeLabels.ZONE, "eu-1");
+  }
+
+  @Test
+  void aShortageStillHalvesTheRequest() throws IOException {
+    FakeGroup group = world.group("short", C16);
+    world.pend(8, cpus(16));
+    store(JOURNAL, "journal-evidence");
+
+    world.runSeconds(10);
+
+    assertThat(group.target).isEqualTo(4);
+  }
+
+  @Test
   void aResizeIsRepeatedWithItsKey() throws IOException {
     FakeGroup group = world.group("a", C16);
     store(INTENT, "intent-resize");
@@ -147,6 +190,24 @@ class StoredStateTest {
 
     assertThat(world.store.read(key)).contains(NEWER);
     assertThat(world.decisions).anyMatch(each -> each.toString().contains("the newer release"));
+  }
+
+  /** Its shape has every part whose hash code could differ from one JVM to the next. */
+  private String pendRefusedPod() {
+    return world.pend(
+        1,
+        gpus(8)
+            .withSelector(
+                NodeSelector.allOf(
+                    List.of(
+                        new LabelRequirement(
+                            "retired",
+                            LabelRequirement.Operator.DOES_NOT_EXIST,
+                            ImmutableSet.of()))))
+            .withTolerations(List.of(Toleration.ALL))
+            .withHostPorts(List.of(new HostPort("TCP", "", 80)))
+            .withNeighborRules(List.of(new NeighborRule.Apart("other", NodeLabels.HOSTNAME))),
+        pod -> pod.createdAt(World.START.minusSeconds(3600)));
   }
 
   private void store(String key, String sample) throws IOException {

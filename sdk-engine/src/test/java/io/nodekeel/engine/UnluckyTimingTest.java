@@ -42,6 +42,20 @@ class UnluckyTimingTest {
   }
 
   @Test
+  void aJumpOfTheClockDoesNotEndThatWait() {
+    String node = group.bounds(1, 1).addNode();
+    world.cluster.replaceTaints(node, Taint.OWN_KEY, Stream.of(Taint.REMOVING));
+    world.runSeconds(30);
+
+    world.now = world.now.plusSeconds(1800);
+    world.runMinutes(2);
+    assertThat(world.cluster.taints(node)).containsExactly(Taint.REMOVING);
+
+    world.runMinutes(3);
+    assertThat(world.cluster.taints(node)).isEmpty();
+  }
+
+  @Test
   void aNodeThatIsSparedAfterAnUnansweredDeletionKeepsItsTaintForAWhile() {
     String node = group.addNode();
     group.beforeChange =

@@ -39,14 +39,18 @@ final class PodExplainer {
         plan.outcome()
             .waitingPods()
             .getOrDefault(pod.id(), Reason.of(Reason.Code.OTHER, "The policy gave no reason."));
+    Reason why = purchaseFor(pod).orElse(reason);
     return new Explanation("Pod", pod.id(), "waits")
-        .because(purchaseFor(pod).orElse(reason))
+        .because(why)
         .line(
             "Reported",
             running
                 .reasonFor("waitingPods", pod.id())
                 .filter(text -> !text.equals(reason.message()))
                 .orElse(""))
+        .line(
+            "Scheduler",
+            pod.schedulerMessage().filter(words -> !why.message().contains(words)).orElse(""))
         .line("Age", dated ? Figures.time(Duration.between(pod.createdAt(), now)) : "")
         .line("Asks", asks(pod.shape()))
         .line("Gang", pod.gang().filter(Gang::hasSeveralPods).map(this::describe).orElse(""))

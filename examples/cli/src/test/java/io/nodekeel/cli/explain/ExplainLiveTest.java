@@ -104,6 +104,29 @@ class ExplainLiveTest {
   }
 
   @Test
+  void quotesTheScheduler() {
+    String words = "0/1 nodes are available: 1 Insufficient nvidia.com/gpu.";
+    SharedCluster.CLIENT
+        .pods()
+        .inNamespace("default")
+        .withName("wants-gpu")
+        .editStatus(
+            pod ->
+                pod.edit()
+                    .editStatus()
+                    .addNewCondition()
+                    .withType("PodScheduled")
+                    .withStatus("False")
+                    .withReason("Unschedulable")
+                    .withMessage(words)
+                    .endCondition()
+                    .endStatus()
+                    .build());
+
+    assertThat(said("wants-gpu")).containsPattern("Scheduler +" + words);
+  }
+
+  @Test
   void takesInABackoffAndTheBrakeOfAnAutoscalerThatHasFallenSilent() {
     addMap(
         "nodekeel-status",

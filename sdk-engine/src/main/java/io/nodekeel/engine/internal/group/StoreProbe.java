@@ -106,7 +106,7 @@ final class StoreProbe implements Problems.Source {
   private boolean isDue(Pass pass) {
     // A quiet trial shares a pass that comes anyway.
     return lastRound.isAfter(pass.now())
-        || (isFailing() || suspect
+        || ((isFailing() || suspect)
             ? pass.isDue(lastRound.plus(RETRY_PAUSE))
             : !lastRound.plus(QUIET_INTERVAL).isAfter(pass.now()));
   }

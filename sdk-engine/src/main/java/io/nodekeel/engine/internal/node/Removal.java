@@ -4,7 +4,6 @@ import static com.google.common.collect.ImmutableMap.toImmutableMap;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import com.google.common.collect.Comparators;
 import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.Taint;
@@ -27,9 +26,6 @@ import org.jspecify.annotations.Nullable;
 final class Removal implements NodeTask {
   private static final Duration PAUSE_BETWEEN_DELETIONS = Duration.ofSeconds(30);
 
-  /** A deletion that may have got through could still land for this long, so the taint stays on. */
-  private static final Duration DOUBT_LASTS = Duration.ofMinutes(5);
-
   private static final Duration LONGEST_REQUESTED_DELAY = Duration.ofMinutes(2);
 
   private enum Stage {
@@ -50,6 +46,8 @@ final class Removal implements NodeTask {
   private final NodeEnvironment environment;
   private final RemovalWave wave;
   private final List<Pod> podsToMove;
+  private final DeletionGrace predecessorsDeletion = new DeletionGrace();
+  private final DeletionGrace ownDeletion = new DeletionGrace();
   private Stage stage = Stage.TAINT;
   private TaintChange taint;
   private @Nullable Call<DrainRound> round;
@@ -58,10 +56,9 @@ final class Removal implements NodeTask {
   private boolean readAgain;
   private boolean evictedLast;
   private Instant drainedAt = Instant.MIN;
-  private Instant heldUntil = Instant.MIN;
+
   private Instant deadline;
   private Instant notBefore = Instant.MIN;
-  private Instant doubtUntil = Instant.MIN;
 
   Removal(
       TrackedNode tracked,
@@ -87,16 +84,18 @@ final class Removal implements NodeTask {
    * could land.
    */
   Removal inherited(Instant now) {
-    heldUntil = now.plus(DOUBT_LASTS);
+    predecessorsDeletion.restart(now);
     return this;
   }
 
   @Override
   public boolean advance(Pass pass) {
+    predecessorsDeletion.advance(pass);
+    ownDeletion.advance(pass);
     Stage before;
     do {
       before = stage;
-      group.shrinkHalt().filter(halt -> mayBeHalted(pass)).ifPresent(halt -> release(halt));
+      group.shrinkHalt().filter(halt -> mayBeHalted()).ifPresent(halt -> release(halt));
       switch (stage) {
         case TAINT -> applyTaint(pass);
         case AWAIT_GROWTH -> awaitGrowth(pass);
@@ -134,11 +133,15 @@ final class Removal implements NodeTask {
     return stage == Stage.TAINT && !taint.hasFailed() && equals(tracked.task);
   }
 
-  private boolean mayBeHalted(Pass pass) {
+  private boolean mayBeHalted() {
     return stage.compareTo(Stage.DELETE) <= 0
         && !isCalling()
         && ticket == null
-        && pass.isDue(Comparators.max(heldUntil, doubtUntil));
+        && !deletionCouldLand();
+  }
+
+  private boolean deletionCouldLand() {
+    return !predecessorsDeletion.isOver() || !ownDeletion.isOver();
   }
 
   private void applyTaint(Pass pass) {
@@ -332,12 +335,12 @@ final class Removal implements NodeTask {
     notBefore = pass.now().plus(PAUSE_BETWEEN_DELETIONS);
     pass.wakeAt(notBefore);
     if (answered.status() == DeletionTicket.Status.ACCEPTED) {
-      doubtUntil = pass.now().plus(DOUBT_LASTS);
+      ownDeletion.restart(pass.now());
       pass.announce(Decision.Kind.DELETE, tracked.node().name(), 1, reason);
       stage = Stage.AWAIT_DISAPPEARANCE;
     } else if (answered.status() == DeletionTicket.Status.IN_DOUBT) {
-      doubtUntil = pass.now().plus(DOUBT_LASTS);
-    } else if (!doubtUntil.isAfter(pass.now()) && group.shrinkHalt().isEmpty()) {
+      ownDeletion.restart(pass.now());
+    } else if (ownDeletion.isOver() && group.shrinkHalt().isEmpty()) {
       fail(answered.reason(), pass);
     }
   }
@@ -378,8 +381,7 @@ final class Removal implements NodeTask {
   }
 
   private void outwaitDoubt(Pass pass) {
-    if (!pass.isDue(Comparators.max(heldUntil, doubtUntil))
-        || group.mayBeDeleting(tracked.node().providerId(), pass.now())) {
+    if (deletionCouldLand() || group.mayBeDeleting(tracked.node().providerId(), pass.now())) {
       return;
     }
     pass.announce(Decision.Kind.RELEASE, tracked.node().name(), 1, requireNonNull(obstacle));

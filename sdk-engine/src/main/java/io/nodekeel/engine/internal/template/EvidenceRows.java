@@ -1,5 +1,7 @@
 package io.nodekeel.engine.internal.template;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.base.Joiner;
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableSet;
@@ -43,7 +45,9 @@ final class EvidenceRows {
     for (Evidence node : nodes) {
       MapDifference<String, String> change = Maps.difference(before, node.shape().labels());
       NodeShape.Builder delta = node.shape().toBuilder().labels(change.entriesOnlyOnRight());
-      change.entriesDiffering().forEach((key, values) -> delta.label(key, values.rightValue()));
+      change
+          .entriesDiffering()
+          .forEach((key, values) -> delta.label(key, requireNonNull(values.rightValue())));
       change.entriesOnlyOnLeft().keySet().forEach(key -> delta.label(key, ABSENT));
       before = node.shape().labels();
       Overhead overhead = node.overheadBeyondDaemons(template.orElse(node.shape()));

@@ -1,7 +1,6 @@
 package io.nodekeel.engine.internal.template;
 
 import com.google.common.collect.Comparators;
-import com.google.common.collect.Iterables;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -47,7 +46,8 @@ record Shortfall(List<Evidence> shownBy, int voters, boolean isConfirmed) {
 
   /** When a confirmed one is put to the test again: the longer it has held, the later. */
   Instant believedUntil() {
-    Duration held = Duration.between(Iterables.getLast(shownBy).createdAt(), newest().seenAt());
+    Duration held =
+        Duration.between(shownBy.get(shownBy.size() - 1).createdAt(), newest().seenAt());
     return newest()
         .seenAt()
         .plus(Comparators.max(SHORTEST_BELIEF, Comparators.min(held, LONGEST_BELIEF)));

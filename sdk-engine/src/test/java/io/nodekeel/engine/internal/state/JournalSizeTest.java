@@ -3,6 +3,7 @@ package io.nodekeel.engine.internal.state;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.HashMultiset;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.provider.StateStore;
 import io.nodekeel.engine.internal.runtime.Calls;
@@ -73,9 +74,9 @@ class JournalSizeTest {
     List<Row> restored = restart();
     assertThat(subjects(restored, "timer")).hasSize(500);
     assertThat(subjects(restored, "backoff")).hasSize(500);
-    assertThat(subjects(restored, "template"))
+    assertThat(HashMultiset.create(subjects(restored, "evidence")).entrySet())
         .hasSizeBetween(100, 499)
-        .isEqualTo(subjects(restored, "witness"));
+        .allMatch(group -> group.getCount() == 2);
     assertThat(save()).isEmpty();
   }
 
@@ -119,8 +120,8 @@ class JournalSizeTest {
       for (int label = 0; label < 100; label++) {
         fields.addAll(List.of("label", "example.com/feature-" + label, labelValues.get()));
       }
-      kept.add(Row.of("template", fields.toArray()));
-      kept.add(Row.of("witness", "g" + i, "node"));
+      kept.add(Row.of("evidence", fields.toArray()));
+      kept.add(Row.of("evidence", "g" + i, "node"));
       kept.add(Row.of("backoff", "g" + i, Instant.EPOCH, "PT5M", "No capacity."));
       kept.add(Row.of("timer", "g" + i, Instant.EPOCH));
     }

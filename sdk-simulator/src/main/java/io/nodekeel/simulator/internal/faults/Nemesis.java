@@ -169,7 +169,11 @@ final class Nemesis {
                 cordon ? () -> host.setCordoned(false) : () -> host.untaint(FOREIGN.key()));
           }
         });
-    onNode(Fault.ODD_NODE, USUAL / 2, host -> host.works() && host.isIdle(), Host::splitGpus);
+    onNode(
+        Fault.ODD_NODE,
+        USUAL / 2,
+        host -> host.pool().optedIn() && host.works() && host.isIdle(),
+        Host::splitGpus);
     // It strikes once, so that a new node always helps.
     if (!stage.fired().contains(Fault.REFUSED_NODES)
         && stage.strikes(Fault.REFUSED_NODES, USUAL / 2, "all that have started")) {
