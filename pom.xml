@@ -27,6 +27,7 @@
     <module>provider-gcp/compute</module>
     <module>provider-gcp/machinepool</module>
     <module>bridge-externalgrpc</module>
+    <module>fault-simulation</module>
     <module>cli</module>
     <module>examples/machinepool</module>
     <module>examples/provider</module>
@@ -105,6 +106,11 @@
         <version>${protobuf.version}</version>
         <type>pom</type>
         <scope>import</scope>
+      </dependency>
+      <dependency>
+        <groupId>io.nodekeel</groupId>
+        <artifactId>nodekeel-fault-simulation</artifactId>
+        <version>${project.version}</version>
       </dependency>
       <dependency>
         <groupId>io.nodekeel</groupId>

@@ -23,6 +23,10 @@
     </dependency>
     <dependency>
       <groupId>io.nodekeel</groupId>
+      <artifactId>nodekeel-fault-simulation</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.nodekeel</groupId>
       <artifactId>nodekeel-scheduling-model</artifactId>
     </dependency>
     <dependency>

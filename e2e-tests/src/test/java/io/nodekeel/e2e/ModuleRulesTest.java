@@ -97,7 +97,7 @@ class ModuleRulesTest {
             .filter(
                 module ->
                     !module.startsWith("examples/")
-                        && !Set.of("bom", "cli", "e2e-tests", "release-tests", "benchmarks")
+                        && !Set.of("bom", "cli", "fault-simulation", "e2e-tests", "release-tests", "benchmarks")
                             .contains(module))
             .toList();
 

@@ -21,7 +21,7 @@ import org.junit.jupiter.api.io.TempDir;
 class PublicApiTest {
   private static final Path ROOT = Path.of(System.getProperty("nodekeel.root"));
   private static final Pattern MODULE =
-      Pattern.compile("<module>(?!examples/|cli<|benchmarks<)(.+)</module>");
+      Pattern.compile("<module>(?!examples/|cli<|fault-simulation<|benchmarks<)(.+)</module>");
 
   private PublicApi libraries;
 
