@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
@@ -31,9 +32,11 @@ final class FakeCluster implements Cluster {
   final Map<String, Integer> budgets = new HashMap<>();
   final Set<String> unevictable = new HashSet<>();
   final List<String> writes = new ArrayList<>();
+  final List<Pod> evicted = new ArrayList<>();
   final List<Runnable> watchers = new CopyOnWriteArrayList<>();
   boolean synced = true;
   boolean refusesWrites;
+  Predicate<Taint> refusedTaints = taint -> false;
   private ClusterState frozen;
 
   void freezeWatch() {
@@ -88,6 +91,9 @@ final class FakeCluster implements Cluster {
 
   @Override
   public void taint(String nodeName, Taint taint) throws IOException {
+    if (refusedTaints.test(taint)) {
+      throw new IOException("denied by a policy");
+    }
     record("taint " + nodeName);
     replaceTaints(nodeName, taint.key(), Stream.of(taint));
   }
@@ -104,6 +110,7 @@ final class FakeCluster implements Cluster {
       return false;
     }
     record("evict " + pod.id());
+    evicted.add(pod);
     nodes.replaceAll(
         (name, node) ->
             node.toBuilder()

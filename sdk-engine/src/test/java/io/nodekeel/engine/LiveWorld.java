@@ -4,9 +4,12 @@ import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.NodeLabels;
 import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.api.cluster.Taint;
 import io.nodekeel.engine.internal.placement.Room;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +36,15 @@ final class LiveWorld {
   /** Whether the group takes orders and delivers nothing. */
   Predicate<FakeGroup> isDead = group -> false;
 
+  /**
+   * Which of the nodes that fit the scheduler takes, PreferNoSchedule taints aside; by default the
+   * first.
+   */
+  Comparator<Node> prefers = (one, other) -> 0;
+
+  /** The id of each evicted pod that has been made again, in order. */
+  final List<String> restarted = new ArrayList<>();
+
   private final Map<FakeGroup, Instant> orderedAt = new HashMap<>();
 
   LiveWorld(World world) {
@@ -43,6 +55,7 @@ final class LiveWorld {
     for (int tick = 0; tick < minutes * 4; tick++) {
       world.groups.forEach(this::boot);
       List.copyOf(world.cluster.nodes.values()).forEach(this::report);
+      restartEvictedPods();
       schedule();
       world.runSeconds(15);
     }
@@ -85,6 +98,18 @@ final class LiveWorld {
         .ifPresent(shape -> world.cluster.edit(node.name(), builder -> builder.shape(shape)));
   }
 
+  private void restartEvictedPods() {
+    for (Pod pod : world.cluster.evicted.subList(restarted.size(), world.cluster.evicted.size())) {
+      restarted.add(pod.id());
+      world.cluster.pending.add(pod.toBuilder().devices(List.of()).createdAt(world.now).build());
+    }
+  }
+
+  private static boolean isAvoided(Node node) {
+    return node.shape().taints().stream()
+        .anyMatch(taint -> taint.effect() == Taint.Effect.PREFER_NO_SCHEDULE);
+  }
+
   private void schedule() {
     for (Pod pod : List.copyOf(world.cluster.pending)) {
       List<Pod> together =
@@ -107,7 +132,7 @@ final class LiveWorld {
         world.cluster.nodes.values().stream()
             .filter(node -> node.ready() && !node.cordoned() && node.shape().admits(pod.shape()))
             .filter(node -> Room.of(node).accepts(pod.shape()) && admits.test(pod, node))
-            .findFirst();
+            .min(Comparator.comparing(LiveWorld::isAvoided).thenComparing(prefers));
     chosen.ifPresent(node -> world.cluster.bind(node.name(), pod.toBuilder()));
     return chosen.isPresent();
   }

@@ -127,7 +127,7 @@ class SafeguardsTest {
           new Safeguard(
               "the repair of unhealthy nodes",
               Check.NO_LEAKED_INSTANCE,
-              Map.of("policy.Repairs.plan", NOTHING)),
+              Map.of("policy.UnhealthyNodes.propose", NOTHING)),
           new Safeguard(
               "the recovery of half-done removals",
               Check.NO_LEFTOVER_TAINT,

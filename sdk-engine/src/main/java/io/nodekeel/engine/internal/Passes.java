@@ -151,6 +151,7 @@ final class Passes {
       result.plan().actions().forEach(action -> begin(action, pass));
       announcer.announceChanges(result, pass);
     }
+    tasks.steerEvictions(result.plan(), pass);
     if (!result.plan().actions().isEmpty()) {
       groups.takeCensus(nodes, pass);
       sendChanges(pass);
@@ -193,7 +194,7 @@ final class Passes {
 
   private void takeStock(ClusterState state, Pass pass) {
     groups.setDaemons(state.daemons());
-    nodes.update(state, pass);
+    nodes.update(state, tasks.podsAwaitingReplacements(), pass);
     halts.updateBreaker(nodes.lostCount(), state.nodes().size(), pass);
     groups.takeCensus(nodes, pass);
     // What one node has shown may change what is expected of the others.

@@ -2,6 +2,8 @@ package io.nodekeel.engine.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
 import com.google.common.util.concurrent.SettableFuture;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.nodekeel.api.policy.Action;
@@ -11,6 +13,7 @@ import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.policy.ScalingPlan;
 import io.nodekeel.api.policy.ScalingPolicy;
 import io.nodekeel.engine.internal.guard.Guard;
+import io.nodekeel.engine.internal.policy.DefaultPolicy;
 import io.nodekeel.engine.internal.runtime.ForeignText;
 import java.time.Duration;
 import java.util.concurrent.ExecutionException;
@@ -103,7 +106,7 @@ final class PolicyRunner {
     try {
       ScalingPlan plan = requireNonNull(policy.plan(snapshot, context), "the policy returned null");
       checkWellFormed(plan);
-      return new Reviewed(Guard.review(snapshot, plan));
+      return new Reviewed(review(snapshot, plan));
     } catch (Throwable e) {
       return new Failed(
           Reason.of(
@@ -114,7 +117,20 @@ final class PolicyRunner {
     }
   }
 
-  /** Meets here what would otherwise fail the pass between two actions. */
+  @SuppressWarnings("ReferenceEquality") // A plan that has not changed is the same object.
+  private static Guard.Review review(Snapshot snapshot, ScalingPlan plan) {
+    Guard.Review first = Guard.review(snapshot, plan);
+    ScalingPlan trimmed = DefaultPolicy.withoutUnneededReplacements(first.plan());
+    if (trimmed == first.plan()) {
+      return first;
+    }
+    // Another removal may have counted on the growth that was dropped.
+    Guard.Review second = Guard.review(snapshot, trimmed);
+    return new Guard.Review(
+        second.plan(), ImmutableList.copyOf(Iterables.concat(first.refusals(), second.refusals())));
+  }
+
+  /** Throws here what would otherwise fail the pass between two actions. */
   private static void checkWellFormed(ScalingPlan plan) {
     for (Action action : plan.actions()) {
       requireNonNull(action.reason().message(), "an action's reason has no message");

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * What pending pods ask of a node that it may get some time after it is ready: a device, a label,
@@ -24,19 +25,24 @@ import java.util.Set;
 final class LateNeeds {
   private final Set<PodShape> needs = new LinkedHashSet<>();
   private List<Pod> pending = List.of();
+  private List<Pod> moving = List.of();
   private List<PodShape> daemons = List.of();
 
-  /** Says whether some pod now has a need that none had before. */
+  /**
+   * Says whether some pod now has a need that none had before. Pods that are still to be evicted
+   * count too, since the node may be their replacement.
+   */
   @SuppressWarnings("ReferenceEquality") // A list that has not changed is the same object.
-  boolean update(ClusterState cluster) {
+  boolean update(ClusterState cluster, List<Pod> toBeEvicted) {
     daemons = cluster.daemons();
-    if (cluster.pendingPods() == pending) {
+    if (cluster.pendingPods() == pending && toBeEvicted.equals(moving)) {
       return false;
     }
     pending = cluster.pendingPods();
+    moving = toBeEvicted;
     Set<PodShape> before = Set.copyOf(needs);
     needs.clear();
-    pending.stream()
+    Stream.concat(pending.stream(), moving.stream())
         .filter(pod -> pod.hindrance().isEmpty() && hasAny(pod.shape()))
         .map(Pod::shape)
         .distinct()

@@ -11,6 +11,7 @@ record NodeEnvironment(
     NodeIndex index,
     DisplacedPods displaced,
     NodeFaults faults,
+    CandidateTaints candidateTaints,
     Duration settleTime,
     Duration drainTimeout) {
   /** Between attempts at a call that failed or was put off. */
@@ -21,6 +22,8 @@ record NodeEnvironment(
 
   /** False for a node that has gone, and until the end of some other call brings the next pass. */
   boolean mayCallFor(TrackedNode node) {
-    return index.contains(node) && calls.runningCount() < MOST_CALLS;
+    return index.contains(node)
+        && !candidateTaints.isCalling(node)
+        && calls.runningCount() < MOST_CALLS;
   }
 }

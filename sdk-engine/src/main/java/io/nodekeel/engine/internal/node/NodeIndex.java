@@ -7,10 +7,12 @@ import com.google.common.collect.ListMultimap;
 import com.google.common.collect.MultimapBuilder;
 import io.nodekeel.api.cluster.ClusterState;
 import io.nodekeel.api.cluster.Node;
+import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.policy.NodeView;
 import io.nodekeel.engine.internal.group.ManagedGroup;
 import io.nodekeel.engine.internal.group.ManagedGroups;
 import io.nodekeel.engine.internal.group.Registrations;
+import io.nodekeel.engine.internal.placement.DeletionCandidates;
 import io.nodekeel.engine.internal.placement.Evictions;
 import io.nodekeel.engine.internal.placement.KubeletLabels;
 import io.nodekeel.engine.internal.placement.Measures;
@@ -38,6 +40,7 @@ public final class NodeIndex implements Registrations {
   private final Set<TrackedNode> unsettled = new LinkedHashSet<>();
 
   private final Set<TrackedNode> leftRemoving = new LinkedHashSet<>();
+  private final Set<TrackedNode> markedCandidates = new LinkedHashSet<>();
   private final LateNeeds needs = new LateNeeds();
   private List<TrackedNode> ordered = List.of();
   private ImmutableList<Node> observed = ImmutableList.of();
@@ -53,12 +56,12 @@ public final class NodeIndex implements Registrations {
   }
 
   @SuppressWarnings("ReferenceEquality") // What has not changed is the same object.
-  public void update(ClusterState cluster, Pass pass) {
+  public void update(ClusterState cluster, List<Pod> toBeEvicted, Pass pass) {
     boolean changed = cluster.nodes() != observed;
     if (changed) {
       track(cluster.nodes());
     }
-    if (needs.update(cluster)) {
+    if (needs.update(cluster, toBeEvicted)) {
       ordered.stream().filter(TrackedNode::isYoung).forEach(unsettled::add);
     }
     takeChangedInstances();
@@ -148,6 +151,11 @@ public final class NodeIndex implements Registrations {
     return List.copyOf(leftRemoving);
   }
 
+  /** Nodes that have the taint of a deletion candidate. */
+  List<TrackedNode> markedCandidates() {
+    return List.copyOf(markedCandidates);
+  }
+
   /** Makes the next update look at the node again. */
   void touch(TrackedNode tracked) {
     if (contains(tracked)) {
@@ -224,6 +232,11 @@ public final class NodeIndex implements Registrations {
   /** Adds the node, as its view stands, to its group's tally, or takes it out. */
   private void count(TrackedNode tracked, int sign) {
     lost += tracked.isLost() ? sign : 0;
+    if (sign > 0 && DeletionCandidates.isMarked(tracked.node())) {
+      markedCandidates.add(tracked);
+    } else if (!markedCandidates.isEmpty()) {
+      markedCandidates.remove(tracked);
+    }
     ManagedGroup group = tracked.countedIn();
     if (group == null) {
       return;

@@ -2,6 +2,7 @@ package io.nodekeel.engine.internal.node;
 
 import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.Taint;
+import io.nodekeel.engine.internal.placement.DeletionCandidates;
 import io.nodekeel.engine.internal.runtime.Pass;
 import java.util.List;
 import java.util.Optional;
@@ -17,10 +18,12 @@ interface NodeTask {
   /** Whether a call is in flight, in which case the task must not be replaced. */
   boolean isCalling();
 
+  /** Our taint, if it is one that closes the node. */
   static Optional<Taint> ownTaint(Node node) {
     List<Taint> taints = node.shape().taints();
     for (int i = 0; i < taints.size(); i++) {
-      if (taints.get(i).key().equals(Taint.OWN_KEY)) {
+      if (taints.get(i).key().equals(Taint.OWN_KEY)
+          && !taints.get(i).equals(DeletionCandidates.TAINT)) {
         return Optional.of(taints.get(i));
       }
     }

@@ -1,5 +1,6 @@
 package io.nodekeel.engine.internal.node;
 
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
@@ -8,6 +9,7 @@ import io.nodekeel.api.cluster.Taint;
 import io.nodekeel.api.config.Settings;
 import io.nodekeel.api.policy.Action;
 import io.nodekeel.api.policy.Reason;
+import io.nodekeel.api.policy.ScalingPlan;
 import io.nodekeel.engine.Cluster;
 import io.nodekeel.engine.Decision;
 import io.nodekeel.engine.internal.config.EngineSettings;
@@ -23,6 +25,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** All work on nodes: at most one task for each. */
 public final class NodeTasks {
@@ -49,6 +52,7 @@ public final class NodeTasks {
             index,
             new DisplacedPods(),
             new NodeFaults(index),
+            new CandidateTaints(cluster, calls, index),
             settings.get(EngineSettings.SETTLE_TIME),
             settings.get(EngineSettings.DRAIN_TIMEOUT));
   }
@@ -90,9 +94,30 @@ public final class NodeTasks {
         node -> new Removal(node, growth, wave, action.reason(), environment, pass.now()));
   }
 
+  /**
+   * Works out which nodes evicted pods should avoid. Call it once the plan's removals have begun.
+   */
+  public void steerEvictions(ScalingPlan plan, Pass pass) {
+    List<Removal> evicting = removals().filter(Removal::evictsPods).toList();
+    if (evicting.isEmpty() && environment.displaced().current(pass).findAny().isEmpty()) {
+      environment.candidateTaints().clear();
+    } else {
+      environment
+          .candidateTaints()
+          .follow(
+              plan,
+              evicting.stream()
+                  .flatMap(removal -> removal.podsYetToMove().stream())
+                  .map(Pod::shape)
+                  .collect(toImmutableSet()));
+    }
+    environment.candidateTaints().advance(pass);
+  }
+
   public void advance(Pass pass) {
     pass.consult(environment.faults());
     wave = new RemovalWave();
+    environment.candidateTaints().advance(pass);
     index.leftRemoving().stream()
         .filter(node -> node.task == null)
         .forEach(node -> recover(node, pass));
@@ -107,19 +132,30 @@ public final class NodeTasks {
     }
   }
 
+  /** The pods of the nodes that wait for their replacements. */
+  public List<Pod> podsAwaitingReplacements() {
+    return removals()
+        .filter(Removal::awaitsGrowth)
+        .flatMap(removal -> removal.podsYetToMove().stream())
+        .toList();
+  }
+
   /** The pods that removals have evicted or will evict, less those that are pending again. */
   public ImmutableList<Pod> displacedPods(List<Pod> pending, Pass pass) {
     Map<String, Pod> displaced = new LinkedHashMap<>();
     environment.displaced().current(pass).forEach(pod -> displaced.put(pod.id(), pod));
-    for (TrackedNode node : busy) {
-      if (node.task instanceof Removal removal) {
-        removal.podsYetToMove().forEach(pod -> displaced.put(pod.id(), pod));
-      }
-    }
+    removals()
+        .forEach(removal -> removal.podsYetToMove().forEach(pod -> displaced.put(pod.id(), pod)));
     if (!displaced.isEmpty()) {
       pending.forEach(pod -> displaced.remove(pod.id()));
     }
     return ImmutableList.copyOf(displaced.values());
+  }
+
+  private Stream<Removal> removals() {
+    return busy.stream()
+        .flatMap(
+            node -> node.task instanceof Removal removal ? Stream.of(removal) : Stream.empty());
   }
 
   /** A drained node is finished and not reopened, since its deletion may yet land. */

@@ -28,6 +28,8 @@ final class Removal implements NodeTask {
 
   private static final Duration LONGEST_REQUESTED_DELAY = Duration.ofMinutes(2);
 
+  private static final Duration LONGEST_WAIT_FOR_CANDIDATES = Duration.ofSeconds(30);
+
   private enum Stage {
     TAINT,
     AWAIT_GROWTH,
@@ -121,11 +123,18 @@ final class Removal implements NodeTask {
     return round != null || taint.isCalling();
   }
 
+  /** Whether it evicts pods, or has done so, and has not been given up. */
+  boolean evictsPods() {
+    return !podsToMove.isEmpty() && stage.compareTo(Stage.OUTWAIT_DOUBT) < 0;
+  }
+
+  boolean awaitsGrowth() {
+    return !growth.isEmpty() && stage.compareTo(Stage.AWAIT_GROWTH) <= 0;
+  }
+
   /** The pods that are still to be evicted, and will need room. */
   List<Pod> podsYetToMove() {
-    return stage.compareTo(Stage.OUTWAIT_DOUBT) >= 0 || podsToMove.isEmpty()
-        ? List.of()
-        : Evictions.podsToHouse(tracked.node());
+    return evictsPods() ? Evictions.podsToHouse(tracked.node()) : List.of();
   }
 
   /** False once an attempt has failed, so that one bad node holds up no other. */
@@ -233,7 +242,7 @@ final class Removal implements NodeTask {
                   Reason.Code.TIMED_OUT, "Its pods did not end within scale-down.drain-timeout.")),
           pass);
     } else if (pass.isDue(notBefore)
-        && (podsToMove.isEmpty() || wave.isTainted())
+        && (podsToMove.isEmpty() || otherNodesAreTainted(pass))
         && environment.mayCallFor(tracked)) {
       // Evicting is pointless while the node could not be deleted afterwards.
       Optional<Reason> hazard = group.shrinkHazard(pass.now());
@@ -254,6 +263,13 @@ final class Removal implements NodeTask {
                   () ->
                       DrainRound.run(environment.cluster(), node.providerId(), expected, withLast));
     }
+  }
+
+  /** Evicted pods should land neither on a node that is going nor on one that goes next. */
+  private boolean otherNodesAreTainted(Pass pass) {
+    return wave.isTainted()
+        && (environment.candidateTaints().areInPlace()
+            || pass.isDue(notBefore.plus(LONGEST_WAIT_FOR_CANDIDATES)));
   }
 
   private void book(DrainRound result, Pass pass) {

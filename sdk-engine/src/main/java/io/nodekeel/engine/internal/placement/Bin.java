@@ -41,8 +41,11 @@ public final class Bin {
   Bin(NodeView view, @Nullable GroupView group, int position) {
     this(view, null, group, Measures.of(view), view.phase() == NodeView.Phase.READY);
     this.position = position;
-    // A starting node is stood in for by a bin of its group.
-    present = view.phase() != NodeView.Phase.STARTING && view.phase() != NodeView.Phase.REMOVING;
+    // A bin of its group stands in for a starting node. A node that another autoscaler is removing
+    // may stay for any length of time.
+    present =
+        view.phase() != NodeView.Phase.STARTING
+            && (view.phase() != NodeView.Phase.REMOVING || group == null);
   }
 
   /** {@code residents} are the pods that it will have before any is placed on it. */

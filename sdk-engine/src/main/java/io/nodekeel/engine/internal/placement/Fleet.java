@@ -119,6 +119,11 @@ public final class Fleet {
     return Collections.unmodifiableList(placements);
   }
 
+  /** What has been placed since {@link #placements} had this size. */
+  public List<Placed> placementsSince(int start) {
+    return Collections.unmodifiableList(placements.subList(start, placements.size()));
+  }
+
   /** Adds an empty node of a group that has a template. */
   public Bin addNode(GroupView group) {
     List<Bin> siblings = newBins.computeIfAbsent(group.id(), id -> new ArrayList<>());

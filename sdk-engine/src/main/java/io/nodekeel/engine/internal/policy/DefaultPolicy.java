@@ -6,9 +6,10 @@ import io.nodekeel.api.policy.PolicyContext;
 import io.nodekeel.api.policy.ScalingPlan;
 import io.nodekeel.api.policy.ScalingPolicy;
 import io.nodekeel.engine.internal.placement.Bin;
-import io.nodekeel.engine.internal.placement.RemovalLedger;
+import io.nodekeel.engine.internal.placement.DeletionCandidates;
 import java.time.Duration;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * Buys the cheapest nodes on which pending work can start, and gives back those that it can do
@@ -30,6 +31,16 @@ public record DefaultPolicy(
     return plan.memory().filter(Memory.class::isInstance).isPresent();
   }
 
+  /**
+   * The plan without the nodes that this policy bought for removals which the plan no longer has.
+   */
+  public static ScalingPlan withoutUnneededReplacements(ScalingPlan plan) {
+    return plan.memory()
+        .filter(Memory.class::isInstance)
+        .map(memory -> ((Memory) memory).replacementGrowth().trim(plan))
+        .orElse(plan);
+  }
+
   @Override
   public ScalingPlan plan(ClusterSnapshot snapshot, PolicyContext context) {
     Draft draft = new Draft(snapshot, context, batchDelay, keepsHeadroom);
@@ -38,19 +49,29 @@ public record DefaultPolicy(
     Closures closures = new Closures(draft, closes);
     Purchases purchases = new Purchases(draft, scaleUp.gangMembers());
     Nominations nominations = purchases.recordPods(batchDelay);
+    Predicate<Bin> usable = bin -> bin.exists() || !draft.isBought(bin);
     for (Pod pod : snapshot.displacedPods()) {
-      draft.fleet.placeTightest(pod, bin -> bin.exists() || !draft.isBought(bin));
+      if (!draft.fleet.placeTightest(
+          pod,
+          usable.and(bin -> !(bin.exists() && DeletionCandidates.isMarked(bin.view().node()))))) {
+        draft.fleet.placeTightest(pod, usable);
+      }
     }
     Set<Bin> spares = purchases.addStandingNodes();
-    RemovalLedger ledger = new RemovalLedger(snapshot);
-    new Repairs(draft, ledger, purchases).plan();
-    purchases.recordGrowth();
-
-    new ScaleDown(draft, ledger, spares, wellUsed, new Patience(draft, closures)).plan();
-    Replacements.Search search =
-        replaces ? new Replacements(draft, ledger).plan() : Replacements.Search.NONE;
+    Disruptor disruptor = new Disruptor(draft, purchases);
+    new UnhealthyNodes(draft).propose(disruptor);
+    new SurplusGrowth(draft).propose(disruptor);
+    new UnneededNodes(draft, spares, wellUsed, new Patience(draft, closures)).propose(disruptor);
+    Consolidation consolidation = new Consolidation(draft);
+    if (replaces) {
+      consolidation.propose(disruptor);
+    }
     closures.plan(spares);
     draft.recent.expiry().ifPresent(draft.plan::revisitAt);
-    return draft.plan.memory(new Memory(nominations, search, draft.recent)).build();
+    return draft
+        .plan
+        .memory(
+            new Memory(nominations, consolidation.progress, draft.recent, purchases.recordGrowth()))
+        .build();
   }
 }

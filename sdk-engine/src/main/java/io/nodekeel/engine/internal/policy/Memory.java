@@ -1,7 +1,12 @@
 package io.nodekeel.engine.internal.policy;
 
 /** What the default policy hands from one pass to the next. */
-record Memory(Nominations nominations, Replacements.Search search, RecentDemand recent) {
+record Memory(
+    Nominations nominations,
+    ConsolidationProgress search,
+    RecentDemand recent,
+    ReplacementGrowth replacementGrowth) {
   static final Memory NONE =
-      new Memory(Nominations.NONE, Replacements.Search.NONE, RecentDemand.NONE);
+      new Memory(
+          Nominations.NONE, ConsolidationProgress.NONE, RecentDemand.NONE, ReplacementGrowth.NONE);
 }

@@ -1,7 +1,13 @@
 package io.nodekeel.engine.internal.policy;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Comparators;
+import com.google.common.collect.ImmutableListMultimap;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.LinkedHashMultimap;
+import com.google.common.collect.SetMultimap;
 import io.nodekeel.api.cluster.Gang;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.policy.Action;
@@ -32,6 +38,11 @@ final class Purchases {
   private final Set<String> forGangs = new HashSet<>();
   private boolean batching;
 
+  /** For each node that is bought as a replacement, the nodes that it replaces. */
+  private final SetMultimap<Bin, String> replaced = LinkedHashMultimap.create();
+
+  private final Set<Bin> forOtherDemand = new HashSet<>();
+
   Purchases(Draft draft, Set<Pod> gangMembers) {
     this.draft = draft;
     this.gangMembers = gangMembers;
@@ -43,6 +54,7 @@ final class Purchases {
     Map<String, List<Pod>> boughtFor = new HashMap<>();
     for (Fleet.Placed placed : placements) {
       if (draft.isBought(placed.bin())) {
+        forOtherDemand.add(placed.bin());
         boughtFor
             .computeIfAbsent(placed.bin().group().id(), id -> new ArrayList<>())
             .add(placed.pod());
@@ -71,8 +83,16 @@ final class Purchases {
     return batching;
   }
 
+  /** Notes that a node which this pass buys is needed for the removal of another. */
+  void tie(Bin replacement, String nodeName, Reason reason) {
+    justify(replacement.group().id(), reason);
+    if (!forOtherDemand.contains(replacement)) {
+      replaced.put(replacement, nodeName);
+    }
+  }
+
   /** Gives a reason for growth that has none yet. */
-  void justify(String groupId, Reason reason) {
+  private void justify(String groupId, Reason reason) {
     reasons.putIfAbsent(groupId, reason);
   }
 
@@ -123,15 +143,27 @@ final class Purchases {
             + " ready, as its spare-nodes says.");
   }
 
-  void recordGrowth() {
+  /** Adds all growth to the plan, and returns the part of it that only removals need. */
+  ReplacementGrowth recordGrowth() {
+    Map<String, Action.Grow> growth = new HashMap<>();
     for (GroupView group : draft.snapshot.groups().values()) {
       Reason reason = reasons.get(group.id());
       if (reason != null && !batching) {
-        draft.plan.add(
+        Action.Grow grow =
             new Action.Grow(
-                group.id(), draft.allowance.bought(group), forGangs.contains(group.id()), reason));
+                group.id(), draft.allowance.bought(group), forGangs.contains(group.id()), reason);
+        growth.put(group.id(), grow);
+        draft.plan.add(grow);
       }
     }
+    ImmutableListMultimap.Builder<Action.Grow, ImmutableSet<String>> ties =
+        ImmutableListMultimap.builder();
+    replaced
+        .asMap()
+        .forEach(
+            (bin, names) ->
+                ties.put(requireNonNull(growth.get(bin.group().id())), ImmutableSet.copyOf(names)));
+    return new ReplacementGrowth(ties.build());
   }
 
   private List<Bin> buy(GroupView group, int wanted, Reason reason) {
@@ -140,6 +172,7 @@ final class Purchases {
       bought.add(draft.buy(group));
       justify(group.id(), reason);
     }
+    forOtherDemand.addAll(bought);
     return bought;
   }
 

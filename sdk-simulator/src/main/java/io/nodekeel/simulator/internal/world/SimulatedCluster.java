@@ -133,7 +133,7 @@ public final class SimulatedCluster implements Cluster, Machine.Observer {
     byProviderId.remove(machine.providerId());
     SimulatedNode node = nodes.remove(machine.name());
     if (node != null) {
-      if (!node.podIds().isEmpty() || !node.hasTaint(Taint.OWN_KEY)) {
+      if (!node.podIds().isEmpty() || !node.isClosed()) {
         violations.add(
             "node " + machine.name() + " was deleted untainted or with pods " + node.podIds());
       }
@@ -187,10 +187,11 @@ public final class SimulatedCluster implements Cluster, Machine.Observer {
   private void retaint(String nodeName, String key, List<Taint> replacement) {
     SimulatedNode node = nodes.get(nodeName);
     if (node != null) {
-      if (node.hasTaint(key) == replacement.isEmpty()) {
-        log(replacement.isEmpty() ? ReplayEvent.Kind.OPEN : ReplayEvent.Kind.CLOSE, node.machine);
-      }
+      boolean wasClosed = node.isClosed();
       node.replaceTaints(key, replacement);
+      if (node.isClosed() != wasClosed) {
+        log(wasClosed ? ReplayEvent.Kind.OPEN : ReplayEvent.Kind.CLOSE, node.machine);
+      }
       changed();
     }
   }

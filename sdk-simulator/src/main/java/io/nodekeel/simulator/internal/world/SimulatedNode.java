@@ -46,7 +46,7 @@ final class SimulatedNode {
         && pods.size() < shape.maxPods()
         && devicesWithRoom(pod).count() >= pod.gpus().devices()
         && shape.admits(pod)
-        && !hasTaint(Taint.OWN_KEY);
+        && !isClosed();
   }
 
   /**
@@ -86,8 +86,13 @@ final class SimulatedNode {
     return Set.copyOf(pods.keySet());
   }
 
-  boolean hasTaint(String key) {
-    return shape.taints().stream().anyMatch(taint -> taint.key().equals(key));
+  /** This scheduler has no preferences, so a PreferNoSchedule taint does not count. */
+  boolean isClosed() {
+    return shape.taints().stream()
+        .anyMatch(
+            taint ->
+                taint.key().equals(Taint.OWN_KEY)
+                    && taint.effect() != Taint.Effect.PREFER_NO_SCHEDULE);
   }
 
   void replaceTaints(String key, List<Taint> replacement) {

@@ -116,15 +116,17 @@ public final class Convergence {
   private boolean couldServe(Ledger group, Work work, List<Ledger> readable) {
     Pool pool = group.pool();
     int places =
-        Math.max(
-                0,
-                limits.roomIn(
-                    group,
-                    other ->
-                        readable.contains(other) || !other.pool().optedIn()
-                            ? other.deliverableSize()
-                            : sizeAsLastRead(other)))
-            * (scheduler().spreadAllowsNewNode(work, pool) ? pool.gpus() / work.gpus() : 0);
+        isPinned(group)
+            ? 0
+            : Math.max(
+                    0,
+                    limits.roomIn(
+                        group,
+                        other ->
+                            readable.contains(other) || !other.pool().optedIn()
+                                ? other.deliverableSize()
+                                : sizeAsLastRead(other)))
+                * (scheduler().spreadAllowsNewNode(work, pool) ? pool.gpus() / work.gpus() : 0);
     for (Host host : world.cluster().hosts()) {
       Node node = host.describe();
       if (host.pool().equals(pool)

@@ -145,6 +145,8 @@ final class Purchases {
     if (group.wasDisturbedSince(since) || stage.worstClockErrorSince(since).compareTo(slack) >= 0) {
       return 0;
     }
+    boolean deviceIsWanted =
+        new Demand(world, view).work().stream().anyMatch(work -> work.needs().device());
     Set<String> arrived =
         view.nodes().stream()
             .filter(
@@ -153,7 +155,7 @@ final class Purchases {
                         || !(node.shape().gpus() == 0
                             ? node.shape().allocatable().extended().keySet().stream()
                                 .allMatch(Needs.DEVICE::equals)
-                            : awaitsDevice(node)))
+                            : deviceIsWanted && awaitsDevice(node)))
             .map(Node::providerId)
             .collect(toImmutableSet());
     long sound =

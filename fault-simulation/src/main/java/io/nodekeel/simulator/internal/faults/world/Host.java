@@ -165,7 +165,16 @@ public final class Host {
   }
 
   boolean isOpen() {
-    return works() && !cordoned && taints.isEmpty();
+    return works() && !cordoned && taints.stream().allMatch(Host::isSoft);
+  }
+
+  /** Whether the scheduler uses it only if no other node has room. */
+  boolean isAvoided() {
+    return taints.stream().anyMatch(Host::isSoft);
+  }
+
+  private static boolean isSoft(Taint taint) {
+    return taint.effect() == Taint.Effect.PREFER_NO_SCHEDULE;
   }
 
   void showDevice() {

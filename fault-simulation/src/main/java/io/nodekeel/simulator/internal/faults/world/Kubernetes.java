@@ -96,7 +96,9 @@ public final class Kubernetes {
   }
 
   public void taint(Host host, Taint taint) {
-    if (host.isOpen() && stage.tempts(Fault.LATE_BIND, 0.3)) {
+    if (host.isOpen()
+        && taint.effect() == Taint.Effect.NO_SCHEDULE
+        && stage.tempts(Fault.LATE_BIND, 0.3)) {
       stage.after(stage.dice().seconds(0.1, 2), () -> bindLate(host));
     }
     host.taint(taint);

@@ -55,7 +55,7 @@ public final class Scheduler {
   Host choose(Work work, List<Host> candidates) {
     return candidates.stream()
         .filter(host -> placesOn(host, work) > 0)
-        .min(Comparator.comparingLong(Host::freeShare))
+        .min(Comparator.comparing(Host::isAvoided).thenComparingLong(Host::freeShare))
         .orElseThrow();
   }
 

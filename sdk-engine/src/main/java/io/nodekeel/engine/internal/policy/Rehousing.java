@@ -1,0 +1,34 @@
+package io.nodekeel.engine.internal.policy;
+
+import io.nodekeel.api.cluster.Node;
+import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.engine.internal.placement.Bin;
+import io.nodekeel.engine.internal.placement.Evictions;
+import java.util.List;
+import java.util.Optional;
+
+/** A way to find room for the pods of a node that is to go. */
+interface Rehousing {
+  /**
+   * Retires the node in the fleet and places its pods. Returns a pod without room, if there is one.
+   */
+  Optional<Pod> vacate(Bin node);
+
+  /** Uses only nodes that have registered. */
+  static Rehousing onExistingNodes(Draft draft) {
+    return node -> draft.fleet.vacate(node, Bin::exists);
+  }
+
+  /** Also uses nodes that are on their way, and buys more if it must. */
+  static Rehousing onAnyNodes(Draft draft) {
+    return bin -> {
+      Node node = bin.view().node();
+      draft.fleet.retire(bin);
+      // The pods of a node that is not ready are lost already, and are served once they are
+      // pending.
+      List<Pod> running = node.ready() ? Evictions.podsToHouse(node) : List.of();
+      return Placer.preferringUntriedGroups(draft).place(running, Scope.ANYWHERE).stream()
+          .findFirst();
+    };
+  }
+}

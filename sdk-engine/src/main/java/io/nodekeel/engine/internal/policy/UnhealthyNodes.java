@@ -1,0 +1,89 @@
+package io.nodekeel.engine.internal.policy;
+
+import io.nodekeel.api.cluster.Node;
+import io.nodekeel.api.cluster.NodeShape;
+import io.nodekeel.api.policy.GroupView;
+import io.nodekeel.api.policy.NodeView;
+import io.nodekeel.api.policy.Reason;
+import io.nodekeel.engine.internal.placement.Bin;
+import java.time.Duration;
+import java.util.Optional;
+
+/**
+ * Replaces nodes that have stayed unhealthy, and buys what their pods or their group's minimum
+ * need.
+ */
+final class UnhealthyNodes implements DisruptionMethod {
+  private final Draft draft;
+
+  UnhealthyNodes(Draft draft) {
+    this.draft = draft;
+  }
+
+  static boolean handles(Bin bin) {
+    return bin.isManaged() && bin.view().phase() == NodeView.Phase.UNHEALTHY;
+  }
+
+  @Override
+  public void propose(Disruptor disruptor) {
+    for (Bin bin : draft.fleet.existing()) {
+      if (handles(bin)) {
+        waitForRecovery(bin)
+            .ifPresentOrElse(
+                reason -> draft.plan.keep(bin.name(), reason),
+                () -> disruptor.remove(new Repair(bin, Rehousing.onAnyNodes(draft))));
+      }
+    }
+  }
+
+  private Optional<Reason> waitForRecovery(Bin bin) {
+    GroupView group = bin.group();
+    // The timer is reset while nothing may be deleted, so that the end of an outage deletes
+    // nothing.
+    if (group.shrinkBlocked().isPresent()) {
+      return group.shrinkBlocked();
+    }
+    String timer = "unhealthy/" + bin.name();
+    Duration tolerated = group.options().unhealthyTime();
+    return draft.hasLasted(timer, tolerated)
+        ? Optional.empty()
+        : Optional.of(
+            Reason.of(
+                Reason.Code.NODE_UNHEALTHY,
+                "It "
+                    + symptom(bin)
+                    + ", and is replaced at "
+                    + draft.context.since(timer).plus(tolerated)
+                    + " unless it recovers."));
+  }
+
+  private static String symptom(Bin bin) {
+    Node node = bin.view().node();
+    int promised =
+        bin.group().state().template().or(bin.group()::template).map(NodeShape::gpus).orElse(0);
+    if (!node.ready()) {
+      return "is not ready";
+    }
+    return node.shape().gpus() < promised
+        ? "has " + node.shape().gpus() + " of its " + Wording.count(promised, "GPU")
+        : "is stopped, short of GPUs or still under a startup taint";
+  }
+
+  private record Repair(Bin node, Rehousing rehousing) implements Command {
+    @Override
+    public Reason reason() {
+      return Reason.of(
+          Reason.Code.NODE_UNHEALTHY,
+          "Node "
+              + node.name()
+              + " "
+              + symptom(node)
+              + ", and has outlasted its group's unhealthy-time.");
+    }
+
+    @Override
+    public boolean replacesAtMinimum() {
+      return true;
+    }
+  }
+}
