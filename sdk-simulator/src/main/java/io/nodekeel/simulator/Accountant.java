@@ -3,7 +3,7 @@ package io.nodekeel.simulator;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
-import io.nodekeel.simulator.internal.report.Timeline;
+import io.nodekeel.simulator.internal.timeline.Timeline;
 import io.nodekeel.simulator.internal.workload.GroupSpec;
 import io.nodekeel.simulator.internal.workload.Job;
 import java.time.Duration;

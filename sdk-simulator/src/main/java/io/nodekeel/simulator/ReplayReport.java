@@ -3,7 +3,7 @@ package io.nodekeel.simulator;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.collect.ImmutableList;
-import io.nodekeel.simulator.internal.report.Timeline;
+import io.nodekeel.simulator.internal.timeline.Timeline;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;

@@ -3,6 +3,7 @@ package io.nodekeel.simulator.internal.report;
 import com.google.common.collect.Maps;
 import io.nodekeel.simulator.internal.report.TimeChart.Curve;
 import io.nodekeel.simulator.internal.report.TimeChart.Stroke;
+import io.nodekeel.simulator.internal.timeline.Timeline;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

@@ -1,6 +1,8 @@
 package io.nodekeel.simulator.internal.report;
 
 import io.nodekeel.simulator.ReplayReport;
+import io.nodekeel.simulator.internal.timeline.Level;
+import io.nodekeel.simulator.internal.timeline.Timeline;
 import java.util.Arrays;
 
 /**

@@ -4,6 +4,7 @@ import static com.google.common.collect.ImmutableList.toImmutableList;
 
 import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableList;
+import io.nodekeel.simulator.internal.timeline.Level;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;

@@ -2,6 +2,7 @@ package io.nodekeel.simulator.internal.report;
 
 import com.google.common.base.Ascii;
 import io.nodekeel.simulator.UnplacedJob;
+import io.nodekeel.simulator.internal.timeline.Timeline;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Comparator;

@@ -1,4 +1,4 @@
-/** What a replay did over time, and the event log and web page that show it. */
+/** The event log and the web page that show a replay. */
 @NullMarked
 package io.nodekeel.simulator.internal.report;
 

@@ -1,4 +1,4 @@
-package io.nodekeel.simulator.internal.report;
+package io.nodekeel.simulator.internal.timeline;
 
 import java.time.Duration;
 
@@ -6,7 +6,7 @@ import java.time.Duration;
  * An amount that changes in steps, kept in fixed space: whenever time outgrows the slots, they are
  * merged in pairs. Changes may come in any order.
  */
-final class Level {
+public final class Level {
   static final int SLOTS = 512;
   private static final long NARROWEST_MILLIS = 15_000;
 
@@ -17,7 +17,7 @@ final class Level {
   private long slotMillis = NARROWEST_MILLIS;
 
   /** The width of the slots that hold this much time. */
-  static long slotMillisFor(long millis) {
+  public static long slotMillisFor(long millis) {
     long width = NARROWEST_MILLIS;
     while (millis / width >= SLOTS) {
       width *= 2;
@@ -41,7 +41,7 @@ final class Level {
    *
    * @param millis the edge of a slot, or no earlier than the last change
    */
-  double areaUntil(long millis) {
+  public double areaUntil(long millis) {
     double area = 0;
     for (int slot = 0; slot < SLOTS && slot * slotMillis < millis; slot++) {
       area += changes[slot] * millis - moments[slot];
@@ -50,7 +50,7 @@ final class Level {
   }
 
   /** The mean in each step up to {@code endMillis}. Steps are no narrower than the slots. */
-  double[] means(long stepMillis, long endMillis) {
+  public double[] means(long stepMillis, long endMillis) {
     double[] means = new double[(int) ((endMillis + stepMillis - 1) / stepMillis)];
     double before = 0;
     for (int step = 0; step < means.length; step++) {

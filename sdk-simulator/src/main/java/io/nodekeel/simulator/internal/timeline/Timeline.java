@@ -1,4 +1,4 @@
-package io.nodekeel.simulator.internal.report;
+package io.nodekeel.simulator.internal.timeline;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 
@@ -13,22 +13,22 @@ import java.util.stream.Stream;
 /** What a replay asked for, ran and paid for over time. It is only read once the replay ends. */
 public final class Timeline {
   /** The upper ends of the bands in which waits are counted. One more band has the rest. */
-  static final ImmutableList<Duration> WAIT_BANDS =
+  public static final ImmutableList<Duration> WAIT_BANDS =
       Stream.of(0, 1, 2, 5, 10, 30, 120).map(Duration::ofMinutes).collect(toImmutableList());
 
   /** One resource. What is wanted and not running waits; what is paid for and not running idles. */
-  record Use(Level wanted, Level running, Level paid) {
+  public record Use(Level wanted, Level running, Level paid) {
     Use() {
       this(new Level(), new Level(), new Level());
     }
   }
 
-  final Use gpus = new Use();
-  final Use cores = new Use();
-  final Use pods = new Use();
-  final Level pricePerHour = new Level();
-  final Level nodes = new Level();
-  final int[] podsByWait = new int[WAIT_BANDS.size() + 1];
+  public final Use gpus = new Use();
+  public final Use cores = new Use();
+  public final Use pods = new Use();
+  public final Level pricePerHour = new Level();
+  public final Level nodes = new Level();
+  public final int[] podsByWait = new int[WAIT_BANDS.size() + 1];
 
   /** Notes that a node is asked for, with a {@code change} of 1, or deleted, with -1. */
   public void resize(Duration time, GroupSpec group, int change) {

@@ -1,4 +1,4 @@
-package io.nodekeel.simulator.internal.report;
+package io.nodekeel.simulator.internal.timeline;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
