@@ -45,6 +45,9 @@
     <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
 
+    <!-- A range of one version, for a library that uses another's internal packages. -->
+    <nodekeel.pinned>[${project.version}]</nodekeel.pinned>
+
     <!-- The profiles "parent" and "library" turn these off. -->
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>

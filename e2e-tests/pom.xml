@@ -23,11 +23,6 @@
       <scope>test</scope>
     </dependency>
     <dependency>
-      <groupId>com.tngtech.archunit</groupId>
-      <artifactId>archunit</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
       <groupId>io.nodekeel</groupId>
       <artifactId>nodekeel-sdk-testkit</artifactId>
       <scope>test</scope>

@@ -11,7 +11,7 @@
 
   <artifactId>nodekeel-release-tests</artifactId>
   <name>Nodekeel release tests</name>
-  <description>Checks what a release would publish, and runs the examples as a user would. Not a library.</description>
+  <description>Checks the modules' structure and what a release would publish, and runs the examples as a user would. Not a library.</description>
 
   <properties>
     <!-- Failsafe does not heed -DskipTests by itself. -->
@@ -97,8 +97,26 @@
       <version>9.11.1</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+      <scope>test</scope>
+    </dependency>
 
-    <!-- These run as processes. They are named only so that they are built first. -->
+    <!-- These are run as processes or read as files. They are named only so that they are built first. -->
+    <dependency>
+      <groupId>io.nodekeel</groupId>
+      <artifactId>nodekeel-benchmarks</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>io.nodekeel</groupId>
       <artifactId>nodekeel-cli</artifactId>

@@ -15,6 +15,11 @@
   <dependencies>
     <dependency>
       <groupId>io.nodekeel</groupId>
+      <artifactId>nodekeel-sdk-api</artifactId>
+      <version>${nodekeel.pinned}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.nodekeel</groupId>
       <artifactId>nodekeel-sdk-engine</artifactId>
     </dependency>
     <dependency>

@@ -17,6 +17,7 @@
     <dependency>
       <groupId>io.nodekeel</groupId>
       <artifactId>nodekeel-provider-gcp</artifactId>
+      <version>${nodekeel.pinned}</version>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

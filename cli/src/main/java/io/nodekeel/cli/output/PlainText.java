@@ -2,11 +2,10 @@ package io.nodekeel.cli.output;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.base.CharMatcher;
+import io.nodekeel.api.internal.TerminalText;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.io.Writer;
-import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,19 +13,11 @@ import org.jspecify.annotations.Nullable;
  * reorder text is written as the escape that JSON has for it, so JSON keeps its meaning.
  */
 public final class PlainText {
-  private static final CharMatcher ACTIVE =
-      CharMatcher.javaIsoControl()
-          .or(CharMatcher.inRange('\u2028', '\u202e'))
-          .or(CharMatcher.inRange('\u2066', '\u2069'))
-          .precomputed();
-
-  private static final CharMatcher ACTIVE_IN_LINES = ACTIVE.and(CharMatcher.noneOf("\n\t"));
-
   private PlainText() {}
 
   /** The text on one line, so that it cannot pass for further lines of ours. */
   public static String line(String text) {
-    return escape(text, ACTIVE);
+    return TerminalText.escape(text);
   }
 
   /** A writer that lets only line ends and tabs through. */
@@ -37,7 +28,7 @@ public final class PlainText {
       public void write(char[] text, int offset, int length) throws IOException {
         String newline = System.lineSeparator();
         String lines = new String(text, offset, length).replace(newline, "\n");
-        terminal.write(escape(lines, ACTIVE_IN_LINES).replace("\n", newline));
+        terminal.write(TerminalText.escapeWithinLines(lines).replace("\n", newline));
       }
 
       @Override
@@ -57,21 +48,8 @@ public final class PlainText {
     return new PrintStream(log, true, UTF_8) {
       @Override
       public void print(@Nullable String text) {
-        super.print(escape(String.valueOf(text).replace("\r\n", "\n"), ACTIVE_IN_LINES));
+        super.print(TerminalText.escapeWithinLines(String.valueOf(text).replace("\r\n", "\n")));
       }
     };
-  }
-
-  private static String escape(String text, CharMatcher active) {
-    StringBuilder plain = new StringBuilder(text.length());
-    for (int i = 0; i < text.length(); i++) {
-      char each = text.charAt(i);
-      if (active.matches(each)) {
-        plain.append("\\u").append(HexFormat.of().toHexDigits(each));
-      } else {
-        plain.append(each);
-      }
-    }
-    return plain.toString();
   }
 }

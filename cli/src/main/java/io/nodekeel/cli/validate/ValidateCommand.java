@@ -6,6 +6,7 @@ import com.google.common.base.Suppliers;
 import io.nodekeel.cli.manifest.Inputs;
 import io.nodekeel.cli.manifest.Node;
 import io.nodekeel.cli.manifest.Position;
+import io.nodekeel.cli.output.PlainText;
 import io.nodekeel.gcp.machinepool.PoolValidator;
 import io.nodekeel.scheduling.validation.KaiValidator;
 import io.nodekeel.scheduling.validation.ManifestValidator;
@@ -20,7 +21,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.Supplier;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -54,8 +54,6 @@ public final class ValidateCommand implements Callable<Integer> {
 
   private static final int INVALID = 1;
   private static final int BAD_INPUT = 2;
-
-  private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]");
 
   @Spec
   @SuppressWarnings("NullAway.Init") // picocli sets it.
@@ -201,10 +199,7 @@ public final class ValidateCommand implements Callable<Integer> {
 
   /** Text from a file must not start a new line or steer the terminal. */
   private static void print(PrintWriter out, String line) {
-    out.println(
-        UNPRINTABLE
-            .matcher(line)
-            .replaceAll(match -> "\\\\u%04x".formatted(match.group().codePointAt(0))));
+    out.println(PlainText.line(line));
     out.flush();
   }
 }

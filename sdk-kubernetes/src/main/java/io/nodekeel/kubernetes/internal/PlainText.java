@@ -1,6 +1,7 @@
 package io.nodekeel.kubernetes.internal;
 
 import com.google.common.base.Ascii;
+import io.nodekeel.api.internal.TerminalText;
 import io.nodekeel.api.policy.Reason;
 
 /** Sentences quote what users wrote, which must stay one line of text wherever it is shown. */
@@ -25,20 +26,6 @@ public final class PlainText {
 
   /** Blanks whatever could end a line, steer a terminal, reverse the text or break its encoding. */
   public static String oneLine(String text) {
-    StringBuilder line = new StringBuilder(text.length());
-    text.codePoints().forEach(each -> line.appendCodePoint(isPlain(each) ? each : ' '));
-    return line.toString();
-  }
-
-  private static boolean isPlain(int codePoint) {
-    return switch (Character.getType(codePoint)) {
-      case Character.CONTROL,
-          Character.FORMAT,
-          Character.LINE_SEPARATOR,
-          Character.PARAGRAPH_SEPARATOR,
-          Character.SURROGATE ->
-          false;
-      default -> true;
-    };
+    return TerminalText.blank(text);
   }
 }

@@ -1,10 +1,9 @@
 package io.nodekeel.externalgrpc.internal.protocol;
 
-import static java.util.Objects.requireNonNullElse;
-
 import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
 import io.nodekeel.api.cluster.NodeShape;
+import io.nodekeel.api.internal.Quantities;
 import io.nodekeel.api.provider.CloudError;
 import io.nodekeel.api.provider.CloudException;
 import io.nodekeel.api.provider.GroupState;
@@ -12,8 +11,6 @@ import io.nodekeel.externalgrpc.internal.groups.Reading;
 import io.nodekeel.externalgrpc.internal.wire.Kube;
 import java.util.List;
 import java.util.OptionalDouble;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /**
  * What a pod would cost on a machine cut to its size. The price expander divides the price of nodes
@@ -24,15 +21,6 @@ final class PodPrices {
   private static final double GPU_WEIGHT = 50;
 
   private static final double BYTE_WEIGHT = 0.15 / (1 << 30);
-
-  private static final Pattern QUANTITY =
-      Pattern.compile(
-          "\\+?(\\d++(?:\\.\\d*+)?|\\.\\d++)(?:([eE][-+]?\\d++)|([KMGTPE])i|([numkMGTPE]))?");
-
-  /** Each suffix is a thousand times the one before; the blank is a plain number. */
-  private static final String DECIMAL_SUFFIXES = "num kMGTPE";
-
-  private static final String BINARY_SUFFIXES = " KMGTPE";
 
   private PodPrices() {}
 
@@ -82,17 +70,13 @@ final class PodPrices {
   }
 
   static double amount(String quantity) throws CloudException {
-    Matcher parts = QUANTITY.matcher(quantity);
-    if (!parts.matches()) {
-      throw new CloudException(CloudError.Kind.INVALID, "'" + quantity + "' is not a quantity");
-    }
     double amount =
-        Double.parseDouble(parts.group(1) + requireNonNullElse(parts.group(2), ""))
-            * Math.pow(1024, BINARY_SUFFIXES.indexOf(requireNonNullElse(parts.group(3), " ")))
-            * Math.pow(
-                1000,
-                DECIMAL_SUFFIXES.indexOf(requireNonNullElse(parts.group(4), " "))
-                    - DECIMAL_SUFFIXES.indexOf(' '));
+        Quantities.parse(quantity)
+            .orElseThrow(
+                () ->
+                    new CloudException(
+                        CloudError.Kind.INVALID, "'" + quantity + "' is not a quantity"))
+            .doubleValue();
     // Kubernetes' own limit, under which no sum of requests is infinite.
     if (amount > 0x1p63) {
       throw new CloudException(

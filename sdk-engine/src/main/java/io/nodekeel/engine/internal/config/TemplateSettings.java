@@ -13,18 +13,18 @@ import io.nodekeel.api.cluster.Resources;
 import io.nodekeel.api.cluster.Taint;
 import io.nodekeel.api.config.Setting;
 import io.nodekeel.api.config.Settings;
+import io.nodekeel.api.internal.Quantities;
 import java.math.BigDecimal;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** What the user says about a group's new nodes, which overrides what the provider says. */
 public final class TemplateSettings {
-  private static final Pattern AMOUNT = Pattern.compile("(\\d+)(Ki|Mi|Gi|Ti)?");
+  private static final Pattern AMOUNT = Pattern.compile("\\d+(?:Ki|Mi|Gi|Ti)?");
 
   private static final Setting<Long> CPUS =
       Setting.of(
@@ -177,10 +177,8 @@ public final class TemplateSettings {
   }
 
   private static long parseAmount(String text) {
-    Matcher amount = AMOUNT.matcher(text);
-    checkArgument(amount.matches());
-    int power = amount.group(2) == null ? 0 : "KMGT".indexOf(amount.group(2).charAt(0)) + 1;
-    return Math.multiplyExact(Long.parseLong(amount.group(1)), 1L << (10 * power));
+    checkArgument(AMOUNT.matcher(text).matches());
+    return Quantities.parse(text).orElseThrow(IllegalArgumentException::new).longValueExact();
   }
 
   private static Map<String, Long> parseResources(String text) {

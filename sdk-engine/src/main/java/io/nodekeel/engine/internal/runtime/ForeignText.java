@@ -1,7 +1,7 @@
 package io.nodekeel.engine.internal.runtime;
 
 import com.google.common.base.Ascii;
-import java.util.Locale;
+import io.nodekeel.api.internal.TerminalText;
 import org.jspecify.annotations.Nullable;
 
 /** Makes text and exceptions that come from users and plug-ins safe to log. */
@@ -13,19 +13,7 @@ public final class ForeignText {
 
   /** Spells out whatever could end a log line, steer a terminal or reverse the text. */
   public static String oneLine(String text) {
-    StringBuilder line = new StringBuilder(text.length());
-    for (int i = 0; i < text.length(); i++) {
-      char next = text.charAt(i);
-      switch (Character.getType(next)) {
-        case Character.CONTROL,
-            Character.FORMAT,
-            Character.LINE_SEPARATOR,
-            Character.PARAGRAPH_SEPARATOR ->
-            line.append(next == '\n' ? "\\n" : String.format(Locale.ROOT, "\\u%04x", (int) next));
-        default -> line.append(next);
-      }
-    }
-    return line.toString();
+    return TerminalText.escape(text.replace("\n", "\\n"));
   }
 
   public static String shortened(String message) {
