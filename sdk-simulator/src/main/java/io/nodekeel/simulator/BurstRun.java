@@ -17,7 +17,7 @@ import io.nodekeel.api.policy.Assignment;
 import io.nodekeel.api.policy.ScalingPlan;
 import io.nodekeel.engine.Autoscaler;
 import io.nodekeel.engine.Cluster;
-import io.nodekeel.simulator.internal.Rig;
+import io.nodekeel.simulator.internal.SimulatedAutoscaler;
 import io.nodekeel.simulator.internal.cloud.SimulatedCloud;
 import io.nodekeel.simulator.internal.cloud.SimulatedGroup;
 import io.nodekeel.simulator.internal.workload.Job;
@@ -57,15 +57,16 @@ final class BurstRun implements Cluster {
 
   BurstPlan run(Autoscaler.Builder builder, Settings settings) {
     List<RuntimeException> defects = new ArrayList<>();
-    Rig rig =
-        Rig.assemble(
+    SimulatedAutoscaler simulated =
+        SimulatedAutoscaler.assemble(
             builder
                 .cluster(this)
-                .listener(decision -> Rig.defectIn(decision).ifPresent(defects::add)),
+                .listener(
+                    decision -> SimulatedAutoscaler.defectIn(decision).ifPresent(defects::add)),
             new VirtualTime(),
             workload.groups,
             settings);
-    try (Autoscaler autoscaler = rig.autoscaler()) {
+    try (Autoscaler autoscaler = simulated.autoscaler()) {
       Stopwatch planning = Stopwatch.createStarted();
       ScalingPlan plan;
       do {
@@ -74,7 +75,7 @@ final class BurstRun implements Cluster {
           throw defects.get(0);
         }
       } while (plan.actions().stream().anyMatch(Action.Grow.class::isInstance));
-      return describe(plan, rig.cloud(), planning.elapsed());
+      return describe(plan, simulated.cloud(), planning.elapsed());
     }
   }
 

@@ -4,7 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
-import io.nodekeel.simulator.internal.report.Outcome;
+import io.nodekeel.simulator.internal.report.NamedReplay;
 import io.nodekeel.simulator.internal.report.Page;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,7 +24,7 @@ public final class ReplayPage {
   private static final int MOST_REPLAYS = 4;
 
   private final String title;
-  private final List<Outcome> outcomes = new ArrayList<>();
+  private final List<NamedReplay> replays = new ArrayList<>();
   private final List<String> notes = new ArrayList<>();
 
   private ReplayPage(String title) {
@@ -43,11 +43,11 @@ public final class ReplayPage {
    */
   public ReplayPage add(String name, ReplayReport report) {
     checkArgument(
-        outcomes.stream().noneMatch(outcome -> outcome.name().equals(name)),
+        replays.stream().noneMatch(replay -> replay.name().equals(name)),
         "the page already has a replay named '%s'",
         name);
-    checkArgument(outcomes.size() < MOST_REPLAYS, "a page has room for %s replays", MOST_REPLAYS);
-    outcomes.add(new Outcome(requireNonNull(name), outcomes.size(), report, report.timeline));
+    checkArgument(replays.size() < MOST_REPLAYS, "a page has room for %s replays", MOST_REPLAYS);
+    replays.add(new NamedReplay(requireNonNull(name), replays.size(), report, report.timeline));
     return this;
   }
 
@@ -63,7 +63,7 @@ public final class ReplayPage {
    * @throws IllegalStateException if no replay was added
    */
   public String toHtml() {
-    checkState(!outcomes.isEmpty(), "a page needs a replay; call add first");
-    return Page.render(title, notes, outcomes);
+    checkState(!replays.isEmpty(), "a page needs a replay; call add first");
+    return Page.render(title, notes, replays);
   }
 }

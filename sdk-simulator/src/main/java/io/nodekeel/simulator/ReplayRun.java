@@ -7,7 +7,7 @@ import io.nodekeel.api.config.Settings;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.engine.Autoscaler;
 import io.nodekeel.engine.Decision;
-import io.nodekeel.simulator.internal.Rig;
+import io.nodekeel.simulator.internal.SimulatedAutoscaler;
 import io.nodekeel.simulator.internal.cloud.Outage;
 import io.nodekeel.simulator.internal.cloud.SimulatedCloud;
 import io.nodekeel.simulator.internal.workload.GroupSpec;
@@ -28,32 +28,30 @@ import org.jspecify.annotations.Nullable;
 
 /** One run of a {@link Replay}. */
 final class ReplayRun {
-  /**
-   * With nothing running, a pod that has not started after this long and a few boots never will.
-   */
-  private static final Duration PATIENCE_FOR_PODS = Duration.ofHours(2);
+  /** How long to wait, beyond a few boot times, for a pending pod once nothing else runs. */
+  private static final Duration PENDING_POD_TIMEOUT = Duration.ofHours(2);
 
-  /** Warm spares, or a policy that never scales down, keep the fleet above its minimum for ever. */
-  private static final Duration PATIENCE_FOR_NODES = Duration.ofDays(2);
+  /** How long to wait for scale-down. Spare nodes, or a policy that keeps nodes, never go. */
+  private static final Duration SCALE_DOWN_TIMEOUT = Duration.ofDays(2);
 
   private final Workload workload;
   private final VirtualTime time = new VirtualTime();
-  private final Accountant accountant;
+  private final ReportBuilder reportBuilder;
   private final SimulatedCluster cluster;
   private final Map<String, Reason> lastReasons = new HashMap<>();
   private final List<UnplacedJob> unplaced = new ArrayList<>();
 
-  /** Kept to be thrown later, because the engine contains whatever is thrown into it. */
+  /** Thrown after the current event, because the engine catches what its listeners throw. */
   private @Nullable RuntimeException failure;
 
   ReplayRun(Workload workload, Consumer<ReplayEvent> events) {
     this.workload = workload;
-    accountant = new Accountant(workload);
+    reportBuilder = new ReportBuilder(workload);
     cluster =
         new SimulatedCluster(
             time,
             workload.queues,
-            accountant.andThen(
+            reportBuilder.andThen(
                 event -> {
                   try {
                     events.accept(event);
@@ -64,18 +62,18 @@ final class ReplayRun {
   }
 
   ReplayReport run(Autoscaler.Builder builder, Settings settings) {
-    Rig rig =
-        Rig.assemble(
-            builder.cluster(cluster).listener(this::hear), time, workload.groups, settings);
-    SimulatedCloud cloud = rig.cloud();
+    SimulatedAutoscaler simulated =
+        SimulatedAutoscaler.assemble(
+            builder.cluster(cluster).listener(this::onDecision), time, workload.groups, settings);
+    SimulatedCloud cloud = simulated.cloud();
     cloud.observe(cluster);
     cloud.groups().forEach(group -> group.raiseTo(group.spec().min()));
     workload.outages.forEach(cloud::addOutage);
     workload.jobs.forEach(cluster::submit);
-    try (Autoscaler autoscaler = rig.autoscaler()) {
+    try (Autoscaler autoscaler = simulated.autoscaler()) {
       autoscaler.start();
       runJobs(cloud);
-      Instant end = time.instant().plus(PATIENCE_FOR_NODES);
+      Instant end = time.instant().plus(SCALE_DOWN_TIMEOUT);
       runWhile(
           () ->
               time.instant().isBefore(end)
@@ -84,14 +82,14 @@ final class ReplayRun {
     }
     checkState(
         cluster.violations().isEmpty(), "the autoscaler broke a promise: %s", cluster.violations());
-    return accountant.report(unplaced);
+    return reportBuilder.report(unplaced);
   }
 
   private void runJobs(SimulatedCloud cloud) {
     Instant outagesEnd =
         VirtualTime.START.plus(longest(cloud.outages().stream().map(Outage::until)));
-    Duration patience =
-        PATIENCE_FOR_PODS.plus(
+    Duration timeout =
+        PENDING_POD_TIMEOUT.plus(
             longest(workload.groups.stream().map(GroupSpec::boot)).multipliedBy(3));
     runWhile(
         () ->
@@ -99,7 +97,7 @@ final class ReplayRun {
                 || (cluster.hasPendingPods()
                     && time.instant()
                         .isBefore(
-                            Comparators.max(cluster.lastPodEvent(), outagesEnd).plus(patience))));
+                            Comparators.max(cluster.lastPodEvent(), outagesEnd).plus(timeout))));
     cluster
         .cancelPending()
         .forEach(
@@ -107,7 +105,10 @@ final class ReplayRun {
                 unplaced.add(new UnplacedJob(job.name(), whyNeverStarted(job, podIds))));
   }
 
-  /** A policy that knows no gangs or queues takes such a job's pods for ones about to be bound. */
+  /**
+   * Falls back on a general reason, since a policy that ignores gangs or queues reports that such a
+   * job's pods fit an existing node.
+   */
   private Reason whyNeverStarted(Job job, List<String> podIds) {
     return podIds.stream()
         .flatMap(podId -> Stream.ofNullable(lastReasons.get(podId)))
@@ -134,11 +135,11 @@ final class ReplayRun {
     }
   }
 
-  private void hear(Decision decision) {
+  private void onDecision(Decision decision) {
     if (decision.kind() == Decision.Kind.POD_WAITS) {
       lastReasons.put(decision.subject(), decision.reason());
     }
-    Rig.defectIn(decision).ifPresent(defect -> failure = defect);
+    SimulatedAutoscaler.defectIn(decision).ifPresent(defect -> failure = defect);
   }
 
   private static Duration longest(Stream<Duration> durations) {

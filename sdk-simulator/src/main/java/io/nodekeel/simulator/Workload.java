@@ -42,7 +42,7 @@ public final class Workload {
    *     spell a GPU model differently
    */
   public static Workload read(Path jobsFile, Path groupsFile) {
-    JobsFile.Reading jobs = JobsFile.readWithModels(jobsFile);
+    JobsFile.Contents jobs = JobsFile.readWithModels(jobsFile);
     List<GroupSpec> groups = GroupsFile.read(groupsFile);
     jobs.checkModels(groups);
     return new Workload(jobs.jobs(), groups, List.of(), List.of());

@@ -24,7 +24,8 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 
 /**
  * The simulated cloud, driven either by Nodekeel or by whoever connects to the bridge. It reports
- * on standard output in lines that {@link Cloud} reads, and ends with its standard input.
+ * on standard output in lines that {@link CloudProcessHandle} reads, and ends with its standard
+ * input.
  */
 public final class CloudProcess {
   static final String GROUPS_FILE = "groups.csv";
@@ -34,7 +35,7 @@ public final class CloudProcess {
 
   /**
    * Takes the number of machines that each group starts with, and for Nodekeel a kubeconfig and a
-   * number of rehearsals.
+   * number of warm-up plans.
    */
   public static void main(String[] args) throws IOException, InterruptedException {
     Clock clock = Clock.systemUTC();
@@ -46,7 +47,7 @@ public final class CloudProcess {
       Config config = Config.fromKubeconfig(Files.readString(Path.of(args[1])));
       try (KubernetesClient client = new KubernetesClientBuilder().withConfig(config).build()) {
         Settings settings = SettingsFile.read(Path.of(SETTINGS_FILE));
-        rehearse(cloud, client, settings, Integer.parseInt(args[2]));
+        warmUp(cloud, client, settings, Integer.parseInt(args[2]));
         runNodekeel(cloud, client, settings);
       }
     } else {
@@ -61,10 +62,9 @@ public final class CloudProcess {
   }
 
   /**
-   * Leaves the JVM as in a process that has decided before. Each plan is a new autoscaler's, so
-   * nothing but compiled code carries over.
+   * Warms up the JIT compiler. Each plan is a new autoscaler's, so only compiled code carries over.
    */
-  private static void rehearse(
+  private static void warmUp(
       SimulatedCloud cloud, KubernetesClient client, Settings settings, int times)
       throws IOException, InterruptedException {
     if (times == 0) {

@@ -41,17 +41,19 @@ public final class LatencyCommand implements Callable<Integer> {
             .mapToObj(i -> "g" + i + ",16000,65536,1,T4,110,0,10,1,0\n")
             .collect(joining("", Scenario.GROUPS_HEADER, ""));
     List<Long> millis = new ArrayList<>();
-    try (Arena arena =
-            new Arena(
+    try (BenchmarkCluster benchmarkCluster =
+            new BenchmarkCluster(
                 new Scenario(groups, List.of(), 0), Files.createTempDirectory("nodekeel-latency"));
-        Contender nodekeel = OwnContender.start(arena, Policies.DEFAULT, List.of(), 0)) {
-      // The first shows that it has started.
-      time(arena, nodekeel.cloud(), "g0");
+        AutoscalerProcess nodekeel =
+            NodekeelProcess.start(benchmarkCluster, Policies.DEFAULT, List.of(), 0)) {
+      // The first pod is not measured; it only shows that the autoscaler has started.
+      time(benchmarkCluster, nodekeel.cloud(), "g0");
       Random pauses = new Random(1);
       for (int i = 1; i <= pods; i++) {
-        // Pods' ages are in whole seconds, so arrivals must not keep step with the clock.
+        // Pause at random: pods' ages are in whole seconds, so a fixed rhythm would bias the
+        // result.
         Thread.sleep(pauses.nextInt(1_000));
-        millis.add(time(arena, nodekeel.cloud(), "g" + i));
+        millis.add(time(benchmarkCluster, nodekeel.cloud(), "g" + i));
       }
     }
     Map<Integer, Double> at = Quantiles.percentiles().indexes(50, 95, 100).compute(millis);
@@ -61,14 +63,15 @@ public final class LatencyCommand implements Callable<Integer> {
     return 0;
   }
 
-  private static long time(Arena arena, Cloud cloud, String group)
+  private static long time(
+      BenchmarkCluster benchmarkCluster, CloudProcessHandle cloud, String group)
       throws IOException, InterruptedException {
     Pod pod =
         Workloads.pod(
             group, group, PodShape.of(Resources.ofMib(1_000, 1_024), GpuRequest.whole(1)));
     pod.getSpec().setNodeSelector(Map.of(NodeLabels.NODE_GROUP, group));
     long createdAt = System.currentTimeMillis();
-    arena.client().resource(pod).create();
+    benchmarkCluster.client().resource(pod).create();
     Wait.until(
         group + " grows",
         () -> {

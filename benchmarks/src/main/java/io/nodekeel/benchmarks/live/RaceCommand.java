@@ -20,7 +20,7 @@ import picocli.CommandLine.Spec;
     description = "Races Nodekeel against a Cluster Autoscaler binary. Needs Linux.")
 @SuppressWarnings({"NullAway.Init", "FieldCanBeFinal"}) // picocli sets the fields.
 public final class RaceCommand implements Callable<Integer> {
-  private static final int REHEARSALS = 30;
+  private static final int WARM_UP_PLANS = 30;
 
   @Spec private CommandSpec spec;
 
@@ -55,25 +55,29 @@ public final class RaceCommand implements Callable<Integer> {
       defaultValue = "default,warm,peer,peer-price",
       description =
           "Which of default, warm (default after 30 plans that are thrown away), classic, peer and peer-price.")
-  private List<String> contenders;
+  private List<String> autoscalers;
 
   @FunctionalInterface
-  private interface Entrant {
-    Contender start(Arena arena) throws IOException, InterruptedException;
+  private interface AutoscalerLauncher {
+    AutoscalerProcess start(BenchmarkCluster benchmarkCluster)
+        throws IOException, InterruptedException;
   }
 
   @Override
   public Integer call() throws IOException, InterruptedException {
     Scenario scenario = scenario();
-    List<Entrant> entrants = contenders.stream().map(this::entrant).toList();
+    List<AutoscalerLauncher> launchers = autoscalers.stream().map(this::launcher).toList();
     Path logs = Files.createTempDirectory("nodekeel-race");
     System.err.println(scenario.pods().size() + " pods; logs are in " + logs);
-    System.out.println(Heat.HEADER);
-    for (int i = 0; i < entrants.size(); i++) {
-      try (Arena arena = new Arena(scenario, logs.resolve(i + "-" + contenders.get(i)))) {
-        arena.populate();
-        try (Contender contender = entrants.get(i).start(arena)) {
-          System.out.printf("| %s | %s |%n", contenders.get(i), new Heat(arena, contender).run());
+    System.out.println(BenchmarkRun.HEADER);
+    for (int i = 0; i < launchers.size(); i++) {
+      try (BenchmarkCluster benchmarkCluster =
+          new BenchmarkCluster(scenario, logs.resolve(i + "-" + autoscalers.get(i)))) {
+        benchmarkCluster.populate();
+        try (AutoscalerProcess autoscaler = launchers.get(i).start(benchmarkCluster)) {
+          System.out.printf(
+              "| %s | %s |%n",
+              autoscalers.get(i), new BenchmarkRun(benchmarkCluster, autoscaler).run());
         }
       }
     }
@@ -97,24 +101,27 @@ public final class RaceCommand implements Callable<Integer> {
     };
   }
 
-  private Entrant entrant(String name) {
+  private AutoscalerLauncher launcher(String name) {
     return switch (name) {
-      case "default", "classic" -> arena -> OwnContender.start(arena, name, javaOptions, 0);
-      case "warm" -> arena -> OwnContender.start(arena, "default", javaOptions, REHEARSALS);
+      case "default", "classic" ->
+          benchmarkCluster -> NodekeelProcess.start(benchmarkCluster, name, javaOptions, 0);
+      case "warm" ->
+          benchmarkCluster ->
+              NodekeelProcess.start(benchmarkCluster, "default", javaOptions, WARM_UP_PLANS);
       case "peer" -> peerWith(List.of());
       case "peer-price" -> peerWith(List.of("--expander=price"));
       default -> throw misuse("there is no autoscaler '" + name + "'");
     };
   }
 
-  private Entrant peerWith(List<String> own) {
+  private AutoscalerLauncher peerWith(List<String> own) {
     Path binary = peer;
     if (binary == null || !Files.isExecutable(binary)) {
       throw misuse("--peer must name a cluster-autoscaler binary");
     }
     List<String> flags = new ArrayList<>(own);
     flags.addAll(peerFlags);
-    return arena -> new PeerContender(arena, binary, flags);
+    return benchmarkCluster -> new ClusterAutoscalerProcess(benchmarkCluster, binary, flags);
   }
 
   private ParameterException misuse(String message) {

@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Random;
 
 /**
- * The groups and pods that every contender is given.
+ * The groups and pods that every autoscaler is given.
  *
  * @param groups the text of a groups file
  * @param nodes how many the only group starts with, the pods spread evenly over them; if 0, the

@@ -29,15 +29,15 @@ final class LargeCluster {
   private static final int MEMORY_GIB = 256;
   private static final int GPUS = 8;
 
-  /** Where a pod is in its life, and how many passes it takes to get there. */
-  enum Stage {
+  /** A pod's phase, and how many passes it takes to get there. */
+  enum PodPhase {
     UNSCHEDULABLE(0),
     BOUND(1),
     RUNNING(2);
 
     private final int passesOld;
 
-    Stage(int passesOld) {
+    PodPhase(int passesOld) {
       this.passesOld = passesOld;
     }
 
@@ -49,7 +49,7 @@ final class LargeCluster {
   private final int size;
   private final List<String> providerIds = new ArrayList<>();
 
-  LargeCluster(Bench bench, int size) {
+  LargeCluster(SimulatedEnvironment environment, int size) {
     this.size = size;
     for (int group = 0; group < GROUPS; group++) {
       NodeShape shape =
@@ -57,7 +57,8 @@ final class LargeCluster {
               .gpus(gpus(group))
               .labels(labels(group))
               .build();
-      providerIds.addAll(bench.addGroup("pool-" + group, shape, 2 + gpus(group), size / GROUPS));
+      providerIds.addAll(
+          environment.addGroup("pool-" + group, shape, 2 + gpus(group), size / GROUPS));
     }
   }
 
@@ -78,7 +79,7 @@ final class LargeCluster {
         .withNewMetadata()
         .withName(name)
         .withUid(uid(name))
-        .withCreationTimestamp(Bench.LONG_AGO.toString())
+        .withCreationTimestamp(SimulatedEnvironment.LONG_AGO.toString())
         .addToLabels(labels(group))
         .addToLabels(NodeLabels.HOSTNAME, name)
         .endMetadata()
@@ -97,7 +98,7 @@ final class LargeCluster {
   }
 
   /** The pod that fills a slot. Each generation is a new pod of the same ReplicaSet. */
-  Pod pod(int slot, int generation, Stage stage) {
+  Pod pod(int slot, int generation, PodPhase phase) {
     int node = slot % size;
     int seat = slot / size;
     int app = slot / REPLICAS;
@@ -105,13 +106,13 @@ final class LargeCluster {
     int gpus = seat < Math.min(gpus(groupOf(node)), 5 + fullness) ? 1 : 0;
     String owner = "app-" + app + "-7d9c6b5f48";
     String name = owner + "-" + generation + "x" + slot;
-    boolean bound = stage != Stage.UNSCHEDULABLE;
+    boolean bound = phase != PodPhase.UNSCHEDULABLE;
     return new PodBuilder()
         .withNewMetadata()
         .withNamespace("team-" + app % 50)
         .withName(name)
         .withUid(uid(name))
-        .withCreationTimestamp(Bench.LONG_AGO.plusMillis(slot * 100L).toString())
+        .withCreationTimestamp(SimulatedEnvironment.LONG_AGO.plusMillis(slot * 100L).toString())
         .addToLabels("app", "app-" + app)
         .addToLabels("pod-template-hash", "7d9c6b5f48")
         .addNewOwnerReference()
@@ -133,9 +134,9 @@ final class LargeCluster {
         .endContainer()
         .endSpec()
         .withNewStatus()
-        .withPhase(stage == Stage.RUNNING ? "Running" : "Pending")
+        .withPhase(phase == PodPhase.RUNNING ? "Running" : "Pending")
         .addNewCondition()
-        .withType(stage == Stage.RUNNING ? "Ready" : "PodScheduled")
+        .withType(phase == PodPhase.RUNNING ? "Ready" : "PodScheduled")
         .withStatus(bound ? "True" : "False")
         .withReason(bound ? null : "Unschedulable")
         .endCondition()

@@ -9,11 +9,11 @@ import java.lang.ref.Reference;
 import java.util.Arrays;
 
 /**
- * What the runs of one trial took. Figures are medians unless named otherwise.
+ * What the runs of one benchmark took. Figures are medians unless named otherwise.
  *
  * @param firstMillis the very first run, before the JIT has seen the code
  * @param cpuMillis of the planning thread alone, which a busy machine disturbs least
- * @param liveMib what the trial keeps on the heap, its last result included
+ * @param liveMib what the benchmark keeps on the heap, its last result included
  */
 record Measurement(
     double firstMillis,
@@ -34,13 +34,13 @@ record Measurement(
     double[] allocated = new double[wall.length];
     double live = -usedHeapMib();
     String outcome = "";
-    try (Trial trial = speedCase.trial(divisor)) {
+    try (SpeedBenchmark benchmark = speedCase.benchmark(divisor)) {
       for (int i = 0; i < wall.length; i++) {
-        trial.prepare();
+        benchmark.prepare();
         long bytesBefore = thread.getCurrentThreadAllocatedBytes();
         long cpuBefore = thread.getCurrentThreadCpuTime();
         long before = System.nanoTime();
-        PassResult result = trial.run();
+        PassResult result = benchmark.run();
         wall[i] = (System.nanoTime() - before) / 1e6;
         cpu[i] = (thread.getCurrentThreadCpuTime() - cpuBefore) / 1e6;
         allocated[i] = (thread.getCurrentThreadAllocatedBytes() - bytesBefore) / MIB;
@@ -48,7 +48,7 @@ record Measurement(
           throw new IllegalStateException(
               "the plan was skipped or refused: " + result.skipped() + result.refusals());
         }
-        outcome = trial.check(result);
+        outcome = benchmark.check(result);
         if (i == wall.length - 1) {
           try {
             live += usedHeapMib();

@@ -19,7 +19,7 @@ public final class ScalingCommand implements Runnable {
     System.out.println("| Case | A tenth, ms | Whole, ms | Time | CPU | Allocated | Live |");
     System.out.println("|---|---|---|---|---|---|---|");
     for (SpeedCase speedCase : options.cases()) {
-      // The whole goes first: a tenth that ran on colder code would flatter the ratio.
+      // Run the full size first: a tenth that ran on colder code would make the ratio look better.
       Measurement whole = options.measure(speedCase, 1);
       Measurement tenth = options.measure(speedCase, 10);
       System.out.printf(

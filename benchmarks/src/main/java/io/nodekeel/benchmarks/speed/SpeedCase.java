@@ -29,12 +29,12 @@ enum SpeedCase {
   }
 
   /** The case with its pods and nodes divided by {@code divisor}. */
-  Trial trial(int divisor) {
+  SpeedBenchmark benchmark(int divisor) {
     return switch (this) {
-      case SCALE_UP -> new ScaleUpTrial(1_000 / divisor);
-      case SCALE_DOWN -> new ScaleDownTrial(2_000 / divisor);
-      case CONSTRAINTS -> new ConstraintsTrial(5_000 / divisor);
-      case PASS -> new PassTrial(5_000 / divisor);
+      case SCALE_UP -> new ScaleUpBenchmark(1_000 / divisor);
+      case SCALE_DOWN -> new ScaleDownBenchmark(2_000 / divisor);
+      case CONSTRAINTS -> new ConstraintsBenchmark(5_000 / divisor);
+      case PASS -> new PassBenchmark(5_000 / divisor);
     };
   }
 

@@ -14,9 +14,9 @@ class SpeedCaseTest {
     "PASS, 2975 pods bound"
   })
   void aFiftiethOfEachCaseGivesItsPlan(SpeedCase speedCase, String outcome) {
-    try (Trial trial = speedCase.trial(50)) {
-      trial.prepare();
-      assertThat(trial.check(trial.run())).contains(outcome);
+    try (SpeedBenchmark benchmark = speedCase.benchmark(50)) {
+      benchmark.prepare();
+      assertThat(benchmark.check(benchmark.run())).contains(outcome);
     }
   }
 }

@@ -151,7 +151,7 @@ final class DoctorReport {
             .collect(joining(", "));
   }
 
-  /** Only a {@link CloudException} is sure to have been written with secrets in mind. */
+  /** Shows only a {@link CloudException}'s message, since any other may contain a secret. */
   private static String causeOf(Exception e) {
     return e instanceof CloudException cloud
         ? cloud.error().toString()

@@ -72,33 +72,33 @@ public final class ExplainCommand implements Callable<Integer> {
   private String name;
 
   /** The cluster, its autoscaler, and the pods that have the name, by id. */
-  private record Reading(
-      ClusterDump dump, RunningAutoscaler running, Map<String, PodSighting> namesakes) {}
+  private record ClusterInput(
+      ClusterDump dump, RunningAutoscaler running, Map<String, IgnoredPod> namesakes) {}
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    Target target = new Target(name.strip());
+    NameArgument target = new NameArgument(name.strip());
     if (target.name().isEmpty()) {
       throw new InputException("give the name of a pod or a node");
     }
     Optional<NodeGroupsFile> declared = Optional.ofNullable(groupsFile).map(NodeGroupsFile::read);
     Settings settings = options.settings();
     Clock clock = ClusterPlan.stoppedClock();
-    Reading reading;
+    ClusterInput input;
     KnownGroups groups;
     try {
-      reading =
+      input =
           cluster.isLive() ? readLive(target, settings, clock) : readDumps(target, settings, clock);
-      groups = findGroups(declared, settings, reading.dump);
+      groups = findGroups(declared, settings, input.dump);
     } catch (IOException | KubernetesClientException e) {
       spec.commandLine().getErr().println("nodekeel: " + e.getMessage());
       return ExitCode.SOFTWARE;
     }
     ClusterPlan plan =
-        new ClusterPlan(reading.dump, groups, settings, clock, reading.running.startingPoint());
-    List<Explanation> found = explain(target, plan, groups, reading, clock.instant());
+        new ClusterPlan(input.dump, groups, settings, clock, input.running.startingPoint());
+    List<Explanation> found = explain(target, plan, groups, input, clock.instant());
     List<String> notes = new ArrayList<>(groups.assumptions());
-    notes.addAll(reading.running.notes());
+    notes.addAll(input.running.notes());
     notes.addAll(plan.warnings());
     print(found, notes);
     return ExitCode.OK;
@@ -114,18 +114,19 @@ public final class ExplainCommand implements Callable<Integer> {
         : KnownGroups.inferred(dump, cluster.groupLabel(), ShapeNames::of);
   }
 
-  private Reading readDumps(Target target, Settings settings, Clock clock) {
-    Map<String, PodSighting> namesakes = new TreeMap<>();
+  private ClusterInput readDumps(NameArgument target, Settings settings, Clock clock) {
+    Map<String, IgnoredPod> namesakes = new TreeMap<>();
     ClusterDump dump =
         cluster.readDumps(settings, clock, object -> note(object, target, namesakes));
-    return new Reading(dump, RunningAutoscaler.unknown("This is a dump"), namesakes);
+    return new ClusterInput(dump, RunningAutoscaler.unknown("This is a dump"), namesakes);
   }
 
-  private Reading readLive(Target target, Settings settings, Clock clock) throws IOException {
+  private ClusterInput readLive(NameArgument target, Settings settings, Clock clock)
+      throws IOException {
     try (KubernetesClient client = cluster.connect()) {
       ClusterDump dump = ClusterDump.take(client, settings, clock);
-      Map<String, PodSighting> namesakes = new TreeMap<>();
-      // Any other text is no pod's name, and would be taken for more of the selector.
+      Map<String, IgnoredPod> namesakes = new TreeMap<>();
+      // Only a valid pod name goes into the field selector; other text could add terms to it.
       if (target.name().matches("[a-z0-9.-]+")) {
         client
             .pods()
@@ -140,22 +141,23 @@ public final class ExplainCommand implements Callable<Integer> {
                         target,
                         namesakes));
       }
-      return new Reading(
+      return new ClusterInput(
           dump, RunningAutoscaler.find(client, settings, clock.instant()), namesakes);
     }
   }
 
-  private static void note(Map<?, ?> object, Target target, Map<String, PodSighting> namesakes) {
-    PodSighting.of(object, target.name()).ifPresent(pod -> namesakes.put(pod.id(), pod));
+  private static void note(
+      Map<?, ?> object, NameArgument target, Map<String, IgnoredPod> namesakes) {
+    IgnoredPod.of(object, target.name()).ifPresent(pod -> namesakes.put(pod.id(), pod));
   }
 
   private List<Explanation> explain(
-      Target target, ClusterPlan plan, KnownGroups groups, Reading reading, Instant now) {
-    PodExplainer podExplainer = new PodExplainer(plan, reading.running, now);
+      NameArgument target, ClusterPlan plan, KnownGroups groups, ClusterInput input, Instant now) {
+    PodExplainer podExplainer = new PodExplainer(plan, input.running, now);
     Map<String, Supplier<Explanation>> pods = new TreeMap<>();
     Map<String, NodeView> nodes =
         Maps.uniqueIndex(plan.snapshot().nodes(), view -> view.node().name());
-    reading.namesakes.forEach((id, pod) -> pods.put(id, pod::explain));
+    input.namesakes.forEach((id, pod) -> pods.put(id, pod::explain));
     for (Pod pod : plan.snapshot().cluster().pendingPods()) {
       pods.put(pod.id(), () -> podExplainer.pending(pod));
     }
@@ -175,7 +177,7 @@ public final class ExplainCommand implements Callable<Integer> {
     }
     List<Explanation> found = new ArrayList<>();
     named.forEach(id -> found.add(requireNonNull(pods.get(id)).get()));
-    NodeExplainer nodeExplainer = new NodeExplainer(plan, reading.running, groups);
+    NodeExplainer nodeExplainer = new NodeExplainer(plan, input.running, groups);
     Maps.filterKeys(nodes, target::namesNode)
         .values()
         .forEach(view -> found.add(nodeExplainer.explain(view)));
@@ -201,7 +203,7 @@ public final class ExplainCommand implements Callable<Integer> {
     if (notes.size() > MOST_NOTES) {
       out.println(
           "--output json lists "
-              + Amounts.counted(notes.size() - MOST_NOTES, "further note")
+              + ResourceText.counted(notes.size() - MOST_NOTES, "further note")
               + ".");
     }
   }

@@ -1,6 +1,6 @@
 package io.nodekeel.cli.explain;
 
-import static io.nodekeel.cli.explain.Amounts.counted;
+import static io.nodekeel.cli.explain.ResourceText.counted;
 
 import com.google.common.base.Ascii;
 import com.google.common.collect.Iterables;
@@ -25,7 +25,7 @@ final class NodeExplainer {
   private static final int PODS_NAMED = 3;
 
   /** {@code state} completes a sentence that starts with the node. */
-  record Fate(String state, Reason reason) {}
+  record ScaleDownStatus(String state, Reason reason) {}
 
   private final ClusterPlan plan;
   private final RunningAutoscaler running;
@@ -37,10 +37,10 @@ final class NodeExplainer {
     this.groups = groups;
   }
 
-  static Fate fateOf(ClusterPlan plan, NodeView view) {
+  static ScaleDownStatus statusOf(ClusterPlan plan, NodeView view) {
     String name = view.node().name();
     if (view.node().shape().taints().contains(Taint.REMOVING)) {
-      return new Fate(
+      return new ScaleDownStatus(
           "is being removed",
           Reason.of(
               Reason.Code.BEING_REMOVED,
@@ -50,33 +50,33 @@ final class NodeExplainer {
     }
     Optional<Reason> removal = plan.removalOf(name);
     if (removal.isPresent()) {
-      return new Fate("would be removed now", removal.get());
+      return new ScaleDownStatus("would be removed now", removal.get());
     }
     Reason reason =
         plan.outcome()
             .keptNodes()
             .getOrDefault(name, Reason.of(Reason.Code.OTHER, "The policy gave no reason."));
-    return new Fate(
+    return new ScaleDownStatus(
         reason.code() == Reason.Code.UNNEEDED_TOO_BRIEFLY ? "stays for now" : "stays", reason);
   }
 
   Explanation explain(NodeView view) {
     Node node = view.node();
-    Fate fate = fateOf(plan, view);
-    return new Explanation("Node", node.name(), fate.state())
-        .because(fate.reason())
+    ScaleDownStatus status = statusOf(plan, view);
+    return new Explanation("Node", node.name(), status.state())
+        .because(status.reason())
         .line(
             "Reported",
             running
                 .reasonFor("keptNodes", node.name())
-                .filter(text -> !text.equals(fate.reason().message()))
+                .filter(text -> !text.equals(status.reason().message()))
                 .orElse(""))
         .line(
             "Phase",
             view.phase() == NodeView.Phase.READY ? "" : Ascii.toLowerCase(view.phase().name()))
         .line("Group", group(view))
         .line("In use", use(node))
-        .line("Held by", holders(node));
+        .line("Held by", blockingPods(node));
   }
 
   private String group(NodeView view) {
@@ -104,21 +104,25 @@ final class NodeExplainer {
             .map(pod -> pod.shape().requests())
             .reduce(Resources.NONE, Resources::plus);
     double gpus =
-        node.pods().stream().mapToDouble(pod -> Amounts.gpus(pod, shape.gpuMemoryMib())).sum();
+        node.pods().stream().mapToDouble(pod -> ResourceText.gpus(pod, shape.gpuMemoryMib())).sum();
     return counted(node.pods().size(), "pod")
         + (shape.gpus() == 0
             ? ""
-            : ", " + Amounts.number(gpus) + " of " + counted(shape.gpus(), "GPU"))
-        + (", " + Amounts.cores(requested) + " of " + Amounts.cores(shape.allocatable()) + " CPU")
+            : ", " + ResourceText.number(gpus) + " of " + counted(shape.gpus(), "GPU"))
         + (", "
-            + Amounts.gibibytes(requested)
+            + ResourceText.cores(requested)
             + " of "
-            + Amounts.gibibytes(shape.allocatable())
+            + ResourceText.cores(shape.allocatable())
+            + " CPU")
+        + (", "
+            + ResourceText.gibibytes(requested)
+            + " of "
+            + ResourceText.gibibytes(shape.allocatable())
             + " GiB");
   }
 
-  /** The reason names only the first such pod, and all of them have to end. */
-  private static String holders(Node node) {
+  /** Lists the pods that block removal. The plan's reason names only the first of them. */
+  private static String blockingPods(Node node) {
     List<String> pods =
         node.pods().stream()
             .filter(

@@ -1,6 +1,6 @@
 package io.nodekeel.cli.explain;
 
-import static io.nodekeel.cli.explain.Amounts.counted;
+import static io.nodekeel.cli.explain.ResourceText.counted;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -60,10 +60,10 @@ final class PodExplainer {
   Explanation placed(Pod pod, NodeView node) {
     String state =
         pod.mobility() == Pod.Mobility.TERMINATING ? "is ending on node " : "runs on node ";
-    NodeExplainer.Fate fate = NodeExplainer.fateOf(plan, node);
+    NodeExplainer.ScaleDownStatus status = NodeExplainer.statusOf(plan, node);
     return new Explanation("Pod", pod.id(), state + node.node().name())
         .line("Eviction", eviction(pod))
-        .line("Node", "It " + fate.state() + ". " + fate.reason().message())
+        .line("Node", "It " + status.state() + ". " + status.reason().message())
         .line("Asks", asks(pod.shape()))
         .line("Gang", pod.gang().filter(Gang::hasSeveralPods).map(this::describe).orElse(""))
         .line("Queue", pod.queue().map(this::describeQueue).orElse(""));
@@ -121,9 +121,9 @@ final class PodExplainer {
 
   private static String asks(PodShape shape) {
     return (shape.gpus().devices() == 0 ? "" : shape.gpus() + ", ")
-        + Amounts.cores(shape.requests())
+        + ResourceText.cores(shape.requests())
         + " CPU, "
-        + Amounts.gibibytes(shape.requests())
+        + ResourceText.gibibytes(shape.requests())
         + " GiB"
         + shape.requests().extended().entrySet().stream()
             .map(each -> ", " + each.getValue() + " " + each.getKey())
@@ -152,6 +152,6 @@ final class PodExplainer {
         + queue.parent().map(parent -> ", under " + parent).orElse("")
         + (Double.isInfinite(limit)
             ? ", with no GPU limit of its own."
-            : ", with a GPU limit of " + Amounts.number(limit) + ".");
+            : ", with a GPU limit of " + ResourceText.number(limit) + ".");
   }
 }

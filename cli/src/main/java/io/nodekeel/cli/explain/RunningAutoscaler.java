@@ -13,7 +13,7 @@ import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.nodekeel.api.config.Setting;
 import io.nodekeel.api.config.Settings;
 import io.nodekeel.api.provider.StateStore;
-import io.nodekeel.cli.plan.StartingPoint;
+import io.nodekeel.cli.plan.InitialState;
 import io.nodekeel.kubernetes.internal.store.BrakeMap;
 import io.nodekeel.kubernetes.internal.store.ConfigMapStore;
 import java.io.IOException;
@@ -33,7 +33,7 @@ import java.util.stream.Stream;
  * @param status as it last reported; missing if it never has
  * @param notes sentences on what was taken in, and on what is not known
  */
-record RunningAutoscaler(StartingPoint startingPoint, JsonNode status, List<String> notes) {
+record RunningAutoscaler(InitialState startingPoint, JsonNode status, List<String> notes) {
   private static final Setting<String> NAMESPACE = Setting.text("kubernetes.namespace", "");
   private static final Setting<String> NAME =
       Setting.text("kubernetes.name", "").withDefault("nodekeel");
@@ -42,10 +42,10 @@ record RunningAutoscaler(StartingPoint startingPoint, JsonNode status, List<Stri
   /** A leader reports every minute. */
   private static final Duration LONGEST_SILENCE = Duration.ofMinutes(3);
 
-  /** {@code cause} says why there is none to go by. */
+  /** For when no autoscaler's state could be read; {@code cause} says why. */
   static RunningAutoscaler unknown(String cause) {
     return new RunningAutoscaler(
-        StartingPoint.fresh(),
+        InitialState.fresh(),
         MissingNode.getInstance(),
         List.of(
             cause
@@ -72,7 +72,7 @@ record RunningAutoscaler(StartingPoint startingPoint, JsonNode status, List<Stri
     }
   }
 
-  /** Its own words on a pod or node, which it reports for a few of each reason. */
+  /** The reason that it reported for a pod or node. Its status has only a few examples of each. */
   Optional<String> reasonFor(String section, String subject) {
     return Streams.stream(status.path(section))
         .map(reason -> reason.path("examples").path(subject))
@@ -92,7 +92,7 @@ record RunningAutoscaler(StartingPoint startingPoint, JsonNode status, List<Stri
             .list()
             .getItems();
       } catch (KubernetesClientException e) {
-        // The account may still read those of its own namespace.
+        // An account that may not list all ConfigMaps may still read those of its own namespace.
         if (!isDenial(e)) {
           throw e;
         }
@@ -131,7 +131,7 @@ record RunningAutoscaler(StartingPoint startingPoint, JsonNode status, List<Stri
         .properties()
         .forEach(group -> sizes.put(group.getKey(), group.getValue().path("size").asInt()));
     return new RunningAutoscaler(
-        new StartingPoint(copy, brake.brake(), ImmutableMap.copyOf(sizes)), status, notes);
+        new InitialState(copy, brake.brake(), ImmutableMap.copyOf(sizes)), status, notes);
   }
 
   /** Missing if it is old, malformed or of a later format. */

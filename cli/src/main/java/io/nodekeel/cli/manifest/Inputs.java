@@ -45,7 +45,7 @@ public final class Inputs {
     this.sink = sink;
   }
 
-  /** Reads a cluster, of which no part may be missing, for a sink that lets each object go. */
+  /** Reads a cluster dump, which must be complete, for a sink that does not keep the objects. */
   public static Inputs ofDump(
       InputStream standardInput, List<String> arguments, int maxMebibytes, Sink sink) {
     Inputs inputs =
@@ -71,7 +71,7 @@ public final class Inputs {
     return failures;
   }
 
-  /** Such a file is often what a failed export left. */
+  /** The files without objects. A failed export often leaves such a file. */
   public List<String> emptyFiles() {
     return emptyFiles;
   }
@@ -143,7 +143,7 @@ public final class Inputs {
       if (isDump) {
         // An empty List is how kubectl says that the cluster has none of a kind.
         isEmpty = false;
-        WholeLists.checkNotPaged(list);
+        TruncatedLists.checkNotPaged(list);
       }
     }
   }

@@ -81,7 +81,9 @@ final class JsonDocuments {
     return items;
   }
 
-  /** Jackson's words, without the token that it quotes and its notes for programmers. */
+  /**
+   * Jackson's message, without its notes for programmers or the quoted token, which may be secret.
+   */
   private static String causeOf(JsonProcessingException e) {
     String message = e.getOriginalMessage();
     if (e instanceof JsonEOFException || message.startsWith("Unexpected end-of-input")) {

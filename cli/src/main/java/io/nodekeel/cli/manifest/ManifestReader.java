@@ -31,7 +31,7 @@ final class ManifestReader {
   /** The objects that a first attempt, as JSON, has already delivered. */
   private long toSkip;
 
-  /** The latest item waits for what follows it, since the text may have been cut within it. */
+  /** The latest item is held until the next begins, since the file may be truncated within it. */
   private @Nullable Node heldItem;
 
   private ManifestReader(long maxValues, Sink sink) {
@@ -96,7 +96,7 @@ final class ManifestReader {
       if (values > maxValues) {
         throw notJson;
       }
-      // YAML's flow style starts in the same way.
+      // Text that starts like JSON may be YAML in flow style, so try YAML if JSON fails.
       try {
         toSkip = delivered;
         values = 0;
@@ -111,7 +111,7 @@ final class ManifestReader {
 
   private void unpack(Node node, int depth) throws BadInputException {
     Node.checkDepth(depth, node.position());
-    // As in kubectl, it is the items that make a list, whatever its kind.
+    // As in kubectl, any object with an "items" field is a list, whatever its kind.
     Node items = node.value() instanceof List<?> ? node : node.children().get("items");
     if (items != null && items.value() instanceof List<?>) {
       sink.acceptList(node);

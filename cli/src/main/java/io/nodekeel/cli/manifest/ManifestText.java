@@ -23,7 +23,7 @@ final class ManifestText {
     if (bytes.length > maxBytes) {
       throw new BadInputException(null, "the file is larger than " + maxMebibytes + " MiB");
     }
-    // Unlike a growing buffer, pieces need no spare room, which counts for a large dump.
+    // Read in pieces, because a growing buffer would need up to twice the heap for a large dump.
     List<String> pieces = new ArrayList<>();
     try (Reader reader = new YamlUnicodeReader(new ByteArrayInputStream(bytes))) {
       char[] piece = new char[1 << 16];
@@ -37,11 +37,11 @@ final class ManifestText {
     if (text.indexOf('\0') >= 0) {
       throw notText(text, '\0');
     }
-    // Files that were joined with cat have a mark each.
+    // Files that were joined with cat each start with a byte-order mark.
     return text.replace("\n\uFEFF", "\n");
   }
 
-  /** What is often pasted in with a manifest, if this line or the one before has it. */
+  /** Names a common paste error, such as a no-break space, on this line or the one before. */
   static Optional<String> pitfallNear(String text, Position position) {
     int line = Math.max(0, position.line());
     for (String near : text.lines().limit(line).skip(Math.max(0, line - 2)).toList()) {

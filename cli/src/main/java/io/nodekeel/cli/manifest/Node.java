@@ -9,7 +9,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A parsed value that knows where it stands.
+ * A parsed value and its position in the file.
  *
  * @param value the plain value: a map, list, string, number, boolean or null
  * @param position where it starts, or where its key does

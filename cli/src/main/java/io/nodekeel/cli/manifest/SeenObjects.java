@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
-/** The objects of one file. Of two different ones with one name, the first would be lost. */
+/** Refuses two different objects of one name in a file, since the second would hide the first. */
 final class SeenObjects {
   /** Only a hash is kept, so that a large file's objects need not be held together. */
   private record Seen(int line, String uid, int contentHash) {}

@@ -68,7 +68,7 @@ final class YamlDocuments {
       Position position = positionOf(e.getProblemMark());
       // The scanner has run out of text within a key or a quoted value.
       if (documents.awaitsKind && characters.peek() == 0) {
-        throw WholeLists.cutShort(position);
+        throw TruncatedLists.cutShort(position);
       }
       throw new BadInputException(position, "not valid YAML: " + causeOf(e));
     } catch (ReaderException e) {
@@ -84,8 +84,8 @@ final class YamlDocuments {
   }
 
   /**
-   * The parser refuses a tab between or after values, which kubectl allows. No rule tells the two
-   * blanks apart within a value.
+   * Replaces tabs between or after values with spaces: kubectl allows them, but the parser does
+   * not. No rule that we check treats a tab within a value differently from a space.
    */
   private static String withoutInnerTabs(String text) {
     if (text.indexOf('\t') < 0) {
@@ -108,11 +108,11 @@ final class YamlDocuments {
     while (!events.checkEvent(Event.ID.StreamEnd)) {
       if (events.getEvent() instanceof NodeEvent start) {
         Node document = read(start, 0, false);
-        // Braces would have shown that the end is missing.
+        // Only a block mapping can be truncated unnoticed; a flow mapping would lack its brace.
         if (start instanceof MappingStartEvent mapping
             && !mapping.isFlow()
-            && WholeLists.endsInItems(document.children())) {
-          throw WholeLists.cutShort(positionOf(events.peekEvent()));
+            && TruncatedLists.endsInItems(document.children())) {
+          throw TruncatedLists.cutShort(positionOf(events.peekEvent()));
         }
         reader.document(document);
       }
@@ -172,7 +172,7 @@ final class YamlDocuments {
       if (event instanceof ScalarEvent scalar
           && scalar.isPlain()
           && scalar.getValue().startsWith("\u00A0")) {
-        // The field would pass for an unknown one of the level above.
+        // Otherwise the field would be reported as an unknown field of the level above.
         throw new BadInputException(positionOf(event), "the key is not indented with spaces");
       }
       if (depth == 1) {

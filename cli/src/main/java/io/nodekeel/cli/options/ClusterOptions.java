@@ -60,8 +60,8 @@ public final class ClusterOptions {
     }
   }
 
-  /** Reads the files of {@code --cluster}, and shows each object to {@code onlooker} too. */
-  public ClusterDump readDumps(Settings settings, Clock clock, Consumer<Map<?, ?>> onlooker) {
+  /** Reads the files of {@code --cluster}, and shows each object to {@code observer} too. */
+  public ClusterDump readDumps(Settings settings, Clock clock, Consumer<Map<?, ?>> observer) {
     if (kubeconfig.isGiven()) {
       throw new InputException("--cluster cannot be used with --kubeconfig");
     }
@@ -69,7 +69,7 @@ public final class ClusterOptions {
     Inputs inputs;
     try {
       inputs =
-          Inputs.ofDump(System.in, dumps, MAX_MEBIBYTES, manifest -> add(dump, manifest, onlooker));
+          Inputs.ofDump(System.in, dumps, MAX_MEBIBYTES, manifest -> add(dump, manifest, observer));
     } catch (OutOfMemoryError e) {
       throw new InputException(
           "the dump does not fit in memory; split it into several files, or set JAVA_OPTS=-Xmx4g");
@@ -91,12 +91,12 @@ public final class ClusterOptions {
   }
 
   private static void add(
-      ClusterDump.Builder dump, Inputs.Manifest manifest, Consumer<Map<?, ?>> onlooker)
+      ClusterDump.Builder dump, Inputs.Manifest manifest, Consumer<Map<?, ?>> observer)
       throws BadInputException {
     try {
       Map<?, ?> object = (Map<?, ?>) requireNonNull(manifest.node().value());
       dump.add(object);
-      onlooker.accept(object);
+      observer.accept(object);
     } catch (IllegalArgumentException e) {
       throw new BadInputException(manifest.node().position(), String.valueOf(e.getMessage()));
     }

@@ -20,7 +20,7 @@ public final class Json {
             .writeValueAsString(document));
   }
 
-  /** Without the noise that adding doubles leaves. */
+  /** Rounds away the floating-point error that sums of doubles have. */
   public static BigDecimal rounded(double value) {
     return BigDecimal.valueOf(value).setScale(4, RoundingMode.HALF_UP).stripTrailingZeros();
   }

@@ -29,6 +29,6 @@ public final class UnplacedJobs {
   public static void print(PrintWriter out, List<UnplacedJob> jobs) {
     Map<String, Reason> reasons = new LinkedHashMap<>();
     jobs.forEach(job -> reasons.put(job.job(), job.reason()));
-    Reasons.print(out, "Jobs without nodes", reasons);
+    ReasonPrinter.print(out, "Jobs without nodes", reasons);
   }
 }

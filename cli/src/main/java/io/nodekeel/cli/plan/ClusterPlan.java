@@ -31,7 +31,7 @@ import java.util.TreeMap;
 
 /** What an autoscaler that started now would do with a dumped cluster. Maps are sorted by name. */
 public final class ClusterPlan {
-  /** No further pod will come, so there is none to wait for. */
+  /** Turns batching off, since no further pod can arrive in a dump. */
   private static final Settings DEFAULTS = Settings.of(Map.of("scale-up.batch-delay", "0s"));
 
   final Map<String, Integer> increases = new TreeMap<>();
@@ -44,7 +44,7 @@ public final class ClusterPlan {
   final List<String> warnings = new ArrayList<>();
   final Map<String, GroupState> groups = new TreeMap<>();
   final Duration planningTime;
-  private final StartingPoint startingPoint;
+  private final InitialState startingPoint;
   private final boolean knowsEveryGroup;
   private final ClusterSnapshot snapshot;
   private final ScalingPlan outcome;
@@ -54,7 +54,7 @@ public final class ClusterPlan {
       KnownGroups known,
       Settings settings,
       Clock clock,
-      StartingPoint startingPoint) {
+      InitialState startingPoint) {
     this.startingPoint = startingPoint;
     knowsEveryGroup = known.includesUnmanaged();
     warnings.addAll(dump.warnings());
@@ -64,7 +64,8 @@ public final class ClusterPlan {
         .forEach(
             (name, group) -> {
               int size = Math.max(group.targetSize(), startingPoint.sizes().getOrDefault(name, 0));
-              // A provider's reading has to agree with the stopped clock.
+              // Use the fixed clock's time, or the engine could take the provider's state for
+              // stale.
               groups.put(
                   name, group.toBuilder().targetSize(size).observedAt(clock.instant()).build());
             });
@@ -72,7 +73,8 @@ public final class ClusterPlan {
     PassResult first = pass(dump, settings, clock);
     snapshot = first.snapshot();
     ScalingPlan plan = first.plan();
-    // A policy may put pods off to a later pass. Any other pass would pack afresh, and buy more.
+    // Run another pass only for pods that the policy deferred. Otherwise it would pack the same
+    // pods again, and buy more.
     while (plan.actions().stream().anyMatch(Action.Grow.class::isInstance)
         && plan.waitingPods().values().stream()
             .anyMatch(reason -> reason.code() == Reason.Code.BATCHING)) {
@@ -94,7 +96,7 @@ public final class ClusterPlan {
                     .put(node, reason));
   }
 
-  /** The present second, for ever, so that all parts of a plan agree on the time. */
+  /** A clock fixed at the present second, so that all parts of a plan agree on the time. */
   public static Clock stoppedClock() {
     return Clock.fixed(Instant.now().truncatedTo(ChronoUnit.SECONDS), ZoneOffset.UTC);
   }
@@ -104,7 +106,7 @@ public final class ClusterPlan {
     return snapshot;
   }
 
-  /** The last pass's plan, which has a word on every pending pod and every node that stays. */
+  /** The last pass's plan, which has a reason for every pending pod and every node that stays. */
   public ScalingPlan outcome() {
     return outcome;
   }
@@ -137,7 +139,7 @@ public final class ClusterPlan {
     groups.forEach(
         (name, group) ->
             ordered.add(
-                new StillGroup(
+                new ReadOnlyNodeGroup(
                     name,
                     group.toBuilder()
                         .targetSize(group.targetSize() + increases.getOrDefault(name, 0))
@@ -168,7 +170,9 @@ public final class ClusterPlan {
     }
   }
 
-  /** Such as stored state that this release cannot read, or settings for a misspelt group. */
+  /**
+   * Turns a failure into a warning: for example, unreadable state or a misspelt group's settings.
+   */
   private void warnOfFailure(Decision decision) {
     Reason.Code code = decision.reason().code();
     if (decision.kind() == Decision.Kind.FAILURE

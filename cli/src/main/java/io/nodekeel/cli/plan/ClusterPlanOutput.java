@@ -5,7 +5,7 @@ import io.nodekeel.api.policy.Reason;
 import io.nodekeel.cli.output.Figures;
 import io.nodekeel.cli.output.Json;
 import io.nodekeel.cli.output.PlainText;
-import io.nodekeel.cli.output.Reasons;
+import io.nodekeel.cli.output.ReasonPrinter;
 import io.nodekeel.cli.output.TextTable;
 import java.io.PrintWriter;
 import java.util.ArrayList;
@@ -40,12 +40,12 @@ final class ClusterPlanOutput {
                 Figures.count(plan.increases.getOrDefault(name, 0)),
                 Figures.amount(plan.addedCostPerHour(name))));
     table.print(out);
-    Reasons.print(out, "Groups that grow", plan.growth);
-    Reasons.print(out, "Pods that get room", plan.placed);
-    Reasons.print(out, "Pods without nodes", plan.unplaced);
-    Reasons.print(out, "Nodes that go now", plan.removals);
-    Reasons.print(out, "Nodes that go later", plan.unneeded);
-    Reasons.print(out, "Nodes that stay", plan.kept);
+    ReasonPrinter.print(out, "Groups that grow", plan.growth);
+    ReasonPrinter.print(out, "Pods that get room", plan.placed);
+    ReasonPrinter.print(out, "Pods without nodes", plan.unplaced);
+    ReasonPrinter.print(out, "Nodes that go now", plan.removals);
+    ReasonPrinter.print(out, "Nodes that go later", plan.unneeded);
+    ReasonPrinter.print(out, "Nodes that stay", plan.kept);
     if (!plan.warnings.isEmpty()) {
       out.println();
       plan.warnings.forEach(warning -> out.println("Warning: " + PlainText.line(warning)));

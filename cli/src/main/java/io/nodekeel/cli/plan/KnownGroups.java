@@ -125,7 +125,9 @@ public record KnownGroups(
     return group.instances(instances).targetSize(instances.size()).build();
   }
 
-  /** Gives back what the engine will take off. */
+  /**
+   * Adds the DaemonSets' requests to a template that lacks them, since the engine subtracts them.
+   */
   private static NodeShape withRoomFor(List<PodShape> daemons, NodeShape template) {
     List<Resources> requests =
         daemons.stream().filter(template::admits).map(PodShape::requests).toList();

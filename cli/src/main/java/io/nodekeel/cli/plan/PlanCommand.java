@@ -84,7 +84,7 @@ public final class PlanCommand implements Callable<Integer> {
             KnownGroups.declaredIn(declared, dump, cluster.groupLabel()),
             settings,
             now,
-            StartingPoint.fresh());
+            InitialState.fresh());
     if (options.wantsJson()) {
       Json.print(spec.commandLine().getOut(), ClusterPlanOutput.toJson(plan));
     } else {

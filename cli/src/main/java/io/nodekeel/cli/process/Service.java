@@ -6,7 +6,7 @@ import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
-/** The life of a command that runs until it is told to stop. Close it after all else. */
+/** Handles signals for a command that runs until it is told to stop. Close it after all else. */
 public final class Service implements AutoCloseable {
   private final CountDownLatch stopRequested = new CountDownLatch(1);
   private final CountDownLatch stopped = new CountDownLatch(1);
@@ -42,7 +42,7 @@ public final class Service implements AutoCloseable {
     return stopRequested.await(timeout.toMillis(), TimeUnit.MILLISECONDS);
   }
 
-  /** Makes a stop on a signal a failure. */
+  /** Makes the process exit with a failure status when a signal stops it. */
   public void fail() {
     failed = true;
   }
@@ -52,7 +52,7 @@ public final class Service implements AutoCloseable {
     stopped.countDown();
   }
 
-  /** The JVM would report a signal as a failure, though stopping is what was asked for. */
+  /** Sets the exit status itself, because the JVM reports even a requested stop as a failure. */
   private void stopOnSignal() {
     if (stopped.getCount() > 0) {
       stopRequested.countDown();

@@ -1,4 +1,4 @@
-/** The life of a command that runs until it is told to stop. */
+/** Signal handling for commands that run until they are told to stop. */
 @NullMarked
 package io.nodekeel.cli.process;
 

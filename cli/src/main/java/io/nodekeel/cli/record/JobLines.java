@@ -29,22 +29,22 @@ final class JobLines {
   }
 
   /** One line for each kind of pod in a gang, and one for each other pod. */
-  String of(List<Life> cohort) {
-    Map<Object, List<Life>> alike = new LinkedHashMap<>();
-    for (Life life : cohort) {
-      life.likeness.losses().forEach(loss -> caveats.add(loss, life.facts.id()));
+  String of(List<PodRun> runGroup) {
+    Map<Object, List<PodRun>> alike = new LinkedHashMap<>();
+    for (PodRun run : runGroup) {
+      run.simplified.losses().forEach(loss -> caveats.add(loss, run.facts.id()));
       alike
           .computeIfAbsent(
-              life.likeness.inGang() ? life.likeness.kind() : life, unused -> new ArrayList<>())
-          .add(life);
+              run.simplified.inGang() ? run.simplified.kind() : run, unused -> new ArrayList<>())
+          .add(run);
     }
     if (alike.size() > 1) {
-      cohort.stream()
-          .filter(life -> life.likeness.inGang())
-          .forEach(life -> caveats.add(Caveats.Kind.GANG_SPLIT, life.facts.id()));
+      runGroup.stream()
+          .filter(run -> run.simplified.inGang())
+          .forEach(run -> caveats.add(Caveats.Kind.GANG_SPLIT, run.facts.id()));
     }
     jobs += alike.size();
-    pods += cohort.size();
+    pods += runGroup.size();
     return alike.values().stream().map(this::line).collect(Collectors.joining());
   }
 
@@ -56,11 +56,11 @@ final class JobLines {
     return pods;
   }
 
-  private String line(List<Life> replicas) {
-    Life first = replicas.get(0);
-    Pod like = first.likeness.pod();
+  private String line(List<PodRun> replicas) {
+    PodRun first = replicas.get(0);
+    Pod like = first.simplified.pod();
     String name =
-        (replicas.size() > 1 ? PodLives.podGroupOf(first.facts) : like.id())
+        (replicas.size() > 1 ? PodTracker.podGroupOf(first.facts) : like.id())
             + "@"
             + Ascii.truncate(first.facts.uid(), UID_LENGTH, "");
     Pod.Builder job =
@@ -70,11 +70,12 @@ final class JobLines {
             .preemptible(like.preemptible());
     like.queue().ifPresent(job::queue);
     like.gang().ifPresent(gang -> job.gang(gang, like.podSet()));
-    // A gang can start once its last pod exists. The mean keeps the GPU-hours that it took.
-    Instant submit = Collections.max(Lists.transform(replicas, life -> life.submit));
+    // A gang is submitted when its last pod exists. Its duration is the mean of its pods', so that
+    // its GPU-hours stay the same.
+    Instant submit = Collections.max(Lists.transform(replicas, run -> run.submit));
     Duration duration =
         replicas.stream()
-            .map(Life::duration)
+            .map(PodRun::duration)
             .reduce(Duration.ZERO, Duration::plus)
             .dividedBy(replicas.size());
     return WorkloadExport.jobLine(
@@ -82,6 +83,6 @@ final class JobLines {
         replicas.size(),
         Duration.between(start, submit),
         duration,
-        first.likeness.nodes());
+        first.simplified.nodes());
   }
 }

@@ -74,7 +74,7 @@ public final class RecordCommand implements Callable<Integer> {
     Clock clock = Clock.systemUTC();
     try (Service service = new Service()) {
       try (KubernetesClient client = kubeconfig.connectFromAnywhere();
-          Recording recording = new Recording(client, settings, clock)) {
+          ClusterWatch recording = new ClusterWatch(client, settings, clock)) {
         // One listing first, since it fails at once where a watch would keep trying.
         RecordedFleet fleet =
             new RecordedFleet(
@@ -103,7 +103,7 @@ public final class RecordCommand implements Callable<Integer> {
   }
 
   private void record(
-      Recording recording, Ledger ledger, Service service, Optional<Duration> length)
+      ClusterWatch recording, WorkloadRecorder recorder, Service service, Optional<Duration> length)
       throws IOException, InterruptedException {
     spec.commandLine()
         .getErr()
@@ -112,10 +112,10 @@ public final class RecordCommand implements Callable<Integer> {
     List<String> notes;
     try {
       do {
-        recording.tick(ledger);
+        recording.tick(recorder);
       } while (Instant.now().isBefore(end) && !service.awaitSignal(TICK));
-      recording.catchUp(ledger);
-      notes = ledger.finish();
+      recording.catchUp(recorder);
+      notes = recorder.finish();
     } catch (IOException e) {
       throw new IOException(
           path + ": the recording cannot be written, and ends early: " + e.getMessage(), e);
@@ -128,7 +128,7 @@ public final class RecordCommand implements Callable<Integer> {
             + path.resolve(RecordFolder.JOBS)
             + " --groups "
             + path.resolve(RecordFolder.GROUPS)
-            + (ledger.hasQueues() ? " --queues " + path.resolve(RecordFolder.QUEUES) : "")
+            + (recorder.hasQueues() ? " --queues " + path.resolve(RecordFolder.QUEUES) : "")
             + " --report "
             + path.resolve("report.html"));
     // After a signal the process ends without returning to the root command.

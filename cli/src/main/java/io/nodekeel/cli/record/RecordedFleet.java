@@ -27,7 +27,7 @@ import java.util.stream.Stream;
 
 /** The node groups of a recording: the provider's, and those made up from other nodes. */
 final class RecordedFleet {
-  /** Neither a cluster nor a provider says how long a node takes to come. */
+  /** An assumed boot time, since neither the cluster nor a provider reports one. */
   static final Duration BOOT = Duration.ofMinutes(3);
 
   private final String groupLabel;

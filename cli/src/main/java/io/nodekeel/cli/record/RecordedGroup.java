@@ -21,7 +21,7 @@ import java.util.function.Predicate;
 
 /** One row of the groups file. It widens as needed, so that whatever ran on its nodes fits it. */
 final class RecordedGroup {
-  /** These tell a group's nodes apart, which a replay cannot. */
+  /** Labels that differ from node to node. A replay's nodes cannot have them. */
   private static final ImmutableSet<String> LABELS_OF_ONE_NODE =
       ImmutableSet.of(NodeLabels.NAME, NodeLabels.HOSTNAME, NodeLabels.ZONE);
 
@@ -76,7 +76,7 @@ final class RecordedGroup {
                         .equals(node.labels().getOrDefault(label.getKey(), label.getValue())));
   }
 
-  /** Takes in the room and taints of one of its nodes, less DaemonSets. */
+  /** Updates the group from one of its nodes: its taints, and its resources less DaemonSets. */
   void learnFrom(NodeShape node) {
     if (gpuModel().isEmpty() || peakNodes == 0) {
       node.labels().forEach(labels::putIfAbsent);

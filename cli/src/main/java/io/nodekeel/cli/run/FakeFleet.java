@@ -27,8 +27,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Gives the simulated cloud's machines a presence in a real cluster: a Node for each, and what a
- * kubelet would say of it and its pods. No container runs.
+ * Creates a Node in a real cluster for each simulated machine, and reports status as its kubelet
+ * would. No container runs.
  */
 final class FakeFleet implements AutoscalerListener, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(FakeFleet.class);

@@ -97,10 +97,7 @@ public final class FakeNodes {
     return resources;
   }
 
-  /**
-   * A groups file allows names that Kubernetes does not. The end of a machine's name is what is
-   * unique.
-   */
+  /** Makes a valid Node name of a machine's name. It keeps the end, which is the unique part. */
   private static String asName(String machine) {
     String name = Ascii.toLowerCase(machine).replaceAll("[^a-z0-9]+", "-");
     return CharMatcher.is('-').trimFrom(name.substring(Math.max(0, name.length() - 63)));

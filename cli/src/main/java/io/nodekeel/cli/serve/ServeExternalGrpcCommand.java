@@ -49,7 +49,7 @@ public final class ServeExternalGrpcCommand implements Callable<Integer> {
     CloudProviderFactory factory =
         ProviderCatalog.discover(getClass().getClassLoader())
             .factory(Ascii.toLowerCase(settings.get(ConfigFile.PROVIDER)));
-    Safeguards.refuseAny(settings);
+    UnsupportedSettings.refuseAny(settings);
 
     Clock clock = Clock.systemUTC();
     ExecutorService executor = Executors.newCachedThreadPool();

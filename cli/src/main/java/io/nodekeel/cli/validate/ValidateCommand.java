@@ -49,7 +49,7 @@ import picocli.CommandLine.Spec;
 public final class ValidateCommand implements Callable<Integer> {
   static final int MAX_MEBIBYTES = 64;
 
-  /** So many fit the default heap, however densely they are written. */
+  /** The most values that fit the default heap, however densely they are written. */
   private static final long MAX_VALUES = 2_000_000;
 
   private static final int INVALID = 1;

@@ -11,7 +11,7 @@ import io.nodekeel.api.provider.Instance;
 import io.nodekeel.api.provider.NodeGroup;
 import io.nodekeel.cli.Run;
 import io.nodekeel.cli.SharedCluster;
-import io.nodekeel.cli.plan.StillGroup;
+import io.nodekeel.cli.plan.ReadOnlyNodeGroup;
 import io.nodekeel.kubernetes.KubernetesAutoscaler;
 import io.nodekeel.kubernetes.internal.store.ConfigMaps;
 import io.nodekeel.simulator.internal.workload.NodeGroupsFile;
@@ -205,7 +205,8 @@ class ExplainLiveTest {
             .instances(List.of(Instance.of("test://idle", Instance.State.RUNNING)))
             .build();
     GroupState h100 = declared.get("h100").toBuilder().targetSize(1).build();
-    List<NodeGroup> cloud = List.of(new StillGroup("cpu", cpu), new StillGroup("h100", h100));
+    List<NodeGroup> cloud =
+        List.of(new ReadOnlyNodeGroup("cpu", cpu), new ReadOnlyNodeGroup("h100", h100));
     try (KubernetesAutoscaler autoscaler =
         KubernetesAutoscaler.builder(SharedCluster.CLIENT)
             .settings(Settings.of(Map.of("kubernetes.namespace", "default")))

@@ -105,11 +105,12 @@ class RecordTest {
     }
 
     assertThat(
-            Recorded.rows(
+            RecordedFiles.rows(
                 out.resolve("jobs.csv"), "queue", "replicas", "gpus", "gpu_models", "movable"))
         .containsExactlyInAnyOrder(
             " 1 0  false", " 1 0  true", "research 2 2 H100 false", "research 1 0.25  true");
-    assertThat(Recorded.rows(out.resolve("queues.csv"), "name", "gpus", "non_preemptible_gpus"))
+    assertThat(
+            RecordedFiles.rows(out.resolve("queues.csv"), "name", "gpus", "non_preemptible_gpus"))
         .containsExactly("research 16 8");
     assertThat(log).content().contains("Jobs: 4. Pods: 5.", "out of reach", "--queues");
     JsonNode replay =
@@ -152,7 +153,7 @@ class RecordTest {
 
     assertThat(run.status()).as(run.err()).isZero();
     assertThat(
-            Recorded.rows(
+            RecordedFiles.rows(
                 out.resolve("groups.csv"), "name", "gpu_model", "min", "max", "price_per_hour"))
         .containsExactly("1xgpu-16c-64g  1 1 0", "cpu  0 10 0.5", "h100 H100 0 10 24");
     assertThat(run.out())

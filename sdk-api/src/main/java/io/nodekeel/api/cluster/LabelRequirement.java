@@ -68,7 +68,7 @@ public record LabelRequirement(String key, Operator operator, ImmutableSet<Strin
 
   @Override
   public int hashCode() {
-    // By name: an enum's own hash differs between runs, and the order of a map with it.
+    // Hash the enum's name: its own hash differs between runs, and would change the order of maps.
     return Objects.hash(key, operator.name(), values);
   }
 

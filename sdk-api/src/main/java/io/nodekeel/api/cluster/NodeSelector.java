@@ -23,12 +23,12 @@ public final class NodeSelector {
   private final ImmutableList<LabelRequirement> required;
 
   /** They are kept apart, since multiplying them out takes exponential room. */
-  private final ImmutableList<Choice> choices;
+  private final ImmutableList<AnyOfTerms> choices;
 
   private final int hash;
 
   /** Terms of which one must match. */
-  private record Choice(ImmutableList<ImmutableList<LabelRequirement>> terms) {
+  private record AnyOfTerms(ImmutableList<ImmutableList<LabelRequirement>> terms) {
     boolean matches(Map<String, String> labels) {
       for (int i = 0; i < terms.size(); i++) {
         if (meetsAll(labels, terms.get(i))) {
@@ -46,11 +46,11 @@ public final class NodeSelector {
     }
   }
 
-  private NodeSelector(Iterable<LabelRequirement> required, Iterable<Choice> choices) {
+  private NodeSelector(Iterable<LabelRequirement> required, Iterable<AnyOfTerms> choices) {
     this.required = distinct(required);
     this.choices = distinct(choices);
     int sum = this.required.hashCode();
-    for (Choice choice : this.choices) {
+    for (AnyOfTerms choice : this.choices) {
       sum = 31 * sum + choice.terms.hashCode();
     }
     hash = sum;
@@ -70,7 +70,7 @@ public final class NodeSelector {
     }
     return distinct.size() == 1
         ? allOf(distinct.get(0))
-        : new NodeSelector(List.of(), List.of(new Choice(distinct)));
+        : new NodeSelector(List.of(), List.of(new AnyOfTerms(distinct)));
   }
 
   /** Matches the nodes that both match. Its size is at most the sum of theirs. */

@@ -34,7 +34,7 @@ record SettingValue(
             () ->
                 isList
                     ? Optional.empty()
-                    : TypedNumbers.respell(text.strip()).flatMap(setting::parse));
+                    : NumberText.respell(text.strip()).flatMap(setting::parse));
   }
 
   boolean isFor(String declaredKey) {
@@ -69,7 +69,7 @@ record SettingValue(
     return fromEnvironment ? PUNCTUATION.replaceFrom(lower, '_') : lower;
   }
 
-  /** Only as much of the key as cannot be a secret. */
+  /** Shows only the part of the key that cannot be a misplaced secret. */
   @Override
   public String toString() {
     return Spelling.quotable(section + key);

@@ -194,7 +194,7 @@ public final class Settings {
         + value.key()
         + "' must be "
         + setting.expected()
-        + (TypedNumbers.isAmbiguous(value.text().strip())
+        + (NumberText.isAmbiguous(value.text().strip())
             ? "; leave thousands unmarked, and use a point for decimals"
             : "");
   }

@@ -42,7 +42,8 @@ final class CachedGroup {
     }
     listing = newer;
     listingSequence = started.sequence();
-    // Writes stay for the whole lag even if one listing confirms them: the next may be older.
+    // Keep a write for the whole lag even if a listing confirms it, since the next listing may be
+    // older.
     instanceWrites.values().removeIf(write -> isSettled(write, started));
     if (targetWrite != null && isSettled(targetWrite, started)) {
       targetWrite = null;
@@ -73,7 +74,8 @@ final class CachedGroup {
       }
     }
     if (deleted == 0) {
-      // A repeated call must not hide another's change of the target for longer.
+      // Do not renew the write for a repeated call, or it would hide for longer a change of the
+      // target that someone else made.
       overlay();
     } else {
       writeTarget(Math.max(0, contents.targetSize() - deleted), stamp);

@@ -104,7 +104,7 @@ public final class InstanceCache {
     change.accept(group);
     ImmutableList<Instance> after = group.contents().instances();
     if (!before.equals(after)) {
-      // Listings mostly keep their order, so only what lies between the equal ends is redone.
+      // Listings mostly keep their order, so re-index only between the common prefix and suffix.
       int head = equalRun(before, after);
       int tail =
           equalRun(

@@ -58,7 +58,7 @@ final class PluginScan {
     return problems;
   }
 
-  /** Takes a factory that answers for its name and settings. */
+  /** Adds a factory, unless asking for its name or settings fails. */
   private void add(CloudProviderFactory factory) {
     try {
       String name = factory.name();

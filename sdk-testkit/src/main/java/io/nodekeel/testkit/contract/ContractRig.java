@@ -1,6 +1,6 @@
 package io.nodekeel.testkit.contract;
 
-import static io.nodekeel.testkit.contract.Driver.live;
+import static io.nodekeel.testkit.contract.GroupDriver.live;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -31,7 +31,7 @@ abstract class ContractRig {
   String groupId;
   String otherGroupId;
   CloudProvider provider;
-  Driver driver;
+  GroupDriver driver;
   NodeGroup group;
 
   protected abstract CloudFixture newCloud() throws Exception;
@@ -64,12 +64,12 @@ abstract class ContractRig {
   /** Leaves the old provider open, as a crash would. */
   final void restart() throws CloudException {
     provider = connect();
-    driver = new Driver(cloud, provider, groupId);
+    driver = new GroupDriver(cloud, provider, groupId);
     group = driver.group();
   }
 
-  final Driver other() throws CloudException {
-    return new Driver(cloud, provider, otherGroupId);
+  final GroupDriver other() throws CloudException {
+    return new GroupDriver(cloud, provider, otherGroupId);
   }
 
   final void inject(Fault fault) {
@@ -82,7 +82,7 @@ abstract class ContractRig {
     assertEquals(Set.copyOf(providerIds), live(state), "the instances shown");
   }
 
-  static void assertUntouched(Driver of, List<String> providerIds) throws CloudException {
+  static void assertUntouched(GroupDriver of, List<String> providerIds) throws CloudException {
     assertEquals(providerIds.size(), of.settle().targetSize(), "the target size");
     assertEquals(Set.copyOf(providerIds), of.cloudInstances(), "the instances");
   }

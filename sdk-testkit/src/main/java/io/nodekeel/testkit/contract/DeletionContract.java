@@ -1,7 +1,7 @@
 package io.nodekeel.testkit.contract;
 
 import static io.nodekeel.api.provider.GroupState.Trait.BEST_EFFORT_DELETION;
-import static io.nodekeel.testkit.contract.Driver.deletion;
+import static io.nodekeel.testkit.contract.GroupDriver.deletion;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -97,7 +97,7 @@ abstract class DeletionContract extends ResizeContract {
   @Test
   final void refusesAnInstanceOfAnotherGroup() throws CloudException {
     List<String> own = driver.fill(3);
-    Driver other = other();
+    GroupDriver other = other();
     List<String> foreign = other.fill(3);
 
     Map<String, CloudError> refused =

@@ -1,6 +1,6 @@
 package io.nodekeel.testkit.contract;
 
-import static io.nodekeel.testkit.contract.Driver.resize;
+import static io.nodekeel.testkit.contract.GroupDriver.resize;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -57,7 +57,7 @@ public abstract class ProviderContract extends ReadingContract {
       callers.add(
           () -> {
             together.await();
-            NodeGroup own = new Driver(cloud, provider, id).group();
+            NodeGroup own = new GroupDriver(cloud, provider, id).group();
             own.grow(resize(0, 1 + ids.indexOf(id)));
             own.advance();
             return own.refresh().targetSize();

@@ -1,7 +1,7 @@
 package io.nodekeel.testkit.contract;
 
-import static io.nodekeel.testkit.contract.Driver.deletion;
-import static io.nodekeel.testkit.contract.Driver.resize;
+import static io.nodekeel.testkit.contract.GroupDriver.deletion;
+import static io.nodekeel.testkit.contract.GroupDriver.resize;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import io.nodekeel.api.provider.CloudException;

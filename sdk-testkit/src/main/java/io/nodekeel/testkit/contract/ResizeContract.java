@@ -1,8 +1,8 @@
 package io.nodekeel.testkit.contract;
 
 import static io.nodekeel.api.provider.GroupState.Trait.BEST_EFFORT_WITHDRAWAL;
-import static io.nodekeel.testkit.contract.Driver.live;
-import static io.nodekeel.testkit.contract.Driver.resize;
+import static io.nodekeel.testkit.contract.GroupDriver.live;
+import static io.nodekeel.testkit.contract.GroupDriver.resize;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -29,7 +29,7 @@ abstract class ResizeContract extends ContractRig {
   @Test
   final void refusesToWithdrawBelowTheMinimum() throws CloudException {
     inject(Fault.NO_NEW_INSTANCES);
-    Driver other = other();
+    GroupDriver other = other();
     other.group().grow(resize(0, 3));
     other.settle();
 
@@ -75,7 +75,7 @@ abstract class ResizeContract extends ContractRig {
   @Test
   final void growthFromAnotherSizeIsAConflict() throws CloudException {
     group.refresh();
-    new Driver(cloud, connect(), groupId).fill(1);
+    new GroupDriver(cloud, connect(), groupId).fill(1);
 
     assertRefused(CloudError.Kind.CONFLICT, () -> group.grow(resize(0, 3)));
 

@@ -41,14 +41,14 @@ import javax.net.ssl.SSLContext;
 public final class ControlPlane implements AutoCloseable {
   private final Workspace workspace;
   private final Credentials credentials;
-  private final Supervisor supervisor;
+  private final ProcessSupervisor supervisor;
   private boolean closed;
 
   private ControlPlane(Workspace workspace, Builder plan)
       throws IOException, GeneralSecurityException, InterruptedException {
     this.workspace = workspace;
     credentials = Credentials.createIn(workspace.directory());
-    supervisor = new Supervisor(workspace, plan.binaries, credentials, plan.startTimeout);
+    supervisor = new ProcessSupervisor(workspace, plan.binaries, credentials, plan.startTimeout);
   }
 
   /** A builder for etcd and the API server, to which more can be added. */
@@ -78,7 +78,7 @@ public final class ControlPlane implements AutoCloseable {
 
   /** A file that holds {@link #kubeconfig}, for child processes. It goes on {@link #close}. */
   public Path kubeconfigFile() {
-    return workspace.directory().resolve(Launch.KUBECONFIG_FILE);
+    return workspace.directory().resolve(ComponentCommand.KUBECONFIG_FILE);
   }
 
   /** The bearer token of a member of {@code system:masters}, made for this instance alone. */
@@ -147,20 +147,20 @@ public final class ControlPlane implements AutoCloseable {
 
   private synchronized void startAll(Builder plan) throws IOException, InterruptedException {
     for (Component component : plan.components) {
-      supervisor.start(component, () -> launchOf(component, plan));
+      supervisor.start(component, () -> commandOf(component, plan));
       if (component == API_SERVER) {
         Files.writeString(kubeconfigFile(), kubeconfig());
       }
     }
   }
 
-  private Launch launchOf(Component component, Builder plan) throws IOException {
-    Launch standard =
+  private ComponentCommand commandOf(Component component, Builder plan) throws IOException {
+    ComponentCommand standard =
         switch (component) {
-          case ETCD -> Launch.etcd();
-          case API_SERVER -> Launch.apiServer(url(ETCD));
-          case SCHEDULER -> Launch.scheduler();
-          case CONTROLLER_MANAGER -> Launch.controllerManager(plan.controllers);
+          case ETCD -> ComponentCommand.etcd();
+          case API_SERVER -> ComponentCommand.apiServer(url(ETCD));
+          case SCHEDULER -> ComponentCommand.scheduler();
+          case CONTROLLER_MANAGER -> ComponentCommand.controllerManager(plan.controllers);
         };
     return standard.with(plan.flags.getOrDefault(component, List.of()));
   }

@@ -25,7 +25,7 @@ final class Credentials {
 
   private static final String ALIAS = "loopback";
 
-  /** Guards nothing: the same key lies beside the store in plain text, in a private directory. */
+  /** Not a secret: the same key lies beside the store in plain text, in a private directory. */
   private static final String STORE_PASSWORD = "throwaway";
 
   private final String certificatePem;

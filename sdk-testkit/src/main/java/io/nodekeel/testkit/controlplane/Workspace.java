@@ -24,7 +24,7 @@ final class Workspace {
     return directory;
   }
 
-  /** Refuses once the workspace is gone, lest a start that races the JVM's exit leave an orphan. */
+  /** Refuses once the workspace is gone, so that a start during the JVM's exit leaves no orphan. */
   synchronized Process spawn(List<String> command, Path log) throws IOException {
     if (destroyed) {
       throw new IOException("the control plane is closed");
@@ -34,14 +34,14 @@ final class Workspace {
             .directory(directory.toFile())
             .redirectErrorStream(true)
             .redirectOutput(log.toFile());
-    // Proxy settings, ETCD_* and in-cluster variables would lead the components off loopback.
+    // Proxy settings, ETCD_* and in-cluster variables could point the components at other hosts.
     builder.environment().keySet().retainAll(List.of("PATH", "LD_LIBRARY_PATH", "TMPDIR"));
     Process process = builder.start();
     processes.add(process);
     return process;
   }
 
-  /** Nothing here is worth the ten seconds that a graceful stop takes. */
+  /** Kills at once: a graceful stop takes ten seconds, and no data has to survive. */
   static void kill(Process process) {
     process.destroyForcibly().onExit().join();
   }

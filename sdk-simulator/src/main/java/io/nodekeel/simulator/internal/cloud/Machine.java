@@ -9,7 +9,7 @@ import java.time.Instant;
  * @param registers whether it joins the cluster once it has booted
  */
 public record Machine(String name, GroupSpec group, Instant requestedAt, boolean registers) {
-  /** Hears of machines as they start and stop being billed. */
+  /** Is told when a machine starts and stops being billed. */
   public interface Observer {
     void requested(Machine machine);
 

@@ -115,7 +115,7 @@ public final class SimulatedGroup implements NodeGroup {
         throw new CloudException(
             CloudError.Kind.CONFLICT, id() + " has " + members.size() + " instances already");
       }
-      // Any part of an atomic request takes the rest with it.
+      // Withdrawing part of an atomic request cancels all of it.
       target = request.to();
       Map.Entry<Integer, Integer> split = waitingWhole.lowerEntry(target);
       if (split != null && split.getValue() > target) {

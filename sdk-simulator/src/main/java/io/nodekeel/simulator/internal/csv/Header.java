@@ -20,12 +20,14 @@ record Header(int line, int offset, char delimiter, List<String> names, int widt
 
   private static final Pattern LINE = Pattern.compile("[^\\r\\n]*+(\\r\\n|\\r|\\n|\\z)");
 
-  /** A quote after an invisible character is text to the parser. */
+  /** Also strips quotes, which the parser keeps as text if an invisible character precedes them. */
   private static final CharMatcher PADDING = Cells.BLANK.or(CharMatcher.is('"'));
 
   private static final CharMatcher WORD_BREAK = Cells.BLANK.or(CharMatcher.anyOf("-_"));
 
-  /** The early row, split in whichever way, that names the most of the known columns. */
+  /**
+   * Finds the header: of the first rows and all delimiters, the one with the most known columns.
+   */
   static Header find(String text, Set<String> known) {
     Header best = new Header(1, 0, ',', List.of(), 0);
     Matcher lines = LINE.matcher(text);

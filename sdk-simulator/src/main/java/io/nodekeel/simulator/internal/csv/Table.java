@@ -18,8 +18,8 @@ import java.util.function.Function;
  * case and order; a title and blank rows are skipped.
  */
 public final class Table {
-  /** With more columns missing, it is the wrong file rather than a misspelt one. */
-  private static final int MOST_SLIPS = 2;
+  /** If more columns than this are missing, report a wrong file instead of suggesting spellings. */
+  private static final int MOST_TYPOS = 2;
 
   private final Path file;
   private final Columns columns;
@@ -89,7 +89,7 @@ public final class Table {
         if (positions.put(name, i) != null) {
           throw problem(header.line(), i, "there are two columns named " + name);
         }
-      } else if (missing.size() <= MOST_SLIPS && Spelling.nearMiss(name, absent).isPresent()) {
+      } else if (missing.size() <= MOST_TYPOS && Spelling.nearMiss(name, absent).isPresent()) {
         throw problem(
             header.line(),
             i,
@@ -101,7 +101,10 @@ public final class Table {
     }
   }
 
-  /** Sorting a whole sheet, or joining two files, leaves rows that would pass for a title. */
+  /**
+   * Refuses data rows above the header, which sorting or joining files leaves. They would otherwise
+   * be skipped as a title.
+   */
   private void refuseRowsAboveHeader() {
     List<String> numeric = columns.required().stream().filter(columns.numeric()::contains).toList();
     List<String> lines = text.substring(0, header.offset()).lines().toList();
@@ -121,17 +124,20 @@ public final class Table {
 
   private void survey(TableRow row) {
     columns.numeric().forEach(column -> numbers.learnFrom(row.text(column)));
-    if (row.hasCell(Totals::isLabel)) {
+    if (row.hasCell(TotalsRow::isLabel)) {
       labelledAsTotals.add(row.line());
     }
   }
 
-  /** A label that other rows repeat is a name, such as that of the root of a tree of queues. */
+  /**
+   * Refuses a row of totals. A label such as "Total" that several rows have is a real name, as of
+   * a root queue.
+   */
   private void refuseTotals() {
     if (labelledAsTotals.size() != 1) {
       return;
     }
-    Totals totals = new Totals(columns.numeric());
+    TotalsRow totals = new TotalsRow(columns.numeric());
     forEachRow(
         row -> {
           if (labelledAsTotals.contains(row.line()) && totals.areIn(row)) {
@@ -188,8 +194,8 @@ public final class Table {
   }
 
   /**
-   * An unquoted decimal comma moves the rest of its row along. If the last column is one of notes,
-   * the only signs are a number there and an empty cell too many.
+   * Whether an unquoted decimal comma may have split a cell and shifted the rest of the row. If the
+   * last column holds notes, the only signs are a number there and one empty cell too many.
    */
   private boolean mayHaveSpilled(List<String> cells, int last) {
     return header.delimiter() == ','

@@ -38,7 +38,9 @@ public final class TableRow {
   /** Empty if the cell is, or if the row or the file lacks the column. */
   public String text(String column) {
     int position = table.positionOf(column);
-    return position < 0 || position >= cells.size() ? "" : Formulas.unguard(cells.get(position));
+    return position < 0 || position >= cells.size()
+        ? ""
+        : FormulaEscaping.unguard(cells.get(position));
   }
 
   public boolean has(String column) {

@@ -41,6 +41,6 @@ public final class TableWriter {
     } else if (cell instanceof Number) {
       return new BigDecimal(cell.toString()).stripTrailingZeros().toPlainString();
     }
-    return Formulas.guard(cell.toString());
+    return FormulaEscaping.guard(cell.toString());
   }
 }

@@ -17,24 +17,24 @@ final class BarTable {
       String label, List<Double> values, DoubleFunction<String> format, double scale) {}
 
   private final String heading;
-  private final List<Outcome> outcomes;
+  private final List<NamedReplay> replays;
   private final List<Row> rows = new ArrayList<>();
 
-  BarTable(String heading, List<Outcome> outcomes) {
+  BarTable(String heading, List<NamedReplay> replays) {
     this.heading = heading;
-    this.outcomes = outcomes;
+    this.replays = replays;
   }
 
-  BarTable row(String label, ToDoubleFunction<Outcome> figure, DoubleFunction<String> format) {
-    List<Double> values = outcomes.stream().map(figure::applyAsDouble).toList();
+  BarTable row(String label, ToDoubleFunction<NamedReplay> figure, DoubleFunction<String> format) {
+    List<Double> values = replays.stream().map(figure::applyAsDouble).toList();
     rows.add(new Row(label, values, format, Collections.max(values)));
     return this;
   }
 
   /** A share from 0 to 1, whose bar is full at 1. */
-  BarTable shareRow(String label, ToDoubleFunction<Outcome> share) {
+  BarTable shareRow(String label, ToDoubleFunction<NamedReplay> share) {
     rows.add(
-        new Row(label, outcomes.stream().map(share::applyAsDouble).toList(), Numbers::percent, 1));
+        new Row(label, replays.stream().map(share::applyAsDouble).toList(), Numbers::percent, 1));
     return this;
   }
 
@@ -59,17 +59,17 @@ final class BarTable {
 
   private void drawHeadings(Html html) {
     html.element("th", heading, "scope", "col");
-    for (Outcome outcome : outcomes) {
-      html.element("th", () -> Page.key(html, outcome.colour(), outcome.name()), "scope", "col");
+    for (NamedReplay replay : replays) {
+      html.element("th", () -> Page.key(html, replay.colour(), replay.name()), "scope", "col");
     }
   }
 
   private void draw(Html html, Row row) {
     html.element("th", row.label, "scope", "row");
-    for (Outcome outcome : outcomes) {
-      double value = row.values.get(outcome.position());
+    for (NamedReplay replay : replays) {
+      double value = row.values.get(replay.position());
       String width = "width:" + Numbers.position(value, row.scale);
-      String style = (value > 0 ? "bar " : "") + outcome.colour();
+      String style = (value > 0 ? "bar " : "") + replay.colour();
       html.element(
           "td",
           () ->

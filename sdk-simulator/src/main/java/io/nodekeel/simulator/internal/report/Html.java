@@ -59,7 +59,7 @@ final class Html {
     return HtmlEscapers.htmlEscaper().escape(shown.toString());
   }
 
-  /** The others cannot be encoded, or would turn the text after them round. */
+  /** False for characters that XML cannot encode, or that reverse the text after them. */
   private static boolean isShown(int point) {
     return !Character.isISOControl(point)
         && Character.getType(point) != Character.SURROGATE

@@ -18,7 +18,7 @@ public final class Page {
 
   private Page() {}
 
-  public static String render(String title, List<String> notes, List<Outcome> outcomes) {
+  public static String render(String title, List<String> notes, List<NamedReplay> replays) {
     Html html = new Html().verbatim("<!DOCTYPE html>\n");
     html.element(
         "html",
@@ -28,7 +28,7 @@ public final class Page {
               "body",
               () -> {
                 html.element("header", () -> drawHeader(html, title, notes));
-                html.element("main", () -> drawSections(html, outcomes));
+                html.element("main", () -> drawSections(html, replays));
               });
         },
         "lang",
@@ -44,13 +44,13 @@ public final class Page {
   /** One chart with a running total for each replay. */
   static void overlay(
       Html html,
-      List<Outcome> outcomes,
+      List<NamedReplay> replays,
       TimeAxis time,
       String unit,
-      Function<Outcome, double[]> totals) {
+      Function<NamedReplay, double[]> totals) {
     // The first replay is drawn last, on top.
     List<Curve> curves =
-        Lists.reverse(outcomes).stream()
+        Lists.reverse(replays).stream()
             .map(
                 each ->
                     new Curve(
@@ -63,7 +63,7 @@ public final class Page {
         "figure",
         () -> {
           html.element(
-              "figcaption", () -> outcomes.forEach(each -> key(html, each.colour(), each.name())));
+              "figcaption", () -> replays.forEach(each -> key(html, each.colour(), each.name())));
           new TimeChart(time, unit, curves).draw(html, unit + ", over time", curves);
         });
   }
@@ -81,12 +81,12 @@ public final class Page {
     notes.forEach(note -> html.element("p", note));
   }
 
-  private static void drawSections(Html html, List<Outcome> outcomes) {
-    TimeAxis time = TimeAxis.spanning(outcomes);
-    Waits waits = new Waits(html, outcomes, time);
-    html.element("section", new Comparison(html, outcomes)::draw)
-        .element("section", new Capacity(html, outcomes, time)::draw)
-        .element("section", new Costs(html, outcomes, time)::draw)
+  private static void drawSections(Html html, List<NamedReplay> replays) {
+    TimeAxis time = TimeAxis.spanning(replays);
+    WaitSection waits = new WaitSection(html, replays, time);
+    html.element("section", new ComparisonSection(html, replays)::draw)
+        .element("section", new CapacitySection(html, replays, time)::draw)
+        .element("section", new CostSection(html, replays, time)::draw)
         .element("section", waits::draw);
     if (waits.anyJobNeverRan()) {
       html.element("section", waits::drawJobsThatNeverRan);

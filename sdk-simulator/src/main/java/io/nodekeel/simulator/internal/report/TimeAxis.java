@@ -4,7 +4,7 @@ import static com.google.common.collect.ImmutableList.toImmutableList;
 
 import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableList;
-import io.nodekeel.simulator.internal.timeline.Level;
+import io.nodekeel.simulator.internal.timeline.StepSeries;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -32,13 +32,13 @@ record TimeAxis(long endMillis, long stepMillis) {
     }
   }
 
-  static TimeAxis spanning(List<Outcome> outcomes) {
-    long end = Math.max(60_000, outcomes.stream().mapToLong(Outcome::endMillis).max().orElse(0));
-    return new TimeAxis(end, Level.slotMillisFor(end));
+  static TimeAxis spanning(List<NamedReplay> replays) {
+    long end = Math.max(60_000, replays.stream().mapToLong(NamedReplay::endMillis).max().orElse(0));
+    return new TimeAxis(end, StepSeries.slotMillisFor(end));
   }
 
-  double[] means(Outcome outcome, Level level) {
-    return level.means(stepMillis, outcome.endMillis());
+  double[] means(NamedReplay replay, StepSeries series) {
+    return series.means(stepMillis, replay.endMillis());
   }
 
   /** Where a time is, counted in steps. */

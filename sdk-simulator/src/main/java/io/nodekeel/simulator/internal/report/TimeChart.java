@@ -46,7 +46,7 @@ final class TimeChart {
   TimeChart(TimeAxis time, String unit, Collection<Curve> curves) {
     this.time = time;
     this.unit = unit;
-    // Sums of doubles leave a level of 4 a hair above it, and one of 0 too.
+    // Allow for rounding: a sum of doubles may lie just above a whole number, or above 0.
     double peak = curves.stream().mapToDouble(Curve::peak).max().orElse(0) - 1e-6;
     double top = peak > 0 ? peak : 1;
     double power = Math.pow(10, Math.floor(Math.log10(top / MOST_TICKS)));
@@ -96,16 +96,16 @@ final class TimeChart {
   private void drawCurve(Html html, Curve curve) {
     StringBuilder path = new StringBuilder("M0 " + HEIGHT);
     double[] values = curve.values();
-    long level = HEIGHT;
+    long series = HEIGHT;
     for (int step = 0; step < values.length; step++) {
       long y = HEIGHT - Math.round(HEIGHT * values[step] / (spacing * ticks));
       if (curve.stroke() == Stroke.SLOPE) {
         path.append(' ').append(step + 1 < values.length ? step + 1 : x(curve.endMillis()));
         path.append(' ').append(y);
-      } else if (y != level) {
+      } else if (y != series) {
         path.append('H').append(step).append('V').append(y);
       }
-      level = y;
+      series = y;
     }
     path.append('H').append(x(curve.endMillis()));
     boolean filled = curve.stroke() == Stroke.AREA;

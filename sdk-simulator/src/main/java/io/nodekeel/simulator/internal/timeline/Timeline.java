@@ -16,18 +16,18 @@ public final class Timeline {
   public static final ImmutableList<Duration> WAIT_BANDS =
       Stream.of(0, 1, 2, 5, 10, 30, 120).map(Duration::ofMinutes).collect(toImmutableList());
 
-  /** One resource. What is wanted and not running waits; what is paid for and not running idles. */
-  public record Use(Level wanted, Level running, Level paid) {
-    Use() {
-      this(new Level(), new Level(), new Level());
+  /** One resource. Wanted minus running is pending; paid minus running is idle. */
+  public record ResourceUsage(StepSeries wanted, StepSeries running, StepSeries paid) {
+    ResourceUsage() {
+      this(new StepSeries(), new StepSeries(), new StepSeries());
     }
   }
 
-  public final Use gpus = new Use();
-  public final Use cores = new Use();
-  public final Use pods = new Use();
-  public final Level pricePerHour = new Level();
-  public final Level nodes = new Level();
+  public final ResourceUsage gpus = new ResourceUsage();
+  public final ResourceUsage cores = new ResourceUsage();
+  public final ResourceUsage pods = new ResourceUsage();
+  public final StepSeries pricePerHour = new StepSeries();
+  public final StepSeries nodes = new StepSeries();
   public final int[] podsByWait = new int[WAIT_BANDS.size() + 1];
 
   /** Notes that a node is asked for, with a {@code change} of 1, or deleted, with -1. */
@@ -40,22 +40,23 @@ public final class Timeline {
 
   /** Notes that a pod starts, with a {@code change} of 1, or stops, with -1. */
   public void run(Duration time, Job job, int change) {
-    count(Use::running, time, job, change);
+    count(ResourceUsage::running, time, job, change);
   }
 
-  /** Only pods that finish count as demand: one that no node suits would be wanted for ever. */
+  /** Counts the pod as demand only now, since a pod that fits no node would be demand for ever. */
   public void finish(Duration time, Job job, Duration wait) {
     run(time, job, -1);
-    count(Use::wanted, job.submit(), job, 1);
-    count(Use::wanted, time, job, -1);
+    count(ResourceUsage::wanted, job.submit(), job, 1);
+    count(ResourceUsage::wanted, time, job, -1);
     podsByWait[(int) WAIT_BANDS.stream().filter(end -> end.compareTo(wait) < 0).count()]++;
   }
 
-  private void count(Function<Use, Level> level, Duration time, Job job, int change) {
+  private void count(
+      Function<ResourceUsage, StepSeries> series, Duration time, Job job, int change) {
     GpuRequest request = job.shape().gpus();
     double share = (double) request.shareOf(0) / GpuRequest.WHOLE;
-    level.apply(gpus).change(time, change * request.devices() * share);
-    level.apply(cores).change(time, change * job.shape().requests().cpuMillis() / 1000.0);
-    level.apply(pods).change(time, change);
+    series.apply(gpus).change(time, change * request.devices() * share);
+    series.apply(cores).change(time, change * job.shape().requests().cpuMillis() / 1000.0);
+    series.apply(pods).change(time, change);
   }
 }

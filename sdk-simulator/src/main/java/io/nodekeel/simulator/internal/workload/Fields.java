@@ -16,7 +16,7 @@ import java.util.Map;
 final class Fields {
   private Fields() {}
 
-  /** The row's name, which must differ from those in {@code firstLines}, and joins them. */
+  /** The row's name. Refuses one that is in {@code firstLines}, and otherwise adds it there. */
   static String uniqueName(TableRow row, Map<String, Long> firstLines) {
     String name = row.value("name", Fields::name);
     Long first = firstLines.putIfAbsent(name, row.line());
@@ -37,7 +37,7 @@ final class Fields {
     return text;
   }
 
-  /** Checks a key or value of a taint or toleration. A mark in it shows that two ran together. */
+  /** Checks a key or value of a taint or toleration. A separator in it means two ran together. */
   static void checkWord(String text) {
     checkArgument(
         CharMatcher.whitespace().or(CharMatcher.anyOf(":;=")).matchesNoneOf(text),

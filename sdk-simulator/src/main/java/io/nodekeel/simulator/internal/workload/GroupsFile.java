@@ -56,7 +56,7 @@ public final class GroupsFile {
   private int startingNodes;
 
   /** The groups of a file, and the names of those whose sizes have DaemonSets taken off. */
-  public record Reading(ImmutableList<GroupSpec> groups, Set<String> lessDaemonSets) {}
+  public record Contents(ImmutableList<GroupSpec> groups, Set<String> lessDaemonSets) {}
 
   private GroupsFile() {}
 
@@ -64,7 +64,7 @@ public final class GroupsFile {
     return readFully(file).groups();
   }
 
-  public static Reading readFully(Path file) {
+  public static Contents readFully(Path file) {
     GroupsFile reader = new GroupsFile();
     ImmutableList<GroupSpec> groups = Table.read(file, COLUMNS, reader::group);
     List<TableRow> unpriced = reader.unpriced;
@@ -78,7 +78,7 @@ public final class GroupsFile {
     if (groups.isEmpty()) {
       throw new InputException(file + ": there is no group under the header");
     }
-    return new Reading(groups, reader.lessDaemonSets);
+    return new Contents(groups, reader.lessDaemonSets);
   }
 
   private GroupSpec group(TableRow row) {

@@ -48,7 +48,7 @@ public record Job(
     Gang.Builder gang =
         Gang.builder(name).requiredSet(Gang.DEFAULT_POD_SET, replicas).spotAllowed(spotAllowed);
     Gang shared = replicas == 1 ? null : (colocated ? gang : gang.topologyKeys(List.of())).build();
-    // Doubling the mark keeps a job named "a#1" apart from replica 1 of "a".
+    // Escape '#', so that a job named "a#1" differs from replica 1 of job "a".
     String id = name.replace("#", "##");
     List<Pod> pods = new ArrayList<>(replicas);
     for (int replica = 0; replica < replicas; replica++) {

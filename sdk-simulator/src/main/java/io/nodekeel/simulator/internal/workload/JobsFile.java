@@ -52,7 +52,7 @@ public final class JobsFile {
   private int pods;
 
   /** The jobs of a file, and the first row that names each GPU model. */
-  public record Reading(ImmutableList<Job> jobs, Map<String, TableRow> models) {
+  public record Contents(ImmutableList<Job> jobs, Map<String, TableRow> models) {
     /** Refuses a model that these groups spell differently, as its jobs would not get them. */
     public void checkModels(List<GroupSpec> groups) {
       Names offered =
@@ -79,9 +79,9 @@ public final class JobsFile {
     return readWithModels(file).jobs();
   }
 
-  public static Reading readWithModels(Path file) {
+  public static Contents readWithModels(Path file) {
     JobsFile reader = new JobsFile();
-    return new Reading(Table.read(file, COLUMNS, reader::job), reader.modelRows);
+    return new Contents(Table.read(file, COLUMNS, reader::job), reader.modelRows);
   }
 
   private Job job(TableRow row) {
@@ -133,7 +133,9 @@ public final class JobsFile {
     return NodeSelector.allOf(requirements);
   }
 
-  /** No group has a model with a separator in it, so the job would lose both in silence. */
+  /**
+   * Refuses a model with a separator in it: it is two models, and would silently match no group.
+   */
   private static String model(String text) {
     checkArgument(TableRow.LIST_SEPARATOR.matchesNoneOf(text), "join all of the models with |");
     return text;

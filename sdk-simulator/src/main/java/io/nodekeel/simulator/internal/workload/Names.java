@@ -10,8 +10,8 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * The names that one file uses, to check another's against. A name may be missing from the other
- * file, so one that is only typed differently there would pass in silence.
+ * The names in one file, to find misspellings in another. A name may be missing from the other
+ * file, so a misspelt one would otherwise go unnoticed.
  */
 final class Names {
   private static final CharMatcher STRAY = CharMatcher.anyOf(" .");

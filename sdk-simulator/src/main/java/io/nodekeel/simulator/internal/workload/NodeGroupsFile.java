@@ -15,9 +15,9 @@ import java.util.Set;
 public record NodeGroupsFile(ImmutableMap<String, GroupState> groups, Set<String> lessDaemonSets) {
   /** Throws {@link InputException} if the file cannot be read, is malformed or is too large. */
   public static NodeGroupsFile read(Path file) {
-    GroupsFile.Reading reading = GroupsFile.readFully(file);
+    GroupsFile.Contents contents = GroupsFile.readFully(file);
     ImmutableMap.Builder<String, GroupState> groups = ImmutableMap.builder();
-    for (GroupSpec spec : reading.groups()) {
+    for (GroupSpec spec : contents.groups()) {
       GroupState.Builder group =
           GroupState.builder(spec.min(), spec.max())
               .template(spec.shape())
@@ -25,6 +25,6 @@ public record NodeGroupsFile(ImmutableMap<String, GroupState> groups, Set<String
       spec.pricePerHour().ifPresent(group::pricePerHour);
       groups.put(spec.name(), group.build());
     }
-    return new NodeGroupsFile(groups.buildOrThrow(), reading.lessDaemonSets());
+    return new NodeGroupsFile(groups.buildOrThrow(), contents.lessDaemonSets());
   }
 }

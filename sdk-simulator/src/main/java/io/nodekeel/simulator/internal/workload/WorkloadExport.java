@@ -27,7 +27,7 @@ import java.util.TreeMap;
 public final class WorkloadExport {
   private static final double MIB = 1 << 20;
 
-  private interface Writing {
+  private interface TextSource {
     void to(StringBuilder out) throws IOException;
   }
 
@@ -132,7 +132,7 @@ public final class WorkloadExport {
     return Double.isInfinite(amount) ? "" : amount;
   }
 
-  private static String text(Writing writing) {
+  private static String text(TextSource writing) {
     StringBuilder out = new StringBuilder();
     try {
       writing.to(out);

@@ -12,14 +12,14 @@ final class LaggingWatch {
   private static final Duration LAG = Duration.ofSeconds(1);
 
   private final VirtualTime time;
-  private final Supplier<ClusterState> truth;
+  private final Supplier<ClusterState> currentState;
   private final List<Runnable> watchers = new ArrayList<>();
   private ClusterState visible;
   private boolean captureScheduled;
 
-  LaggingWatch(VirtualTime time, ClusterState initial, Supplier<ClusterState> truth) {
+  LaggingWatch(VirtualTime time, ClusterState initial, Supplier<ClusterState> currentState) {
     this.time = time;
-    this.truth = truth;
+    this.currentState = currentState;
     visible = initial;
   }
 
@@ -41,7 +41,7 @@ final class LaggingWatch {
 
   private void capture() {
     captureScheduled = false;
-    ClusterState state = truth.get();
+    ClusterState state = currentState.get();
     time.at(
         time.instant().plus(LAG),
         VirtualTime.Phase.WATCH_DELIVERY,

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** Binds pods as KAI's bin-packing does. It never sees the autoscaler's plan. */
 final class Scheduler {
   /** A pod that has been added to a node. */
-  record Choice(SimulatedPod pod, SimulatedNode node, Pod running) {}
+  record PodPlacement(SimulatedPod pod, SimulatedNode node, Pod running) {}
 
   private Scheduler() {}
 
@@ -24,9 +24,9 @@ final class Scheduler {
    *
    * @param nodes oldest first
    */
-  static List<Choice> schedule(
+  static List<PodPlacement> schedule(
       Collection<SimulatedPod> pending, Collection<SimulatedNode> nodes, QueueUsage queues) {
-    List<Choice> choices = new ArrayList<>();
+    List<PodPlacement> choices = new ArrayList<>();
     Set<PodShape> withoutRoom = new HashSet<>();
     for (Iterator<SimulatedPod> pods = pending.iterator(); pods.hasNext(); ) {
       // A gang is never evicted, so all of its replicas are here, one after another.
@@ -36,7 +36,7 @@ final class Scheduler {
       }
       Pod first = job.get(0).pending;
       if (!withoutRoom.contains(first.shape()) && queues.admits(first, job.size())) {
-        List<Choice> chosen = placeWhole(job, nodes);
+        List<PodPlacement> chosen = placeWhole(job, nodes);
         chosen.forEach(choice -> queues.book(choice.running(), 1));
         choices.addAll(chosen);
         if (chosen.isEmpty() && job.size() == 1) {
@@ -47,15 +47,16 @@ final class Scheduler {
     return choices;
   }
 
-  private static List<Choice> placeWhole(List<SimulatedPod> job, Collection<SimulatedNode> nodes) {
-    List<Choice> chosen = new ArrayList<>();
+  private static List<PodPlacement> placeWhole(
+      List<SimulatedPod> job, Collection<SimulatedNode> nodes) {
+    List<PodPlacement> chosen = new ArrayList<>();
     for (SimulatedPod pod : job) {
       SimulatedNode node = bestNode(pod.pending.shape(), nodes);
       if (node == null) {
         chosen.forEach(choice -> choice.node().remove(choice.running()));
         return List.of();
       }
-      chosen.add(new Choice(pod, node, node.add(pod.pending)));
+      chosen.add(new PodPlacement(pod, node, node.add(pod.pending)));
     }
     return chosen;
   }

@@ -52,7 +52,7 @@ public final class SimulatedCluster implements Cluster, Machine.Observer {
     this.events = events;
     this.queues = new QueueUsage(queues);
     empty = ClusterState.EMPTY.withQueues(queues);
-    watch = new LaggingWatch(time, empty, this::truth);
+    watch = new LaggingWatch(time, empty, this::currentState);
   }
 
   /** Makes the job arrive at its submit time. */
@@ -101,7 +101,7 @@ public final class SimulatedCluster implements Cluster, Machine.Observer {
   }
 
   /** The cluster as it is, without the watch's lag. */
-  public ClusterState truth() {
+  public ClusterState currentState() {
     ImmutableList.Builder<Node> described = ImmutableList.builderWithExpectedSize(nodes.size());
     nodes.values().forEach(node -> described.add(node.describe()));
     return empty
@@ -203,7 +203,7 @@ public final class SimulatedCluster implements Cluster, Machine.Observer {
     changed();
   }
 
-  private void bind(Scheduler.Choice choice) {
+  private void bind(Scheduler.PodPlacement choice) {
     SimulatedPod pod = choice.pod();
     SimulatedPod.Binding binding =
         new SimulatedPod.Binding(choice.node(), choice.running(), time.instant());

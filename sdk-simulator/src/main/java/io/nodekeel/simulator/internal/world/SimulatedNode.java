@@ -18,7 +18,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A ready node. It keeps its own books and shares no code with the planner's. */
+/** A ready node. It tracks its own usage, and shares no code with the planner that it tests. */
 final class SimulatedNode {
   final Machine machine;
   private final Instant readyAt;

@@ -1,0 +1,205 @@
+package io.nodekeel.benchmarks.live;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ImmutableMultiset;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Multiset;
+import com.google.common.collect.Sets;
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
+import io.nodekeel.api.cluster.PodShape;
+import io.nodekeel.api.cluster.Taint;
+import io.nodekeel.cli.run.FakeNodes;
+import io.nodekeel.simulator.internal.workload.GroupSpec;
+import io.nodekeel.simulator.internal.workload.GroupsFile;
+import io.nodekeel.testkit.controlplane.Component;
+import io.nodekeel.testkit.controlplane.ControlPlane;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/** A fresh control plane for one run, with a Node for each machine that it is told of. */
+final class BenchmarkCluster implements AutoCloseable {
+  /** Cluster Autoscaler delays GPU pods by 30 s. Wait that out first, so that it is not timed. */
+  private static final Duration PEER_BATCHING = Duration.ofSeconds(31);
+
+  private final Scenario scenario;
+  private final Path directory;
+  private final ImmutableMap<String, GroupSpec> groups;
+  private final ControlPlane plane;
+  private final KubernetesClient client;
+  private final SharedIndexInformer<Pod> pods;
+  private final SharedIndexInformer<Node> nodes;
+  private Set<String> registered = Set.of();
+
+  /** The autoscaler's settings and logs are left in {@code directory}. */
+  BenchmarkCluster(Scenario scenario, Path directory) throws IOException {
+    this.scenario = scenario;
+    this.directory = Files.createDirectories(directory).toAbsolutePath();
+    Path file = Files.writeString(directory.resolve(CloudProcess.GROUPS_FILE), scenario.groups());
+    groups = Maps.uniqueIndex(GroupsFile.read(file), GroupSpec::name);
+    plane =
+        ControlPlane.builder()
+            .withScheduler()
+            .withControllerManager("replicaset-controller")
+            // With this API the scheduler sends all its events at once, which swamps a small
+            // server.
+            .withFlags(Component.API_SERVER, "--runtime-config=events.k8s.io/v1=false")
+            .start();
+    client =
+        new KubernetesClientBuilder().withConfig(Config.fromKubeconfig(plane.kubeconfig())).build();
+    pods = client.pods().inform();
+    nodes = client.nodes().inform();
+  }
+
+  Scenario scenario() {
+    return scenario;
+  }
+
+  Path directory() {
+    return directory;
+  }
+
+  Path kubeconfig() {
+    return plane.kubeconfigFile();
+  }
+
+  KubernetesClient client() {
+    return client;
+  }
+
+  /**
+   * Creates the pods, and waits until the scheduler has judged them all. Equal pods share a
+   * ReplicaSet, which lets Cluster Autoscaler treat them as one class.
+   */
+  void populate() throws IOException, InterruptedException {
+    Instant batched = Instant.now().plus(PEER_BATCHING);
+    register(Set.copyOf(firstMachines()));
+    int sets = 0;
+    Multiset<PodShape> counts = ImmutableMultiset.copyOf(scenario.pods());
+    for (PodShape shape : counts.elementSet()) {
+      String app = "app-" + sets++;
+      if (scenario.shrinks()) {
+        bindEvenly(app, shape, counts.count(shape));
+      }
+      client.resource(Workloads.replicaSet(app, shape, counts.count(shape))).create();
+    }
+    Wait.until(
+        "the scheduler has judged every pod",
+        () -> pods().stream().filter(BenchmarkCluster::isJudged).count() == scenario.pods().size());
+    Wait.until(
+        "the pods are old enough", () -> scenario.shrinks() || Instant.now().isAfter(batched));
+    Set<String> revisions = new HashSet<>();
+    Wait.until(
+        "nothing more is being written",
+        () -> !revisions.add(client.configMaps().list().getMetadata().getResourceVersion()));
+  }
+
+  CloudProcessHandle startCloud(List<String> javaOptions, List<String> moreArguments)
+      throws IOException {
+    List<String> arguments = new ArrayList<>(List.of(Integer.toString(scenario.nodes())));
+    arguments.addAll(moreArguments);
+    return new CloudProcessHandle(directory, firstMachines(), javaOptions, arguments);
+  }
+
+  /** Makes the cluster's nodes those of these machines, and returns whether any changed. */
+  boolean register(Set<String> machines) {
+    Sets.difference(machines, registered).immutableCopy().parallelStream()
+        .forEach(machine -> client.resource(node(machine)).create());
+    Sets.difference(registered, machines)
+        .forEach(machine -> client.resource(node(machine)).delete());
+    boolean changed = !registered.equals(machines);
+    registered = machines;
+    return changed;
+  }
+
+  /** The machine of each pod that is bound. */
+  List<String> bindings() {
+    Map<String, String> machines = new HashMap<>();
+    for (Node node : nodes.getStore().list()) {
+      machines.put(node.getMetadata().getName(), FakeNodes.machineOf(node));
+    }
+    return pods().stream()
+        .filter(pod -> !pod.isMarkedForDeletion())
+        .map(pod -> machines.get(pod.getSpec().getNodeName()))
+        .filter(Objects::nonNull)
+        .toList();
+  }
+
+  boolean anyNodeIsBeingRemoved() {
+    return nodes.getStore().list().stream()
+        .flatMap(node -> node.getSpec().getTaints().stream())
+        .anyMatch(
+            taint ->
+                taint.getKey().equals("ToBeDeletedByClusterAutoscaler")
+                    || Taint.REMOVING.value().equals(taint.getValue()));
+  }
+
+  double pricePerHour(Collection<String> machines) {
+    return machines.stream()
+        .mapToDouble(machine -> groupOf(machine).pricePerHour().orElseThrow())
+        .sum();
+  }
+
+  private GroupSpec groupOf(String machine) {
+    return requireNonNull(groups.get(CloudProcessHandle.groupOf(machine)));
+  }
+
+  @Override
+  public void close() {
+    try (plane;
+        client) {
+      pods.close();
+      nodes.close();
+    }
+  }
+
+  private List<Pod> pods() {
+    return pods.getStore().list();
+  }
+
+  private static boolean isJudged(Pod pod) {
+    return !pod.getMetadata().getOwnerReferences().isEmpty()
+        && (pod.getSpec().getNodeName() != null || !pod.getStatus().getConditions().isEmpty());
+  }
+
+  private void bindEvenly(String app, PodShape shape, int count) {
+    List<String> machines = firstMachines();
+    IntStream.range(0, count)
+        .parallel()
+        .forEach(
+            i -> {
+              Pod pod = Workloads.pod(app + "-" + i, app, shape);
+              pod.getSpec().setNodeName(machines.get(i % machines.size()));
+              client.resource(pod).create();
+            });
+  }
+
+  private List<String> firstMachines() {
+    return IntStream.rangeClosed(1, scenario.nodes())
+        .mapToObj(serial -> groups.keySet().asList().get(0) + "-" + serial)
+        .toList();
+  }
+
+  private Node node(String machine) {
+    GroupSpec group = groupOf(machine);
+    return FakeNodes.describe("simulated://" + machine, group.name(), group.shape());
+  }
+}

@@ -1,8 +1,0 @@
-package io.nodekeel.benchmarks.live;
-
-/**
- * One turn of an autoscaler's loop.
- *
- * @param startedAt in milliseconds of the epoch
- */
-record Pass(long startedAt, double millis) {}

@@ -1,0 +1,168 @@
+package io.nodekeel.cli.record;
+
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
+import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
+import io.fabric8.kubernetes.client.informers.cache.ReducedStateItemStore;
+import io.nodekeel.api.cluster.ClusterState;
+import io.nodekeel.api.config.Settings;
+import io.nodekeel.kubernetes.internal.api.ApiServer;
+import io.nodekeel.kubernetes.internal.facts.Conventions;
+import io.nodekeel.kubernetes.internal.facts.FactReader;
+import io.nodekeel.kubernetes.internal.facts.Kind;
+import io.nodekeel.kubernetes.internal.translate.Audience;
+import io.nodekeel.kubernetes.internal.translate.ClusterView;
+import io.nodekeel.kubernetes.internal.watch.Follower;
+import java.io.IOException;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Watches a cluster for a {@link WorkloadRecorder}. The autoscaler's view gives each pod its
+ * context, but merges changes and forgets finished pods, so the pods have a watch of their own.
+ */
+final class ClusterWatch implements AutoCloseable {
+  private static final Duration PATIENCE = Duration.ofMinutes(5);
+
+  private static final Duration PATIENCE_AT_THE_END = Duration.ofSeconds(8);
+
+  /** The server ends each watch after some minutes, and the client resumes it a second later. */
+  private static final Duration LONGEST_RENEWAL = Duration.ofSeconds(5);
+
+  private final ApiServer server;
+  private final Clock clock;
+  private final FactReader reader;
+  private final ClusterView view;
+  private final Follower follower;
+  private final SharedIndexInformer<Pod> pods;
+
+  /** Set when the watch cannot go on from where it was, so that changes may have been lost. */
+  private final AtomicBoolean mustListAgain = new AtomicBoolean();
+
+  private @Nullable Instant downSince;
+
+  ClusterWatch(KubernetesClient client, Settings settings, Clock clock) {
+    this.clock = clock;
+    reader = new FactReader(Conventions.of(settings));
+    view = new ClusterView(reader, Audience.REPORT, clock);
+    server = new ApiServer(client);
+    follower = new Follower(server, reader, view, notice -> {});
+    pods =
+        client
+            .pods()
+            .inAnyNamespace()
+            .withLimit(500L)
+            .runnableInformer(0)
+            .itemStore(
+                new ReducedStateItemStore<>(
+                    ReducedStateItemStore.UID_KEY_STATE,
+                    Pod.class,
+                    client.getKubernetesSerialization()))
+            .removeNamespaceIndex()
+            .exceptionHandler(
+                (started, failure) -> {
+                  mustListAgain.set(true);
+                  return started;
+                });
+  }
+
+  /** Returns once the whole cluster has been read. */
+  void connect() throws IOException, InterruptedException {
+    CountDownLatch read = new CountDownLatch(1);
+    follower.watch(read::countDown);
+    follower.start();
+    if (!read.await(PATIENCE.toSeconds(), TimeUnit.SECONDS)) {
+      throw new IOException(follower.trouble().orElse("the cluster cannot be read"));
+    }
+  }
+
+  /** Starts the recording's clock, and returns once the pods are being watched. */
+  WorkloadRecorder start(RecordedFleet fleet, RecordFolder folder) {
+    WorkloadRecorder recorder = new WorkloadRecorder(clock, reader, view, fleet, folder);
+    follower.state().ifPresent(recorder::observe);
+    pods.addEventHandler(
+            new ResourceEventHandler<Pod>() {
+              @Override
+              public void onAdd(Pod pod) {
+                recorder.updatePods((tracker, now) -> tracker.update(pod, now));
+              }
+
+              @Override
+              public void onUpdate(Pod before, Pod pod) {
+                onAdd(pod);
+              }
+
+              @Override
+              public void onDelete(Pod pod, boolean missed) {
+                if (missed) {
+                  recorder.noteGap(clock.instant());
+                  recorder.updatePods(
+                      (tracker, now) -> tracker.miss(pod.getMetadata().getUid(), now));
+                } else {
+                  recorder.updatePods((tracker, now) -> tracker.delete(pod, now));
+                }
+              }
+            })
+        .run();
+    return recorder;
+  }
+
+  /** To be called about once a second. */
+  void tick(WorkloadRecorder recorder) throws IOException {
+    Optional<ClusterState> state = follower.state();
+    state.ifPresent(recorder::observe);
+    Instant now = clock.instant();
+    if (state.isPresent() && pods.isWatching()) {
+      downSince = null;
+    } else if (downSince == null) {
+      downSince = now;
+    } else if (now.isAfter(downSince.plus(LONGEST_RENEWAL))) {
+      recorder.noteGap(downSince);
+    }
+    if (mustListAgain.getAndSet(false)) {
+      recorder.noteGap(now);
+    }
+    recorder.save();
+  }
+
+  /** Lists the pods a last time, since a dropped watch may not have come back yet. */
+  void catchUp(WorkloadRecorder recorder) throws InterruptedException {
+    pods.close();
+    FutureTask<String> listing =
+        new FutureTask<>(
+            () ->
+                server.list(
+                    Kind.POD,
+                    "v1",
+                    pod -> recorder.updatePods((tracker, now) -> tracker.update((Pod) pod, now))));
+    new ThreadFactoryBuilder()
+        .setNameFormat("nodekeel-last-look")
+        .setDaemon(true)
+        .build()
+        .newThread(listing)
+        .start();
+    try {
+      listing.get(PATIENCE_AT_THE_END.toSeconds(), TimeUnit.SECONDS);
+    } catch (ExecutionException | TimeoutException e) {
+      listing.cancel(true);
+      recorder.noteGap(clock.instant());
+    }
+  }
+
+  @Override
+  public void close() {
+    pods.close();
+    follower.close();
+  }
+}

@@ -1,0 +1,128 @@
+package io.nodekeel.cli.record;
+
+import com.google.common.collect.Lists;
+import io.nodekeel.api.cluster.ClusterState;
+import io.nodekeel.api.cluster.Queue;
+import io.nodekeel.cli.output.Figures;
+import io.nodekeel.cli.output.PlainText;
+import io.nodekeel.kubernetes.internal.facts.FactReader;
+import io.nodekeel.kubernetes.internal.translate.ClusterView;
+import io.nodekeel.simulator.internal.workload.WorkloadExport;
+import java.io.IOException;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Writes the pods, groups and queues of a watched cluster to a workload folder. Thread-safe. */
+final class WorkloadRecorder {
+  /** The largest workload that a replay accepts. */
+  private static final long MOST_PODS = 1_000_000;
+
+  private static final long MOST_BYTES = 64L << 20;
+
+  private final Clock clock;
+  private final Instant start;
+  private final RecordedFleet fleet;
+  private final RecordFolder folder;
+  private final Caveats caveats = new Caveats();
+  private final PodTracker tracker;
+  private final JobLines lines;
+  private final Map<String, Queue> queues = new TreeMap<>();
+  private Optional<ClusterState> lastState = Optional.empty();
+  private @Nullable Instant firstGap;
+
+  WorkloadRecorder(
+      Clock clock, FactReader reader, ClusterView view, RecordedFleet fleet, RecordFolder folder) {
+    this.clock = clock;
+    this.fleet = fleet;
+    this.folder = folder;
+    start = clock.instant().truncatedTo(ChronoUnit.SECONDS);
+    tracker = new PodTracker(start, reader, new PodSimplifier(view, fleet), caveats);
+    lines = new JobLines(start, caveats);
+  }
+
+  /** Runs {@code update} under the lock, with the tracked pods and the current time. */
+  synchronized void updatePods(BiConsumer<PodTracker, Instant> update) {
+    update.accept(tracker, clock.instant());
+  }
+
+  synchronized void observe(ClusterState state) {
+    if (!lastState.equals(Optional.of(state))) {
+      lastState = Optional.of(state);
+      fleet.observe(state);
+      queues.putAll(state.queues());
+    }
+  }
+
+  synchronized void noteGap(Instant since) {
+    if (firstGap == null) {
+      firstGap = since.truncatedTo(ChronoUnit.SECONDS);
+    }
+  }
+
+  /** Writes the jobs that have ended. */
+  synchronized void save() throws IOException {
+    write(tracker.takeEnded(clock.instant()));
+  }
+
+  /** Writes all that is left, and returns the notes. */
+  synchronized List<String> finish() throws IOException {
+    write(tracker.takeAll(clock.instant()));
+    return notes();
+  }
+
+  synchronized boolean hasQueues() {
+    return !queues.isEmpty();
+  }
+
+  private void write(List<List<PodRun>> runGroups) throws IOException {
+    // Write the groups first, so that every job on disk has a group on disk that it fits.
+    folder.put(RecordFolder.GROUPS, WorkloadExport.groups(fleet.groups(), RecordedFleet.BOOT));
+    if (hasQueues()) {
+      // A replay refuses a parent that is missing.
+      Map<String, Queue> tree = new TreeMap<>(queues);
+      queues
+          .values()
+          .forEach(
+              queue ->
+                  queue
+                      .parent()
+                      .ifPresent(parent -> tree.putIfAbsent(parent, Queue.named(parent))));
+      folder.put(RecordFolder.QUEUES, WorkloadExport.queues(tree.values()));
+    }
+    folder.appendJobs(runGroups.stream().map(lines::of).collect(Collectors.joining()));
+    folder.put(RecordFolder.NOTES, String.join("\n", notes()) + "\n");
+  }
+
+  private List<String> notes() throws IOException {
+    List<String> notes = new ArrayList<>();
+    notes.add(
+        "Recorded from "
+            + start
+            + ". Jobs: "
+            + Figures.count(lines.jobs())
+            + ". Pods: "
+            + Figures.count(lines.pods())
+            + ".");
+    if (lines.pods() > MOST_PODS || folder.jobBytes() > MOST_BYTES) {
+      notes.add("That is more than one replay reads; split jobs.csv.");
+    }
+    if (firstGap != null) {
+      notes.add(
+          "The cluster was out of reach, first at "
+              + firstGap
+              + ". Pods that were both made and deleted meanwhile may be missing.");
+    }
+    notes.addAll(caveats.sentences());
+    notes.addAll(fleet.assumptions());
+    return Lists.transform(notes, PlainText::line);
+  }
+}

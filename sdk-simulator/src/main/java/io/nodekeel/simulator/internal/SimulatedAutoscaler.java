@@ -1,0 +1,87 @@
+package io.nodekeel.simulator.internal;
+
+import io.nodekeel.api.config.ConfigException;
+import io.nodekeel.api.config.Setting;
+import io.nodekeel.api.config.Settings;
+import io.nodekeel.api.config.Spelling;
+import io.nodekeel.engine.Autoscaler;
+import io.nodekeel.engine.Decision;
+import io.nodekeel.simulator.internal.cloud.Outage;
+import io.nodekeel.simulator.internal.cloud.SimulatedCloud;
+import io.nodekeel.simulator.internal.cloud.SimulatedProviderFactory;
+import io.nodekeel.simulator.internal.workload.GroupSpec;
+import io.nodekeel.simulator.internal.world.VirtualTime;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** The real autoscaler on virtual time, with a simulated cloud in place of any other provider. */
+public record SimulatedAutoscaler(Autoscaler autoscaler, SimulatedCloud cloud) {
+  /** The only provider setting that a simulation reads, whichever provider the settings name. */
+  private static final Setting<List<Outage>> OUTAGES =
+      SimulatedProviderFactory.OUTAGES.under("provider.");
+
+  /** Turns dry-run off: a simulation changes nothing real, and a dry one would show nothing. */
+  private static final Settings ACTING = Settings.of(Map.of("dry-run", false));
+
+  /**
+   * Builds the autoscaler, and gives its cloud these groups.
+   *
+   * @throws ConfigException if the settings are bad, or name a group that is not among these
+   */
+  public static SimulatedAutoscaler assemble(
+      Autoscaler.Builder builder, VirtualTime time, List<GroupSpec> groups, Settings settings) {
+    SimulatedCloud cloud = new SimulatedCloud(time);
+    Autoscaler autoscaler =
+        builder
+            .provider(cloud)
+            .hostSettings(List.of(OUTAGES))
+            .settings(timeoutsFor(groups))
+            .settings(settings)
+            .settings(ACTING)
+            .classLoader(SimulatedAutoscaler.class.getClassLoader())
+            .clock(time)
+            .scheduler(time.scheduler())
+            .executor(Runnable::run)
+            .build();
+    List<String> names = groups.stream().map(GroupSpec::name).toList();
+    for (Outage outage : settings.find(OUTAGES).orElse(List.of())) {
+      if (!names.contains(outage.group())) {
+        throw new ConfigException(
+            "setting 'provider.outages': there is no node group '"
+                + outage.group()
+                + "'"
+                + Spelling.suggestion(outage.group(), names));
+      }
+      cloud.addOutage(outage);
+    }
+    groups.forEach(cloud::addGroup);
+    return new SimulatedAutoscaler(autoscaler, cloud);
+  }
+
+  /**
+   * What to throw if the decision shows a bad setting, a broken policy or a defect in the engine.
+   */
+  public static Optional<RuntimeException> defectIn(Decision decision) {
+    if (decision.kind() != Decision.Kind.FAILURE) {
+      return Optional.empty();
+    }
+    return switch (decision.reason().code()) {
+      case MISCONFIGURED -> Optional.of(new ConfigException(decision.reason().message()));
+      case POLICY_FAILED, OTHER ->
+          Optional.of(new IllegalStateException(decision.reason().message()));
+      default -> Optional.empty();
+    };
+  }
+
+  /** Extends the provision timeout for slow-booting groups, whose nodes would all time out. */
+  private static Settings timeoutsFor(List<GroupSpec> groups) {
+    Duration slowest =
+        groups.stream().map(GroupSpec::boot).max(Comparator.naturalOrder()).orElse(Duration.ZERO);
+    return slowest.compareTo(Duration.ofMinutes(10)) <= 0
+        ? Settings.EMPTY
+        : Settings.of(Map.of("group-defaults.provision-timeout", slowest.plusMinutes(5)));
+  }
+}
