@@ -27,6 +27,7 @@
     <module>provider-gcp/compute</module>
     <module>provider-gcp/machinepool</module>
     <module>bridge-externalgrpc</module>
+    <module>fault-simulation</module>
     <module>cli</module>
     <module>examples/machinepool</module>
     <module>examples/provider</module>
@@ -43,6 +44,9 @@
     <maven.compiler.release>17</maven.compiler.release>
     <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+
+    <!-- A range of one version, for a library that uses another's internal packages. -->
+    <nodekeel.pinned>[${project.version}]</nodekeel.pinned>
 
     <!-- The profiles "parent" and "library" turn these off. -->
     <maven.install.skip>true</maven.install.skip>
@@ -105,6 +109,11 @@
         <version>${protobuf.version}</version>
         <type>pom</type>
         <scope>import</scope>
+      </dependency>
+      <dependency>
+        <groupId>io.nodekeel</groupId>
+        <artifactId>nodekeel-fault-simulation</artifactId>
+        <version>${project.version}</version>
       </dependency>
       <dependency>
         <groupId>io.nodekeel</groupId>

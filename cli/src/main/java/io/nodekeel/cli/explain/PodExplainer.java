@@ -1,6 +1,6 @@
 package io.nodekeel.cli.explain;
 
-import static io.nodekeel.cli.explain.Amounts.counted;
+import static io.nodekeel.cli.explain.ResourceText.counted;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -39,14 +39,18 @@ final class PodExplainer {
         plan.outcome()
             .waitingPods()
             .getOrDefault(pod.id(), Reason.of(Reason.Code.OTHER, "The policy gave no reason."));
+    Reason why = purchaseFor(pod).orElse(reason);
     return new Explanation("Pod", pod.id(), "waits")
-        .because(purchaseFor(pod).orElse(reason))
+        .because(why)
         .line(
             "Reported",
             running
                 .reasonFor("waitingPods", pod.id())
                 .filter(text -> !text.equals(reason.message()))
                 .orElse(""))
+        .line(
+            "Scheduler",
+            pod.schedulerMessage().filter(words -> !why.message().contains(words)).orElse(""))
         .line("Age", dated ? Figures.time(Duration.between(pod.createdAt(), now)) : "")
         .line("Asks", asks(pod.shape()))
         .line("Gang", pod.gang().filter(Gang::hasSeveralPods).map(this::describe).orElse(""))
@@ -56,10 +60,10 @@ final class PodExplainer {
   Explanation placed(Pod pod, NodeView node) {
     String state =
         pod.mobility() == Pod.Mobility.TERMINATING ? "is ending on node " : "runs on node ";
-    NodeExplainer.Fate fate = NodeExplainer.fateOf(plan, node);
+    NodeExplainer.ScaleDownStatus status = NodeExplainer.statusOf(plan, node);
     return new Explanation("Pod", pod.id(), state + node.node().name())
         .line("Eviction", eviction(pod))
-        .line("Node", "It " + fate.state() + ". " + fate.reason().message())
+        .line("Node", "It " + status.state() + ". " + status.reason().message())
         .line("Asks", asks(pod.shape()))
         .line("Gang", pod.gang().filter(Gang::hasSeveralPods).map(this::describe).orElse(""))
         .line("Queue", pod.queue().map(this::describeQueue).orElse(""));
@@ -117,9 +121,9 @@ final class PodExplainer {
 
   private static String asks(PodShape shape) {
     return (shape.gpus().devices() == 0 ? "" : shape.gpus() + ", ")
-        + Amounts.cores(shape.requests())
+        + ResourceText.cores(shape.requests())
         + " CPU, "
-        + Amounts.gibibytes(shape.requests())
+        + ResourceText.gibibytes(shape.requests())
         + " GiB"
         + shape.requests().extended().entrySet().stream()
             .map(each -> ", " + each.getValue() + " " + each.getKey())
@@ -148,6 +152,6 @@ final class PodExplainer {
         + queue.parent().map(parent -> ", under " + parent).orElse("")
         + (Double.isInfinite(limit)
             ? ", with no GPU limit of its own."
-            : ", with a GPU limit of " + Amounts.number(limit) + ".");
+            : ", with a GPU limit of " + ResourceText.number(limit) + ".");
   }
 }

@@ -52,7 +52,7 @@ public final class SimulatedCluster implements Cluster, Machine.Observer {
     this.events = events;
     this.queues = new QueueUsage(queues);
     empty = ClusterState.EMPTY.withQueues(queues);
-    watch = new LaggingWatch(time, empty, this::truth);
+    watch = new LaggingWatch(time, empty, this::currentState);
   }
 
   /** Makes the job arrive at its submit time. */
@@ -101,7 +101,7 @@ public final class SimulatedCluster implements Cluster, Machine.Observer {
   }
 
   /** The cluster as it is, without the watch's lag. */
-  public ClusterState truth() {
+  public ClusterState currentState() {
     ImmutableList.Builder<Node> described = ImmutableList.builderWithExpectedSize(nodes.size());
     nodes.values().forEach(node -> described.add(node.describe()));
     return empty
@@ -133,7 +133,7 @@ public final class SimulatedCluster implements Cluster, Machine.Observer {
     byProviderId.remove(machine.providerId());
     SimulatedNode node = nodes.remove(machine.name());
     if (node != null) {
-      if (!node.podIds().isEmpty() || !node.hasTaint(Taint.OWN_KEY)) {
+      if (!node.podIds().isEmpty() || !node.isClosed()) {
         violations.add(
             "node " + machine.name() + " was deleted untainted or with pods " + node.podIds());
       }
@@ -187,10 +187,11 @@ public final class SimulatedCluster implements Cluster, Machine.Observer {
   private void retaint(String nodeName, String key, List<Taint> replacement) {
     SimulatedNode node = nodes.get(nodeName);
     if (node != null) {
-      if (node.hasTaint(key) == replacement.isEmpty()) {
-        log(replacement.isEmpty() ? ReplayEvent.Kind.OPEN : ReplayEvent.Kind.CLOSE, node.machine);
-      }
+      boolean wasClosed = node.isClosed();
       node.replaceTaints(key, replacement);
+      if (node.isClosed() != wasClosed) {
+        log(wasClosed ? ReplayEvent.Kind.OPEN : ReplayEvent.Kind.CLOSE, node.machine);
+      }
       changed();
     }
   }
@@ -203,7 +204,7 @@ public final class SimulatedCluster implements Cluster, Machine.Observer {
     changed();
   }
 
-  private void bind(Scheduler.Choice choice) {
+  private void bind(Scheduler.PodPlacement choice) {
     SimulatedPod pod = choice.pod();
     SimulatedPod.Binding binding =
         new SimulatedPod.Binding(choice.node(), choice.running(), time.instant());
