@@ -14,15 +14,16 @@ import io.nodekeel.api.cluster.Taint;
 import io.nodekeel.api.config.Settings;
 import io.nodekeel.engine.Autoscaler;
 import io.nodekeel.engine.Cluster;
+import io.nodekeel.kubernetes.internal.Copies;
 import io.nodekeel.kubernetes.internal.api.ApiServer;
 import io.nodekeel.kubernetes.internal.api.ReadFailure;
-import io.nodekeel.kubernetes.internal.facts.Conventions;
-import io.nodekeel.kubernetes.internal.facts.Entry;
-import io.nodekeel.kubernetes.internal.facts.FactReader;
-import io.nodekeel.kubernetes.internal.facts.Facts;
-import io.nodekeel.kubernetes.internal.facts.Kind;
-import io.nodekeel.kubernetes.internal.translate.Audience;
-import io.nodekeel.kubernetes.internal.translate.ClusterView;
+import io.nodekeel.kubernetes.internal.kind.Kind;
+import io.nodekeel.kubernetes.internal.kind.ObjectInfo;
+import io.nodekeel.kubernetes.internal.kind.ParsedObject;
+import io.nodekeel.kubernetes.internal.objects.Kinds;
+import io.nodekeel.kubernetes.internal.parse.ObjectParser;
+import io.nodekeel.kubernetes.internal.translate.ViewMode;
+import io.nodekeel.kubernetes.internal.view.ClusterView;
 import java.io.IOException;
 import java.time.Clock;
 import java.util.ArrayList;
@@ -52,7 +53,7 @@ public final class ClusterDump implements Cluster {
                 node ->
                     !node.providerId().isEmpty() && ids.count(node.providerId()) == 1
                         ? node
-                        : identifiedByName(node)));
+                        : Copies.withProviderId(node, "dump://" + node.name())));
     this.warnings = ImmutableList.copyOf(warnings);
   }
 
@@ -75,7 +76,7 @@ public final class ClusterDump implements Cluster {
       throws IOException {
     Builder dump = builder(settings, clock);
     ApiServer server = new ApiServer(client);
-    for (Kind<?> kind : Kind.ALL) {
+    for (Kind<?> kind : dump.parser.kinds()) {
       try {
         server
             .servedVersion(kind)
@@ -131,30 +132,17 @@ public final class ClusterDump implements Cluster {
     return new IOException("a dump of a cluster cannot be changed");
   }
 
-  private static Node identifiedByName(Node node) {
-    Node.Builder copy =
-        Node.builder(node.name(), "dump://" + node.name(), node.shape())
-            .createdAt(node.createdAt())
-            .ready(node.ready())
-            .cordoned(node.cordoned())
-            .deletionDelayed(node.deletionDelayed())
-            .gpusUnknown(node.gpusUnknown())
-            .pods(node.pods());
-    node.protection().ifPresent(copy::protectedBecause);
-    return copy.build();
-  }
-
   /** Collects objects in any order, and keeps only what planning needs. Not thread-safe. */
   public static final class Builder {
-    private final FactReader reader;
+    private final ObjectParser parser;
     private final ClusterView view;
     private final Set<Kind<?>> kinds = new HashSet<>();
     private final Set<String> skipped = new TreeSet<>();
     private final Set<String> notices = new LinkedHashSet<>();
 
     private Builder(Settings settings, Clock clock) {
-      reader = new FactReader(Conventions.of(settings));
-      view = new ClusterView(reader, Audience.REPORT, clock);
+      parser = new ObjectParser(settings);
+      view = new ClusterView(parser, ViewMode.REPORT, clock);
     }
 
     /**
@@ -168,13 +156,15 @@ public final class ClusterDump implements Cluster {
           && object.get("apiVersion") instanceof String apiVersion)) {
         throw new IllegalArgumentException("the object lacks its apiVersion or kind");
       }
-      Kind.named(apiVersion, name)
-          .ifPresentOrElse(kind -> add(kind, reader.parse(kind, object)), () -> skipped.add(name));
+      parser
+          .kindOf(apiVersion, name)
+          .ifPresentOrElse(
+              kind -> add(kind, parser.toObject(kind, object)), () -> skipped.add(name));
       return this;
     }
 
-    private <F extends Facts> void add(Kind<F> kind, HasMetadata object) {
-      Entry<F> entry = reader.read(kind, object);
+    private <F extends ObjectInfo> void add(Kind<F> kind, HasMetadata object) {
+      ParsedObject<F> entry = parser.parse(kind, object);
       kinds.add(kind);
       view.put(kind, entry);
       entry.notices().forEach(notice -> notices.add(notice.message()));
@@ -182,12 +172,12 @@ public final class ClusterDump implements Cluster {
 
     /** Whether it has had neither a node nor a pod. */
     public boolean isEmpty() {
-      return !kinds.contains(Kind.NODE) && !kinds.contains(Kind.POD);
+      return !kinds.contains(Kinds.NODE) && !kinds.contains(Kinds.POD);
     }
 
     /** The objects so far, as a cluster. */
     public ClusterDump build() {
-      List<String> warnings = new ArrayList<>(view.gaps(kinds));
+      List<String> warnings = new ArrayList<>(view.missingKinds(kinds));
       // Among them may be a mistyped kind, or one of the wrong API group.
       if (!skipped.isEmpty()) {
         warnings.add("Skipped, as they play no part: " + String.join(", ", skipped) + ".");

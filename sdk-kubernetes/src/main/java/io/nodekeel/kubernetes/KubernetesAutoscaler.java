@@ -16,8 +16,8 @@ import io.nodekeel.engine.Autoscaler;
 import io.nodekeel.engine.Brake;
 import io.nodekeel.engine.PassResult;
 import io.nodekeel.kubernetes.internal.PlainText;
-import io.nodekeel.kubernetes.internal.lead.Election;
-import io.nodekeel.kubernetes.internal.lead.Terms;
+import io.nodekeel.kubernetes.internal.leader.LeaderElection;
+import io.nodekeel.kubernetes.internal.leader.LeaderRunner;
 import io.nodekeel.kubernetes.internal.report.Gauges;
 import io.nodekeel.kubernetes.internal.report.MicrometerGauges;
 import io.nodekeel.kubernetes.internal.store.BrakeMap;
@@ -75,8 +75,8 @@ public final class KubernetesAutoscaler implements AutoCloseable {
   private final Gauges gauges;
   private final Reporter reporter;
   private final KubernetesCluster cluster;
-  private final Election election;
-  private final Terms terms;
+  private final LeaderElection election;
+  private final LeaderRunner runner;
   private final ScheduledThreadPoolExecutor chores;
   private final AtomicBoolean closed = new AtomicBoolean();
   private volatile Instant termStartedAt;
@@ -90,7 +90,7 @@ public final class KubernetesAutoscaler implements AutoCloseable {
     Identity identity = Identity.of(client, settings);
     writesEvents = settings.get(EVENTS);
     election =
-        new Election(
+        new LeaderElection(
             client,
             identity.namespace(),
             identity.name(),
@@ -126,13 +126,13 @@ public final class KubernetesAutoscaler implements AutoCloseable {
     }
     StateStore store = new ConfigMapStore(client, identity.namespace(), identity.name() + "-state");
     BrakeMap brakeMap = new BrakeMap(client, identity.namespace(), identity.name() + "-brake");
-    terms =
+    runner =
         dryRun
-            ? new Terms(
+            ? new LeaderRunner(
                 () -> OptionalLong.of(0),
                 leads -> beginTerm(engine.get()),
-                () -> BrakeMap.Reading.NONE)
-            : new Terms(
+                () -> BrakeMap.ReadResult.NONE)
+            : new LeaderRunner(
                 election::term,
                 leads -> beginTerm(engine.get().stateStore(store).leadership(leads)),
                 brakeMap::read);
@@ -166,7 +166,7 @@ public final class KubernetesAutoscaler implements AutoCloseable {
    * stored: to hold every replica across restarts, use the ConfigMap.
    */
   public void brake(Brake brake) {
-    terms.setHostBrake(requireNonNull(brake));
+    runner.setHostBrake(requireNonNull(brake));
   }
 
   /** Whether the setting {@code dry-run} makes it change nothing. */
@@ -176,7 +176,7 @@ public final class KubernetesAutoscaler implements AutoCloseable {
 
   /** How it is doing now. Never blocks, and may be called after {@link #close}. */
   public Health health() {
-    boolean leading = terms.isLeading();
+    boolean leading = runner.isLeading();
     Optional<PassResult> pass = leading ? reporter.lastPass() : Optional.empty();
     Instant due = reporter.nextPlanDue().orElse(termStartedAt);
     boolean stuck = leading && clock.instant().isAfter(due.plus(LONGEST_DELAY));
@@ -190,7 +190,7 @@ public final class KubernetesAutoscaler implements AutoCloseable {
     election.trouble().ifPresent(problems::add);
     boolean ready = problems.isEmpty();
     problems.addAll(cluster.warnings());
-    terms.troubles().forEach(problems::add);
+    runner.troubles().forEach(problems::add);
     pass.ifPresent(last -> last.problems().forEach(problem -> problems.add(PlainText.of(problem))));
     if (leading) {
       problems.addAll(reporter.troubles());
@@ -211,7 +211,7 @@ public final class KubernetesAutoscaler implements AutoCloseable {
     // Hosts often close because they were interrupted, which must not cut any of this short.
     boolean interrupted = Thread.interrupted();
     try (cluster) {
-      terms.close();
+      runner.close();
       chores.execute(election::resign);
       chores.shutdown();
       if (!Uninterruptibles.awaitTerminationUninterruptibly(chores, PATIENCE_ON_CLOSE)) {
@@ -230,7 +230,7 @@ public final class KubernetesAutoscaler implements AutoCloseable {
 
   private KubernetesAutoscaler startChores() {
     every(TICK.dividedBy(2), () -> reporter.showMeters(health()));
-    every(TICK, terms::reconcile);
+    every(TICK, runner::reconcile);
     if (dryRun) {
       LOG.info("This is a dry run: nothing is written to the cluster or the cloud");
     } else {
@@ -247,8 +247,8 @@ public final class KubernetesAutoscaler implements AutoCloseable {
   }
 
   private void report() {
-    if (terms.isLeading()) {
-      reporter.write(health(), terms.brake(), writesEvents, clock.instant());
+    if (runner.isLeading()) {
+      reporter.write(health(), runner.brake(), writesEvents, clock.instant());
     }
   }
 

@@ -12,18 +12,17 @@ import io.nodekeel.api.cluster.Taint;
 import io.nodekeel.api.config.Setting;
 import io.nodekeel.api.config.Settings;
 import io.nodekeel.engine.Cluster;
-import io.nodekeel.kubernetes.internal.Notice;
+import io.nodekeel.kubernetes.internal.ObjectWarning;
 import io.nodekeel.kubernetes.internal.api.ApiServer;
 import io.nodekeel.kubernetes.internal.api.NodeReads;
 import io.nodekeel.kubernetes.internal.api.NodeTaints;
 import io.nodekeel.kubernetes.internal.api.PodEvictions;
 import io.nodekeel.kubernetes.internal.api.ReadFailure;
-import io.nodekeel.kubernetes.internal.facts.Conventions;
-import io.nodekeel.kubernetes.internal.facts.FactReader;
-import io.nodekeel.kubernetes.internal.facts.Kind;
-import io.nodekeel.kubernetes.internal.translate.Audience;
-import io.nodekeel.kubernetes.internal.translate.ClusterView;
-import io.nodekeel.kubernetes.internal.watch.Follower;
+import io.nodekeel.kubernetes.internal.objects.Kinds;
+import io.nodekeel.kubernetes.internal.parse.ObjectParser;
+import io.nodekeel.kubernetes.internal.translate.ViewMode;
+import io.nodekeel.kubernetes.internal.view.ClusterView;
+import io.nodekeel.kubernetes.internal.watch.ClusterInformer;
 import java.io.IOException;
 import java.time.Clock;
 import java.util.List;
@@ -40,18 +39,18 @@ public final class KubernetesCluster implements Cluster, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(KubernetesCluster.class);
 
   private final ClusterView view;
-  private final Follower follower;
+  private final ClusterInformer informer;
   private final NodeReads reads;
   private final NodeTaints taints;
   private final PodEvictions evictions;
 
   private KubernetesCluster(
-      KubernetesClient client, Settings settings, Clock clock, Consumer<Notice> notices) {
-    FactReader reader = new FactReader(Conventions.of(settings));
+      KubernetesClient client, Settings settings, Clock clock, Consumer<ObjectWarning> notices) {
+    ObjectParser parser = new ObjectParser(settings);
     ApiServer server = new ApiServer(client);
-    view = new ClusterView(reader, Audience.AUTOSCALER, clock);
-    follower = new Follower(server, reader, view, notices);
-    reads = new NodeReads(server, reader, view, clock);
+    view = new ClusterView(parser, ViewMode.AUTOSCALER, clock);
+    informer = new ClusterInformer(server, parser, view, notices);
+    reads = new NodeReads(server, parser, view, clock);
     taints = new NodeTaints(server);
     evictions = new PodEvictions(server, view);
   }
@@ -69,26 +68,26 @@ public final class KubernetesCluster implements Cluster, AutoCloseable {
 
   /** {@code notices} must be quick. It hears of each object and cause once. */
   static KubernetesCluster start(
-      KubernetesClient client, Settings settings, Clock clock, Consumer<Notice> notices) {
+      KubernetesClient client, Settings settings, Clock clock, Consumer<ObjectWarning> notices) {
     KubernetesCluster cluster =
         new KubernetesCluster(client, settings, requireNonNull(clock), notices);
-    cluster.follower.start();
+    cluster.informer.start();
     return cluster;
   }
 
   /** The settings that are read, with their full keys. */
   public static ImmutableList<Setting<?>> settings() {
-    return Conventions.SETTINGS;
+    return ObjectParser.SETTINGS;
   }
 
   @Override
   public Optional<ClusterState> observe() {
-    return follower.state();
+    return informer.state();
   }
 
   @Override
   public Subscription watch(Runnable onChange) {
-    return follower.watch(onChange);
+    return informer.watch(onChange);
   }
 
   @Override
@@ -119,24 +118,24 @@ public final class KubernetesCluster implements Cluster, AutoCloseable {
   /** Ends the watches and our threads. The client stays open. */
   @Override
   public void close() {
-    follower.close();
+    informer.close();
   }
 
   Optional<ObjectReference> podReference(String podId) {
-    return view.find(Kind.POD, podId).map(pod -> Kind.POD.reference(podId, pod.uid()));
+    return view.find(Kinds.POD, podId).map(pod -> Kinds.POD.reference(podId, pod.uid()));
   }
 
   Optional<ObjectReference> nodeReference(String nodeName) {
-    return view.find(Kind.NODE, nodeName).map(node -> Kind.NODE.reference(nodeName, node.uid()));
+    return view.find(Kinds.NODE, nodeName).map(node -> Kinds.NODE.reference(nodeName, node.uid()));
   }
 
   /** Why the view is withheld, or is not following the API server. */
   Optional<String> trouble() {
-    return follower.trouble();
+    return informer.trouble();
   }
 
   /** Sentences on each kind that cannot be read, and without which the rest is scaled. */
   List<String> warnings() {
-    return follower.unreadableKinds().stream().map(ReadFailure::warning).toList();
+    return informer.unreadableKinds().stream().map(ReadFailure::warning).toList();
   }
 }

@@ -10,15 +10,15 @@ import io.nodekeel.engine.AutoscalerListener;
 import io.nodekeel.engine.Brake;
 import io.nodekeel.engine.Decision;
 import io.nodekeel.engine.PassResult;
-import io.nodekeel.kubernetes.internal.Notice;
+import io.nodekeel.kubernetes.internal.ObjectWarning;
 import io.nodekeel.kubernetes.internal.PlainText;
 import io.nodekeel.kubernetes.internal.api.ApiServer;
-import io.nodekeel.kubernetes.internal.report.EventFeed;
+import io.nodekeel.kubernetes.internal.report.EventQueue;
 import io.nodekeel.kubernetes.internal.report.EventWriter;
 import io.nodekeel.kubernetes.internal.report.Gauges;
+import io.nodekeel.kubernetes.internal.report.InvolvedObjects;
 import io.nodekeel.kubernetes.internal.report.Status;
 import io.nodekeel.kubernetes.internal.report.StatusWriter;
-import io.nodekeel.kubernetes.internal.report.Subjects;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
@@ -32,7 +32,7 @@ import org.slf4j.LoggerFactory;
 /**
  * Hears the engine on its own thread, and passes the news on from another, where calls may block.
  */
-final class Reporter implements AutoscalerListener, Subjects {
+final class Reporter implements AutoscalerListener, InvolvedObjects {
   private static final Logger LOG = LoggerFactory.getLogger(KubernetesAutoscaler.class);
 
   private static final String STATUS = "The status";
@@ -44,7 +44,7 @@ final class Reporter implements AutoscalerListener, Subjects {
 
   private final String replica;
   private final Gauges gauges;
-  private final EventFeed feed = new EventFeed(this);
+  private final EventQueue queue = new EventQueue(this);
   private final EventWriter events;
   private final StatusWriter status;
   private final Map<String, String> failures = new ConcurrentSkipListMap<>();
@@ -56,7 +56,7 @@ final class Reporter implements AutoscalerListener, Subjects {
   Reporter(KubernetesClient client, Identity identity, Gauges gauges) {
     this.gauges = gauges;
     replica = identity.replica();
-    events = new EventWriter(client, feed, replica);
+    events = new EventWriter(client, queue, replica);
     status = new StatusWriter(client, identity.namespace(), identity.name() + "-status");
   }
 
@@ -64,13 +64,13 @@ final class Reporter implements AutoscalerListener, Subjects {
     cluster = watched;
   }
 
-  void onNotice(Notice notice) {
-    feed.add(notice);
+  void onNotice(ObjectWarning notice) {
+    queue.add(notice);
   }
 
   @Override
   public void onDecision(Decision decision) {
-    feed.add(decision);
+    queue.add(decision);
     gauges.count(decision);
     // A pass that fails has no result in which to report that.
     if (decision.kind() == Decision.Kind.FAILURE
@@ -113,7 +113,7 @@ final class Reporter implements AutoscalerListener, Subjects {
     gauges.show(
         health.isLeading() ? lastPass() : Optional.empty(),
         health.problems().size(),
-        feed.dropped());
+        queue.dropped());
   }
 
   /** Writes the status and the next few events. Blocks. */

@@ -35,7 +35,7 @@ import io.nodekeel.api.config.Settings;
 import io.nodekeel.engine.Cluster;
 import io.nodekeel.kubernetes.fixtures.Manifests;
 import io.nodekeel.kubernetes.fixtures.Metrics;
-import io.nodekeel.kubernetes.internal.Notice;
+import io.nodekeel.kubernetes.internal.ObjectWarning;
 import io.nodekeel.scheduling.client.KaiCrds;
 import io.nodekeel.testkit.controlplane.ControlPlane;
 import io.nodekeel.testkit.controlplane.RequiresControlPlane;
@@ -85,7 +85,7 @@ class KubernetesClusterTest {
       - {apiGroups: [kai.scheduler], resources: [topologies], verbs: [list, watch]}
       """;
 
-  private final List<Notice> notices = new CopyOnWriteArrayList<>();
+  private final List<ObjectWarning> notices = new CopyOnWriteArrayList<>();
   private ControlPlane plane;
   private KubernetesClient admin;
   private KubernetesClient limited;
@@ -426,7 +426,7 @@ class KubernetesClusterTest {
     soon().until(() -> cluster.trouble().isEmpty() && cluster.nodeReference("before").isEmpty());
     assertThat(notices)
         .filteredOn(notice -> notice.subject().getName().equals("typo"))
-        .extracting(Notice::reason)
+        .extracting(ObjectWarning::reason)
         .containsExactly("Malformed");
   }
 

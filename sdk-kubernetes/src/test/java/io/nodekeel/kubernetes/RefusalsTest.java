@@ -44,12 +44,11 @@ import io.nodekeel.kubernetes.fixtures.DenyingWebhook;
 import io.nodekeel.kubernetes.fixtures.Manifests;
 import io.nodekeel.kubernetes.internal.api.ApiServer;
 import io.nodekeel.kubernetes.internal.api.PodEvictions;
-import io.nodekeel.kubernetes.internal.facts.Conventions;
-import io.nodekeel.kubernetes.internal.facts.FactReader;
+import io.nodekeel.kubernetes.internal.parse.ObjectParser;
 import io.nodekeel.kubernetes.internal.store.ConfigMapStore;
 import io.nodekeel.kubernetes.internal.store.ConfigMaps;
-import io.nodekeel.kubernetes.internal.translate.Audience;
-import io.nodekeel.kubernetes.internal.translate.ClusterView;
+import io.nodekeel.kubernetes.internal.translate.ViewMode;
+import io.nodekeel.kubernetes.internal.view.ClusterView;
 import io.nodekeel.testkit.controlplane.ControlPlane;
 import io.nodekeel.testkit.controlplane.RequiresControlPlane;
 import java.io.IOException;
@@ -511,9 +510,9 @@ class RefusalsTest {
   }
 
   private PodEvictions evictions() {
-    FactReader reader = new FactReader(Conventions.of(Settings.EMPTY));
+    ObjectParser parser = new ObjectParser(Settings.EMPTY);
     return new PodEvictions(
-        new ApiServer(admin), new ClusterView(reader, Audience.AUTOSCALER, Clock.systemUTC()));
+        new ApiServer(admin), new ClusterView(parser, ViewMode.AUTOSCALER, Clock.systemUTC()));
   }
 
   private void create(HasMetadata... objects) {

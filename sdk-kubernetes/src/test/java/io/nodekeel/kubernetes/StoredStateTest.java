@@ -58,10 +58,10 @@ class StoredStateTest {
             sample("brake.yaml").edit().editMetadata().withName("brake").endMetadata().build())
         .create();
 
-    BrakeMap.Reading reading = new BrakeMap(client, "default", "brake").read();
+    BrakeMap.ReadResult context = new BrakeMap(client, "default", "brake").read();
 
-    assertThat(reading.flaw()).isEmpty();
-    assertThat(reading.brake())
+    assertThat(context.flaw()).isEmpty();
+    assertThat(context.brake())
         .isEqualTo(
             Brake.RELEASED
                 .pausingScaleDown()

@@ -7,12 +7,11 @@ import io.nodekeel.api.cluster.ClusterState;
 import io.nodekeel.api.cluster.Taint;
 import io.nodekeel.api.config.Settings;
 import io.nodekeel.engine.Cluster;
-import io.nodekeel.kubernetes.internal.facts.Conventions;
-import io.nodekeel.kubernetes.internal.facts.Entry;
-import io.nodekeel.kubernetes.internal.facts.FactReader;
-import io.nodekeel.kubernetes.internal.facts.Kind;
-import io.nodekeel.kubernetes.internal.translate.Audience;
-import io.nodekeel.kubernetes.internal.translate.ClusterView;
+import io.nodekeel.kubernetes.internal.kind.ParsedObject;
+import io.nodekeel.kubernetes.internal.objects.Kinds;
+import io.nodekeel.kubernetes.internal.parse.ObjectParser;
+import io.nodekeel.kubernetes.internal.translate.ViewMode;
+import io.nodekeel.kubernetes.internal.view.ClusterView;
 import java.time.Clock;
 import java.util.List;
 import java.util.Optional;
@@ -20,25 +19,25 @@ import java.util.function.Function;
 
 /** The stores that a live cluster's watches fill, fed by hand in place of an API server. */
 final class StoredCluster implements Cluster {
-  private final FactReader reader = new FactReader(Conventions.of(Settings.EMPTY));
+  private final ObjectParser parser = new ObjectParser(Settings.EMPTY);
   private final ClusterView view;
   private final Function<String, Node> untaintedNodes;
 
   StoredCluster(Clock clock, Function<String, Node> untaintedNodes) {
-    view = new ClusterView(reader, Audience.AUTOSCALER, clock);
+    view = new ClusterView(parser, ViewMode.AUTOSCALER, clock);
     this.untaintedNodes = untaintedNodes;
   }
 
   void put(Node node) {
-    view.put(Kind.NODE, reader.read(Kind.NODE, node));
+    view.put(Kinds.NODE, parser.parse(Kinds.NODE, node));
   }
 
   void put(Pod pod) {
-    view.put(Kind.POD, reader.read(Kind.POD, pod));
+    view.put(Kinds.POD, parser.parse(Kinds.POD, pod));
   }
 
   void remove(Pod pod) {
-    view.put(Kind.POD, Entry.gone(FactReader.keyOf(Kind.POD, pod)));
+    view.put(Kinds.POD, ParsedObject.gone(Kinds.POD.keyOf(pod)));
   }
 
   @Override

@@ -9,12 +9,11 @@ import io.fabric8.kubernetes.client.informers.cache.ReducedStateItemStore;
 import io.nodekeel.api.cluster.ClusterState;
 import io.nodekeel.api.config.Settings;
 import io.nodekeel.kubernetes.internal.api.ApiServer;
-import io.nodekeel.kubernetes.internal.facts.Conventions;
-import io.nodekeel.kubernetes.internal.facts.FactReader;
-import io.nodekeel.kubernetes.internal.facts.Kind;
-import io.nodekeel.kubernetes.internal.translate.Audience;
-import io.nodekeel.kubernetes.internal.translate.ClusterView;
-import io.nodekeel.kubernetes.internal.watch.Follower;
+import io.nodekeel.kubernetes.internal.objects.Kinds;
+import io.nodekeel.kubernetes.internal.parse.ObjectParser;
+import io.nodekeel.kubernetes.internal.translate.ViewMode;
+import io.nodekeel.kubernetes.internal.view.ClusterView;
+import io.nodekeel.kubernetes.internal.watch.ClusterInformer;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
@@ -42,9 +41,9 @@ final class ClusterWatch implements AutoCloseable {
 
   private final ApiServer server;
   private final Clock clock;
-  private final FactReader reader;
+  private final ObjectParser parser;
   private final ClusterView view;
-  private final Follower follower;
+  private final ClusterInformer informer;
   private final SharedIndexInformer<Pod> pods;
 
   /** Set when the watch cannot go on from where it was, so that changes may have been lost. */
@@ -54,10 +53,10 @@ final class ClusterWatch implements AutoCloseable {
 
   ClusterWatch(KubernetesClient client, Settings settings, Clock clock) {
     this.clock = clock;
-    reader = new FactReader(Conventions.of(settings));
-    view = new ClusterView(reader, Audience.REPORT, clock);
+    parser = new ObjectParser(settings);
+    view = new ClusterView(parser, ViewMode.REPORT, clock);
     server = new ApiServer(client);
-    follower = new Follower(server, reader, view, notice -> {});
+    informer = new ClusterInformer(server, parser, view, notice -> {});
     pods =
         client
             .pods()
@@ -80,18 +79,18 @@ final class ClusterWatch implements AutoCloseable {
   /** Returns once the whole cluster has been read. */
   void connect() throws IOException, InterruptedException {
     CountDownLatch read = new CountDownLatch(1);
-    follower.watch(read::countDown);
-    follower.start();
+    informer.watch(read::countDown);
+    informer.start();
     if (!read.await(PATIENCE.toSeconds(), TimeUnit.SECONDS)) {
-      throw new IOException(follower.trouble().orElse("the cluster cannot be read"));
+      throw new IOException(informer.trouble().orElse("the cluster cannot be read"));
     }
   }
 
   /** Starts the recording's clock, and returns once the pods are being watched. */
   WorkloadRecorder start(RecordedFleet fleet, RecordFolder folder) {
-    WorkloadRecorder recorder = new WorkloadRecorder(clock, reader, view, fleet, folder);
-    follower.state().ifPresent(recorder::observe);
-    follower.unreadableKinds().forEach(recorder::noteUnreadable);
+    WorkloadRecorder recorder = new WorkloadRecorder(clock, parser, view, fleet, folder);
+    informer.state().ifPresent(recorder::observe);
+    informer.unreadableKinds().forEach(recorder::noteUnreadable);
     pods.addEventHandler(
             new ResourceEventHandler<Pod>() {
               @Override
@@ -121,9 +120,9 @@ final class ClusterWatch implements AutoCloseable {
 
   /** To be called about once a second. */
   void tick(WorkloadRecorder recorder) throws IOException {
-    Optional<ClusterState> state = follower.state();
+    Optional<ClusterState> state = informer.state();
     state.ifPresent(recorder::observe);
-    follower.unreadableKinds().forEach(recorder::noteUnreadable);
+    informer.unreadableKinds().forEach(recorder::noteUnreadable);
     Instant now = clock.instant();
     if (state.isPresent() && pods.isWatching()) {
       downSince = null;
@@ -145,7 +144,7 @@ final class ClusterWatch implements AutoCloseable {
         new FutureTask<>(
             () ->
                 server.list(
-                    Kind.POD,
+                    Kinds.POD,
                     "v1",
                     pod -> recorder.updatePods((tracker, now) -> tracker.update((Pod) pod, now))));
     new ThreadFactoryBuilder()
@@ -165,6 +164,6 @@ final class ClusterWatch implements AutoCloseable {
   @Override
   public void close() {
     pods.close();
-    follower.close();
+    informer.close();
   }
 }

@@ -32,7 +32,7 @@ final class JobLines {
   String of(List<PodRun> runGroup) {
     Map<Object, List<PodRun>> alike = new LinkedHashMap<>();
     for (PodRun run : runGroup) {
-      run.simplified.losses().forEach(loss -> caveats.add(loss, run.facts.id()));
+      run.simplified.losses().forEach(loss -> caveats.add(loss, run.info.id()));
       alike
           .computeIfAbsent(
               run.simplified.inGang() ? run.simplified.kind() : run, unused -> new ArrayList<>())
@@ -41,7 +41,7 @@ final class JobLines {
     if (alike.size() > 1) {
       runGroup.stream()
           .filter(run -> run.simplified.inGang())
-          .forEach(run -> caveats.add(Caveats.Kind.GANG_SPLIT, run.facts.id()));
+          .forEach(run -> caveats.add(Caveats.Kind.GANG_SPLIT, run.info.id()));
     }
     jobs += alike.size();
     pods += runGroup.size();
@@ -60,9 +60,9 @@ final class JobLines {
     PodRun first = replicas.get(0);
     Pod like = first.simplified.pod();
     String name =
-        (replicas.size() > 1 ? PodTracker.podGroupOf(first.facts) : like.id())
+        (replicas.size() > 1 ? PodTracker.podGroupOf(first.info) : like.id())
             + "@"
-            + Ascii.truncate(first.facts.uid(), UID_LENGTH, "");
+            + Ascii.truncate(first.info.uid(), UID_LENGTH, "");
     Pod.Builder job =
         Pod.builder(name, like.shape())
             .mobility(like.mobility())

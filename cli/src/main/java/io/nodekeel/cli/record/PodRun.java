@@ -3,7 +3,7 @@ package io.nodekeel.cli.record;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Comparators;
-import io.nodekeel.kubernetes.internal.facts.PodFacts;
+import io.nodekeel.kubernetes.internal.objects.PodInfo;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Set;
@@ -22,16 +22,16 @@ final class PodRun {
 
   final Instant submit;
   final Instant start;
-  PodFacts facts;
+  PodInfo info;
   Set<String> models;
   SimplifiedPod simplified;
   @Nullable Instant end;
 
   PodRun(
-      Instant submit, Instant start, PodFacts facts, Set<String> models, SimplifiedPod simplified) {
+      Instant submit, Instant start, PodInfo info, Set<String> models, SimplifiedPod simplified) {
     this.submit = submit;
     this.start = start;
-    this.facts = facts;
+    this.info = info;
     this.models = models;
     this.simplified = simplified;
   }

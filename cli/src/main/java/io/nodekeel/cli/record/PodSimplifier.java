@@ -13,12 +13,11 @@ import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.cluster.Resources;
-import io.nodekeel.kubernetes.internal.facts.Kind;
-import io.nodekeel.kubernetes.internal.facts.NodeFacts;
-import io.nodekeel.kubernetes.internal.facts.PodFacts;
-import io.nodekeel.kubernetes.internal.translate.ClusterView;
-import io.nodekeel.scheduling.constants.KaiLabels;
-import java.time.Instant;
+import io.nodekeel.kubernetes.internal.objects.GroupMembership;
+import io.nodekeel.kubernetes.internal.objects.Kinds;
+import io.nodekeel.kubernetes.internal.objects.NodeInfo;
+import io.nodekeel.kubernetes.internal.objects.PodInfo;
+import io.nodekeel.kubernetes.internal.view.ClusterView;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -44,12 +43,13 @@ final class PodSimplifier {
   }
 
   /** {@code models} are those that the pod names. */
-  SimplifiedPod simplify(PodFacts facts, Set<String> models) {
-    Optional<NodeFacts> found = view.find(Kind.NODE, facts.nodeName());
+  SimplifiedPod simplify(PodInfo info, Set<String> models) {
+    Optional<NodeInfo> found = view.find(Kinds.NODE, info.nodeName());
     Node node =
-        view.translate(found.orElseGet(() -> standIn(facts.nodeName())), List.of(facts), List.of());
+        view.translate(
+            found.orElseGet(() -> NodeInfo.placeholder(info.nodeName())), List.of(info), List.of());
     Pod pod = node.pods().get(0);
-    Set<Caveats.Kind> losses = lossesOf(pod, facts);
+    Set<Caveats.Kind> losses = lossesOf(pod, info);
     PodShape shape =
         PodShape.of(
                 Resources.of(
@@ -86,7 +86,9 @@ final class PodSimplifier {
     boolean inGang = pod.gang().filter(Gang::hasSeveralPods).isPresent();
     if (losses.contains(Caveats.Kind.POD_GROUP_UNKNOWN)) {
       inGang = true;
-      Optional.ofNullable(facts.labels().get(KaiLabels.QUEUE)).ifPresent(plain::queue);
+      Optional.ofNullable(info.membership())
+          .flatMap(GroupMembership::queue)
+          .ifPresent(plain::queue);
     }
     if (inGang || pod.shape().unevaluatedConstraint().isPresent()) {
       plain.mobility(Pod.Mobility.PROTECTED);
@@ -94,13 +96,12 @@ final class PodSimplifier {
     return new SimplifiedPod(plain.build(), nodes, inGang, losses);
   }
 
-  private Set<Caveats.Kind> lossesOf(Pod pod, PodFacts facts) {
+  private Set<Caveats.Kind> lossesOf(Pod pod, PodInfo info) {
     PodShape shape = pod.shape();
-    String podGroup = PodTracker.podGroupOf(facts);
+
     Map<Caveats.Kind, Boolean> applies =
         Map.of(
-            Caveats.Kind.POD_GROUP_UNKNOWN,
-                !podGroup.isEmpty() && view.find(Kind.POD_GROUP, podGroup).isEmpty(),
+            Caveats.Kind.POD_GROUP_UNKNOWN, view.lacksGroupOf(info),
             Caveats.Kind.GANG_TOPOLOGY,
                 pod.gang()
                     .filter(
@@ -111,7 +112,7 @@ final class PodSimplifier {
             Caveats.Kind.OTHER_RESOURCES, !shape.requests().extended().isEmpty(),
             Caveats.Kind.NEIGHBORS,
                 !shape.neighborRules().isEmpty() || !shape.hostPorts().isEmpty(),
-            Caveats.Kind.VOLUMES, !facts.volumeClaims().isEmpty(),
+            Caveats.Kind.VOLUMES, !info.volumeClaims().isEmpty(),
             Caveats.Kind.BUDGET, !pod.disruptionBudgets().isEmpty());
     return Sets.newEnumSet(
         Maps.filterValues(applies, Boolean::booleanValue).keySet(), Caveats.Kind.class);
@@ -161,18 +162,5 @@ final class PodSimplifier {
       losses.add(Caveats.Kind.GPU_SHARES);
     }
     return GpuRequest.whole((int) Math.ceil(share * asked.devices()));
-  }
-
-  private static NodeFacts standIn(String name) {
-    return new NodeFacts(
-        name,
-        "",
-        "",
-        NodeShape.builder(Resources.NONE).build(),
-        Instant.EPOCH,
-        true,
-        false,
-        false,
-        null);
   }
 }

@@ -8,9 +8,9 @@ import com.google.common.collect.MultimapBuilder;
 import com.google.common.collect.Sets;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
-import io.nodekeel.kubernetes.internal.facts.FactReader;
-import io.nodekeel.kubernetes.internal.facts.Kind;
-import io.nodekeel.kubernetes.internal.facts.PodFacts;
+import io.nodekeel.kubernetes.internal.objects.Kinds;
+import io.nodekeel.kubernetes.internal.objects.PodInfo;
+import io.nodekeel.kubernetes.internal.parse.ObjectParser;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -41,7 +41,7 @@ final class PodTracker {
   private record PendingPod(String id, boolean gated, Instant submit) {}
 
   private final Instant start;
-  private final FactReader reader;
+  private final ObjectParser parser;
   private final PodSimplifier simplifier;
   private final Caveats caveats;
 
@@ -55,44 +55,43 @@ final class PodTracker {
   private final ListMultimap<String, PodRunGroup> runGroups =
       MultimapBuilder.linkedHashKeys().arrayListValues(1).build();
 
-  PodTracker(Instant start, FactReader reader, PodSimplifier simplifier, Caveats caveats) {
+  PodTracker(Instant start, ObjectParser parser, PodSimplifier simplifier, Caveats caveats) {
     this.start = start;
-    this.reader = reader;
+    this.parser = parser;
     this.simplifier = simplifier;
     this.caveats = caveats;
   }
 
-  static String podGroupOf(PodFacts pod) {
-    return pod.kai() == null ? "" : pod.kai().group();
+  static String podGroupOf(PodInfo pod) {
+    return pod.membership() == null ? "" : pod.membership().group();
   }
 
   void update(Pod pod, Instant now) {
     String uid = pod.getMetadata().getUid();
-    PodFacts facts = finished.contains(uid) ? null : reader.read(Kind.POD, asRunning(pod)).facts();
-    if (facts == null || facts.tenure().nodeBound()) {
+    PodInfo info = finished.contains(uid) ? null : parser.parse(Kinds.POD, asRunning(pod)).info();
+    if (info == null || info.evictionPolicy().nodeBound()) {
       return;
     }
     boolean over = PodTimes.hasFinished(pod);
     boolean known = waiting.containsKey(uid) || running.containsKey(uid);
     if (over
         && !known
-        && facts.createdAt().isBefore(start)
+        && info.createdAt().isBefore(start)
         && PodTimes.endedAt(pod).filter(start::isBefore).isEmpty()) {
       finished.add(uid);
       return;
     }
     PodRun run = running.get(uid);
     if (run != null) {
-      if (!over && facts.stage() == PodFacts.Stage.BOUND && !facts.equals(run.facts)) {
-        run.facts = facts;
+      if (!over && info.stage() == PodInfo.Stage.BOUND && !info.equals(run.info)) {
+        run.info = info;
         simplifyAgain(run);
       }
-    } else if (facts.stage() == PodFacts.Stage.BOUND) {
-      begin(pod, facts, now);
+    } else if (info.stage() == PodInfo.Stage.BOUND) {
+      begin(pod, info, now);
     } else {
       waiting.put(
-          uid,
-          new PendingPod(facts.id(), facts.stage() == PodFacts.Stage.GATED, submitOf(facts, now)));
+          uid, new PendingPod(info.id(), info.stage() == PodInfo.Stage.GATED, submitOf(info, now)));
     }
     if (over) {
       end(uid, PodTimes.endedAt(pod), now);
@@ -110,7 +109,7 @@ final class PodTracker {
   /** For a pod that a new listing lacks. */
   void miss(String uid, Instant now) {
     Optional.ofNullable(running.get(uid))
-        .ifPresent(run -> caveats.add(Caveats.Kind.END_MISSED, run.facts.id()));
+        .ifPresent(run -> caveats.add(Caveats.Kind.END_MISSED, run.info.id()));
     end(uid, Optional.empty(), now);
     finished.remove(uid);
   }
@@ -128,7 +127,7 @@ final class PodTracker {
 
   /** Ends every run now, and returns them all, grouped by gang. */
   List<List<PodRun>> takeAll(Instant now) {
-    running.values().forEach(run -> caveats.add(Caveats.Kind.RAN_AFTER, run.facts.id()));
+    running.values().forEach(run -> caveats.add(Caveats.Kind.RAN_AFTER, run.info.id()));
     List.copyOf(Sets.union(running.keySet(), waiting.keySet()))
         .forEach(uid -> end(uid, Optional.empty(), now));
     return take(runGroup -> true);
@@ -156,27 +155,23 @@ final class PodTracker {
     return taken;
   }
 
-  private void begin(Pod pod, PodFacts facts, Instant now) {
-    Instant submit = submitOf(facts, now);
-    boolean seenWaiting = waiting.remove(facts.uid()) != null;
+  private void begin(Pod pod, PodInfo info, Instant now) {
+    Instant submit = submitOf(info, now);
+    boolean seenWaiting = waiting.remove(info.uid()) != null;
     // A pod that is created with a node name has no PodScheduled condition to give the time.
-    Instant bound = PodTimes.boundAt(pod).orElse(seenWaiting ? now : facts.createdAt());
+    Instant bound = PodTimes.boundAt(pod).orElse(seenWaiting ? now : info.createdAt());
     if (bound.isBefore(start)) {
-      caveats.add(Caveats.Kind.RAN_BEFORE, facts.id());
+      caveats.add(Caveats.Kind.RAN_BEFORE, info.id());
     }
     Set<String> models = GpuModels.askedBy(pod.getSpec());
     Instant begun = within(bound, now);
     PodRun run =
         new PodRun(
-            Comparators.min(submit, begun),
-            begun,
-            facts,
-            models,
-            simplifier.simplify(facts, models));
-    running.put(facts.uid(), run);
+            Comparators.min(submit, begun), begun, info, models, simplifier.simplify(info, models));
+    running.put(info.uid(), run);
 
     List<PodRunGroup> candidates =
-        runGroups.get(podGroupOf(facts).isEmpty() ? facts.uid() : podGroupOf(facts));
+        runGroups.get(podGroupOf(info).isEmpty() ? info.uid() : podGroupOf(info));
     PodRunGroup runGroup =
         candidates.stream()
             .filter(each -> each.members.get(0).startedWith(run))
@@ -189,7 +184,7 @@ final class PodTracker {
   }
 
   /** A gated pod asks for no node until its gates are removed. */
-  private Instant submitOf(PodFacts pod, Instant now) {
+  private Instant submitOf(PodInfo pod, Instant now) {
     PendingPod before = waiting.get(pod.uid());
     return before == null ? within(pod.createdAt(), now) : before.gated ? now : before.submit;
   }
@@ -205,7 +200,7 @@ final class PodTracker {
 
   /** Keeps what is known if the pod's node or PodGroup has gone since. */
   private void simplifyAgain(PodRun run) {
-    SimplifiedPod fresh = simplifier.simplify(run.facts, run.models);
+    SimplifiedPod fresh = simplifier.simplify(run.info, run.models);
     if (fresh.unknowns() <= run.simplified.unknowns()) {
       run.simplified = fresh;
     }

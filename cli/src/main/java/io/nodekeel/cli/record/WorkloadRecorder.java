@@ -6,8 +6,8 @@ import io.nodekeel.api.cluster.Queue;
 import io.nodekeel.cli.output.Figures;
 import io.nodekeel.cli.output.PlainText;
 import io.nodekeel.kubernetes.internal.api.ReadFailure;
-import io.nodekeel.kubernetes.internal.facts.FactReader;
-import io.nodekeel.kubernetes.internal.translate.ClusterView;
+import io.nodekeel.kubernetes.internal.parse.ObjectParser;
+import io.nodekeel.kubernetes.internal.view.ClusterView;
 import io.nodekeel.simulator.internal.workload.WorkloadExport;
 import java.io.IOException;
 import java.time.Clock;
@@ -45,12 +45,16 @@ final class WorkloadRecorder {
   private @Nullable Instant firstGap;
 
   WorkloadRecorder(
-      Clock clock, FactReader reader, ClusterView view, RecordedFleet fleet, RecordFolder folder) {
+      Clock clock,
+      ObjectParser parser,
+      ClusterView view,
+      RecordedFleet fleet,
+      RecordFolder folder) {
     this.clock = clock;
     this.fleet = fleet;
     this.folder = folder;
     start = clock.instant().truncatedTo(ChronoUnit.SECONDS);
-    tracker = new PodTracker(start, reader, new PodSimplifier(view, fleet), caveats);
+    tracker = new PodTracker(start, parser, new PodSimplifier(view, fleet), caveats);
     lines = new JobLines(start, caveats);
   }
 

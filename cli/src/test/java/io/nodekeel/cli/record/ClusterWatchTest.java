@@ -79,7 +79,8 @@ class ClusterWatchTest {
         ClusterWatch recording = new ClusterWatch(client, Settings.EMPTY, Clock.systemUTC());
         RecordFolder files = new RecordFolder(folder)) {
       recording.connect();
-      WorkloadRecorder recorder = recording.start(new RecordedFleet(List.of(), NodeLabels.NODE_GROUP), files);
+      WorkloadRecorder recorder =
+          recording.start(new RecordedFleet(List.of(), NodeLabels.NODE_GROUP), files);
       recording.tick(recorder);
 
       assertThat(recorder.finish())

@@ -8,12 +8,13 @@ import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.nodekeel.api.config.Settings;
 import io.nodekeel.cli.Run;
-import io.nodekeel.kubernetes.internal.facts.Conventions;
-import io.nodekeel.kubernetes.internal.facts.FactReader;
-import io.nodekeel.kubernetes.internal.facts.Facts;
-import io.nodekeel.kubernetes.internal.facts.Kind;
-import io.nodekeel.kubernetes.internal.translate.Audience;
-import io.nodekeel.kubernetes.internal.translate.ClusterView;
+import io.nodekeel.kubernetes.internal.kai.KaiKinds;
+import io.nodekeel.kubernetes.internal.kind.Kind;
+import io.nodekeel.kubernetes.internal.kind.ObjectInfo;
+import io.nodekeel.kubernetes.internal.objects.Kinds;
+import io.nodekeel.kubernetes.internal.parse.ObjectParser;
+import io.nodekeel.kubernetes.internal.translate.ViewMode;
+import io.nodekeel.kubernetes.internal.view.ClusterView;
 import io.nodekeel.testkit.contract.ManualClock;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -36,8 +37,8 @@ class WorkloadRecorderTest {
   @TempDir Path path;
   private final ManualClock clock = new ManualClock(Instant.parse("2025-01-06T00:00:00Z"));
   private final Instant start = clock.instant();
-  private final FactReader reader = new FactReader(Conventions.of(Settings.EMPTY));
-  private final ClusterView view = new ClusterView(reader, Audience.REPORT, clock);
+  private final ObjectParser parser = new ObjectParser(Settings.EMPTY);
+  private final ClusterView view = new ClusterView(parser, ViewMode.REPORT, clock);
   private RecordFolder folder;
   private WorkloadRecorder recorder;
   private int uids;
@@ -46,9 +47,9 @@ class WorkloadRecorderTest {
   void startRecording() throws IOException {
     folder = new RecordFolder(path);
     recorder =
-        new WorkloadRecorder(clock, reader, view, new RecordedFleet(List.of(), "pool"), folder);
+        new WorkloadRecorder(clock, parser, view, new RecordedFleet(List.of(), "pool"), folder);
     put(
-        Kind.NODE,
+        Kinds.NODE,
         """
         metadata:
           name: n
@@ -112,7 +113,7 @@ class WorkloadRecorderTest {
     recorder.save();
     // Its PodGroup and the rest of it are heard of only now.
     put(
-        Kind.POD_GROUP,
+        KaiKinds.POD_GROUP,
         "metadata: {name: train, namespace: ml}\nspec: {minMember: 3, queue: research}");
     update(finished(pod("w-1", 12, 51, member, BY_KAI + ONE_GPU), 171));
     update(finished(pod("launcher", 12, 50, member, BY_KAI + "containers: [{name: m}]"), 180));
@@ -164,10 +165,10 @@ class WorkloadRecorderTest {
   @Test
   void groupsAreWrittenLessDaemonSetsAndSaySo() throws IOException {
     put(
-        Kind.DAEMON_SET,
+        Kinds.DAEMON_SET,
         "metadata: {name: agent, namespace: ml}\nspec: {template: {spec: {tolerations: [{operator: Exists}], containers: [{name: m, resources: {requests: {cpu: 1}}}]}}}");
     put(
-        Kind.NODE,
+        Kinds.NODE,
         "metadata: {name: m, labels: {pool: small}}\nstatus: {allocatable: {cpu: '4', memory: 8Gi, pods: '110'}, conditions: [{type: Ready, status: 'True'}]}");
 
     recorder.finish();
@@ -230,8 +231,8 @@ class WorkloadRecorderTest {
     recorder.updatePods((tracker, now) -> tracker.update(pod, now));
   }
 
-  private <F extends Facts> void put(Kind<F> kind, String yaml) {
-    view.put(kind, reader.read(kind, reader.parse(kind, YAML.unmarshal(yaml, Map.class))));
+  private <F extends ObjectInfo> void put(Kind<F> kind, String yaml) {
+    view.put(kind, parser.parse(kind, parser.toObject(kind, YAML.unmarshal(yaml, Map.class))));
     recorder.observe(view.state());
   }
 

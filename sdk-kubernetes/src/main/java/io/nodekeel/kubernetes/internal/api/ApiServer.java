@@ -16,14 +16,15 @@ import io.fabric8.kubernetes.client.Watcher;
 import io.fabric8.kubernetes.client.dsl.MixedOperation;
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
 import io.nodekeel.kubernetes.internal.PlainText;
-import io.nodekeel.kubernetes.internal.facts.Kind;
+import io.nodekeel.kubernetes.internal.kind.Kind;
+import io.nodekeel.kubernetes.internal.objects.Kinds;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The host's client, set up to fail at once: callers retry by rules of their own. Thread-safe. */
-public final class ApiServer implements KindSource {
+public final class ApiServer implements ListerWatcher {
   private static final long PAGE = 500;
   private static final String UNFINISHED = "status.phase!=Succeeded,status.phase!=Failed";
 
@@ -56,7 +57,7 @@ public final class ApiServer implements KindSource {
   @Override
   public Optional<String> servedVersion(Kind<?> kind) {
     for (String version : kind.versions()) {
-      if (Kind.BUILT_IN.contains(kind)) {
+      if (kind.isBuiltIn()) {
         return Optional.of(version);
       }
       APIResourceList served = discover(kind.group() + "/" + version);
@@ -143,14 +144,14 @@ public final class ApiServer implements KindSource {
   }
 
   private static ListOptionsBuilder selecting(Kind<?> kind) {
-    return new ListOptionsBuilder().withFieldSelector(kind == Kind.POD ? UNFINISHED : null);
+    return new ListOptionsBuilder().withFieldSelector(kind == Kinds.POD ? UNFINISHED : null);
   }
 
   /** Optional kinds come untyped, so that one object which does not fit its type spoils no list. */
   private MixedOperation<
           ? extends HasMetadata, ? extends KubernetesResourceList<? extends HasMetadata>, ?>
       operation(Kind<?> kind, String version) {
-    if (Kind.BUILT_IN.contains(kind)) {
+    if (kind.isBuiltIn()) {
       return client.resources(kind.type());
     }
     return client.genericKubernetesResources(

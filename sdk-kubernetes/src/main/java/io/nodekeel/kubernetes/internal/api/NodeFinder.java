@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
-import io.nodekeel.kubernetes.internal.facts.FactReader;
-import io.nodekeel.kubernetes.internal.facts.Kind;
-import io.nodekeel.kubernetes.internal.facts.NodeFacts;
-import io.nodekeel.kubernetes.internal.translate.ClusterView;
+import io.nodekeel.kubernetes.internal.objects.Kinds;
+import io.nodekeel.kubernetes.internal.objects.NodeInfo;
+import io.nodekeel.kubernetes.internal.parse.ObjectParser;
+import io.nodekeel.kubernetes.internal.view.ClusterView;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -41,30 +41,30 @@ final class NodeFinder {
       Instant at, Map<String, String> namesById, List<String> unidentified, Set<String> asked) {}
 
   private final ApiServer server;
-  private final FactReader reader;
+  private final ObjectParser parser;
   private final ClusterView view;
   private final Clock clock;
   private @Nullable Listing last;
 
-  NodeFinder(ApiServer server, FactReader reader, ClusterView view, Clock clock) {
+  NodeFinder(ApiServer server, ObjectParser parser, ClusterView view, Clock clock) {
     this.server = server;
-    this.reader = reader;
+    this.parser = parser;
     this.view = view;
     this.clock = clock;
   }
 
-  Optional<NodeFacts> find(String providerId) {
+  Optional<NodeInfo> find(String providerId) {
     return firstWith(
-            providerId, view.under(Kind.NODE, providerId).stream().map(NodeFacts::name).toList())
+            providerId, view.byIndex(Kinds.NODE, providerId).stream().map(NodeInfo::name).toList())
         .or(() -> firstWith(providerId, candidates(providerId)));
   }
 
-  private Optional<NodeFacts> firstWith(String providerId, List<String> names) {
+  private Optional<NodeInfo> firstWith(String providerId, List<String> names) {
     for (String name : names) {
       HasMetadata node = server.client().nodes().withName(name).get();
-      NodeFacts facts = node == null ? null : reader.read(Kind.NODE, node).facts();
-      if (facts != null && facts.providerId().equals(providerId)) {
-        return Optional.of(facts);
+      NodeInfo info = node == null ? null : parser.parse(Kinds.NODE, node).info();
+      if (info != null && info.providerId().equals(providerId)) {
+        return Optional.of(info);
       }
     }
     return Optional.empty();
@@ -100,10 +100,10 @@ final class NodeFinder {
     Map<String, String> namesById = new HashMap<>();
     List<String> unidentified = new ArrayList<>();
     server.list(
-        Kind.NODE,
+        Kinds.NODE,
         "v1",
         object -> {
-          NodeFacts node = requireNonNull(reader.read(Kind.NODE, object).facts());
+          NodeInfo node = requireNonNull(parser.parse(Kinds.NODE, object).info());
           if (node.providerId().isEmpty()) {
             unidentified.add(node.name());
           } else {

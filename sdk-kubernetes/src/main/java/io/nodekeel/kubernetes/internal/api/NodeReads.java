@@ -5,15 +5,18 @@ import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
 import io.fabric8.kubernetes.api.model.ObjectReference;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.nodekeel.api.cluster.Node;
-import io.nodekeel.kubernetes.internal.facts.FactReader;
-import io.nodekeel.kubernetes.internal.facts.Kai;
-import io.nodekeel.kubernetes.internal.facts.Kind;
-import io.nodekeel.kubernetes.internal.facts.NodeFacts;
-import io.nodekeel.kubernetes.internal.facts.PodFacts;
-import io.nodekeel.kubernetes.internal.translate.ClusterView;
+import io.nodekeel.kubernetes.internal.kind.Kind;
+import io.nodekeel.kubernetes.internal.objects.Kinds;
+import io.nodekeel.kubernetes.internal.objects.NodeInfo;
+import io.nodekeel.kubernetes.internal.objects.PodInfo;
+import io.nodekeel.kubernetes.internal.parse.ObjectParser;
+import io.nodekeel.kubernetes.internal.source.Binding;
+import io.nodekeel.kubernetes.internal.source.BindingApi;
+import io.nodekeel.kubernetes.internal.view.ClusterView;
 import java.io.IOException;
 import java.time.Clock;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -22,8 +25,6 @@ import java.util.function.Consumer;
 
 /** Reads a node and all that holds room on it from the API server. Thread-safe. */
 public final class NodeReads {
-  /** KAI labels each BindRequest with its node. */
-  private static final String SELECTED_NODE = "selected-node";
 
   private static final int MAX_LABEL_LENGTH = 63;
 
@@ -31,15 +32,15 @@ public final class NodeReads {
   private static final String UNBOUND = "spec.nodeName=";
 
   private final ApiServer server;
-  private final FactReader reader;
+  private final ObjectParser parser;
   private final ClusterView view;
   private final NodeFinder finder;
 
-  public NodeReads(ApiServer server, FactReader reader, ClusterView view, Clock clock) {
+  public NodeReads(ApiServer server, ObjectParser parser, ClusterView view, Clock clock) {
     this.server = server;
-    this.reader = reader;
+    this.parser = parser;
     this.view = view;
-    finder = new NodeFinder(server, reader, view, clock);
+    finder = new NodeFinder(server, parser, view, clock);
   }
 
   public Optional<Node> read(String providerId) throws IOException {
@@ -55,7 +56,7 @@ public final class NodeReads {
   /** A machine that registered again under another name may be in use under either. */
   private Node guardedAgainstTwins(Node node) {
     List<String> names =
-        view.under(Kind.NODE, node.providerId()).stream().map(NodeFacts::name).toList();
+        view.byIndex(Kinds.NODE, node.providerId()).stream().map(NodeInfo::name).toList();
     return names.size() > 1
         ? node.toBuilder()
             .protectedBecause(
@@ -64,28 +65,31 @@ public final class NodeReads {
         : node;
   }
 
-  private Node withPods(NodeFacts node) {
+  private Node withPods(NodeInfo node) {
     // Bound pods come last, so that a pod which is bound between the reads is among them.
-    List<Kai.Binding> bindings = List.of();
-    Map<Kind<?>, String> missed = Map.of();
-    try {
-      bindings = bindingsTo(node.name());
-    } catch (KubernetesClientException e) {
-      missed =
-          Map.of(Kind.BIND_REQUEST, ReadFailure.of(Kind.BIND_REQUEST, "list and watch", e).cause());
+    List<Binding> bindings = new ArrayList<>();
+    Map<Kind<?>, String> missed = new HashMap<>();
+    for (BindingApi api : parser.sources().bindingApis()) {
+      try {
+        bindings.addAll(bindingsTo(node.name(), api));
+      } catch (KubernetesClientException e) {
+        missed.put(api.kind(), ReadFailure.of(api.kind(), "list and watch", e).cause());
+      }
     }
-    Map<String, PodFacts> pods = new TreeMap<>();
+    Map<String, PodInfo> pods = new TreeMap<>();
     Consumer<HasMetadata> keep =
         object ->
-            Optional.ofNullable(reader.read(Kind.POD, object).facts())
+            Optional.ofNullable(parser.parse(Kinds.POD, object).info())
                 .ifPresent(pod -> pods.put(pod.id(), pod));
-    if (!missed.isEmpty()) {
-      listPods(UNBOUND + ",spec.schedulerName=" + reader.conventions().kaiScheduler(), keep);
+    for (BindingApi api : parser.sources().bindingApis()) {
+      if (missed.containsKey(api.kind())) {
+        listPods(UNBOUND + ",spec.schedulerName=" + api.schedulerName(), keep);
+      }
     }
     listPods(UNBOUND + ",status.nominatedNodeName=" + node.name(), keep);
     listPods("spec.nodeName=" + node.name(), keep);
-    for (Kai.Binding binding : bindings) {
-      ObjectReference pod = Kind.POD.reference(binding.podId(), "");
+    for (Binding binding : bindings) {
+      ObjectReference pod = Kinds.POD.reference(binding.podId(), "");
       if (!binding.done() && !pods.containsKey(binding.podId()) && !pod.getName().isEmpty()) {
         Optional.ofNullable(
                 server
@@ -101,27 +105,27 @@ public final class NodeReads {
   }
 
   private void listPods(String fields, Consumer<HasMetadata> each) {
-    server.list(Kind.POD, "v1", new ListOptionsBuilder().withFieldSelector(fields), each);
+    server.list(Kinds.POD, "v1", new ListOptionsBuilder().withFieldSelector(fields), each);
   }
 
-  private List<Kai.Binding> bindingsTo(String node) {
-    List<Kai.Binding> bindings = new ArrayList<>();
+  private List<Binding> bindingsTo(String node, BindingApi api) {
+    List<Binding> bindings = new ArrayList<>();
     server
-        .servedVersion(Kind.BIND_REQUEST)
+        .servedVersion(api.kind())
         .ifPresent(
             version -> {
               server.list(
-                  Kind.BIND_REQUEST,
+                  api.kind(),
                   version,
                   new ListOptionsBuilder()
                       .withLabelSelector(
-                          node.length() > MAX_LABEL_LENGTH ? null : SELECTED_NODE + "=" + node),
+                          node.length() > MAX_LABEL_LENGTH ? null : api.nodeLabel() + "=" + node),
                   object ->
-                      Optional.ofNullable(reader.read(Kind.BIND_REQUEST, object).facts())
+                      Optional.ofNullable(parser.parse(api.kind(), object).info())
                           .filter(binding -> binding.node().equals(node))
                           .ifPresent(bindings::add));
               // One without the label is known only to the view. At worst it keeps the node.
-              bindings.addAll(view.under(Kind.BIND_REQUEST, Kai.Binding.underWayTo(node)));
+              bindings.addAll(view.byIndex(api.kind(), Binding.underWayTo(node)));
             });
     return bindings;
   }

@@ -14,8 +14,8 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.kubernetes.internal.PlainText;
-import io.nodekeel.kubernetes.internal.facts.Kind;
-import io.nodekeel.kubernetes.internal.translate.ClusterView;
+import io.nodekeel.kubernetes.internal.objects.Kinds;
+import io.nodekeel.kubernetes.internal.view.ClusterView;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.Optional;
@@ -49,7 +49,7 @@ public final class PodEvictions {
   }
 
   private Optional<String> request(Pod pod, String uid) {
-    ObjectReference name = Kind.POD.reference(pod.id(), uid);
+    ObjectReference name = Kinds.POD.reference(pod.id(), uid);
     try {
       // The client's own evict() cannot tell a budget from a server that is overloaded.
       client.raw(
@@ -90,7 +90,7 @@ public final class PodEvictions {
   }
 
   private Optional<ObjectMeta> current(Pod pod) {
-    ObjectReference name = Kind.POD.reference(pod.id(), "");
+    ObjectReference name = Kinds.POD.reference(pod.id(), "");
     return Optional.ofNullable(
             client.pods().inNamespace(name.getNamespace()).withName(name.getName()).get())
         .map(HasMetadata::getMetadata);

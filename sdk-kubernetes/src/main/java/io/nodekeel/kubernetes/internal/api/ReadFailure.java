@@ -3,7 +3,7 @@ package io.nodekeel.kubernetes.internal.api;
 import static java.net.HttpURLConnection.HTTP_FORBIDDEN;
 
 import io.nodekeel.kubernetes.internal.PlainText;
-import io.nodekeel.kubernetes.internal.facts.Kind;
+import io.nodekeel.kubernetes.internal.kind.Kind;
 
 /**
  * Why a kind cannot be read.

@@ -2,7 +2,6 @@ package io.nodekeel.kubernetes.internal.kai;
 
 import static com.google.common.base.Strings.nullToEmpty;
 import static java.util.Comparator.comparing;
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.HashMultiset;
@@ -12,7 +11,7 @@ import com.google.common.collect.Maps;
 import com.google.common.collect.Multiset;
 import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.nodekeel.api.cluster.Gang;
-import io.nodekeel.kubernetes.internal.facts.PodFacts;
+import io.nodekeel.kubernetes.internal.objects.PodInfo;
 import io.nodekeel.scheduling.constants.KaiAnnotations;
 import io.nodekeel.scheduling.constants.KaiLabels;
 import io.nodekeel.scheduling.model.podgroup.PodGroup;
@@ -37,11 +36,11 @@ final class PodSets {
   private final Map<String, Integer> minimums = new TreeMap<>();
   private final Map<String, Set<String>> leavesUnder = new HashMap<>();
   private final Set<String> required = new HashSet<>();
-  private final List<PodFacts> members;
-  private final Predicate<PodFacts> placed;
+  private final List<PodInfo> members;
+  private final Predicate<PodInfo> placed;
   private @Nullable String shortfall;
 
-  PodSets(PodGroupSpec spec, List<PodFacts> members, Predicate<PodFacts> placed) {
+  PodSets(PodGroupSpec spec, List<PodInfo> members, Predicate<PodInfo> placed) {
     this.members = members;
     this.placed = placed;
     if (spec.getSubGroups().isEmpty()) {
@@ -119,9 +118,9 @@ final class PodSets {
   ImmutableSet<String> podsOfMinimum() {
     Map<String, Integer> open = new HashMap<>(Maps.filterKeys(minimums, required::contains));
     ImmutableSet.Builder<String> ids = ImmutableSet.builder();
-    for (PodFacts pod :
+    for (PodInfo pod :
         members.stream()
-            .sorted(comparing(placed.negate()::test).thenComparing(PodFacts::createdAt))
+            .sorted(comparing(placed.negate()::test).thenComparing(PodInfo::createdAt))
             .toList()) {
       if (open.merge(leafOf(pod), -1, Integer::sum) >= 0) {
         ids.add(pod.id());
@@ -152,7 +151,7 @@ final class PodSets {
   }
 
   /** As much of a pod as the scheduler's model of a gang reads. */
-  private io.fabric8.kubernetes.api.model.Pod outline(PodFacts pod) {
+  private io.fabric8.kubernetes.api.model.Pod outline(PodInfo pod) {
     return new PodBuilder()
         .withNewMetadata()
         .withNamespace("")
@@ -166,7 +165,7 @@ final class PodSets {
         .build();
   }
 
-  private static String leafOf(PodFacts pod) {
-    return requireNonNull(pod.kai()).leaf();
+  private static String leafOf(PodInfo pod) {
+    return KaiMembership.of(pod).podSet();
   }
 }

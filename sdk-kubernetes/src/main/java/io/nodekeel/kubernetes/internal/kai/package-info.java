@@ -1,6 +1,4 @@
-/**
- * Translates KAI's pod groups into the scheduler-neutral gangs, queues and selectors of the model.
- */
+/** The gang source for the KAI scheduler: its kinds, pod groups, queues and shared GPUs. */
 @NullMarked
 package io.nodekeel.kubernetes.internal.kai;
 

@@ -19,12 +19,12 @@ public final class EventWriter {
   private static final String COMPONENT = "nodekeel";
 
   private final KubernetesClient client;
-  private final EventFeed feed;
+  private final EventQueue queue;
   private final String identity;
 
-  public EventWriter(KubernetesClient client, EventFeed feed, String identity) {
+  public EventWriter(KubernetesClient client, EventQueue queue, String identity) {
     this.client = client;
-    this.feed = feed;
+    this.queue = queue;
     this.identity = identity;
   }
 
@@ -33,8 +33,8 @@ public final class EventWriter {
    * KubernetesClientException} at the first that fails.
    */
   public boolean writeBatch(ScalingPlan plan, Instant now) {
-    List<Happening> batch = feed.nextBatch(plan, now);
-    for (Happening happening : batch) {
+    List<PendingEvent> batch = queue.nextBatch(plan, now);
+    for (PendingEvent happening : batch) {
       try {
         client.v1().events().resource(toEvent(happening, now)).create();
       } catch (KubernetesClientException e) {
@@ -46,7 +46,7 @@ public final class EventWriter {
     return !batch.isEmpty();
   }
 
-  private Event toEvent(Happening happening, Instant now) {
+  private Event toEvent(PendingEvent happening, Instant now) {
     ObjectReference subject = happening.subject();
     String time = now.truncatedTo(ChronoUnit.SECONDS).toString();
     return new EventBuilder()

@@ -84,10 +84,10 @@ public final class MicrometerGauges implements Gauges {
       return;
     }
     Set<Meter.Id> stale = new HashSet<>(gauges.keySet());
-    Readings readings = (name, value, tags) -> stale.remove(set(name, value, tags));
-    readings.put(LEADER, pass.isPresent() ? 1 : 0);
-    readings.put("nodekeel.problems", problems);
-    pass.ifPresent(result -> read(result, readings));
+    GaugeValues values = (name, value, tags) -> stale.remove(set(name, value, tags));
+    values.put(LEADER, pass.isPresent() ? 1 : 0);
+    values.put("nodekeel.problems", problems);
+    pass.ifPresent(result -> read(result, values));
     for (Meter.Id id : stale) {
       gauges.remove(id);
       registry.removeByPreFilterId(id);
@@ -116,26 +116,26 @@ public final class MicrometerGauges implements Gauges {
     shownGroups = present;
   }
 
-  private interface Readings {
+  private interface GaugeValues {
     void put(String name, double value, String... tags);
   }
 
-  private static void read(PassResult pass, Readings readings) {
+  private static void read(PassResult pass, GaugeValues values) {
     Map<String, Multiset<NodeView.Phase>> phases = Status.phasesByGroup(pass.snapshot());
     for (GroupView group : pass.snapshot().groups().values()) {
       String[] tag = {"group", PlainText.of(group.id())};
-      readings.put("nodekeel.group.size", group.size(), tag);
-      readings.put("nodekeel.group.min.size", group.state().minSize(), tag);
-      readings.put("nodekeel.group.max.size", group.state().maxSize(), tag);
-      readings.put("nodekeel.group.upcoming", group.upcoming(), tag);
-      readings.put("nodekeel.group.growth.blocked", group.growthBlocked().isPresent() ? 1 : 0, tag);
+      values.put("nodekeel.group.size", group.size(), tag);
+      values.put("nodekeel.group.min.size", group.state().minSize(), tag);
+      values.put("nodekeel.group.max.size", group.state().maxSize(), tag);
+      values.put("nodekeel.group.upcoming", group.upcoming(), tag);
+      values.put("nodekeel.group.growth.blocked", group.growthBlocked().isPresent() ? 1 : 0, tag);
       group
           .state()
           .pricePerHour()
           .ifPresent(
-              price -> readings.put("nodekeel.group.cost.per.hour", price * group.size(), tag));
+              price -> values.put("nodekeel.group.cost.per.hour", price * group.size(), tag));
       for (NodeView.Phase phase : NodeView.Phase.values()) {
-        readings.put(
+        values.put(
             "nodekeel.nodes",
             phases.getOrDefault(group.id(), ImmutableMultiset.of()).count(phase),
             "group",
@@ -144,15 +144,15 @@ public final class MicrometerGauges implements Gauges {
             Status.word(phase));
       }
     }
-    readings.put("nodekeel.pods.pending", pass.snapshot().cluster().pendingPods().size());
-    readReasons("nodekeel.pods.waiting", pass.plan().waitingPods(), readings);
-    readReasons("nodekeel.nodes.kept", pass.plan().keptNodes(), readings);
+    values.put("nodekeel.pods.pending", pass.snapshot().cluster().pendingPods().size());
+    readReasons("nodekeel.pods.waiting", pass.plan().waitingPods(), values);
+    readReasons("nodekeel.nodes.kept", pass.plan().keptNodes(), values);
   }
 
-  private static void readReasons(String name, Map<String, Reason> reasons, Readings readings) {
+  private static void readReasons(String name, Map<String, Reason> reasons, GaugeValues values) {
     Multiset<Reason.Code> counts = EnumMultiset.create(Reason.Code.class);
     reasons.values().forEach(reason -> counts.add(reason.code()));
-    counts.forEachEntry((code, count) -> readings.put(name, count, "reason", Status.word(code)));
+    counts.forEachEntry((code, count) -> values.put(name, count, "reason", Status.word(code)));
   }
 
   private Meter.Id set(String name, double value, String... tags) {

@@ -40,8 +40,8 @@ public final class BrakeMap {
       Setting.of("max-size", "Other maximums.", SIZES, BrakeMap::parseSizes);
 
   /** What the ConfigMap says; if that cannot be understood, the full brake and why. */
-  public record Reading(Brake brake, Optional<String> flaw) {
-    public static final Reading NONE = new Reading(Brake.RELEASED, Optional.empty());
+  public record ReadResult(Brake brake, Optional<String> flaw) {
+    public static final ReadResult NONE = new ReadResult(Brake.RELEASED, Optional.empty());
   }
 
   private final KubernetesClient client;
@@ -55,20 +55,22 @@ public final class BrakeMap {
   }
 
   /** Blocks. Throws {@link KubernetesClientException} if the server does not answer. */
-  public Reading read() {
+  public ReadResult read() {
     ConfigMap map = client.configMaps().inNamespace(namespace).withName(name).get();
-    return map == null ? Reading.NONE : parse(map.getData(), "ConfigMap " + namespace + "/" + name);
+    return map == null
+        ? ReadResult.NONE
+        : parse(map.getData(), "ConfigMap " + namespace + "/" + name);
   }
 
-  static Reading parse(Map<String, String> data, String origin) {
+  static ReadResult parse(Map<String, String> data, String origin) {
     try {
       Settings.Builder values = Settings.builder();
       Maps.filterValues(data, text -> !text.isBlank())
           .forEach((key, text) -> values.put(key, text, origin));
-      return new Reading(brake(values.build()), Optional.empty());
+      return new ReadResult(brake(values.build()), Optional.empty());
     } catch (ConfigException e) {
       // Whoever edits the brake wants something stopped.
-      return new Reading(
+      return new ReadResult(
           Brake.RELEASED.pausingScaleUp().pausingScaleDown(),
           Optional.of(
               PlainText.of(

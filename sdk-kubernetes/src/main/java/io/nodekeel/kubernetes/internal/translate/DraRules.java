@@ -3,33 +3,33 @@ package io.nodekeel.kubernetes.internal.translate;
 import com.google.common.primitives.Ints;
 import io.nodekeel.api.cluster.GpuRequest;
 import io.nodekeel.api.cluster.NodeShape;
-import io.nodekeel.kubernetes.internal.facts.Dra;
-import io.nodekeel.kubernetes.internal.facts.Kind;
-import io.nodekeel.kubernetes.internal.facts.Lookup;
-import io.nodekeel.kubernetes.internal.facts.NodeFacts;
-import io.nodekeel.kubernetes.internal.facts.PodFacts;
+import io.nodekeel.kubernetes.internal.kind.Lister;
+import io.nodekeel.kubernetes.internal.objects.Dra;
+import io.nodekeel.kubernetes.internal.objects.Kinds;
+import io.nodekeel.kubernetes.internal.objects.NodeInfo;
+import io.nodekeel.kubernetes.internal.objects.PodInfo;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
 /** Counts the GPUs that pods claim, and nodes offer, through Dynamic Resource Allocation. */
-final class DraRules {
+public final class DraRules {
   private DraRules() {}
 
-  static void apply(PodFacts pod, boolean placed, Draft draft, CheckedLookup lookup) {
+  static void apply(PodInfo pod, boolean placed, PodDraft draft, CheckedLister lister) {
     long gpus = 0;
     for (String key : pod.resourceClaims()) {
       String subject = "ResourceClaim " + key;
-      Dra.Claim claim = lookup.find(Kind.RESOURCE_CLAIM, key).orElse(null);
+      Dra.Claim claim = lister.find(Kinds.RESOURCE_CLAIM, key).orElse(null);
       if (claim == null) {
         draft.cannotEvaluate(
-            key.equals(PodFacts.UNMADE_CLAIM)
+            key.equals(PodInfo.UNMADE_CLAIM)
                 ? "a ResourceClaim that is yet to be made"
                 : subject + ", which was not found");
         continue;
       }
-      List<PodFacts> users = lookup.under(Kind.POD, PodFacts.usingResourceClaim(key));
+      List<PodInfo> users = lister.byIndex(Kinds.POD, PodInfo.usingResourceClaim(key));
       if (!claim.byCountAlone()) {
         draft.cannotEvaluate(subject + ", which asks for more than a number of GPUs");
       } else if (users.size() > 1) {
@@ -38,11 +38,11 @@ final class DraRules {
         draft.cannotEvaluate(subject + ", whose devices are already chosen");
       }
       if (claim.gpus() > 0) {
-        lookup.dependOn(Kind.RESOURCE_SLICE);
+        lister.dependOn(Kinds.RESOURCE_SLICE);
       }
       // A shared claim counts once.
       if (users.stream()
-          .filter(user -> user.stage() == PodFacts.Stage.BOUND)
+          .filter(user -> user.stage() == PodInfo.Stage.BOUND)
           .findFirst()
           .orElse(pod)
           .id()
@@ -58,8 +58,8 @@ final class DraRules {
   }
 
   /** A node whose GPUs a device plug-in advertises keeps those. */
-  static NodeShape shapeOf(NodeFacts node, Lookup lookup) {
-    List<Dra.Slice> slices = lookup.under(Kind.RESOURCE_SLICE, node.name());
+  public static NodeShape shapeOf(NodeInfo node, Lister lister) {
+    List<Dra.Slice> slices = lister.byIndex(Kinds.RESOURCE_SLICE, node.name());
     if (slices.isEmpty() || node.shape().gpus() > 0) {
       return node.shape();
     }
@@ -71,7 +71,7 @@ final class DraRules {
             .mapToInt(Dra.Slice::gpus)
             .sum();
     return node.shape().toBuilder()
-        .gpus(Math.min(gpus, NodeFacts.MAX_GPUS))
+        .gpus(Math.min(gpus, NodeInfo.MAX_GPUS))
         .gpuResource(GpuRequest.DRA)
         .build();
   }

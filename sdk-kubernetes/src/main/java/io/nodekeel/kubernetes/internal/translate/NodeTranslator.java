@@ -6,8 +6,8 @@ import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.Taint;
-import io.nodekeel.kubernetes.internal.facts.Lookup;
-import io.nodekeel.kubernetes.internal.facts.NodeFacts;
+import io.nodekeel.kubernetes.internal.kind.Lister;
+import io.nodekeel.kubernetes.internal.objects.NodeInfo;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -16,20 +16,21 @@ import java.util.Optional;
 import java.util.function.BiConsumer;
 
 /** Puts a node and its pods together, and numbers the GPUs that they share. */
-final class NodeTranslator {
+public final class NodeTranslator {
   private NodeTranslator() {}
 
   /** {@code uids} is told of each pod of the result. */
-  static Node translate(
-      NodeFacts facts, Collection<Translated> pods, Lookup lookup, BiConsumer<Pod, String> uids) {
-    NodeShape shape = DraRules.shapeOf(facts, lookup);
+  public static Node translate(
+      NodeInfo info, Collection<TranslatedPod> pods, Lister lister, BiConsumer<Pod, String> uids) {
+    NodeShape shape = DraRules.shapeOf(info, lister);
     List<String> sharedDevices =
         pods.stream().flatMap(pod -> pod.gpuGroups().stream()).distinct().sorted().toList();
     List<Pod> placed = new ArrayList<>(pods.size());
-    for (Translated each : pods) {
+    for (TranslatedPod each : pods) {
       Pod pod = onDevices(each, shape, sharedDevices);
       // Only in a drain, since on a ready node it would be taken for overhead of the whole group.
-      if (shape.taints().contains(Taint.REMOVING) && (each.isOverdue() || returnsInVain(pod))) {
+      if (shape.taints().contains(Taint.REMOVING)
+          && (each.isOverdue() || wouldBeRecreatedHere(pod))) {
         pod =
             pod.toBuilder()
                 .mobility(Pod.Mobility.NODE_BOUND)
@@ -40,18 +41,18 @@ final class NodeTranslator {
       placed.add(pod);
     }
     Node.Builder node =
-        Node.builder(facts.name(), facts.providerId(), shape)
-            .createdAt(facts.createdAt())
-            .ready(facts.ready())
-            .cordoned(facts.cordoned())
-            .deletionDelayed(facts.deletionDelayed())
+        Node.builder(info.name(), info.providerId(), shape)
+            .createdAt(info.createdAt())
+            .ready(info.ready())
+            .cordoned(info.cordoned())
+            .deletionDelayed(info.deletionDelayed())
             .pods(placed);
-    Optional.ofNullable(facts.protection()).ifPresent(node::protectedBecause);
+    Optional.ofNullable(info.protection()).ifPresent(node::protectedBecause);
     return node.build();
   }
 
   /** Whether it is expendable, and its successors would keep a drain from ever ending. */
-  private static boolean returnsInVain(Pod pod) {
+  private static boolean wouldBeRecreatedHere(Pod pod) {
     return pod.mobility() == Pod.Mobility.MOVABLE
         && pod.hindrance().isPresent()
         && pod.shape().tolerates(Taint.REMOVING)
@@ -60,7 +61,8 @@ final class NodeTranslator {
         && pod.gang().filter(Gang::hasSeveralPods).isEmpty();
   }
 
-  private static Pod onDevices(Translated translated, NodeShape node, List<String> sharedDevices) {
+  private static Pod onDevices(
+      TranslatedPod translated, NodeShape node, List<String> sharedDevices) {
     Pod pod = translated.pod();
     List<Integer> devices = Lists.transform(translated.gpuGroups(), sharedDevices::indexOf);
     // A node that has lost GPUs may have fewer than its pods name.

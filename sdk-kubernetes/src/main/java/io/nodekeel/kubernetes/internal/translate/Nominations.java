@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.common.collect.Comparators;
 import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.cluster.Pod;
-import io.nodekeel.kubernetes.internal.facts.PodFacts;
+import io.nodekeel.kubernetes.internal.objects.PodInfo;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -21,7 +21,7 @@ import java.util.Set;
  * Which of the nominations for one node are credible. The scheduler keeps a nomination for as long
  * as a victim is terminating, even one that will never end.
  */
-final class Nominations {
+public final class Nominations {
   /** A new node would be there sooner than the room of a victim that takes longer. */
   private static final Duration LONGEST_VICTIM = Duration.ofMinutes(10);
 
@@ -34,13 +34,13 @@ final class Nominations {
           .thenComparing(nominee -> nominee.pod.createdAt())
           .thenComparing(nominee -> nominee.pod.id());
 
-  static final Nominations NONE = new Nominations();
+  public static final Nominations NONE = new Nominations();
 
   /** A nominated pod, and how it would be on the node. */
-  record Nominee(PodFacts facts, Pod pod) {
+  public record Nominee(PodInfo info, Pod pod) {
     /** A successor of the same name starts afresh. */
     private String key() {
-      return facts.id() + " " + facts.uid();
+      return info.id() + " " + info.uid();
     }
   }
 
@@ -55,18 +55,18 @@ final class Nominations {
    *
    * @param occupants the node's other pods
    */
-  Nominations next(
+  public Nominations next(
       NodeShape node,
-      Collection<Translated> occupants,
+      Collection<TranslatedPod> occupants,
       List<Nominee> nominees,
-      Audience audience,
+      ViewMode mode,
       Instant now) {
     Nominations next = new Nominations();
-    Room roomNow = new Room(node);
-    Room roomSoon = new Room(node);
+    FreeResources roomNow = new FreeResources(node);
+    FreeResources roomSoon = new FreeResources(node);
     List<Pod> ending = new ArrayList<>();
     boolean someStuck = false;
-    for (Translated occupant : occupants) {
+    for (TranslatedPod occupant : occupants) {
       roomNow.take(occupant.pod().shape());
       Instant due = occupant.deletedAt();
       if (due != null && next.endsInTime(due, now)) {
@@ -86,7 +86,7 @@ final class Nominations {
               || (!ending.isEmpty() && !roomNow.fits(pod.shape()));
       if (!hasVictim) {
         Instant since =
-            withoutVictimSince.getOrDefault(nominee.key(), start(nominee.facts, audience, now));
+            withoutVictimSince.getOrDefault(nominee.key(), start(nominee.info, mode, now));
         next.withoutVictimSince.put(nominee.key(), since);
         if (next.hasCome(since.plus(LONGEST_WITHOUT_VICTIM), now)) {
           continue;
@@ -99,17 +99,18 @@ final class Nominations {
     return next;
   }
 
-  boolean isCredible(String podId) {
+  public boolean isCredible(String podId) {
     return credible.contains(podId);
   }
 
   /** Whether the passing of time may have changed the judgement. */
-  boolean isOutdated(Instant now) {
+  public boolean isOutdated(Instant now) {
     return !now.isBefore(validUntil);
   }
 
   private boolean endsInTime(Instant due, Instant now) {
-    return hasCome(due.minus(LONGEST_VICTIM), now) && !hasCome(due.plus(Standing.PATIENCE), now);
+    return hasCome(due.minus(LONGEST_VICTIM), now)
+        && !hasCome(due.plus(Drainability.TERMINATION_SLACK), now);
   }
 
   /** The judgement is valid only until a time that has yet to come. */
@@ -122,9 +123,9 @@ final class Nominations {
   }
 
   /** A report has no earlier look by which to tell when the last victim ended. */
-  private static Instant start(PodFacts pod, Audience audience, Instant now) {
-    return audience == Audience.REPORT
-        ? requireNonNullElse(pod.verdict().since(), pod.createdAt())
+  private static Instant start(PodInfo pod, ViewMode mode, Instant now) {
+    return mode == ViewMode.REPORT
+        ? requireNonNullElse(pod.scheduledCondition().since(), pod.createdAt())
         : now;
   }
 }

@@ -1,17 +1,18 @@
 package io.nodekeel.kubernetes.internal.translate;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.collect.ImmutableList;
 import io.nodekeel.api.cluster.Pod;
-import io.nodekeel.kubernetes.internal.facts.FactReader;
-import io.nodekeel.kubernetes.internal.facts.Kai;
-import io.nodekeel.kubernetes.internal.facts.Kind;
-import io.nodekeel.kubernetes.internal.facts.Lookup;
-import io.nodekeel.kubernetes.internal.facts.PodFacts;
-import io.nodekeel.kubernetes.internal.facts.PodQuery;
-import io.nodekeel.kubernetes.internal.kai.Job;
-import io.nodekeel.scheduling.constants.KaiLabels;
+import io.nodekeel.kubernetes.internal.constraints.PodQuery;
+import io.nodekeel.kubernetes.internal.kind.Kind;
+import io.nodekeel.kubernetes.internal.kind.Lister;
+import io.nodekeel.kubernetes.internal.objects.GroupMembership;
+import io.nodekeel.kubernetes.internal.objects.Kinds;
+import io.nodekeel.kubernetes.internal.objects.PodInfo;
+import io.nodekeel.kubernetes.internal.parse.ObjectParser;
+import io.nodekeel.kubernetes.internal.source.Binding;
+import io.nodekeel.kubernetes.internal.source.BindingApi;
+import io.nodekeel.kubernetes.internal.source.GangSource;
+import io.nodekeel.kubernetes.internal.source.PodGroupState;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
@@ -19,137 +20,147 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Joins a pod's facts with those of the objects that bear on it. */
-final class PodTranslator {
-  private final FactReader reader;
-  private final Audience audience;
+public final class PodTranslator {
+  private final ObjectParser parser;
+  private final ViewMode mode;
   private final QueryIndex tags;
   private final QueryIndex budgets;
-  private final Function<String, Job> jobs;
+  private final Function<GroupMembership, PodGroupState> groups;
   private final Map<Kind<?>, String> unreadable;
 
-  PodTranslator(
-      FactReader reader,
-      Audience audience,
+  public PodTranslator(
+      ObjectParser parser,
+      ViewMode mode,
       QueryIndex tags,
       QueryIndex budgets,
-      Function<String, Job> jobs,
+      Function<GroupMembership, PodGroupState> groups,
       Map<Kind<?>, String> unreadable) {
-    this.reader = reader;
-    this.audience = audience;
+    this.parser = parser;
+    this.mode = mode;
     this.tags = tags;
     this.budgets = budgets;
-    this.jobs = jobs;
+    this.groups = groups;
     this.unreadable = unreadable;
   }
 
   /** Empty for a pod that neither holds room nor waits for it. */
-  Optional<Translated> translate(
-      PodFacts facts,
-      Optional<Kai.Binding> binding,
+  public Optional<TranslatedPod> translate(
+      PodInfo info,
+      Optional<Binding> binding,
       boolean nominationHolds,
-      Lookup others,
+      Lister others,
       Instant now) {
-    CheckedLookup lookup = new CheckedLookup(others, unreadable);
-    PodFacts.Member member = facts.kai();
-    Job job = member == null || member.group().isEmpty() ? null : jobs.apply(member.group());
-    Assignment assignment = Assignment.of(facts, binding, nominationHolds, lookup, now);
+    CheckedLister lister = new CheckedLister(others, unreadable);
+    GroupMembership member = info.membership();
+    PodGroupState group = member == null || member.group().isEmpty() ? null : groups.apply(member);
+    NodeAssignment assignment = NodeAssignment.of(info, binding, nominationHolds, lister, now);
     String node = assignment.node();
-    if (node.isEmpty() && assignment.hindrance() == null && !isPending(facts, job)) {
+    if (node.isEmpty() && assignment.hindrance() == null && !isPending(info, group)) {
       return Optional.empty();
     }
-    Optional<String> expendable = expendability(job == null ? facts.priority() : job.priority());
-    Draft draft = draft(facts, job, !node.isEmpty(), expendable.isPresent(), lookup);
+    Optional<String> expendable =
+        expendability(group == null ? info.priority() : group.priority().orElse(info.priority()));
+    PodDraft draft = draft(info, group, !node.isEmpty(), expendable.isPresent(), lister);
     Pod.Builder pod =
-        Pod.builder(facts.id(), reader.share(draft.shape()))
-            .createdAt(facts.createdAt())
-            .priority(facts.priority());
-    if (member != null && facts.deletedAt() == null) {
-      if (job != null) {
-        job.enrol(pod, facts.id(), member.leaf());
+        Pod.builder(info.id(), parser.share(draft.shape()))
+            .createdAt(info.createdAt())
+            .priority(info.priority());
+    if (member != null && info.deletedAt() == null) {
+      if (group != null) {
+        group.applyTo(pod, info.id(), member.podSet());
       } else {
-        Optional.ofNullable(facts.labels().get(KaiLabels.QUEUE)).ifPresent(pod::queue);
+        member.queue().ifPresent(pod::queue);
       }
-      facts.needs().gpuCharge().ifPresent(pod::gpuCharge);
+      info.constraints().gpuCharge().ifPresent(pod::gpuCharge);
     }
     if (node.isEmpty()) {
-      lookup
+      lister
           .hold()
           .or(() -> Optional.ofNullable(assignment.hindrance()))
           .or(draft::hindrance)
           .or(() -> expendable)
           .ifPresent(pod::hinderedBecause);
-      pod.scaleUpDelay(facts.demand().delay());
-      schedulerMessage(facts, lookup).ifPresent(pod::schedulerMessage);
-      Optional.ofNullable(facts.verdict().since()).ifPresent(pod::unschedulableSince);
+      pod.scaleUpDelay(info.demand().delay());
+      schedulerMessage(info, lister).ifPresent(pod::schedulerMessage);
+      Optional.ofNullable(info.scheduledCondition().since()).ifPresent(pod::unschedulableSince);
       return Optional.of(
-          new Translated(pod.build(), facts.uid(), node, ImmutableList.of(), null, null));
+          new TranslatedPod(pod.build(), info.uid(), node, ImmutableList.of(), null, null));
     }
-    Budgets its = Budgets.of(facts, reader.share(budgets.matching(facts, lookup).asList()), lookup);
-    Standing standing = Standing.of(facts, job, its, expendable.isPresent(), now);
-    standing = lookup.hold().map(standing::heldBecause).orElse(standing);
+    PodBudgets its =
+        PodBudgets.of(info, parser.share(budgets.matching(info, lister).asList()), lister);
+    Drainability drainability = Drainability.of(info, group, its, expendable.isPresent(), now);
+    drainability = lister.hold().map(drainability::heldBecause).orElse(drainability);
     expendable.ifPresent(pod::hinderedBecause);
-    standing.applyTo(pod.disruptionBudgets(its.enforced()));
+    drainability.applyTo(pod.disruptionBudgets(its.enforced()));
     ImmutableList<String> gpuGroups =
         binding
-            .map(Kai.Binding::gpuGroups)
+            .map(Binding::gpuGroups)
             .filter(groups -> !groups.isEmpty())
             .orElse(member == null ? ImmutableList.of() : member.gpuGroups());
-    Instant until = assignment.until() != null ? assignment.until() : standing.until();
+    Instant until = assignment.until() != null ? assignment.until() : drainability.until();
     return Optional.of(
-        new Translated(pod.build(), facts.uid(), node, gpuGroups, facts.deletedAt(), until));
+        new TranslatedPod(pod.build(), info.uid(), node, gpuGroups, info.deletedAt(), until));
   }
 
   private Optional<String> expendability(int priority) {
-    int cutoff = reader.conventions().expendablePriority();
+    int cutoff = parser.expendablePriority();
     return priority < cutoff
         ? Optional.of(
             "its priority, " + priority + ", is below kubernetes.expendable-priority, " + cutoff)
         : Optional.empty();
   }
 
-  private Draft draft(
-      PodFacts facts, @Nullable Job job, boolean placed, boolean expendable, CheckedLookup lookup) {
-    Draft draft = new Draft(facts.needs().shape(), !expendable);
-    Optional.ofNullable(facts.demand().hindrance()).ifPresent(draft::hinder);
-    draft.tag(tags.matching(facts, lookup));
-    if (facts.needs().queries().stream().anyMatch(PodQuery::readsNamespaceLabels)
-        && lookup.find(Kind.NAMESPACE, facts.namespace()).isEmpty()) {
+  private PodDraft draft(
+      PodInfo info,
+      @Nullable PodGroupState group,
+      boolean placed,
+      boolean expendable,
+      CheckedLister lister) {
+    PodDraft draft = new PodDraft(info.constraints().shape(), !expendable);
+    Optional.ofNullable(info.demand().hindrance()).ifPresent(draft::hinder);
+    draft.tag(tags.matching(info, lister));
+    if (info.constraints().queries().stream().anyMatch(PodQuery::readsNamespaceLabels)
+        && lister.find(Kinds.NAMESPACE, info.namespace()).isEmpty()) {
       draft.cannotEvaluate("a namespaceSelector, for which the Namespaces were not found");
     }
-    VolumeRules.apply(facts, draft, lookup);
-    DraRules.apply(facts, placed, draft, lookup);
-    if (facts.awaitsKai()) {
-      lookup.dependOn(Kind.BIND_REQUEST);
+    VolumeRules.apply(info, draft, lister);
+    DraRules.apply(info, placed, draft, lister);
+    GroupMembership member = info.membership();
+    if (member == null) {
+      return draft;
     }
-    if (job == null && facts.kai() != null && facts.labels().containsKey(KaiLabels.QUEUE)) {
-      lookup.dependOn(Kind.QUEUE);
+    GangSource source = parser.sources().named(member.source());
+    if (info.awaitsNode()) {
+      source.bindingApi().map(BindingApi::kind).ifPresent(lister::dependOn);
     }
-    if (job != null) {
-      lookup.dependOn(Kind.POD_GROUP);
-      String leaf = requireNonNull(facts.kai()).leaf();
-      draft.confineTo(job.nodesFor(leaf, draft.shape().gpus()));
-      job.hindranceFor(leaf).ifPresent(draft::hinder);
+    if (group != null) {
+      source.groupKind().ifPresent(lister::dependOn);
+      draft.confineTo(group.nodesFor(member.podSet()));
+      draft.confineTo(source.nodesFor(draft.shape().gpus()));
+      group.hindranceFor(member.podSet()).ifPresent(draft::hinder);
+    } else if (member.queue().isPresent()) {
+      source.queueKind().ifPresent(lister::dependOn);
     }
     return draft;
   }
 
-  private static Optional<String> schedulerMessage(PodFacts pod, Lookup lookup) {
-    if (!pod.verdict().message().isEmpty()) {
-      return Optional.of(pod.verdict().message());
+  private Optional<String> schedulerMessage(PodInfo pod, Lister lister) {
+    if (!pod.scheduledCondition().message().isEmpty()) {
+      return Optional.of(pod.scheduledCondition().message());
     }
-    return Optional.ofNullable(pod.kai())
-        .flatMap(member -> lookup.find(Kind.POD_GROUP, member.group()))
-        .map(Kai.Group::schedulerMessage)
-        .filter(message -> !message.isEmpty());
+    return Optional.ofNullable(pod.membership())
+        .flatMap(
+            member ->
+                parser.sources().named(member.source()).schedulerMessage(member.group(), lister));
   }
 
-  private boolean isPending(PodFacts pod, @Nullable Job job) {
-    if (pod.deletedAt() != null || pod.tenure().nodeBound()) {
+  private boolean isPending(PodInfo pod, @Nullable PodGroupState group) {
+    if (pod.deletedAt() != null || pod.evictionPolicy().nodeBound()) {
       return false;
     }
     return switch (pod.stage()) {
       case UNSCHEDULABLE -> true;
-      case UNJUDGED -> audience == Audience.REPORT || (job != null && job.marked());
+      case NOT_ATTEMPTED -> mode == ViewMode.REPORT || (group != null && group.unschedulable());
       case GATED, BOUND -> false;
     };
   }

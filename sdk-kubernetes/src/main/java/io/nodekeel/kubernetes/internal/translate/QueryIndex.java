@@ -7,14 +7,15 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.SetMultimap;
 import io.nodekeel.api.cluster.LabelRequirement;
-import io.nodekeel.kubernetes.internal.facts.Lookup;
-import io.nodekeel.kubernetes.internal.facts.PodMetadata;
-import io.nodekeel.kubernetes.internal.facts.PodQuery;
+import io.nodekeel.kubernetes.internal.constraints.PodMetadata;
+import io.nodekeel.kubernetes.internal.constraints.PodQuery;
+import io.nodekeel.kubernetes.internal.kind.Lister;
+import io.nodekeel.kubernetes.internal.objects.NamespaceInfo;
 import java.util.List;
 import java.util.Map;
 
 /** Names that stand for queries, found from a pod without trying every query. Not thread-safe. */
-final class QueryIndex {
+public final class QueryIndex {
   private record Named(String name, PodQuery query) {}
 
   private static final Map.Entry<String, String> NO_LABEL = Map.entry("", "");
@@ -25,7 +26,7 @@ final class QueryIndex {
   private final SetMultimap<Map.Entry<String, String>, Named> byLabel = HashMultimap.create();
 
   /** Returns whether this is the first use. */
-  boolean add(String name, PodQuery query) {
+  public boolean add(String name, PodQuery query) {
     Named named = new Named(name, query);
     boolean first = uses.add(named, 1) == 0;
     if (first) {
@@ -35,7 +36,7 @@ final class QueryIndex {
   }
 
   /** Returns whether this was the last use. */
-  boolean remove(String name, PodQuery query) {
+  public boolean remove(String name, PodQuery query) {
     Named named = new Named(name, query);
     boolean last = uses.remove(named, 1) == 1;
     if (last) {
@@ -44,17 +45,17 @@ final class QueryIndex {
     return last;
   }
 
-  void clear() {
+  public void clear() {
     uses.clear();
     byLabel.clear();
   }
 
-  boolean isEmpty() {
+  public boolean isEmpty() {
     return uses.isEmpty();
   }
 
   /** The names of the queries that match, sorted. */
-  ImmutableSortedSet<String> matching(PodMetadata pod, Lookup lookup) {
+  public ImmutableSortedSet<String> matching(PodMetadata pod, Lister lister) {
     if (uses.isEmpty()) {
       return ImmutableSortedSet.of();
     }
@@ -62,7 +63,7 @@ final class QueryIndex {
     for (Map.Entry<String, String> label :
         Iterables.concat(pod.labels().entrySet(), List.of(NO_LABEL))) {
       for (Named named : byLabel.get(label)) {
-        if (named.query.matches(pod, lookup)) {
+        if (named.query.matches(pod, namespace -> NamespaceInfo.labelsOf(namespace, lister))) {
           names.add(named.name);
         }
       }
@@ -71,7 +72,7 @@ final class QueryIndex {
   }
 
   /** A quick test that misses no match, and finds some that are none. */
-  boolean mayMatch(PodMetadata pod) {
+  public boolean mayMatch(PodMetadata pod) {
     for (Map.Entry<String, String> label : pod.labels().entrySet()) {
       if (byLabel.containsKey(label)) {
         return true;

@@ -3,20 +3,20 @@ package io.nodekeel.kubernetes.internal.translate;
 import io.nodekeel.api.cluster.LabelRequirement;
 import io.nodekeel.api.cluster.NodeLabels;
 import io.nodekeel.api.cluster.NodeSelector;
-import io.nodekeel.kubernetes.internal.facts.Kind;
-import io.nodekeel.kubernetes.internal.facts.Lookup;
-import io.nodekeel.kubernetes.internal.facts.PodFacts;
-import io.nodekeel.kubernetes.internal.facts.Storage;
+import io.nodekeel.kubernetes.internal.kind.Lister;
+import io.nodekeel.kubernetes.internal.objects.Kinds;
+import io.nodekeel.kubernetes.internal.objects.PodInfo;
+import io.nodekeel.kubernetes.internal.objects.Storage;
 import java.util.List;
 
 /** Confines a pod to the nodes that its volumes allow. */
 final class VolumeRules {
   private VolumeRules() {}
 
-  static void apply(PodFacts pod, Draft draft, Lookup lookup) {
+  static void apply(PodInfo pod, PodDraft draft, Lister lister) {
     for (String key : pod.volumeClaims()) {
       String subject = "PersistentVolumeClaim " + key;
-      Storage.Claim claim = lookup.find(Kind.VOLUME_CLAIM, key).orElse(null);
+      Storage.Claim claim = lister.find(Kinds.VOLUME_CLAIM, key).orElse(null);
       if (claim == null) {
         draft.cannotEvaluate(subject + ", which was not found");
         continue;
@@ -24,8 +24,8 @@ final class VolumeRules {
       if (claim.deleted()) {
         draft.cannotEvaluate(subject + ", which is being deleted");
       }
-      if (claim.exclusive() && pod.stage() != PodFacts.Stage.BOUND) {
-        lookup.under(Kind.POD, PodFacts.usingVolumeClaim(key)).stream()
+      if (claim.exclusive() && pod.stage() != PodInfo.Stage.BOUND) {
+        lister.byIndex(Kinds.POD, PodInfo.usingVolumeClaim(key)).stream()
             .findFirst()
             .ifPresent(
                 user ->
@@ -37,10 +37,10 @@ final class VolumeRules {
                             + " uses it"));
       }
       if (claim.volume().isEmpty()) {
-        applyUnbound(subject, claim, draft, lookup);
+        applyUnbound(subject, claim, draft, lister);
       } else {
-        lookup
-            .find(Kind.VOLUME, claim.volume())
+        lister
+            .find(Kinds.VOLUME, claim.volume())
             .ifPresentOrElse(
                 volume -> draft.confineTo(volume.nodes()),
                 () ->
@@ -51,9 +51,9 @@ final class VolumeRules {
   }
 
   private static void applyUnbound(
-      String subject, Storage.Claim claim, Draft draft, Lookup lookup) {
+      String subject, Storage.Claim claim, PodDraft draft, Lister lister) {
     Storage.Provisioning provisioning =
-        lookup.find(Kind.STORAGE_CLASS, claim.storageClass()).orElse(null);
+        lister.find(Kinds.STORAGE_CLASS, claim.storageClass()).orElse(null);
     if (provisioning == null && !claim.storageClass().isEmpty()) {
       draft.cannotEvaluate("StorageClass " + claim.storageClass() + ", which was not found");
     } else if (provisioning == null || !provisioning.waitsForPod()) {

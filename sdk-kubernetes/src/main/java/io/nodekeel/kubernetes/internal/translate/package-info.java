@@ -1,6 +1,4 @@
-/**
- * Joins the facts of many objects into the planner's cluster state, redoing only what has changed.
- */
+/** Translates one pod or node, with the objects that it refers to, into the planner's model. */
 @NullMarked
 package io.nodekeel.kubernetes.internal.translate;
 

@@ -4,10 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Sets;
 import io.nodekeel.api.cluster.Queue;
-import io.nodekeel.kubernetes.internal.Notice;
-import io.nodekeel.kubernetes.internal.facts.Kai;
-import io.nodekeel.kubernetes.internal.facts.Kind;
-import io.nodekeel.kubernetes.internal.translate.ClusterView;
+import io.nodekeel.kubernetes.internal.ObjectWarning;
+import io.nodekeel.kubernetes.internal.view.ClusterView;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -21,11 +19,11 @@ import java.util.function.Consumer;
  */
 final class QueueCycles {
   private final ClusterView view;
-  private final Consumer<Notice> notices;
+  private final Consumer<ObjectWarning> notices;
   private Map<String, Queue> checked = Map.of();
   private Set<String> told = Set.of();
 
-  QueueCycles(ClusterView view, Consumer<Notice> notices) {
+  QueueCycles(ClusterView view, Consumer<ObjectWarning> notices) {
     this.view = view;
     this.notices = notices;
   }
@@ -37,14 +35,10 @@ final class QueueCycles {
     checked = queues;
     Set<String> earlier = told;
     told = onCycles(queues);
-    for (String name : Sets.difference(told, earlier)) {
-      String uid = view.find(Kind.QUEUE, name).map(Kai.Limits::uid).orElse("");
-      notices.accept(
-          new Notice(
-              Kind.QUEUE.reference(name, uid),
-              "Malformed",
-              "Queue " + name + " is malformed: its parentQueue leads back to it, in a cycle."));
-    }
+    Set<String> added = Sets.difference(told, earlier);
+    view.queues().stream()
+        .filter(queue -> added.contains(queue.toQueue().name()))
+        .forEach(queue -> notices.accept(queue.cycleWarning()));
   }
 
   private static Set<String> onCycles(Map<String, Queue> queues) {

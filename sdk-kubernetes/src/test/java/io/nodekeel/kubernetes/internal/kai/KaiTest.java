@@ -25,7 +25,7 @@ import io.nodekeel.api.cluster.Pod.Mobility;
 import io.nodekeel.api.cluster.Queue;
 import io.nodekeel.api.cluster.Quota;
 import io.nodekeel.kubernetes.fixtures.Scene;
-import io.nodekeel.kubernetes.internal.Notice;
+import io.nodekeel.kubernetes.internal.ObjectWarning;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -421,7 +421,9 @@ class KaiTest {
             "metadata: {namespace: kai-scale-adjust, labels: {app: scaling-pod}}"));
 
     assertThat(scene.state().pendingPods()).isEmpty();
-    assertThat(scene.notices).extracting(Notice::reason).containsExactly("ScalingPodIgnored");
+    assertThat(scene.notices)
+        .extracting(ObjectWarning::reason)
+        .containsExactly("ScalingPodIgnored");
   }
 
   private Pod member(String groupSpec, String... pieces) {

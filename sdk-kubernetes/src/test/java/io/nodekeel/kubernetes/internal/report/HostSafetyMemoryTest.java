@@ -43,14 +43,14 @@ import io.nodekeel.engine.Cluster;
 import io.nodekeel.engine.Decision;
 import io.nodekeel.engine.PassResult;
 import io.nodekeel.kubernetes.fixtures.Footprint;
-import io.nodekeel.kubernetes.internal.facts.Conventions;
-import io.nodekeel.kubernetes.internal.facts.Entry;
-import io.nodekeel.kubernetes.internal.facts.FactReader;
-import io.nodekeel.kubernetes.internal.facts.Facts;
-import io.nodekeel.kubernetes.internal.facts.Kind;
-import io.nodekeel.kubernetes.internal.translate.Audience;
-import io.nodekeel.kubernetes.internal.translate.ClusterView;
-import io.nodekeel.kubernetes.internal.watch.Intake;
+import io.nodekeel.kubernetes.internal.kind.Kind;
+import io.nodekeel.kubernetes.internal.kind.ObjectInfo;
+import io.nodekeel.kubernetes.internal.kind.ParsedObject;
+import io.nodekeel.kubernetes.internal.objects.Kinds;
+import io.nodekeel.kubernetes.internal.parse.ObjectParser;
+import io.nodekeel.kubernetes.internal.translate.ViewMode;
+import io.nodekeel.kubernetes.internal.view.ClusterView;
+import io.nodekeel.kubernetes.internal.watch.ViewUpdater;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -79,10 +79,10 @@ class HostSafetyMemoryTest {
 
   private Instant now = Instant.parse("2030-01-01T00:00:00Z");
   private final Clock clock = ((InstantSource) () -> now).withZone(ZoneOffset.UTC);
-  private final FactReader reader = new FactReader(Conventions.of(Settings.EMPTY));
-  private final ClusterView view = new ClusterView(reader, Audience.AUTOSCALER, clock);
-  private final EventFeed feed = new EventFeed(new Named());
-  private final Intake intake = new Intake(view, feed::add, () -> {});
+  private final ObjectParser parser = new ObjectParser(Settings.EMPTY);
+  private final ClusterView view = new ClusterView(parser, ViewMode.AUTOSCALER, clock);
+  private final EventQueue queue = new EventQueue(new Named());
+  private final ViewUpdater updater = new ViewUpdater(view, queue::add, () -> {});
   private final MeterRegistry registry = new SimpleMeterRegistry();
   private final Gauges gauges = MicrometerGauges.in(registry).apply("test");
   private final StateStore store = StateStore.inMemory();
@@ -155,7 +155,7 @@ class HostSafetyMemoryTest {
             .clock(clock)
             .executor(Runnable::run)
             .stateStore(store)
-            .listener(feed::add)
+            .listener(queue::add)
             .listener(gauges::count)
             .listener(decision -> decided.add(decision.kind()))
             .listener(listener)
@@ -164,7 +164,7 @@ class HostSafetyMemoryTest {
         for (int job = 0; job < JOBS_A_DAY; job++) {
           runJob(autoscaler, "job-" + day + "-" + job, /* withADud= */ job == 1);
         }
-        daily.add(Footprint.of(autoscaler, intake, feed, gauges, store));
+        daily.add(Footprint.of(autoscaler, updater, queue, gauges, store));
       }
     }
     return daily;
@@ -208,8 +208,8 @@ class HostSafetyMemoryTest {
     Instant end = now.plus(length);
     while (now.isBefore(end)) {
       PassResult pass = autoscaler.step();
-      gauges.show(Optional.of(pass), 0, feed.dropped());
-      events += feed.nextBatch(pass.plan(), now).size();
+      gauges.show(Optional.of(pass), 0, queue.dropped());
+      events += queue.nextBatch(pass.plan(), now).size();
       now = Comparators.min(end, Comparators.max(pass.nextPassAt(), now.plusSeconds(1)));
     }
   }
@@ -218,17 +218,17 @@ class HostSafetyMemoryTest {
     put(kindOf(object), object);
   }
 
-  private <F extends Facts> void put(Kind<F> kind, HasMetadata object) {
-    intake.put(kind, reader.read(kind, object));
+  private <F extends ObjectInfo> void put(Kind<F> kind, HasMetadata object) {
+    updater.put(kind, parser.parse(kind, object));
   }
 
   private void delete(HasMetadata object) {
     Kind<?> kind = kindOf(object);
-    intake.put(kind, Entry.gone(FactReader.keyOf(kind, object)));
+    updater.put(kind, ParsedObject.gone(kind.keyOf(object)));
   }
 
-  private static Kind<?> kindOf(HasMetadata object) {
-    return Kind.named(object.getApiVersion(), object.getKind()).orElseThrow();
+  private Kind<?> kindOf(HasMetadata object) {
+    return parser.kindOf(object.getApiVersion(), object.getKind()).orElseThrow();
   }
 
   /** Its machines register at once, but for the duds, which never do. */
@@ -318,20 +318,20 @@ class HostSafetyMemoryTest {
     }
   }
 
-  private static final class Named implements Subjects {
+  private static final class Named implements InvolvedObjects {
     @Override
     public Optional<ObjectReference> pod(String podId) {
-      return Optional.of(Kind.POD.reference(podId, ""));
+      return Optional.of(Kinds.POD.reference(podId, ""));
     }
 
     @Override
     public Optional<ObjectReference> node(String nodeName) {
-      return Optional.of(Kind.NODE.reference(nodeName, ""));
+      return Optional.of(Kinds.NODE.reference(nodeName, ""));
     }
 
     @Override
     public ObjectReference autoscaler() {
-      return Kind.POD.reference("default/autoscaler", "");
+      return Kinds.POD.reference("default/autoscaler", "");
     }
   }
 }

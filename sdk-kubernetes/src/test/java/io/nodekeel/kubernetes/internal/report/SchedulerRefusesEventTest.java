@@ -4,17 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fabric8.kubernetes.api.model.ObjectReference;
 import io.nodekeel.api.policy.Reason;
-import io.nodekeel.kubernetes.internal.facts.Kind;
+import io.nodekeel.kubernetes.internal.objects.Kinds;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 class SchedulerRefusesEventTest {
   @Test
   void aPodThatTheSchedulerRefusesGetsAWarningThatQuotesIt() {
-    ObjectReference pod = Kind.POD.reference("default/train", "uid");
-    Happenings happenings =
-        new Happenings(
-            new Subjects() {
+    ObjectReference pod = Kinds.POD.reference("default/train", "uid");
+    EventCatalog happenings =
+        new EventCatalog(
+            new InvolvedObjects() {
               @Override
               public Optional<ObjectReference> pod(String podId) {
                 return Optional.of(pod);
@@ -35,6 +35,6 @@ class SchedulerRefusesEventTest {
     assertThat(
             happenings.ofWaitingPod(
                 "default/train", Reason.of(Reason.Code.SCHEDULER_REFUSES, message)))
-        .contains(Happening.warning(pod, "SchedulerRefuses", message));
+        .contains(PendingEvent.warning(pod, "SchedulerRefuses", message));
   }
 }

@@ -11,7 +11,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class BrakeMapTest {
   @Test
   void readsEveryKey() {
-    BrakeMap.Reading reading =
+    BrakeMap.ReadResult result =
         BrakeMap.parse(
             Map.of(
                 "pause-scale-up",
@@ -26,8 +26,8 @@ class BrakeMapTest {
                 "a = 4,\nd=0\n"),
             "here");
 
-    assertThat(reading.flaw()).isEmpty();
-    assertThat(reading.brake())
+    assertThat(result.flaw()).isEmpty();
+    assertThat(result.brake())
         .isEqualTo(
             Brake.RELEASED
                 .pausingScaleUp()
@@ -49,9 +49,9 @@ class BrakeMapTest {
         "max-size|4|GROUP=NUMBER"
       })
   void whatCannotBeUnderstoodPausesEverythingAndSaysWhy(String key, String value, String hint) {
-    BrakeMap.Reading reading = BrakeMap.parse(Map.of(key, value), "ConfigMap x/y");
+    BrakeMap.ReadResult result = BrakeMap.parse(Map.of(key, value), "ConfigMap x/y");
 
-    assertThat(reading.brake()).isEqualTo(Brake.RELEASED.pausingScaleUp().pausingScaleDown());
-    assertThat(reading.flaw()).get().asString().contains("ConfigMap x/y", hint);
+    assertThat(result.brake()).isEqualTo(Brake.RELEASED.pausingScaleUp().pausingScaleDown());
+    assertThat(result.flaw()).get().asString().contains("ConfigMap x/y", hint);
   }
 }

@@ -92,7 +92,7 @@ class NominationsTest {
   @CsvSource({"2029-12-31T23:57:01Z, 0", "2029-12-31T23:57:00Z, 1"})
   void aReportCountsFromTheTimeOfTheCondition(String time, int pending) {
     Scene dump =
-        new Scene(Audience.REPORT)
+        new Scene(ViewMode.REPORT)
             .put(
                 HOST,
                 with(

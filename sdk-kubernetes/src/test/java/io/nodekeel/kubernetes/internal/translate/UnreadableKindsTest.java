@@ -17,7 +17,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.kubernetes.fixtures.Scene;
-import io.nodekeel.kubernetes.internal.facts.Kind;
+import io.nodekeel.kubernetes.internal.kai.KaiKinds;
+import io.nodekeel.kubernetes.internal.kind.Kind;
+import io.nodekeel.kubernetes.internal.objects.Kinds;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -60,7 +62,10 @@ class UnreadableKindsTest {
   })
   void holdsOnlyWhatItBearsOn(String name, String pending, String running, String nodes) {
     Kind<?> kind =
-        Kind.ALL.stream().filter(each -> each.name().equals(name)).findFirst().orElseThrow();
+        scene.parser.kinds().stream()
+            .filter(each -> each.name().equals(name))
+            .findFirst()
+            .orElseThrow();
     addWorkloads("waiting", UNSCHEDULABLE);
     addWorkloads("running", on("plugin"));
     scene.state();
@@ -80,7 +85,7 @@ class UnreadableKindsTest {
 
   @Test
   void aNodeKeepsTheGpusThatWereLastSeen() {
-    scene.view.setUnreadable(Kind.RESOURCE_SLICE, CAUSE);
+    scene.view.setUnreadable(Kinds.RESOURCE_SLICE, CAUSE);
 
     assertThat(scene.node("sliced").shape().gpus()).isEqualTo(1);
     assertThat(scene.state().nodes())
@@ -91,7 +96,7 @@ class UnreadableKindsTest {
 
   @Test
   void unseenBindingsKeepANodeOnlyWhileAPodWaitsForKai() {
-    scene.view.setUnreadable(Kind.BIND_REQUEST, CAUSE);
+    scene.view.setUnreadable(KaiKinds.BIND_REQUEST, CAUSE);
     Node cpu = scene.node("cpu");
     assertThat(scene.node("plugin").protection()).isEmpty();
 

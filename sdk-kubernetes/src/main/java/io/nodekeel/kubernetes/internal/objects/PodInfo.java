@@ -1,0 +1,123 @@
+package io.nodekeel.kubernetes.internal.objects;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
+import io.nodekeel.kubernetes.internal.constraints.PodConstraints;
+import io.nodekeel.kubernetes.internal.constraints.PodMetadata;
+import io.nodekeel.kubernetes.internal.constraints.PodQuery;
+import io.nodekeel.kubernetes.internal.kind.ObjectInfo;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is kept of a pod that has not finished. Absent text is empty.
+ *
+ * @param scheduledCondition empty once it is bound
+ * @param deletedAt when its grace period ends, if it is terminating
+ * @param membership null unless a gang source claims it
+ */
+public record PodInfo(
+    String id,
+    String namespace,
+    String uid,
+    Instant createdAt,
+    Stage stage,
+    ScheduledCondition scheduledCondition,
+    Health health,
+    String nodeName,
+    String nominatedNode,
+    @Nullable Instant deletedAt,
+    ImmutableMap<String, String> labels,
+    int priority,
+    PodConstraints constraints,
+    EvictionPolicy evictionPolicy,
+    Demand demand,
+    ImmutableList<String> volumeClaims,
+    ImmutableList<String> resourceClaims,
+    @Nullable GroupMembership membership)
+    implements ObjectInfo, PodMetadata {
+  /** Stands for a ResourceClaim that is yet to be made from its template. */
+  public static final String UNMADE_CLAIM = "";
+
+  /** How far the scheduler has got with it. */
+  public enum Stage {
+    GATED,
+    NOT_ATTEMPTED,
+    UNSCHEDULABLE,
+    BOUND
+  }
+
+  /** What decides whether its disruption budget applies. */
+  public enum Health {
+    NOT_STARTED,
+    NOT_READY,
+    READY
+  }
+
+  /**
+   * When a node may be bought for it.
+   *
+   * @param hindrance why none may
+   */
+  public record Demand(Duration delay, @Nullable String hindrance) {}
+
+  /** The index key of the pods in one group of a gang source. */
+  public static String inGroup(String source, String group) {
+    return "group " + source + " " + group;
+  }
+
+  /** The index key of a gang source's pods that have yet to be bound. */
+  public static String awaiting(String source) {
+    return "awaiting " + source;
+  }
+
+  public static String nominatedFor(String node) {
+    return "nominated " + node;
+  }
+
+  public static String usingVolumeClaim(String claim) {
+    return "volume " + claim;
+  }
+
+  public static String usingResourceClaim(String claim) {
+    return "claim " + claim;
+  }
+
+  /** Whether it has yet to be bound, and still could be. */
+  public boolean awaitsNode() {
+    return stage != Stage.BOUND && stage != Stage.GATED && deletedAt == null;
+  }
+
+  public boolean isNominated() {
+    return awaitsNode() && !nominatedNode.isEmpty();
+  }
+
+  @Override
+  public List<String> indexKeys() {
+    List<String> indexKeys = new ArrayList<>();
+    if (membership != null && awaitsNode()) {
+      indexKeys.add(awaiting(membership.source()));
+    }
+    if (isNominated()) {
+      indexKeys.add(nominatedFor(nominatedNode));
+    }
+    if (membership != null && !membership.group().isEmpty()) {
+      indexKeys.add(inGroup(membership.source(), membership.group()));
+    }
+    if (stage == Stage.BOUND) {
+      volumeClaims.forEach(claim -> indexKeys.add(usingVolumeClaim(claim)));
+    }
+    resourceClaims.stream()
+        .filter(claim -> !claim.equals(UNMADE_CLAIM))
+        .forEach(claim -> indexKeys.add(usingResourceClaim(claim)));
+    return indexKeys;
+  }
+
+  @Override
+  public List<PodQuery> queries() {
+    return constraints.queries();
+  }
+}

@@ -1,0 +1,151 @@
+package io.nodekeel.kubernetes.internal.parse;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static com.google.common.base.Strings.isNullOrEmpty;
+import static com.google.common.collect.ImmutableList.toImmutableList;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Interner;
+import com.google.common.collect.Interners;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Maps;
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.nodekeel.api.config.Setting;
+import io.nodekeel.api.config.Settings;
+import io.nodekeel.kubernetes.internal.kind.Kind;
+import io.nodekeel.kubernetes.internal.kind.KindParser;
+import io.nodekeel.kubernetes.internal.kind.ObjectInfo;
+import io.nodekeel.kubernetes.internal.kind.ParseContext;
+import io.nodekeel.kubernetes.internal.kind.ParsedObject;
+import io.nodekeel.kubernetes.internal.objects.Kinds;
+import io.nodekeel.kubernetes.internal.source.GangSource;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Parses the objects of one cluster, and interns their equal parts to save memory. Thread-safe. */
+public final class ObjectParser {
+  /** Never reconfigured, so it is a cache and not shared state. */
+  private static final KubernetesSerialization SERIALIZATION = new KubernetesSerialization();
+
+  private static final Setting<Integer> EXPENDABLE_PRIORITY =
+      Setting.integer(
+              "kubernetes.expendable-priority",
+              "Pods of a lower priority neither get a node nor keep one.",
+              Integer.MIN_VALUE)
+          .withDefault("-10");
+
+  /** The settings that affect how objects are understood, those of the gang sources included. */
+  public static final ImmutableList<Setting<?>> SETTINGS =
+      Stream.<Setting<?>>concat(
+              Stream.of(EXPENDABLE_PRIORITY),
+              GangSources.SUPPORTED.stream().flatMap(source -> source.settings().stream()))
+          .collect(toImmutableList());
+
+  private final int expendablePriority;
+  private final GangSources sources;
+  private final ImmutableMap<Kind<?>, KindParser<?>> parsers;
+  private final Interner<Object> shared = Interners.newWeakInterner();
+
+  public ObjectParser(Settings settings) {
+    this(settings, List.of());
+  }
+
+  /** A parser with {@code extraSources} after the supported ones. */
+  public ObjectParser(Settings settings, List<GangSource.Factory> extraSources) {
+    expendablePriority = settings.get(EXPENDABLE_PRIORITY);
+    sources =
+        new GangSources(
+            ImmutableList.copyOf(Iterables.concat(GangSources.SUPPORTED, extraSources)), settings);
+    List<KindParser<?>> all =
+        new ArrayList<>(Kinds.parsers(new PodParser(sources.all()).forKind()));
+    sources.all().forEach(source -> all.addAll(source.kinds()));
+    parsers = Maps.uniqueIndex(all, KindParser::kind);
+  }
+
+  /** Every kind to list and watch. */
+  public List<Kind<?>> kinds() {
+    return parsers.keySet().asList();
+  }
+
+  /** The kind of an object, whatever its version; empty if the kind is not one that is read. */
+  public Optional<Kind<?>> kindOf(String apiVersion, String name) {
+    String group = apiVersion.substring(0, Math.max(0, apiVersion.indexOf('/')));
+    return kinds().stream()
+        .filter(kind -> kind.name().equals(name) && kind.group().equals(group))
+        .findFirst();
+  }
+
+  /** Parses a typed or generic object. A malformed one gives a warning, never an exception. */
+  public <F extends ObjectInfo> ParsedObject<F> parse(Kind<F> kind, HasMetadata object) {
+    @SuppressWarnings("unchecked") // Each parser is stored under its own kind.
+    KindParser<F> forKind = (KindParser<F>) requireNonNull(parsers.get(kind));
+    ParseContext context = new ParseContext(shared, kind, object);
+    F info;
+    try {
+      info = forKind.parser().parse(object, context);
+    } catch (RuntimeException e) {
+      String flaw = context.malformed(e);
+      info =
+          forKind
+              .fallback()
+              .parse(context.convert(GenericKubernetesResource.class, object), flaw, context);
+    }
+    return new ParsedObject<>(context.key(), info, context.notices());
+  }
+
+  /**
+   * Makes an object of plain maps and lists.
+   *
+   * @throws IllegalArgumentException if its metadata is malformed or has no name
+   */
+  public HasMetadata toObject(Kind<?> kind, Map<?, ?> plain) {
+    HasMetadata object;
+    try {
+      object = SERIALIZATION.convertValue(withoutNulls(plain), GenericKubernetesResource.class);
+    } catch (RuntimeException e) {
+      throw new IllegalArgumentException("the metadata of the " + kind.name() + " is malformed", e);
+    }
+    checkArgument(
+        object.getMetadata() != null && !isNullOrEmpty(object.getMetadata().getName()),
+        "the %s has no metadata.name",
+        kind.name());
+    return object;
+  }
+
+  public GangSources sources() {
+    return sources;
+  }
+
+  /** Pods of a lower priority neither get nor keep a node. */
+  public int expendablePriority() {
+    return expendablePriority;
+  }
+
+  /** The one instance of an immutable value. */
+  @SuppressWarnings("unchecked") // Values of different types are never equal here.
+  public <T> T share(T value) {
+    return (T) shared.intern(value);
+  }
+
+  /** To Kubernetes a null is an absent field, whereas fabric8 would take it for a null list. */
+  private static Object withoutNulls(Object value) {
+    if (value instanceof Map<?, ?> map) {
+      Map<Object, Object> copy = new LinkedHashMap<>();
+      Maps.filterValues(map, Objects::nonNull)
+          .forEach((key, each) -> copy.put(key, withoutNulls(each)));
+      return copy;
+    }
+    return value instanceof List<?> list
+        ? list.stream().filter(Objects::nonNull).map(ObjectParser::withoutNulls).toList()
+        : value;
+  }
+}

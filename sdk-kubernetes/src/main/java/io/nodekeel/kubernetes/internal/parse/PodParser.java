@@ -1,0 +1,243 @@
+package io.nodekeel.kubernetes.internal.parse;
+
+import static com.google.common.base.Strings.isNullOrEmpty;
+import static com.google.common.collect.ImmutableList.toImmutableList;
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodBuilder;
+import io.fabric8.kubernetes.api.model.PodSpec;
+import io.fabric8.kubernetes.api.model.PodStatus;
+import io.fabric8.kubernetes.api.model.Volume;
+import io.nodekeel.api.cluster.GpuRequest;
+import io.nodekeel.kubernetes.internal.constraints.PodConstraints;
+import io.nodekeel.kubernetes.internal.kind.KindParser;
+import io.nodekeel.kubernetes.internal.kind.ParseContext;
+import io.nodekeel.kubernetes.internal.objects.Annotations;
+import io.nodekeel.kubernetes.internal.objects.EvictionPolicy;
+import io.nodekeel.kubernetes.internal.objects.GangAnnotations;
+import io.nodekeel.kubernetes.internal.objects.GroupMembership;
+import io.nodekeel.kubernetes.internal.objects.Kinds;
+import io.nodekeel.kubernetes.internal.objects.PodInfo;
+import io.nodekeel.kubernetes.internal.objects.PodInfo.Demand;
+import io.nodekeel.kubernetes.internal.objects.PodInfo.Health;
+import io.nodekeel.kubernetes.internal.objects.PodInfo.Stage;
+import io.nodekeel.kubernetes.internal.objects.ScheduledCondition;
+import io.nodekeel.kubernetes.internal.source.GangSource;
+import io.nodekeel.kubernetes.internal.source.GangSource.PodRole;
+import io.nodekeel.scheduling.model.GoDuration;
+import io.nodekeel.scheduling.resources.DraClaims;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import org.jspecify.annotations.Nullable;
+
+/** Parses a pod, with the help of the gang source that claims it. Thread-safe. */
+final class PodParser {
+  private static final String DEFAULT_SCHEDULER = "default-scheduler";
+  private static final String VOLCANO_GROUP = "scheduling.k8s.io/group-name";
+  private static final String COSCHEDULING_GROUP = "scheduling.x-k8s.io/pod-group";
+
+  private final List<GangSource> sources;
+
+  PodParser(List<GangSource> sources) {
+    this.sources = sources;
+  }
+
+  KindParser<PodInfo> forKind() {
+    return KindParser.of(Kinds.POD, Pod.class, (pod, context) -> read(pod, null, context))
+        .withFallback(this::unreadable);
+  }
+
+  private @Nullable PodInfo read(Pod pod, @Nullable String knownFlaw, ParseContext context) {
+    PodSpec spec = requireNonNullElse(pod.getSpec(), new PodSpec());
+    PodStatus status = requireNonNullElse(pod.getStatus(), new PodStatus());
+    if ("Succeeded".equals(status.getPhase()) || "Failed".equals(status.getPhase())) {
+      return null;
+    }
+    PodRole role = roleOf(context);
+    if (role == PodRole.PLACEHOLDER) {
+      return null;
+    }
+    boolean reservation = role == PodRole.GPU_RESERVATION;
+    // A source may be what failed on a malformed pod, so it is not asked again.
+    GangSource source = knownFlaw == null ? sourceOf(spec, context) : null;
+    EvictionPolicy evictionPolicy =
+        reservation ? EvictionPolicy.NODE_BOUND : EvictionPolicy.read(pod, spec, status, context);
+    String flaw = knownFlaw;
+    PodConstraints constraints = PodConstraints.NONE;
+    GangAnnotations gangAnnotations = GangAnnotations.NONE;
+    try {
+      // What is read before a failure is kept, so that the pod still takes its room.
+      constraints =
+          PodConstraints.read(
+              spec, status, source == null || source.evaluatesTopologySpread(), context);
+      if (source == null && isInUnsupportedGang(spec, context)) {
+        constraints =
+            constraints.withShape(
+                constraints
+                    .shape()
+                    .withUnevaluatedConstraint(
+                        "a pod group of the scheduler "
+                            + requireNonNullElse(spec.getSchedulerName(), DEFAULT_SCHEDULER)));
+      }
+      if (reservation) {
+        // The device is counted once, from the pods that share it.
+        constraints = constraints.withGpus(GpuRequest.NONE, OptionalDouble.empty());
+      } else if (source != null) {
+        constraints = source.adjust(pod, constraints);
+        gangAnnotations = GangAnnotations.read(context);
+      }
+    } catch (IllegalArgumentException | ArithmeticException e) {
+      flaw = context.malformed(e);
+    }
+    GroupMembership membership = null;
+    try {
+      if (source != null && !reservation) {
+        membership = source.membershipOf(pod, gangAnnotations, context);
+      }
+    } catch (IllegalArgumentException e) {
+      flaw = context.malformed(e);
+    }
+    if (flaw != null) {
+      flaw = "it is malformed: " + flaw;
+      evictionPolicy = evictionPolicy.forbiddenBecause(flaw);
+    }
+    Stage stage = stage(spec, status);
+    return new PodInfo(
+        context.key(),
+        context.namespace(),
+        context.uid(),
+        knownFlaw == null ? context.createdAt() : Instant.EPOCH,
+        stage,
+        stage == Stage.BOUND ? ScheduledCondition.NONE : ScheduledCondition.read(status, context),
+        health(status),
+        context.text(spec.getNodeName()),
+        context.text(status.getNominatedNodeName()),
+        ParseContext.time(pod.getMetadata().getDeletionTimestamp()).orElse(null),
+        context.labels(),
+        requireNonNullElse(spec.getPriority(), 0),
+        context.share(evictionPolicy.nodeBound() ? constraints.onAnyNode() : constraints),
+        context.share(evictionPolicy),
+        context.share(flaw == null ? demand(context) : new Demand(Duration.ZERO, flaw)),
+        volumeClaims(pod, spec, context),
+        spec.getResourceClaims().stream()
+            .map(
+                entry ->
+                    DraClaims.claimName(pod, entry)
+                        .map(context::sibling)
+                        .orElse(PodInfo.UNMADE_CLAIM))
+            .distinct()
+            .collect(toImmutableList()),
+        membership);
+  }
+
+  /** Keeps where the pod is and no more, which is enough to hold its node. */
+  private @Nullable PodInfo unreadable(
+      GenericKubernetesResource object, String flaw, ParseContext context) {
+    Object nodeName = object.get("spec", "nodeName");
+    Object phase = object.get("status", "phase");
+    Pod bare =
+        new PodBuilder()
+            .withNewMetadata()
+            .withName(object.getMetadata().getName())
+            .endMetadata()
+            .withNewSpec()
+            .withNodeName(Objects.toString(nodeName, ""))
+            .endSpec()
+            .withNewStatus()
+            .withPhase(Objects.toString(phase, ""))
+            .endStatus()
+            .build();
+    return read(bare, flaw, context);
+  }
+
+  private static Stage stage(PodSpec spec, PodStatus status) {
+    if (!isNullOrEmpty(spec.getNodeName())) {
+      return Stage.BOUND;
+    }
+    if (!spec.getSchedulingGates().isEmpty()) {
+      return Stage.GATED;
+    }
+    boolean marked =
+        status.getConditions().stream()
+            .anyMatch(
+                condition ->
+                    "PodScheduled".equals(condition.getType())
+                        && "False".equals(condition.getStatus())
+                        && "Unschedulable".equals(condition.getReason()));
+    return marked ? Stage.UNSCHEDULABLE : Stage.NOT_ATTEMPTED;
+  }
+
+  private static Demand demand(ParseContext context) {
+    String delay = context.annotation(Annotations.SCALE_UP_DELAY);
+    if (delay.isEmpty()) {
+      return new Demand(Duration.ZERO, null);
+    }
+    Optional<Duration> length = GoDuration.tryParse(delay).map(GoDuration::toDuration);
+    if (length.isEmpty()) {
+      context.warn(
+          "Malformed",
+          "Pod "
+              + context.key()
+              + " has no scale-up delay, since "
+              + Annotations.isNot(Annotations.SCALE_UP_DELAY, delay, "a duration such as 90s")
+              + ".");
+    }
+    return new Demand(length.filter(each -> !each.isNegative()).orElse(Duration.ZERO), null);
+  }
+
+  private static Health health(PodStatus status) {
+    if ("Pending".equals(status.getPhase())) {
+      return Health.NOT_STARTED;
+    }
+    // A kubelet always reports conditions, so a pod without any comes from an abridged dump.
+    return status.getConditions().isEmpty()
+            || status.getConditions().stream()
+                .anyMatch(each -> "Ready".equals(each.getType()) && "True".equals(each.getStatus()))
+        ? Health.READY
+        : Health.NOT_READY;
+  }
+
+  private static ImmutableList<String> volumeClaims(Pod pod, PodSpec spec, ParseContext context) {
+    ImmutableSet.Builder<String> claims = ImmutableSet.builder();
+    for (Volume volume : spec.getVolumes()) {
+      if (volume.getPersistentVolumeClaim() != null) {
+        claims.add(context.sibling(volume.getPersistentVolumeClaim().getClaimName()));
+      } else if (volume.getEphemeral() != null) {
+        claims.add(context.sibling(pod.getMetadata().getName() + "-" + volume.getName()));
+      }
+    }
+    return claims.build().asList();
+  }
+
+  private PodRole roleOf(ParseContext pod) {
+    for (GangSource source : sources) {
+      PodRole role = source.roleOf(pod);
+      if (role != PodRole.WORKLOAD) {
+        return role;
+      }
+    }
+    return PodRole.WORKLOAD;
+  }
+
+  private @Nullable GangSource sourceOf(PodSpec spec, ParseContext pod) {
+    return sources.stream().filter(source -> source.claims(spec, pod)).findFirst().orElse(null);
+  }
+
+  /** Whether a pod that no source claims is in a gang all the same, and so is not a loose pod. */
+  private boolean isInUnsupportedGang(PodSpec spec, ParseContext pod) {
+    boolean byDefaultScheduler =
+        isNullOrEmpty(spec.getSchedulerName()) || spec.getSchedulerName().equals(DEFAULT_SCHEDULER);
+    return !pod.label(COSCHEDULING_GROUP).isEmpty()
+        || (!byDefaultScheduler
+            && (!pod.annotation(VOLCANO_GROUP).isEmpty()
+                || sources.stream().anyMatch(source -> source.namesGroup(pod))));
+  }
+}

@@ -1,0 +1,54 @@
+package io.nodekeel.kubernetes.internal.report;
+
+import io.nodekeel.api.policy.Reason;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiFunction;
+
+/**
+ * Remembers which waiting pods, or kept nodes, have an event with their present reason. Not
+ * thread-safe.
+ */
+final class ReportedReasons {
+  /** The API server keeps an event for an hour. */
+  private static final Duration REPEAT_AFTER = Duration.ofMinutes(45);
+
+  private record Told(Reason.Code code, Instant at) {}
+
+  private final BiFunction<String, Reason, Optional<PendingEvent>> happenings;
+  private final Map<String, Told> told = new HashMap<>();
+
+  ReportedReasons(BiFunction<String, Reason, Optional<PendingEvent>> happenings) {
+    this.happenings = happenings;
+  }
+
+  /** Up to {@code most} that are due, which count as told. The others come in later calls. */
+  List<PendingEvent> takeDue(Map<String, Reason> reasons, Instant now, int most) {
+    told.keySet().retainAll(reasons.keySet());
+    List<PendingEvent> due = new ArrayList<>();
+    for (Map.Entry<String, Reason> standing : reasons.entrySet()) {
+      if (due.size() >= most) {
+        break;
+      }
+      Reason reason = standing.getValue();
+      Told last = told.get(standing.getKey());
+      if (last == null
+          || last.code() != reason.code()
+          || !now.isBefore(last.at().plus(REPEAT_AFTER))) {
+        happenings
+            .apply(standing.getKey(), reason)
+            .ifPresent(
+                happening -> {
+                  due.add(happening);
+                  told.put(standing.getKey(), new Told(reason.code(), now));
+                });
+      }
+    }
+    return due;
+  }
+}
