@@ -150,7 +150,7 @@ class ReplacementTurnsTest {
 
   @Test
   void theGrowthOfOtherRemovalsAndOfPendingPodsStays() {
-    world.set("group-defaults.disruption-budget", 2).set("group-defaults.unhealthy-time", "0s");
+    world.set("group-defaults.disruption-budget", 2).set("group-defaults.unhealthy-time", "1s");
     FakeGroup group = world.group("a", G8);
     String spared = addSickNode(group, "first");
     String replaced = addSickNode(group, "second");
@@ -158,6 +158,8 @@ class ReplacementTurnsTest {
     IntStream.range(0, 3).forEach(i -> group.addNode(pod("full" + i, gpus(8))));
     world.policy = dropping(spared::equals);
     loseGpus();
+    world.step();
+    world.now = world.now.plusSeconds(1);
     world.pend(1, gpus(8));
 
     ScalingPlan plan = world.plan();

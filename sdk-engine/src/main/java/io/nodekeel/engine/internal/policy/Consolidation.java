@@ -40,41 +40,30 @@ final class Consolidation implements DisruptionMethod {
    */
   private static final int MOST_FAILURES = 6;
 
-  private record Replace(Bin node, Rehousing rehousing, Reason reason) implements Command {}
+  record Replace(Bin node, Rehousing rehousing, Reason reason) implements Command {}
 
   private final Draft draft;
   private final Instant now;
   private final ConsolidationProgress last;
   private final Map<String, Instant> retryAt = new LinkedHashMap<>();
-  private final Set<String> queued = new LinkedHashSet<>();
+  private final Map<String, Reason> queued = new LinkedHashMap<>();
   private final Set<String> removed = new LinkedHashSet<>();
-  ConsolidationProgress progress;
 
   Consolidation(Draft draft) {
     this.draft = draft;
     now = draft.context.now();
-    last = draft.memory.search();
-    progress = last;
+    last = draft.consolidation;
   }
 
   @Override
   public void propose(Disruptor disruptor) {
-    if (isCalm() && isDue()) {
-      progress = search(disruptor);
-    }
-    // The reason marks them as next to go, so that evicted pods are steered away from them.
-    for (String name : progress.queued()) {
-      draft
-          .fleet
-          .named(name)
-          .filter(bin -> bin.isManaged() && disruptor.hold(bin).isEmpty())
-          .flatMap(disruptor::budgetHold)
-          .ifPresent(reason -> draft.plan.keep(name, reason));
+    if (last.queued().isEmpty() && isSettled(draft) && isDue()) {
+      draft.consolidation = search(disruptor);
     }
   }
 
   /** Pods that are moving, or nodes on their way, would blur the comparison. */
-  private boolean isCalm() {
+  static boolean isSettled(Draft draft) {
     return draft.snapshot.displacedPods().isEmpty()
         && draft.snapshot.groups().values().stream()
             .allMatch(group -> draft.allowance.bought(group) == 0 && group.upcoming() == 0);
@@ -103,7 +92,7 @@ final class Consolidation implements DisruptionMethod {
     boolean heldByBudget = false;
     for (int failures = 0; untried.hasNext() && failures < MOST_FAILURES; ) {
       SettledNode first = untried.next();
-      if (removed.contains(first.name()) || queued.contains(first.name())) {
+      if (removed.contains(first.name()) || queued.containsKey(first.name())) {
         continue;
       }
       if (disruptor.budgetHold(first.bin()).isPresent()) {
@@ -131,12 +120,9 @@ final class Consolidation implements DisruptionMethod {
     retryAt.values().forEach(time -> draft.plan.revisitAt(Comparators.max(time, next)));
     ImmutableSet<String> ahead =
         heldByBudget || !queued.isEmpty() ? ImmutableSet.copyOf(removed) : ImmutableSet.of();
-    // Those of earlier searches stay queued while their pods have room.
-    last.queued().stream()
-        .filter(name -> draft.fleet.named(name).filter(bin -> !bin.isOpen()).isPresent())
-        .forEach(queued::add);
+
     return new ConsolidationProgress(
-        next, ImmutableMap.copyOf(retryAt), ImmutableSet.copyOf(queued), ahead);
+        next, ImmutableMap.copyOf(retryAt), ImmutableMap.copyOf(queued), ahead);
   }
 
   /** Removes the nodes whose turn has come, queues the others, and says whether any goes. */
@@ -150,7 +136,11 @@ final class Consolidation implements DisruptionMethod {
       if (stays && removed.size() == before) {
         return false;
       }
-      (stays ? queued : removed).add(old.name());
+      if (stays) {
+        queued.put(old.name(), replacement.reason());
+      } else {
+        removed.add(old.name());
+      }
     }
     return true;
   }
@@ -159,9 +149,7 @@ final class Consolidation implements DisruptionMethod {
     List<SettledNode> untried = new ArrayList<>();
     for (SettledNode candidate : candidates) {
       Instant time = last.retryAt().getOrDefault(candidate.name(), now);
-      if (time.isAfter(now)
-          && time.isBefore(now.plus(LONGEST_RETRY_DELAY).plus(INTERVAL))
-          && !last.hasQueued(candidate.bin())) {
+      if (time.isAfter(now) && time.isBefore(now.plus(LONGEST_RETRY_DELAY).plus(INTERVAL))) {
         retryAt.put(candidate.name(), time);
       } else {
         untried.add(candidate);

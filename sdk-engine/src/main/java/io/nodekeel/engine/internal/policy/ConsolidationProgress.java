@@ -2,7 +2,7 @@ package io.nodekeel.engine.internal.policy;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
-import io.nodekeel.engine.internal.placement.Bin;
+import io.nodekeel.api.policy.Reason;
 import java.time.Instant;
 
 /**
@@ -10,20 +10,20 @@ import java.time.Instant;
  *
  * @param retryAt for each node from which the search found nothing, when that node is tried again
  * @param queued nodes that are part of a replacement and wait for their group's disruption budget.
- *     They are drained once their pods have room, however well they are used
+ *     Each has the reason for which it goes
  * @param ahead the nodes that use up a budget for which others wait. The search goes on as soon as
  *     they are drained
  */
 record ConsolidationProgress(
     Instant nextSearchAt,
     ImmutableMap<String, Instant> retryAt,
-    ImmutableSet<String> queued,
+    ImmutableMap<String, Reason> queued,
     ImmutableSet<String> ahead) {
   static final ConsolidationProgress NONE =
       new ConsolidationProgress(
-          Instant.MIN, ImmutableMap.of(), ImmutableSet.of(), ImmutableSet.of());
+          Instant.MIN, ImmutableMap.of(), ImmutableMap.of(), ImmutableSet.of());
 
-  boolean hasQueued(Bin bin) {
-    return !queued.isEmpty() && queued.contains(bin.name());
+  ConsolidationProgress withQueued(ImmutableMap<String, Reason> waiting) {
+    return new ConsolidationProgress(nextSearchAt, retryAt, waiting, ahead);
   }
 }

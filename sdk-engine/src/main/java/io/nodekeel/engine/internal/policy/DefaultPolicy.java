@@ -61,6 +61,7 @@ public record DefaultPolicy(
     Disruptor disruptor = new Disruptor(draft, purchases);
     new UnhealthyNodes(draft).propose(disruptor);
     new SurplusGrowth(draft).propose(disruptor);
+    new QueuedReplacements(draft).propose(disruptor);
     new UnneededNodes(draft, spares, wellUsed, new Patience(draft, closures)).propose(disruptor);
     Consolidation consolidation = new Consolidation(draft);
     if (replaces) {
@@ -71,7 +72,7 @@ public record DefaultPolicy(
     return draft
         .plan
         .memory(
-            new Memory(nominations, consolidation.progress, draft.recent, purchases.recordGrowth()))
+            new Memory(nominations, draft.consolidation, draft.recent, purchases.recordGrowth()))
         .build();
   }
 }

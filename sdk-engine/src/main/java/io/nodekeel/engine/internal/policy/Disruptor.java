@@ -8,8 +8,10 @@ import io.nodekeel.api.policy.Reason;
 import io.nodekeel.engine.internal.placement.Bin;
 import io.nodekeel.engine.internal.placement.Fleet;
 import io.nodekeel.engine.internal.placement.RemovalLedger;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -25,6 +27,7 @@ final class Disruptor {
   private final Draft draft;
   private final Purchases purchases;
   private final RemovalLedger ledger;
+  private final Set<Bin> decided = new HashSet<>();
 
   Disruptor(Draft draft, Purchases purchases) {
     this.draft = draft;
@@ -40,9 +43,21 @@ final class Disruptor {
    * @return why the node stays; empty if it goes
    */
   Optional<Reason> remove(Command command) {
+    decided.add(command.node());
     Optional<Reason> stays = tryToRemove(command);
     stays.ifPresent(reason -> draft.plan.keep(command.node().name(), reason));
     return stays;
+  }
+
+  /** Says why a node stays that a method has considered. */
+  void keep(Bin bin, Reason reason) {
+    decided.add(bin);
+    draft.plan.keep(bin.name(), reason);
+  }
+
+  /** Whether an earlier method has removed the node, or said why it stays. */
+  boolean hasDecided(Bin bin) {
+    return !decided.isEmpty() && decided.contains(bin);
   }
 
   /** What forbids the removal of a managed node, given what the plan holds so far. */

@@ -44,6 +44,7 @@ final class Draft {
   private final List<Offer> purchases = new ArrayList<>();
   private final Duration batchDelay;
   private int quotesOpen;
+  ConsolidationProgress consolidation;
 
   Draft(
       ClusterSnapshot snapshot, PolicyContext context, Duration batchDelay, boolean keepsHeadroom) {
@@ -52,6 +53,7 @@ final class Draft {
     this.snapshot = snapshot;
     this.context = context;
     memory = context.memory(Memory.class).orElse(Memory.NONE);
+    consolidation = memory.search();
     fleet = new Fleet(snapshot);
     fleet.countOnClosedNodes();
     recent = memory.recent().updated(snapshot, context.now());

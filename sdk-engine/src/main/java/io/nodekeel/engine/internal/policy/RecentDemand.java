@@ -2,8 +2,10 @@ package io.nodekeel.engine.internal.policy;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
+import com.google.common.collect.Comparators;
 import com.google.common.collect.ImmutableList;
 import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.policy.ClusterSnapshot;
 import io.nodekeel.api.policy.NodeView;
 import io.nodekeel.engine.internal.placement.Measures;
@@ -20,9 +22,10 @@ import java.util.function.Consumer;
  * A sample of the pods that arrived lately, as the best guess at those that come next.
  *
  * @param pods the oldest first
+ * @param seenUntil when the newest pod that has been considered was created
  */
-record RecentDemand(ImmutableList<Pod> pods) {
-  static final RecentDemand NONE = new RecentDemand(ImmutableList.of());
+record RecentDemand(ImmutableList<Pod> pods, Instant seenUntil) {
+  static final RecentDemand NONE = new RecentDemand(ImmutableList.of(), Instant.MIN);
 
   private static final int MOST = 32;
 
@@ -34,15 +37,15 @@ record RecentDemand(ImmutableList<Pod> pods) {
   /** With the pods, pending or running, that are newer than any seen so far. */
   RecentDemand updated(ClusterSnapshot snapshot, Instant now) {
     Instant horizon = now.minus(HORIZON);
-    Instant seen = pods.isEmpty() ? horizon : pods.get(pods.size() - 1).createdAt();
-    List<Pod> latest = new ArrayList<>(pods);
+    Instant seen = Comparators.max(seenUntil, horizon);
+    List<Pod> arrivals = new ArrayList<>();
     Consumer<Pod> add =
         pod -> {
           if (pod.createdAt().isAfter(seen)
               && !pod.createdAt().isAfter(now)
               && pod.mobility() != Pod.Mobility.NODE_BOUND
               && pod.hindrance().isEmpty()) {
-            latest.add(pod);
+            arrivals.add(pod);
           }
         };
     snapshot.cluster().pendingPods().forEach(add);
@@ -51,6 +54,11 @@ record RecentDemand(ImmutableList<Pod> pods) {
         view.node().pods().forEach(add);
       }
     }
+    // The successors of pods that we evicted are no new demand.
+    Set<PodShape> evicted =
+        snapshot.displacedPods().stream().map(Pod::shape).collect(toImmutableSet());
+    List<Pod> latest = new ArrayList<>(pods);
+    arrivals.stream().filter(pod -> !evicted.contains(pod.shape())).forEach(latest::add);
     // No room is kept for the like of a pod that the scheduler has turned out to refuse.
     Set<String> hindered =
         snapshot.cluster().pendingPods().stream()
@@ -58,12 +66,13 @@ record RecentDemand(ImmutableList<Pod> pods) {
             .map(Pod::id)
             .collect(toImmutableSet());
     if (!latest.removeIf(pod -> pod.createdAt().isBefore(horizon) || hindered.contains(pod.id()))
-        && latest.size() == pods.size()) {
+        && arrivals.isEmpty()) {
       return this;
     }
     latest.sort(Comparator.comparing(Pod::createdAt));
     return new RecentDemand(
-        ImmutableList.copyOf(latest.subList(Math.max(0, latest.size() - MOST), latest.size())));
+        ImmutableList.copyOf(latest.subList(Math.max(0, latest.size() - MOST), latest.size())),
+        arrivals.stream().map(Pod::createdAt).reduce(seenUntil, Comparators::max));
   }
 
   /** Empty if there are too few to go by. */

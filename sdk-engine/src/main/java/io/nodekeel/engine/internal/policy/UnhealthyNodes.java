@@ -20,7 +20,7 @@ final class UnhealthyNodes implements DisruptionMethod {
     this.draft = draft;
   }
 
-  static boolean handles(Bin bin) {
+  private static boolean handles(Bin bin) {
     return bin.isManaged() && bin.view().phase() == NodeView.Phase.UNHEALTHY;
   }
 
@@ -30,8 +30,13 @@ final class UnhealthyNodes implements DisruptionMethod {
       if (handles(bin)) {
         waitForRecovery(bin)
             .ifPresentOrElse(
-                reason -> draft.plan.keep(bin.name(), reason),
+                reason -> disruptor.keep(bin, reason),
                 () -> disruptor.remove(new Repair(bin, Rehousing.onAnyNodes(draft))));
+      } else if (bin.view().phase() == NodeView.Phase.REMOVING
+          && draft.context.since(timerOf(bin)).isBefore(draft.context.now())) {
+        // After a restart the repair goes on at once, and its replacement is not given back as
+        // surplus.
+        draft.plan.timer(timerOf(bin));
       }
     }
   }
@@ -43,7 +48,7 @@ final class UnhealthyNodes implements DisruptionMethod {
     if (group.shrinkBlocked().isPresent()) {
       return group.shrinkBlocked();
     }
-    String timer = "unhealthy/" + bin.name();
+    String timer = timerOf(bin);
     Duration tolerated = group.options().unhealthyTime();
     return draft.hasLasted(timer, tolerated)
         ? Optional.empty()
@@ -55,6 +60,10 @@ final class UnhealthyNodes implements DisruptionMethod {
                     + ", and is replaced at "
                     + draft.context.since(timer).plus(tolerated)
                     + " unless it recovers."));
+  }
+
+  private static String timerOf(Bin bin) {
+    return "unhealthy/" + bin.name();
   }
 
   private static String symptom(Bin bin) {

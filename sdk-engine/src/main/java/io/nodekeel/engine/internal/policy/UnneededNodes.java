@@ -47,7 +47,7 @@ final class UnneededNodes implements DisruptionMethod {
   public void propose(Disruptor disruptor) {
     List<Candidate> candidates = new ArrayList<>();
     for (Bin bin : draft.fleet.existing()) {
-      if (UnhealthyNodes.handles(bin)) {
+      if (disruptor.hasDecided(bin)) {
         continue;
       }
       Reason reason = plainReasonToKeep(bin, disruptor);
@@ -71,11 +71,7 @@ final class UnneededNodes implements DisruptionMethod {
       return Purchases.spareReason(bin.group());
     }
     double utilization = bin.utilization();
-    if (utilization >= wellUsed
-        && !bin.isClaimed()
-        && bin.isOpen()
-        && !bin.isIdle()
-        && !draft.memory.search().hasQueued(bin)) {
+    if (utilization >= wellUsed && !bin.isClaimed() && bin.isOpen() && !bin.isIdle()) {
       return Wording.wellUsed(utilization);
     }
     return disruptor.hold(bin).orElse(null);
