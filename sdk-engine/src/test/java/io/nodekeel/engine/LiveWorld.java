@@ -40,7 +40,7 @@ final class LiveWorld {
    * Which of the nodes that fit the scheduler takes, PreferNoSchedule taints aside; by default the
    * first.
    */
-  Comparator<Node> prefers = (one, other) -> 0;
+  Comparator<Node> prefers = Comparator.comparingInt(node -> 0);
 
   /** The id of each evicted pod that has been made again, in order. */
   final List<String> restarted = new ArrayList<>();

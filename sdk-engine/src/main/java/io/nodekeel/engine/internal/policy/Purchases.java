@@ -112,6 +112,8 @@ final class Purchases {
                 Reason.Code.GROUP_MINIMUM,
                 "The group is below its minimum of " + group.state().minSize() + "."));
       }
+}
+for (GroupView group : draft.snapshot.groups().values()) {
       int wanted = group.options().spareNodes();
       if (wanted > 0) {
         List<Bin> idle =
