@@ -64,6 +64,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -193,7 +194,8 @@ class HostSafetyMemoryTest {
     others.forEach(this::put);
     members.forEach(pod -> put(with(pod, UNSCHEDULABLE)));
     pool.duds = withADud ? 1 : 0;
-    run(autoscaler, Duration.ofHours(1));
+    // The pods are bound at once: left pending beside their nodes, they would count as refused.
+    runUntil(autoscaler, Duration.ofHours(1), () -> nodes.size() == 2);
 
     assertThat(nodes).as(job).hasSize(2);
     Iterator<String> free = nodes.keySet().iterator();
@@ -205,8 +207,12 @@ class HostSafetyMemoryTest {
   }
 
   private void run(Autoscaler autoscaler, Duration length) {
+    runUntil(autoscaler, length, () -> false);
+  }
+
+  private void runUntil(Autoscaler autoscaler, Duration length, BooleanSupplier done) {
     Instant end = now.plus(length);
-    while (now.isBefore(end)) {
+    while (now.isBefore(end) && !done.getAsBoolean()) {
       PassResult pass = autoscaler.step();
       gauges.show(Optional.of(pass), 0, queue.dropped());
       events += queue.nextBatch(pass.plan(), now).size();
