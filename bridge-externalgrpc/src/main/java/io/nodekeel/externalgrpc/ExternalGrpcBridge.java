@@ -14,9 +14,9 @@ import io.nodekeel.api.config.Settings;
 import io.nodekeel.api.provider.CloudProvider;
 import io.nodekeel.externalgrpc.internal.config.BridgeSettings;
 import io.nodekeel.externalgrpc.internal.config.ServerTls;
-import io.nodekeel.externalgrpc.internal.groups.Host;
+import io.nodekeel.externalgrpc.internal.groups.BridgeContext;
 import io.nodekeel.externalgrpc.internal.groups.ServedGroups;
-import io.nodekeel.externalgrpc.internal.protocol.Dispatch;
+import io.nodekeel.externalgrpc.internal.protocol.CallDispatcher;
 import io.nodekeel.externalgrpc.internal.protocol.ProviderService;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -57,13 +57,13 @@ public final class ExternalGrpcBridge implements AutoCloseable {
   private ExternalGrpcBridge(CloudProvider provider, Settings settings, Clock clock) {
     ServerCredentials credentials = ServerTls.credentials(settings);
     HostAndPort address = settings.get(BridgeSettings.ADDRESS);
-    ServedGroups groups = new ServedGroups(provider, Host.of(settings, clock, workers));
+    ServedGroups groups = new ServedGroups(provider, BridgeContext.of(settings, clock, workers));
     try {
       server =
           NettyServerBuilder.forAddress(
                   new InetSocketAddress(address.getHost(), address.getPort()), credentials)
               .directExecutor()
-              .callExecutor(new Dispatch(workers))
+              .callExecutor(new CallDispatcher(workers))
               .addService(new ProviderService(groups, settings.get(BridgeSettings.GPU_LABEL)))
               .build()
               .start();

@@ -26,48 +26,50 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One group behind the bridge. Questions are answered from its last reading, so a group that fails
- * cannot end the peer's loop for the others. Changes take turns with reads. Thread-safe.
+ * One group behind the bridge. Questions are answered from its last snapshot, so a group that fails
+ * cannot end Cluster Autoscaler's loop for the others. Changes take turns with reads. Thread-safe.
  */
 public final class ServedGroup {
   private static final Logger LOG = LoggerFactory.getLogger(ServedGroup.class);
 
   private final String id;
   private final NodeGroup group;
-  private final Host host;
-  private final Lane lane;
-  private final Poll poll;
+  private final BridgeContext context;
+  private final SerialExecutor serial;
+  private final Poller poll;
 
-  /** Of growth that the peer was told had been accepted. */
+  /** The failure of growth that was already reported as accepted. */
   private final AtomicReference<@Nullable CloudException> untoldFailure = new AtomicReference<>();
 
-  // Written in the lane only.
-  private volatile @Nullable Reading reading;
+  // Written on the serial executor only.
+  private volatile @Nullable GroupSnapshot snapshot;
   private volatile Instant lastGrowthAt = Instant.MIN;
 
-  ServedGroup(NodeGroup group, Host host) {
+  ServedGroup(NodeGroup group, BridgeContext context) {
     id = group.id();
     this.group = group;
-    this.host = host;
-    lane = new Lane(host);
-    poll = new Poll("Node group " + id, host, lane, this::read);
+    this.context = context;
+    serial = new SerialExecutor(context);
+    poll = new Poller("Node group " + id, context, serial, this::read);
   }
 
-  Optional<Reading> reading() {
-    return Optional.ofNullable(reading);
+  Optional<GroupSnapshot> snapshot() {
+    return Optional.ofNullable(snapshot);
   }
 
-  public Reading current() throws CloudException {
-    return reading().orElseThrow(() -> refusal(TRANSIENT, "has not been read yet"));
+  public GroupSnapshot current() throws CloudException {
+    return snapshot().orElseThrow(() -> refusal(TRANSIENT, "has not been read yet"));
   }
 
   Optional<Future<?>> readIfDue() {
-    return poll.startIfDue(host.refreshInterval());
+    return poll.startIfDue(context.refreshInterval());
   }
 
-  /** Grows from the size that the peer was shown, so that a stale view cannot buy twice. */
+  /**
+   * Grows from the size that Cluster Autoscaler was shown, so that a stale view cannot buy twice.
+   */
   @SuppressWarnings("FutureReturnValueIgnored") // The callback keeps the failure.
-  public void grow(int count, Patience patience) throws CloudException {
+  public void grow(int count, CallDeadline deadline) throws CloudException {
     if (count <= 0) {
       throw refusal(INVALID, "cannot grow by " + count);
     }
@@ -78,15 +80,15 @@ public final class ServedGroup {
     int from = current().state().targetSize();
     change(
             "grow by " + count,
-            patience,
+            deadline,
             () -> {
-              Reading before = current();
+              GroupSnapshot before = current();
               refuseIf(before.whyNotGrow(), "grow");
               if (count > before.state().maxSize() - from) {
                 throw refusal(INVALID, "cannot grow by " + count + " with " + before.state());
               }
               Resize request = Resize.of(from, from + count, newKey());
-              lastGrowthAt = host.now();
+              lastGrowthAt = context.now();
               send(before.state().toBuilder().targetSize(request.to()), () -> group.grow(request));
             })
         .ifPresent(
@@ -94,22 +96,22 @@ public final class ServedGroup {
                 late.whenComplete((done, failure) -> untoldFailure.set((CloudException) failure)));
   }
 
-  public void withdraw(int count, Patience patience) throws CloudException {
+  public void withdraw(int count, CallDeadline deadline) throws CloudException {
     if (count <= 0) {
       throw refusal(INVALID, "needs a negative change to lower its target");
     }
-    change("withdraw " + count, patience, () -> withdrawInLane(count));
+    change("withdraw " + count, deadline, () -> withdrawInLane(count));
   }
 
-  public void delete(Set<String> providerIds, Patience patience) throws CloudException {
+  public void delete(Set<String> providerIds, CallDeadline deadline) throws CloudException {
     if (providerIds.isEmpty() || providerIds.contains("")) {
       throw refusal(INVALID, "deletes only nodes that are named by their provider ID");
     }
-    Set<String> standIns = Sets.filter(providerIds, Reading::isStandIn);
+    Set<String> standIns = Sets.filter(providerIds, GroupSnapshot::isStandIn);
     Set<String> machines = Sets.difference(providerIds, standIns);
     change(
         "delete " + providerIds,
-        patience,
+        deadline,
         () -> {
           int failed = (int) standIns.stream().filter(current()::holds).count();
           if (failed > 0) {
@@ -122,7 +124,7 @@ public final class ServedGroup {
   }
 
   private void withdrawInLane(int count) throws CloudException {
-    Reading before = current();
+    GroupSnapshot before = current();
     if (count > before.unfulfilled()) {
       throw refusal(CONFLICT, "cannot withdraw " + count + " with " + before.state());
     }
@@ -132,7 +134,7 @@ public final class ServedGroup {
   }
 
   private void deleteInLane(Set<String> providerIds) throws CloudException {
-    Reading before = current();
+    GroupSnapshot before = current();
     int to = shrunkTarget(before, (int) providerIds.stream().filter(before::counts).count());
     Deletion request = Deletion.of(providerIds, newKey());
     send(
@@ -154,7 +156,7 @@ public final class ServedGroup {
         });
   }
 
-  private int shrunkTarget(Reading before, int count) throws CloudException {
+  private int shrunkTarget(GroupSnapshot before, int count) throws CloudException {
     refuseIf(before.whyNotShrink(), "shrink");
     int target = before.state().targetSize() - count;
     if (count > 0 && target < before.state().minSize()) {
@@ -164,23 +166,23 @@ public final class ServedGroup {
   }
 
   /**
-   * Runs a change in the lane. If the peer's time runs out, one that has not begun is called off.
-   * One that has is reported as accepted: told otherwise, the peer would buy the same nodes
-   * elsewhere, or let pods back onto a machine that is being deleted.
+   * Runs a change on the serial executor. If Cluster Autoscaler's time runs out, one that has not
+   * begun is called off. One that has is reported as accepted: told otherwise, Cluster Autoscaler
+   * would buy the same nodes elsewhere, or let pods back onto a machine that is being deleted.
    *
    * @return the change, if it is still under way
    */
-  private Optional<CompletableFuture<?>> change(String what, Patience patience, Lane.Work work)
-      throws CloudException {
+  private Optional<CompletableFuture<?>> change(
+      String what, CallDeadline deadline, SerialExecutor.Work work) throws CloudException {
     AtomicBoolean claimed = new AtomicBoolean();
     CompletableFuture<?> result =
-        lane.submit(
+        serial.submit(
             () -> {
               if (!claimed.getAndSet(true)) {
                 runLogged(what, work);
               }
             });
-    if (patience.await(result)) {
+    if (deadline.await(result)) {
       return Optional.empty();
     }
     if (!claimed.getAndSet(true)) {
@@ -189,7 +191,7 @@ public final class ServedGroup {
     return Optional.of(result);
   }
 
-  private void runLogged(String what, Lane.Work work) throws CloudException {
+  private void runLogged(String what, SerialExecutor.Work work) throws CloudException {
     try {
       work.run();
       LOG.info("Node group {} is to {}", id, what);
@@ -200,39 +202,43 @@ public final class ServedGroup {
   }
 
   /** Shows the expected outcome during the call, and afterwards whatever the cloud says. */
-  private void send(GroupState.Builder expected, Lane.Work call) throws CloudException {
-    Reading before = current();
-    reading = new Reading(id, expected.build(), before.observedAt(), lastGrowthAt, host);
+  private void send(GroupState.Builder expected, SerialExecutor.Work call) throws CloudException {
+    GroupSnapshot before = current();
+    snapshot = new GroupSnapshot(id, expected.build(), before.observedAt(), lastGrowthAt, context);
     try {
       repeatIfUnsure(call);
     } catch (CloudException e) {
-      reading = before;
+      snapshot = before;
       throw e;
     } finally {
       poll.runInLane();
     }
   }
 
-  /** The peer never repeats a request, so a lost reply is made up for here, with the same key. */
-  private static void repeatIfUnsure(Lane.Work call) throws CloudException {
+  /**
+   * Cluster Autoscaler never repeats a request, so a lost reply is made up for here, with the same
+   * key.
+   */
+  private static void repeatIfUnsure(SerialExecutor.Work call) throws CloudException {
     try {
-      Lane.contain(call);
+      SerialExecutor.contain(call);
     } catch (CloudException e) {
       if (e.error().kind() != TRANSIENT || Thread.currentThread().isInterrupted()) {
         throw e;
       }
-      Lane.contain(call);
+      SerialExecutor.contain(call);
     }
   }
 
   private void read() throws CloudException {
-    Instant startedAt = host.now();
+    Instant startedAt = context.now();
     try {
-      // The bridge cannot see pods, so it never knows that none is protected.
+      // The bridge cannot see pods, so it can never rule out that shrinking would hit a protected
+      // one.
       group.advanceWithoutShrinking();
     } finally {
-      // Work that is stuck must not hide the group.
-      reading = new Reading(id, group.refresh(), startedAt, lastGrowthAt, host);
+      // The group is read even if its pending work failed to advance.
+      snapshot = new GroupSnapshot(id, group.refresh(), startedAt, lastGrowthAt, context);
     }
   }
 

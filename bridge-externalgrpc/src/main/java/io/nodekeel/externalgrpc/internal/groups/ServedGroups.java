@@ -17,26 +17,26 @@ public final class ServedGroups {
   private static final Duration LISTING_INTERVAL = Duration.ofMinutes(1);
 
   private final CloudProvider provider;
-  private final Host host;
-  private final Poll listing;
+  private final BridgeContext context;
+  private final Poller listing;
   private volatile @Nullable ImmutableMap<String, ServedGroup> groups;
 
-  public ServedGroups(CloudProvider provider, Host host) {
+  public ServedGroups(CloudProvider provider, BridgeContext context) {
     this.provider = provider;
-    this.host = host;
-    listing = new Poll("The node groups", host, new Lane(host), this::list);
+    this.context = context;
+    listing = new Poller("The node groups", context, new SerialExecutor(context), this::list);
   }
 
   /**
    * Starts the reads that are due and waits for those alone, so a hung group delays one answer.
    *
-   * @throws CloudException if the groups have never been listed; the peer would take an empty list
-   *     to mean that there are none
+   * @throws CloudException if the groups have never been listed; Cluster Autoscaler would take an
+   *     empty list to mean that there are none
    */
-  public void refresh(Patience patience) throws CloudException {
+  public void refresh(CallDeadline deadline) throws CloudException {
     Optional<Future<?>> started = listIfDue();
     if (started.isPresent()) {
-      patience.await(started.get());
+      deadline.await(started.get());
     }
     if (groups == null) {
       throw new CloudException(
@@ -44,7 +44,7 @@ public final class ServedGroups {
           "the node groups are not listed yet" + listing.failure().map(e -> ": " + e).orElse(""));
     }
     for (Future<?> read : readThoseDue()) {
-      patience.await(read);
+      deadline.await(read);
     }
   }
 
@@ -55,8 +55,8 @@ public final class ServedGroups {
   }
 
   /** The groups that have been read at least once. */
-  public List<Reading> readings() {
-    return all().values().stream().flatMap(group -> group.reading().stream()).toList();
+  public List<GroupSnapshot> snapshots() {
+    return all().values().stream().flatMap(group -> group.snapshot().stream()).toList();
   }
 
   public ServedGroup get(String id) throws CloudException {
@@ -67,8 +67,8 @@ public final class ServedGroups {
     return group;
   }
 
-  public Optional<Reading> ownerOf(String providerId) {
-    return readings().stream().filter(reading -> reading.holds(providerId)).findAny();
+  public Optional<GroupSnapshot> ownerOf(String providerId) {
+    return snapshots().stream().filter(snapshot -> snapshot.holds(providerId)).findAny();
   }
 
   private ImmutableMap<String, ServedGroup> all() {
@@ -86,12 +86,15 @@ public final class ServedGroups {
     return started;
   }
 
-  /** A group keeps its first object, which alone is sure to know of the changes that it took. */
+  /**
+   * The first {@code NodeGroup} object of each group is kept, since only it is sure to know of the
+   * changes made through it.
+   */
   private void list() throws CloudException {
     ImmutableMap.Builder<String, ServedGroup> listed = ImmutableMap.builder();
     for (NodeGroup group : provider.nodeGroups()) {
       ServedGroup known = all().get(group.id());
-      listed.put(group.id(), known != null ? known : new ServedGroup(group, host));
+      listed.put(group.id(), known != null ? known : new ServedGroup(group, context));
     }
     groups = listed.buildOrThrow();
   }

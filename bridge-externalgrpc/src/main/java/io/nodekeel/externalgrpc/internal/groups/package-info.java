@@ -1,4 +1,4 @@
-/** Reads and changes the provider's groups without keeping the peer waiting. */
+/** Reads and changes the provider's groups without keeping Cluster Autoscaler waiting. */
 @NullMarked
 package io.nodekeel.externalgrpc.internal.groups;
 

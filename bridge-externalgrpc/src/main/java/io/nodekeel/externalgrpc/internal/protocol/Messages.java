@@ -6,7 +6,7 @@ import io.grpc.Status;
 import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.provider.CloudError;
 import io.nodekeel.api.provider.Instance;
-import io.nodekeel.externalgrpc.internal.groups.Reading;
+import io.nodekeel.externalgrpc.internal.groups.GroupSnapshot;
 import io.nodekeel.externalgrpc.internal.wire.Kube;
 import io.nodekeel.externalgrpc.internal.wire.Wire;
 import io.nodekeel.externalgrpc.internal.wire.Wire.InstanceStatus.InstanceState;
@@ -20,12 +20,12 @@ final class Messages {
 
   private Messages() {}
 
-  static Wire.NodeGroup group(Reading reading) {
+  static Wire.NodeGroup group(GroupSnapshot snapshot) {
     return Wire.NodeGroup.newBuilder()
-        .setId(reading.id())
-        .setMinSize(reading.minSize())
-        .setMaxSize(reading.maxSize())
-        .setDebug(reading.id() + ": " + reading.state())
+        .setId(snapshot.id())
+        .setMinSize(snapshot.minSize())
+        .setMaxSize(snapshot.maxSize())
+        .setDebug(snapshot.id() + ": " + snapshot.state())
         .build();
   }
 

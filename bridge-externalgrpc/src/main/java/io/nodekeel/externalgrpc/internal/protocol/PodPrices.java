@@ -7,7 +7,7 @@ import io.nodekeel.api.internal.Quantities;
 import io.nodekeel.api.provider.CloudError;
 import io.nodekeel.api.provider.CloudException;
 import io.nodekeel.api.provider.GroupState;
-import io.nodekeel.externalgrpc.internal.groups.Reading;
+import io.nodekeel.externalgrpc.internal.groups.GroupSnapshot;
 import io.nodekeel.externalgrpc.internal.wire.Kube;
 import java.util.List;
 import java.util.OptionalDouble;
@@ -17,7 +17,10 @@ import java.util.OptionalDouble;
  * by that of their pods, so the proportions matter more than the level.
  */
 final class PodPrices {
-  /** In CPUs, as the default policy weighs a group that has no price. */
+  /**
+   * The price of a GPU in CPUs, the weight that the default policy uses for a group without a
+   * price.
+   */
   private static final double GPU_WEIGHT = 50;
 
   private static final double BYTE_WEIGHT = 0.15 / (1 << 30);
@@ -25,10 +28,10 @@ final class PodPrices {
   private PodPrices() {}
 
   /** At the best rate of any group; empty if no group has both a price and a template. */
-  static OptionalDouble perHour(ByteString pod, List<Reading> groups) throws CloudException {
+  static OptionalDouble perHour(ByteString pod, List<GroupSnapshot> groups) throws CloudException {
     double weight = weight(pod);
     return groups.stream()
-        .map(Reading::state)
+        .map(GroupSnapshot::state)
         .flatMapToDouble(group -> rate(group).stream())
         .map(rate -> rate * weight)
         .min();

@@ -12,8 +12,8 @@ import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.provider.CloudError;
 import io.nodekeel.api.provider.CloudException;
 import io.nodekeel.externalgrpc.internal.config.BridgeSettings;
-import io.nodekeel.externalgrpc.internal.groups.Patience;
-import io.nodekeel.externalgrpc.internal.groups.Reading;
+import io.nodekeel.externalgrpc.internal.groups.CallDeadline;
+import io.nodekeel.externalgrpc.internal.groups.GroupSnapshot;
 import io.nodekeel.externalgrpc.internal.groups.ServedGroups;
 import io.nodekeel.externalgrpc.internal.wire.CloudProviderGrpc;
 import io.nodekeel.externalgrpc.internal.wire.Wire;
@@ -29,7 +29,7 @@ import org.slf4j.LoggerFactory;
 public final class ProviderService extends CloudProviderGrpc.CloudProviderImplBase {
   private static final Logger LOG = LoggerFactory.getLogger(ProviderService.class);
 
-  /** How the peer names the imaginary node whose price it asks for. */
+  /** How Cluster Autoscaler names the imaginary node whose price it asks for. */
   private static final Pattern TEMPLATE_NAME = Pattern.compile("template-node-for-(.+)-\\d+");
 
   @FunctionalInterface
@@ -51,12 +51,12 @@ public final class ProviderService extends CloudProviderGrpc.CloudProviderImplBa
     reply(
         out,
         () -> {
-          groups.refresh(Patience.ofCall());
+          groups.refresh(CallDeadline.ofCall());
           return Wire.RefreshResponse.getDefaultInstance();
         });
   }
 
-  /** The bridge outlives one run of the peer, so there is nothing to release. */
+  /** The bridge outlives one run of Cluster Autoscaler, so there is nothing to release. */
   @Override
   public void cleanup(Wire.CleanupRequest request, StreamObserver<Wire.CleanupResponse> out) {
     reply(out, Wire.CleanupResponse::getDefaultInstance);
@@ -66,11 +66,11 @@ public final class ProviderService extends CloudProviderGrpc.CloudProviderImplBa
   public void nodeGroups(
       Wire.NodeGroupsRequest request, StreamObserver<Wire.NodeGroupsResponse> out) {
     Wire.NodeGroupsResponse.Builder response = Wire.NodeGroupsResponse.newBuilder();
-    groups.readings().forEach(reading -> response.addNodeGroups(Messages.group(reading)));
+    groups.snapshots().forEach(snapshot -> response.addNodeGroups(Messages.group(snapshot)));
     reply(out, response::build);
   }
 
-  /** A group without an id tells the peer to leave the node alone. */
+  /** A group without an id tells Cluster Autoscaler to leave the node alone. */
   @Override
   public void nodeGroupForNode(
       Wire.NodeGroupForNodeRequest request, StreamObserver<Wire.NodeGroupForNodeResponse> out) {
@@ -90,7 +90,7 @@ public final class ProviderService extends CloudProviderGrpc.CloudProviderImplBa
         out,
         () ->
             Wire.NodeGroupTargetSizeResponse.newBuilder()
-                .setTargetSize(reading(request.getId()).state().targetSize())
+                .setTargetSize(snapshot(request.getId()).state().targetSize())
                 .build());
   }
 
@@ -102,7 +102,7 @@ public final class ProviderService extends CloudProviderGrpc.CloudProviderImplBa
         () ->
             Wire.NodeGroupNodesResponse.newBuilder()
                 .addAllInstances(
-                    reading(request.getId()).instances().stream().map(Messages::instance).toList())
+                    snapshot(request.getId()).instances().stream().map(Messages::instance).toList())
                 .build());
   }
 
@@ -115,7 +115,7 @@ public final class ProviderService extends CloudProviderGrpc.CloudProviderImplBa
         out,
         () -> {
           NodeShape shape =
-              reading(id).state().template().orElseThrow(() -> unknown("a template of " + id));
+              snapshot(id).state().template().orElseThrow(() -> unknown("a template of " + id));
           if (shape.gpus() > 0 && !shape.labels().containsKey(gpuLabel) && warnedOfLabel.add(id)) {
             LOG.warn(
                 "Node group {} has GPUs but not the label {}, so Cluster Autoscaler may buy again"
@@ -143,8 +143,8 @@ public final class ProviderService extends CloudProviderGrpc.CloudProviderImplBa
       Wire.GetAvailableGPUTypesRequest request,
       StreamObserver<Wire.GetAvailableGPUTypesResponse> out) {
     var response = Wire.GetAvailableGPUTypesResponse.newBuilder();
-    for (Reading reading : groups.readings()) {
-      reading
+    for (GroupSnapshot snapshot : groups.snapshots()) {
+      snapshot
           .state()
           .template()
           .map(shape -> shape.labels().get(gpuLabel))
@@ -159,7 +159,7 @@ public final class ProviderService extends CloudProviderGrpc.CloudProviderImplBa
     reply(
         out,
         () -> {
-          Reading group = groupOf(request.getNode());
+          GroupSnapshot group = groupOf(request.getNode());
           double perHour =
               group.state().pricePerHour().orElseThrow(() -> unknown("a price of " + group.id()));
           return Wire.PricingNodePriceResponse.newBuilder()
@@ -176,7 +176,7 @@ public final class ProviderService extends CloudProviderGrpc.CloudProviderImplBa
         out,
         () -> {
           double perHour =
-              PodPrices.perHour(pod, groups.readings()).orElseThrow(() -> unknown("any price"));
+              PodPrices.perHour(pod, groups.snapshots()).orElseThrow(() -> unknown("any price"));
           return Wire.PricingPodPriceResponse.newBuilder()
               .setPrice(perHour * hours(request.getStartTimestamp(), request.getEndTimestamp()))
               .build();
@@ -190,7 +190,7 @@ public final class ProviderService extends CloudProviderGrpc.CloudProviderImplBa
     reply(
         out,
         () -> {
-          groups.get(request.getId()).grow(request.getDelta(), Patience.ofCall());
+          groups.get(request.getId()).grow(request.getDelta(), CallDeadline.ofCall());
           return Wire.NodeGroupIncreaseSizeResponse.getDefaultInstance();
         });
   }
@@ -202,7 +202,7 @@ public final class ProviderService extends CloudProviderGrpc.CloudProviderImplBa
     reply(
         out,
         () -> {
-          groups.get(request.getId()).withdraw(-request.getDelta(), Patience.ofCall());
+          groups.get(request.getId()).withdraw(-request.getDelta(), CallDeadline.ofCall());
           return Wire.NodeGroupDecreaseTargetSizeResponse.getDefaultInstance();
         });
   }
@@ -218,21 +218,21 @@ public final class ProviderService extends CloudProviderGrpc.CloudProviderImplBa
     reply(
         out,
         () -> {
-          groups.get(request.getId()).delete(providerIds, Patience.ofCall());
+          groups.get(request.getId()).delete(providerIds, CallDeadline.ofCall());
           return Wire.NodeGroupDeleteNodesResponse.getDefaultInstance();
         });
   }
 
-  private Reading reading(String id) throws CloudException {
+  private GroupSnapshot snapshot(String id) throws CloudException {
     return groups.get(id).current();
   }
 
   /** A template may be the copy of a node that is long gone, so its name counts first. */
-  private Reading groupOf(Wire.ExternalGrpcNode node) throws CloudException {
+  private GroupSnapshot groupOf(Wire.ExternalGrpcNode node) throws CloudException {
     Matcher template = TEMPLATE_NAME.matcher(node.getName());
-    Optional<Reading> group =
+    Optional<GroupSnapshot> group =
         template.matches()
-            ? Optional.of(reading(template.group(1)))
+            ? Optional.of(snapshot(template.group(1)))
             : groups.ownerOf(node.getProviderID());
     return group.orElseThrow(
         () ->
@@ -245,7 +245,7 @@ public final class ProviderService extends CloudProviderGrpc.CloudProviderImplBa
     return end.getSeconds() == 0 ? 1 : (end.getSeconds() - start.getSeconds()) / 3600.0;
   }
 
-  /** The one status that the peer takes for "not available" and not for a failure. */
+  /** The one status that Cluster Autoscaler takes for "not available" and not for a failure. */
   private static StatusException unknown(String what) {
     return Status.UNIMPLEMENTED.withDescription("the provider does not give " + what).asException();
   }

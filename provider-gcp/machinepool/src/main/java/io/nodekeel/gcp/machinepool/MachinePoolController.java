@@ -11,7 +11,7 @@ import io.nodekeel.api.config.Setting;
 import io.nodekeel.api.config.Settings;
 import io.nodekeel.gcp.internal.api.Connection;
 import io.nodekeel.gcp.internal.api.ConnectionSettings;
-import io.nodekeel.gcp.machinepool.internal.cloud.Clouds;
+import io.nodekeel.gcp.machinepool.internal.cloud.ComputeConnections;
 import io.nodekeel.gcp.machinepool.internal.cluster.ManagementCluster;
 import io.nodekeel.gcp.machinepool.internal.reconcile.PoolReconciler;
 import io.nodekeel.gcp.machinepool.internal.reconcile.Services;
@@ -56,7 +56,7 @@ public final class MachinePoolController implements AutoCloseable {
           .withDefault("https://cloudresourcemanager.googleapis.com");
 
   private final Operator operator;
-  private final Clouds clouds;
+  private final ComputeConnections connections;
   private final ExecutorService threads =
       Executors.newFixedThreadPool(
           THREADS, new ThreadFactoryBuilder().setNameFormat("nodekeel-machinepool-%d").build());
@@ -66,8 +66,8 @@ public final class MachinePoolController implements AutoCloseable {
     Connection connection = ConnectionSettings.read(settings);
     ManagementCluster kubernetes = new ManagementCluster(client);
     kubernetes.checkAccess(settings.find(NAMESPACE));
-    clouds = new Clouds(kubernetes, connection, settings.get(RESOURCE_MANAGER));
-    Services services = new Services(kubernetes, clouds, PoolValidator.create(), clock);
+    connections = new ComputeConnections(kubernetes, connection, settings.get(RESOURCE_MANAGER));
+    Services services = new Services(kubernetes, connections, PoolValidator.create(), clock);
     Duration resync = settings.get(RESYNC);
     operator =
         new Operator(
@@ -150,7 +150,7 @@ public final class MachinePoolController implements AutoCloseable {
             .scheduledExecutorService()
             .shutdownNow();
         threads.shutdownNow();
-        clouds.close();
+        connections.close();
       }
     }
   }

@@ -18,8 +18,8 @@ import io.nodekeel.gcp.emulator.ComputeEmulator;
 import io.nodekeel.gcp.emulator.Delay;
 import io.nodekeel.gcp.emulator.GroupDefinition;
 import io.nodekeel.gcp.emulator.Shortage;
-import io.nodekeel.gcp.machinepool.internal.cloud.Claim;
 import io.nodekeel.gcp.machinepool.internal.cloud.CloudNames;
+import io.nodekeel.gcp.machinepool.internal.cloud.PoolOwnership;
 import io.nodekeel.testkit.controlplane.RequiresControlPlane;
 import java.io.IOException;
 import java.security.KeyPairGenerator;
@@ -340,7 +340,8 @@ class LifecycleTest {
         call -> call.isChange() && call.is("instanceGroupManagers"));
     rig.addPool("late", "lab", 2, "us-central1-f", yaml -> yaml);
     rig.awaitCondition("late", "InstanceTemplateReady", "False WaitingForBootstrapData");
-    assertThat(rig.pool("late").getMetadata().getAnnotations()).doesNotContainKey(Claim.ANNOTATION);
+    assertThat(rig.pool("late").getMetadata().getAnnotations())
+        .doesNotContainKey(PoolOwnership.ANNOTATION);
 
     rig.secret("late", "value", "token-1");
     rig.awaitCondition("late", "ManagedInstanceGroupReady", "False", "HTTP 403");
@@ -354,7 +355,8 @@ class LifecycleTest {
     rig.patch(CAPI, "MachinePool", "late", "spec: {failureDomains: [" + ZONE + "]}");
     eventually(
         () ->
-            assertThat(rig.pool("late").getMetadata().getAnnotations().get(Claim.ANNOTATION))
+            assertThat(
+                    rig.pool("late").getMetadata().getAnnotations().get(PoolOwnership.ANNOTATION))
                 .contains(ZONE));
     rig.heal();
     eventually(() -> rig.assertSettled("late", 2));

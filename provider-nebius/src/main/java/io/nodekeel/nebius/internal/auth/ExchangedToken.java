@@ -6,8 +6,8 @@ import com.google.common.base.Ascii;
 import com.google.common.collect.Comparators;
 import io.nodekeel.api.provider.CloudError;
 import io.nodekeel.api.provider.CloudException;
-import io.nodekeel.nebius.internal.rpc.Ages;
-import io.nodekeel.nebius.internal.rpc.Exclusive;
+import io.nodekeel.nebius.internal.rpc.Expiry;
+import io.nodekeel.nebius.internal.rpc.InterruptibleLock;
 import io.nodekeel.nebius.internal.rpc.TokenSource;
 import io.nodekeel.nebius.internal.rpc.Transport;
 import io.nodekeel.nebius.internal.wire.iam.CreateTokenResponse;
@@ -30,7 +30,7 @@ public final class ExchangedToken implements TokenSource {
 
   private record Grant(String token, Instant askedAt, Duration lifetime) {
     boolean isFresh(Instant now) {
-      return Ages.isWithin(askedAt, lifetime.dividedBy(10).multipliedBy(9), now);
+      return Expiry.isWithin(askedAt, lifetime.dividedBy(10).multipliedBy(9), now);
     }
 
     boolean isValid(Instant now) {
@@ -66,7 +66,7 @@ public final class ExchangedToken implements TokenSource {
     if (held != null && (held.isFresh(now) || (held.isValid(now) && exchanging.isLocked()))) {
       return held.token();
     }
-    return Exclusive.run(exchanging, this::renewed);
+    return InterruptibleLock.run(exchanging, this::renewed);
   }
 
   @Override
@@ -81,7 +81,7 @@ public final class ExchangedToken implements TokenSource {
     if (held != null && held.isFresh(now)) {
       return held.token();
     }
-    if (failure == null || !Ages.isWithin(failure.at(), failure.pause(), now)) {
+    if (failure == null || !Expiry.isWithin(failure.at(), failure.pause(), now)) {
       try {
         Grant granted = exchange(now);
         grant.set(granted);

@@ -1,7 +1,7 @@
 package io.nodekeel.nebius.internal.auth;
 
 import io.nodekeel.api.config.ConfigException;
-import io.nodekeel.nebius.internal.rpc.Ages;
+import io.nodekeel.nebius.internal.rpc.Expiry;
 import io.nodekeel.nebius.internal.rpc.TokenSource;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -29,7 +29,7 @@ public final class TokenFile implements TokenSource {
 
   @Override
   public synchronized String token() {
-    if (!Ages.isWithin(readAt, READ_EVERY, clock.instant())) {
+    if (!Expiry.isWithin(readAt, READ_EVERY, clock.instant())) {
       readAgain();
     }
     return token;

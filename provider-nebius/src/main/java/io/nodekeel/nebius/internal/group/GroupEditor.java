@@ -4,7 +4,7 @@ import com.google.rpc.Code;
 import io.nodekeel.api.provider.CloudError;
 import io.nodekeel.api.provider.CloudException;
 import io.nodekeel.api.provider.GroupState.GrowthFailure;
-import io.nodekeel.nebius.internal.rpc.Ages;
+import io.nodekeel.nebius.internal.rpc.Expiry;
 import io.nodekeel.nebius.internal.rpc.Host;
 import io.nodekeel.nebius.internal.rpc.NebiusApi;
 import io.nodekeel.nebius.internal.wire.common.Operation;
@@ -30,38 +30,38 @@ import org.slf4j.LoggerFactory;
  *
  * <p>The service merges an update into the group, and clears only what the reset mask names. Each
  * update therefore holds the size, perhaps the labels, and nothing else, under a constant mask. It
- * carries the version of the very reading that it was decided on.
+ * carries the version of the very read that it was decided on.
  */
 final class GroupEditor {
   private static final Logger LOG = LoggerFactory.getLogger(GroupEditor.class);
   private static final String COUNT = "spec.fixed_node_count";
   private static final String LABELS = "metadata.labels";
 
-  /** How long a reading may go on showing the group as it was before an accepted update. */
-  private static final Duration READING_LAG = Duration.ofMinutes(2);
+  /** How long a read may go on showing the group as it was before an accepted update. */
+  private static final Duration READ_LAG = Duration.ofMinutes(2);
 
   /**
    * An operation may never end, so after this long an update is tried again, which may abort it.
    */
   private static final Duration LONGEST_BLOCK = Duration.ofMinutes(2);
 
-  /** What we know the group to be, in place of readings up to {@code staleVersion}. */
-  private record Known(GroupResource group, long staleVersion, Instant since) {}
+  /** What we know the group to be, in place of reads up to {@code staleVersion}. */
+  private record ExpectedGroup(GroupResource group, long staleVersion, Instant since) {}
 
   private final String id;
   private final NebiusApi api;
-  private final Inventory inventory;
+  private final ClusterCache cache;
   private final Clock clock;
-  private @Nullable Known known;
+  private @Nullable ExpectedGroup known;
   private @Nullable String operationId;
   private @Nullable GrowthFailure failure;
   private @Nullable Instant blockedSince;
   private boolean lookedForOperation;
 
-  GroupEditor(String id, NebiusApi api, Inventory inventory, Clock clock) {
+  GroupEditor(String id, NebiusApi api, ClusterCache cache, Clock clock) {
     this.id = id;
     this.api = api;
-    this.inventory = inventory;
+    this.cache = cache;
     this.clock = clock;
   }
 
@@ -69,12 +69,12 @@ final class GroupEditor {
   GroupResource read() throws CloudException {
     GroupResource group = new GroupResource(api.group(id));
     if (!isStale(group)) {
-      known = new Known(group, group.version() - 1, clock.instant());
+      known = new ExpectedGroup(group, group.version() - 1, clock.instant());
     }
     return group;
   }
 
-  /** A reading, with any later spec that we have written or seen. */
+  /** A read, with any later spec that we have written or seen. */
   GroupResource corrected(GroupResource group) {
     return known != null && isStale(group) ? group.specifiedAs(known.group()) : group;
   }
@@ -90,10 +90,13 @@ final class GroupEditor {
     }
   }
 
-  /** Saves the bounds in the update that ends them, so that no crash can lose them. */
+  /**
+   * Turns Nebius's autoscaler off and saves its bounds in the same update, so that no crash can
+   * lose them.
+   */
   void adopt(GroupResource group, int count) throws CloudException {
     Bounds bounds = group.autoscaling().orElseThrow();
-    // Said first, since the update may land without a reply.
+    // Logged before the call, since the update may take effect without a reply.
     LOG.warn(
         "Adopting node group {}: NEBIUS'S OWN AUTOSCALER IS NOW OFF for it, and its size is fixed at"
             + " {} until Nodekeel changes it. Its bounds of {} are saved in its label {}. To undo"
@@ -142,7 +145,7 @@ final class GroupEditor {
   /** The operation that the service refuses other updates for. */
   Optional<String> blockingOperation() {
     return Optional.ofNullable(
-        blockedSince != null && Ages.isWithin(blockedSince, LONGEST_BLOCK, clock.instant())
+        blockedSince != null && Expiry.isWithin(blockedSince, LONGEST_BLOCK, clock.instant())
             ? operationId
             : null);
   }
@@ -153,7 +156,7 @@ final class GroupEditor {
 
   /**
    * Reads the operation under way, if any. The group can be described without, so a failure waits
-   * for the next reading.
+   * for the next read.
    *
    * @param growing whether to look, once, for an operation that an earlier process started
    */
@@ -207,7 +210,7 @@ final class GroupEditor {
         group.message().toBuilder()
             .setSpec(whole)
             .setMetadata(stored.toBuilder().clearLabels().putAllLabels(labels));
-    known = new Known(new GroupResource(updated.build()), group.version(), clock.instant());
+    known = new ExpectedGroup(new GroupResource(updated.build()), group.version(), clock.instant());
   }
 
   private void send(
@@ -221,7 +224,7 @@ final class GroupEditor {
       note(operation);
     } catch (CloudException e) {
       if (e.error().kind() == CloudError.Kind.TRANSIENT) {
-        inventory.invalidate();
+        cache.invalidate();
       } else if (e.error().kind() == CloudError.Kind.CONFLICT) {
         lookedForOperation = false;
         followOperation(/* growing= */ true);
@@ -237,7 +240,7 @@ final class GroupEditor {
     if (operation.getStatus().getCode() != Code.OK_VALUE) {
       // The update may or may not have been stored.
       known = null;
-      inventory.invalidate();
+      cache.invalidate();
     }
   }
 
@@ -249,6 +252,6 @@ final class GroupEditor {
   private boolean isStale(GroupResource group) {
     return known != null
         && group.version() <= known.staleVersion()
-        && Ages.isWithin(known.since(), READING_LAG, clock.instant());
+        && Expiry.isWithin(known.since(), READ_LAG, clock.instant());
   }
 }

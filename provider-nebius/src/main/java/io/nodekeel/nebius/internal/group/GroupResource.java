@@ -48,7 +48,7 @@ record GroupResource(NodeGroup message) {
         : Optional.empty();
   }
 
-  /** The size that the group is heading for. The status may lag, so a fixed count beats it. */
+  /** The target size. The status may lag, so a fixed count in the spec takes precedence. */
   int count() {
     return autoscaling()
         .map(bounds -> Math.max(bounds.min(), size(status().getTargetNodeCount())))
@@ -66,8 +66,8 @@ record GroupResource(NodeGroup message) {
         && status().getNodeCount() == other.status().getNodeCount();
   }
 
-  /** Whether the service has taken in the count and has no node left over. */
-  boolean hasShedSurplus() {
+  /** Whether the service has applied the count and has no surplus node left. */
+  boolean hasNoSurplusNodes() {
     return status().getTargetNodeCount() == count() && status().getNodeCount() <= count();
   }
 

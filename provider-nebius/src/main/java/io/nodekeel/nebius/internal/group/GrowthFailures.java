@@ -6,9 +6,9 @@ import com.google.rpc.Status;
 import io.nodekeel.api.provider.CloudError;
 import io.nodekeel.api.provider.GroupState.GrowthFailure;
 import io.nodekeel.api.provider.Instance;
-import io.nodekeel.nebius.internal.rpc.Ages;
-import io.nodekeel.nebius.internal.rpc.Verdict;
-import io.nodekeel.nebius.internal.rpc.Wire;
+import io.nodekeel.nebius.internal.rpc.ClassifiedError;
+import io.nodekeel.nebius.internal.rpc.Expiry;
+import io.nodekeel.nebius.internal.rpc.Protos;
 import io.nodekeel.nebius.internal.wire.common.Operation;
 import io.nodekeel.nebius.internal.wire.common.RecurrentResourceEvent;
 import io.nodekeel.nebius.internal.wire.common.ResourceEvent;
@@ -40,7 +40,9 @@ final class GrowthFailures {
                     lasting(event.getError())
                         .filter(
                             error -> isShortage(error) || event.getCode().equals(CREATION_FAILED))
-                        .map(error -> new GrowthFailure(Wire.instant(event.getOccurredAt()), error))
+                        .map(
+                            error ->
+                                new GrowthFailure(Protos.instant(event.getOccurredAt()), error))
                         .stream()));
   }
 
@@ -54,7 +56,7 @@ final class GrowthFailures {
           .filter(error -> error.kind() != CloudError.Kind.CONFLICT)
           .map(error -> new GrowthFailure(now, error));
     }
-    return Wire.unpack(operation.getProgressData(), ProgressData.class).stream()
+    return Protos.unpack(operation.getProgressData(), ProgressData.class).stream()
         .flatMap(progress -> progress.getProblemsList().stream())
         .map(Problem::getMessage)
         .filter(message -> Ascii.toLowerCase(message).contains("quota"))
@@ -62,8 +64,8 @@ final class GrowthFailures {
         .map(
             message ->
                 new GrowthFailure(
-                    Wire.instant(operation.getCreatedAt()),
-                    new CloudError(CloudError.Kind.QUOTA, Verdict.quotable(message))));
+                    Protos.instant(operation.getCreatedAt()),
+                    new CloudError(CloudError.Kind.QUOTA, ClassifiedError.quotable(message))));
   }
 
   /** Why the instance is of no use, if it has stopped for good. */
@@ -72,7 +74,7 @@ final class GrowthFailures {
       return Optional.empty();
     }
     return event
-        .filter(failure -> Ages.isWithin(vm.createdAt(), LONGEST_CREATION, failure.occurredAt()))
+        .filter(failure -> Expiry.isWithin(vm.createdAt(), LONGEST_CREATION, failure.occurredAt()))
         .map(GrowthFailure::error)
         .or(() -> errorIf(vm.broken(), CloudError.Kind.INVALID, vm.id() + " is in the state ERROR"))
         .or(
@@ -96,7 +98,7 @@ final class GrowthFailures {
 
   /** Outside a call, RESOURCE_EXHAUSTED is about machines and not about the rate of calls. */
   private static CloudError errorOf(Status status) {
-    CloudError error = Verdict.of(status).error();
+    CloudError error = ClassifiedError.of(status).error();
     if (status.getCode() != Code.RESOURCE_EXHAUSTED_VALUE || isShortage(error)) {
       return error;
     }

@@ -9,7 +9,7 @@ import io.nodekeel.api.provider.GroupState.Trait;
 import io.nodekeel.api.provider.Instance;
 import io.nodekeel.api.provider.NodeGroup;
 import io.nodekeel.api.provider.Resize;
-import io.nodekeel.nebius.internal.group.Enrolment.Role;
+import io.nodekeel.nebius.internal.group.GroupOptIn.Role;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
@@ -29,13 +29,13 @@ final class NebiusGroup implements NodeGroup {
   private final String id;
   private final Services services;
   private final GroupEditor editor;
-  private final Shrinker shrinker;
+  private final NodeRemover remover;
 
   NebiusGroup(String id, Services services) {
     this.id = id;
     this.services = services;
-    editor = new GroupEditor(id, services.api(), services.inventory(), services.context().clock());
-    shrinker = new Shrinker(id, services, editor);
+    editor = new GroupEditor(id, services.api(), services.cache(), services.context().clock());
+    remover = new NodeRemover(id, services, editor);
   }
 
   @Override
@@ -45,37 +45,35 @@ final class NebiusGroup implements NodeGroup {
 
   @Override
   public synchronized GroupState refresh() throws CloudException {
-    Inventory.Reading reading = services.inventory().currentOrLast();
+    ClusterCache.Snapshot snapshot = services.cache().currentOrLast();
     editor.followOperation(
-        /* growing= */ groupIn(reading).count() > reading.vmsByGroup().get(id).size());
-    // An operation that has failed calls for a new reading.
-    reading = services.inventory().currentOrLast();
-    GroupResource group = groupIn(reading);
-    Enrolment enrolment = enrolmentOf(group);
-    if (enrolment.role() == Role.UNUSABLE) {
-      throw notOurs(group, enrolment);
+        /* growing= */ groupIn(snapshot).count() > snapshot.vmsByGroup().get(id).size());
+    // An operation that has failed calls for a new read.
+    snapshot = services.cache().currentOrLast();
+    GroupResource group = groupIn(snapshot);
+    GroupOptIn optIn = enrolmentOf(group);
+    if (optIn.role() == Role.UNUSABLE) {
+      throw notOurs(group, optIn);
     }
-    List<Vm> vms = services.inventory().vmsOf(id, reading);
-    Optional<Removal> removal = shrinker.underWay();
+    List<Vm> vms = services.cache().vmsOf(id, snapshot);
+    Optional<Removal> removal = remover.underWay();
     Optional<GrowthFailure> event = GrowthFailures.inEvents(group);
-    // A group that has just left our care keeps its size until the engine lets go of it.
+    // A group that was just opted out keeps its size until the engine drops it.
     Bounds bounds =
-        enrolment.role() == Role.IGNORED
-            ? new Bounds(group.count(), group.count())
-            : enrolment.bounds();
+        optIn.role() == Role.IGNORED ? new Bounds(group.count(), group.count()) : optIn.bounds();
     GroupState.Builder state =
         GroupState.builder(bounds.min(), bounds.max())
             .targetSize(removal.map(one -> one.target(group.count())).orElse(group.count()))
             .instances(instances(vms, removal, event))
-            .observedAt(reading.listedAt());
+            .observedAt(snapshot.listedAt());
     describeOffer(group, state);
     GrowthFailures.latest(Stream.concat(event.stream(), editor.operationFailure().stream()))
         .ifPresent(failure -> state.growthFailure(failure.occurredAt(), failure.error()));
-    Optional<String> pause = pause(enrolment);
+    Optional<String> pause = pause(optIn);
     pause
         .or(() -> removal.filter(one -> !one.lowered()).map(one -> REMOVING))
         .ifPresent(state::growthPause);
-    shrinker.hindrance(group, vms, removal).or(() -> pause).ifPresent(state::shrinkPause);
+    remover.hindrance(group, vms, removal).or(() -> pause).ifPresent(state::shrinkPause);
     return state.build();
   }
 
@@ -90,15 +88,15 @@ final class NebiusGroup implements NodeGroup {
   }
 
   private synchronized void advance(boolean held) throws CloudException {
-    GroupResource group = groupIn(services.inventory().currentOrLast());
+    GroupResource group = groupIn(services.cache().currentOrLast());
     Role role = enrolmentOf(group).role();
     if (role == Role.IGNORED || role == Role.UNUSABLE) {
       return;
     }
     try {
-      shrinker.advance(/* mayLower= */ !held || !settingsOf(group).strict());
-      if (role != Role.MANAGED && shrinker.underWay().isEmpty()) {
-        changeHands();
+      remover.advance(/* mayLower= */ !held || !settingsOf(group).strict());
+      if (role != Role.MANAGED && remover.underWay().isEmpty()) {
+        adoptOrHandBack();
       }
     } catch (CloudException e) {
       // Throwing would keep the group from being read, which shows what it is waiting for.
@@ -117,7 +115,7 @@ final class NebiusGroup implements NodeGroup {
       throw new CloudException(
           CloudError.Kind.INVALID, group + " cannot grow " + request + "; its maximum is " + max);
     }
-    if (shrinker.underWay().filter(removal -> !removal.lowered()).isPresent()) {
+    if (remover.underWay().filter(removal -> !removal.lowered()).isPresent()) {
       throw new CloudException(CloudError.Kind.CONFLICT, group + " cannot grow while " + REMOVING);
     }
     if (isDue(request, group)) {
@@ -127,7 +125,7 @@ final class NebiusGroup implements NodeGroup {
 
   @Override
   public synchronized void withdraw(Resize request) throws CloudException {
-    Map<String, Vm> census = shrinker.census(List.of());
+    Map<String, Vm> currentInstances = remover.currentInstances(List.of());
     GroupResource group = readForChange();
     int min = enrolmentOf(group).bounds().min();
     if (request.to() > request.from() || request.to() < min) {
@@ -136,7 +134,7 @@ final class NebiusGroup implements NodeGroup {
           group + " cannot withdraw " + request + "; its minimum is " + min);
     }
     if (isDue(request, group)) {
-      shrinker.withdraw(group, census, request);
+      remover.withdraw(group, currentInstances, request);
     }
   }
 
@@ -154,10 +152,10 @@ final class NebiusGroup implements NodeGroup {
                       new CloudError(
                           CloudError.Kind.INVALID, providerId + " is not a Nebius instance")));
     }
-    Map<String, Vm> census = shrinker.census(ids);
+    Map<String, Vm> currentInstances = remover.currentInstances(ids);
     GroupResource group = readForChange();
-    shrinker
-        .delete(group, census, ids, enrolmentOf(group).bounds().min(), request.key())
+    remover
+        .delete(group, currentInstances, ids, enrolmentOf(group).bounds().min(), request.key())
         .forEach((instanceId, error) -> refused.put(Vm.providerId(instanceId), error));
     return refused;
   }
@@ -167,33 +165,34 @@ final class NebiusGroup implements NodeGroup {
     return "Nebius node group " + id;
   }
 
-  /** Adopts the group or hands it back, if a new reading still calls for that. */
-  private void changeHands() throws CloudException {
+  /** Adopts the group or hands it back, if a new read still calls for that. */
+  private void adoptOrHandBack() throws CloudException {
     GroupResource group = editor.read();
-    Enrolment enrolment = enrolmentOf(editor.corrected(group));
-    if (enrolment.role() == Role.TO_ADOPT) {
+    GroupOptIn optIn = enrolmentOf(editor.corrected(group));
+    if (optIn.role() == Role.TO_ADOPT) {
       adopt(group);
-    } else if (enrolment.role() == Role.TO_HAND_BACK) {
-      editor.handBack(group, enrolment.bounds());
+    } else if (optIn.role() == Role.TO_HAND_BACK) {
+      editor.handBack(group, optIn.bounds());
     }
   }
 
   /** The status may lag Nebius's autoscaler, and a count below the instances would remove some. */
   private void adopt(GroupResource group) throws CloudException {
-    long existing = shrinker.census(List.of()).values().stream().filter(Vm::isLive).count();
+    long existing =
+        remover.currentInstances(List.of()).values().stream().filter(Vm::isLive).count();
     editor.adopt(group, Math.max(group.count(), (int) existing));
   }
 
-  /** A new reading of a group that is ours to change, adopted first if need be. */
+  /** A new read of a group that is ours to change, adopted first if need be. */
   private GroupResource readForChange() throws CloudException {
     GroupResource group = editor.read();
     if (enrolmentOf(editor.corrected(group)).role() == Role.TO_ADOPT) {
       adopt(group);
       group = editor.read();
     }
-    Enrolment enrolment = enrolmentOf(group);
-    if (enrolment.role() != Role.MANAGED) {
-      throw notOurs(group, enrolment);
+    GroupOptIn optIn = enrolmentOf(group);
+    if (optIn.role() != Role.MANAGED) {
+      throw notOurs(group, optIn);
     }
     return group;
   }
@@ -211,16 +210,16 @@ final class NebiusGroup implements NodeGroup {
     return count != request.to();
   }
 
-  private GroupResource groupIn(Inventory.Reading reading) throws CloudException {
-    GroupResource group = reading.groups().get(id);
+  private GroupResource groupIn(ClusterCache.Snapshot snapshot) throws CloudException {
+    GroupResource group = snapshot.groups().get(id);
     if (group == null) {
       throw new CloudException(CloudError.Kind.NOT_FOUND, "node group " + id + " no longer exists");
     }
     return editor.corrected(group);
   }
 
-  private Optional<String> pause(Enrolment enrolment) {
-    return enrolment.role() == Role.MANAGED || enrolment.role() == Role.TO_ADOPT
+  private Optional<String> pause(GroupOptIn optIn) {
+    return optIn.role() == Role.MANAGED || optIn.role() == Role.TO_ADOPT
         ? editor.blockingOperation().map(operation -> "Nebius is busy with operation " + operation)
         : Optional.of("it is leaving Nodekeel's care");
   }
@@ -256,14 +255,14 @@ final class NebiusGroup implements NodeGroup {
     return GroupSettings.of(group, services.context().settings());
   }
 
-  private Enrolment enrolmentOf(GroupResource group) {
-    return Enrolment.of(group, settingsOf(group));
+  private GroupOptIn enrolmentOf(GroupResource group) {
+    return GroupOptIn.of(group, settingsOf(group));
   }
 
-  private static CloudException notOurs(GroupResource group, Enrolment enrolment) {
-    return enrolment.role() == Role.UNUSABLE
+  private static CloudException notOurs(GroupResource group, GroupOptIn optIn) {
+    return optIn.role() == Role.UNUSABLE
         ? new CloudException(
-            CloudError.Kind.INVALID, group + " cannot be managed: " + enrolment.problem())
+            CloudError.Kind.INVALID, group + " cannot be managed: " + optIn.problem())
         : new CloudException(CloudError.Kind.CONFLICT, group + " is not in Nodekeel's care");
   }
 }

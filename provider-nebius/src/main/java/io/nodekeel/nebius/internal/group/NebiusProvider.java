@@ -71,7 +71,7 @@ public final class NebiusProvider implements CloudProvider {
     services =
         new Services(
             api,
-            new Inventory(
+            new ClusterCache(
                 api,
                 clusterId,
                 project,
@@ -86,13 +86,13 @@ public final class NebiusProvider implements CloudProvider {
 
   @Override
   public List<NodeGroup> nodeGroups() throws CloudException {
-    return handlesOf(services.inventory().current().groups());
+    return handlesOf(services.cache().current().groups());
   }
 
   @Override
   public void close() {
     disconnect.run();
-    services.inventory().invalidate();
+    services.cache().invalidate();
   }
 
   @Override
@@ -111,10 +111,13 @@ public final class NebiusProvider implements CloudProvider {
   }
 
   private boolean isOptedIn(GroupResource group) {
-    return Enrolment.of(group, GroupSettings.of(group, settings)).role() != Enrolment.Role.IGNORED;
+    return GroupOptIn.of(group, GroupSettings.of(group, settings)).role()
+        != GroupOptIn.Role.IGNORED;
   }
 
-  /** These are no errors, since one group that was deleted or forgotten must not stop the rest. */
+  /**
+   * These are only warnings, since one group that was deleted or forgotten must not stop the rest.
+   */
   private void warnOnce(Collection<GroupResource> listed) {
     Set<String> warnings = new LinkedHashSet<>();
     try {

@@ -41,13 +41,13 @@ final class Prices {
   private final NebiusApi api;
   private final Project project;
   private final Kind kind;
-  private final SlowFacts<Offer, Double> known;
+  private final BestEffortCache<Offer, Double> known;
 
   Prices(NebiusApi api, Project project, Kind kind, Clock clock) {
     this.api = api;
     this.project = project;
     this.kind = kind;
-    known = new SlowFacts<>("price", this::estimate, clock);
+    known = new BestEffortCache<>("price", this::estimate, clock);
   }
 
   Optional<Double> perHour(NodeTemplate template) throws CloudException {

@@ -6,7 +6,7 @@ import io.nodekeel.nebius.internal.rpc.NebiusApi;
 /** What all groups of one provider share. */
 record Services(
     NebiusApi api,
-    Inventory inventory,
+    ClusterCache cache,
     Templates templates,
     Prices prices,
     ProviderContext context) {}

@@ -33,12 +33,12 @@ final class Templates {
       Pattern.compile("(?:(\\d{1,2})gpu-)?(\\d{1,4})vcpu-(\\d{1,5})gb");
   private static final Pattern GPU_PLATFORM = Pattern.compile("gpu-([a-z0-9]+).*");
 
-  private final SlowFacts<String, PlatformSpec> platforms;
+  private final BestEffortCache<String, PlatformSpec> platforms;
   private final Optional<String> region;
 
   Templates(NebiusApi api, Project project, Optional<String> region, Clock clock) {
     platforms =
-        new SlowFacts<>("presets", name -> api.platform(project.id(), name).getSpec(), clock);
+        new BestEffortCache<>("presets", name -> api.platform(project.id(), name).getSpec(), clock);
     this.region = region;
   }
 
@@ -55,7 +55,8 @@ final class Templates {
   }
 
   /**
-   * Reserved GPUs use no quota, and preemptible ones are kept apart lest they back off the rest.
+   * Reserved GPUs use no quota. Preemptible ones get a pool of their own, so that their failures do
+   * not back off the other groups.
    */
   Optional<String> quotaPoolOf(NodeTemplate template) throws CloudException {
     String quota = platformOf(template).getGpuCountQuotaType();

@@ -1,7 +1,7 @@
 package io.nodekeel.nebius.internal.group;
 
 import io.nodekeel.api.provider.Instance;
-import io.nodekeel.nebius.internal.rpc.Wire;
+import io.nodekeel.nebius.internal.rpc.Protos;
 import io.nodekeel.nebius.internal.wire.common.ResourceMetadata;
 import io.nodekeel.nebius.internal.wire.compute.InstanceStatus;
 import io.nodekeel.nebius.internal.wire.compute.InstanceStatus.InstanceState;
@@ -38,7 +38,7 @@ record Vm(
         stateOf(instance.getStatus()),
         instance.getStatus().getState() == InstanceState.ERROR,
         instance.getSpec().hasPreemptible(),
-        Wire.instant(metadata.getCreatedAt()));
+        Protos.instant(metadata.getCreatedAt()));
   }
 
   /** Empty if the provider ID is not that of a Nebius instance. */

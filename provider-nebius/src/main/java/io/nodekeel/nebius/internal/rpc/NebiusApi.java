@@ -146,7 +146,7 @@ public final class NebiusApi {
         }
         CloudError error =
             result.hasError()
-                ? Verdict.of(result.getError()).error()
+                ? ClassifiedError.of(result.getError()).error()
                 : new CloudError(CloudError.Kind.TRANSIENT, "the reply leaves it out");
         if (error.kind() != CloudError.Kind.NOT_FOUND) {
           throw new CloudException(error.kind(), "cannot read " + id + ": " + error.message());
@@ -174,7 +174,7 @@ public final class NebiusApi {
   /** Throws the error of an operation that has ended badly. */
   public static void requireNotFailed(Operation operation) throws CloudException {
     if (operation.getStatus().getCode() != Code.OK_VALUE) {
-      CloudError error = Verdict.of(operation.getStatus()).error();
+      CloudError error = ClassifiedError.of(operation.getStatus()).error();
       throw new CloudException(
           error.kind(), "operation " + operation.getId() + " failed: " + error.message());
     }

@@ -61,9 +61,9 @@ public final class Transport {
       Optional<Rpc<Q, R>> fallback = rpc.withFallbackAsRequest();
       if (failed.unauthenticated() && !tokenRenewed && tokens.discard(token)) {
         tokenRenewed = true;
-      } else if (failed.verdict().malformed() && fallback.isPresent()) {
+      } else if (failed.classified().malformed() && fallback.isPresent()) {
         return call(fallback.get(), tokens);
-      } else if (failed.verdict().repeatCall() && rpc.retried() && attempts < MOST_ATTEMPTS) {
+      } else if (failed.classified().repeatCall() && rpc.retried() && attempts < MOST_ATTEMPTS) {
         pauseAfter(attempts++);
       } else {
         return failed.replyOrThrow();
@@ -87,7 +87,7 @@ public final class Transport {
               rpc.request()));
     } catch (StatusRuntimeException e) {
       Status status = statusOf(e, secret);
-      Verdict verdict = Verdict.of(status);
+      ClassifiedError classified = ClassifiedError.of(status);
       String requestId =
           Stream.of(replyHeaders.get(), trailers.get())
               .filter(Objects::nonNull)
@@ -97,9 +97,10 @@ public final class Transport {
               .orElse("");
       String message =
           "%s at %s: %s%s"
-              .formatted(rpc, channels.address(rpc.host()), verdict.error().message(), requestId);
+              .formatted(
+                  rpc, channels.address(rpc.host()), classified.error().message(), requestId);
       return new Failed<>(
-          verdict, status.getCode() == Code.UNAUTHENTICATED_VALUE, blank(message, secret));
+          classified, status.getCode() == Code.UNAUTHENTICATED_VALUE, blank(message, secret));
     }
   }
 
@@ -153,11 +154,11 @@ public final class Transport {
   private record Answered<R>(R replyOrThrow) implements Attempt<R> {}
 
   /** gRPC's exception is not kept as a cause, since its message cannot be cleaned. */
-  private record Failed<R>(Verdict verdict, boolean unauthenticated, String message)
+  private record Failed<R>(ClassifiedError classified, boolean unauthenticated, String message)
       implements Attempt<R> {
     @Override
     public R replyOrThrow() throws CloudException {
-      throw new CloudException(verdict.error().kind(), message);
+      throw new CloudException(classified.error().kind(), message);
     }
   }
 }

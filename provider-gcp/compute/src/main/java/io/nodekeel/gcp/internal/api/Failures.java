@@ -46,7 +46,7 @@ public final class Failures {
   private Failures() {}
 
   /** The last error that has a known cause, or else the first, as one of the kind {@code other}. */
-  public static Optional<CloudError> mostTelling(List<Errors> errors, CloudError.Kind other) {
+  public static Optional<CloudError> mostSpecific(List<Errors> errors, CloudError.Kind other) {
     for (Errors error : Lists.reverse(errors)) {
       Optional<CloudError.Kind> kind = kindOf(error.getCode(), error.getMessage());
       if (kind.isPresent()) {
@@ -63,7 +63,7 @@ public final class Failures {
       return Optional.empty();
     }
     CloudError.Kind kind = kindOf(status);
-    return mostTelling(done.getError().getErrorsList(), kind)
+    return mostSpecific(done.getError().getErrorsList(), kind)
         .or(
             () ->
                 Optional.of(

@@ -75,14 +75,14 @@ public record Member(
     };
   }
 
-  /** Leaves out what Compute has overcome, since it stays on record, or is about to. */
+  /** Ignores errors that Compute has overcome, which stay on record, or is about to overcome. */
   private static Optional<CloudError> errorOf(ManagedInstance listed) {
     if (!listed.getCurrentAction().contains("CREATING")
         || Set.of("STAGING", "RUNNING").contains(listed.getInstanceStatus())) {
       return Optional.empty();
     }
     boolean retried = !listed.getCurrentAction().equals("CREATING_WITHOUT_RETRIES");
-    return Failures.mostTelling(
+    return Failures.mostSpecific(
             listed.getLastAttempt().getErrors().getErrorsList(), CloudError.Kind.TRANSIENT)
         .filter(
             error ->

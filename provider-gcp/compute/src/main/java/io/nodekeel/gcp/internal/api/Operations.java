@@ -89,7 +89,7 @@ final class Operations {
       try {
         operation = read(operation);
       } catch (CloudException e) {
-        // Whatever hid the operation, the change may have been made.
+        // Whatever kept the operation from being read, the change may have been made.
         throw e.error().kind().isRetryable()
             ? e
             : new CloudException(TRANSIENT, e.error().message());

@@ -11,7 +11,10 @@ final class Eligibility {
 
   /** Why the group must be left alone: mostly, because something else adds and removes its VMs. */
   static Optional<String> objection(
-      GroupName name, InstanceGroupManager group, Blueprint blueprint, GroupSettings settings) {
+      GroupName name,
+      InstanceGroupManager group,
+      TemplateInfo templateInfo,
+      GroupSettings settings) {
     if (settings.minSize() > settings.maxSize()) {
       return Optional.of(
           "its min-size is above its max-size; see " + settings.minSizeOrigin().orElseThrow());
@@ -24,10 +27,10 @@ final class Eligibility {
         && !group.getUpdatePolicy().getInstanceRedistributionType().equals("NONE")) {
       return Optional.of(
           "Compute would delete busy VMs to balance its zones; set its instance redistribution type to NONE");
-    } else if (blueprint.ofGke() && !settings.allowGke()) {
+    } else if (templateInfo.ofGke() && !settings.allowGke()) {
       return Optional.of(
           "it belongs to a GKE node pool; turn off that pool's autoscaling, then set allow-gke");
-    } else if (blueprint.fixedSize()) {
+    } else if (templateInfo.fixedSize()) {
       return Optional.of(
           "its MachinePool sets its size; annotate that with cluster.x-k8s.io/replicas-managed-by");
     }
@@ -35,9 +38,9 @@ final class Eligibility {
   }
 
   static boolean takesResizeRequests(
-      GroupName name, InstanceGroupManager group, Blueprint blueprint) {
+      GroupName name, InstanceGroupManager group, TemplateInfo templateInfo) {
     return name.location().isZone()
-        && blueprint.queues()
+        && templateInfo.queues()
         && group.getInstanceLifecyclePolicy().getDefaultActionOnFailure().equals("DO_NOTHING")
         && !group.getUpdatePolicy().getType().equals("PROACTIVE")
         && !group.getStandbyPolicy().getMode().equals("SCALE_OUT_POOL");

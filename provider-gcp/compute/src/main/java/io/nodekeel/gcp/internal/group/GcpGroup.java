@@ -48,22 +48,22 @@ final class GcpGroup implements NodeGroup {
   private final String id;
   private final GroupSettings settings;
   private final InstanceCache cache;
-  private final GrowthQueue queue;
+  private final ResizeRequestQueue queue;
 
-  private final UnfinishedGrowth unfinished;
+  private final PendingOperations unfinished;
 
   private String lastWithdrawal = "";
-  private @Nullable Blueprint lastBlueprint;
+  private @Nullable TemplateInfo lastBlueprint;
 
   /**
-   * The group just now.
+   * The group as it was just read.
    *
    * @param staying the listed members that neither Compute nor we know to be on their way out
    * @param contents the listing, with our recent changes laid over it
    */
-  private record Reading(
+  private record Snapshot(
       InstanceGroupManager group,
-      Blueprint blueprint,
+      TemplateInfo templateInfo,
       boolean atomic,
       List<Member> staying,
       InstanceCache.Contents contents) {
@@ -82,8 +82,8 @@ final class GcpGroup implements NodeGroup {
     this.settings = settings;
     id = idOf(name);
     cache = new InstanceCache(clock, LISTING_LAG);
-    unfinished = new UnfinishedGrowth(api.groups(), name);
-    queue = new GrowthQueue(api.resizeRequests(), name, clock);
+    unfinished = new PendingOperations(api.groups(), name);
+    queue = new ResizeRequestQueue(api.resizeRequests(), name, clock);
   }
 
   /** Names are unique only within a location, and never have an underscore. */
@@ -100,13 +100,13 @@ final class GcpGroup implements NodeGroup {
   public synchronized GroupState refresh() throws CloudException {
     // Before the listing, so that it shows what a finished operation has added.
     unfinished.update();
-    Reading now = read();
-    Blueprint blueprint = now.blueprint();
+    Snapshot now = read();
+    TemplateInfo templateInfo = now.templateInfo();
     GroupState.Builder state =
         GroupState.builder(settings.minSize(), settings.maxSize())
             .contents(now.contents())
-            .capacityType(blueprint.capacityType())
-            .quotaPool(blueprint.quotaPool())
+            .capacityType(templateInfo.capacityType())
+            .quotaPool(templateInfo.quotaPool())
             .traits(
                 Set.of(
                     now.atomic()
@@ -114,7 +114,7 @@ final class GcpGroup implements NodeGroup {
                         : GroupState.Trait.BEST_EFFORT_WITHDRAWAL));
     // With instance flexibility, Compute chooses the machine type.
     if (now.group().getInstanceFlexibilityPolicy().getInstanceSelectionsCount() == 0) {
-      blueprint.shape().ifPresent(state::template);
+      templateInfo.shape().ifPresent(state::template);
     }
     settings.pricePerHour().ifPresent(state::pricePerHour);
     unfinished.pause().ifPresent(state::growthPause);
@@ -140,7 +140,7 @@ final class GcpGroup implements NodeGroup {
       throw new CloudException(
           INVALID, name + " cannot grow " + request + "; its max-size is " + settings.maxSize());
     }
-    Reading now = read();
+    Snapshot now = read();
     if (now.size() == request.to() || queue.has(request)) {
       return;
     }
@@ -159,7 +159,7 @@ final class GcpGroup implements NodeGroup {
     cache.recordTarget(id, request.to());
   }
 
-  private void createMissing(Reading now, Resize request) throws CloudException {
+  private void createMissing(Snapshot now, Resize request) throws CloudException {
     Set<String> present = now.staying().stream().map(Member::name).collect(toSet());
     List<String> missing =
         Names.ofInstances(now.group().getBaseInstanceName(), request).stream()
@@ -181,7 +181,7 @@ final class GcpGroup implements NodeGroup {
       throw new CloudException(
           INVALID, name + " cannot shrink " + request + "; its min-size is " + settings.minSize());
     }
-    Reading now = read();
+    Snapshot now = read();
     if (now.size() == request.to()) {
       return;
     }
@@ -214,7 +214,7 @@ final class GcpGroup implements NodeGroup {
 
   @Override
   public synchronized Map<String, CloudError> delete(Deletion request) throws CloudException {
-    Reading now = read();
+    Snapshot now = read();
     Map<String, Member> members = new HashMap<>();
     now.staying()
         .forEach(member -> member.id().ifPresent(own -> members.put(own.toString(), member)));
@@ -249,7 +249,7 @@ final class GcpGroup implements NodeGroup {
         && !api.exists(vm.get());
   }
 
-  private void cancel(Reading now, InstanceGroupManagerResizeRequest request)
+  private void cancel(Snapshot now, InstanceGroupManagerResizeRequest request)
       throws CloudException {
     queue.cancel(request);
     cache.recordDeleted(id, providerIds(now.unfulfilled()));
@@ -261,15 +261,15 @@ final class GcpGroup implements NodeGroup {
     cache.recordDeleted(id, providerIds(members));
   }
 
-  private Reading read() throws CloudException {
+  private Snapshot read() throws CloudException {
     InstanceCache.Listing listing = cache.startListing();
     InstanceGroupManager group = api.groups().get(name);
-    Blueprint blueprint = blueprintOf(group);
-    Optional<String> objection = Eligibility.objection(name, group, blueprint, settings);
+    TemplateInfo templateInfo = blueprintOf(group);
+    Optional<String> objection = Eligibility.objection(name, group, templateInfo, settings);
     if (objection.isPresent()) {
       throw new CloudException(INVALID, "group " + name + " is not scaled: " + objection.get());
     }
-    boolean atomic = Eligibility.takesResizeRequests(name, group, blueprint);
+    boolean atomic = Eligibility.takesResizeRequests(name, group, templateInfo);
     queue.read(atomic);
     List<Member> members = api.groups().members(name);
     listing
@@ -278,17 +278,17 @@ final class GcpGroup implements NodeGroup {
             Groups.sizeOf(group),
             members.stream().flatMap(member -> instanceOf(member).stream()).toList())
         .commit();
-    return new Reading(
+    return new Snapshot(
         group,
-        blueprint,
+        templateInfo,
         atomic,
         members.stream().filter(this::isStaying).toList(),
         cache.group(id).orElseThrow());
   }
 
-  private Blueprint blueprintOf(InstanceGroupManager group) throws CloudException {
+  private TemplateInfo blueprintOf(InstanceGroupManager group) throws CloudException {
     if (lastBlueprint == null || !lastBlueprint.path().equals(Groups.templateOf(group))) {
-      lastBlueprint = Blueprint.read(api.templates(), name, group);
+      lastBlueprint = TemplateInfo.read(api.templates(), name, group);
       if (lastBlueprint.shape().isEmpty()) {
         log.warn("Group {} has no template node: {}", name, lastBlueprint.shapeProblem());
       }
@@ -297,9 +297,11 @@ final class GcpGroup implements NodeGroup {
   }
 
   private Optional<Instance> instanceOf(Member member) {
-    // A resize request outlasts a shortage, which is what it is for.
+    // An open resize request waits for capacity by design, so a shortage is not reported as a
+    // failure.
     Optional<CloudError> error = queue.open().isPresent() ? Optional.empty() : member.error();
-    // As CREATING, someone else's waiting instances would be timed out and deleted.
+    // If someone else's queued instances were shown as CREATING, the engine would time them out and
+    // delete them.
     Instance.State state =
         member.isUnfulfilled() && queue.hasForeignRequest()
             ? Instance.State.REPAIRING
@@ -318,7 +320,7 @@ final class GcpGroup implements NodeGroup {
         .orElse(!member.isLeaving());
   }
 
-  private void expectSize(Reading now, int expected) throws CloudException {
+  private void expectSize(Snapshot now, int expected) throws CloudException {
     if (now.size() != expected) {
       throw new CloudException(
           CONFLICT, "the size of " + name + " is " + now.size() + ", not " + expected);

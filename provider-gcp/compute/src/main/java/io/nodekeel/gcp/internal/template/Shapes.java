@@ -39,7 +39,7 @@ public final class Shapes {
 
   private Shapes() {}
 
-  /** Looks the machine type up unless its name says all. */
+  /** Looks the machine type up, unless its name describes it fully. */
   public static NodeShape of(
       Templates api, InstanceTemplate template, Location location, List<String> zones)
       throws CloudException {

@@ -10,7 +10,7 @@ import io.nodekeel.gcp.internal.api.GroupName;
 import io.nodekeel.gcp.internal.api.Groups;
 import io.nodekeel.gcp.internal.api.Location;
 import io.nodekeel.gcp.internal.api.Member;
-import io.nodekeel.gcp.machinepool.internal.Blocked;
+import io.nodekeel.gcp.machinepool.internal.BlockedException;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -24,10 +24,10 @@ public final class PoolGroup {
   private static final Logger log = LoggerFactory.getLogger(PoolGroup.class);
 
   private final Groups api;
-  private final Claim claim;
+  private final PoolOwnership claim;
   private final GroupName name;
 
-  public PoolGroup(Groups api, Claim claim) {
+  public PoolGroup(Groups api, PoolOwnership claim) {
     this.api = api;
     this.claim = claim;
     name = claim.group();
@@ -46,11 +46,11 @@ public final class PoolGroup {
     }
   }
 
-  /** Never a group of the same name that someone else has made. */
-  public Optional<InstanceGroupManager> find() throws CloudException, Blocked {
+  /** Finds the pool's group, and never one of the same name that someone else has made. */
+  public Optional<InstanceGroupManager> find() throws CloudException, BlockedException {
     Optional<InstanceGroupManager> group = findAny();
     if (group.isPresent() && !isOurs(group.get())) {
-      throw new Blocked(
+      throw new BlockedException(
           "GroupNotOwned", "group " + name + " exists, but was not made for this pool");
     }
     return group;

@@ -10,7 +10,7 @@ import io.nodekeel.api.provider.CloudException;
 import io.nodekeel.gcp.internal.api.Links;
 import io.nodekeel.gcp.internal.api.Member;
 import io.nodekeel.gcp.internal.api.Templates;
-import io.nodekeel.gcp.machinepool.internal.Blocked;
+import io.nodekeel.gcp.machinepool.internal.BlockedException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -28,14 +28,14 @@ public final class PoolTemplates {
   private static final String SPEC_LABEL = "nodekeel-v1-spec";
 
   private final Templates api;
-  private final Claim claim;
+  private final PoolOwnership claim;
 
   /** The spec hash of each template, by path. */
   private final Map<String, String> specs = new TreeMap<>();
 
   private final Map<String, List<String>> networks = new TreeMap<>();
 
-  public PoolTemplates(Templates api, Claim claim) throws CloudException {
+  public PoolTemplates(Templates api, PoolOwnership claim) throws CloudException {
     this.api = api;
     this.claim = claim;
     for (InstanceTemplate template : api.list(claim.group().project(), claim.prefix())) {
@@ -50,10 +50,11 @@ public final class PoolTemplates {
   }
 
   /** Compute refuses to move a group to a template with another network or subnet. */
-  public void requireSameNetwork(String current, InstanceProperties.Builder vm) throws Blocked {
+  public void requireSameNetwork(String current, InstanceProperties.Builder vm)
+      throws BlockedException {
     List<String> fixed = networks.get(current);
     if (fixed != null && !fixed.equals(networksOf(vm.getNetworkInterfacesList()))) {
-      throw new Blocked(
+      throw new BlockedException(
           "InvalidSpec",
           "the group stays on "
               + String.join(", ", fixed)

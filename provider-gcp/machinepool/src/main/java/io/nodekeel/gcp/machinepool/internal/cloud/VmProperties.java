@@ -2,8 +2,8 @@ package io.nodekeel.gcp.machinepool.internal.cloud;
 
 import static com.google.common.base.Strings.isNullOrEmpty;
 import static com.google.common.base.Strings.nullToEmpty;
-import static io.nodekeel.gcp.machinepool.internal.Unset.or;
-import static io.nodekeel.gcp.machinepool.internal.Unset.orEmpty;
+import static io.nodekeel.gcp.machinepool.internal.OptionalFields.or;
+import static io.nodekeel.gcp.machinepool.internal.OptionalFields.orEmpty;
 
 import com.google.cloud.compute.v1.AttachedDisk;
 import com.google.cloud.compute.v1.InstanceProperties;
@@ -11,7 +11,7 @@ import com.google.cloud.compute.v1.Scheduling;
 import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableSet;
 import io.nodekeel.gcp.machinepool.GcpMachinePoolSpec;
-import io.nodekeel.gcp.machinepool.internal.Blocked;
+import io.nodekeel.gcp.machinepool.internal.BlockedException;
 import io.nodekeel.gcp.machinepool.internal.cluster.Owners;
 import io.nodekeel.gcp.machinepool.internal.rules.SpecRules;
 import java.util.LinkedHashSet;
@@ -36,7 +36,7 @@ public final class VmProperties {
 
   /** All but the bootstrap data and the tags, which need look-ups. */
   public static InstanceProperties.Builder of(GcpMachinePoolSpec spec, Owners owners)
-      throws Blocked {
+      throws BlockedException {
     InstanceProperties.Builder vm =
         InstanceProperties.newBuilder()
             .setMachineType(or(spec.instanceType, ""))
@@ -70,14 +70,14 @@ public final class VmProperties {
     return vm;
   }
 
-  private static String imageOf(GcpMachinePoolSpec spec, Owners owners) throws Blocked {
+  private static String imageOf(GcpMachinePoolSpec spec, Owners owners) throws BlockedException {
     String given = or(spec.image, or(spec.imageFamily, ""));
     if (!given.isEmpty()) {
       return given;
     }
     Matcher version = MINOR_VERSION.matcher(owners.kubernetesVersion());
     if (!version.matches()) {
-      throw new Blocked(
+      throw new BlockedException(
           "InvalidSpec", "give spec.image or spec.imageFamily, or a version in the MachinePool");
     }
     return "projects/%s/global/images/family/capi-ubuntu-1804-k8s-v%s-%s"

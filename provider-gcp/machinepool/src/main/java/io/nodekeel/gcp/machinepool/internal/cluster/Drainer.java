@@ -15,7 +15,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.nodekeel.gcp.internal.api.Member;
-import io.nodekeel.gcp.machinepool.internal.Unset;
+import io.nodekeel.gcp.machinepool.internal.OptionalFields;
 import java.net.HttpURLConnection;
 import java.time.Clock;
 import java.time.Duration;
@@ -30,8 +30,8 @@ import java.util.Set;
 import java.util.function.Predicate;
 
 /**
- * Chooses and drains the nodes that a lower {@code replicas} costs, in the workload cluster. The
- * choice is kept as a taint, so it outlives the controller.
+ * Chooses and drains the workload cluster's nodes that have to go when {@code replicas} is lowered.
+ * The choice is kept as a taint, so it survives a restart.
  */
 public final class Drainer implements AutoCloseable {
   private static final String TAINT = "nodekeel.io/pool-shrinking";
@@ -48,7 +48,7 @@ public final class Drainer implements AutoCloseable {
   private record Candidate(Member member, Optional<Node> node, boolean outdated, int pods) {}
 
   /**
-   * What a drain came to.
+   * The outcome of a drain.
    *
    * @param empty the members to delete now
    * @param inDoubt whether a node stays tainted because an earlier deletion may still land
@@ -66,7 +66,8 @@ public final class Drainer implements AutoCloseable {
     for (Node node : client.nodes().list().getItems()) {
       // A new node may not have its provider ID yet.
       nodes.put(
-          Unset.or(node.getSpec().getProviderID(), node.getMetadata().getName().split("\\.", 2)[0]),
+          OptionalFields.or(
+              node.getSpec().getProviderID(), node.getMetadata().getName().split("\\.", 2)[0]),
           node);
     }
     Multiset<String> load = HashMultiset.create();

@@ -6,7 +6,7 @@ import io.fabric8.kubernetes.api.model.AuthInfo;
 import io.fabric8.kubernetes.api.model.NamedAuthInfo;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
-import io.nodekeel.gcp.machinepool.internal.Blocked;
+import io.nodekeel.gcp.machinepool.internal.BlockedException;
 import java.util.Objects;
 import java.util.stream.Stream;
 
@@ -15,7 +15,7 @@ public final class Kubeconfigs {
   private Kubeconfigs() {}
 
   /** A Secret must not make the controller run a program or send one of its own files. */
-  public static Config read(String kubeconfig) throws Blocked {
+  public static Config read(String kubeconfig) throws BlockedException {
     try {
       var parsed =
           new KubernetesSerialization()
@@ -39,7 +39,7 @@ public final class Kubeconfigs {
       config.setRequestRetryBackoffLimit(0);
       return config;
     } catch (RuntimeException mayQuoteSecrets) {
-      throw new Blocked(
+      throw new BlockedException(
           "InvalidKubeconfig",
           "the workload cluster's kubeconfig must have a current context, and its token or certificate inline");
     }

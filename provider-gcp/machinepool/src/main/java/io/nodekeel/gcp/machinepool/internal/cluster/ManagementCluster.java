@@ -19,7 +19,7 @@ import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
 import io.fabric8.kubernetes.client.utils.ApiVersionUtil;
 import io.nodekeel.gcp.machinepool.GcpMachinePool;
 import io.nodekeel.gcp.machinepool.GcpMachinePoolStatus;
-import io.nodekeel.gcp.machinepool.internal.Blocked;
+import io.nodekeel.gcp.machinepool.internal.BlockedException;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
@@ -100,11 +100,12 @@ public final class ManagementCluster {
         : Optional.empty();
   }
 
-  public String secret(String namespace, String name, String key, String reason) throws Blocked {
+  public String secret(String namespace, String name, String key, String reason)
+      throws BlockedException {
     Secret secret = client.secrets().inNamespace(namespace).withName(name).get();
     String value = secret == null ? null : secret.getData().get(key);
     if (value == null || value.isEmpty()) {
-      throw new Blocked(
+      throw new BlockedException(
           reason, "there is no Secret " + namespace + "/" + name + " with the key '" + key + "'");
     }
     return new String(Base64.getDecoder().decode(value), UTF_8);

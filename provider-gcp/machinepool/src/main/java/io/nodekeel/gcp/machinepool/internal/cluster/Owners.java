@@ -1,11 +1,11 @@
 package io.nodekeel.gcp.machinepool.internal.cluster;
 
-import static io.nodekeel.gcp.machinepool.internal.Unset.or;
-import static io.nodekeel.gcp.machinepool.internal.Unset.orEmpty;
+import static io.nodekeel.gcp.machinepool.internal.OptionalFields.or;
+import static io.nodekeel.gcp.machinepool.internal.OptionalFields.orEmpty;
 
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.nodekeel.gcp.internal.api.Location;
-import io.nodekeel.gcp.machinepool.internal.Blocked;
+import io.nodekeel.gcp.machinepool.internal.BlockedException;
 import java.util.List;
 import java.util.Map;
 
@@ -109,8 +109,8 @@ public record Owners(
         .toList();
   }
 
-  /** Those, or else all of the cluster's. */
-  public List<String> zones() throws Blocked {
+  /** The MachinePool's own failure domains, or else all of the cluster's. */
+  public List<String> zones() throws BlockedException {
     List<String> zones =
         chosenZones().isEmpty()
             ? orEmpty(gcpCluster.<Map<String, Object>>get("status", "failureDomains"))
@@ -120,13 +120,13 @@ public record Owners(
                 .toList()
             : chosenZones();
     if (zones.isEmpty()) {
-      throw new Blocked(
+      throw new BlockedException(
           "WaitingForZones",
           "neither the MachinePool nor the GCPCluster's status has failureDomains");
     }
     for (String zone : zones) {
       if (!Location.isValid(zone) || !zone.startsWith(region() + "-")) {
-        throw new Blocked(
+        throw new BlockedException(
             "InvalidZones", "failure domain " + zone + " is not a zone of the region " + region());
       }
     }

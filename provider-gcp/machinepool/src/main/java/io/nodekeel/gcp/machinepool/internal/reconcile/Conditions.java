@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.base.Ascii;
 import io.fabric8.kubernetes.api.model.Condition;
 import io.fabric8.kubernetes.api.model.ConditionBuilder;
-import io.nodekeel.gcp.machinepool.internal.Unset;
+import io.nodekeel.gcp.machinepool.internal.OptionalFields;
 import java.time.Clock;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -28,7 +28,7 @@ final class Conditions {
   private final String time;
 
   Conditions(@Nullable List<Condition> stored, Clock clock) {
-    Unset.orEmpty(stored).forEach(condition -> before.put(condition.getType(), condition));
+    OptionalFields.orEmpty(stored).forEach(condition -> before.put(condition.getType(), condition));
     now.putAll(before);
     time = clock.instant().truncatedTo(ChronoUnit.SECONDS).toString();
   }

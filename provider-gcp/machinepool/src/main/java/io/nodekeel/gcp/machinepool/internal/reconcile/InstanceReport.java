@@ -12,7 +12,7 @@ import java.util.function.Predicate;
 final class InstanceReport {
   private InstanceReport() {}
 
-  static void write(List<Member> listed, Predicate<Member> outdated, Progress progress) {
+  static void write(List<Member> listed, Predicate<Member> outdated, ReconcileProgress progress) {
     List<Member> staying = listed.stream().filter(member -> !member.isLeaving()).toList();
     writeReadiness(staying, progress.conditions());
     writeFreshness(

@@ -63,33 +63,33 @@ public final class PoolReconciler implements Reconciler<GcpMachinePool> {
   public UpdateControl<GcpMachinePool> reconcile(
       GcpMachinePool cached, Context<GcpMachinePool> context) {
     String name = cached.getMetadata().getNamespace() + "/" + cached.getMetadata().getName();
-    Progress.Outcome outcome;
+    ReconcileProgress.Outcome outcome;
     try {
       Optional<GcpMachinePool> pool =
           Optional.of(cached)
-              .filter(PoolPass::concerns)
+              .filter(Reconciliation::concerns)
               .flatMap(services.kubernetes()::reread)
-              .filter(PoolPass::concerns);
+              .filter(Reconciliation::concerns);
       if (pool.isEmpty()) {
         failures.setCount(name, 0);
         return UpdateControl.noUpdate();
       }
-      outcome = new PoolPass(services, pool.get()).run();
+      outcome = new Reconciliation(services, pool.get()).run();
     } catch (KubernetesClientException e) {
       log.atLevel(e.getCode() == HttpURLConnection.HTTP_CONFLICT ? Level.DEBUG : Level.WARN)
           .log("The pass over pool {} will be repeated: {}", name, e.getMessage());
-      outcome = Progress.Outcome.FAILED;
+      outcome = ReconcileProgress.Outcome.FAILED;
     }
     return UpdateControl.<GcpMachinePool>noUpdate().rescheduleAfter(pauseAfter(name, outcome));
   }
 
-  private Duration pauseAfter(String name, Progress.Outcome outcome) {
-    if (outcome == Progress.Outcome.FAILED) {
+  private Duration pauseAfter(String name, ReconcileProgress.Outcome outcome) {
+    if (outcome == ReconcileProgress.Outcome.FAILED) {
       return Comparators.min(
           resync, busy.multipliedBy(1L << Math.min(MAX_DOUBLINGS, failures.add(name, 1))));
     }
     failures.setCount(name, 0);
-    return outcome == Progress.Outcome.BUSY ? Comparators.min(resync, busy) : resync;
+    return outcome == ReconcileProgress.Outcome.BUSY ? Comparators.min(resync, busy) : resync;
   }
 
   /**
@@ -102,7 +102,7 @@ public final class PoolReconciler implements Reconciler<GcpMachinePool> {
         cluster ->
             context
                 .getPrimaryCache()
-                .list(cluster.getMetadata().getNamespace(), PoolPass::concerns)
+                .list(cluster.getMetadata().getNamespace(), Reconciliation::concerns)
                 .map(ResourceID::fromResource)
                 .collect(toSet());
     return List.of(

@@ -1,10 +1,13 @@
 package io.nodekeel.gcp.machinepool.internal.reconcile;
 
 import io.nodekeel.gcp.machinepool.PoolValidator;
-import io.nodekeel.gcp.machinepool.internal.cloud.Clouds;
+import io.nodekeel.gcp.machinepool.internal.cloud.ComputeConnections;
 import io.nodekeel.gcp.machinepool.internal.cluster.ManagementCluster;
 import java.time.Clock;
 
 /** What all passes share. */
 public record Services(
-    ManagementCluster kubernetes, Clouds clouds, PoolValidator validator, Clock clock) {}
+    ManagementCluster kubernetes,
+    ComputeConnections connections,
+    PoolValidator validator,
+    Clock clock) {}

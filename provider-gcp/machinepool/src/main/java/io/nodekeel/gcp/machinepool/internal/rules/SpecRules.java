@@ -1,8 +1,8 @@
 package io.nodekeel.gcp.machinepool.internal.rules;
 
 import static com.google.common.base.Strings.nullToEmpty;
-import static io.nodekeel.gcp.machinepool.internal.Unset.or;
-import static io.nodekeel.gcp.machinepool.internal.Unset.orEmpty;
+import static io.nodekeel.gcp.machinepool.internal.OptionalFields.or;
+import static io.nodekeel.gcp.machinepool.internal.OptionalFields.orEmpty;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Ascii;

@@ -9,8 +9,8 @@ import com.google.common.collect.Multimaps;
 import com.google.common.collect.Sets;
 import io.nodekeel.api.provider.CloudError;
 import io.nodekeel.api.provider.CloudException;
-import io.nodekeel.nebius.internal.rpc.Ages;
-import io.nodekeel.nebius.internal.rpc.Exclusive;
+import io.nodekeel.nebius.internal.rpc.Expiry;
+import io.nodekeel.nebius.internal.rpc.InterruptibleLock;
 import io.nodekeel.nebius.internal.rpc.NebiusApi;
 import java.time.Clock;
 import java.time.Duration;
@@ -33,26 +33,27 @@ import org.slf4j.LoggerFactory;
  * The cluster's groups and instances, read once for all groups. Instances can be listed only for a
  * whole project, so between listings those of changing groups are fetched by id. Thread-safe.
  */
-final class Inventory {
-  private static final Logger LOG = LoggerFactory.getLogger(Inventory.class);
+final class ClusterCache {
+  private static final Logger LOG = LoggerFactory.getLogger(ClusterCache.class);
 
-  /** How long the last complete reading stands in for readings that fail in passing. */
+  /** How long the last complete snapshot is used while reads fail transiently. */
   private static final Duration STAND_IN_TIME = Duration.ofMinutes(3);
 
   /** How long a lagging listing may go on showing a deleted instance. */
   private static final Duration LISTING_LAG = Duration.ofMinutes(10);
 
   /**
-   * How long after a group's counts last changed a missing instance is looked for at every reading.
+   * How long after a group's counts last changed a missing instance is looked for at every
+   * snapshot.
    */
   private static final Duration ARRIVAL_TIME = Duration.ofMinutes(2);
 
   /**
-   * One complete reading.
+   * One complete snapshot.
    *
    * @param listedAt when the last listing of all instances began
    */
-  record Reading(
+  record Snapshot(
       ImmutableMap<String, GroupResource> groups,
       ImmutableListMultimap<String, Vm> vmsByGroup,
       Instant listedAt) {}
@@ -67,14 +68,14 @@ final class Inventory {
   private final Clock clock;
   private final Duration cacheTime;
   private final Duration listInterval;
-  private final ReentrantLock reading = new ReentrantLock();
+  private final ReentrantLock snapshot = new ReentrantLock();
   private final AtomicInteger demands = new AtomicInteger();
   private final Map<String, Instant> seenDeleted = new ConcurrentHashMap<>();
   private @Nullable Attempt attempt;
   private Instant lastChange = Instant.EPOCH;
-  private volatile @Nullable Reading latest;
+  private volatile @Nullable Snapshot latest;
 
-  Inventory(
+  ClusterCache(
       NebiusApi api,
       String clusterId,
       Project project,
@@ -91,40 +92,40 @@ final class Inventory {
     this.listInterval = listInterval;
   }
 
-  /** A reading that is at most the cache time old. */
-  Reading current() throws CloudException {
+  /** A snapshot that is at most the cache time old. */
+  Snapshot current() throws CloudException {
     int wanted = demands.get();
-    return Exclusive.run(reading, () -> readIfDue(wanted));
+    return InterruptibleLock.run(snapshot, () -> readIfDue(wanted));
   }
 
   /** A full listing that began after this call did. Callers that wait together share one. */
-  Reading fresh() throws CloudException {
+  Snapshot fresh() throws CloudException {
     invalidate();
     return current();
   }
 
-  /** Like {@link #current}, but rides out a short outage on the last complete reading. */
-  Reading currentOrLast() throws CloudException {
+  /** Like {@link #current}, but rides out a short outage on the last complete snapshot. */
+  Snapshot currentOrLast() throws CloudException {
     try {
       return current();
     } catch (CloudException e) {
-      Reading last = latest;
+      Snapshot last = latest;
       if (last != null
           && e.error().kind().isRetryable()
-          && Ages.isWithin(last.listedAt(), STAND_IN_TIME, clock.instant())) {
+          && Expiry.isWithin(last.listedAt(), STAND_IN_TIME, clock.instant())) {
         return last;
       }
       throw e;
     }
   }
 
-  /** Makes the next reading a full and new one. */
+  /** Makes the next snapshot a full and new one. */
   void invalidate() {
     demands.incrementAndGet();
   }
 
   /** The group's instances. One that was seen deleted stays so, whatever an older listing says. */
-  List<Vm> vmsOf(String groupId, Reading from) {
+  List<Vm> vmsOf(String groupId, Snapshot from) {
     return from.vmsByGroup().get(groupId).stream()
         .map(vm -> seenDeleted.containsKey(vm.id()) ? vm.deleting() : vm)
         .toList();
@@ -145,10 +146,10 @@ final class Inventory {
     return found;
   }
 
-  private Reading readIfDue(int wanted) throws CloudException {
+  private Snapshot readIfDue(int wanted) throws CloudException {
     Attempt last = attempt;
     boolean demanded = last == null || last.demands() < wanted;
-    if (last == null || demanded || !Ages.isWithin(last.endedAt(), cacheTime, clock.instant())) {
+    if (last == null || demanded || !Expiry.isWithin(last.endedAt(), cacheTime, clock.instant())) {
       last = attempt(demanded || (last != null && last.error() != null));
     }
     CloudError error = last.error();
@@ -158,7 +159,7 @@ final class Inventory {
     return requireNonNull(latest);
   }
 
-  /** A failure is remembered like an answer, so that the groups do not each try in turn. */
+  /** A failure is cached like a result, so that the groups do not each retry in turn. */
   private Attempt attempt(boolean listAll) throws CloudException {
     int served = demands.get();
     CloudError error = null;
@@ -177,10 +178,10 @@ final class Inventory {
     return attempt;
   }
 
-  private Reading read(boolean listAll) throws CloudException {
+  private Snapshot read(boolean listAll) throws CloudException {
     Instant now = clock.instant();
-    seenDeleted.values().removeIf(since -> !Ages.isWithin(since, LISTING_LAG, now));
-    Reading last = latest;
+    seenDeleted.values().removeIf(since -> !Expiry.isWithin(since, LISTING_LAG, now));
+    Snapshot last = latest;
     ImmutableMap<String, GroupResource> groups = readGroups(last);
     List<GroupResource> ours = groups.values().stream().filter(isOurs).toList();
     Map<String, Vm> known = new LinkedHashMap<>();
@@ -190,20 +191,20 @@ final class Inventory {
               ? now
               : lastChange;
       last.vmsByGroup().values().forEach(vm -> keep(vm, known));
-      if (!listAll && Ages.isWithin(last.listedAt(), listInterval, now)) {
+      if (!listAll && Expiry.isWithin(last.listedAt(), listInterval, now)) {
         updateChanging(ours, last, known);
-        Reading updated = new Reading(groups, byGroup(known), last.listedAt());
-        if (!Ages.isWithin(lastChange, ARRIVAL_TIME, now)
+        Snapshot updated = new Snapshot(groups, byGroup(known), last.listedAt());
+        if (!Expiry.isWithin(lastChange, ARRIVAL_TIME, now)
             || ours.stream().noneMatch(group -> mayHaveUnknownInstances(group, updated))) {
           return updated;
         }
       }
     }
-    return new Reading(groups, byGroup(listInstances(known.keySet())), now);
+    return new Snapshot(groups, byGroup(listInstances(known.keySet())), now);
   }
 
   /** Pages may shift under a listing, so what has dropped out of one is asked for by id. */
-  private ImmutableMap<String, GroupResource> readGroups(@Nullable Reading last)
+  private ImmutableMap<String, GroupResource> readGroups(@Nullable Snapshot last)
       throws CloudException {
     Map<String, GroupResource> groups = new LinkedHashMap<>();
     api.listGroups(
@@ -229,7 +230,7 @@ final class Inventory {
     return listed;
   }
 
-  private void updateChanging(List<GroupResource> groups, Reading last, Map<String, Vm> known)
+  private void updateChanging(List<GroupResource> groups, Snapshot last, Map<String, Vm> known)
       throws CloudException {
     List<String> ids = new ArrayList<>();
     for (GroupResource group : groups) {
@@ -245,8 +246,8 @@ final class Inventory {
     known.putAll(found);
   }
 
-  private boolean mayHaveUnknownInstances(GroupResource group, Reading reading) {
-    List<Vm> vms = vmsOf(group.id(), reading);
+  private boolean mayHaveUnknownInstances(GroupResource group, Snapshot snapshot) {
+    List<Vm> vms = vmsOf(group.id(), snapshot);
     return vms.stream().filter(Vm::isLive).count() < group.count()
         || vms.size() < group.status().getNodeCount();
   }

@@ -10,9 +10,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Moves the calls that wait for the cloud off the network's threads. The rest are answered right
- * there, since the peer makes thousands of them in a loop, one after another.
+ * there, since Cluster Autoscaler makes thousands of them in a loop, one after another.
  */
-public record Dispatch(Executor workers) implements ServerCallExecutorSupplier {
+public record CallDispatcher(Executor workers) implements ServerCallExecutorSupplier {
   private static final ImmutableSet<String> WAITING =
       ImmutableSet.of(
           CloudProviderGrpc.getRefreshMethod().getFullMethodName(),

@@ -12,38 +12,38 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A recurring read. At most one is under way, and a run of failures is logged once. */
-final class Poll {
-  private static final Logger LOG = LoggerFactory.getLogger(Poll.class);
+final class Poller {
+  private static final Logger LOG = LoggerFactory.getLogger(Poller.class);
 
   private final String subject;
-  private final Host host;
-  private final Lane lane;
-  private final Lane.Work read;
+  private final BridgeContext context;
+  private final SerialExecutor serial;
+  private final SerialExecutor.Work read;
   private Future<?> latest = CompletableFuture.completedFuture(true);
   private Instant startedAt = Instant.MIN;
   private volatile @Nullable CloudError failure;
 
-  Poll(String subject, Host host, Lane lane, Lane.Work read) {
+  Poller(String subject, BridgeContext context, SerialExecutor serial, SerialExecutor.Work read) {
     this.subject = subject;
-    this.host = host;
-    this.lane = lane;
+    this.context = context;
+    this.serial = serial;
     this.read = read;
   }
 
   /** Returns the read if one was started. It never fails. */
   synchronized Optional<Future<?>> startIfDue(Duration interval) {
-    lane.interruptIfOverdue();
-    if (!latest.isDone() || !host.hasPassed(interval, startedAt)) {
+    serial.interruptIfOverdue();
+    if (!latest.isDone() || !context.hasPassed(interval, startedAt)) {
       return Optional.empty();
     }
-    startedAt = host.now();
-    latest = lane.submit(this::runInLane);
+    startedAt = context.now();
+    latest = serial.submit(this::runInLane);
     return Optional.of(latest);
   }
 
   void runInLane() {
     try {
-      Lane.contain(read);
+      SerialExecutor.contain(read);
       if (failure != null) {
         LOG.info("{} can be read again", subject);
       }

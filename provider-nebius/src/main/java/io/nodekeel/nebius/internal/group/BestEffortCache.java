@@ -1,8 +1,8 @@
 package io.nodekeel.nebius.internal.group;
 
 import io.nodekeel.api.provider.CloudException;
-import io.nodekeel.nebius.internal.rpc.Ages;
-import io.nodekeel.nebius.internal.rpc.Exclusive;
+import io.nodekeel.nebius.internal.rpc.Expiry;
+import io.nodekeel.nebius.internal.rpc.InterruptibleLock;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -14,11 +14,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Facts that seldom change and that scaling can do without, such as prices. A failed look-up is
- * logged and leaves the last answer standing. Thread-safe.
+ * Caches values that seldom change and that scaling can do without, such as prices. A failed
+ * look-up is logged and keeps the last value. Thread-safe.
  */
-final class SlowFacts<K, V> {
-  private static final Logger LOG = LoggerFactory.getLogger(SlowFacts.class);
+final class BestEffortCache<K, V> {
+  private static final Logger LOG = LoggerFactory.getLogger(BestEffortCache.class);
   private static final Duration LIFETIME = Duration.ofHours(1);
   private static final Duration PAUSE_AFTER_FAILURE = Duration.ofMinutes(5);
 
@@ -30,27 +30,27 @@ final class SlowFacts<K, V> {
   private final String subject;
   private final Source<K, V> source;
   private final Clock clock;
-  private final Map<K, Fact> facts = new ConcurrentHashMap<>();
+  private final Map<K, CachedValue> facts = new ConcurrentHashMap<>();
 
-  SlowFacts(String subject, Source<K, V> source, Clock clock) {
+  BestEffortCache(String subject, Source<K, V> source, Clock clock) {
     this.subject = subject;
     this.source = source;
     this.clock = clock;
   }
 
   Optional<V> get(K key) throws CloudException {
-    Fact fact = facts.computeIfAbsent(key, absent -> new Fact());
-    return Exclusive.run(fact.lock, () -> fact.current(key));
+    CachedValue cached = facts.computeIfAbsent(key, absent -> new CachedValue());
+    return InterruptibleLock.run(cached.lock, () -> cached.current(key));
   }
 
-  private final class Fact {
+  private final class CachedValue {
     final ReentrantLock lock = new ReentrantLock();
     private Optional<V> value = Optional.empty();
     private Instant askedAt = Instant.EPOCH;
     private Duration lifetime = Duration.ZERO;
 
     Optional<V> current(K key) {
-      if (!Ages.isWithin(askedAt, lifetime, clock.instant())) {
+      if (!Expiry.isWithin(askedAt, lifetime, clock.instant())) {
         askedAt = clock.instant();
         try {
           value = Optional.of(source.lookUp(key));

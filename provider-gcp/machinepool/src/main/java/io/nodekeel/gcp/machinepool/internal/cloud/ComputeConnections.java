@@ -14,14 +14,14 @@ import io.nodekeel.api.config.ConfigException;
 import io.nodekeel.gcp.internal.api.ComputeApi;
 import io.nodekeel.gcp.internal.api.Connection;
 import io.nodekeel.gcp.internal.api.Logins;
-import io.nodekeel.gcp.machinepool.internal.Blocked;
+import io.nodekeel.gcp.machinepool.internal.BlockedException;
 import io.nodekeel.gcp.machinepool.internal.cluster.ManagementCluster;
 import io.nodekeel.gcp.machinepool.internal.cluster.Owners;
 import java.time.Duration;
 import java.util.List;
 
 /** A connection to Compute for each set of credentials and endpoint in use. Thread-safe. */
-public final class Clouds implements AutoCloseable {
+public final class ComputeConnections implements AutoCloseable {
   private final ManagementCluster kubernetes;
   private final Connection own;
   private final String resourceManager;
@@ -35,7 +35,7 @@ public final class Clouds implements AutoCloseable {
     }
   }
 
-  public Clouds(ManagementCluster kubernetes, Connection own, String resourceManager) {
+  public ComputeConnections(ManagementCluster kubernetes, Connection own, String resourceManager) {
     this.kubernetes = kubernetes;
     this.own = own;
     this.resourceManager = resourceManager;
@@ -48,7 +48,7 @@ public final class Clouds implements AutoCloseable {
   }
 
   /** Either argument is empty to use the controller's own. */
-  public ComputeApi connect(String secret, String endpoint) throws Blocked {
+  public ComputeApi connect(String secret, String endpoint) throws BlockedException {
     List<String> parts = Splitter.on('/').splitToList(secret);
     String key =
         secret.isEmpty()
@@ -58,18 +58,18 @@ public final class Clouds implements AutoCloseable {
       return connections.getUnchecked(new Access(trusted(endpoint, own.endpoint()), secret, key));
     } catch (UncheckedExecutionException e) {
       if (e.getCause() instanceof ConfigException badKey) {
-        throw new Blocked("InvalidCredentials", nullToEmpty(badKey.getMessage()));
+        throw new BlockedException("InvalidCredentials", nullToEmpty(badKey.getMessage()));
       }
       throw e;
     }
   }
 
-  public String resourceManager(Owners owners) throws Blocked {
+  public String resourceManager(Owners owners) throws BlockedException {
     return trusted(owners.endpoint("resourceManager"), resourceManager);
   }
 
   /** Whoever may edit a GCPCluster must not be able to have tokens sent to a host of theirs. */
-  private static String trusted(String wanted, String configured) throws Blocked {
+  private static String trusted(String wanted, String configured) throws BlockedException {
     if (wanted.isEmpty()) {
       return configured;
     }
@@ -78,7 +78,7 @@ public final class Clouds implements AutoCloseable {
       checkArgument(endpoint.equals(configured) || endpoint.endsWith(".googleapis.com:443"));
       return endpoint;
     } catch (IllegalArgumentException e) {
-      throw new Blocked(
+      throw new BlockedException(
           "UntrustedEndpoint",
           "the GCPCluster's serviceEndpoints must be under googleapis.com, or be the controller's own");
     }

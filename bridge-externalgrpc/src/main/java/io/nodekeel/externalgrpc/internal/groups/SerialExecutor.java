@@ -8,21 +8,24 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
-/** Runs calls to a provider one at a time, off the threads that answer the peer. Thread-safe. */
-final class Lane {
+/**
+ * Runs calls to a provider one at a time, off the threads that answer Cluster Autoscaler.
+ * Thread-safe.
+ */
+final class SerialExecutor {
   @FunctionalInterface
   interface Work {
     void run() throws CloudException;
   }
 
-  private final Host host;
+  private final BridgeContext context;
   private final Executor inOrder;
   private @Nullable Thread worker;
   private Instant workingSince = Instant.MIN;
 
-  Lane(Host host) {
-    this.host = host;
-    inOrder = MoreExecutors.newSequentialExecutor(host.executor());
+  SerialExecutor(BridgeContext context) {
+    this.context = context;
+    inOrder = MoreExecutors.newSequentialExecutor(context.executor());
   }
 
   /** The result fails with nothing but a {@link CloudException}. */
@@ -44,7 +47,7 @@ final class Lane {
   }
 
   synchronized void interruptIfOverdue() {
-    if (worker != null && host.hasPassed(host.callTimeout(), workingSince)) {
+    if (worker != null && context.hasPassed(context.callTimeout(), workingSince)) {
       worker.interrupt();
     }
   }
@@ -56,7 +59,8 @@ final class Lane {
     } catch (CloudException e) {
       throw e;
     } catch (Throwable e) {
-      // Whatever escaped would leave the call unanswered, and its group unread for ever.
+      // An uncaught failure would leave the call unanswered, and its group would never be read
+      // again.
       StackTraceElement[] trace = e.getStackTrace();
       throw new CloudException(
           CloudError.Kind.TRANSIENT,
@@ -68,7 +72,7 @@ final class Lane {
 
   private synchronized void setWorker(@Nullable Thread thread) {
     worker = thread;
-    workingSince = host.now();
+    workingSince = context.now();
     // An interrupt that was meant for one call must not reach the next.
     Thread.interrupted();
   }

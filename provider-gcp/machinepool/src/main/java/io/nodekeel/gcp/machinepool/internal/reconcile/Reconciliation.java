@@ -10,10 +10,10 @@ import io.nodekeel.gcp.internal.api.ComputeApi;
 import io.nodekeel.gcp.internal.api.GroupName;
 import io.nodekeel.gcp.machinepool.GcpMachinePool;
 import io.nodekeel.gcp.machinepool.GcpMachinePoolStatus;
-import io.nodekeel.gcp.machinepool.internal.Blocked;
-import io.nodekeel.gcp.machinepool.internal.Unset;
-import io.nodekeel.gcp.machinepool.internal.cloud.Claim;
+import io.nodekeel.gcp.machinepool.internal.BlockedException;
+import io.nodekeel.gcp.machinepool.internal.OptionalFields;
 import io.nodekeel.gcp.machinepool.internal.cloud.PoolGroup;
+import io.nodekeel.gcp.machinepool.internal.cloud.PoolOwnership;
 import io.nodekeel.gcp.machinepool.internal.cloud.PoolTemplates;
 import io.nodekeel.gcp.machinepool.internal.cluster.ManagementCluster;
 import io.nodekeel.gcp.machinepool.internal.cluster.Owners;
@@ -23,7 +23,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /** One reconciliation of one pool: its owners, its finalizer and its status. */
-final class PoolPass {
+final class Reconciliation {
   static final String FINALIZER = "nodekeel.io/gcp-machine-pool";
   private static final String UPSTREAM_FINALIZER = "gcpmachinepool.infrastructure.cluster.x-k8s.io";
 
@@ -34,7 +34,7 @@ final class PoolPass {
   private final Conditions conditions;
   private GcpMachinePool pool;
 
-  PoolPass(Services services, GcpMachinePool pool) {
+  Reconciliation(Services services, GcpMachinePool pool) {
     this.services = services;
     this.pool = pool;
     kubernetes = services.kubernetes();
@@ -52,7 +52,7 @@ final class PoolPass {
         : "true".equals(pool.getMetadata().getLabels().get(GcpMachinePool.MANAGED_LABEL));
   }
 
-  Progress.Outcome run() {
+  ReconcileProgress.Outcome run() {
     Optional<GenericKubernetesResource> machinePool = kubernetes.machinePoolOf(pool);
     Optional<GenericKubernetesResource> cluster = kubernetes.clusterOf(pool, machinePool);
     boolean paused =
@@ -61,7 +61,7 @@ final class PoolPass {
                 .filter(found -> Boolean.TRUE.equals(found.get("spec", "paused")))
                 .isPresent();
     conditions.set(Conditions.PAUSED, paused, paused ? "Paused" : "NotPaused", "");
-    Progress.Outcome outcome = Progress.Outcome.SETTLED;
+    ReconcileProgress.Outcome outcome = ReconcileProgress.Outcome.SETTLED;
     try {
       if (!paused && pool.isMarkedForDeletion()) {
         delete(cluster.flatMap(kubernetes::gcpClusterOf));
@@ -69,10 +69,10 @@ final class PoolPass {
       } else if (!paused) {
         outcome = provision(ownersOf(machinePool, cluster));
       }
-    } catch (Blocked e) {
+    } catch (BlockedException e) {
       conditions.set(Conditions.GROUP, false, e.reason(), nullToEmpty(e.getMessage()));
     } catch (CloudException e) {
-      outcome = Progress.Outcome.FAILED;
+      outcome = ReconcileProgress.Outcome.FAILED;
       String reason =
           pool.isMarkedForDeletion()
               ? "ManagedInstanceGroupDeletionInProgress"
@@ -85,35 +85,40 @@ final class PoolPass {
 
   private Owners ownersOf(
       Optional<GenericKubernetesResource> machinePool, Optional<GenericKubernetesResource> cluster)
-      throws Blocked {
+      throws BlockedException {
     GenericKubernetesResource owner =
         machinePool.orElseThrow(
-            () -> new Blocked("WaitingForOwners", "no MachinePool owns this pool"));
+            () -> new BlockedException("WaitingForOwners", "no MachinePool owns this pool"));
     GenericKubernetesResource found =
         cluster.orElseThrow(
-            () -> new Blocked("WaitingForOwners", "the MachinePool's Cluster does not exist"));
+            () ->
+                new BlockedException(
+                    "WaitingForOwners", "the MachinePool's Cluster does not exist"));
     return new Owners(
         owner,
         found,
         kubernetes
             .gcpClusterOf(found)
-            .orElseThrow(() -> new Blocked("WaitingForOwners", "the Cluster has no GCPCluster")));
+            .orElseThrow(
+                () -> new BlockedException("WaitingForOwners", "the Cluster has no GCPCluster")));
   }
 
-  private Progress.Outcome provision(Owners owners) throws CloudException, Blocked {
+  private ReconcileProgress.Outcome provision(Owners owners)
+      throws CloudException, BlockedException {
     if (pool.hasFinalizer(UPSTREAM_FINALIZER) && !pool.hasFinalizer(FINALIZER)) {
-      throw new Blocked(
+      throw new BlockedException(
           "ManagedElsewhere",
           "cluster-api-provider-gcp has its finalizer on this pool, and may have made a group for it");
     }
-    Optional<Claim> saved = Claim.of(pool);
-    Claim claim = saved.isPresent() ? renew(saved.get(), owners) : Claim.stake(pool, owners);
-    Progress progress = new Progress(conditions);
-    new Provisioning(services, pool, owners, claim, progress, () -> save(claim))
+    Optional<PoolOwnership> saved = PoolOwnership.of(pool);
+    PoolOwnership claim =
+        saved.isPresent() ? renew(saved.get(), owners) : PoolOwnership.stake(pool, owners);
+    ReconcileProgress progress = new ReconcileProgress(conditions);
+    new PoolProvisioner(services, pool, owners, claim, progress, () -> save(claim))
         .run()
         .ifPresent(
             ids -> {
-              if (!ids.equals(Unset.orEmpty(pool.getSpec().providerIDList))) {
+              if (!ids.equals(OptionalFields.orEmpty(pool.getSpec().providerIDList))) {
                 pool = kubernetes.patchProviderIds(pool, ids);
               }
               status.ready = true;
@@ -123,20 +128,22 @@ final class PoolPass {
     return progress.outcome();
   }
 
-  /** The claim follows the project and the zones for as long as it has no group. */
-  private Claim renew(Claim saved, Owners owners) throws CloudException, Blocked {
-    Claim claim = saved.withCredentials(owners.credentials());
+  /** The ownership record follows changes of project and zones until the group exists. */
+  private PoolOwnership renew(PoolOwnership saved, Owners owners)
+      throws CloudException, BlockedException {
+    PoolOwnership claim = saved.withCredentials(owners.credentials());
     save(claim);
     GroupName wanted;
     try {
-      wanted = Claim.stake(pool, owners).group();
-    } catch (Blocked noZones) {
+      wanted = PoolOwnership.stake(pool, owners).group();
+    } catch (BlockedException noZones) {
       return claim; // A group that exists needs none.
     }
     if (wanted.location().equals(claim.group().location())) {
       return claim;
     }
-    ComputeApi api = services.clouds().connect(claim.credentials(), owners.endpoint("compute"));
+    ComputeApi api =
+        services.connections().connect(claim.credentials(), owners.endpoint("compute"));
     if (new PoolGroup(api.groups(), claim).exists()) {
       return claim;
     }
@@ -146,8 +153,10 @@ final class PoolPass {
     return claim.withGroup(wanted);
   }
 
-  private void save(Claim claim) {
-    if (!claim.annotation().equals(pool.getMetadata().getAnnotations().get(Claim.ANNOTATION))
+  private void save(PoolOwnership claim) {
+    if (!claim
+            .annotation()
+            .equals(pool.getMetadata().getAnnotations().get(PoolOwnership.ANNOTATION))
         || !pool.hasFinalizer(FINALIZER)) {
       pool =
           kubernetes.patchMetadata(
@@ -158,18 +167,18 @@ final class PoolPass {
                           .addAll(pool.getFinalizers())
                           .add(FINALIZER)
                           .build(),
-                  "annotations", Map.of(Claim.ANNOTATION, claim.annotation())));
+                  "annotations", Map.of(PoolOwnership.ANNOTATION, claim.annotation())));
     }
   }
 
   /** Needs no owner, since a namespace's deletion removes objects in any order. */
   private void delete(Optional<GenericKubernetesResource> gcpCluster)
-      throws CloudException, Blocked {
-    Optional<Claim> claim = Claim.of(pool);
+      throws CloudException, BlockedException {
+    Optional<PoolOwnership> claim = PoolOwnership.of(pool);
     if (claim.isPresent()) {
       ComputeApi api =
           services
-              .clouds()
+              .connections()
               .connect(
                   gcpCluster.map(Owners::credentialsOf).orElse(claim.get().credentials()),
                   gcpCluster

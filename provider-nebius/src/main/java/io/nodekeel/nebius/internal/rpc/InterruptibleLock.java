@@ -5,14 +5,14 @@ import io.nodekeel.api.provider.CloudException;
 import java.util.concurrent.locks.ReentrantLock;
 
 /** Runs a call under a lock. Unlike a monitor, the wait ends when the thread is interrupted. */
-public final class Exclusive {
+public final class InterruptibleLock {
   /** Work that may call the cloud. */
   @FunctionalInterface
   public interface Work<T> {
     T run() throws CloudException;
   }
 
-  private Exclusive() {}
+  private InterruptibleLock() {}
 
   public static <T> T run(ReentrantLock lock, Work<T> work) throws CloudException {
     try {

@@ -7,13 +7,13 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Decides when the count may follow deleted instances down.
+ * Decides when a group's count may be lowered after some of its instances were deleted.
  *
  * <p>A lower count lets the service pick which nodes go, and it is believed to pick those that are
  * not ready first. So the count is never set below the number of nodes that may be ready, and not
  * before the service shows that it has noticed the loss.
  */
-final class Lowering {
+final class TargetSizePolicy {
   /** After this long, a victim whose loss has not shown is taken never to have been ready. */
   private static final Duration NOTICE_TIME = Duration.ofMinutes(3);
 
@@ -23,7 +23,7 @@ final class Lowering {
   /** From an instance's creation until its node can be ready. */
   private static final Duration QUICKEST_JOIN = Duration.ofSeconds(90);
 
-  private Lowering() {}
+  private TargetSizePolicy() {}
 
   /**
    * The count to settle on, or empty to wait. It is above the removal's aim if a replacement may be

@@ -18,12 +18,12 @@ import io.nodekeel.gcp.internal.template.Shapes;
 import java.util.Optional;
 
 /**
- * What matters of a group's instance template, without its secrets. Templates never change.
+ * The relevant parts of a group's instance template, without its secrets. Templates never change.
  *
  * @param queues whether its VMs are of a kind that resize requests make
  * @param shapeProblem why there is no shape
  */
-record Blueprint(
+record TemplateInfo(
     String path,
     Optional<NodeShape> shape,
     String shapeProblem,
@@ -33,7 +33,7 @@ record Blueprint(
     boolean ofGke,
     boolean fixedSize) {
 
-  static Blueprint read(Templates api, GroupName name, InstanceGroupManager group)
+  static TemplateInfo read(Templates api, GroupName name, InstanceGroupManager group)
       throws CloudException {
     String path = Groups.templateOf(group);
     InstanceTemplate template = api.get(path);
@@ -54,7 +54,7 @@ record Blueprint(
         shape
             .map(node -> node.labels().get("cloud.google.com/gke-accelerator"))
             .orElse(Links.lastPart(vm.getMachineType()).split("-", 2)[0]);
-    return new Blueprint(
+    return new TemplateInfo(
         path,
         shape,
         problem,

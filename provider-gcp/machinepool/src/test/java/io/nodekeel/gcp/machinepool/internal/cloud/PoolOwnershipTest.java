@@ -8,18 +8,18 @@ import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.nodekeel.gcp.internal.api.GroupName;
 import io.nodekeel.gcp.internal.api.Location;
 import io.nodekeel.gcp.machinepool.GcpMachinePool;
-import io.nodekeel.gcp.machinepool.internal.Blocked;
+import io.nodekeel.gcp.machinepool.internal.BlockedException;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class ClaimTest {
+class PoolOwnershipTest {
   private static final String GROUP = "projects/p/zones/us-central1-a/instanceGroupManagers/g";
 
   @Test
-  void everyClaimIsReadBackByItsOwnPoolAndByNoOther() throws Blocked {
+  void everyClaimIsReadBackByItsOwnPoolAndByNoOther() throws BlockedException {
     for (List<String> parts :
         Lists.cartesianProduct(
             List.of("a", "gpu.pool-1"),
@@ -27,7 +27,7 @@ class ClaimTest {
             List.of("us-central1", "us-central1-a"),
             List.of("", "ns/secret.json", "ns/other/secret", "ns/my secret"))) {
       GroupName group = new GroupName(new Location(parts.get(1), parts.get(2)), "g");
-      Claim claim = new Claim("ns/" + parts.get(0), "0a1b", group, parts.get(3));
+      PoolOwnership claim = new PoolOwnership("ns/" + parts.get(0), "0a1b", group, parts.get(3));
 
       assertThat(read(parts.get(0), claim.annotation())).contains(claim);
       assertThat(read("copy", claim.annotation())).isEmpty();
@@ -49,7 +49,7 @@ class ClaimTest {
                     claim ->
                         assertThat(claim.annotation())
                             .isEqualTo(text.strip().replace(" /projects/", " projects/")));
-          } catch (Blocked refusal) {
+          } catch (BlockedException refusal) {
             assertThat(refusal.reason()).isEqualTo("UnreadableClaim");
           }
         }
@@ -67,17 +67,18 @@ class ClaimTest {
         "v1 ns/a 0 " + GROUP + " secret"
       })
   void aDamagedOrLaterAnnotationBlocksThePool(String text) {
-    assertThatThrownBy(() -> read("a", text)).isInstanceOf(Blocked.class);
+    assertThatThrownBy(() -> read("a", text)).isInstanceOf(BlockedException.class);
   }
 
-  private static Optional<Claim> read(String name, String annotation) throws Blocked {
+  private static Optional<PoolOwnership> read(String name, String annotation)
+      throws BlockedException {
     GcpMachinePool pool = new GcpMachinePool();
     pool.setMetadata(
         new ObjectMetaBuilder()
             .withNamespace("ns")
             .withName(name)
-            .addToAnnotations(Claim.ANNOTATION, annotation)
+            .addToAnnotations(PoolOwnership.ANNOTATION, annotation)
             .build());
-    return Claim.of(pool);
+    return PoolOwnership.of(pool);
   }
 }

@@ -8,26 +8,26 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
-/** How long an answer may wait for the cloud: to the peer, a late answer is a failure. */
-public final class Patience {
+/** How long an answer may wait for the cloud: to Cluster Autoscaler, a late answer is a failure. */
+public final class CallDeadline {
   private static final long USUAL_DEADLINE_NANOS = TimeUnit.SECONDS.toNanos(5);
 
   private final Deadline end;
 
-  private Patience(long nanos) {
+  private CallDeadline(long nanos) {
     end = Deadline.after(nanos, TimeUnit.NANOSECONDS);
   }
 
   /** Seven tenths of the time that the current call has left. */
-  public static Patience ofCall() {
+  public static CallDeadline ofCall() {
     Deadline deadline = Context.current().getDeadline();
     long left =
         deadline == null ? USUAL_DEADLINE_NANOS : deadline.timeRemaining(TimeUnit.NANOSECONDS);
-    return new Patience(left / 10 * 7);
+    return new CallDeadline(left / 10 * 7);
   }
 
   /**
-   * Returns whether a {@link Lane}'s work ended in time.
+   * Returns whether a {@link SerialExecutor}'s work ended in time.
    *
    * @throws CloudException if it failed in time
    */

@@ -8,8 +8,8 @@ import java.time.Instant;
 import java.util.Optional;
 
 /** Conversions from protobuf's own types. */
-public final class Wire {
-  private Wire() {}
+public final class Protos {
+  private Protos() {}
 
   public static Instant instant(Timestamp time) {
     return Instant.ofEpochSecond(time.getSeconds(), time.getNanos());

@@ -8,9 +8,9 @@ import io.nodekeel.gcp.internal.api.Groups;
 import io.nodekeel.gcp.internal.api.Member;
 import io.nodekeel.gcp.internal.api.ProviderId;
 import io.nodekeel.gcp.machinepool.GcpMachinePool;
-import io.nodekeel.gcp.machinepool.internal.Blocked;
-import io.nodekeel.gcp.machinepool.internal.cloud.Claim;
+import io.nodekeel.gcp.machinepool.internal.BlockedException;
 import io.nodekeel.gcp.machinepool.internal.cloud.PoolGroup;
+import io.nodekeel.gcp.machinepool.internal.cloud.PoolOwnership;
 import io.nodekeel.gcp.machinepool.internal.cloud.PoolTemplates;
 import io.nodekeel.gcp.machinepool.internal.cluster.Owners;
 import java.util.ArrayList;
@@ -24,32 +24,32 @@ import java.util.stream.Collectors;
 /**
  * Brings one pool's template, group and size to what is wanted, in that order. Used for one pass.
  */
-final class Provisioning {
+final class PoolProvisioner {
   private final Services services;
   private final Owners owners;
-  private final Claim claim;
-  private final Progress progress;
+  private final PoolOwnership claim;
+  private final ReconcileProgress progress;
   private final Runnable saveClaim;
   private final TemplateSource source;
   private final ComputeApi api;
   private final PoolGroup group;
   private final PoolTemplates templates;
 
-  Provisioning(
+  PoolProvisioner(
       Services services,
       GcpMachinePool pool,
       Owners owners,
-      Claim claim,
-      Progress progress,
+      PoolOwnership claim,
+      ReconcileProgress progress,
       Runnable saveClaim)
-      throws CloudException, Blocked {
+      throws CloudException, BlockedException {
     this.services = services;
     this.owners = owners;
     this.claim = claim;
     this.progress = progress;
     this.saveClaim = saveClaim;
     source = new TemplateSource(services, pool, owners);
-    api = services.clouds().connect(claim.credentials(), owners.endpoint("compute"));
+    api = services.connections().connect(claim.credentials(), owners.endpoint("compute"));
     group = new PoolGroup(api.groups(), claim);
     templates = new PoolTemplates(api.templates(), claim);
   }
@@ -60,7 +60,7 @@ final class Provisioning {
    *
    * @return the sorted provider IDs of all VMs; empty if there is no group yet
    */
-  Optional<List<String>> run() throws CloudException, Blocked {
+  Optional<List<String>> run() throws CloudException, BlockedException {
     Optional<InstanceGroupManager> found = group.find();
     if (found.isPresent()) {
       saveClaim.run();
@@ -115,7 +115,7 @@ final class Provisioning {
             progress.markBusy();
             group.setTemplate(template);
           }
-          new Sizing(services, owners, group, outdated, progress)
+          new ReplicaScaler(services, owners, group, outdated, progress)
               .resize(current, listed, wanted.isPresent());
           checkZones(current);
         });
@@ -137,10 +137,10 @@ final class Provisioning {
         .toList();
   }
 
-  private void checkZones(InstanceGroupManager current) throws Blocked {
+  private void checkZones(InstanceGroupManager current) throws BlockedException {
     List<String> zones = Groups.zonesOf(claim.group(), current);
     if (!owners.chosenZones().isEmpty() && !owners.chosenZones().equals(zones)) {
-      throw new Blocked(
+      throw new BlockedException(
           "ZonesChanged",
           "the group stays in " + String.join(", ", zones) + "; other zones need a new pool");
     }

@@ -8,26 +8,28 @@ import java.time.Instant;
 import java.util.Collection;
 import java.util.Optional;
 
-/** A group as the peer is shown it. Immutable. */
-public final class Reading {
+/** A group as Cluster Autoscaler is shown it. Immutable. */
+public final class GroupSnapshot {
   private static final Duration STALE_AFTER = Duration.ofMinutes(3);
   private static final String STAND_IN = "nodekeel-unfulfilled://";
 
   private final String id;
   private final GroupState state;
   private final Instant observedAt;
-  private final Host host;
+  private final BridgeContext context;
   private final int unfulfilled;
   private final ImmutableMap<String, Instance> instances;
 
   /**
-   * The peer learns of failed growth only from failed instances, so growth that failed without any
-   * is shown as stand-ins. The peer backs the group off and deletes them, which withdraws it.
+   * Cluster Autoscaler learns of failed growth only from failed instances, so growth that failed
+   * without any is shown as stand-ins. Cluster Autoscaler backs the group off and deletes them,
+   * which withdraws it.
    */
-  Reading(String id, GroupState state, Instant readAt, Instant lastGrowthAt, Host host) {
+  GroupSnapshot(
+      String id, GroupState state, Instant readAt, Instant lastGrowthAt, BridgeContext context) {
     this.id = id;
     this.state = state;
-    this.host = host;
+    this.context = context;
     observedAt = state.observedAt().orElse(readAt);
     long counted =
         state.instances().stream().filter(each -> each.state() != Instance.State.DELETING).count();
@@ -69,7 +71,7 @@ public final class Reading {
     return unfulfilled;
   }
 
-  /** Stand-ins included. */
+  /** The instances, including the stand-ins for failed growth. */
   public Collection<Instance> instances() {
     return instances.values();
   }
@@ -94,14 +96,17 @@ public final class Reading {
         : staleness().or(state::shrinkPause);
   }
 
-  /** Closed in on the target while the group cannot shrink, so that no node is drained in vain. */
+  /**
+   * Raised to the target size while the group cannot shrink, so that no node is drained for
+   * nothing.
+   */
   public int minSize() {
     return whyNotShrink().isPresent()
         ? Math.max(state.minSize(), state.targetSize())
         : state.minSize();
   }
 
-  /** Closed in on the target while the group cannot grow, so that another is chosen. */
+  /** Lowered to the target size while the group cannot grow, so that another group is chosen. */
   public int maxSize() {
     return Math.max(
         minSize(),
@@ -109,7 +114,7 @@ public final class Reading {
   }
 
   private Optional<String> staleness() {
-    return host.hasPassed(STALE_AFTER, observedAt)
+    return context.hasPassed(STALE_AFTER, observedAt)
         ? Optional.of("it has not been read since " + observedAt)
         : Optional.empty();
   }

@@ -8,7 +8,7 @@ import java.util.Optional;
  *
  * @param problem why a group that was opted in cannot be used
  */
-record Enrolment(Role role, Bounds bounds, String problem) {
+record GroupOptIn(Role role, Bounds bounds, String problem) {
   enum Role {
     IGNORED,
     UNUSABLE,
@@ -17,9 +17,9 @@ record Enrolment(Role role, Bounds bounds, String problem) {
     TO_HAND_BACK
   }
 
-  private static final Enrolment IGNORED = new Enrolment(Role.IGNORED, new Bounds(0, 0), "");
+  private static final GroupOptIn IGNORED = new GroupOptIn(Role.IGNORED, new Bounds(0, 0), "");
 
-  static Enrolment of(GroupResource group, GroupSettings settings) {
+  static GroupOptIn of(GroupResource group, GroupSettings settings) {
     if (group.status().getState() == NodeGroupStatus.State.DELETING) {
       return IGNORED;
     }
@@ -39,7 +39,7 @@ record Enrolment(Role role, Bounds bounds, String problem) {
           .map(
               saved ->
                   settings.handBack()
-                      ? new Enrolment(Role.TO_HAND_BACK, saved, "")
+                      ? new GroupOptIn(Role.TO_HAND_BACK, saved, "")
                       : within(Role.MANAGED, saved, settings))
           .orElseGet(
               () ->
@@ -53,11 +53,11 @@ record Enrolment(Role role, Bounds bounds, String problem) {
         : declined(settings, "it has a fixed size and no bounds; set its 'max-size'");
   }
 
-  private static Enrolment within(Role role, Bounds base, GroupSettings settings) {
+  private static GroupOptIn within(Role role, Bounds base, GroupSettings settings) {
     Bounds bounds =
         new Bounds(settings.minSize().orElse(base.min()), settings.maxSize().orElse(base.max()));
     return bounds.min() <= bounds.max()
-        ? new Enrolment(role, bounds, "")
+        ? new GroupOptIn(role, bounds, "")
         : unusable(
             "its minimum of "
                 + bounds.min()
@@ -66,12 +66,15 @@ record Enrolment(Role role, Bounds bounds, String problem) {
                 + settings.boundsOrigin().map(at -> "; see " + at).orElse(""));
   }
 
-  /** Defaults are meant for the groups that they suit, but a group that was named must work. */
-  private static Enrolment declined(GroupSettings settings, String problem) {
+  /**
+   * A group that was opted in only by the defaults is skipped. For one that was named, this is an
+   * error.
+   */
+  private static GroupOptIn declined(GroupSettings settings, String problem) {
     return settings.named() ? unusable(problem) : IGNORED;
   }
 
-  private static Enrolment unusable(String problem) {
-    return new Enrolment(Role.UNUSABLE, new Bounds(0, 0), problem);
+  private static GroupOptIn unusable(String problem) {
+    return new GroupOptIn(Role.UNUSABLE, new Bounds(0, 0), problem);
   }
 }

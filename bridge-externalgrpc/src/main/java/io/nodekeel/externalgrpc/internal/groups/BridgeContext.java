@@ -8,9 +8,10 @@ import java.time.Instant;
 import java.util.concurrent.Executor;
 
 /** The time, threads and intervals that all groups share. */
-public record Host(Clock clock, Executor executor, Duration refreshInterval, Duration callTimeout) {
-  public static Host of(Settings settings, Clock clock, Executor executor) {
-    return new Host(
+public record BridgeContext(
+    Clock clock, Executor executor, Duration refreshInterval, Duration callTimeout) {
+  public static BridgeContext of(Settings settings, Clock clock, Executor executor) {
+    return new BridgeContext(
         clock,
         executor,
         settings.get(BridgeSettings.REFRESH_INTERVAL),

@@ -5,10 +5,10 @@ import static com.google.common.base.Strings.nullToEmpty;
 import com.google.common.collect.Comparators;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.nodekeel.api.provider.CloudException;
-import io.nodekeel.gcp.machinepool.internal.Blocked;
+import io.nodekeel.gcp.machinepool.internal.BlockedException;
 
 /** How a pass is going: the conditions that its steps have set, and how soon another is due. */
-final class Progress {
+final class ReconcileProgress {
   /** How soon the next pass is due, from the latest to the most pressing. */
   enum Outcome {
     SETTLED,
@@ -18,13 +18,13 @@ final class Progress {
 
   @FunctionalInterface
   interface Step {
-    void run() throws CloudException, Blocked;
+    void run() throws CloudException, BlockedException;
   }
 
   private final Conditions conditions;
   private Outcome outcome = Outcome.SETTLED;
 
-  Progress(Conditions conditions) {
+  ReconcileProgress(Conditions conditions) {
     this.conditions = conditions;
   }
 
@@ -52,7 +52,7 @@ final class Progress {
   private void attempt(String condition, String reason, Step step) {
     try {
       step.run();
-    } catch (Blocked e) {
+    } catch (BlockedException e) {
       conditions.set(condition, false, e.reason(), nullToEmpty(e.getMessage()));
     } catch (CloudException | KubernetesClientException e) {
       outcome = Outcome.FAILED;

@@ -27,12 +27,12 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Takes chosen nodes out of a group, which Nebius has no call for. It stores its intent, deletes
- * the instances through Compute, lowers the count when {@link Lowering} allows, and checks that the
- * other nodes survived. Each step is worked out from the stored intent and new readings, so any
- * process can take the next.
+ * the instances through Compute, lowers the count when {@link TargetSizePolicy} allows, and checks
+ * that the other nodes survived. Each step is worked out from the stored intent and new reads, so
+ * any process can take the next.
  */
-final class Shrinker {
-  private static final Logger LOG = LoggerFactory.getLogger(Shrinker.class);
+final class NodeRemover {
+  private static final Logger LOG = LoggerFactory.getLogger(NodeRemover.class);
 
   /** How long a victim whose deletion was never sent waits for the engine to repeat its request. */
   private static final Duration DELETION_WINDOW = Duration.ofMinutes(10);
@@ -48,16 +48,16 @@ final class Shrinker {
 
   private final String groupId;
   private final NebiusApi api;
-  private final Inventory inventory;
+  private final ClusterCache cache;
   private final GroupEditor editor;
   private final RemovalStore store;
   private final Clock clock;
 
-  Shrinker(String groupId, Services services, GroupEditor editor) {
+  NodeRemover(String groupId, Services services, GroupEditor editor) {
     this.groupId = groupId;
     this.editor = editor;
     api = services.api();
-    inventory = services.inventory();
+    cache = services.cache();
     clock = services.context().clock();
     store = new RemovalStore(services.context().stateStore(), groupId);
   }
@@ -78,7 +78,7 @@ final class Shrinker {
     } else if (hasJoiningNodes(group, vms)) {
       return Optional.of("new nodes are joining it");
     } else if (liveMembers(vms).stream().anyMatch(vm -> vm.state() == Instance.State.REPAIRING)) {
-      // Its node is not ready, and so is what a lower count would take.
+      // Such an instance's node is not ready, so a lower count would remove it.
       return Optional.of("one of its instances is in maintenance");
     } else if (liveMembers(vms).stream().filter(vm -> vm.state() != Instance.State.STOPPED).count()
         > group.count()) {
@@ -90,25 +90,26 @@ final class Shrinker {
   }
 
   /** The group's instances as they are now, and those of {@code alsoIds} that exist. */
-  Map<String, Vm> census(Collection<String> alsoIds) throws CloudException {
-    return census(inventory.fresh(), alsoIds);
+  Map<String, Vm> currentInstances(Collection<String> alsoIds) throws CloudException {
+    return currentInstances(cache.fresh(), alsoIds);
   }
 
-  private Map<String, Vm> census(Inventory.Reading reading, Collection<String> alsoIds)
-      throws CloudException {
+  private Map<String, Vm> currentInstances(
+      ClusterCache.Snapshot snapshot, Collection<String> alsoIds) throws CloudException {
     Set<String> ids = new LinkedHashSet<>(alsoIds);
-    reading.vmsByGroup().get(groupId).forEach(vm -> ids.add(vm.id()));
-    return inventory.lookUp(ids);
+    snapshot.vmsByGroup().get(groupId).forEach(vm -> ids.add(vm.id()));
+    return cache.lookUp(ids);
   }
 
-  void withdraw(GroupResource group, Map<String, Vm> census, Resize request) throws CloudException {
+  void withdraw(GroupResource group, Map<String, Vm> currentInstances, Resize request)
+      throws CloudException {
     Optional<Removal> earlier = store.read().filter(other -> !other.key().equals(request.key()));
-    Optional<String> hindrance = hindrance(group, census.values(), earlier);
+    Optional<String> hindrance = hindrance(group, currentInstances.values(), earlier);
     if (hindrance.isPresent()) {
       throw new CloudException(
           CloudError.Kind.CONFLICT, group + " cannot shrink: " + hindrance.get());
     }
-    List<Vm> members = liveMembers(census.values());
+    List<Vm> members = liveMembers(currentInstances.values());
     int existing = Math.max(members.size(), group.readyNodes());
     if (request.to() < existing) {
       throw new CloudException(
@@ -127,15 +128,19 @@ final class Shrinker {
 
   /** Returns the refusals, by instance id. */
   Map<String, CloudError> delete(
-      GroupResource group, Map<String, Vm> census, Collection<String> ids, int minSize, String key)
+      GroupResource group,
+      Map<String, Vm> currentInstances,
+      Collection<String> ids,
+      int minSize,
+      String key)
       throws CloudException {
     Optional<Removal> earlier = store.read();
-    Optional<String> hindrance = hindrance(group, census.values(), earlier);
-    List<Vm> members = liveMembers(census.values());
+    Optional<String> hindrance = hindrance(group, currentInstances.values(), earlier);
+    List<Vm> members = liveMembers(currentInstances.values());
     Map<String, CloudError> refused = new LinkedHashMap<>();
     Set<String> chosen = new LinkedHashSet<>();
     for (String id : ids) {
-      Vm vm = census.get(id);
+      Vm vm = currentInstances.get(id);
       if (vm != null && !vm.groupId().equals(groupId)) {
         refused.put(id, new CloudError(CloudError.Kind.INVALID, id + " is not in " + group));
       } else if (vm == null
@@ -160,7 +165,8 @@ final class Shrinker {
             : Optional.of(Removal.of(key, clock.instant(), group, members, chosen));
     if (removal.isPresent() && !removal.get().lowered()) {
       store.write(removal.get());
-      refused.putAll(Maps.filterKeys(deleteVictims(removal.get(), census, ids), ids::contains));
+      refused.putAll(
+          Maps.filterKeys(deleteVictims(removal.get(), currentInstances, ids), ids::contains));
       advanceQuietly();
     }
     return refused;
@@ -170,7 +176,7 @@ final class Shrinker {
   void advance(boolean mayLower) throws CloudException {
     Optional<Removal> stored = store.read();
     if (stored.isPresent() && !stored.get().lowered()) {
-      deleteVictims(stored.get(), inventory.lookUp(stored.get().victimIds()), Set.of());
+      deleteVictims(stored.get(), cache.lookUp(stored.get().victimIds()), Set.of());
       stored = store.read();
       if (stored.isPresent()) {
         lower(stored.get(), mayLower);
@@ -209,7 +215,7 @@ final class Shrinker {
                 : victim);
       } catch (CloudException e) {
         // The call may have failed after taking effect, or because an earlier attempt did.
-        if (isLive(victim.id(), inventory.lookUp(List.of(victim.id())))) {
+        if (isLive(victim.id(), cache.lookUp(List.of(victim.id())))) {
           LOG.warn("{} stays in {}: {}", victim.id(), groupId, e.error());
           spared.put(victim.id(), e.error());
         } else {
@@ -251,7 +257,7 @@ final class Shrinker {
   private void lower(Removal removal, boolean mayLower) throws CloudException {
     List<String> ids =
         ImmutableList.copyOf(Iterables.concat(removal.victimIds(), removal.survivors()));
-    Map<String, Vm> vms = census(inventory.current(), ids);
+    Map<String, Vm> vms = currentInstances(cache.current(), ids);
     if (removal.victimIds().stream().anyMatch(id -> isLive(id, vms))) {
       return;
     }
@@ -261,13 +267,13 @@ final class Shrinker {
       store.write(removal.asLowered());
       return;
     }
-    // A node that is lost before the count falls is not lost through us.
+    // A node that disappears before the count is lowered was not removed by our change.
     Removal current =
         removal.withSurvivors(removal.survivors().stream().filter(id -> isLive(id, vms)).toList());
     List<Vm> others = liveMembers(vms.values());
     boolean victimsGone = removal.victimIds().stream().noneMatch(vms::containsKey);
     Optional<Integer> count =
-        Lowering.countFor(current, group, others, victimsGone, clock.instant());
+        TargetSizePolicy.countFor(current, group, others, victimsGone, clock.instant());
     if (count.isEmpty() || (!mayLower && !removal.isOlderThan(LONGEST_HOLD, clock.instant()))) {
       return;
     }
@@ -301,14 +307,14 @@ final class Shrinker {
   /** The group is read first: once it has shed its surplus, any loss shows in the look-up after. */
   private void checkSurvivors(Removal removal) throws CloudException {
     GroupResource group = editor.read();
-    Map<String, Vm> vms = inventory.lookUp(removal.survivors());
+    Map<String, Vm> vms = cache.lookUp(removal.survivors());
     List<String> lost = removal.survivors().stream().filter(id -> !isLive(id, vms)).toList();
     if (group.autoscaling().isPresent()) {
       store.clear();
     } else if (!lost.isEmpty()) {
       raiseAlarm(group, lost);
     } else if (removal.survivors().isEmpty()
-        || editor.corrected(group).hasShedSurplus()
+        || editor.corrected(group).hasNoSurplusNodes()
         || removal.isOlderThan(LONGEST_WATCH, clock.instant())) {
       store.clear();
     }

@@ -14,8 +14,8 @@ import org.slf4j.LoggerFactory;
  * The operations that may yet add instances which no listing shows. Growth under another key has to
  * wait for them, or it would buy the same nodes again. Not thread-safe.
  */
-final class UnfinishedGrowth {
-  private static final Logger log = LoggerFactory.getLogger(UnfinishedGrowth.class);
+final class PendingOperations {
+  private static final Logger log = LoggerFactory.getLogger(PendingOperations.class);
 
   private final Groups api;
   private final GroupName group;
@@ -24,7 +24,7 @@ final class UnfinishedGrowth {
   /** Whether there may be one that an earlier process began, or whose reply was lost. */
   private boolean mayMissSome = true;
 
-  UnfinishedGrowth(Groups api, GroupName group) {
+  PendingOperations(Groups api, GroupName group) {
     this.api = api;
     this.group = group;
   }

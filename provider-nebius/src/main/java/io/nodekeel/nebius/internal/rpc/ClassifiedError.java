@@ -17,11 +17,11 @@ import java.util.Optional;
  * @param repeatCall whether the same call is worth making again at once
  * @param malformed whether the service objects to the form of the request
  */
-public record Verdict(CloudError error, boolean repeatCall, boolean malformed) {
+public record ClassifiedError(CloudError error, boolean repeatCall, boolean malformed) {
   private static final int LONGEST_MESSAGE = 500;
 
-  /** Judges the status of a call, an operation or an event. */
-  public static Verdict of(Status status) {
+  /** Classifies the status of a call, an operation or an event. */
+  public static ClassifiedError of(Status status) {
     ServiceError detail = detailOf(status);
     Code code = Objects.requireNonNullElse(Code.forNumber(status.getCode()), Code.UNKNOWN);
     CloudError.Kind plain = kindOf(detail).orElseGet(() -> kindOf(code));
@@ -35,7 +35,7 @@ public record Verdict(CloudError error, boolean repeatCall, boolean malformed) {
                   || (kind == CloudError.Kind.TRANSIENT
                       && (code == Code.UNAVAILABLE || code == Code.DEADLINE_EXCEEDED));
         };
-    return new Verdict(
+    return new ClassifiedError(
         new CloudError(kind, describe(code, status, detail)),
         repeatCall,
         detail.hasBadRequest() || detail.hasOutOfRange() || code == Code.INVALID_ARGUMENT);
@@ -43,7 +43,7 @@ public record Verdict(CloudError error, boolean repeatCall, boolean malformed) {
 
   private static ServiceError detailOf(Status status) {
     return status.getDetailsList().stream()
-        .flatMap(detail -> Wire.unpack(detail, ServiceError.class).stream())
+        .flatMap(detail -> Protos.unpack(detail, ServiceError.class).stream())
         .findFirst()
         .orElse(ServiceError.getDefaultInstance());
   }

@@ -5,7 +5,7 @@ import io.nodekeel.gcp.internal.api.GroupName;
 import io.nodekeel.gcp.internal.api.Links;
 import io.nodekeel.gcp.internal.api.Location;
 import io.nodekeel.gcp.machinepool.GcpMachinePool;
-import io.nodekeel.gcp.machinepool.internal.Blocked;
+import io.nodekeel.gcp.machinepool.internal.BlockedException;
 import io.nodekeel.gcp.machinepool.internal.cluster.Owners;
 import java.util.List;
 import java.util.Optional;
@@ -19,7 +19,7 @@ import java.util.regex.Pattern;
  * @param owner marks the group and the templates; unlike the pool's UID, it survives a move
  * @param credentials as {@link Owners#credentials}, for a deletion that outlives the GCPCluster
  */
-public record Claim(String pool, String owner, GroupName group, String credentials) {
+public record PoolOwnership(String pool, String owner, GroupName group, String credentials) {
   public static final String ANNOTATION = "nodekeel.io/gcp-claim";
   private static final String VERSION = "v1";
 
@@ -29,7 +29,7 @@ public record Claim(String pool, String owner, GroupName group, String credentia
   private static final Pattern WORDS =
       Pattern.compile(VERSION + " ([^/\\s]+/[^/\\s]+) (\\S+) (\\S+)(?: ((?s).*/.*))?");
 
-  public static Claim stake(GcpMachinePool pool, Owners owners) throws Blocked {
+  public static PoolOwnership stake(GcpMachinePool pool, Owners owners) throws BlockedException {
     List<String> zones = owners.zones();
     String key = keyOf(pool);
     String name =
@@ -38,7 +38,7 @@ public record Claim(String pool, String owner, GroupName group, String credentia
             + CloudNames.hash(key, 8);
     Location location =
         new Location(owners.project(), zones.size() == 1 ? zones.get(0) : owners.region());
-    return new Claim(
+    return new PoolOwnership(
         key,
         CloudNames.hash(pool.getMetadata().getUid(), 16),
         new GroupName(location, name),
@@ -46,7 +46,7 @@ public record Claim(String pool, String owner, GroupName group, String credentia
   }
 
   /** Empty too if the annotation was copied from another pool. */
-  public static Optional<Claim> of(GcpMachinePool pool) throws Blocked {
+  public static Optional<PoolOwnership> of(GcpMachinePool pool) throws BlockedException {
     String text = pool.getMetadata().getAnnotations().get(ANNOTATION);
     if (text == null) {
       return Optional.empty();
@@ -55,29 +55,29 @@ public record Claim(String pool, String owner, GroupName group, String credentia
     Optional<GroupName> group =
         words.matches() ? GroupName.parse(words.group(3)) : Optional.empty();
     if (group.isEmpty()) {
-      throw new Blocked(
+      throw new BlockedException(
           "UnreadableClaim",
           "the annotation " + ANNOTATION + " is damaged, or from a later version");
     }
     return Optional.of(
-            new Claim(
+            new PoolOwnership(
                 words.group(1), words.group(2), group.get(), Strings.nullToEmpty(words.group(4))))
         .filter(claim -> claim.pool().equals(keyOf(pool)));
   }
 
-  public Claim withCredentials(String secret) {
-    return new Claim(pool, owner, group, secret);
+  public PoolOwnership withCredentials(String secret) {
+    return new PoolOwnership(pool, owner, group, secret);
   }
 
-  public Claim withGroup(GroupName name) {
-    return new Claim(pool, owner, name, credentials);
+  public PoolOwnership withGroup(GroupName name) {
+    return new PoolOwnership(pool, owner, name, credentials);
   }
 
   public String annotation() {
     return String.join(" ", VERSION, pool, owner, group.path(), credentials).strip();
   }
 
-  /** Groups have no labels. */
+  /** The ownership mark goes in the description, because instance groups have no labels. */
   String description() {
     return "nodekeel-pool/" + VERSION + " " + pool + " " + owner;
   }

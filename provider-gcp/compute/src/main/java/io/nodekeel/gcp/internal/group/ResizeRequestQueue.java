@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * A group's resize requests. Only one of ours is open at a time, because Compute does not say which
  * waiting instance belongs to which. Not thread-safe.
  */
-final class GrowthQueue {
+final class ResizeRequestQueue {
   private static final Duration KEPT_FOR = Duration.ofDays(1);
   private static final ImmutableSet<String> FINISHED =
       ImmutableSet.of("SUCCEEDED", "FAILED", "CANCELLED");
@@ -36,7 +36,7 @@ final class GrowthQueue {
   private String awaited = "";
   private GroupState.@Nullable GrowthFailure failure;
 
-  GrowthQueue(ResizeRequests api, GroupName group, Clock clock) {
+  ResizeRequestQueue(ResizeRequests api, GroupName group, Clock clock) {
     this.api = api;
     this.group = group;
     this.clock = clock;
@@ -48,7 +48,7 @@ final class GrowthQueue {
     for (InstanceGroupManagerResizeRequest request : requests) {
       if (request.getName().equals(awaited) && request.getState().equals("FAILED")) {
         CloudError error =
-            Failures.mostTelling(request.getStatus().getError().getErrorsList(), INVALID)
+            Failures.mostSpecific(request.getStatus().getError().getErrorsList(), INVALID)
                 .orElse(new CloudError(INVALID, "resize request " + awaited + " failed"));
         failure = new GroupState.GrowthFailure(clock.instant(), error);
         awaited = "";
@@ -75,7 +75,7 @@ final class GrowthQueue {
                     .formatted(
                         request.getName(),
                         request.getResizeBy(),
-                        Failures.mostTelling(
+                        Failures.mostSpecific(
                                 request.getStatus().getLastAttempt().getError().getErrorsList(),
                                 TRANSIENT)
                             .map(error -> " (" + error + ")")

@@ -4,7 +4,7 @@ import com.google.cloud.compute.v1.InstanceGroupManager;
 import io.nodekeel.api.provider.CloudException;
 import io.nodekeel.gcp.internal.api.Groups;
 import io.nodekeel.gcp.internal.api.Member;
-import io.nodekeel.gcp.machinepool.internal.Blocked;
+import io.nodekeel.gcp.machinepool.internal.BlockedException;
 import io.nodekeel.gcp.machinepool.internal.cloud.PoolGroup;
 import io.nodekeel.gcp.machinepool.internal.cluster.Drainer;
 import io.nodekeel.gcp.machinepool.internal.cluster.Kubeconfigs;
@@ -18,14 +18,14 @@ import java.util.function.Predicate;
  *
  * @param outdated whether a VM was made from an earlier spec
  */
-record Sizing(
+record ReplicaScaler(
     Services services,
     Owners owners,
     PoolGroup group,
     Predicate<Member> outdated,
-    Progress progress) {
+    ReconcileProgress progress) {
   void resize(InstanceGroupManager current, List<Member> listed, boolean mayGrow)
-      throws CloudException, Blocked {
+      throws CloudException, BlockedException {
     int size = Groups.sizeOf(current);
     List<Member> staying = listed.stream().filter(member -> !member.isLeaving()).toList();
     if (owners.isAutoscaled()) {
@@ -34,7 +34,7 @@ record Sizing(
       }
       shrink(staying, 0);
     } else if (!current.getStatus().getAutoscaler().isEmpty()) {
-      throw new Blocked(
+      throw new BlockedException(
           "AutoscalerAttached",
           "a Compute Engine autoscaler sets the size; annotate the MachinePool with cluster.x-k8s.io/replicas-managed-by");
     } else if (size != staying.size()) {
@@ -42,7 +42,8 @@ record Sizing(
     } else {
       if (size < owners.replicas() && mayGrow) {
         progress.markBusy();
-        // Growth must not wait for the workload cluster, nor untainting for the cloud.
+        // These are separate steps, so that growth does not wait for the workload cluster, and
+        // untainting does not wait for the cloud.
         progress.attemptForGroup(
             () ->
                 group.add(
@@ -57,7 +58,7 @@ record Sizing(
   /**
    * The condition is stored before any node is tainted, so a later pass knows to look for taints.
    */
-  private void shrink(List<Member> staying, int count) throws CloudException, Blocked {
+  private void shrink(List<Member> staying, int count) throws CloudException, BlockedException {
     Conditions conditions = progress.conditions();
     boolean announced = conditions.wasTrue(Conditions.SHRINKING);
     List<Member> unfulfilled = staying.stream().filter(Member::isUnfulfilled).limit(count).toList();
@@ -83,7 +84,7 @@ record Sizing(
   }
 
   /** Returns whether an earlier deletion may still land. */
-  private boolean drain(List<Member> staying, int count) throws CloudException, Blocked {
+  private boolean drain(List<Member> staying, int count) throws CloudException, BlockedException {
     String kubeconfig =
         services
             .kubernetes()

@@ -5,8 +5,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Reads fields that may not be set. */
-public final class Unset {
-  private Unset() {}
+public final class OptionalFields {
+  private OptionalFields() {}
 
   public static <T> List<T> orEmpty(@Nullable List<T> list) {
     return list == null ? List.of() : list;
