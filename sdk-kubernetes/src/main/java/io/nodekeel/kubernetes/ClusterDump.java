@@ -87,10 +87,10 @@ public final class ClusterDump implements Cluster {
         }
         ReadFailure failure = ReadFailure.of(kind, "list", e);
         dump.view.setUnreadable(kind, failure.cause());
-        dump.notices.add(failure.warning());
+        dump.objectWarnings.add(failure.warning());
       }
     }
-    return new ClusterDump(dump.view.state(), dump.notices);
+    return new ClusterDump(dump.view.state(), dump.objectWarnings);
   }
 
   /** Sentences on the objects that are malformed, and on kinds that are missing or unreadable. */
@@ -138,7 +138,7 @@ public final class ClusterDump implements Cluster {
     private final ClusterView view;
     private final Set<Kind<?>> kinds = new HashSet<>();
     private final Set<String> skipped = new TreeSet<>();
-    private final Set<String> notices = new LinkedHashSet<>();
+    private final Set<String> objectWarnings = new LinkedHashSet<>();
 
     private Builder(Settings settings, Clock clock) {
       parser = new ObjectParser(settings);
@@ -167,7 +167,7 @@ public final class ClusterDump implements Cluster {
       ParsedObject<F> entry = parser.parse(kind, object);
       kinds.add(kind);
       view.put(kind, entry);
-      entry.notices().forEach(notice -> notices.add(notice.message()));
+      entry.warnings().forEach(warning -> objectWarnings.add(warning.message()));
     }
 
     /** Whether it has had neither a node nor a pod. */
@@ -182,7 +182,7 @@ public final class ClusterDump implements Cluster {
       if (!skipped.isEmpty()) {
         warnings.add("Skipped, as they play no part: " + String.join(", ", skipped) + ".");
       }
-      warnings.addAll(notices);
+      warnings.addAll(objectWarnings);
       return new ClusterDump(view.state(), warnings);
     }
   }

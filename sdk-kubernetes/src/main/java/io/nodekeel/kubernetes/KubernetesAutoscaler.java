@@ -99,7 +99,7 @@ public final class KubernetesAutoscaler implements AutoCloseable {
     gauges = builder.gauges.apply(identity.name());
     reporter = new Reporter(client, identity, gauges);
     try {
-      cluster = KubernetesCluster.start(client, settings, clock, reporter::onNotice);
+      cluster = KubernetesCluster.start(client, settings, clock, reporter::onWarning);
     } catch (RuntimeException | Error e) {
       gauges.close();
       throw e;
@@ -234,7 +234,7 @@ public final class KubernetesAutoscaler implements AutoCloseable {
     if (dryRun) {
       LOG.info("This is a dry run: nothing is written to the cluster or the cloud");
     } else {
-      every(TICK, election::stand);
+      every(TICK, election::campaign);
       every(TICK, this::report);
     }
     return this;

@@ -45,11 +45,14 @@ public final class KubernetesCluster implements Cluster, AutoCloseable {
   private final PodEvictions evictions;
 
   private KubernetesCluster(
-      KubernetesClient client, Settings settings, Clock clock, Consumer<ObjectWarning> notices) {
+      KubernetesClient client,
+      Settings settings,
+      Clock clock,
+      Consumer<ObjectWarning> objectWarnings) {
     ObjectParser parser = new ObjectParser(settings);
     ApiServer server = new ApiServer(client);
     view = new ClusterView(parser, ViewMode.AUTOSCALER, clock);
-    informer = new ClusterInformer(server, parser, view, notices);
+    informer = new ClusterInformer(server, parser, view, objectWarnings);
     reads = new NodeReads(server, parser, view, clock);
     taints = new NodeTaints(server);
     evictions = new PodEvictions(server, view);
@@ -63,14 +66,17 @@ public final class KubernetesCluster implements Cluster, AutoCloseable {
    * @param settings from which those of {@link #settings} are read
    */
   public static KubernetesCluster start(KubernetesClient client, Settings settings, Clock clock) {
-    return start(client, settings, clock, notice -> LOG.warn("{}", notice.message()));
+    return start(client, settings, clock, warning -> LOG.warn("{}", warning.message()));
   }
 
-  /** {@code notices} must be quick. It hears of each object and cause once. */
+  /** {@code objectWarnings} must be quick. It hears of each object and cause once. */
   static KubernetesCluster start(
-      KubernetesClient client, Settings settings, Clock clock, Consumer<ObjectWarning> notices) {
+      KubernetesClient client,
+      Settings settings,
+      Clock clock,
+      Consumer<ObjectWarning> objectWarnings) {
     KubernetesCluster cluster =
-        new KubernetesCluster(client, settings, requireNonNull(clock), notices);
+        new KubernetesCluster(client, settings, requireNonNull(clock), objectWarnings);
     cluster.informer.start();
     return cluster;
   }

@@ -64,8 +64,8 @@ final class Reporter implements AutoscalerListener, InvolvedObjects {
     cluster = watched;
   }
 
-  void onNotice(ObjectWarning notice) {
-    queue.add(notice);
+  void onWarning(ObjectWarning warning) {
+    queue.add(warning);
   }
 
   @Override

@@ -85,7 +85,7 @@ class KubernetesClusterTest {
       - {apiGroups: [kai.scheduler], resources: [topologies], verbs: [list, watch]}
       """;
 
-  private final List<ObjectWarning> notices = new CopyOnWriteArrayList<>();
+  private final List<ObjectWarning> objectWarnings = new CopyOnWriteArrayList<>();
   private ControlPlane plane;
   private KubernetesClient admin;
   private KubernetesClient limited;
@@ -99,7 +99,8 @@ class KubernetesClusterTest {
     create(role("watcher", RULES));
     grant("watcher");
     limited = clientOf("watcher");
-    cluster = KubernetesCluster.start(limited, Settings.EMPTY, Clock.systemUTC(), notices::add);
+    cluster =
+        KubernetesCluster.start(limited, Settings.EMPTY, Clock.systemUTC(), objectWarnings::add);
     soon().until(() -> cluster.trouble().isEmpty());
   }
 
@@ -424,8 +425,8 @@ class KubernetesClusterTest {
 
     seen("after", node -> true);
     soon().until(() -> cluster.trouble().isEmpty() && cluster.nodeReference("before").isEmpty());
-    assertThat(notices)
-        .filteredOn(notice -> notice.subject().getName().equals("typo"))
+    assertThat(objectWarnings)
+        .filteredOn(warning -> warning.subject().getName().equals("typo"))
         .extracting(ObjectWarning::reason)
         .containsExactly("Malformed");
   }
@@ -458,7 +459,9 @@ class KubernetesClusterTest {
                 cluster.observe().filter(state -> state.queues().containsKey("team")).isPresent());
     soon()
         .until(
-            () -> notices.stream().anyMatch(notice -> notice.subject().getName().equals("looped")));
+            () ->
+                objectWarnings.stream()
+                    .anyMatch(warning -> warning.subject().getName().equals("looped")));
 
     checkTheLossOfRightsToBindRequests();
 

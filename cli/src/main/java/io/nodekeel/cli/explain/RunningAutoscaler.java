@@ -111,7 +111,7 @@ record RunningAutoscaler(InitialState startingPoint, JsonNode status, List<Strin
         JOURNAL,
         null,
         new ConfigMapStore(client, namespace, name + "-state").read(JOURNAL).orElse(null));
-    BrakeMap.Reading brake = new BrakeMap(client, namespace, name + "-brake").read();
+    BrakeMap.ReadResult brake = new BrakeMap(client, namespace, name + "-brake").read();
 
     List<String> notes = new ArrayList<>();
     notes.add(

@@ -56,7 +56,7 @@ final class ClusterWatch implements AutoCloseable {
     parser = new ObjectParser(settings);
     view = new ClusterView(parser, ViewMode.REPORT, clock);
     server = new ApiServer(client);
-    informer = new ClusterInformer(server, parser, view, notice -> {});
+    informer = new ClusterInformer(server, parser, view, warning -> {});
     pods =
         client
             .pods()

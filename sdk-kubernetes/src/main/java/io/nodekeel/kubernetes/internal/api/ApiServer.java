@@ -30,7 +30,7 @@ public final class ApiServer implements ListerWatcher {
 
   private final KubernetesClient client;
 
-  /** No permission on a kind itself would cure this. */
+  /** Discovery of an API group failed, which no permission on the kind itself would fix. */
   static final class DiscoveryException extends KubernetesClientException {
     private static final long serialVersionUID = 1;
 

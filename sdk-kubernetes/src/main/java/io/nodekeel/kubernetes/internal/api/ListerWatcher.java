@@ -7,7 +7,7 @@ import io.nodekeel.kubernetes.internal.kind.Kind;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/** The calls by which a kind is followed. Implementations are thread-safe. */
+/** The calls that discover, list and watch a kind. Implementations are thread-safe. */
 public interface ListerWatcher {
   /** Asks in which version the server has a kind, if in any that we read. */
   Optional<String> servedVersion(Kind<?> kind);

@@ -23,7 +23,10 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 
-/** Reads a node and all that holds room on it from the API server. Thread-safe. */
+/**
+ * Reads a node, and the pods that are on it or on their way to it, from the API server.
+ * Thread-safe.
+ */
 public final class NodeReads {
 
   private static final int MAX_LABEL_LENGTH = 63;
@@ -124,7 +127,8 @@ public final class NodeReads {
                       Optional.ofNullable(parser.parse(api.kind(), object).info())
                           .filter(binding -> binding.node().equals(node))
                           .ifPresent(bindings::add));
-              // One without the label is known only to the view. At worst it keeps the node.
+              // A request without the label is known only to the view. If that is out of date, the
+              // node is at worst kept longer.
               bindings.addAll(view.byIndex(api.kind(), Binding.underWayTo(node)));
             });
     return bindings;

@@ -82,7 +82,10 @@ public final class PodEvictions {
     }
   }
 
-  /** A copy of one of our pods is known only by its name and age. */
+  /**
+   * The view has no UID for a copy of one of its pods, so that is matched by name and creation
+   * time.
+   */
   private boolean isSame(Pod pod, ObjectMeta now) {
     return view.uidOf(pod)
         .map(uid -> uid.equals(now.getUid()))

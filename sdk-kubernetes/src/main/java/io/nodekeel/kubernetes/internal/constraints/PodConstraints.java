@@ -20,7 +20,7 @@ import java.util.Map;
 import java.util.OptionalDouble;
 
 /**
- * What a pod's own spec says of where it fits. The replicas of a workload share one.
+ * The scheduling constraints in a pod's own spec. The replicas of a workload share one instance.
  *
  * @param queries what the tags in the shape's rules stand for
  * @param gpuCharge what its queue is charged for the GPUs; empty if that follows from the shape
@@ -34,7 +34,7 @@ public record PodConstraints(
     return new PodConstraints(shape, ImmutableList.of(), OptionalDouble.empty());
   }
 
-  /** The room and the nodes that a spec asks for, without regard to other pods. */
+  /** The resources, ports, tolerations and node affinity of a spec, without inter-pod rules. */
   static PodShape shapeOf(PodSpec spec, PodStatus status) {
     ResourceAmounts amounts = PodRequests.amounts(spec, status);
     PodShape shape =
@@ -96,7 +96,7 @@ public record PodConstraints(
     return new PodConstraints(shape, queries, gpuCharge);
   }
 
-  /** Without the choice of nodes, which for a DaemonSet's pods differs on every node. */
+  /** A copy without node affinity, which differs on every node for a DaemonSet's pods. */
   public PodConstraints onAnyNode() {
     return withShape(shape.withSelector(NodeSelector.ANY));
   }

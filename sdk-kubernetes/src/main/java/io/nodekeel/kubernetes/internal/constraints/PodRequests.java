@@ -77,7 +77,7 @@ final class PodRequests {
     return name.equals("cpu") || name.equals("memory") || name.startsWith("hugepages-");
   }
 
-  /** In a template no one has yet copied the limits into the missing requests. */
+  /** In a pod template the API server has not yet defaulted missing requests to the limits. */
   private static ResourceAmounts stated(@Nullable ResourceRequirements resources) {
     if (resources == null) {
       return new ResourceAmounts();

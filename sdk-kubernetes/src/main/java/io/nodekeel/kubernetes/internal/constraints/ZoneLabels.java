@@ -15,16 +15,19 @@ import java.util.regex.Pattern;
  * once a node runs, so a template, which is a node without a name, goes by the standard label.
  */
 public enum ZoneLabels {
-  /** A volume or its class shows that some driver sets the label. */
+  /** For volumes and storage classes, whose use of a label shows that some driver sets it. */
   OF_ANY_DRIVER("topology\\.[^/]+"),
 
-  /** A pod's own key may be mistyped, and then no node that is bought would ever get it. */
+  /** For pods. Only well-known keys count, since no new node would ever get a mistyped one. */
   WELL_KNOWN("topology\\.gke\\.io");
 
   public static final String STANDARD = "topology.kubernetes.io/";
   public static final String LEGACY = "failure-domain.beta.kubernetes.io/";
 
-  /** Each multiplies the forms of its term. A real term has a zone, and perhaps a region. */
+  /**
+   * Each such label multiplies the number of alternatives. A real term has a zone and perhaps a
+   * region.
+   */
   private static final int MAX_PER_TERM = 4;
 
   private final Pattern keys;

@@ -32,7 +32,9 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The facts of KAI's kinds. Absent text is empty, as is the name of the default node pool. */
+/**
+ * The summaries of KAI's objects. Absent text is empty, as is the name of the default node pool.
+ */
 public final class KaiObjects {
   private KaiObjects() {}
 

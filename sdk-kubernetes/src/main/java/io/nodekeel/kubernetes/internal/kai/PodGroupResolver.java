@@ -110,7 +110,10 @@ final class PodGroupResolver {
         .heldBecause(cause);
   }
 
-  /** The PodGroup's own word comes first. The pods allow Spot only if all of them do. */
+  /**
+   * The PodGroup's annotations take precedence over its pods'. Otherwise Spot needs every pod to
+   * allow it.
+   */
   private static GangAnnotations gangAnnotations(
       KaiObjects.PodGroupInfo group, List<PodInfo> members) {
     List<GangAnnotations> ofPods =
@@ -174,7 +177,7 @@ final class PodGroupResolver {
         .orElse(KaiDefaults.POD_GROUP_PRIORITY);
   }
 
-  /** What the planner's ledger cannot tell. It finds missing queues and cycles itself. */
+  /** The queue faults that the planner cannot detect. It finds missing queues and cycles itself. */
   private static Optional<String> queueFlaw(String id, String queue, String pool, Lister lister) {
     if (queue.isEmpty()) {
       return Optional.of("its PodGroup " + id + " names no queue");

@@ -96,7 +96,7 @@ final class PodSets {
         });
   }
 
-  /** Why KAI does not try the group at all, where its sets alone do not show that. */
+  /** Why KAI will not try the group at all, in cases that the pod sets' minimums do not show. */
   Optional<String> shortfall() {
     return Optional.ofNullable(shortfall);
   }
@@ -150,7 +150,7 @@ final class PodSets {
     }
   }
 
-  /** As much of a pod as the scheduler's model of a gang reads. */
+  /** A pod with only the fields that the scheduling model's gang logic reads. */
   private io.fabric8.kubernetes.api.model.Pod outline(PodInfo pod) {
     return new PodBuilder()
         .withNewMetadata()

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <F> the summary that is kept of each object
  */
+@SuppressWarnings("UnusedTypeParameter") // It types the look-ups that take a kind as their key.
 public final class Kind<F extends ObjectInfo> {
   private final Class<? extends HasMetadata> type;
   private final String name;

@@ -28,7 +28,7 @@ public final class ParseContext {
   private final Kind<?> kind;
   private final ObjectMeta metadata;
   private final String key;
-  private final Set<ObjectWarning> notices = new LinkedHashSet<>();
+  private final Set<ObjectWarning> warnings = new LinkedHashSet<>();
 
   public ParseContext(Interner<Object> interner, Kind<?> kind, HasMetadata object) {
     this.interner = interner;
@@ -104,10 +104,10 @@ public final class ParseContext {
   }
 
   public void warn(String reason, String message) {
-    notices.add(new ObjectWarning(kind.reference(key, uid()), reason, message));
+    warnings.add(new ObjectWarning(kind.reference(key, uid()), reason, message));
   }
 
-  /** Gives notice of a flaw, and returns it. */
+  /** Records a warning that the object is malformed, and returns the flaw. */
   public String malformed(String flaw) {
     warn("Malformed", kind.name() + " " + key + " is malformed: " + flaw + ".");
     return flaw;
@@ -122,8 +122,8 @@ public final class ParseContext {
             : nullToEmpty(cause.getMessage()).lines().findFirst().orElse(cause.toString()));
   }
 
-  public ImmutableList<ObjectWarning> notices() {
-    return ImmutableList.copyOf(notices);
+  public ImmutableList<ObjectWarning> warnings() {
+    return ImmutableList.copyOf(warnings);
   }
 
   public static Optional<Instant> time(@Nullable String text) {

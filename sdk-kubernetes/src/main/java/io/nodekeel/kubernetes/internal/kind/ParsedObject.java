@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param info null if the object plays no part, or is gone
  */
 public record ParsedObject<F extends ObjectInfo>(
-    String key, @Nullable F info, ImmutableList<ObjectWarning> notices) {
+    String key, @Nullable F info, ImmutableList<ObjectWarning> warnings) {
   public static <F extends ObjectInfo> ParsedObject<F> gone(String key) {
     return new ParsedObject<>(key, null, ImmutableList.of());
   }

@@ -12,7 +12,7 @@ import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** Stands for a Lease, and stands again whenever it is lost. Thread-safe. */
+/** Competes for a Lease, and competes again whenever it is lost. Thread-safe. */
 public final class LeaderElection {
   private final KubernetesClient client;
   private final LeaseClock lease;
@@ -42,7 +42,7 @@ public final class LeaderElection {
   }
 
   /** Starts a campaign, unless one is under way. */
-  public synchronized void stand() {
+  public synchronized void campaign() {
     if (!resigned && (campaign == null || campaign.isDone())) {
       campaign = client.leaderElector().withConfig(config).build().start();
     }

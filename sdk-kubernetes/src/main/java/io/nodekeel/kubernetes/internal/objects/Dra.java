@@ -17,7 +17,7 @@ import io.nodekeel.scheduling.resources.DraClaims;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The facts of Dynamic Resource Allocation, in which GPUs are only counted. */
+/** The summaries of Dynamic Resource Allocation objects. GPUs are only counted, not told apart. */
 public final class Dra {
   private Dra() {}
 

@@ -31,7 +31,7 @@ public record EvictionPolicy(
     @Nullable String forbidden,
     @Nullable Instant forbiddenUntil,
     @Nullable String risk) {
-  /** Completes the cause of a hold that an annotation lifts. */
+  /** Appended to the cause of a hold that the safe-to-evict annotation would lift. */
   public static final String UNLESS_MARKED =
       ", and it is not annotated " + Annotations.SAFE_TO_EVICT + "=true";
 

@@ -42,7 +42,7 @@ public record PdbInfo(PodQuery covers, int allowed, boolean exemptsUnready) impl
     return desired > 0 && requireNonNullElse(status.getCurrentHealthy(), 0) >= desired;
   }
 
-  /** It could cover any pod of its namespace. */
+  /** A malformed budget could cover any pod of its namespace, so it allows no eviction there. */
   static PdbInfo unreadable(GenericKubernetesResource object, String flaw, ParseContext context) {
     return new PdbInfo(covering(List.of(), context), 0, false);
   }

@@ -58,7 +58,7 @@ public record PodInfo(
   }
 
   /**
-   * When a node may be bought for it.
+   * Whether, and after what delay, a node may be bought for the pod.
    *
    * @param hindrance why none may
    */

@@ -18,7 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** The facts that tie a pod's volumes to nodes. Absent text is empty. */
+/** The summaries of the objects that tie a pod's volumes to nodes. Absent text is empty. */
 public final class Storage {
   private Storage() {}
 

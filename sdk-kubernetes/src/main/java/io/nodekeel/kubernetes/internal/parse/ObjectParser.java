@@ -99,7 +99,7 @@ public final class ObjectParser {
               .fallback()
               .parse(context.convert(GenericKubernetesResource.class, object), flaw, context);
     }
-    return new ParsedObject<>(context.key(), info, context.notices());
+    return new ParsedObject<>(context.key(), info, context.warnings());
   }
 
   /**

@@ -17,7 +17,9 @@ final class EventCatalog {
   private static final ImmutableSet<Decision.Kind> QUIET_KINDS =
       Sets.immutableEnumSet(Decision.Kind.POD_WAITS, Decision.Kind.NODE_STAYS);
 
-  /** A pod leaves these states within moments, or the scheduler speaks for it. */
+  /**
+   * These need no event: a pod leaves them within moments, or the scheduler reports them itself.
+   */
   private static final ImmutableSet<Reason.Code> QUIET_PODS =
       Sets.immutableEnumSet(Reason.Code.BATCHING, Reason.Code.FITS_EXISTING_NODE);
 

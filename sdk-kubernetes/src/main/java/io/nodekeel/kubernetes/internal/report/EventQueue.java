@@ -13,8 +13,8 @@ import java.util.Deque;
 import java.util.List;
 
 /**
- * Chooses the events to write, a few at a time. What happened goes before why things stand as they
- * do, and a repeat within minutes is left out. Thread-safe.
+ * Chooses the events to write, a few at a time. Decisions come before the reasons why pods wait or
+ * nodes stay, and a repeat within minutes is dropped. Thread-safe.
  */
 public final class EventQueue {
   static final int MOST_PER_BATCH = 10;
@@ -40,8 +40,8 @@ public final class EventQueue {
     happenings.of(decision).ifPresent(this::enqueue);
   }
 
-  public void add(ObjectWarning notice) {
-    enqueue(PendingEvent.warning(notice.subject(), notice.reason(), notice.message()));
+  public void add(ObjectWarning warning) {
+    enqueue(PendingEvent.warning(warning.subject(), warning.reason(), warning.message()));
   }
 
   /** How many were lost because they came faster than they are written. */

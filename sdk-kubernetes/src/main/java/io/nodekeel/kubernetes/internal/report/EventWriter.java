@@ -14,7 +14,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 
-/** Writes a feed's events to the API server. */
+/** Writes the queued events to the API server. */
 public final class EventWriter {
   private static final String COMPONENT = "nodekeel";
 

@@ -9,6 +9,6 @@ public interface InvolvedObjects {
 
   Optional<ObjectReference> node(String nodeName);
 
-  /** What stands for the groups and the autoscaler itself. */
+  /** The object that gets the events about groups and about the autoscaler itself. */
   ObjectReference autoscaler();
 }

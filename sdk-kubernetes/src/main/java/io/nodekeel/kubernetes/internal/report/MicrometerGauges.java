@@ -49,7 +49,8 @@ public final class MicrometerGauges implements Gauges {
   private MicrometerGauges(MeterRegistry registry, String autoscalerName) {
     this.registry = registry;
     owner = Tag.of("autoscaler", autoscalerName);
-    // Two that shared their meters would overwrite, and on closing remove, each other's.
+    // Two autoscalers with the same meters would overwrite each other's values, and remove them on
+    // closing.
     synchronized (registry) {
       if (registry.find(LEADER).tags(List.of(owner)).meter() != null) {
         throw new ConfigException(

@@ -27,7 +27,10 @@ final class ReportedReasons {
     this.happenings = happenings;
   }
 
-  /** Up to {@code most} that are due, which count as told. The others come in later calls. */
+  /**
+   * Takes up to {@code most} events that are due, and marks them as reported. The others come in
+   * later calls.
+   */
   List<PendingEvent> takeDue(Map<String, Reason> reasons, Instant now, int most) {
     told.keySet().retainAll(reasons.keySet());
     List<PendingEvent> due = new ArrayList<>();

@@ -69,7 +69,8 @@ public final class BrakeMap {
           .forEach((key, text) -> values.put(key, text, origin));
       return new ReadResult(brake(values.build()), Optional.empty());
     } catch (ConfigException e) {
-      // Whoever edits the brake wants something stopped.
+      // Someone who edits the brake wants something stopped, so an edit that cannot be understood
+      // pauses everything.
       return new ReadResult(
           Brake.RELEASED.pausingScaleUp().pausingScaleDown(),
           Optional.of(

@@ -32,7 +32,7 @@ public final class CheckedLister implements Lister {
     return info.byIndex(kind, indexKey);
   }
 
-  /** For a kind that bears on a pod though it is not looked up for it. */
+  /** Declares a dependency on a kind that affects the pod although it is not looked up. */
   void dependOn(Kind<?> kind) {
     String cause = unreadable.get(kind);
     if (hold == null && cause != null) {

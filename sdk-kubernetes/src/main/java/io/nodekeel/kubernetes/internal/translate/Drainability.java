@@ -21,7 +21,7 @@ record Drainability(
   /** How long past its grace period a pod is waited for. A finalizer or a dead kubelet holds it. */
   static final Duration TERMINATION_SLACK = Duration.ofMinutes(2);
 
-  /** It keeps its room, but a drain does not wait for it. */
+  /** A terminating pod that still occupies the node, but that a drain does not wait for. */
   private static final Drainability NOT_AWAITED =
       new Drainability(Mobility.TERMINATING, null, false, null);
 
@@ -67,7 +67,8 @@ record Drainability(
       return held(
           "it is in kube-system without a disruption budget" + EvictionPolicy.UNLESS_MARKED);
     }
-    // An expendable successor may end with the node, unless a budget would come to guard it.
+    // An expendable pod's replacement may be lost with the node, unless a disruption budget would
+    // protect it.
     if (!evictionPolicy.markedSafe()
         && !(expendable && budgets.covering().isEmpty())
         && pod.constraints().shape().tolerates(Taint.REMOVING)) {

@@ -10,7 +10,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a pod holds room.
+ * The node whose resources a pod occupies, whether it is bound, being bound or nominated.
  *
  * @param node empty if it holds none
  * @param until when it stops holding it, if it has not been bound by then

@@ -28,7 +28,8 @@ public final class NodeTranslator {
     List<Pod> placed = new ArrayList<>(pods.size());
     for (TranslatedPod each : pods) {
       Pod pod = onDevices(each, shape, sharedDevices);
-      // Only in a drain, since on a ready node it would be taken for overhead of the whole group.
+      // This applies only during a drain. On a ready node, a node-bound pod would be counted as
+      // overhead of the whole group.
       if (shape.taints().contains(Taint.REMOVING)
           && (each.isOverdue() || wouldBeRecreatedHere(pod))) {
         pod =
@@ -51,7 +52,10 @@ public final class NodeTranslator {
     return node.build();
   }
 
-  /** Whether it is expendable, and its successors would keep a drain from ever ending. */
+  /**
+   * Whether the pod is expendable and its replacements would land on this node again, so that a
+   * drain would never end.
+   */
   private static boolean wouldBeRecreatedHere(Pod pod) {
     return pod.mobility() == Pod.Mobility.MOVABLE
         && pod.hindrance().isPresent()

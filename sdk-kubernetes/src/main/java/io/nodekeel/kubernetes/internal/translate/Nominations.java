@@ -22,7 +22,7 @@ import java.util.Set;
  * as a victim is terminating, even one that will never end.
  */
 public final class Nominations {
-  /** A new node would be there sooner than the room of a victim that takes longer. */
+  /** If a preemption victim takes longer than this to end, a new node would be ready sooner. */
   private static final Duration LONGEST_VICTIM = Duration.ofMinutes(10);
 
   /** With no victim left, the scheduler needs no more than its back-off and the binding. */
@@ -51,7 +51,7 @@ public final class Nominations {
   private Nominations() {}
 
   /**
-   * Judges the node's nominations anew, and leaves this judgement as it is.
+   * Evaluates the node's nominations again and returns the result. This object is not changed.
    *
    * @param occupants the node's other pods
    */
@@ -103,7 +103,7 @@ public final class Nominations {
     return credible.contains(podId);
   }
 
-  /** Whether the passing of time may have changed the judgement. */
+  /** Whether enough time has passed that the result may have changed. */
   public boolean isOutdated(Instant now) {
     return !now.isBefore(validUntil);
   }
@@ -113,7 +113,7 @@ public final class Nominations {
         && !hasCome(due.plus(Drainability.TERMINATION_SLACK), now);
   }
 
-  /** The judgement is valid only until a time that has yet to come. */
+  /** Whether the time has been reached. If not, this result expires then at the latest. */
   private boolean hasCome(Instant time, Instant now) {
     if (now.isBefore(time)) {
       validUntil = Comparators.min(validUntil, time);
@@ -122,7 +122,7 @@ public final class Nominations {
     return true;
   }
 
-  /** A report has no earlier look by which to tell when the last victim ended. */
+  /** A report sees the cluster only once, so it cannot know when the last victim ended. */
   private static Instant start(PodInfo pod, ViewMode mode, Instant now) {
     return mode == ViewMode.REPORT
         ? requireNonNullElse(pod.scheduledCondition().since(), pod.createdAt())

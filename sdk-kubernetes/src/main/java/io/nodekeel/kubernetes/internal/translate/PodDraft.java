@@ -16,7 +16,10 @@ final class PodDraft {
   private PodShape shape;
   private @Nullable String hindrance;
 
-  /** A pod that needs no room can be evicted however little is known of where it fits. */
+  /**
+   * {@code needsRoom} is false for an expendable pod, which may be evicted even if its constraints
+   * cannot be evaluated.
+   */
   PodDraft(PodShape shape, boolean needsRoom) {
     this.shape = shape;
     this.needsRoom = needsRoom;

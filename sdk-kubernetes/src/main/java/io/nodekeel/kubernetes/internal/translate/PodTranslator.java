@@ -19,7 +19,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Joins a pod's facts with those of the objects that bear on it. */
+/** Translates a pod, together with the objects that affect it, into the planner's model. */
 public final class PodTranslator {
   private final ObjectParser parser;
   private final ViewMode mode;
@@ -43,7 +43,7 @@ public final class PodTranslator {
     this.unreadable = unreadable;
   }
 
-  /** Empty for a pod that neither holds room nor waits for it. */
+  /** Empty for a pod that neither occupies a node nor is pending. */
   public Optional<TranslatedPod> translate(
       PodInfo info,
       Optional<Binding> binding,

@@ -14,7 +14,10 @@ import io.nodekeel.kubernetes.internal.objects.NamespaceInfo;
 import java.util.List;
 import java.util.Map;
 
-/** Names that stand for queries, found from a pod without trying every query. Not thread-safe. */
+/**
+ * Named pod queries, indexed so that a pod's matches are found without trying each. Not
+ * thread-safe.
+ */
 public final class QueryIndex {
   private record Named(String name, PodQuery query) {}
 
@@ -71,7 +74,7 @@ public final class QueryIndex {
     return names.build();
   }
 
-  /** A quick test that misses no match, and finds some that are none. */
+  /** A quick test with false positives but no false negatives. */
   public boolean mayMatch(PodMetadata pod) {
     for (Map.Entry<String, String> label : pod.labels().entrySet()) {
       if (byLabel.containsKey(label)) {

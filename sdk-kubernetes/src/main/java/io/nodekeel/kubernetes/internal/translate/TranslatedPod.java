@@ -8,7 +8,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A pod as the planner will see it, but for what depends on the other pods of its node.
+ * A pod as the planner will see it, except for what depends on the other pods of its node.
  *
  * @param node where it holds room; empty if it is pending
  * @param gpuGroups the shared devices that it is on

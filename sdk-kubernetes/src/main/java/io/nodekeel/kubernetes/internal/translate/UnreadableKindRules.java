@@ -25,7 +25,7 @@ public record UnreadableKindRules(
 
   private static final Pattern GPU_NAME = Pattern.compile("gpu|accelerator|/mig-");
 
-  /** Keeps the node if what is not seen could make its removal a mistake. */
+  /** Protects the node if an unreadable object could make its removal a mistake. */
   public Node applyTo(Node node, NodeInfo info) {
     if (unreadable.isEmpty()) {
       return node;

@@ -1,9 +1,9 @@
 package io.nodekeel.kubernetes.internal.translate;
 
-/** Whom a view is for, which decides about pods that no scheduler has judged yet. */
+/** What a view is used for, which decides how pods count that no scheduler has tried yet. */
 public enum ViewMode {
-  /** It waits for the scheduler, which will place most of them. */
+  /** Such pods are ignored until the scheduler marks them, since it will place most of them. */
   AUTOSCALER,
-  /** There is no later look, so they count as pending. */
+  /** Such pods count as pending, since a report looks only once. */
   REPORT
 }

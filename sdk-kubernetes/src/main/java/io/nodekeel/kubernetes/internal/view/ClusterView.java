@@ -56,8 +56,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The cluster as the planner sees it. Changes mark what they touch as stale, and {@link #state}
- * redoes that and no more: jobs, then their pods, then nominations, then the pods' nodes.
+ * The cluster as the planner sees it. A change marks what it affects as stale, and {@link #state}
+ * recomputes only that: pod groups, then their pods, then nominations, then the pods' nodes.
  * Thread-safe.
  */
 public final class ClusterView {
@@ -71,7 +71,9 @@ public final class ClusterView {
   private final QueryIndex tags = new QueryIndex();
   private final QueryIndex budgets = new QueryIndex();
 
-  /** The cause for each kind that cannot be read. Its last facts stay, and may be out of date. */
+  /**
+   * The cause for each kind that cannot be read. Its cached objects stay, and may be out of date.
+   */
   private final Map<Kind<?>, String> unreadable = new HashMap<>();
 
   private final PodTranslator translator;
@@ -95,7 +97,7 @@ public final class ClusterView {
 
   private Set<PossibleBinding> possibleBindings = Set.of();
 
-  /** Whether what is made from the facts has to be made anew, as after an update that threw. */
+  /** Whether all derived state has to be rebuilt, as after an update that threw. */
   private boolean allStale;
 
   private ClusterState state = ClusterState.EMPTY;
@@ -109,7 +111,7 @@ public final class ClusterView {
     translator = new PodTranslator(parser, mode, tags, budgets, groups::get, unreadable);
   }
 
-  /** Takes in one object, and returns whether its facts are new. */
+  /** Adds, updates or removes one object, and returns whether its summary changed. */
   public synchronized <F extends ObjectInfo> boolean put(Kind<F> kind, ParsedObject<F> entry) {
     return updating(() -> takeIn(kind, entry));
   }
@@ -128,7 +130,7 @@ public final class ClusterView {
     return true;
   }
 
-  /** Takes in all objects of a kind at once, and forgets the others. */
+  /** Replaces all objects of a kind. */
   public synchronized <F extends ObjectInfo> void replace(
       Kind<F> kind, Collection<ParsedObject<F>> entries) {
     Set<String> gone = new HashSet<>(store.all(kind).keySet());
@@ -139,7 +141,7 @@ public final class ClusterView {
     gone.forEach(key -> put(kind, ParsedObject.gone(key)));
   }
 
-  /** Holds the pods and nodes that a kind bears on. {@code cause} says why it cannot be read. */
+  /** Holds the pods and nodes that depend on a kind. {@code cause} says why it cannot be read. */
   public synchronized void setUnreadable(Kind<?> kind, String cause) {
     allStale |= !cause.equals(unreadable.put(kind, cause));
   }
@@ -181,7 +183,7 @@ public final class ClusterView {
   }
 
   /**
-   * The same, for a reading that missed some kinds.
+   * The same, when some kinds could not be read.
    *
    * @param itsPods if bind requests were missed, also all pods that their scheduler has yet to bind
    * @param missed the cause for each such kind
@@ -287,7 +289,7 @@ public final class ClusterView {
     }
   }
 
-  /** Keeps only the facts, and since when nominations have lasted. */
+  /** Drops all derived state, except how long each nomination has lasted. */
   private void startOverIfAllStale() {
     if (!allStale) {
       return;
@@ -311,7 +313,7 @@ public final class ClusterView {
     allStale = false;
   }
 
-  /** Marks what is made from these facts, which have come or gone. */
+  /** Marks as stale whatever is derived from an object that was added or removed. */
   private void touch(Kind<?> kind, String key, ObjectInfo info) {
     info.indexKeys()
         .forEach(indexKey -> stalePods.items.addAll(dependencies.readersOf(kind, indexKey)));

@@ -14,7 +14,10 @@ import java.util.Set;
 
 /** Notes what each pod's translation looked up, so that a change redoes just those pods. */
 final class DependencyTracker {
-  /** A key or a heading. If one is spelt like the other, a pod is at worst redone needlessly. */
+  /**
+   * An object key or an index key. If the two collide, a pod is at worst translated again
+   * needlessly.
+   */
   private record Dependency(Kind<?> kind, String name) {}
 
   private final Lister store;

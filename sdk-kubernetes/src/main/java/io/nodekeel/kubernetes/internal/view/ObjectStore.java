@@ -14,7 +14,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The facts of every object, by key and by heading. Not thread-safe. */
+/** The summary of every object, by key and by index key. Not thread-safe. */
 final class ObjectStore implements Lister {
   private static final class Table<F extends ObjectInfo> {
     final Map<String, F> byKey = new HashMap<>();
@@ -29,7 +29,7 @@ final class ObjectStore implements Lister {
 
   private final Map<Kind<?>, Table<?>> tables = new HashMap<>();
 
-  /** Sets or removes an object's facts, and returns the earlier ones. */
+  /** Sets or removes an object's summary, and returns the previous one. */
   <F extends ObjectInfo> @Nullable F put(Kind<F> kind, String key, @Nullable F info) {
     Table<F> table = table(kind);
     F before = table.byKey.get(key);
@@ -51,7 +51,7 @@ final class ObjectStore implements Lister {
     return Collections.unmodifiableMap(table(kind).byKey);
   }
 
-  /** Works the headings out anew, in case a change was cut short. */
+  /** Rebuilds the indexes, in case an update was cut short. */
   void reindex() {
     tables.values().forEach(Table::reindex);
   }
@@ -73,7 +73,7 @@ final class ObjectStore implements Lister {
         .toList();
   }
 
-  @SuppressWarnings("unchecked") // A kind's table gets only that kind's facts.
+  @SuppressWarnings("unchecked") // A kind's table gets only that kind's objects.
   private <F extends ObjectInfo> Table<F> table(Kind<F> kind) {
     return (Table<F>) tables.computeIfAbsent(kind, unused -> new Table<>());
   }

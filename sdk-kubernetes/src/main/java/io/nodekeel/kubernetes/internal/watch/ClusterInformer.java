@@ -31,7 +31,9 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Runs a feed for each kind, and publishes the view's state once all have synced. Thread-safe. */
+/**
+ * Runs a reflector for each kind, and publishes the view's state once all have synced. Thread-safe.
+ */
 public final class ClusterInformer implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(ClusterInformer.class);
 
@@ -57,10 +59,10 @@ public final class ClusterInformer implements AutoCloseable {
       ListerWatcher server,
       ObjectParser parser,
       ClusterView view,
-      Consumer<ObjectWarning> notices) {
+      Consumer<ObjectWarning> warnings) {
     this.view = view;
-    queueCycles = new QueueCycles(view, notices);
-    ViewUpdater updater = new ViewUpdater(view, notices, this::publishSoon);
+    queueCycles = new QueueCycles(view, warnings);
+    ViewUpdater updater = new ViewUpdater(view, warnings, this::publishSoon);
     reflectors =
         parser.kinds().stream()
             .<Reflector<?>>map(kind -> new Reflector<>(kind, server, parser, updater))
@@ -91,7 +93,7 @@ public final class ClusterInformer implements AutoCloseable {
     };
   }
 
-  /** Names the kinds that are not followed, each with the cause. */
+  /** Names the kinds that are not being watched, each with the cause. */
   public Optional<String> trouble() {
     if (reflectorThreads.isShutdown()) {
       return Optional.of("The connection to the cluster is closed.");
@@ -130,7 +132,10 @@ public final class ClusterInformer implements AutoCloseable {
             .collect(joining(" ")));
   }
 
-  /** Names the kinds that the view does without. An outage of the whole server is only trouble. */
+  /**
+   * The optional kinds that cannot be read. An outage of the whole server shows only in {@link
+   * #trouble}.
+   */
   public List<ReadFailure> unreadableKinds() {
     return reflectors.stream()
         .flatMap(reflector -> reflector.unreadable().stream())

@@ -14,18 +14,16 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 
-/**
- * Gives notice of queues that are their own ancestors, which no one object shows. Not thread-safe.
- */
+/** Warns of queues that are their own ancestors, which no single object shows. Not thread-safe. */
 final class QueueCycles {
   private final ClusterView view;
-  private final Consumer<ObjectWarning> notices;
+  private final Consumer<ObjectWarning> warnings;
   private Map<String, Queue> checked = Map.of();
   private Set<String> told = Set.of();
 
-  QueueCycles(ClusterView view, Consumer<ObjectWarning> notices) {
+  QueueCycles(ClusterView view, Consumer<ObjectWarning> warnings) {
     this.view = view;
-    this.notices = notices;
+    this.warnings = warnings;
   }
 
   void check(Map<String, Queue> queues) {
@@ -38,7 +36,7 @@ final class QueueCycles {
     Set<String> added = Sets.difference(told, earlier);
     view.queues().stream()
         .filter(queue -> added.contains(queue.toQueue().name()))
-        .forEach(queue -> notices.accept(queue.cycleWarning()));
+        .forEach(queue -> warnings.accept(queue.cycleWarning()));
   }
 
   private static Set<String> onCycles(Map<String, Queue> queues) {

@@ -22,8 +22,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Lists and watches one kind. Unlike fabric8's informers it holds no objects, and it tells why it
- * is not following the server.
+ * Lists and watches one kind, like client-go's reflector. Unlike fabric8's informers it caches no
+ * objects, and it reports why it is out of sync.
  *
  * <p>{@link #tick} is called about once a second, never concurrently. Intervals are counted in
  * those calls, since the host's clock may stand still.
@@ -37,13 +37,19 @@ final class Reflector<F extends ObjectInfo> {
   /** With the pauses between them, about a minute. */
   private static final int FAILURES_UNTIL_STALE = 11;
 
-  /** With no listing to go on meanwhile, a kind that can be done without is given up sooner. */
+  /**
+   * An optional kind that has never been listed is marked unreadable sooner, so that the first view
+   * is not delayed.
+   */
   private static final int FAILURES_UNTIL_SKIPPED = 3;
 
-  /** A connection can die without a word, so each is replaced after a while. */
+  /** A connection can die silently, so each watch is replaced after this many ticks. */
   private static final int WATCH_LIFE = 300;
 
-  /** A watch that ends sooner with nothing said was refused, and resuming it would not help. */
+  /**
+   * A watch that ends within this many ticks without an event was refused, and resuming it would
+   * not help.
+   */
   private static final int SHORT_WATCH = 5;
 
   private final Kind<F> kind;
@@ -59,7 +65,7 @@ final class Reflector<F extends ObjectInfo> {
   private volatile @Nullable String trouble = "not listed yet";
   private volatile @Nullable Session session;
 
-  /** Set while the view does without the kind. */
+  /** Set while the view is published without this kind. */
   private volatile @Nullable ReadFailure unreadable;
 
   private volatile boolean closed;
@@ -82,7 +88,7 @@ final class Reflector<F extends ObjectInfo> {
     return unreadable != null || (crash().isEmpty() && synced && failures < FAILURES_UNTIL_STALE);
   }
 
-  /** Why the kind is not followed, unless the view does without it. */
+  /** Why the kind is not being watched. Empty too if it is optional and marked unreadable. */
   Optional<String> trouble() {
     return unreadable != null
         ? Optional.empty()
@@ -122,7 +128,7 @@ final class Reflector<F extends ObjectInfo> {
     } catch (RuntimeException e) {
       fail(e, ApiServer.describe(e));
     } catch (Error e) {
-      // It may have struck while the view was taking in a listing.
+      // The error may have come while the view was storing a listing.
       synced = false;
       fail(e, PlainText.of(e.toString()));
     }

@@ -14,7 +14,7 @@ import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Where the feeds deliver: facts go to the view, and each notice is given once. Thread-safe. */
+/** Passes the reflectors' objects to the view, and reports each warning once. Thread-safe. */
 public final class ViewUpdater {
   private static final Logger LOG = LoggerFactory.getLogger(ViewUpdater.class);
 
@@ -22,7 +22,7 @@ public final class ViewUpdater {
   private final Consumer<ObjectWarning> listener;
   private final Runnable onChange;
 
-  /** The notices that still apply, by kind and key. Each kind has one writer at a time. */
+  /** The warnings that still apply, by kind and key. Each kind has one writer at a time. */
   private final Map<Kind<?>, Map<String, List<ObjectWarning>>> given = new ConcurrentHashMap<>();
 
   public ViewUpdater(ClusterView view, Consumer<ObjectWarning> listener, Runnable onChange) {
@@ -46,7 +46,7 @@ public final class ViewUpdater {
         .keySet()
         .retainAll(
             entries.stream()
-                .filter(entry -> !entry.notices().isEmpty())
+                .filter(entry -> !entry.warnings().isEmpty())
                 .map(ParsedObject::key)
                 .collect(toImmutableSet()));
     entries.forEach(entry -> tell(earlier, entry));
@@ -70,15 +70,15 @@ public final class ViewUpdater {
 
   private void tell(Map<String, List<ObjectWarning>> earlier, ParsedObject<?> entry) {
     List<ObjectWarning> before =
-        entry.notices().isEmpty()
+        entry.warnings().isEmpty()
             ? earlier.remove(entry.key())
-            : earlier.put(entry.key(), entry.notices());
-    for (ObjectWarning notice : entry.notices()) {
-      if (before == null || !before.contains(notice)) {
+            : earlier.put(entry.key(), entry.warnings());
+    for (ObjectWarning warning : entry.warnings()) {
+      if (before == null || !before.contains(warning)) {
         try {
-          listener.accept(notice);
+          listener.accept(warning);
         } catch (RuntimeException e) {
-          LOG.warn("Could not pass on a notice: {}", notice.message(), e);
+          LOG.warn("Could not pass on a warning: {}", warning.message(), e);
         }
       }
     }

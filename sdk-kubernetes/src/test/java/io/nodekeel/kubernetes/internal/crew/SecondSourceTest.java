@@ -105,7 +105,7 @@ class SecondSourceTest {
         pod("bad", UNSCHEDULABLE, annotated("size", "four")));
 
     assertThat(sizeOfGang(scene.pod("sized"))).isEqualTo(4);
-    assertThat(scene.notices).singleElement().asString().contains("default/bad is malformed");
+    assertThat(scene.warnings).singleElement().asString().contains("default/bad is malformed");
     assertThat(scene.pod("bad").hindrance().orElseThrow()).contains("malformed");
   }
 

@@ -421,7 +421,7 @@ class KaiTest {
             "metadata: {namespace: kai-scale-adjust, labels: {app: scaling-pod}}"));
 
     assertThat(scene.state().pendingPods()).isEmpty();
-    assertThat(scene.notices)
+    assertThat(scene.warnings)
         .extracting(ObjectWarning::reason)
         .containsExactly("ScalingPodIgnored");
   }

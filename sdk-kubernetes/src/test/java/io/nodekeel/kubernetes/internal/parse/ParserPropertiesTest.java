@@ -98,19 +98,19 @@ class ParserPropertiesTest {
 
     assertThat(scene.pod("other").mobility()).isEqualTo(Pod.Mobility.MOVABLE);
     assertThat(scene.node("n").pods()).hasSize(bound ? 2 : 1);
-    assertThat(scene.notices)
+    assertThat(scene.warnings)
         .allSatisfy(
-            notice -> {
-              assertThat(notice.subject().getName()).isEqualTo("p");
-              assertThat(notice.message()).doesNotContainPattern("[\\p{Cc}\\p{Cf}\\p{Zl}]");
+            warning -> {
+              assertThat(warning.subject().getName()).isEqualTo("p");
+              assertThat(warning.message()).doesNotContainPattern("[\\p{Cc}\\p{Cf}\\p{Zl}]");
             });
-    if (bound && scene.notices.stream().anyMatch(ParserPropertiesTest::bearsOnRunningPods)) {
+    if (bound && scene.warnings.stream().anyMatch(ParserPropertiesTest::bearsOnRunningPods)) {
       assertThat(scene.pod("p").mobility()).isEqualTo(Pod.Mobility.PROTECTED);
     }
   }
 
-  private static boolean bearsOnRunningPods(ObjectWarning notice) {
-    return !notice.message().contains(Annotations.SCALE_UP_DELAY);
+  private static boolean bearsOnRunningPods(ObjectWarning warning) {
+    return !warning.message().contains(Annotations.SCALE_UP_DELAY);
   }
 
   @Provide

@@ -67,9 +67,9 @@ class DrainabilityTest {
     "kubernetes.io/config.mirror, abc, NODE_BOUND, 0",
     "unrelated, false, MOVABLE, 0"
   })
-  void annotations(String key, String value, Mobility mobility, int notices) {
+  void annotations(String key, String value, Mobility mobility, int warnings) {
     assertThat(running(annotated(key, value)).mobility()).isEqualTo(mobility);
-    assertThat(scene.notices).hasSize(notices);
+    assertThat(scene.warnings).hasSize(warnings);
   }
 
   @Test
@@ -245,7 +245,9 @@ class DrainabilityTest {
 
     assertThat(running(piece).protection().orElseThrow()).contains("malformed");
     assertThat(scene.pod("sound").mobility()).isEqualTo(Mobility.MOVABLE);
-    assertThat(scene.notices).extracting(notice -> notice.subject().getName()).containsExactly("p");
+    assertThat(scene.warnings)
+        .extracting(warning -> warning.subject().getName())
+        .containsExactly("p");
   }
 
   @Test

@@ -254,9 +254,9 @@ class SchedulerRulesTest {
     assertThat(scene.pod("patient").hindrance()).isEmpty();
     assertThat(scene.pod("typo").hindrance()).isEmpty();
     assertThat(scene.pod("typo").scaleUpDelay()).isZero();
-    assertThat(scene.notices)
+    assertThat(scene.warnings)
         .singleElement()
-        .satisfies(notice -> assertThat(notice.message()).contains("typo", delay, "\"90\""));
+        .satisfies(warning -> assertThat(warning.message()).contains("typo", delay, "\"90\""));
     assertThat(scene.pod("expendable").hindrance().orElseThrow())
         .contains("-11", "expendable-priority");
   }

@@ -31,7 +31,7 @@ class ClusterInformerTest {
     FakeListerWatcher source = new FakeListerWatcher();
     ObjectParser parser = new ObjectParser(Settings.EMPTY);
     ClusterView view = new ClusterView(parser, ViewMode.AUTOSCALER, time.withZone(ZoneOffset.UTC));
-    try (ClusterInformer informer = new ClusterInformer(source, parser, view, notice -> {})) {
+    try (ClusterInformer informer = new ClusterInformer(source, parser, view, warning -> {})) {
       informer.watch(
           () -> {
             throw new LinkageError("a listener's own fault stops nothing");

@@ -27,7 +27,7 @@ class ReflectorRecoveryTest {
   private final ViewUpdater updater =
       new ViewUpdater(
           view,
-          notice -> {
+          warning -> {
             throw new OutOfMemoryError("no room for a notice");
           },
           () -> {});

@@ -28,7 +28,7 @@ class ReflectorTest {
   private final KubernetesClient client;
   private final Reflector<?> reflector;
 
-  /** To a feed of an optional kind, 404 is a whole answer: there are none. */
+  /** To a reflector of an optional kind, 404 is a whole answer: there are none. */
   private volatile int status = 404;
 
   ReflectorTest() throws IOException {
@@ -50,7 +50,7 @@ class ReflectorTest {
             KaiKinds.QUEUE,
             new ApiServer(client),
             parser,
-            new ViewUpdater(view, notice -> {}, () -> {}));
+            new ViewUpdater(view, warning -> {}, () -> {}));
   }
 
   @AfterEach
