@@ -3,7 +3,7 @@ package io.nodekeel.engine;
 import static java.util.Objects.requireNonNull;
 
 import io.nodekeel.api.policy.Reason;
-import io.nodekeel.engine.internal.runtime.ForeignText;
+import io.nodekeel.engine.internal.runtime.UntrustedText;
 import java.time.Instant;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -101,7 +101,7 @@ public final class Decision {
   /** One line for a log, with control characters spelled out. The wording may change. */
   @Override
   public String toString() {
-    return ForeignText.oneLine(
+    return UntrustedText.oneLine(
         kind
             + " "
             + subject

@@ -9,7 +9,7 @@ import static org.awaitility.Awaitility.await;
 import com.google.common.collect.Sets;
 import io.nodekeel.api.provider.CloudError;
 import io.nodekeel.api.provider.CloudException;
-import io.nodekeel.engine.internal.runtime.ForeignText;
+import io.nodekeel.engine.internal.runtime.UntrustedText;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -84,7 +84,7 @@ class HostSafetyLifecycleTest {
         };
     world.step();
     ByteArrayOutputStream trace = new ByteArrayOutputStream();
-    ForeignText.loggable(new IllegalStateException(hostile, new IOException(hostile)))
+    UntrustedText.loggable(new IllegalStateException(hostile, new IOException(hostile)))
         .printStackTrace(new PrintStream(trace, true, UTF_8));
 
     assertThat(world.failures())

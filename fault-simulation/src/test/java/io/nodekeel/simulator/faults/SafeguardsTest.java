@@ -40,7 +40,7 @@ class SafeguardsTest {
               Map.of(
                   "guard.Guard.admitGrowth",
                   NO_OBJECTION,
-                  "group.ChangeQueue.objection",
+                  "group.change.ChangeQueue.objection",
                   NO_OBJECTION)),
           new Safeguard(
               "the minimum",
@@ -48,7 +48,7 @@ class SafeguardsTest {
               Map.of(
                   "placement.RemovalLedger.aboveMinimum",
                   giving(9),
-                  "group.ChangeQueue.aboveMinimum",
+                  "group.change.ChangeQueue.aboveMinimum",
                   giving(9))),
           new Safeguard(
               "the cluster's limits",
@@ -64,7 +64,7 @@ class SafeguardsTest {
                   giving(true),
                   "node.DrainRound.objection",
                   NO_OBJECTION,
-                  "group.LastLook.objection",
+                  "group.change.PreDeletionCheck.objection",
                   NO_OBJECTION)),
           new Safeguard(
               "the drain",
@@ -76,12 +76,12 @@ class SafeguardsTest {
               Map.of(
                   "node.Removal.isDrained",
                   giving(true),
-                  "group.LastLook.spared",
+                  "group.change.PreDeletionCheck.spared",
                   giving(Map.of()))),
           new Safeguard(
               "the second look at an instance",
               Check.SECOND_LOOK,
-              Map.of("group.LastLook.spared", giving(Map.of()))),
+              Map.of("group.change.PreDeletionCheck.spared", giving(Map.of()))),
           new Safeguard(
               "the hold of protected pods and gangs",
               Check.EVICTION,
@@ -93,7 +93,9 @@ class SafeguardsTest {
               Check.ONE_EFFECT,
               Map.of("faults.world.ModelGroup.isRepeat", giving(false))),
           new Safeguard(
-              "the stored intent", Check.PURCHASE_NEEDED, Map.of("group.IntentStore.put", NOTHING)),
+              "the stored intent",
+              Check.PURCHASE_NEEDED,
+              Map.of("group.change.IntentStore.put", NOTHING)),
           new Safeguard(
               "the count of upcoming nodes",
               Check.PURCHASE_NEEDED,
@@ -123,7 +125,7 @@ class SafeguardsTest {
           new Safeguard(
               "the clean-up of unregistered instances",
               Check.NO_LEAKED_INSTANCE,
-              Map.of("group.Arrivals.expire", NOTHING)),
+              Map.of("group.growth.UpcomingNodes.expire", NOTHING)),
           new Safeguard(
               "the repair of unhealthy nodes",
               Check.NO_LEAKED_INSTANCE,
@@ -135,15 +137,15 @@ class SafeguardsTest {
           new Safeguard(
               "the scheduler's verdict on a pod",
               Check.NO_NODE_FOR_REFUSED_PODS,
-              Map.of("refusal.Cohort.advance", giving(false))),
+              Map.of("refusal.StuckPods.advance", giving(false))),
           new Safeguard(
               "the trial of a new node",
               Check.NO_POD_WAITS,
-              Map.of("refusal.Cohort.advance", giving(false))),
+              Map.of("refusal.StuckPods.advance", giving(false))),
           new Safeguard(
               "the wait for a late device",
               Check.PURCHASE_NEEDED,
-              Map.of("node.LateNeeds.unmetOn", NO_OBJECTION)),
+              Map.of("node.LateRequirements.unmetOn", NO_OBJECTION)),
           new Safeguard(
               "the splitting of a failed request",
               Check.NO_POD_WAITS,

@@ -21,9 +21,9 @@ import io.nodekeel.engine.internal.config.EngineSettings;
 import io.nodekeel.engine.internal.config.ProviderSource;
 import io.nodekeel.engine.internal.runtime.Call;
 import io.nodekeel.engine.internal.runtime.Calls;
-import io.nodekeel.engine.internal.runtime.ForeignText;
-import io.nodekeel.engine.internal.runtime.GuestThreads;
 import io.nodekeel.engine.internal.runtime.Pass;
+import io.nodekeel.engine.internal.runtime.PluginThreads;
+import io.nodekeel.engine.internal.runtime.UntrustedText;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -65,7 +65,7 @@ public final class Engine implements AutoCloseable {
       ScalingPolicy policy,
       ProviderContext host,
       Fence fence,
-      GuestThreads guests,
+      PluginThreads guests,
       List<AutoscalerListener> listeners) {}
 
   private final ReentrantLock lock = new ReentrantLock();
@@ -76,8 +76,8 @@ public final class Engine implements AutoCloseable {
   private final Calls clusterCalls;
   private final PolicyRunner policy;
   private final Listeners listeners;
-  private final Announcer announcer;
-  private final Passes passes;
+  private final DecisionPublisher publisher;
+  private final Reconciler reconciler;
   private @Nullable Instant loopStartedAt;
   private boolean loopHasPlanned;
   private volatile boolean closed;
@@ -96,12 +96,12 @@ public final class Engine implements AutoCloseable {
         new PolicyRunner(
             parts.policy(), parts.guests(), parts.settings().get(EngineSettings.POLICY_TIMEOUT));
     listeners = new Listeners(parts.listeners(), parts.guests(), timeout);
-    announcer = new Announcer(listeners);
-    passes = new Passes(parts, cloudCalls, clusterCalls, policy, announcer);
+    publisher = new DecisionPublisher(listeners);
+    reconciler = new Reconciler(parts, cloudCalls, clusterCalls, policy, publisher);
   }
 
   public PassResult preview() {
-    return forHost(/* mayAct= */ false, pass -> passes.preview(pass).withProblemsOf(pass));
+    return forHost(/* mayAct= */ false, pass -> reconciler.preview(pass).withProblemsOf(pass));
   }
 
   public PassResult step() {
@@ -115,7 +115,7 @@ public final class Engine implements AutoCloseable {
   }
 
   public void setBrake(Brake brake) {
-    passes.setBrake(brake);
+    reconciler.setBrake(brake);
   }
 
   /** Runs a pass that waits for nothing, and returns when the next is due. */
@@ -134,16 +134,16 @@ public final class Engine implements AutoCloseable {
 
   private void runForLoop(Pass pass) {
     try {
-      passes.observe(pass);
+      reconciler.observe(pass);
       loopStartedAt = requireNonNullElse(loopStartedAt, pass.now());
       if (loopHasPlanned
-          || !passes.isAwaiting(pass)
+          || !reconciler.isAwaiting(pass)
           || pass.isDue(loopStartedAt.plus(PATIENCE_FOR_READINGS))) {
         loopHasPlanned |= run(pass, /* mayPutOff= */ true).skipped().isEmpty();
       }
     } catch (RuntimeException | Error e) {
       pass.announceFailure(
-          "engine", Reason.Code.OTHER, "A pass failed: " + ForeignText.describe(e));
+          "engine", Reason.Code.OTHER, "A pass failed: " + UntrustedText.describe(e));
       throw e;
     }
   }
@@ -154,15 +154,15 @@ public final class Engine implements AutoCloseable {
     listeners.inspect(pass);
     Result result;
     if (dryRun) {
-      result = passes.rehearse(pass, mayPutOff);
+      result = reconciler.rehearse(pass, mayPutOff);
     } else {
       result =
           parts.fence().isOpen()
-              ? passes.act(pass, mayPutOff)
+              ? reconciler.act(pass, mayPutOff)
               : Result.skipped(Snapshot.EMPTY, NOT_LEADING);
     }
     result = result.withProblemsOf(pass);
-    announcer.announcePass(result.nextAt(pass.nextAt()));
+    publisher.announcePass(result.nextAt(pass.nextAt()));
     return result;
   }
 
@@ -191,7 +191,7 @@ public final class Engine implements AutoCloseable {
       clusterCalls.interruptAll();
       cloudCalls.interruptAll();
       if (locked) {
-        passes.handOver(pass);
+        reconciler.handOver(pass);
       } else {
         LOG.warn("A pass is still running after close; something blocks its thread");
       }
@@ -257,7 +257,7 @@ public final class Engine implements AutoCloseable {
       Result result = work.apply(pass);
       if (result.skipped().isPresent()
           || cloudCalls.runningCount() + clusterCalls.runningCount() > 0
-          || passes.isAwaiting(pass)) {
+          || reconciler.isAwaiting(pass)) {
         pass.wakeAt(pass.now().plus(POLL_INTERVAL));
       }
       return result.nextAt(Comparators.max(pass.nextAt(), pass.now()));
@@ -273,9 +273,9 @@ public final class Engine implements AutoCloseable {
     while (true) {
       long ended = cloudCalls.endedCount();
       Pass pass = newPass(mayAct);
-      passes.observe(pass);
+      reconciler.observe(pass);
       if (wasAwaiting
-          || !passes.isAwaiting(pass)
+          || !reconciler.isAwaiting(pass)
           || !cloudCalls.await(
               () -> cloudCalls.endedCount() != ended,
               PATIENCE_FOR_READINGS.minus(waited.elapsed()))) {
@@ -285,6 +285,6 @@ public final class Engine implements AutoCloseable {
   }
 
   private Pass newPass(boolean mayAct) {
-    return new Pass(parts.host().clock().instant(), mayAct, longestPause, announcer::announce);
+    return new Pass(parts.host().clock().instant(), mayAct, longestPause, publisher::announce);
   }
 }

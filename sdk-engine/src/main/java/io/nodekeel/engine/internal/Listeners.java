@@ -16,32 +16,32 @@ final class Listeners {
   /** For each stage of closing. */
   private static final Duration PATIENCE_ON_CLOSE = Duration.ofSeconds(1);
 
-  private final List<Mailbox> mailboxes;
+  private final List<ListenerQueue> queues;
 
   Listeners(List<AutoscalerListener> listeners, Executor threads, Duration timeout) {
-    mailboxes = listeners.stream().map(each -> new Mailbox(each, threads, timeout)).toList();
+    queues = listeners.stream().map(each -> new ListenerQueue(each, threads, timeout)).toList();
   }
 
   boolean isEmpty() {
-    return mailboxes.isEmpty();
+    return queues.isEmpty();
   }
 
   void tell(Decision decision) {
-    for (Mailbox mailbox : mailboxes) {
-      mailbox.post(decision);
+    for (ListenerQueue queue : queues) {
+      queue.post(decision);
     }
   }
 
   void tell(PassResult result) {
-    for (Mailbox mailbox : mailboxes) {
-      mailbox.post(result);
+    for (ListenerQueue queue : queues) {
+      queue.post(result);
     }
   }
 
   /** Reports those that throw, hang or fall behind. */
   void inspect(Pass pass) {
-    for (Mailbox mailbox : mailboxes) {
-      mailbox
+    for (ListenerQueue queue : queues) {
+      queue
           .inspect(pass)
           .ifPresent(trouble -> pass.announce(Decision.Kind.FAILURE, SUBJECT, 0, trouble));
     }
@@ -49,7 +49,7 @@ final class Listeners {
 
   void awaitHeard(Duration patience) {
     long deadline = System.nanoTime() + patience.toNanos();
-    mailboxes.forEach(mailbox -> mailbox.awaitHeard(deadline));
+    queues.forEach(queue -> queue.awaitHeard(deadline));
   }
 
   /** Gives each a moment to hear the rest, and tells the others of any that will not let go. */
@@ -60,7 +60,7 @@ final class Listeners {
       awaitHeard(PATIENCE_ON_CLOSE);
       inspect(pass);
       awaitHeard(PATIENCE_ON_CLOSE);
-      for (Mailbox held : evictAll()) {
+      for (ListenerQueue held : evictAll()) {
         pass.announceFailure(
             "close",
             Reason.Code.TIMED_OUT,
@@ -75,11 +75,11 @@ final class Listeners {
   }
 
   /** Returns those that keep their thread. */
-  private List<Mailbox> evictAll() {
+  private List<ListenerQueue> evictAll() {
     long now = System.nanoTime();
     // All are interrupted before any is waited for, so that one cannot use up another's time.
-    List<Mailbox> busy = mailboxes.stream().filter(mailbox -> !mailbox.evict(now)).toList();
+    List<ListenerQueue> busy = queues.stream().filter(queue -> !queue.evict(now)).toList();
     long deadline = now + PATIENCE_ON_CLOSE.toNanos();
-    return busy.stream().filter(mailbox -> !mailbox.evict(deadline)).toList();
+    return busy.stream().filter(queue -> !queue.evict(deadline)).toList();
   }
 }

@@ -14,7 +14,7 @@ import io.nodekeel.api.policy.ScalingPlan;
 import io.nodekeel.api.policy.ScalingPolicy;
 import io.nodekeel.engine.internal.guard.Guard;
 import io.nodekeel.engine.internal.policy.DefaultPolicy;
-import io.nodekeel.engine.internal.runtime.ForeignText;
+import io.nodekeel.engine.internal.runtime.UntrustedText;
 import java.time.Duration;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
@@ -112,8 +112,8 @@ final class PolicyRunner {
           Reason.of(
               Reason.Code.POLICY_FAILED,
               "Nothing is scaled, because the policy failed: "
-                  + ForeignText.shortened(ForeignText.describe(e))),
-          ForeignText.loggable(e));
+                  + UntrustedText.shortened(UntrustedText.describe(e))),
+          UntrustedText.loggable(e));
     }
   }
 

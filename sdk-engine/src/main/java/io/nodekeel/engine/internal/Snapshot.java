@@ -11,8 +11,8 @@ import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.api.policy.Headroom;
 import io.nodekeel.api.policy.NodeView;
 import io.nodekeel.api.policy.Reason;
-import io.nodekeel.engine.internal.group.Registrations;
-import io.nodekeel.engine.internal.placement.Allowance;
+import io.nodekeel.engine.internal.group.growth.RegisteredNodes;
+import io.nodekeel.engine.internal.placement.GrowthLimits;
 import io.nodekeel.engine.internal.placement.KnownRefusals;
 import io.nodekeel.engine.internal.refusal.SchedulerRefusals;
 import io.nodekeel.engine.internal.runtime.Pass;
@@ -51,7 +51,7 @@ record Snapshot(
       Headroom limits,
       List<NodeView> nodes,
       Map<String, GroupView> groups,
-      Registrations registered) {
+      RegisteredNodes registered) {
     if (limits.equals(Headroom.UNLIMITED)) {
       return limits;
     }
@@ -62,7 +62,7 @@ record Snapshot(
       int promised =
           view.groupId()
               .map(groups::get)
-              .flatMap(Allowance::billedShape)
+              .flatMap(GrowthLimits::billedShape)
               .map(NodeShape::gpus)
               .orElse(0);
       left =
@@ -70,8 +70,9 @@ record Snapshot(
     }
     for (GroupView group : groups.values()) {
       NodeShape shape =
-          Allowance.billedShape(group).orElseGet(() -> NodeShape.builder(Resources.NONE).build());
-      left = left.minus(shape, Math.max(0, group.size() - registered.tally(group.id()).nodes()));
+          GrowthLimits.billedShape(group)
+              .orElseGet(() -> NodeShape.builder(Resources.NONE).build());
+      left = left.minus(shape, Math.max(0, group.size() - registered.counts(group.id()).nodes()));
     }
     return left;
   }

@@ -8,12 +8,12 @@ import io.nodekeel.api.policy.ClusterSnapshot;
 import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.policy.ScalingPlan;
-import io.nodekeel.engine.internal.placement.Allowance;
+import io.nodekeel.engine.internal.explain.Diagnosis;
+import io.nodekeel.engine.internal.explain.Eligibility;
+import io.nodekeel.engine.internal.explain.Wording;
 import io.nodekeel.engine.internal.placement.Fleet;
+import io.nodekeel.engine.internal.placement.GrowthLimits;
 import io.nodekeel.engine.internal.placement.Room;
-import io.nodekeel.engine.internal.policy.Diagnosis;
-import io.nodekeel.engine.internal.policy.Eligibility;
-import io.nodekeel.engine.internal.policy.Wording;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -54,7 +54,7 @@ final class ClassicScaleUp {
   private final Fleet fleet;
   private final HintedPlacer placer;
   private final ScalingPlan.Builder plan;
-  private final Allowance allowance;
+  private final GrowthLimits growthLimits;
 
   ClassicScaleUp(
       ClusterSnapshot snapshot,
@@ -67,7 +67,7 @@ final class ClassicScaleUp {
     this.fleet = fleet;
     this.placer = placer;
     this.plan = plan;
-    allowance = new Allowance(snapshot.headroom());
+    growthLimits = new GrowthLimits(snapshot.headroom());
   }
 
   /** Returns whether a group grows. */
@@ -120,20 +120,21 @@ final class ClassicScaleUp {
   private boolean growOneGroup(Map<PodShape, List<Pod>> unschedulable) {
     List<GroupView> growable =
         snapshot.groups().values().stream()
-            .filter(group -> allowance.remaining(group) > 0 && isHealthy(group))
+            .filter(group -> growthLimits.remaining(group) > 0 && isHealthy(group))
             .toList();
     unschedulable.forEach(
         (shape, pods) -> {
           boolean servable = growable.stream().anyMatch(group -> wouldTake(group, shape));
           boolean barred =
               snapshot.groups().values().stream()
-                  .anyMatch(group -> allowance.remaining(group) > 0 && wouldTake(group, shape));
+                  .anyMatch(group -> growthLimits.remaining(group) > 0 && wouldTake(group, shape));
           Reason reason =
               servable
                   ? NEXT_PASS
                   : barred
                       ? UNHEALTHY
-                      : Diagnosis.of(shape, snapshot.groups().values(), snapshot, allowance, fleet);
+                      : Diagnosis.of(
+                          shape, snapshot.groups().values(), snapshot, growthLimits, fleet);
           pods.forEach(pod -> plan.waiting(pod.id(), reason));
         });
     List<Estimate> options = new ArrayList<>();
@@ -156,7 +157,7 @@ final class ClassicScaleUp {
 
   private Estimate fill(GroupView group, Collection<List<Pod>> podsByShape) {
     return Estimate.fill(
-        fleet, group, podsByShape, Math.min(allowance.remaining(group), MAX_NODES_PER_SCALE_UP));
+        fleet, group, podsByShape, Math.min(growthLimits.remaining(group), MAX_NODES_PER_SCALE_UP));
   }
 
   private boolean wouldTake(GroupView group, PodShape shape) {

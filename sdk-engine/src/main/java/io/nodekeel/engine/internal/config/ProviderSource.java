@@ -11,7 +11,7 @@ import io.nodekeel.api.provider.CloudProvider;
 import io.nodekeel.api.provider.CloudProviderFactory;
 import io.nodekeel.api.provider.ProviderCatalog;
 import io.nodekeel.api.provider.ProviderContext;
-import io.nodekeel.engine.internal.runtime.ForeignText;
+import io.nodekeel.engine.internal.runtime.UntrustedText;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -90,7 +90,7 @@ public record ProviderSource(
       // The cause is left out because its message cannot be cleaned.
       throw new ConfigException(
           "the provider cannot be created: "
-              + redactor(context.settings()).apply(ForeignText.describe(e)));
+              + redactor(context.settings()).apply(UntrustedText.describe(e)));
     }
   }
 

@@ -5,6 +5,12 @@ import static java.util.Objects.requireNonNull;
 import io.nodekeel.api.provider.CloudError;
 import io.nodekeel.api.provider.GroupState;
 import io.nodekeel.api.provider.NodeGroup;
+import io.nodekeel.engine.internal.group.change.ChangeQueue;
+import io.nodekeel.engine.internal.group.change.ChangeSender;
+import io.nodekeel.engine.internal.group.change.Intent;
+import io.nodekeel.engine.internal.group.growth.CachedInstances;
+import io.nodekeel.engine.internal.group.growth.ScaleUpFailure;
+import io.nodekeel.engine.internal.group.growth.UpcomingNodes;
 import io.nodekeel.engine.internal.runtime.Pass;
 import java.time.Duration;
 import java.time.Instant;
@@ -21,10 +27,10 @@ final class GroupDriver {
   private final GroupReader reader;
   private final ChangeSender sender;
   private final ChangeQueue queue;
-  private final GroupContents contents;
-  private final Restraints restraints;
-  private final Arrivals arrivals;
-  private final BiConsumer<Setback, Pass> setbacks;
+  private final CachedInstances contents;
+  private final GroupBlockers blockers;
+  private final UpcomingNodes upcomingNodes;
+  private final BiConsumer<ScaleUpFailure, Pass> setbacks;
   private final GroupProblems problems;
   private NodeGroup handle;
   private boolean censusOutdated;
@@ -45,19 +51,19 @@ final class GroupDriver {
       GroupReader reader,
       ChangeSender sender,
       ChangeQueue queue,
-      GroupContents contents,
-      Restraints restraints,
-      Arrivals arrivals,
-      BiConsumer<Setback, Pass> setbacks) {
+      CachedInstances contents,
+      GroupBlockers blockers,
+      UpcomingNodes upcomingNodes,
+      BiConsumer<ScaleUpFailure, Pass> setbacks) {
     this.handle = handle;
     this.reader = reader;
     this.sender = sender;
     this.queue = queue;
     this.contents = contents;
-    this.restraints = restraints;
-    this.arrivals = arrivals;
+    this.blockers = blockers;
+    this.upcomingNodes = upcomingNodes;
     this.setbacks = setbacks;
-    problems = new GroupProblems(restraints, reader, sender, contents);
+    problems = new GroupProblems(blockers, reader, sender, contents);
   }
 
   void replaceHandle(NodeGroup latest) {
@@ -107,11 +113,11 @@ final class GroupDriver {
         .collect(pass, reader::markOutdated)
         .ifPresent(outcome -> book(requireNonNull(sent), outcome, pass));
     // A change that waited for this reading goes before the next, or slow reads would starve it.
-    if (collectReading(pass) && contents.isListed() && hasChangeToSend(pass)) {
+    if (collectRefresh(pass) && contents.isListed() && hasChangeToSend(pass)) {
       pass.wakeAt(pass.now());
     } else if (!sender.isCalling()) {
-      reader.startIfDue(handle, isChanging(), restraints.isHeld(), pass);
-      collectReading(pass);
+      reader.startIfDue(handle, isChanging(), blockers.isHeld(), pass);
+      collectRefresh(pass);
       if (isChanging()) {
         reader.expectChange(pass);
       }
@@ -120,16 +126,16 @@ final class GroupDriver {
 
   /** Drops what may no longer be sent, and says whether the group is free and freshly read. */
   boolean prepare(Pass pass) {
-    if (queue.growth() > 0 && restraints.growthBlocked(pass).isPresent()) {
+    if (queue.growth() > 0 && blockers.growthBlocked(pass).isPresent()) {
       queue.dropGrowth(pass.now());
     }
     if (queue.hasDeletions()) {
-      restraints
+      blockers
           .shrinkHazard(pass.now())
           .ifPresent(
               hazard ->
                   queue.refuseDeletions(
-                      hazard, restraints.shrinkHalt().isPresent(), sender.intent(), pass));
+                      hazard, blockers.shrinkHalt().isPresent(), sender.intent(), pass));
     }
     if (isFree() && !readForShrink && isAboutToShrink(pass)) {
       readForShrink = true;
@@ -159,7 +165,7 @@ final class GroupDriver {
       queue.doubt(deleting, pass.now());
     }
     problems.book(outcome, pass.now());
-    queue.book(outcome, pass, setback -> setbacks.accept(setback, pass));
+    queue.book(outcome, pass, failure -> setbacks.accept(failure, pass));
     reader.markOutdated();
     if (outcome instanceof ChangeSender.Failed failed) {
       reader.recheckIntent();
@@ -173,7 +179,7 @@ final class GroupDriver {
     pass.wakeAt(pass.now());
   }
 
-  private boolean collectReading(Pass pass) {
+  private boolean collectRefresh(Pass pass) {
     boolean collected = reader.collect(pass);
     censusOutdated |= collected && contents.update(reader.state());
     if (collected
@@ -181,7 +187,7 @@ final class GroupDriver {
         && reader.doubt(pass.now()).isEmpty()
         && (contents.target() >= doubtedTarget || !doubtedUntil.isAfter(pass.now()))) {
       // The cache may still be laying an earlier change of ours over the reading.
-      int read = restraints.state().targetSize();
+      int read = blockers.state().targetSize();
       doubtedTarget = read > contents.target() ? read : 0;
     }
     return collected;
@@ -194,8 +200,8 @@ final class GroupDriver {
   private boolean isChanging() {
     return contents.isDeleting()
         || growthInDoubt() > 0
-        || !arrivals.isEmpty()
-        || (contents.isListed() && restraints.state().growthPause().isPresent());
+        || !upcomingNodes.isEmpty()
+        || (contents.isListed() && blockers.state().growthPause().isPresent());
   }
 
   private boolean hasChangeToSend(Pass pass) {
@@ -210,29 +216,27 @@ final class GroupDriver {
     if (intent != null) {
       return !intent.grows() && sender.isDue(pass);
     }
-    return (queue.hasDeletions() || queue.hasCleanUp(restraints.state(), pass))
-        && restraints.shrinkHazard(pass.now()).isEmpty();
+    return (queue.hasDeletions() || queue.hasCleanUp(blockers.state(), pass))
+        && blockers.shrinkHazard(pass.now()).isEmpty();
   }
 
   private void takeNextIntent(Pass pass) {
     Optional<Intent> leftBehind = reader.takeLeftBehind();
     leftBehind
         // Growth under a new key would come on top of any that is still landing.
+        .or(() -> growthInDoubt() > 0 ? Optional.empty() : queue.nextGrowth(blockers.state(), pass))
         .or(
             () ->
-                growthInDoubt() > 0 ? Optional.empty() : queue.nextGrowth(restraints.state(), pass))
-        .or(
-            () ->
-                restraints.shrinkHazard(pass.now()).isPresent()
+                blockers.shrinkHazard(pass.now()).isPresent()
                     ? Optional.empty()
-                    : queue.nextShrink(restraints.state(), pass))
+                    : queue.nextShrink(blockers.state(), pass))
         .ifPresent(intent -> sender.begin(intent, /* resumed= */ leftBehind.isPresent()));
   }
 
   private Optional<String> objection(Intent intent, BooleanSupplier exceedsLimits, Pass pass) {
-    GroupState state = restraints.state();
+    GroupState state = blockers.state();
     boolean adds = growthInFlight() > 0;
-    return restraints
+    return blockers
         .objection(intent, pass.now())
         .or(() -> adds ? state.growthPause() : Optional.empty())
         .or(() -> queue.objection(intent, state))

@@ -4,6 +4,7 @@ import io.nodekeel.api.config.Settings;
 import io.nodekeel.api.provider.InstanceCache;
 import io.nodekeel.api.provider.StateStore;
 import io.nodekeel.engine.Cluster;
+import io.nodekeel.engine.internal.group.change.StoreProbe;
 import io.nodekeel.engine.internal.runtime.Calls;
 import java.util.Set;
 
@@ -18,6 +19,6 @@ record GroupEnvironment(
     Cluster cluster,
     StateStore store,
     StoreProbe storeProbe,
-    Halts halts,
+    ClusterBlockers clusterBlockers,
     InstanceCache cache,
     Set<String> changedInstances) {}

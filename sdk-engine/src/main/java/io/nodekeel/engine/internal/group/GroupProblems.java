@@ -2,9 +2,13 @@ package io.nodekeel.engine.internal.group;
 
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.provider.CloudError;
-import io.nodekeel.engine.internal.runtime.ForeignText;
+import io.nodekeel.engine.internal.group.change.ChangeSender;
+import io.nodekeel.engine.internal.group.change.Intent;
+import io.nodekeel.engine.internal.group.growth.CachedInstances;
+import io.nodekeel.engine.internal.group.growth.ScaleUpFailure;
 import io.nodekeel.engine.internal.runtime.Pass;
 import io.nodekeel.engine.internal.runtime.Problems;
+import io.nodekeel.engine.internal.runtime.UntrustedText;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
@@ -23,18 +27,18 @@ final class GroupProblems implements Problems.Source {
 
   private record FailedShrink(Reason cause, Set<String> providerIds, Instant until) {}
 
-  private final Restraints restraints;
+  private final GroupBlockers blockers;
   private final GroupReader reader;
   private final ChangeSender sender;
-  private final GroupContents contents;
+  private final CachedInstances contents;
 
   private @Nullable String growthFault;
   private Instant restingAt = Instant.MIN;
   private @Nullable FailedShrink shrink;
 
   GroupProblems(
-      Restraints restraints, GroupReader reader, ChangeSender sender, GroupContents contents) {
-    this.restraints = restraints;
+      GroupBlockers blockers, GroupReader reader, ChangeSender sender, CachedInstances contents) {
+    this.blockers = blockers;
     this.reader = reader;
     this.sender = sender;
     this.contents = contents;
@@ -74,7 +78,7 @@ final class GroupProblems implements Problems.Source {
   public void report(Problems problems, Pass pass) {
     reader.report(problems, pass);
     if (sender.isStuck()) {
-      problems.add(SILENT, restraints.groupId(), sender.silence());
+      problems.add(SILENT, blockers.groupId(), sender.silence());
     }
     reportGrowth(problems, pass);
     if (shrink != null && isOver(shrink, pass.now())) {
@@ -83,32 +87,32 @@ final class GroupProblems implements Problems.Source {
     if (shrink != null) {
       problems.add(
           new Problems.Topic(shrink.cause().code(), "Group", "cannot be shrunk"),
-          restraints.groupId(),
+          blockers.groupId(),
           shrink.cause().message());
     }
   }
 
   /** Goes by the backoff, which covers late failures too, and survives a restart. */
   private void reportGrowth(Problems problems, Pass pass) {
-    Optional<Reason> rest = restraints.backoff(pass);
+    Optional<Reason> rest = blockers.backoff(pass);
     if (rest.isPresent()) {
-      growthFault = Setback.faultIn(rest.get().message()).orElse(null);
+      growthFault = ScaleUpFailure.faultIn(rest.get().message()).orElse(null);
       restingAt = pass.now();
     } else if (restingAt.plus(GROWTH_RETRIED_WITHIN).isBefore(pass.now())
         && sender.intent() == null) {
       growthFault = null;
     }
     if (growthFault != null) {
-      problems.add(NO_GROWTH, restraints.groupId(), growthFault);
+      problems.add(NO_GROWTH, blockers.groupId(), growthFault);
     }
   }
 
   private void noteShrink(Reason.Code code, String cause, Set<String> providerIds, Instant now) {
     shrink =
         new FailedShrink(
-            Reason.of(code, ForeignText.shortened(cause)),
+            Reason.of(code, UntrustedText.shortened(cause)),
             Set.copyOf(providerIds),
-            now.plus(RemovalRetry.within(restraints.options())));
+            now.plus(RemovalRetry.within(blockers.options())));
   }
 
   private boolean isOver(FailedShrink failed, Instant now) {

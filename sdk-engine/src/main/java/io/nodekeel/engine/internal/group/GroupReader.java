@@ -9,6 +9,8 @@ import io.nodekeel.api.provider.InstanceCache;
 import io.nodekeel.api.provider.NodeGroup;
 import io.nodekeel.engine.Decision;
 import io.nodekeel.engine.internal.config.EngineSettings;
+import io.nodekeel.engine.internal.group.change.Intent;
+import io.nodekeel.engine.internal.group.change.IntentStore;
 import io.nodekeel.engine.internal.runtime.Call;
 import io.nodekeel.engine.internal.runtime.Pass;
 import io.nodekeel.engine.internal.runtime.Problems;
@@ -37,9 +39,9 @@ final class GroupReader {
     }
   }
 
-  private record Reading(GroupState state, Optional<Intent> leftBehind) {}
+  private record Refreshed(GroupState state, Optional<Intent> leftBehind) {}
 
-  private record Attempt(Call<Reading> call, InstanceCache.Listing listing, Instant startedAt) {}
+  private record Attempt(Call<Refreshed> call, InstanceCache.Listing listing, Instant startedAt) {}
 
   private final String groupId;
   private final GroupEnvironment environment;
@@ -125,7 +127,7 @@ final class GroupReader {
     Instant now = pass.now();
     List<Instance> checked = state == null ? List.of() : state.instances();
     InstanceCache.Listing listing = environment.cache().startListing();
-    Call<Reading> call =
+    Call<Refreshed> call =
         environment
             .calls()
             .start(
@@ -146,7 +148,7 @@ final class GroupReader {
                   if (!latest.instances().equals(checked)) {
                     ProviderAnswers.checkDistinct(latest.instances());
                   }
-                  return new Reading(latest, unfinished);
+                  return new Refreshed(latest, unfinished);
                 });
     attempt = new Attempt(call, listing, now);
   }
@@ -165,7 +167,7 @@ final class GroupReader {
       return false;
     }
     attempt = null;
-    Optional<Reading> reading = current.call().result();
+    Optional<Refreshed> reading = current.call().result();
     if (reading.isPresent()) {
       accept(reading.get(), current);
     } else {
@@ -221,7 +223,7 @@ final class GroupReader {
         : Optional.ofNullable(failure);
   }
 
-  private void accept(Reading reading, Attempt finished) {
+  private void accept(Refreshed reading, Attempt finished) {
     GroupState latest = reading.state();
     finished.listing().put(groupId, latest.targetSize(), latest.instances()).commit();
     if (state == null || !state.saysTheSameAs(latest)) {

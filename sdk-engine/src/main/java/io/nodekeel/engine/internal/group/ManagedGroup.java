@@ -10,9 +10,21 @@ import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.provider.GroupState;
 import io.nodekeel.api.provider.NodeGroup;
 import io.nodekeel.engine.internal.config.GroupSettings;
+import io.nodekeel.engine.internal.group.change.ChangeQueue;
+import io.nodekeel.engine.internal.group.change.ChangeSender;
+import io.nodekeel.engine.internal.group.change.DeletionTicket;
+import io.nodekeel.engine.internal.group.change.Intent;
+import io.nodekeel.engine.internal.group.change.IntentStore;
+import io.nodekeel.engine.internal.group.growth.Backoff;
+import io.nodekeel.engine.internal.group.growth.CachedInstances;
+import io.nodekeel.engine.internal.group.growth.CapacityShortage;
+import io.nodekeel.engine.internal.group.growth.GroupHistory;
+import io.nodekeel.engine.internal.group.growth.RegisteredNodes;
+import io.nodekeel.engine.internal.group.growth.ScaleUpFailure;
+import io.nodekeel.engine.internal.group.growth.UpcomingNodes;
+import io.nodekeel.engine.internal.group.template.GroupTemplate;
 import io.nodekeel.engine.internal.placement.FailedGrowth;
 import io.nodekeel.engine.internal.runtime.Pass;
-import io.nodekeel.engine.internal.template.GroupTemplate;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -30,13 +42,13 @@ public final class ManagedGroup {
   private final String id;
   private final GroupSettings options;
   private final Backoff backoff;
-  private final Arrivals arrivals;
+  private final UpcomingNodes upcomingNodes;
   private final GroupReader reader;
-  private final GroupContents contents;
+  private final CachedInstances contents;
   private final ChangeQueue queue;
-  private final Shortage shortage;
+  private final CapacityShortage shortage;
   private final GroupTemplate template;
-  private final Restraints restraints;
+  private final GroupBlockers blockers;
   private final GroupDriver driver;
   private final QuotaPools quotaPools;
   private long arrivedCount;
@@ -59,18 +71,21 @@ public final class ManagedGroup {
     this.options = options;
     this.quotaPools = quotaPools;
     backoff = history.backoff();
-    arrivals = history.arrivals();
+    upcomingNodes = history.upcomingNodes();
     shortage = history.shortage();
     template = history.template();
     IntentStore intents = new IntentStore(environment.store(), id);
     reader = new GroupReader(id, environment, intents);
-    contents = new GroupContents(id, environment);
-    ChangeSender sender = new ChangeSender(id, environment, intents);
-    queue = new ChangeQueue(id, environment.cache(), arrivals);
-    restraints = new Restraints(id, options, environment.halts(), reader, sender, backoff);
+    contents = new CachedInstances(id, environment.cache(), environment.changedInstances());
+    ChangeSender sender =
+        new ChangeSender(
+            id, environment.calls(), environment.cluster(), environment.storeProbe(), intents);
+    queue = new ChangeQueue(id, environment.cache(), upcomingNodes);
+    blockers =
+        new GroupBlockers(id, options, environment.clusterBlockers(), reader, sender, backoff);
     driver =
         new GroupDriver(
-            handle, reader, sender, queue, contents, restraints, arrivals, this::suffer);
+            handle, reader, sender, queue, contents, blockers, upcomingNodes, this::suffer);
   }
 
   public String id() {
@@ -93,8 +108,8 @@ public final class ManagedGroup {
   /** Asks for an instance to be deleted, after a new reading and a last look at its node. */
   public DeletionTicket delete(String providerId, Instant now) {
     DeletionTicket ticket = queue.addDeletion(providerId, now);
-    if (restraints.isRetired()) {
-      queue.failAllDeletions(restraints.notManaged(), /* inDoubt= */ false);
+    if (blockers.isRetired()) {
+      queue.failAllDeletions(blockers.notManaged(), /* inDoubt= */ false);
     }
     return ticket;
   }
@@ -107,7 +122,7 @@ public final class ManagedGroup {
   }
 
   public void withdraw(int count, Reason reason, Instant now) {
-    arrivals.withdraw(count, !state().has(GroupState.Trait.BEST_EFFORT_WITHDRAWAL), reason);
+    upcomingNodes.withdraw(count, !state().has(GroupState.Trait.BEST_EFFORT_WITHDRAWAL), reason);
     queue.noteGrowthLost(now);
   }
 
@@ -122,7 +137,7 @@ public final class ManagedGroup {
 
   /** {@code what} completes "Node … within the provision-timeout". */
   public void nodeFailedToStart(String nodeName, String what, Pass pass) {
-    backOff(Setback.timeout("Node " + nodeName + " " + what).reason(), pass);
+    backOff(ScaleUpFailure.timeout("Node " + nodeName + " " + what).reason(), pass);
   }
 
   /** How many nodes have become ready since the engine started. */
@@ -132,26 +147,26 @@ public final class ManagedGroup {
 
   /** Whether any growth has failed or been given up since this time. */
   public boolean hasLostGrowthSince(Instant time) {
-    return restraints.isRetired() || !queue.lastGrowthLost().isBefore(time);
+    return blockers.isRetired() || !queue.lastGrowthLost().isBefore(time);
   }
 
   /** The nodes that are on their way. */
-  public int upcoming(Registrations nodes) {
+  public int upcoming(RegisteredNodes nodes) {
     return queue.growth()
         + driver.growthExpected()
-        + arrivals.expectedOrders()
-        + arrivals.expectedInstances()
-        + nodes.tally(id).starting();
+        + upcomingNodes.expectedOrders()
+        + upcomingNodes.expectedInstances()
+        + nodes.counts(id).starting();
   }
 
   /** Why nothing may be deleted now, whatever the user's settings. */
   public Optional<Reason> shrinkHazard(Instant now) {
-    return restraints.shrinkHazard(now);
+    return blockers.shrinkHazard(now);
   }
 
   /** Why removals that are under way have to be given up. */
   public Optional<Reason> shrinkHalt() {
-    return restraints.shrinkHalt();
+    return blockers.shrinkHalt();
   }
 
   void outdateCensus() {
@@ -194,9 +209,9 @@ public final class ManagedGroup {
 
   /** Fails what waits on a group that is no longer managed. */
   void retire() {
-    restraints.retire();
+    blockers.retire();
     contents.reportAll();
-    queue.failAllDeletions(restraints.notManaged(), /* inDoubt= */ driver.intent() != null);
+    queue.failAllDeletions(blockers.notManaged(), /* inDoubt= */ driver.intent() != null);
   }
 
   /** Picks up finished calls and starts a read if one is due. */
@@ -208,18 +223,18 @@ public final class ManagedGroup {
   }
 
   /** Works out which nodes are still to come, and gives up those that will not. */
-  void takeCensus(Registrations nodes, Pass pass) {
-    restraints.setHeld(nodes.tally(id).held() > 0);
+  void takeCensus(RegisteredNodes nodes, Pass pass) {
+    blockers.setHeld(nodes.counts(id).held() > 0);
     architecture = nodes.unusualArchitecture();
     updateTemplate(pass);
-    Consumer<Setback> setbacks = setback -> suffer(setback, pass);
-    if (driver.takeCensusOutdated() || arrivals.isOutdated(pass)) {
-      arrivals.reconcile(contents, nodes, pass.now(), setbacks);
-      arrivals.noteFailure(state().growthFailure(), setbacks);
+    Consumer<ScaleUpFailure> setbacks = failure -> suffer(failure, pass);
+    if (driver.takeCensusOutdated() || upcomingNodes.isOutdated(pass)) {
+      upcomingNodes.reconcile(contents, nodes, pass.now(), setbacks);
+      upcomingNodes.noteFailure(state().growthFailure(), setbacks);
     }
-    if (!arrivals.isEmpty()) {
-      arrivals.expire(options.provisionTimeout(), pass, setbacks);
-      arrivals.spareLookalikes(nodes, state().template(), pass);
+    if (!upcomingNodes.isEmpty()) {
+      upcomingNodes.expire(options.provisionTimeout(), pass, setbacks);
+      upcomingNodes.spareLookalikes(nodes, state().template(), pass);
       reader.expectChange(pass);
     }
   }
@@ -229,18 +244,18 @@ public final class ManagedGroup {
    *
    * @param headroom what the cluster's limits leave now, with all growth that is in flight
    */
-  void act(Registrations nodes, Supplier<Headroom> headroom, Pass pass) {
+  void act(RegisteredNodes nodes, Supplier<Headroom> headroom, Pass pass) {
     if (driver.prepare(pass)) {
       takeCensus(nodes, pass);
       driver.send(() -> exceedsLimits(headroom.get()), pass);
     }
   }
 
-  GroupView view(Registrations nodes, Pass pass) {
+  GroupView view(RegisteredNodes nodes, Pass pass) {
     GroupState state = state();
-    Registrations.Tally tally = nodes.tally(id);
-    int expectedOrders = arrivals.expectedOrders();
-    int expectedInstances = arrivals.expectedInstances();
+    RegisteredNodes.NodeCounts counts = nodes.counts(id);
+    int expectedOrders = upcomingNodes.expectedOrders();
+    int expectedInstances = upcomingNodes.expectedInstances();
     int doubted = driver.growthInDoubt();
     Optional<Reason> shrinkBlocked =
         options.scaleDown()
@@ -258,10 +273,10 @@ public final class ManagedGroup {
         upcoming(nodes),
         expectedInstances
             + (state.has(GroupState.Trait.BEST_EFFORT_WITHDRAWAL) ? 0 : expectedOrders),
-        arrivals.size() - expectedOrders - expectedInstances + doubted,
-        tally.removing(),
-        tally.draining(),
-        restraints.growthBlocked(pass),
+        upcomingNodes.size() - expectedOrders - expectedInstances + doubted,
+        counts.removing(),
+        counts.draining(),
+        blockers.growthBlocked(pass),
         shrinkBlocked,
         new FailedGrowth(backoff.failedAt(pass.now()), shortage.tooMany(pass)));
   }
@@ -272,16 +287,16 @@ public final class ManagedGroup {
     }
   }
 
-  private void suffer(Setback setback, Pass pass) {
+  private void suffer(ScaleUpFailure failure, Pass pass) {
     boolean atomic = state().has(GroupState.Trait.ATOMIC_GROWTH);
     // A request that is refused at once has failed whole, whatever the group declares.
     boolean splits =
-        SHORTAGES.contains(setback.reason().code())
-            && (atomic || arrivals.isEmpty())
-            && shortage.failed(arrivals.size(), pass.now());
-    backOff(setback.reason(), /* mayDouble= */ !(splits && atomic), pass);
-    if (setback.quota()) {
-      quotaPool().ifPresent(pool -> quotaPools.exhausted(pool, setback.reason(), pass));
+        SHORTAGES.contains(failure.reason().code())
+            && (atomic || upcomingNodes.isEmpty())
+            && shortage.failed(upcomingNodes.size(), pass.now());
+    backOff(failure.reason(), /* mayDouble= */ !(splits && atomic), pass);
+    if (failure.quota()) {
+      quotaPool().ifPresent(pool -> quotaPools.exhausted(pool, failure.reason(), pass));
     }
   }
 
@@ -295,6 +310,6 @@ public final class ManagedGroup {
   }
 
   private GroupState state() {
-    return restraints.state();
+    return blockers.state();
   }
 }

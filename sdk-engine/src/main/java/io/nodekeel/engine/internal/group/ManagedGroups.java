@@ -21,6 +21,9 @@ import io.nodekeel.engine.Cluster;
 import io.nodekeel.engine.Decision;
 import io.nodekeel.engine.internal.config.EngineSettings;
 import io.nodekeel.engine.internal.config.GroupSettings;
+import io.nodekeel.engine.internal.group.change.StoreProbe;
+import io.nodekeel.engine.internal.group.growth.GroupHistory;
+import io.nodekeel.engine.internal.group.growth.RegisteredNodes;
 import io.nodekeel.engine.internal.runtime.Call;
 import io.nodekeel.engine.internal.runtime.Calls;
 import io.nodekeel.engine.internal.runtime.Pass;
@@ -42,7 +45,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The provider's groups: finds them, and drives each one. */
-public final class ManagedGroups implements Journal.Keeper, Problems.Source {
+public final class ManagedGroups implements Journal.Section, Problems.Source {
   private static final String SUBJECT = "provider";
 
   /** How long a provider that breaks its contract may go on showing the state before our change. */
@@ -85,7 +88,7 @@ public final class ManagedGroups implements Journal.Keeper, Problems.Source {
       Settings settings,
       Calls calls,
       Cluster cluster,
-      Halts halts,
+      ClusterBlockers clusterBlockers,
       ProviderContext host) {
     this.provider = provider;
     environment =
@@ -95,7 +98,7 @@ public final class ManagedGroups implements Journal.Keeper, Problems.Source {
             cluster,
             host.stateStore(),
             new StoreProbe(host.stateStore(), calls),
-            halts,
+            clusterBlockers,
             new InstanceCache(host.clock(), LISTING_LAG),
             new LinkedHashSet<>());
     interval = settings.get(EngineSettings.REFRESH_INTERVAL);
@@ -107,7 +110,7 @@ public final class ManagedGroups implements Journal.Keeper, Problems.Source {
     pass.consult(this);
     discover(pass);
     if (knownIds != null) {
-      environment.halts().updateBrake(knownIds, pass);
+      environment.clusterBlockers().updateBrake(knownIds, pass);
     }
     groups.values().forEach(group -> group.observe(pass));
   }
@@ -116,17 +119,17 @@ public final class ManagedGroups implements Journal.Keeper, Problems.Source {
     groups.values().forEach(group -> group.setDaemons(daemons));
   }
 
-  public void takeCensus(Registrations nodes, Pass pass) {
+  public void takeCensus(RegisteredNodes nodes, Pass pass) {
     forEachRead(group -> group.takeCensus(nodes, pass));
   }
 
   /** Sends the changes that are waiting. */
-  public void act(Registrations nodes, Supplier<Headroom> headroom, Pass pass) {
+  public void act(RegisteredNodes nodes, Supplier<Headroom> headroom, Pass pass) {
     forEachRead(group -> group.act(nodes, headroom, pass));
     environment.storeProbe().advance(pass);
   }
 
-  public ImmutableMap<String, GroupView> views(Registrations nodes, Pass pass) {
+  public ImmutableMap<String, GroupView> views(RegisteredNodes nodes, Pass pass) {
     ImmutableMap.Builder<String, GroupView> views =
         ImmutableMap.builderWithExpectedSize(groups.size());
     forEachRead(group -> views.put(group.id(), group.view(nodes, pass)));

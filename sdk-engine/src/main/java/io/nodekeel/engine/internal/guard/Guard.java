@@ -12,7 +12,7 @@ import io.nodekeel.api.policy.NodeView;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.policy.ScalingPlan;
 import io.nodekeel.engine.Refusal;
-import io.nodekeel.engine.internal.placement.Allowance;
+import io.nodekeel.engine.internal.placement.GrowthLimits;
 import io.nodekeel.engine.internal.placement.RemovalLedger;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -37,7 +37,7 @@ public final class Guard {
   public record Review(ScalingPlan plan, ImmutableList<Refusal> refusals) {}
 
   private final ClusterSnapshot snapshot;
-  private final Allowance allowance;
+  private final GrowthLimits growthLimits;
   private final RemovalLedger ledger;
   private final Set<String> resizedGroups = new HashSet<>();
   private final Set<String> grownGroups = new HashSet<>();
@@ -47,7 +47,7 @@ public final class Guard {
 
   private Guard(ClusterSnapshot snapshot, List<Action> actions) {
     this.snapshot = snapshot;
-    allowance = new Allowance(snapshot.headroom());
+    growthLimits = new GrowthLimits(snapshot.headroom());
     ledger = new RemovalLedger(snapshot);
     if (!actions.isEmpty()) {
       Set<String> subjects = actions.stream().map(Guard::subject).collect(toImmutableSet());
@@ -126,9 +126,9 @@ public final class Guard {
     if (grow.count() < 1) {
       return refuse(Reason.Code.INVALID_ACTION, "A group cannot grow by " + grow.count() + ".");
     }
-    Optional<Reason> obstacle = allowance.obstacle(group, grow.count());
+    Optional<Reason> obstacle = growthLimits.obstacle(group, grow.count());
     if (obstacle.isEmpty()) {
-      allowance.spend(group, grow.count());
+      growthLimits.spend(group, grow.count());
       ledger.recordLeaving(group, -grow.count());
       grownGroups.add(group.id());
     }

@@ -1,7 +1,7 @@
 package io.nodekeel.engine.internal.node;
 
 import io.nodekeel.engine.internal.group.ManagedGroup;
-import io.nodekeel.engine.internal.group.Registrations;
+import io.nodekeel.engine.internal.group.growth.RegisteredNodes;
 import java.time.Instant;
 
 /**
@@ -10,7 +10,7 @@ import java.time.Instant;
  * @param arrivedCount the group's count of arrivals once this growth, and all before it, is in
  */
 record AwaitedGrowth(ManagedGroup group, Instant since, long arrivedCount) {
-  AwaitedGrowth(ManagedGroup group, Registrations nodes, Instant now) {
+  AwaitedGrowth(ManagedGroup group, RegisteredNodes nodes, Instant now) {
     this(group, now, group.arrivedCount() + group.upcoming(nodes));
   }
 
@@ -18,7 +18,7 @@ record AwaitedGrowth(ManagedGroup group, Instant since, long arrivedCount) {
     return group.arrivedCount() >= arrivedCount;
   }
 
-  boolean hasFailed(Registrations nodes) {
+  boolean hasFailed(RegisteredNodes nodes) {
     return !isReady() && (group.hasLostGrowthSince(since) || group.upcoming(nodes) == 0);
   }
 }

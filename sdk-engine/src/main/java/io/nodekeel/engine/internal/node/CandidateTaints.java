@@ -9,7 +9,7 @@ import io.nodekeel.api.policy.NodeView;
 import io.nodekeel.api.policy.ScalingPlan;
 import io.nodekeel.engine.Cluster;
 import io.nodekeel.engine.internal.placement.DeletionCandidates;
-import io.nodekeel.engine.internal.placement.Measures;
+import io.nodekeel.engine.internal.placement.NodeSummary;
 import io.nodekeel.engine.internal.runtime.Call;
 import io.nodekeel.engine.internal.runtime.Calls;
 import io.nodekeel.engine.internal.runtime.Pass;
@@ -72,7 +72,7 @@ final class CandidateTaints {
                             DeletionCandidates.isMarked(node.node())
                                 || wanted.contains(node)
                                 || moving.stream()
-                                    .anyMatch(Measures.of(node.view()).room()::accepts))
+                                    .anyMatch(NodeSummary.of(node.view()).room()::accepts))
                     .ifPresent(chosen::add);
               }
             });

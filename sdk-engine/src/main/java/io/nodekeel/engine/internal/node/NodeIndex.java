@@ -11,11 +11,11 @@ import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.policy.NodeView;
 import io.nodekeel.engine.internal.group.ManagedGroup;
 import io.nodekeel.engine.internal.group.ManagedGroups;
-import io.nodekeel.engine.internal.group.Registrations;
+import io.nodekeel.engine.internal.group.growth.RegisteredNodes;
 import io.nodekeel.engine.internal.placement.DeletionCandidates;
 import io.nodekeel.engine.internal.placement.Evictions;
 import io.nodekeel.engine.internal.placement.KubeletLabels;
-import io.nodekeel.engine.internal.placement.Measures;
+import io.nodekeel.engine.internal.placement.NodeSummary;
 import io.nodekeel.engine.internal.runtime.Pass;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -29,19 +29,19 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** The cluster's nodes, joined to their groups. An update redoes only the nodes that changed. */
-public final class NodeIndex implements Registrations {
+public final class NodeIndex implements RegisteredNodes {
   private final ManagedGroups groups;
   private final Map<String, TrackedNode> byName = new HashMap<>();
   private final ListMultimap<String, TrackedNode> byProviderId =
       MultimapBuilder.hashKeys().arrayListValues(1).build();
-  private final Map<String, Tally> tallies = new HashMap<>();
+  private final Map<String, NodeCounts> tallies = new HashMap<>();
 
   /** Nodes to look at in the next update: those that changed, and those that change with time. */
   private final Set<TrackedNode> unsettled = new LinkedHashSet<>();
 
   private final Set<TrackedNode> leftRemoving = new LinkedHashSet<>();
   private final Set<TrackedNode> markedCandidates = new LinkedHashSet<>();
-  private final LateNeeds needs = new LateNeeds();
+  private final LateRequirements needs = new LateRequirements();
   private List<TrackedNode> ordered = List.of();
   private ImmutableList<Node> observed = ImmutableList.of();
   private NodeView[] views = {};
@@ -120,8 +120,8 @@ public final class NodeIndex implements Registrations {
   }
 
   @Override
-  public Tally tally(String groupId) {
-    return tallies.getOrDefault(groupId, Tally.NONE);
+  public NodeCounts counts(String groupId) {
+    return tallies.getOrDefault(groupId, NodeCounts.NONE);
   }
 
   @Override
@@ -243,14 +243,14 @@ public final class NodeIndex implements Registrations {
     }
     NodeView view = tracked.view();
     boolean removing = view.phase() == NodeView.Phase.REMOVING;
-    Tally before = tally(group.id());
-    Tally after =
-        new Tally(
+    NodeCounts before = counts(group.id());
+    NodeCounts after =
+        new NodeCounts(
             before.nodes() + sign,
             before.starting() + (view.phase() == NodeView.Phase.STARTING ? sign : 0),
             before.removing() + (removing ? sign : 0),
             before.draining() + (removing && !Evictions.isDrained(view.node()) ? sign : 0),
-            before.held() + (Measures.of(view).held() ? sign : 0));
+            before.held() + (NodeSummary.of(view).held() ? sign : 0));
     if (after.nodes() == 0) {
       tallies.remove(group.id());
     } else {

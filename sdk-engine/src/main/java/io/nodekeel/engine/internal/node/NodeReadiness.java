@@ -6,10 +6,10 @@ import io.nodekeel.api.cluster.Taint;
 import io.nodekeel.api.policy.NodeView;
 import io.nodekeel.engine.internal.config.TemplateSettings;
 import io.nodekeel.engine.internal.group.ManagedGroup;
+import io.nodekeel.engine.internal.group.template.NodeObservation;
 import io.nodekeel.engine.internal.placement.Evictions;
 import io.nodekeel.engine.internal.placement.GpuResources;
 import io.nodekeel.engine.internal.runtime.Pass;
-import io.nodekeel.engine.internal.template.Sighting;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -39,7 +39,7 @@ final class NodeReadiness {
   /**
    * Starting, ready or unhealthy. Backs the group off at the moment that the node runs out of time.
    */
-  NodeView.Phase judge(Node node, ManagedGroup group, LateNeeds needs, Pass pass) {
+  NodeView.Phase judge(Node node, ManagedGroup group, LateRequirements needs, Pass pass) {
     TemplateSettings taints = group.options().template();
     Optional<NodeShape> promised = group.template().promise();
     boolean works = node.ready() && hasItsGpus(node.shape(), promised);
@@ -110,7 +110,7 @@ final class NodeReadiness {
     group
         .template()
         .observe(
-            new Sighting(
+            new NodeObservation(
                 node, seenStarting ? Optional.of(firstTaints) : Optional.empty(), disappointed),
             group.options(),
             pass.now());

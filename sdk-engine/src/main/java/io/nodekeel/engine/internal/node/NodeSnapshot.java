@@ -2,7 +2,7 @@ package io.nodekeel.engine.internal.node;
 
 import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.policy.NodeView;
-import io.nodekeel.engine.internal.placement.Measures;
+import io.nodekeel.engine.internal.placement.NodeSummary;
 import java.time.Instant;
 import java.util.Optional;
 
@@ -11,5 +11,5 @@ record NodeSnapshot(
     Optional<String> groupId,
     Phase phase,
     Optional<Instant> removalFailedAt,
-    Measures measures)
-    implements NodeView, Measures.Carrier {}
+    NodeSummary summary)
+    implements NodeView, NodeSummary.Carrier {}

@@ -41,7 +41,7 @@ public final class NodeTasks {
   private final NodeEnvironment environment;
   private final NodeIndex index;
   private final Set<TrackedNode> busy = new LinkedHashSet<>();
-  private RemovalWave wave = new RemovalWave();
+  private RemovalBatch batch = new RemovalBatch();
 
   public NodeTasks(Cluster cluster, Calls calls, NodeIndex index, Settings settings) {
     this.index = index;
@@ -91,7 +91,7 @@ public final class NodeTasks {
         Decision.Kind.REMOVE,
         action.reason(),
         pass,
-        node -> new Removal(node, growth, wave, action.reason(), environment, pass.now()));
+        node -> new Removal(node, growth, batch, action.reason(), environment, pass.now()));
   }
 
   /**
@@ -116,7 +116,7 @@ public final class NodeTasks {
 
   public void advance(Pass pass) {
     pass.consult(environment.faults());
-    wave = new RemovalWave();
+    batch = new RemovalBatch();
     environment.candidateTaints().advance(pass);
     index.leftRemoving().stream()
         .filter(node -> node.task == null)
@@ -171,7 +171,7 @@ public final class NodeTasks {
           FINISHING,
           pass,
           node ->
-              new Removal(node, List.of(), wave, FINISHING, environment, pass.now())
+              new Removal(node, List.of(), batch, FINISHING, environment, pass.now())
                   .inherited(pass.now()));
     } else {
       begin(

@@ -9,8 +9,8 @@ import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.Taint;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.engine.Decision;
-import io.nodekeel.engine.internal.group.DeletionTicket;
 import io.nodekeel.engine.internal.group.ManagedGroup;
+import io.nodekeel.engine.internal.group.change.DeletionTicket;
 import io.nodekeel.engine.internal.placement.Evictions;
 import io.nodekeel.engine.internal.placement.Fleet;
 import io.nodekeel.engine.internal.runtime.Call;
@@ -46,7 +46,7 @@ final class Removal implements NodeTask {
   private final List<AwaitedGrowth> growth;
   private final Reason reason;
   private final NodeEnvironment environment;
-  private final RemovalWave wave;
+  private final RemovalBatch batch;
   private final List<Pod> podsToMove;
   private final DeletionGrace predecessorsDeletion = new DeletionGrace();
   private final DeletionGrace ownDeletion = new DeletionGrace();
@@ -65,11 +65,11 @@ final class Removal implements NodeTask {
   Removal(
       TrackedNode tracked,
       List<AwaitedGrowth> growth,
-      RemovalWave wave,
+      RemovalBatch batch,
       Reason reason,
       NodeEnvironment environment,
       Instant now) {
-    this.wave = wave;
+    this.batch = batch;
     this.tracked = tracked;
     this.growth = growth;
     this.reason = reason;
@@ -78,7 +78,7 @@ final class Removal implements NodeTask {
     podsToMove = Evictions.podsToMove(tracked.node());
     taint = new TaintChange(tracked, Optional.of(Taint.REMOVING), environment);
     deadline = now.plus(environment.drainTimeout());
-    wave.add(this);
+    batch.add(this);
   }
 
   /**
@@ -267,7 +267,7 @@ final class Removal implements NodeTask {
 
   /** Evicted pods should land neither on a node that is going nor on one that goes next. */
   private boolean otherNodesAreTainted(Pass pass) {
-    return wave.isTainted()
+    return batch.isTainted()
         && (environment.candidateTaints().areInPlace()
             || pass.isDue(notBefore.plus(LONGEST_WAIT_FOR_CANDIDATES)));
   }

@@ -6,7 +6,7 @@ import io.nodekeel.api.policy.NodeView;
 import io.nodekeel.api.provider.Instance;
 import io.nodekeel.engine.internal.group.ManagedGroup;
 import io.nodekeel.engine.internal.group.ManagedGroups;
-import io.nodekeel.engine.internal.placement.Measures;
+import io.nodekeel.engine.internal.placement.NodeSummary;
 import io.nodekeel.engine.internal.runtime.Pass;
 import java.time.Duration;
 import java.time.Instant;
@@ -45,7 +45,7 @@ final class TrackedNode {
             Optional.empty(),
             NodeView.Phase.UNAVAILABLE,
             Optional.empty(),
-            Measures.of(node));
+            NodeSummary.of(node));
   }
 
   Node node() {
@@ -88,7 +88,7 @@ final class TrackedNode {
 
   /** Brings the view up to date, and says whether it will stay so until something else changes. */
   @SuppressWarnings("ReferenceEquality") // A node that has not changed is the same object.
-  boolean refresh(ManagedGroups groups, LateNeeds needs, Pass pass) {
+  boolean refresh(ManagedGroups groups, LateRequirements needs, Pass pass) {
     member = groups.memberOf(node.providerId()).orElse(null);
     if (removalFailedAt != null && pass.isDue(removalFailedAt.plus(REST_AFTER_FAILURE))) {
       removalFailedAt = null;
@@ -105,20 +105,20 @@ final class TrackedNode {
         || phase != view.phase()
         || !Objects.equals(groupId, view.groupId().orElse(null))
         || !Objects.equals(removalFailedAt, view.removalFailedAt().orElse(null))) {
-      Measures measures = node == view.node() ? view.measures() : Measures.of(node);
+      NodeSummary summary = node == view.node() ? view.summary() : NodeSummary.of(node);
       view =
           new NodeSnapshot(
               node,
               Optional.ofNullable(groupId),
               phase,
               Optional.ofNullable(removalFailedAt),
-              measures);
+              summary);
     }
     return removalFailedAt == null
         && (member == null || !readiness.isProvisional(node, member.group(), pass));
   }
 
-  private NodeView.Phase phase(LateNeeds needs, Pass pass) {
+  private NodeView.Phase phase(LateRequirements needs, Pass pass) {
     Instance.State instance = instanceState();
     Optional<Taint> own = task == null ? NodeTask.ownTaint(node) : task.effectiveTaint(node);
     if (instance == Instance.State.DELETING
@@ -133,7 +133,7 @@ final class TrackedNode {
         : open;
   }
 
-  private NodeView.Phase phaseIfOpen(Instance.State instance, LateNeeds needs, Pass pass) {
+  private NodeView.Phase phaseIfOpen(Instance.State instance, LateRequirements needs, Pass pass) {
     if (instance == Instance.State.STOPPED) {
       return NodeView.Phase.UNHEALTHY;
     } else if (node.cordoned()) {

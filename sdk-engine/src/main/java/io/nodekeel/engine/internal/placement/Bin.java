@@ -17,7 +17,7 @@ public final class Bin {
   private final @Nullable NodeView view;
   private final Assignment.@Nullable NewNode slot;
   private final @Nullable GroupView group;
-  private final Measures measures;
+  private final NodeSummary summary;
 
   /** Room never exceeds this, so a pod that does not fit it never will. */
   final Room initialRoom;
@@ -39,7 +39,7 @@ public final class Bin {
   private @Nullable List<Pod> neighbors;
 
   Bin(NodeView view, @Nullable GroupView group, int position) {
-    this(view, null, group, Measures.of(view), view.phase() == NodeView.Phase.READY);
+    this(view, null, group, NodeSummary.of(view), view.phase() == NodeView.Phase.READY);
     this.position = position;
     // A bin of its group stands in for a starting node. A node that another autoscaler is removing
     // may stay for any length of time.
@@ -54,7 +54,7 @@ public final class Bin {
         null,
         new Assignment.NewNode(group.id(), index),
         group,
-        new Measures(
+        new NodeSummary(
             room,
             0,
             residents.stream().allMatch(pod -> pod.mobility() == Pod.Mobility.NODE_BOUND),
@@ -64,7 +64,7 @@ public final class Bin {
         true);
     if (!residents.isEmpty()) {
       neighbors = new ArrayList<>(residents);
-      neighbors.removeIf(pod -> !Neighborhood.concerns(pod.shape()));
+      neighbors.removeIf(pod -> !Topology.concerns(pod.shape()));
     }
   }
 
@@ -72,13 +72,13 @@ public final class Bin {
       @Nullable NodeView view,
       Assignment.@Nullable NewNode slot,
       @Nullable GroupView group,
-      Measures measures,
+      NodeSummary summary,
       boolean open) {
     this.view = view;
     this.slot = slot;
     this.group = group;
-    this.measures = measures;
-    this.initialRoom = measures.room();
+    this.summary = summary;
+    this.initialRoom = summary.room();
     this.room = initialRoom;
     this.open = open;
   }
@@ -120,7 +120,7 @@ public final class Bin {
 
   /** Whether neither the plan nor the cluster has a pod here, those bound to the node aside. */
   public boolean isIdle() {
-    return added == 0 && measures.drained();
+    return added == 0 && summary.drained();
   }
 
   /** Whether a policy has closed it, so that it takes pods only once it is reopened. */
@@ -135,7 +135,7 @@ public final class Bin {
 
   /** With the pods that the plan has put here. */
   public double utilization() {
-    return added == 0 ? measures.utilization() : room.utilization();
+    return added == 0 ? summary.utilization() : room.utilization();
   }
 
   public Assignment.Target target() {
@@ -155,7 +155,7 @@ public final class Bin {
       neighbors = new ArrayList<>(0);
       if (view != null) {
         view.node().pods().stream()
-            .filter(pod -> Neighborhood.concerns(pod.shape()))
+            .filter(pod -> Topology.concerns(pod.shape()))
             .forEach(neighbors::add);
       }
     }

@@ -38,7 +38,7 @@ public final class Fleet {
   private final List<Placed> placements = new ArrayList<>();
   private final List<Runnable> undoLog = new ArrayList<>();
   private @Nullable Map<String, Bin> byName;
-  private @Nullable Neighborhood neighborhood;
+  private @Nullable Topology topology;
 
   /** Copies the snapshot's nodes, and adds an empty one for each that is on its way. */
   public Fleet(ClusterSnapshot snapshot) {
@@ -165,12 +165,12 @@ public final class Fleet {
       return false;
     }
     fill(bin, List.of(pod));
-    if (Neighborhood.concerns(pod.shape())) {
+    if (Topology.concerns(pod.shape())) {
       bin.neighbors().add(pod);
-      neighborhood().countPod(pod, bin, 1);
+      topology().countPod(pod, bin, 1);
       undoLog.add(
           () -> {
-            neighborhood().countPod(pod, bin, -1);
+            topology().countPod(pod, bin, -1);
             bin.neighbors().remove(bin.neighbors().size() - 1);
           });
     }
@@ -200,8 +200,7 @@ public final class Fleet {
 
   /** Whether where such a pod may go depends on other pods. */
   public boolean isUnderRules(PodShape shape) {
-    return Neighborhood.concerns(shape)
-        && (neighborhood().constrains(shape) || newNodes.mayRepel(shape));
+    return Topology.concerns(shape) && (topology().constrains(shape) || newNodes.mayRepel(shape));
   }
 
   /** The rule, if any, that would keep such a pod off one more node of the group. */
@@ -209,18 +208,17 @@ public final class Fleet {
     if (!isUnderRules(shape)) {
       return Optional.empty();
     } else if (!newNodes.bringsNeighbors(group)) {
-      return Optional.ofNullable(
-          neighborhood().objection(shape, new Bin(group, 0, empty, List.of())));
+      return Optional.ofNullable(topology().objection(shape, new Bin(group, 0, empty, List.of())));
     }
     int mark = mark();
-    NeighborRule objection = neighborhood().objection(shape, addNode(group));
+    NeighborRule objection = topology().objection(shape, addNode(group));
     rollBack(mark);
     return Optional.ofNullable(objection);
   }
 
   /** About how many of {@code wanted} such pods their rules would let onto one new node. */
   public int mostOnOneNode(PodShape shape, int wanted) {
-    return neighborhood().mostOnOneNode(shape, wanted);
+    return topology().mostOnOneNode(shape, wanted);
   }
 
   /** Puts the pod where a bin-packing scheduler would, preferring nodes that exist. */
@@ -248,7 +246,7 @@ public final class Fleet {
       if (best == null) {
         break;
       }
-      if (Neighborhood.concerns(shape)) {
+      if (Topology.concerns(shape)) {
         while (placed < pods.size() && place(pods.get(placed), best)) {
           placed++;
         }
@@ -292,7 +290,7 @@ public final class Fleet {
   private static int endOfRun(List<Pod> pods, int from) {
     PodShape shape = pods.get(from).shape();
     int end = from + 1;
-    if (TightnessIndex.serves(shape) && !Neighborhood.concerns(shape)) {
+    if (TightnessIndex.serves(shape) && !Topology.concerns(shape)) {
       while (end < pods.size() && pods.get(end).shape().equals(shape)) {
         end++;
       }
@@ -319,7 +317,7 @@ public final class Fleet {
   private @Nullable Bin tightest(PodShape shape, Predicate<Bin> allowed, boolean existingFirst) {
     return search.tightest(
         shape,
-        Neighborhood.concerns(shape) || !refusals.shapesByNode().isEmpty()
+        Topology.concerns(shape) || !refusals.shapesByNode().isEmpty()
             ? allowed.and(bin -> rulesPermit(shape, bin))
             : allowed,
         existingFirst);
@@ -327,20 +325,20 @@ public final class Fleet {
 
   private boolean rulesPermit(PodShape shape, Bin bin) {
     return !refusals.keepOff(shape, bin)
-        && (!Neighborhood.concerns(shape) || neighborhood().objection(shape, bin) == null);
+        && (!Topology.concerns(shape) || topology().objection(shape, bin) == null);
   }
 
   private void setPresent(Bin bin, boolean present) {
     bin.present = present;
-    if (neighborhood != null) {
-      neighborhood.countNode(bin, present ? 1 : -1);
+    if (topology != null) {
+      topology.countNode(bin, present ? 1 : -1);
     }
   }
 
-  private Neighborhood neighborhood() {
-    if (neighborhood == null) {
-      neighborhood = new Neighborhood(bins);
+  private Topology topology() {
+    if (topology == null) {
+      topology = new Topology(bins);
     }
-    return neighborhood;
+    return topology;
   }
 }

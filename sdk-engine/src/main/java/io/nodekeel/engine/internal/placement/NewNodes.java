@@ -31,7 +31,7 @@ final class NewNodes {
       MultimapBuilder.hashKeys().arrayListValues().build();
 
   NewNodes(List<PodShape> allDaemons) {
-    daemons = allDaemons.stream().filter(Neighborhood::concerns).toList();
+    daemons = allDaemons.stream().filter(Topology::concerns).toList();
     daemons.stream()
         .flatMap(daemon -> daemon.neighborRules().stream())
         .filter(NeighborRule.Apart.class::isInstance)

@@ -13,13 +13,13 @@ public final class ScratchPlacement implements Placement {
   private final ClusterSnapshot snapshot;
   private final Fleet fleet;
 
-  private final Allowance allowance;
+  private final GrowthLimits growthLimits;
 
   public ScratchPlacement(ClusterSnapshot snapshot) {
     this.snapshot = snapshot;
     fleet = new Fleet(snapshot);
 
-    allowance = new Allowance(snapshot.headroom());
+    growthLimits = new GrowthLimits(snapshot.headroom());
   }
 
   @Override
@@ -32,11 +32,11 @@ public final class ScratchPlacement implements Placement {
   @Override
   public boolean addNode(String groupId) {
     GroupView group = snapshot.groups().get(groupId);
-    if (group == null || allowance.remaining(group) < 1) {
+    if (group == null || growthLimits.remaining(group) < 1) {
       return false;
     }
-    allowance.spend(group, 1);
-    fleet.onRollBack(() -> allowance.spend(group, -1));
+    growthLimits.spend(group, 1);
+    fleet.onRollBack(() -> growthLimits.spend(group, -1));
     fleet.addNode(group);
     return true;
   }

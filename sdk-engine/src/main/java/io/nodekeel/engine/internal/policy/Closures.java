@@ -16,7 +16,7 @@ import io.nodekeel.api.provider.CapacityType;
 import io.nodekeel.engine.internal.placement.Bin;
 import io.nodekeel.engine.internal.placement.Evictions;
 import io.nodekeel.engine.internal.placement.Fleet;
-import io.nodekeel.engine.internal.placement.Measures;
+import io.nodekeel.engine.internal.placement.NodeSummary;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
@@ -169,7 +169,7 @@ final class Closures {
     int highest = sample.stream().mapToInt(Pod::priority).max().orElse(Integer.MIN_VALUE);
     return !draft.snapshot.cluster().queues().isEmpty()
         || draft.snapshot.nodes().stream()
-            .anyMatch(view -> Measures.of(view).lowestPriority() < highest);
+            .anyMatch(view -> NodeSummary.of(view).lowestPriority() < highest);
   }
 
   private List<PodShape> risks(GroupView group) {

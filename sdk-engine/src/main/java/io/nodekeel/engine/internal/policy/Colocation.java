@@ -82,7 +82,7 @@ final class Colocation {
             .filter(
                 offer ->
                     offer.empty().accepts(leader.shape())
-                        && draft.allowance.remaining(offer.group()) > 0)
+                        && draft.growthLimits.remaining(offer.group()) > 0)
             .filter(
                 offer ->
                     !offer.gpuPodsOnly()

@@ -66,7 +66,7 @@ final class Consolidation implements DisruptionMethod {
   static boolean isSettled(Draft draft) {
     return draft.snapshot.displacedPods().isEmpty()
         && draft.snapshot.groups().values().stream()
-            .allMatch(group -> draft.allowance.bought(group) == 0 && group.upcoming() == 0);
+            .allMatch(group -> draft.growthLimits.bought(group) == 0 && group.upcoming() == 0);
   }
 
   private boolean isDue() {

@@ -5,6 +5,7 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import io.nodekeel.api.policy.Action;
 import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.api.policy.Reason;
+import io.nodekeel.engine.internal.explain.Wording;
 import io.nodekeel.engine.internal.placement.Bin;
 import io.nodekeel.engine.internal.placement.Fleet;
 import io.nodekeel.engine.internal.placement.RemovalLedger;
@@ -131,7 +132,7 @@ final class Disruptor {
   }
 
   private Optional<Bin> buyForMinimum(GroupView group) {
-    if (aboveMinimum(group) != 0 || draft.allowance.remaining(group) == 0) {
+    if (aboveMinimum(group) != 0 || draft.growthLimits.remaining(group) == 0) {
       return Optional.empty();
     }
     ledger.recordLeaving(group, -1);
@@ -146,7 +147,7 @@ final class Disruptor {
     }
     return awaited.stream()
         .map(Bin::group)
-        .filter(group -> draft.allowance.bought(group) == 0)
+        .filter(group -> draft.growthLimits.bought(group) == 0)
         .findFirst()
         .map(
             group ->

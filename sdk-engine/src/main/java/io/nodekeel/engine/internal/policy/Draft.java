@@ -12,9 +12,9 @@ import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.api.policy.PolicyContext;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.policy.ScalingPlan;
-import io.nodekeel.engine.internal.placement.Allowance;
 import io.nodekeel.engine.internal.placement.Bin;
 import io.nodekeel.engine.internal.placement.Fleet;
+import io.nodekeel.engine.internal.placement.GrowthLimits;
 import io.nodekeel.engine.internal.purchase.Demand;
 import io.nodekeel.engine.internal.purchase.Market;
 import io.nodekeel.engine.internal.purchase.Offer;
@@ -39,7 +39,7 @@ final class Draft {
   private final Set<Bin> removed = new HashSet<>();
   final Market market;
   final SplitRequests splitRequests;
-  final Allowance allowance;
+  final GrowthLimits growthLimits;
   final ScalingPlan.Builder plan = ScalingPlan.builder();
   private final List<Offer> purchases = new ArrayList<>();
   private final Duration batchDelay;
@@ -59,12 +59,12 @@ final class Draft {
     recent = memory.recent().updated(snapshot, context.now());
     market = new Market(snapshot);
     splitRequests = new SplitRequests(snapshot);
-    allowance = new Allowance(snapshot.headroom(), splitRequests);
+    growthLimits = new GrowthLimits(snapshot.headroom(), splitRequests);
   }
 
   Bin buy(GroupView group) {
-    allowance.spend(group, 1);
-    fleet.onRollBack(() -> allowance.spend(group, -1));
+    growthLimits.spend(group, 1);
+    fleet.onRollBack(() -> growthLimits.spend(group, -1));
     return fleet.addNode(group);
   }
 

@@ -141,7 +141,7 @@ final class GangPlacer {
       }
       if (!keys.contains(NodeLabels.HOSTNAME)) {
         scopes.add(outer.around(offer.group(), keys));
-      } else if (draft.allowance.remaining(offer.group()) > 0) {
+      } else if (draft.growthLimits.remaining(offer.group()) > 0) {
         singleNodes.add(() -> outer.around(draft.buy(offer), keys));
       }
     }

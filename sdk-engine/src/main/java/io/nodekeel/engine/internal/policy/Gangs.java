@@ -10,6 +10,8 @@ import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.provider.CapacityType;
+import io.nodekeel.engine.internal.explain.Diagnosis;
+import io.nodekeel.engine.internal.explain.Wording;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -106,7 +108,7 @@ final class Gangs {
     Optional<Reason> refusal = ledger.admit(step);
     if (refusal.isEmpty()
         && !draft.splitRequests.forGang(
-            draft.allowance, () -> new GangPlacer(draft, placer, pending).place(step))) {
+            draft.growthLimits, () -> new GangPlacer(draft, placer, pending).place(step))) {
       ledger.refund(step);
       refusal = Optional.of(explain(pending, step));
     }
@@ -120,7 +122,7 @@ final class Gangs {
     List<PodShape> shapes = step.stream().map(Pod::shape).distinct().toList();
     for (PodShape shape : shapes) {
       if (all.stream().noneMatch(group -> Diagnosis.suits(group, shape))) {
-        Reason cause = Diagnosis.of(shape, all, draft.snapshot, draft.allowance, draft.fleet);
+        Reason cause = Diagnosis.of(shape, all, draft.snapshot, draft.growthLimits, draft.fleet);
         return Reason.of(
             cause.code(),
             "Gang " + gang + " has a pod that cannot be given a node. " + cause.message());
@@ -156,7 +158,8 @@ final class Gangs {
           Reason.Code.OTHER, "Group " + group.id() + " is Spot; opt the gang in to use it.");
     }
     Gang gang = pending.gang();
-    if (gang.topologyKeys().contains(NodeLabels.HOSTNAME) && draft.allowance.remaining(group) > 0) {
+    if (gang.topologyKeys().contains(NodeLabels.HOSTNAME)
+        && draft.growthLimits.remaining(group) > 0) {
       return Reason.of(Reason.Code.OTHER, "One node of group " + group.id() + " cannot hold them.");
     }
     if (pending
@@ -166,7 +169,10 @@ final class Gangs {
       return Reason.of(
           Reason.Code.OTHER, "Group " + group.id() + " is away from the gang's other pods.");
     }
-    return draft.allowance.obstacle(group, draft.allowance.remaining(group) + 1).orElseThrow();
+    return draft
+        .growthLimits
+        .obstacle(group, draft.growthLimits.remaining(group) + 1)
+        .orElseThrow();
   }
 
   private void leaveWaiting(List<Pod> pods, Reason reason) {

@@ -3,6 +3,7 @@ package io.nodekeel.engine.internal.policy;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.policy.Reason;
+import io.nodekeel.engine.internal.explain.Diagnosis;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -54,6 +55,10 @@ final class LoosePods {
             pod.shape(),
             shape ->
                 Diagnosis.of(
-                    shape, placer.groupsIn(scope), draft.snapshot, draft.allowance, draft.fleet)));
+                    shape,
+                    placer.groupsIn(scope),
+                    draft.snapshot,
+                    draft.growthLimits,
+                    draft.fleet)));
   }
 }

@@ -125,7 +125,7 @@ final class Placer {
     }
     Demand demand = new Demand(pods);
     List<Offer> inScope = offersIn(scope, pods);
-    Packing packing = Packer.pack(demand, inScope, draft.allowance, draft.wouldBuyFor(pods));
+    Packing packing = Packer.pack(demand, inScope, draft.growthLimits, draft.wouldBuyFor(pods));
     if (!acceptable.test(packing, demand)) {
       return false;
     }

@@ -14,6 +14,7 @@ import io.nodekeel.api.policy.Action;
 import io.nodekeel.api.policy.Assignment;
 import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.api.policy.Reason;
+import io.nodekeel.engine.internal.explain.Wording;
 import io.nodekeel.engine.internal.placement.Bin;
 import io.nodekeel.engine.internal.placement.Fleet;
 import java.time.Duration;
@@ -103,7 +104,7 @@ final class Purchases {
       int belowMinimum =
           group.state().minSize()
               - (group.size() - group.abandoned())
-              - draft.allowance.bought(group);
+              - draft.growthLimits.bought(group);
       if (belowMinimum > 0) {
         buy(
             group,
@@ -112,8 +113,8 @@ final class Purchases {
                 Reason.Code.GROUP_MINIMUM,
                 "The group is below its minimum of " + group.state().minSize() + "."));
       }
-}
-for (GroupView group : draft.snapshot.groups().values()) {
+    }
+    for (GroupView group : draft.snapshot.groups().values()) {
       int wanted = group.options().spareNodes();
       if (wanted > 0) {
         List<Bin> idle =
@@ -153,7 +154,10 @@ for (GroupView group : draft.snapshot.groups().values()) {
       if (reason != null && !batching) {
         Action.Grow grow =
             new Action.Grow(
-                group.id(), draft.allowance.bought(group), forGangs.contains(group.id()), reason);
+                group.id(),
+                draft.growthLimits.bought(group),
+                forGangs.contains(group.id()),
+                reason);
         growth.put(group.id(), grow);
         draft.plan.add(grow);
       }
@@ -170,7 +174,7 @@ for (GroupView group : draft.snapshot.groups().values()) {
 
   private List<Bin> buy(GroupView group, int wanted, Reason reason) {
     List<Bin> bought = new ArrayList<>();
-    while (bought.size() < wanted && draft.allowance.remaining(group) > 0) {
+    while (bought.size() < wanted && draft.growthLimits.remaining(group) > 0) {
       bought.add(draft.buy(group));
       justify(group.id(), reason);
     }

@@ -11,6 +11,8 @@ import io.nodekeel.api.cluster.Quota;
 import io.nodekeel.api.cluster.Resources;
 import io.nodekeel.api.policy.ClusterSnapshot;
 import io.nodekeel.api.policy.Reason;
+import io.nodekeel.engine.internal.explain.Diagnosis;
+import io.nodekeel.engine.internal.explain.Wording;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

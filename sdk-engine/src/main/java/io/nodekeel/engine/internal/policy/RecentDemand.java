@@ -8,7 +8,7 @@ import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.policy.ClusterSnapshot;
 import io.nodekeel.api.policy.NodeView;
-import io.nodekeel.engine.internal.placement.Measures;
+import io.nodekeel.engine.internal.placement.NodeSummary;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -50,7 +50,7 @@ record RecentDemand(ImmutableList<Pod> pods, Instant seenUntil) {
         };
     snapshot.cluster().pendingPods().forEach(add);
     for (NodeView view : snapshot.nodes()) {
-      if (Measures.of(view).newestPod().isAfter(seen)) {
+      if (NodeSummary.of(view).newestPod().isAfter(seen)) {
         view.node().pods().forEach(add);
       }
     }

@@ -40,7 +40,7 @@ final class RuledOffers {
       }
       double costPerPod = offer.cost() / Math.min(most, each.capacity());
       if (costPerPod < least
-          && draft.allowance.remaining(offer.group()) > 0
+          && draft.growthLimits.remaining(offer.group()) > 0
           && draft.fleet.ruleAgainstNewNode(shape, offer.group(), offer.empty()).isEmpty()) {
         best = offer;
         least = costPerPod;

@@ -2,6 +2,7 @@ package io.nodekeel.engine.internal.policy;
 
 import com.google.common.collect.Sets;
 import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.engine.internal.explain.Eligibility;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -32,7 +33,7 @@ final class ScaleUp {
     int start = draft.fleet.mark();
     plan(pending);
     if (pending.stream().anyMatch(pod -> pod.gang().isPresent() && !gangMembers.contains(pod))
-        && draft.splitRequests.admitLargeGangs(draft.allowance)) {
+        && draft.splitRequests.admitLargeGangs(draft.growthLimits)) {
       draft.fleet.rollBack(start);
       gangMembers.clear();
       plan(pending);

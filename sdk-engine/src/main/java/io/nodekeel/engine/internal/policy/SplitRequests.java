@@ -4,8 +4,8 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import io.nodekeel.api.policy.ClusterSnapshot;
 import io.nodekeel.api.policy.GroupView;
-import io.nodekeel.engine.internal.placement.Allowance;
 import io.nodekeel.engine.internal.placement.FailedGrowth;
+import io.nodekeel.engine.internal.placement.GrowthLimits;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * half of what is known to be too many, which finds the free capacity in few steps. A gang cannot
  * be split, so it gets a request of its own.
  */
-final class SplitRequests implements Allowance.RequestSizes {
+final class SplitRequests implements GrowthLimits.RequestSizes {
   /** While a gang is being placed, the groups in which something had been bought before it. */
   private @Nullable Set<String> takenBeforeGang;
 
@@ -52,10 +52,10 @@ final class SplitRequests implements Allowance.RequestSizes {
   }
 
   /** Runs the placement of pods that have to start together. */
-  boolean forGang(Allowance allowance, BooleanSupplier placement) {
+  boolean forGang(GrowthLimits growthLimits, BooleanSupplier placement) {
     takenBeforeGang =
         shortGroups.stream()
-            .filter(group -> allowance.bought(group) > 0)
+            .filter(group -> growthLimits.bought(group) > 0)
             .map(GroupView::id)
             .collect(toImmutableSet());
     boolean placed = placement.getAsBoolean();
@@ -67,10 +67,10 @@ final class SplitRequests implements Allowance.RequestSizes {
    * Lets a gang that is as large as the failed request try again, in the groups that no smaller
    * work has asked. Says whether there are any.
    */
-  boolean admitLargeGangs(Allowance allowance) {
+  boolean admitLargeGangs(GrowthLimits growthLimits) {
     return withoutSmallerRequest.addAll(
         shortGroups.stream()
-            .filter(group -> allowance.bought(group) == 0 && allowance.remaining(group) > 0)
+            .filter(group -> growthLimits.bought(group) == 0 && growthLimits.remaining(group) > 0)
             .map(GroupView::id)
             .toList());
   }

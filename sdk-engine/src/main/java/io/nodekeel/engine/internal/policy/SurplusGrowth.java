@@ -35,7 +35,7 @@ final class SurplusGrowth implements DisruptionMethod {
       // A plan may not both grow and shrink a group.
       if (surplus > 0
           && draft.hasLasted("surplus/" + group.id(), wait)
-          && draft.allowance.bought(group) == 0) {
+          && draft.growthLimits.bought(group) == 0) {
         disruptor.withdraw(group, surplus, SURPLUS);
       }
     }

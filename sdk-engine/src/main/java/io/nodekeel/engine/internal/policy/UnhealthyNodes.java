@@ -5,6 +5,7 @@ import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.api.policy.NodeView;
 import io.nodekeel.api.policy.Reason;
+import io.nodekeel.engine.internal.explain.Wording;
 import io.nodekeel.engine.internal.placement.Bin;
 import java.time.Duration;
 import java.util.Optional;

@@ -2,6 +2,7 @@ package io.nodekeel.engine.internal.policy;
 
 import io.nodekeel.api.policy.NodeView;
 import io.nodekeel.api.policy.Reason;
+import io.nodekeel.engine.internal.explain.Wording;
 import io.nodekeel.engine.internal.placement.Bin;
 import io.nodekeel.engine.internal.placement.Evictions;
 import io.nodekeel.engine.internal.placement.Fleet;

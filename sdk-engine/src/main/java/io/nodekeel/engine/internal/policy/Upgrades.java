@@ -37,7 +37,7 @@ final class Upgrades {
       if (offer.tier() == lot.offer().tier()
           && (!offer.gpuPodsOnly() || pods.stream().anyMatch(pod -> pod.gpus().devices() > 0))
           && offer.cost() * (1 - TAKE_UP) < least
-          && draft.allowance.remaining(offer.group()) > 0) {
+          && draft.growthLimits.remaining(offer.group()) > 0) {
         double cost = netCost(offer, pods, likely, draft.market);
         if (cost < least) {
           best = offer;

@@ -2,7 +2,7 @@ package io.nodekeel.engine.internal.purchase;
 
 import static java.util.Objects.requireNonNull;
 
-import io.nodekeel.engine.internal.placement.Allowance;
+import io.nodekeel.engine.internal.placement.GrowthLimits;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -45,7 +45,7 @@ public final class Packer {
   private static final int TOLL_ROUNDS = 4;
 
   private final Demand demand;
-  private final Allowance allowance;
+  private final GrowthLimits growthLimits;
   private final List<NodeFiller> fillers;
   private final Collection<List<NodeFiller>> tiers;
   private final IdentityHashMap<Offer, NodeFiller> byOffer = new IdentityHashMap<>();
@@ -54,12 +54,12 @@ public final class Packer {
   /** Raises the class of the oldest pod that was left out, in case there is no room for all. */
   private final double[] urgency;
 
-  private Packer(Demand demand, List<Offer> offers, Allowance allowance) {
+  private Packer(Demand demand, List<Offer> offers, GrowthLimits growthLimits) {
     this.demand = demand;
-    this.allowance = allowance;
+    this.growthLimits = growthLimits;
     fillers =
         offers.stream()
-            .filter(offer -> allowance.remaining(offer.group()) > 0)
+            .filter(offer -> growthLimits.remaining(offer.group()) > 0)
             .map(offer -> new NodeFiller(offer, demand))
             .filter(NodeFiller::suitsAny)
             .toList();
@@ -82,8 +82,8 @@ public final class Packer {
    *     compared
    */
   public static Packing pack(
-      Demand demand, List<Offer> offers, Allowance allowance, boolean thorough) {
-    return new Packer(demand, offers, allowance).search(thorough);
+      Demand demand, List<Offer> offers, GrowthLimits growthLimits, boolean thorough) {
+    return new Packer(demand, offers, growthLimits).search(thorough);
   }
 
   private Packing search(boolean thorough) {
@@ -116,7 +116,7 @@ public final class Packer {
       double toll = cheapest.cost() * Math.pow(TOLL_STEP, round);
       Packing tolled =
           GreedyPacking.run(
-              new PartialPacking(demand.counts(), allowance),
+              new PartialPacking(demand.counts(), growthLimits),
               round < TOLL_ROUNDS - 1 ? tiers : List.of(fillers),
               weightedValues(),
               filler -> filler.offer().cost() + toll * shareOfLimits(filler.offer()));
@@ -133,7 +133,7 @@ public final class Packer {
   }
 
   private double shareOfLimits(Offer offer) {
-    return allowance.shareOfLimits(offer.group());
+    return growthLimits.shareOfLimits(offer.group());
   }
 
   private static boolean isWithin(Packing packing, double cost) {
@@ -169,7 +169,7 @@ public final class Packer {
     int tier = greedy.worstTier();
     List<NodeFiller> inTier =
         fillers.stream().filter(filler -> filler.offer().tier() == tier).toList();
-    PartialPacking start = new PartialPacking(demand.counts(), allowance);
+    PartialPacking start = new PartialPacking(demand.counts(), growthLimits);
     List<Pattern> patterns = new ArrayList<>();
     int nodes = 0;
     for (Packing.Lot lot : greedy.lots()) {
@@ -203,7 +203,7 @@ public final class Packer {
 
   private Packing packOnce() {
     return GreedyPacking.run(
-        new PartialPacking(demand.counts(), allowance), tiers, weightedValues());
+        new PartialPacking(demand.counts(), growthLimits), tiers, weightedValues());
   }
 
   private double[] weightedValues() {

@@ -1,28 +1,28 @@
 package io.nodekeel.engine.internal.purchase;
 
-import io.nodekeel.engine.internal.placement.Allowance;
+import io.nodekeel.engine.internal.placement.GrowthLimits;
 import java.util.ArrayList;
 import java.util.List;
 
 /** A packing in the making: the nodes chosen so far, and the pods and allowance that they leave. */
 final class PartialPacking {
   final int[] left;
-  private final Allowance allowance;
+  private final GrowthLimits growthLimits;
   private final List<Packing.Lot> lots = new ArrayList<>();
 
-  PartialPacking(int[] counts, Allowance allowance) {
+  PartialPacking(int[] counts, GrowthLimits growthLimits) {
     left = counts.clone();
-    this.allowance = allowance.copy();
+    this.growthLimits = growthLimits.copy();
   }
 
   PartialPacking copy() {
-    PartialPacking copy = new PartialPacking(left, allowance);
+    PartialPacking copy = new PartialPacking(left, growthLimits);
     copy.lots.addAll(lots);
     return copy;
   }
 
   int nodesAllowed(NodeFiller filler) {
-    return allowance.remaining(filler.offer().group());
+    return growthLimits.remaining(filler.offer().group());
   }
 
   /**
@@ -39,7 +39,7 @@ final class PartialPacking {
 
   void add(Packing.Lot lot) {
     lot.podClasses().forEach(podClass -> left[podClass] -= lot.nodes());
-    allowance.spend(lot.offer().group(), lot.nodes());
+    growthLimits.spend(lot.offer().group(), lot.nodes());
     lots.add(lot);
   }
 

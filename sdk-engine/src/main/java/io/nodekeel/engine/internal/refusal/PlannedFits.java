@@ -6,7 +6,7 @@ import io.nodekeel.api.policy.Assignment;
 import io.nodekeel.api.policy.ClusterSnapshot;
 import io.nodekeel.api.policy.NodeView;
 import io.nodekeel.api.policy.ScalingPlan;
-import io.nodekeel.engine.internal.placement.Measures;
+import io.nodekeel.engine.internal.placement.NodeSummary;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.HashMap;
@@ -77,6 +77,6 @@ final class PlannedFits {
                                 List.of(
                                     marked,
                                     view.node().createdAt(),
-                                    Measures.of(view).newestPod()))));
+                                    NodeSummary.of(view).newestPod()))));
   }
 }

@@ -8,7 +8,7 @@ import io.nodekeel.api.cluster.NodeSelector;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.policy.ClusterSnapshot;
-import io.nodekeel.engine.internal.policy.Diagnosis;
+import io.nodekeel.engine.internal.explain.Diagnosis;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -19,19 +19,19 @@ import java.util.function.Predicate;
 final class RefusedPods {
   private RefusedPods() {}
 
-  static ClusterState rewrite(ClusterSnapshot snapshot, Collection<Cohort> cohorts) {
+  static ClusterState rewrite(ClusterSnapshot snapshot, Collection<StuckPods> stuckGroups) {
     Map<Pod, Pod> rewritten = new HashMap<>();
-    for (Cohort cohort : cohorts) {
+    for (StuckPods stuck : stuckGroups) {
       Map<PodShape, PodShape> shapes = new HashMap<>();
-      for (int i = 0; i < cohort.members.size(); i++) {
-        Pod pod = cohort.members.get(i);
+      for (int i = 0; i < stuck.members.size(); i++) {
+        Pod pod = stuck.members.get(i);
         Pod.Builder changed =
-            cohort.holdsBack(i)
+            stuck.holdsBack(i)
                 ? pod.toBuilder().hinderedBecause("the scheduler refuses it")
                 : pod.toBuilder()
                     .shape(
                         shapes.computeIfAbsent(
-                            pod.shape(), shape -> offRefusedNodes(shape, cohort, snapshot)));
+                            pod.shape(), shape -> offRefusedNodes(shape, stuck, snapshot)));
         rewritten.put(pod, changed.build());
       }
     }
@@ -44,19 +44,20 @@ final class RefusedPods {
   }
 
   /** A gang's member that no group suits, such as its launcher, keeps the nodes that there are. */
-  private static PodShape offRefusedNodes(PodShape shape, Cohort cohort, ClusterSnapshot snapshot) {
+  private static PodShape offRefusedNodes(
+      PodShape shape, StuckPods stuck, ClusterSnapshot snapshot) {
     Predicate<PodShape> canBeBoughtFor =
         any -> snapshot.groups().values().stream().anyMatch(group -> Diagnosis.suits(group, any));
-    if (cohort.podClass instanceof PodClass.OfGang
+    if (stuck.podClass instanceof EquivalenceGroup.OfGang
         && !canBeBoughtFor.test(shape)
-        && cohort.members.stream().map(Pod::shape).distinct().anyMatch(canBeBoughtFor)) {
+        && stuck.members.stream().map(Pod::shape).distinct().anyMatch(canBeBoughtFor)) {
       return shape;
     }
     LabelRequirement elsewhere =
         new LabelRequirement(
             NodeLabels.NAME,
             LabelRequirement.Operator.NOT_IN,
-            ImmutableSet.copyOf(cohort.refusedNodes));
+            ImmutableSet.copyOf(stuck.refusedNodes));
     return shape.withSelector(shape.selector().and(NodeSelector.allOf(List.of(elsewhere))));
   }
 }

@@ -7,7 +7,7 @@ import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.ImmutableSetMultimap;
 import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.policy.NodeView;
-import io.nodekeel.engine.internal.placement.Measures;
+import io.nodekeel.engine.internal.placement.NodeSummary;
 import io.nodekeel.engine.internal.runtime.Pass;
 import io.nodekeel.engine.internal.state.Row;
 import java.time.Duration;
@@ -49,7 +49,7 @@ final class RefusingNodes {
                 .filter(
                     view ->
                         (view.phase() == NodeView.Phase.READY
-                                && Measures.of(view).room().accepts(shape))
+                                && NodeSummary.of(view).room().accepts(shape))
                             || (earlier != null && earlier.nodes().contains(view.node().name())))
                 .map(view -> view.node().name())
                 .collect(toImmutableSet())));

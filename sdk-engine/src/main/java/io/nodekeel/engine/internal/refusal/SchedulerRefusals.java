@@ -35,16 +35,16 @@ import java.util.function.Consumer;
  * Checks the default policy's belief that a pod fits a ready node against what the scheduler does.
  * A pod that stays pending gets one new node. If it is refused there too, it gets no more.
  */
-public final class SchedulerRefusals implements Journal.Keeper {
+public final class SchedulerRefusals implements Journal.Section {
   /** Keeps the journal small. A cohort that is left out costs one more trial after a restart. */
   private static final int MOST_STORED = 1000;
 
   /** Those of one class are in the order of their age. */
-  private final ListMultimap<PodClass, Cohort> cohorts =
+  private final ListMultimap<EquivalenceGroup, StuckPods> stuckGroups =
       MultimapBuilder.linkedHashKeys().arrayListValues(1).build();
 
   private final RefusingNodes refusingNodes = new RefusingNodes();
-  private final List<CohortRow> stored = new ArrayList<>();
+  private final List<StuckPodsRow> stored = new ArrayList<>();
   private boolean announces = true;
   private ClusterState observed = ClusterState.EMPTY;
   private ClusterState amended = ClusterState.EMPTY;
@@ -53,7 +53,7 @@ public final class SchedulerRefusals implements Journal.Keeper {
   /** One to plan with that leaves this as it is, and announces nothing. */
   public SchedulerRefusals copy() {
     SchedulerRefusals copy = new SchedulerRefusals();
-    cohorts.forEach((podClass, cohort) -> copy.cohorts.put(podClass, cohort.copy()));
+    stuckGroups.forEach((podClass, stuck) -> copy.stuckGroups.put(podClass, stuck.copy()));
     copy.stored.addAll(stored);
     copy.refusingNodes.addAll(refusingNodes);
     copy.announces = false;
@@ -70,18 +70,18 @@ public final class SchedulerRefusals implements Journal.Keeper {
       followMembers();
     }
     changed |= refusingNodes.expire(pass);
-    for (Cohort cohort : cohorts.values()) {
-      if (cohort.advance(snapshot, pass)) {
+    for (StuckPods stuck : stuckGroups.values()) {
+      if (stuck.advance(snapshot, pass)) {
         changed = true;
-        noteNewStage(cohort, snapshot, pass);
+        noteNewStage(stuck, snapshot, pass);
       }
     }
     if (changed) {
-      List<Cohort> refused = refused();
+      List<StuckPods> refused = refused();
       amended = refused.isEmpty() ? observed : RefusedPods.rewrite(snapshot, refused);
       ImmutableSetMultimap.Builder<String, String> groups = ImmutableSetMultimap.builder();
       refused.forEach(
-          cohort -> cohort.members.forEach(pod -> groups.putAll(pod.id(), cohort.refusedGroups)));
+          stuck -> stuck.members.forEach(pod -> groups.putAll(pod.id(), stuck.refusedGroups)));
       known = new KnownRefusals(groups.build(), refusingNodes.shapesByNode());
     }
     return amended;
@@ -103,45 +103,47 @@ public final class SchedulerRefusals implements Journal.Keeper {
     PlannedFits fits =
         new PlannedFits(snapshot, DefaultPolicy.made(plan) ? plan : ScalingPlan.EMPTY);
     if (!fits.isEmpty()) {
-      addCohorts(fits);
+      addStuckPods(fits);
     }
-    for (Cohort cohort : cohorts.values()) {
+    for (StuckPods stuck : stuckGroups.values()) {
       List<Pod> fitting =
-          cohort.members.stream().filter(pod -> fits.nodeOf(pod.id()).isPresent()).toList();
-      cohort.plannedOn = fitting.stream().map(pod -> fits.nodeOf(pod.id()).orElseThrow()).toList();
-      Cohort.Fit fit = cohort.fit;
+          stuck.members.stream().filter(pod -> fits.nodeOf(pod.id()).isPresent()).toList();
+      stuck.plannedOn = fitting.stream().map(pod -> fits.nodeOf(pod.id()).orElseThrow()).toList();
+      StuckPods.Fit fit = stuck.fit;
       if (fitting.isEmpty()) {
-        cohort.fit = null;
+        stuck.fit = null;
         continue;
       } else if (fit == null
           || fits.nodeOf(fit.podId()).isEmpty()
           || fit.since().isAfter(pass.now())) {
         Pod first = fitting.get(0);
         fit =
-            new Cohort.Fit(
+            new StuckPods.Fit(
                 first.id(), fits.refusedSince(first).filter(any -> backdates).orElse(pass.now()));
       }
-      cohort.fit = fit;
-      pass.wakeAt(fit.since().plus(Cohort.REFUSED_AFTER));
+      stuck.fit = fit;
+      pass.wakeAt(fit.since().plus(StuckPods.REFUSED_AFTER));
     }
-    cohorts.values().removeIf(cohort -> cohort.stage == Cohort.Stage.WATCHED && cohort.fit == null);
+    stuckGroups
+        .values()
+        .removeIf(stuck -> stuck.stage == StuckPods.Stage.WATCHED && stuck.fit == null);
   }
 
   /** The plan, with the refusal in the reason of each pod that has one. */
   public ScalingPlan explain(ScalingPlan plan) {
-    List<Cohort> refused = refused();
+    List<StuckPods> refused = refused();
     if (refused.isEmpty()) {
       return plan;
     }
     ScalingPlan.Builder explained = plan.toBuilder();
-    for (Cohort cohort : refused) {
-      for (int i = 0; i < cohort.members.size(); i++) {
-        Pod pod = cohort.members.get(i);
+    for (StuckPods stuck : refused) {
+      for (int i = 0; i < stuck.members.size(); i++) {
+        Pod pod = stuck.members.get(i);
         Reason planned = plan.waitingPods().get(pod.id());
-        if (cohort.stage == Cohort.Stage.GIVEN_UP) {
+        if (stuck.stage == StuckPods.Stage.GIVEN_UP) {
           explained.waiting(pod.id(), RefusalReasons.givenUp(pod));
-        } else if (cohort.holdsBack(i)) {
-          explained.waiting(pod.id(), RefusalReasons.heldBack(pod, cohort.members.get(0)));
+        } else if (stuck.holdsBack(i)) {
+          explained.waiting(pod.id(), RefusalReasons.heldBack(pod, stuck.members.get(0)));
         } else if (planned != null) {
           explained.waiting(pod.id(), RefusalReasons.onTrial(pod, planned));
         }
@@ -153,36 +155,36 @@ public final class SchedulerRefusals implements Journal.Keeper {
   @Override
   public void save(Consumer<Row> rows) {
     refusingNodes.save(rows);
-    cohorts.values().stream()
-        .sorted(Comparator.comparing((Cohort cohort) -> cohort.stage).reversed())
+    stuckGroups.values().stream()
+        .sorted(Comparator.comparing((StuckPods stuck) -> stuck.stage).reversed())
         .limit(MOST_STORED)
-        .forEach(cohort -> rows.accept(CohortRow.of(cohort)));
+        .forEach(stuck -> rows.accept(StuckPodsRow.of(stuck)));
   }
 
   @Override
   public Runnable parse(Row row) {
     if (row.type().equals(RefusingNodes.ROW)) {
       return refusingNodes.parse(row);
-    } else if (!row.type().equals(CohortRow.ROW)) {
+    } else if (!row.type().equals(StuckPodsRow.ROW)) {
       return () -> {};
     }
-    CohortRow parsed = new CohortRow(row);
+    StuckPodsRow parsed = new StuckPodsRow(row);
     return () -> stored.add(parsed);
   }
 
-  private void noteNewStage(Cohort cohort, ClusterSnapshot snapshot, Pass pass) {
-    if (cohort.podClass instanceof PodClass.Loose loose) {
+  private void noteNewStage(StuckPods stuck, ClusterSnapshot snapshot, Pass pass) {
+    if (stuck.podClass instanceof EquivalenceGroup.Loose loose) {
       refusingNodes.add(loose.shape(), snapshot.nodes(), pass.now());
     }
-    if (announces && cohort.stage == Cohort.Stage.GIVEN_UP) {
-      Pod first = cohort.members.get(0);
+    if (announces && stuck.stage == StuckPods.Stage.GIVEN_UP) {
+      Pod first = stuck.members.get(0);
       pass.announce(Decision.Kind.FAILURE, first.id(), 0, RefusalReasons.givenUp(first));
     }
   }
 
-  private List<Cohort> refused() {
-    return cohorts.values().stream()
-        .filter(cohort -> cohort.stage != Cohort.Stage.WATCHED)
+  private List<StuckPods> refused() {
+    return stuckGroups.values().stream()
+        .filter(stuck -> stuck.stage != StuckPods.Stage.WATCHED)
         .toList();
   }
 
@@ -191,12 +193,12 @@ public final class SchedulerRefusals implements Journal.Keeper {
       return;
     }
     Map<String, Pod> pending = Maps.uniqueIndex(observed.pendingPods(), Pod::id);
-    for (CohortRow row : stored) {
+    for (StuckPodsRow row : stored) {
       row.restore(pending, observed.nodes())
           .ifPresent(
-              cohort -> {
-                List<Cohort> alike = cohorts.get(cohort.podClass);
-                alike.add(0, cohort);
+              stuck -> {
+                List<StuckPods> alike = stuckGroups.get(stuck.podClass);
+                alike.add(0, stuck);
                 alike.sort(Comparator.comparing(each -> each.createdBy));
               });
     }
@@ -207,65 +209,65 @@ public final class SchedulerRefusals implements Journal.Keeper {
    * Brings each cohort's members up to date, and learns from those that the scheduler has bound.
    */
   private void followMembers() {
-    if (cohorts.isEmpty()) {
+    if (stuckGroups.isEmpty()) {
       return;
     }
-    ListMultimap<Cohort, Pod> members = MultimapBuilder.hashKeys().arrayListValues().build();
+    ListMultimap<StuckPods, Pod> members = MultimapBuilder.hashKeys().arrayListValues().build();
     Set<String> pending = new HashSet<>();
     for (Pod pod : observed.pendingPods()) {
       pending.add(pod.id());
-      cohortOf(pod).ifPresent(cohort -> members.put(cohort, pod));
+      cohortOf(pod).ifPresent(stuck -> members.put(stuck, pod));
     }
-    Map<String, Cohort> departed = new HashMap<>();
-    for (Cohort cohort : cohorts.values()) {
-      if (cohort.stage != Cohort.Stage.WATCHED) {
-        cohort.members.stream()
+    Map<String, StuckPods> departed = new HashMap<>();
+    for (StuckPods stuck : stuckGroups.values()) {
+      if (stuck.stage != StuckPods.Stage.WATCHED) {
+        stuck.members.stream()
             .filter(pod -> !pending.contains(pod.id()))
-            .forEach(pod -> departed.put(pod.id(), cohort));
+            .forEach(pod -> departed.put(pod.id(), stuck));
       }
-      cohort.members = ImmutableList.sortedCopyOf(Evictions.SCHEDULING_ORDER, members.get(cohort));
+      stuck.members = ImmutableList.sortedCopyOf(Evictions.SCHEDULING_ORDER, members.get(stuck));
     }
     for (Node node : departed.isEmpty() ? List.<Node>of() : observed.nodes()) {
       for (Pod pod : node.pods()) {
-        Cohort cohort = departed.get(pod.id());
-        if (cohort != null && cohort.wasRefusedOn(node)) {
+        StuckPods stuck = departed.get(pod.id());
+        if (stuck != null && stuck.wasRefusedOn(node)) {
           // The cause has gone, so the model is believed again.
-          cohort.members = List.of();
+          stuck.members = List.of();
           refusingNodes.forget(pod.shape());
-        } else if (cohort != null) {
-          cohort.noteSuccess();
+        } else if (stuck != null) {
+          stuck.noteSuccess();
         }
       }
     }
-    cohorts.values().removeIf(cohort -> cohort.members.isEmpty());
+    stuckGroups.values().removeIf(stuck -> stuck.members.isEmpty());
   }
 
   /** A class has one watched cohort at most, so pods that keep coming share their trials. */
-  private void addCohorts(PlannedFits fits) {
-    ListMultimap<PodClass, Pod> unwatched =
+  private void addStuckPods(PlannedFits fits) {
+    ListMultimap<EquivalenceGroup, Pod> unwatched =
         MultimapBuilder.linkedHashKeys().arrayListValues().build();
     for (Pod pod : observed.pendingPods()) {
       if (cohortOf(pod).isEmpty()) {
-        unwatched.put(PodClass.of(pod), pod);
+        unwatched.put(EquivalenceGroup.of(pod), pod);
       }
     }
     Multimaps.asMap(unwatched)
         .forEach(
             (podClass, pods) -> {
               if (pods.stream().anyMatch(pod -> fits.nodeOf(pod.id()).isPresent())
-                  && cohorts.get(podClass).stream()
-                      .noneMatch(cohort -> cohort.isStillWatched(fits))) {
-                Cohort cohort =
-                    new Cohort(podClass, Collections.max(Lists.transform(pods, Pod::createdAt)));
-                cohort.members = ImmutableList.sortedCopyOf(Evictions.SCHEDULING_ORDER, pods);
-                cohorts.put(podClass, cohort);
+                  && stuckGroups.get(podClass).stream()
+                      .noneMatch(stuck -> stuck.isStillWatched(fits))) {
+                StuckPods stuck =
+                    new StuckPods(podClass, Collections.max(Lists.transform(pods, Pod::createdAt)));
+                stuck.members = ImmutableList.sortedCopyOf(Evictions.SCHEDULING_ORDER, pods);
+                stuckGroups.put(podClass, stuck);
               }
             });
   }
 
-  private Optional<Cohort> cohortOf(Pod pod) {
-    return cohorts.get(PodClass.of(pod)).stream()
-        .filter(cohort -> !pod.createdAt().isAfter(cohort.createdBy))
+  private Optional<StuckPods> cohortOf(Pod pod) {
+    return stuckGroups.get(EquivalenceGroup.of(pod)).stream()
+        .filter(stuck -> !pod.createdAt().isAfter(stuck.createdBy))
         .findFirst();
   }
 }

@@ -167,7 +167,7 @@ public final class Call<T> {
       return cloud.error().message();
     }
 
-    String described = ForeignText.describe(thrown);
+    String described = UntrustedText.describe(thrown);
     String prefix = thrown.getClass().getName() + ": ";
     // Our own I/O failures are worded for people; the class would add nothing.
     return thrown instanceof IOException && described.startsWith(prefix)

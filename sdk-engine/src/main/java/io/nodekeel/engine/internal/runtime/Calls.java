@@ -147,7 +147,7 @@ public final class Calls implements Problems.Source {
 
   /** Without secrets, and of a length that logs and stored state can take. */
   public String clean(String message) {
-    return ForeignText.shortened(redactor.apply(message));
+    return UntrustedText.shortened(redactor.apply(message));
   }
 
   void ended(Call<?> call, boolean wake) {

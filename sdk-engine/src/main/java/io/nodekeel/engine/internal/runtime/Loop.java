@@ -103,7 +103,7 @@ public final class Loop {
     try {
       next = pass.get();
     } catch (RuntimeException | Error e) {
-      LOG.error("A pass failed; the loop goes on", ForeignText.loggable(e));
+      LOG.error("A pass failed; the loop goes on", UntrustedText.loggable(e));
     }
     synchronized (this) {
       inPass = false;

@@ -25,8 +25,8 @@ public final class OwnThreads implements AutoCloseable {
   }
 
   /** For the policy and the listeners, each of which has one task at most. */
-  public GuestThreads guests() {
-    return new GuestThreads(growingPool("nodekeel-guest-%d"));
+  public PluginThreads guests() {
+    return new PluginThreads(growingPool("nodekeel-guest-%d"));
   }
 
   public ScheduledExecutorService scheduler() {

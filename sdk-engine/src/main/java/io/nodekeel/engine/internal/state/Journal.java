@@ -27,7 +27,7 @@ public final class Journal implements Problems.Source {
   private static final Duration PATIENCE_ON_CLOSE = Duration.ofSeconds(6);
 
   /** Something with state to keep. */
-  public interface Keeper {
+  public interface Section {
     void save(Consumer<Row> rows);
 
     /**
@@ -41,7 +41,7 @@ public final class Journal implements Problems.Source {
 
   private final StoredRows stored;
   private final Calls calls;
-  private final List<Keeper> keepers;
+  private final List<Section> sections;
 
   /** The last write waits for one that was cut off, which would otherwise undo it. */
   private final ReentrantLock writing = new ReentrantLock();
@@ -56,10 +56,10 @@ public final class Journal implements Problems.Source {
   private @Nullable List<Row> lastSaved;
   private Instant notBefore = Instant.MIN;
 
-  public Journal(StateStore store, Calls calls, List<Keeper> keepers) {
+  public Journal(StateStore store, Calls calls, List<Section> sections) {
     this.stored = new StoredRows(store, "engine.journal");
     this.calls = calls;
-    this.keepers = keepers;
+    this.sections = sections;
   }
 
   /** Whether the first attempt to read it is still under way. */
@@ -125,7 +125,7 @@ public final class Journal implements Problems.Source {
   private void startSaving(Pass pass, int attempts) {
     touched = false;
     List<Row> rows = new ArrayList<>();
-    keepers.forEach(keeper -> keeper.save(rows::add));
+    sections.forEach(section -> section.save(rows::add));
     if (!rows.equals(lastSaved)) {
       notBefore = pass.now().plus(INTERVAL);
       saving = calls.start(pass.now(), () -> "writing the journal", () -> write(rows, attempts));
@@ -188,7 +188,7 @@ public final class Journal implements Problems.Source {
 
   private List<Runnable> parse(List<Row> rows) {
     return PackedRows.unpack(rows).stream()
-        .flatMap(row -> keepers.stream().map(keeper -> keeper.parse(row)))
+        .flatMap(row -> sections.stream().map(section -> section.parse(row)))
         .toList();
   }
 

@@ -9,7 +9,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 
 /** When each of the policy's timers started. */
-public final class Timers implements Journal.Keeper {
+public final class Timers implements Journal.Section {
   private static final String ROW = "timer";
 
   private Map<String, Instant> started = new LinkedHashMap<>();

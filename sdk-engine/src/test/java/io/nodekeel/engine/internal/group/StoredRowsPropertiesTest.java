@@ -7,6 +7,8 @@ import com.google.common.base.Splitter;
 import io.nodekeel.api.provider.Deletion;
 import io.nodekeel.api.provider.Resize;
 import io.nodekeel.api.provider.StateStore;
+import io.nodekeel.engine.internal.group.change.Intent;
+import io.nodekeel.engine.internal.group.growth.GroupHistory;
 import io.nodekeel.engine.internal.refusal.SchedulerRefusals;
 import io.nodekeel.engine.internal.state.Row;
 import io.nodekeel.engine.internal.state.StoredRows;

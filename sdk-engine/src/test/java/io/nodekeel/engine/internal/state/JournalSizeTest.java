@@ -31,8 +31,8 @@ class JournalSizeTest {
   private final StateStore store = StateStore.inMemory();
   private final Random random = new Random(1);
   private final List<Row> kept = new ArrayList<>();
-  private final Journal.Keeper keeper =
-      new Journal.Keeper() {
+  private final Journal.Section section =
+      new Journal.Section() {
         @Override
         public void save(Consumer<Row> rows) {
           kept.forEach(rows);
@@ -155,7 +155,7 @@ class JournalSizeTest {
 
   private Journal newJournal() {
     Calls calls = new Calls(Runnable::run, Duration.ofMinutes(1), text -> text, () -> {});
-    return new Journal(store, calls, List.of(keeper));
+    return new Journal(store, calls, List.of(section));
   }
 
   private static List<String> subjects(List<Row> rows, String type) {

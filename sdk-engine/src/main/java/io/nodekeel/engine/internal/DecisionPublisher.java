@@ -1,0 +1,106 @@
+package io.nodekeel.engine.internal;
+
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+
+import com.google.common.base.Ascii;
+import io.nodekeel.api.policy.Action;
+import io.nodekeel.api.policy.Reason;
+import io.nodekeel.api.policy.ScalingPlan;
+import io.nodekeel.engine.Autoscaler;
+import io.nodekeel.engine.Decision;
+import io.nodekeel.engine.PassResult;
+import io.nodekeel.engine.Refusal;
+import io.nodekeel.engine.internal.guard.Guard;
+import io.nodekeel.engine.internal.runtime.Pass;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Tells the log and the listeners of each decision. */
+final class DecisionPublisher {
+  private static final Logger LOG = LoggerFactory.getLogger(Autoscaler.class);
+
+  private final Listeners listeners;
+  private ScalingPlan lastPlan = ScalingPlan.EMPTY;
+  private Set<String> lastRefusals = Set.of();
+
+  DecisionPublisher(Listeners listeners) {
+    this.listeners = listeners;
+  }
+
+  void announce(Decision decision) {
+    switch (decision.kind()) {
+      case POD_WAITS, NODE_STAYS -> LOG.debug("{}", decision);
+      case HALT, BACK_OFF, REFUSE, FAILURE -> LOG.warn("{}", decision);
+      default -> LOG.info("{}", decision);
+    }
+    listeners.tell(decision);
+  }
+
+  void announcePass(PassResult result) {
+    listeners.tell(result);
+  }
+
+  /** Tells the actions that the last plan lacked. Call it before {@link #announceChanges}. */
+  void announceProposals(ScalingPlan plan, Pass pass) {
+    Set<String> before =
+        lastPlan.actions().stream().map(DecisionPublisher::describe).collect(toImmutableSet());
+    for (Action action : plan.actions()) {
+      String proposal = describe(action);
+      if (!before.contains(proposal)) {
+        pass.announce(
+            Decision.Kind.PROPOSE,
+            Guard.subject(action),
+            0,
+            Reason.of(
+                action.reason().code(), "Would " + proposal + ". " + action.reason().message()));
+      }
+    }
+  }
+
+  /** Tells what is new in a plan's refusals and reasons. */
+  void announceChanges(PassResult result, Pass pass) {
+    Set<String> refusals = new HashSet<>();
+    for (Refusal refusal : result.refusals()) {
+      String subject = Guard.subject(refusal.action());
+      String identity =
+          refusal.action().getClass().getSimpleName()
+              + " "
+              + refusal.reason().code()
+              + " "
+              + subject;
+      if (refusals.add(identity) && !lastRefusals.contains(identity)) {
+        pass.announce(Decision.Kind.REFUSE, subject, 0, refusal.reason());
+      }
+    }
+    lastRefusals = refusals;
+    if (!listeners.isEmpty() || LOG.isDebugEnabled()) {
+      announceNew(
+          Decision.Kind.POD_WAITS, result.plan().waitingPods(), lastPlan.waitingPods(), pass);
+      announceNew(Decision.Kind.NODE_STAYS, result.plan().keptNodes(), lastPlan.keptNodes(), pass);
+    }
+    lastPlan = result.plan();
+  }
+
+  private static void announceNew(
+      Decision.Kind kind, Map<String, Reason> reasons, Map<String, Reason> before, Pass pass) {
+    reasons.forEach(
+        (subject, reason) -> {
+          Reason earlier = before.get(subject);
+          if (earlier == null || earlier.code() != reason.code()) {
+            pass.announce(kind, subject, 0, reason);
+          }
+        });
+  }
+
+  private static String describe(Action action) {
+    if (action instanceof Action.Grow grow) {
+      return "grow " + grow.groupId() + " by " + grow.count();
+    } else if (action instanceof Action.Withdraw withdraw) {
+      return "withdraw " + withdraw.count() + " from " + withdraw.groupId();
+    }
+    return Ascii.toLowerCase(action.getClass().getSimpleName()) + " " + Guard.subject(action);
+  }
+}

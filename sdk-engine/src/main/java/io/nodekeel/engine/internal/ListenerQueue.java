@@ -1,0 +1,244 @@
+package io.nodekeel.engine.internal;
+
+import io.nodekeel.api.policy.Reason;
+import io.nodekeel.engine.Autoscaler;
+import io.nodekeel.engine.AutoscalerListener;
+import io.nodekeel.engine.Decision;
+import io.nodekeel.engine.PassResult;
+import io.nodekeel.engine.internal.runtime.Pass;
+import io.nodekeel.engine.internal.runtime.UntrustedText;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Optional;
+import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * What one listener has yet to hear. It is told in order, on one thread at most, and what it is too
+ * slow for is dropped and counted. Thread-safe.
+ */
+final class ListenerQueue {
+  private static final Logger LOG = LoggerFactory.getLogger(Autoscaler.class);
+
+  /** One pass may explain every pod and node of a large cluster. */
+  private static final int MOST_EXPLANATIONS = 200_000;
+
+  private static final int MOST_OTHER_DECISIONS = 10_000;
+
+  /** Each holds on to a snapshot. */
+  private static final int MOST_PASSES = 4;
+
+  private static final Duration BETWEEN_COMPLAINTS = Duration.ofHours(1);
+
+  private final AutoscalerListener listener;
+  private final Executor threads;
+  private final Duration timeout;
+
+  /** Decisions and pass results. */
+  private final Deque<Object> unheard = new ArrayDeque<>();
+
+  private int explanations;
+  private int passes;
+  private long missed;
+  private boolean draining;
+  private @Nullable Thread runner;
+  private @Nullable Throwable thrown;
+  private Instant nextMessage = Instant.MIN;
+
+  /** Numbers the deliveries, so that one which hangs can be told from a busy run of them. */
+  private long delivery;
+
+  private long watchedDelivery = -1;
+  private Instant watchedSince = Instant.MIN;
+  private long interruptedDelivery = -1;
+  private long outwaitedDelivery = -1;
+
+  ListenerQueue(AutoscalerListener listener, Executor threads, Duration timeout) {
+    this.listener = listener;
+    this.threads = threads;
+    this.timeout = timeout;
+  }
+
+  void post(Decision decision) {
+    synchronized (this) {
+      if (!hasRoomFor(decision)) {
+        missed++;
+        return;
+      }
+      explanations += isExplanation(decision) ? 1 : 0;
+      unheard.add(decision);
+    }
+    startDraining();
+  }
+
+  void post(PassResult result) {
+    synchronized (this) {
+      if (passes == MOST_PASSES) {
+        unheard.removeIf(PassResult.class::isInstance);
+        passes = 0;
+      }
+      passes++;
+      unheard.add(result);
+    }
+    startDraining();
+  }
+
+  /** What is newly wrong with the listener. Interrupts it if it has hung for too long. */
+  synchronized Optional<Reason> inspect(Pass pass) {
+    if (runner != null && interruptedDelivery != delivery) {
+      if (watchedDelivery != delivery || watchedSince.isAfter(pass.now())) {
+        watchedDelivery = delivery;
+        watchedSince = pass.now();
+      }
+      if (pass.isDue(watchedSince.plus(timeout))) {
+        interrupt();
+        return schedulerMessage(Reason.Code.TIMED_OUT, "has not returned within call-timeout");
+      }
+    }
+    if (missed > 0 && !draining) {
+      long count = missed;
+      missed = 0;
+      return schedulerMessage(
+          Reason.Code.OTHER, "was too slow, and missed " + count + " decisions");
+    }
+    Throwable failure = thrown;
+    if (failure == null || nextMessage.isAfter(pass.now())) {
+      return Optional.empty();
+    }
+    thrown = null;
+    nextMessage = pass.now().plus(BETWEEN_COMPLAINTS);
+    LOG.warn("Listener {} failed", this, failure);
+    return schedulerMessage(Reason.Code.OTHER, "failed: " + failure.getMessage());
+  }
+
+  /**
+   * Waits, in real time, until everything is heard. A delivery that has outlasted one wait is not
+   * waited for again.
+   */
+  synchronized void awaitHeard(long deadlineNanos) {
+    if (outwaitedDelivery != delivery && !awaitIdle(deadlineNanos)) {
+      outwaitedDelivery = delivery;
+    }
+  }
+
+  /** Drops what is unheard and interrupts the listener. Says whether it then lets go in time. */
+  synchronized boolean evict(long deadlineNanos) {
+    if (Thread.currentThread().equals(runner)) {
+      return true;
+    }
+    unheard.clear();
+    explanations = 0;
+    passes = 0;
+    interrupt();
+    return awaitIdle(deadlineNanos);
+  }
+
+  @Override
+  public String toString() {
+    return listener.getClass().getName();
+  }
+
+  private boolean hasRoomFor(Decision decision) {
+    // An explanation may hold on to its snapshot, so none piles up behind a listener that hangs.
+    return isExplanation(decision)
+        ? explanations < MOST_EXPLANATIONS && !(runner != null && interruptedDelivery == delivery)
+        : unheard.size() - explanations - passes < MOST_OTHER_DECISIONS;
+  }
+
+  private static boolean isExplanation(Decision decision) {
+    return decision.kind() == Decision.Kind.POD_WAITS
+        || decision.kind() == Decision.Kind.NODE_STAYS;
+  }
+
+  private Optional<Reason> schedulerMessage(Reason.Code code, String what) {
+    return Optional.of(Reason.of(code, "Listener " + this + " " + what + "."));
+  }
+
+  private void interrupt() {
+    if (runner != null) {
+      interruptedDelivery = delivery;
+      runner.interrupt();
+    }
+  }
+
+  private synchronized boolean awaitIdle(long deadlineNanos) {
+    try {
+      while (draining && !Thread.currentThread().equals(runner)) {
+        long left = deadlineNanos - System.nanoTime();
+        if (left <= 0) {
+          return false;
+        }
+        TimeUnit.NANOSECONDS.timedWait(this, left);
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return !draining;
+    }
+    return true;
+  }
+
+  private void startDraining() {
+    synchronized (this) {
+      if (draining) {
+        return;
+      }
+      draining = true;
+    }
+    try {
+      threads.execute(this::drain);
+    } catch (RejectedExecutionException | OutOfMemoryError e) {
+      // There is no thread to be had: the autoscaler is closed, or the next post tries again.
+      stopDraining();
+    }
+  }
+
+  private synchronized void stopDraining() {
+    draining = false;
+    runner = null;
+    notifyAll();
+  }
+
+  private void drain() {
+    for (Object news = next(); news != null; news = next()) {
+      try {
+        if (news instanceof Decision decision) {
+          listener.onDecision(decision);
+        } else {
+          listener.onPass((PassResult) news);
+        }
+      } catch (Throwable e) {
+        noteFailure(UntrustedText.loggable(e));
+      }
+    }
+  }
+
+  private synchronized void noteFailure(Throwable failure) {
+    thrown = failure;
+  }
+
+  private synchronized @Nullable Object next() {
+    if (interruptedDelivery == delivery) {
+      // The interrupt was meant for the last delivery only.
+      Thread.interrupted();
+    }
+    delivery++;
+    Object news = unheard.poll();
+    if (news == null) {
+      stopDraining();
+      return null;
+    }
+    runner = Thread.currentThread();
+    if (news instanceof Decision decision) {
+      explanations -= isExplanation(decision) ? 1 : 0;
+    } else {
+      passes--;
+    }
+    return news;
+  }
+}

@@ -1,0 +1,141 @@
+package io.nodekeel.engine.internal;
+
+import io.nodekeel.api.policy.ClusterSnapshot;
+import io.nodekeel.api.policy.Placement;
+import io.nodekeel.api.policy.PolicyContext;
+import io.nodekeel.api.policy.Reason;
+import io.nodekeel.api.policy.ScalingPlan;
+import io.nodekeel.engine.Autoscaler;
+import io.nodekeel.engine.Decision;
+import io.nodekeel.engine.internal.guard.Guard;
+import io.nodekeel.engine.internal.placement.ScratchPlacement;
+import io.nodekeel.engine.internal.refusal.SchedulerRefusals;
+import io.nodekeel.engine.internal.runtime.Pass;
+import io.nodekeel.engine.internal.state.Timers;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Asks the policy, has the guard check its answer, and keeps its timers and memory. */
+final class PolicySession {
+  private static final Logger LOG = LoggerFactory.getLogger(Autoscaler.class);
+  private static final Duration PAUSE_AFTER_FAILURE = Duration.ofSeconds(10);
+
+  /** A large cluster changes all the time, and only pending pods make that urgent. */
+  private static final Duration QUIET_INTERVAL = Duration.ofSeconds(10);
+
+  private final PolicyRunner policy;
+  private final Timers timers;
+  private final SchedulerRefusals refusals;
+  private Optional<Object> memory = Optional.empty();
+  private @Nullable Result last;
+  private Instant revisitAt = Instant.MIN;
+  private Instant plannedAt = Instant.MIN;
+
+  PolicySession(PolicyRunner policy, Timers timers, SchedulerRefusals refusals) {
+    this.refusals = refusals;
+    this.policy = policy;
+    this.timers = timers;
+  }
+
+  /**
+   * The last result, if the policy would only give it again.
+   *
+   * @param mayPutOff whether it also serves for a few seconds after a change that no pod waits on
+   */
+  Optional<Result> stillValid(Snapshot snapshot, boolean mayPutOff, Pass pass) {
+    if (last == null || pass.isDue(revisitAt)) {
+      return Optional.empty();
+    }
+    // Actions that come to nothing may leave the snapshot as it was, so they call for a new plan.
+    boolean unchanged = last.plan().actions().isEmpty() && last.snapshot().equals(snapshot);
+    boolean putOff =
+        mayPutOff && snapshot.cluster().pendingPods().isEmpty() && !plannedAt.isAfter(pass.now());
+    return unchanged || (putOff && !pass.isDue(plannedAt.plus(QUIET_INTERVAL)))
+        ? Optional.of(last)
+        : Optional.empty();
+  }
+
+  /**
+   * Plans on a snapshot that has not been amended, and changes nothing. If the plan shows that a
+   * pod has been refused for long enough, it plans again with that knowledge.
+   */
+  Result preview(Snapshot observed, Pass pass) {
+    SchedulerRefusals scratch = refusals.copy();
+    Snapshot snapshot = observed.amendedBy(scratch, pass);
+    Result result = consult(snapshot, scratch, pass.now());
+    scratch.notePlan(snapshot, result.plan(), /* backdates= */ last == null, pass);
+    Snapshot again = observed.amendedBy(scratch, pass);
+    return again.equals(snapshot) ? result : consult(again, scratch, pass.now());
+  }
+
+  /** Plans without remembering anything. */
+  Result consult(Snapshot snapshot, Instant now) {
+    return consult(snapshot, refusals, now);
+  }
+
+  private Result consult(Snapshot snapshot, SchedulerRefusals known, Instant now) {
+    PolicyRunner.Answer answer = policy.ask(snapshot, new Context(snapshot, now, timers, memory));
+    if (answer instanceof PolicyRunner.Failed failed) {
+      if (!isFailing() && failed.loggable() != null) {
+        LOG.error("The policy failed", failed.loggable());
+      }
+      return Result.skipped(snapshot, failed.reason());
+    }
+    Guard.Review review = ((PolicyRunner.Reviewed) answer).review();
+    return new Result(
+        snapshot, known.explain(review.plan()), review.refusals(), Optional.empty(), Instant.MIN);
+  }
+
+  /** Makes a result the one that the next pass builds on. */
+  void commit(Result result, Pass pass) {
+    if (result.skipped().isPresent()) {
+      if (!isFailing()) {
+        pass.announce(Decision.Kind.FAILURE, "policy", 0, result.skipped().get());
+      }
+      revisitAt = pass.now().plus(pauseAfter(result.skipped().get()));
+    } else {
+      ScalingPlan plan = result.plan();
+      timers.keepOnly(plan.timers(), pass.now());
+      memory = plan.memory();
+      refusals.notePlan(result.snapshot(), plan, /* backdates= */ false, pass);
+      revisitAt = plan.revisitAt().orElse(Instant.MAX);
+    }
+    plannedAt = pass.now();
+    pass.wakeAt(revisitAt);
+    last = result;
+  }
+
+  /** The wait for a silent policy has used one timeout; other work gets at least as long. */
+  private Duration pauseAfter(Reason failure) {
+    return failure.code() == Reason.Code.TIMED_OUT
+        ? policy.timeout().multipliedBy(2)
+        : PAUSE_AFTER_FAILURE;
+  }
+
+  private boolean isFailing() {
+    return last != null && last.skipped().isPresent();
+  }
+
+  private record Context(
+      ClusterSnapshot snapshot, Instant now, Timers timers, Optional<Object> remembered)
+      implements PolicyContext {
+    @Override
+    public Instant since(String timer) {
+      return timers.since(timer, now);
+    }
+
+    @Override
+    public <T> Optional<T> memory(Class<T> type) {
+      return remembered.filter(type::isInstance).map(type::cast);
+    }
+
+    @Override
+    public Placement newPlacement() {
+      return new ScratchPlacement(snapshot);
+    }
+  }
+}

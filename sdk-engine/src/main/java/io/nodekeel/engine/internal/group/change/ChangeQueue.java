@@ -1,0 +1,370 @@
+package io.nodekeel.engine.internal.group.change;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Sets;
+import io.nodekeel.api.policy.Reason;
+import io.nodekeel.api.provider.CloudError;
+import io.nodekeel.api.provider.Deletion;
+import io.nodekeel.api.provider.GroupState;
+import io.nodekeel.api.provider.Instance;
+import io.nodekeel.api.provider.InstanceCache;
+import io.nodekeel.api.provider.Resize;
+import io.nodekeel.engine.Decision;
+import io.nodekeel.engine.internal.group.growth.ScaleUpFailure;
+import io.nodekeel.engine.internal.group.growth.UpcomingNodes;
+import io.nodekeel.engine.internal.runtime.Pass;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is to be changed in one group. It makes the next intent from the latest reading, checks each
+ * against the group's bounds before every attempt, and books the outcomes.
+ */
+public final class ChangeQueue {
+  /** Keeps the last look of one call short. */
+  private static final int MOST_DELETIONS_PER_CALL = 50;
+
+  private static final Duration PAUSE_AFTER_CONFLICT = Duration.ofSeconds(5);
+  private static final Duration PAUSE_AFTER_FAILED_SHRINK = Duration.ofSeconds(30);
+  private static final Duration LONGEST_WAIT_TO_DELETE = Duration.ofMinutes(10);
+  private static final int CONFLICTS_BEFORE_BACKOFF = 10;
+
+  /** How long a deletion without an answer may take to land and to show in a listing. */
+  private static final Duration DOUBT_LASTS = Duration.ofMinutes(2);
+
+  private final String groupId;
+  private final InstanceCache cache;
+  private final UpcomingNodes upcomingNodes;
+  private final Map<String, DeletionTicket> deletions = new LinkedHashMap<>();
+
+  /** Instances whose deletion went unanswered at least once, with the end of the doubt. */
+  private final Map<String, Instant> doubted = new HashMap<>();
+
+  private int growth;
+  private int plannedFrom;
+  private boolean atomic;
+  private int conflicts;
+  private Instant growthNotBefore = Instant.MIN;
+  private Instant cleanUpNotBefore = Instant.MIN;
+  private Instant lastGrowthLost = Instant.MIN;
+
+  public ChangeQueue(String groupId, InstanceCache cache, UpcomingNodes upcomingNodes) {
+    this.groupId = groupId;
+    this.cache = cache;
+    this.upcomingNodes = upcomingNodes;
+  }
+
+  /** Queues growth that was planned on top of {@code seenTarget}. */
+  public void addGrowth(int count, boolean allOrNothing, int seenTarget) {
+    plannedFrom = growth == 0 ? seenTarget : Math.min(plannedFrom, seenTarget);
+    growth += count;
+    atomic |= allOrNothing;
+  }
+
+  public int growth() {
+    return growth;
+  }
+
+  /** Drops growth that has not been sent, so that the policy can place it elsewhere. */
+  public void dropGrowth(Instant now) {
+    growth = 0;
+    atomic = false;
+    noteGrowthLost(now);
+  }
+
+  public void noteGrowthLost(Instant now) {
+    lastGrowthLost = now;
+  }
+
+  /** When growth was last dropped or refused. */
+  public Instant lastGrowthLost() {
+    return lastGrowthLost;
+  }
+
+  public DeletionTicket addDeletion(String providerId, Instant now) {
+    return deletions.computeIfAbsent(providerId, id -> new DeletionTicket(now));
+  }
+
+  /** Notes a deletion of which some attempt went unanswered. */
+  public void doubt(Intent.Deleting deleting, Instant now) {
+    deleting
+        .request()
+        .providerIds()
+        .forEach(providerId -> doubted.put(providerId, now.plus(DOUBT_LASTS)));
+  }
+
+  public boolean isInDoubt(String providerId, Instant now) {
+    return doubted.getOrDefault(providerId, Instant.MIN).isAfter(now);
+  }
+
+  /** Ends the doubts that have lasted long enough. */
+  public void settleDoubts(Pass pass) {
+    doubted.values().removeIf(pass::isDue);
+  }
+
+  public boolean hasDeletions() {
+    return !deletions.isEmpty();
+  }
+
+  /**
+   * Fails unsent deletions, {@code atOnce} or when they have waited too long for the hazard to
+   * pass.
+   */
+  public void refuseDeletions(Reason hazard, boolean atOnce, @Nullable Intent inFlight, Pass pass) {
+    Set<String> sent =
+        inFlight instanceof Intent.Deleting deleting ? deleting.request().providerIds() : Set.of();
+    ImmutableMap.copyOf(deletions)
+        .forEach(
+            (providerId, ticket) -> {
+              if (!sent.contains(providerId)
+                  && (atOnce || pass.isDue(ticket.issuedAt().plus(LONGEST_WAIT_TO_DELETE)))) {
+                pass.wakeAt(pass.now());
+                ticket(providerId).fail(hazard, false);
+              }
+            });
+  }
+
+  public void failAllDeletions(Reason reason, boolean inDoubt) {
+    deletions.values().forEach(ticket -> ticket.fail(reason, inDoubt));
+    deletions.clear();
+  }
+
+  public Optional<Intent> nextGrowth(GroupState state, Pass pass) {
+    // Someone else has bought nodes that the plan did not know of.
+    if (growth > 0 && target() > plannedFrom) {
+      dropGrowth(pass.now());
+    }
+    if (growth == 0 || !pass.isDue(growthNotBefore)) {
+      return Optional.empty();
+    }
+    Resize request = Resize.of(target(), target() + growth, newKey());
+    Intent intent =
+        new Intent.Resizing(
+            atomic && state.has(GroupState.Trait.ATOMIC_GROWTH) ? request.atomically() : request,
+            pass.now());
+    growth = 0;
+    atomic = false;
+    return Optional.of(intent);
+  }
+
+  /** Whether there is abandoned growth that may be given back now. */
+  public boolean hasCleanUp(GroupState state, Pass pass) {
+    return !upcomingNodes.isEmpty()
+        && !(upcomingNodes.abandonedOrders().isEmpty()
+            && upcomingNodes.abandonedInstances().isEmpty())
+        && aboveMinimum(state) > 0
+        && pass.isDue(cleanUpNotBefore);
+  }
+
+  /**
+   * Abandoned growth goes first: near the minimum, a working node must not be lost in its place.
+   */
+  public Optional<Intent> nextShrink(GroupState state, Pass pass) {
+    int aboveMinimum = aboveMinimum(state);
+    if (hasCleanUp(state, pass)) {
+      List<Reason> orders = upcomingNodes.abandonedOrders();
+      if (!orders.isEmpty()) {
+        int count = Math.min(orders.size(), aboveMinimum);
+        pass.announce(Decision.Kind.WITHDRAW, groupId, count, orders.get(0));
+        return Optional.of(
+            new Intent.Resizing(Resize.of(target(), target() - count, newKey()), pass.now()));
+      }
+      Map<String, Reason> instances = upcomingNodes.abandonedInstances();
+      List<String> named =
+          instances.keySet().stream()
+              .limit(Math.min(aboveMinimum, MOST_DELETIONS_PER_CALL))
+              .toList();
+      pass.announce(
+          Decision.Kind.WITHDRAW, groupId, named.size(), instances.values().iterator().next());
+      return Optional.of(new Intent.Deleting(Deletion.of(named, newKey()), pass.now()));
+    }
+    List<String> named = new ArrayList<>();
+    for (String providerId : List.copyOf(deletions.keySet())) {
+      if (!isLive(providerId)) {
+        ticket(providerId).accept();
+      } else if (named.size() >= aboveMinimum) {
+        ticket(providerId)
+            .fail(
+                Reason.of(Reason.Code.GROUP_MINIMUM, "Group " + groupId + " is at its minimum."),
+                false);
+      } else if (named.size() < MOST_DELETIONS_PER_CALL) {
+        named.add(providerId);
+      }
+    }
+    return named.isEmpty()
+        ? Optional.empty()
+        : Optional.of(new Intent.Deleting(Deletion.of(named, newKey()), pass.now()));
+  }
+
+  /** Why the intent would take the group, as last read, outside its bounds or cost a machine. */
+  public Optional<String> objection(Intent intent, GroupState state) {
+    if (intent instanceof Intent.Deleting deleting) {
+      long live = deleting.request().providerIds().stream().filter(this::isLive).count();
+      return live > 0 && live > aboveMinimum(state, deleting.request().providerIds())
+          ? Optional.of("the group would fall below its minimum")
+          : Optional.empty();
+    }
+    Resize request = ((Intent.Resizing) intent).request();
+    // A cloud that knows the key would say yes and do nothing, and we would count on its target.
+    if (target() < Math.min(request.from(), request.to())) {
+      return Optional.of("the group has shrunk since the request was made");
+    }
+    if (intent.grows()) {
+      return request.to() > state.maxSize()
+          ? Optional.of("the group would exceed its maximum")
+          : Optional.empty();
+    }
+    boolean costsAnInstance =
+        request.to()
+            < instances().stream()
+                .filter(instance -> instance.state() != Instance.State.DELETING)
+                .count();
+    return request.to() < state.minSize() || costsAnInstance
+        ? Optional.of("the group has changed since the withdrawal was planned")
+        : Optional.empty();
+  }
+
+  public void book(ChangeSender.Outcome outcome, Pass pass, Consumer<ScaleUpFailure> setbacks) {
+    if (outcome instanceof ChangeSender.Accepted accepted) {
+      bookAccepted(accepted, pass);
+    } else if (outcome instanceof ChangeSender.Spared spared) {
+      spared
+          .instances()
+          .forEach(
+              (providerId, reason) -> {
+                ticket(providerId).fail(reason, false);
+                upcomingNodes.expectAgain(providerId, pass.now());
+              });
+    } else if (outcome instanceof ChangeSender.Failed failed) {
+      bookFailed(failed, pass, setbacks);
+    }
+  }
+
+  private void bookAccepted(ChangeSender.Accepted accepted, Pass pass) {
+    if (accepted.intent() instanceof Intent.Resizing resizing) {
+      conflicts = 0;
+      // A repeat that found its work done adds no orders; the first attempt's are there already.
+      int added = resizing.request().to() - target();
+      cache.recordTarget(groupId, resizing.request().to());
+      upcomingNodes.ordered(
+          Math.max(0, added), resizing.grows() ? resizing.createdAt() : Instant.MIN);
+      upcomingNodes.withdrawn(-added);
+    } else if (accepted.intent() instanceof Intent.Deleting deleting) {
+      Set<String> deleted =
+          Sets.difference(deleting.request().providerIds(), accepted.refused().keySet());
+      cache.recordDeleted(groupId, deleted);
+      deleted.forEach(providerId -> ticket(providerId).accept());
+      accepted
+          .refused()
+          .forEach(
+              (providerId, error) ->
+                  failShrink(
+                      Set.of(providerId),
+                      notShrunk(Reason.Code.CLOUD_ERROR, error.toString()),
+                      error.kind() == CloudError.Kind.TRANSIENT,
+                      pass));
+    }
+  }
+
+  private void bookFailed(
+      ChangeSender.Failed failed, Pass pass, Consumer<ScaleUpFailure> setbacks) {
+    Reason notShrunk = notShrunk(failed.origin().code(), failed.cause());
+    if (failed.origin() == ChangeSender.Origin.STORE) {
+      bookUnstored(failed, pass);
+    } else if (failed.intent() instanceof Intent.Deleting deleting) {
+      failShrink(deleting.request().providerIds(), notShrunk, failed.inDoubt(), pass);
+    } else if (!failed.intent().grows()) {
+      failShrink(Set.of(), notShrunk, false, pass);
+    } else if (failed.error().kind() == CloudError.Kind.CONFLICT
+        && ++conflicts < CONFLICTS_BEFORE_BACKOFF) {
+      dropGrowth(pass.now());
+      growthNotBefore = pass.now().plus(PAUSE_AFTER_CONFLICT);
+      pass.announceFailure(
+          groupId,
+          Reason.Code.CLOUD_ERROR,
+          "Growth is planned again from a new reading (" + failed.error() + ").");
+    } else {
+      conflicts = 0;
+      setbacks.accept(ScaleUpFailure.of(failed.error()));
+    }
+  }
+
+  /** The group is not to blame, so it is not backed off, and its deletions wait for the store. */
+  private void bookUnstored(ChangeSender.Failed failed, Pass pass) {
+    Reason reason =
+        StoreProbe.unwritable("Group " + groupId + " cannot be changed", failed.cause());
+    if (failed.inDoubt() && failed.intent() instanceof Intent.Deleting deleting) {
+      failShrink(deleting.request().providerIds(), reason, true, pass);
+      return;
+    }
+    if (failed.intent().grows()) {
+      dropGrowth(pass.now());
+    }
+    pass.announce(Decision.Kind.FAILURE, groupId, 0, reason);
+  }
+
+  private Reason notShrunk(Reason.Code code, String cause) {
+    return Reason.of(code, "Group " + groupId + " could not be shrunk (" + cause + ").");
+  }
+
+  private void failShrink(Set<String> providerIds, Reason reason, boolean inDoubt, Pass pass) {
+
+    providerIds.forEach(providerId -> ticket(providerId).fail(reason, inDoubt));
+    cleanUpNotBefore = pass.now().plus(PAUSE_AFTER_FAILED_SHRINK);
+    pass.announce(Decision.Kind.FAILURE, groupId, providerIds.size(), reason);
+  }
+
+  /** Takes the instance's ticket out of the queue; a blank one if nobody waits for the outcome. */
+  private DeletionTicket ticket(String providerId) {
+    return requireNonNullElse(deletions.remove(providerId), new DeletionTicket(Instant.MIN));
+  }
+
+  private boolean isLive(String providerId) {
+    return cache
+        .find(providerId)
+        .filter(
+            member ->
+                member.groupId().equals(groupId)
+                    && member.instance().state() != Instance.State.DELETING)
+        .isPresent();
+  }
+
+  /**
+   * Goes by the lower figure: the cache misses a deletion whose reply was lost, the reading may
+   * lag.
+   */
+  private int aboveMinimum(GroupState state, Set<String> named) {
+    int above = Math.min(target(), state.targetSize()) - state.minSize();
+    // A deletion in doubt may not show in either yet. A minimum of 0 cannot be undercut.
+    return state.minSize() == 0 ? above : above - Sets.difference(doubted.keySet(), named).size();
+  }
+
+  private int aboveMinimum(GroupState state) {
+    return aboveMinimum(
+        state, Sets.union(deletions.keySet(), upcomingNodes.abandonedInstances().keySet()));
+  }
+
+  private List<Instance> instances() {
+    return cache.group(groupId).orElseThrow().instances();
+  }
+
+  private int target() {
+    return cache.group(groupId).orElseThrow().targetSize();
+  }
+
+  private static String newKey() {
+    return UUID.randomUUID().toString();
+  }
+}

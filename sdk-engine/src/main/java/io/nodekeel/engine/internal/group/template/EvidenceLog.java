@@ -1,0 +1,119 @@
+package io.nodekeel.engine.internal.group.template;
+
+import com.google.common.collect.Maps;
+import io.nodekeel.api.cluster.Node;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** The few nodes of a group whose evidence counts, whether or not they still exist. */
+final class EvidenceLog {
+  /** Enough for a majority against two odd nodes. */
+  private static final int MOST_MATURE = 5;
+
+  /** They are counted apart, so that a burst of half-started nodes pushes out no knowledge. */
+  private static final int MOST_YOUNG = 3;
+
+  /** The newest first. */
+  private final List<Evidence> nodes = new ArrayList<>();
+
+  /** The keys of labels, such as a rack's, on which the group's nodes have disagreed. */
+  private final Set<String> varyingLabels = new HashSet<>();
+
+  List<Evidence> all() {
+    return nodes;
+  }
+
+  /** The evidence on the template with this fingerprint, the newest first. */
+  List<Evidence> on(String basis) {
+    return nodes.stream().filter(node -> node.basis().equals(basis)).toList();
+  }
+
+  Set<String> varyingLabels() {
+    return varyingLabels;
+  }
+
+  /**
+   * Whether a look at the node could change the log. A node says nothing about a template that was
+   * declared after it, or a newer one, had been seen.
+   *
+   * @param youngAfter nodes that registered later are still within their provision-timeout
+   */
+  boolean wants(Node node, String basis, Instant youngAfter) {
+    boolean young = node.createdAt().isAfter(youngAfter);
+    int ahead = 0;
+    for (Evidence other : nodes) {
+      int age = other.createdAt().compareTo(node.createdAt());
+      if (!other.basis().equals(basis)) {
+        if (age >= 0) {
+          return false;
+        }
+      } else if (age == 0 && other.node().equals(node.name())) {
+        return true;
+      } else if (young == other.createdAt().isAfter(youngAfter) && (young ? age <= 0 : age >= 0)) {
+        ahead++;
+      }
+    }
+    return ahead < (young ? MOST_YOUNG : MOST_MATURE);
+  }
+
+  /** Adds evidence that it {@link #wants}, and says whether that changed anything. */
+  boolean add(Evidence seen, Map<String, String> declaredLabels, Instant youngAfter) {
+    for (int i = 0; i < nodes.size(); i++) {
+      Evidence known = nodes.get(i);
+      if (known.node().equals(seen.node()) && known.createdAt().equals(seen.createdAt())) {
+        nodes.set(
+            i, known.is(Evidence.Trait.CONCLUDED) ? known : known.updatedBy(seen, declaredLabels));
+        return !nodes.get(i).equals(known);
+      }
+    }
+    List<Evidence> alike = on(seen.basis());
+    if (alike.isEmpty()) {
+      varyingLabels.clear();
+    } else {
+      varyingLabels.addAll(
+          Maps.difference(alike.get(0).shape().labels(), seen.shape().labels())
+              .entriesDiffering()
+              .keySet());
+    }
+    nodes.add(seen);
+    nodes.sort(Evidence.NEWEST_FIRST);
+    List<Evidence> young =
+        nodes.stream()
+            .filter(
+                node -> node.createdAt().isAfter(youngAfter) && node.basis().equals(seen.basis()))
+            .toList();
+    List<Evidence> mature = nodes.stream().filter(node -> !young.contains(node)).toList();
+    nodes.removeAll(young.subList(0, Math.max(0, young.size() - MOST_YOUNG)));
+    nodes.removeAll(mature.subList(Math.min(MOST_MATURE, mature.size()), mature.size()));
+    return true;
+  }
+
+  /** Adds stored evidence, in place of what has been seen of the same node since. */
+  void restore(Evidence stored) {
+    nodes.removeIf(
+        node -> node.node().equals(stored.node()) && node.createdAt().equals(stored.createdAt()));
+    nodes.add(stored);
+    nodes.sort(Evidence.NEWEST_FIRST);
+  }
+
+  /** Evidence cannot be from the future: the clock went back, or its age was not stored. */
+  void dateNoLaterThan(Instant now) {
+    nodes.replaceAll(
+        node ->
+            node.seenAt().isAfter(now)
+                ? new Evidence(
+                    node.node(),
+                    node.createdAt(),
+                    node.basis(),
+                    now,
+                    node.traits(),
+                    node.shape(),
+                    node.overhead(),
+                    node.daemons())
+                : node);
+  }
+}

@@ -1,0 +1,148 @@
+package io.nodekeel.engine.internal.group.template;
+
+import com.google.common.collect.ImmutableMap;
+import io.nodekeel.api.cluster.NodeShape;
+import io.nodekeel.api.cluster.PodShape;
+import io.nodekeel.engine.internal.config.GroupSettings;
+import io.nodekeel.engine.internal.placement.KubeletLabels;
+import io.nodekeel.engine.internal.runtime.Pass;
+import io.nodekeel.engine.internal.state.Row;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/**
+ * What a group's new nodes really offer. A template that promises too much would be bought again
+ * and again, and one that promises too little never.
+ */
+public final class GroupTemplate {
+
+  private final String groupId;
+  private final EvidenceLog log = new EvidenceLog();
+  private Map<String, String> lastRestoredLabels = Map.of();
+  private Optional<NodeShape> declared = Optional.empty();
+
+  /** The fingerprint of {@link #declared}. Evidence on any other template does not count. */
+  private String basis = "";
+
+  private List<PodShape> daemons = List.of();
+  private Optional<String> clusterArchitecture = Optional.empty();
+  private CorrectedTemplate correction =
+      CorrectedTemplate.of(declared, List.of(), Set.of(), Instant.MIN);
+  private Optional<NodeShape> offer = Optional.empty();
+  private boolean outdated = true;
+
+  public GroupTemplate(String groupId) {
+    this.groupId = groupId;
+  }
+
+  /** What a new node leaves to pods, as of the last {@link #update}. */
+  public Optional<NodeShape> offer() {
+    return offer;
+  }
+
+  /** What a healthy node has: the declared template, with the GPUs and taints of real nodes. */
+  public Optional<NodeShape> promise() {
+    return correction.promise();
+  }
+
+  public void setDaemons(List<PodShape> current) {
+    outdated |= !current.equals(daemons);
+    daemons = current;
+  }
+
+  /**
+   * Takes in new evidence and the passing of time.
+   *
+   * @param architecture the CPU architecture of the cluster's nodes, if all have an unusual one
+   * @return whether what is expected of the group's nodes has changed
+   */
+  public boolean update(Optional<NodeShape> template, Optional<String> architecture, Pass pass) {
+    if (!template.equals(declared)) {
+      declared = template;
+      basis = template.map(ShapeCodec::fingerprint).orElse("");
+    } else if (!outdated
+        && architecture.equals(clusterArchitecture)
+        && !pass.isDue(correction.validUntil())) {
+      return false;
+    }
+    List<Object> before = expectations();
+    outdated = false;
+
+    clusterArchitecture = architecture;
+    log.dateNoLaterThan(pass.now());
+    correction = CorrectedTemplate.of(declared, log.on(basis), log.varyingLabels(), pass.now());
+    pass.wakeAt(correction.validUntil());
+    offer =
+        correction
+            .shape()
+            .map(this::withArchitecture)
+            .map(
+                shape ->
+                    Overhead.ofDaemons(daemons, shape)
+                        .takenFrom(correction.overhead().takenFrom(shape)));
+    return !expectations().equals(before);
+  }
+
+  /** Takes note of a node. It counts from the next {@link #update}. */
+  public void observe(NodeObservation observation, GroupSettings options, Instant now) {
+    Instant youngAfter = now.minus(options.provisionTimeout());
+    if (log.wants(observation.node(), basis, youngAfter)) {
+      outdated |=
+          log.add(
+              observation.toEvidence(basis, options, daemons, now),
+              declared.map(NodeShape::labels).orElse(ImmutableMap.of()),
+              youngAfter);
+    }
+  }
+
+  /** Whether the node lacks some label or resource that the group's nodes are believed to have. */
+  public boolean isLackingOn(NodeShape node) {
+    return correction
+        .shape()
+        .filter(
+            shape ->
+                !node.labels().keySet().containsAll(shape.labels().keySet())
+                    || !shape.allocatable().minus(node.allocatable()).extended().isEmpty())
+        .isPresent();
+  }
+
+  public void save(Consumer<Row> rows) {
+    EvidenceRows.write(groupId, log.all(), correction.shape(), rows);
+  }
+
+  /** Empty for a row that is not about a template. */
+  public static Optional<Consumer<GroupTemplate>> parse(Row row) {
+    if (!row.type().equals(EvidenceRows.ROW) && !row.type().equals(EvidenceRows.CONCLUSION_ROW)) {
+      return Optional.empty();
+    }
+    Function<Map<String, String>, Evidence> stored = EvidenceRows.read(row);
+    return Optional.of(
+        template -> {
+          Evidence evidence = stored.apply(template.lastRestoredLabels);
+          template.lastRestoredLabels = evidence.shape().labels();
+          template.log.restore(evidence);
+          template.outdated = true;
+        });
+  }
+
+  /** GPU machines are mostly x86 even where the others are not. */
+  private NodeShape withArchitecture(NodeShape shape) {
+    return clusterArchitecture
+        .filter(any -> shape.gpus() == 0 && !shape.labels().containsKey(KubeletLabels.ARCH))
+        .map(architecture -> shape.toBuilder().label(KubeletLabels.ARCH, architecture).build())
+        .orElse(shape);
+  }
+
+  private List<Object> expectations() {
+    return List.of(
+        correction.promise(),
+        correction
+            .shape()
+            .map(shape -> List.of(shape.labels(), shape.allocatable().extended().keySet())));
+  }
+}

@@ -1,0 +1,59 @@
+package io.nodekeel.engine.internal.group.template;
+
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
+import io.nodekeel.api.cluster.Node;
+import io.nodekeel.api.cluster.NodeLabels;
+import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.api.cluster.PodShape;
+import io.nodekeel.api.cluster.Taint;
+import io.nodekeel.engine.internal.config.GroupSettings;
+import java.time.Instant;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * One look at a node that works.
+ *
+ * @param firstTaints those that it registered with; empty if it was not seen starting
+ * @param disappointed whether a pending pod has waited in vain for something to appear on it
+ */
+public record NodeObservation(Node node, Optional<List<Taint>> firstTaints, boolean disappointed) {
+  Evidence toEvidence(String basis, GroupSettings options, List<PodShape> daemons, Instant now) {
+    List<Taint> taints =
+        node.shape().taints().stream()
+            .filter(taint -> !options.template().isPassing(taint))
+            .toList();
+    Set<Evidence.Trait> traits = EnumSet.noneOf(Evidence.Trait.class);
+    firstTaints.ifPresent(any -> traits.add(Evidence.Trait.WATCHED));
+    firstTaints
+        .filter(first -> !taints.isEmpty() && first.containsAll(taints))
+        .ifPresent(any -> traits.add(Evidence.Trait.BORN_TAINTED));
+    if (!node.createdAt().plus(options.provisionTimeout()).isAfter(now)) {
+      traits.add(Evidence.Trait.SETTLED);
+    }
+    if (disappointed) {
+      traits.add(Evidence.Trait.DISAPPOINTED);
+    }
+    return new Evidence(
+        node.name(),
+        node.createdAt(),
+        basis,
+        now,
+        Sets.immutableEnumSet(traits),
+        node.shape().toBuilder()
+            .labels(
+                Maps.filterKeys(
+                    node.shape().labels(),
+                    key -> !key.equals(NodeLabels.HOSTNAME) && !key.equals(NodeLabels.NAME)))
+            .taints(taints)
+            .build(),
+        Overhead.of(
+            node.pods().stream()
+                .filter(pod -> pod.mobility() == Pod.Mobility.NODE_BOUND)
+                .map(Pod::shape)),
+        daemons);
+  }
+}

@@ -1,0 +1,123 @@
+package io.nodekeel.engine.internal.node;
+
+import io.nodekeel.api.cluster.ClusterState;
+import io.nodekeel.api.cluster.NeighborRule;
+import io.nodekeel.api.cluster.Node;
+import io.nodekeel.api.cluster.NodeLabels;
+import io.nodekeel.api.cluster.NodeSelector;
+import io.nodekeel.api.cluster.NodeShape;
+import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.api.cluster.PodShape;
+import io.nodekeel.api.cluster.Resources;
+import io.nodekeel.engine.internal.placement.Room;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * What pending pods ask of a node that it may get some time after it is ready: a device, a label,
+ * or a DaemonSet's pod.
+ */
+final class LateRequirements {
+  private final Set<PodShape> needs = new LinkedHashSet<>();
+  private List<Pod> pending = List.of();
+  private List<Pod> moving = List.of();
+  private List<PodShape> daemons = List.of();
+
+  /**
+   * Says whether some pod now has a need that none had before. Pods that are still to be evicted
+   * count too, since the node may be their replacement.
+   */
+  @SuppressWarnings("ReferenceEquality") // A list that has not changed is the same object.
+  boolean update(ClusterState cluster, List<Pod> toBeEvicted) {
+    daemons = cluster.daemons();
+    if (cluster.pendingPods() == pending && toBeEvicted.equals(moving)) {
+      return false;
+    }
+    pending = cluster.pendingPods();
+    moving = toBeEvicted;
+    Set<PodShape> before = Set.copyOf(needs);
+    needs.clear();
+    Stream.concat(pending.stream(), moving.stream())
+        .filter(pod -> pod.hindrance().isEmpty() && hasAny(pod.shape()))
+        .map(Pod::shape)
+        .distinct()
+        .forEach(shape -> needs.add(withoutSize(shape)));
+    return !before.containsAll(needs);
+  }
+
+  /** Something that a pending pod needs, that the template has, and that the node lacks. */
+  Optional<String> unmetOn(Node node, NodeShape template) {
+    if (needs.isEmpty()) {
+      return Optional.empty();
+    }
+    Room promised = Room.empty(template);
+    Map<String, String> labels = Room.shapeWithName(node).labels();
+    return needs.stream()
+        .filter(promised::accepts)
+        .flatMap(
+            need ->
+                resource(need, node)
+                    .or(() -> label(need, labels, promised.shape()))
+                    .or(() -> daemon(need, node))
+                    .stream())
+        .findFirst();
+  }
+
+  private static boolean hasAny(PodShape pod) {
+    return !pod.selector().equals(NodeSelector.ANY)
+        || !pod.requests().extended().isEmpty()
+        || !pod.neighborRules().isEmpty();
+  }
+
+  /** Pods that differ only in size then count as one. */
+  private static PodShape withoutSize(PodShape pod) {
+    Resources requests = pod.requests();
+    return PodShape.of(
+            requests.minus(Resources.of(requests.cpuMillis(), requests.memoryBytes())), pod.gpus())
+        .withSelector(pod.selector())
+        .withTolerations(pod.tolerations())
+        .withNeighborRules(
+            pod.neighborRules().stream().filter(NeighborRule.Near.class::isInstance).toList());
+  }
+
+  /** The kubelet's own resources, whose names have no domain, are whole once they show at all. */
+  private static Optional<String> resource(PodShape need, Node node) {
+    Resources offered = node.shape().allocatable();
+    return need.requests().minus(offered).extended().keySet().stream()
+        .filter(name -> name.contains("/") || offered.amountOf(name) == 0)
+        .findFirst()
+        .map(name -> "the resource " + name);
+  }
+
+  /** A label that the node has with another value is not late. */
+  private static Optional<String> label(
+      PodShape need, Map<String, String> labels, NodeShape template) {
+    if (need.selector().matches(labels)) {
+      return Optional.empty();
+    }
+    Map<String, String> hopedFor = new HashMap<>(template.labels());
+    hopedFor.putAll(labels);
+    // Without a name it goes by the standard zone label in place of a storage driver's own.
+    hopedFor.remove(NodeLabels.NAME);
+    return need.selector().matches(hopedFor)
+        ? Optional.of("the labels for " + need.selector())
+        : Optional.empty();
+  }
+
+  private Optional<String> daemon(PodShape need, Node node) {
+    return need.neighborRules().stream()
+        .map(NeighborRule::tag)
+        .filter(
+            tag ->
+                daemons.stream()
+                    .anyMatch(daemon -> daemon.tags().contains(tag) && node.shape().admits(daemon)))
+        .filter(tag -> node.pods().stream().noneMatch(pod -> pod.shape().tags().contains(tag)))
+        .findFirst()
+        .map(tag -> "the DaemonSet's pod with " + tag);
+  }
+}

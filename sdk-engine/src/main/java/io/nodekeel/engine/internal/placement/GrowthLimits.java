@@ -1,0 +1,145 @@
+package io.nodekeel.engine.internal.placement;
+
+import com.google.common.primitives.Ints;
+import io.nodekeel.api.cluster.NodeShape;
+import io.nodekeel.api.policy.GroupView;
+import io.nodekeel.api.policy.Headroom;
+import io.nodekeel.api.policy.Reason;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+
+/** How many more nodes each group may get under its own and the cluster's limits. */
+public final class GrowthLimits {
+  /** A policy's own bound on what it asks of a group at once. */
+  public interface RequestSizes {
+    /** How many more nodes may join a request for {@code bought}. */
+    int roomIn(GroupView group, int bought);
+  }
+
+  private final Map<String, Integer> bought;
+  private final RequestSizes sizes;
+  private Headroom headroom;
+
+  public GrowthLimits(Headroom headroom) {
+    this(headroom, (group, bought) -> Integer.MAX_VALUE);
+  }
+
+  public GrowthLimits(Headroom headroom, RequestSizes sizes) {
+    this(headroom, sizes, new HashMap<>());
+  }
+
+  private GrowthLimits(Headroom headroom, RequestSizes sizes, Map<String, Integer> bought) {
+    this.headroom = headroom;
+    this.sizes = sizes;
+    this.bought = bought;
+  }
+
+  /** What a node counts as toward the cluster's limits, which include what DaemonSets take. */
+  public static Optional<NodeShape> billedShape(GroupView group) {
+    return group.state().template().or(group::template);
+  }
+
+  public GrowthLimits copy() {
+    return new GrowthLimits(headroom, sizes, new HashMap<>(bought));
+  }
+
+  /** 0 for a group that is blocked or whose nodes are not known. */
+  public int remaining(GroupView group) {
+    if (group.growthBlocked().isPresent() || group.template().isEmpty()) {
+      return 0;
+    }
+    return Ints.min(
+        belowMaximum(group),
+        headroom.nodesOf(billedShape(group).orElseThrow()),
+        sizes.roomIn(group, bought(group)));
+  }
+
+  /** How much of the room under the cluster's limits one node takes, from about 0 to 1. */
+  public double shareOfLimits(GroupView group) {
+    return 1.0 / Math.max(1, headroom.nodesOf(billedShape(group).orElseThrow()));
+  }
+
+  public int bought(GroupView group) {
+    return bought.getOrDefault(group.id(), 0);
+  }
+
+  /** Counts nodes as bought; a negative count gives them back. */
+  public void spend(GroupView group, int count) {
+    bought.merge(group.id(), count, Integer::sum);
+    headroom = headroom.minus(billedShape(group).orElseThrow(), count);
+  }
+
+  /** What stops the group from getting {@code count} more nodes, if anything does. */
+  public Optional<Reason> obstacle(GroupView group, int count) {
+    if (group.growthBlocked().isPresent()) {
+      return group.growthBlocked();
+    }
+    if (group.template().isEmpty()) {
+      return Optional.of(
+          Reason.of(
+              Reason.Code.GROUP_UNAVAILABLE,
+              "Group "
+                  + group.id()
+                  + " has no template and no node has been seen; start one of its nodes by hand."));
+    }
+    if (count > belowMaximum(group) && group.abandoned() > 0) {
+      return Optional.of(
+          Reason.of(
+              Reason.Code.GROUP_MAXIMUM,
+              String.format(
+                  Locale.ROOT,
+                  "Group %s is held at its maximum of %d by %d that failed; they are given back only while it is above its minimum.",
+                  group.id(),
+                  group.state().maxSize(),
+                  group.abandoned())));
+    }
+    if (count > belowMaximum(group)) {
+      return Optional.of(
+          Reason.of(
+              Reason.Code.GROUP_MAXIMUM,
+              String.format(
+                  Locale.ROOT,
+                  "Group %s may add %d more under its maximum of %d; raise the maximum.",
+                  group.id(),
+                  belowMaximum(group),
+                  group.state().maxSize())));
+    }
+    int most = headroom.nodesOf(billedShape(group).orElseThrow());
+    if (count > most) {
+      return Optional.of(
+          Reason.of(
+              Reason.Code.CLUSTER_LIMIT,
+              String.format(
+                  Locale.ROOT,
+                  "Group %s may add %d more under the cluster's limits; raise %s.",
+                  group.id(),
+                  most,
+                  bindingLimit(billedShape(group).orElseThrow(), count))));
+    }
+    if (count > sizes.roomIn(group, bought(group))) {
+      return Optional.of(
+          Reason.of(
+              Reason.Code.OUT_OF_CAPACITY,
+              "Group "
+                  + group.id()
+                  + " could not deliver its last request whole, so it is asked for fewer nodes at a time."));
+    }
+    return Optional.empty();
+  }
+
+  private int belowMaximum(GroupView group) {
+    return Math.max(0, group.state().maxSize() - group.size() - bought(group));
+  }
+
+  private String bindingLimit(NodeShape shape, int count) {
+    Headroom after = headroom.minus(shape, count);
+    if (after.nodes() < 0) {
+      return "limits.max-nodes";
+    } else if (after.gpus() < 0 && shape.gpus() > 0) {
+      return "limits.max-gpus";
+    }
+    return after.cpuMillis() < 0 ? "limits.max-cpus" : "limits.max-memory-gib";
+  }
+}

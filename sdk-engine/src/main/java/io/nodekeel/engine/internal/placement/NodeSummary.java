@@ -1,0 +1,61 @@
+package io.nodekeel.engine.internal.placement;
+
+import com.google.common.collect.Comparators;
+import io.nodekeel.api.cluster.Node;
+import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.api.policy.NodeView;
+import java.time.Instant;
+
+/**
+ * What planning reads of a node in every pass, worked out once for each change of the node.
+ *
+ * @param drained whether it has no pods but those bound to it
+ * @param held whether it, or a pod on it, must not be disturbed
+ * @param newestPod when the youngest of its pods was created
+ * @param lowestPriority that of the first pod that a scheduler would preempt
+ */
+public record NodeSummary(
+    Room room,
+    double utilization,
+    boolean drained,
+    boolean held,
+    Instant newestPod,
+    int lowestPriority) {
+  /** A node view that carries its measures. */
+  public interface Carrier {
+    NodeSummary summary();
+  }
+
+  public static NodeSummary of(Node node) {
+    Instant newest = Instant.MIN;
+    int lowestPriority = Integer.MAX_VALUE;
+    boolean anyExpendable = false;
+    for (Pod pod : node.pods()) {
+      newest = Comparators.max(newest, pod.createdAt());
+      if (Evictions.isExpendable(pod)) {
+        anyExpendable = true;
+      } else if (pod.mobility() != Pod.Mobility.NODE_BOUND) {
+        lowestPriority = Math.min(lowestPriority, pod.priority());
+      }
+    }
+    Room room = Room.of(node);
+    Room needed = anyExpendable ? Room.of(withoutExpendablePods(node)) : room;
+    return new NodeSummary(
+        room,
+        needed.utilization(),
+        Evictions.isDrained(node),
+        Evictions.hold(node).isPresent(),
+        newest,
+        lowestPriority);
+  }
+
+  private static Node withoutExpendablePods(Node node) {
+    return node.toBuilder()
+        .pods(node.pods().stream().filter(pod -> !Evictions.isExpendable(pod)).toList())
+        .build();
+  }
+
+  public static NodeSummary of(NodeView view) {
+    return view instanceof Carrier carrier ? carrier.summary() : of(view.node());
+  }
+}
