@@ -104,14 +104,14 @@ class SafeguardsTest {
               "the gang check",
               Check.PURCHASE_ADMISSIBLE,
               Map.of(
-                  "policy.PendingGang.shortfall",
+                  "policy.scaleup.PendingGang.shortfall",
                   NO_OBJECTION,
-                  "policy.PendingGang.takeMinimum",
+                  "policy.scaleup.PendingGang.takeMinimum",
                   SafeguardsTest::takeWhateverPodsThereAre)),
           new Safeguard(
               "the quota check",
               Check.PURCHASE_ADMISSIBLE,
-              Map.of("policy.QuotaLedger.admit", NO_OBJECTION)),
+              Map.of("policy.scaleup.QuotaLedger.admit", NO_OBJECTION)),
           new Safeguard(
               "opting in", Check.OPTED_IN, Map.of("config.GroupSettings.managed", giving(true))),
           new Safeguard(
@@ -129,7 +129,7 @@ class SafeguardsTest {
           new Safeguard(
               "the repair of unhealthy nodes",
               Check.NO_LEAKED_INSTANCE,
-              Map.of("policy.UnhealthyNodes.propose", NOTHING)),
+              Map.of("policy.disruption.UnhealthyNodes.propose", NOTHING)),
           new Safeguard(
               "the recovery of half-done removals",
               Check.NO_LEFTOVER_TAINT,
@@ -149,11 +149,11 @@ class SafeguardsTest {
           new Safeguard(
               "the splitting of a failed request",
               Check.NO_POD_WAITS,
-              Map.of("policy.SplitRequests.roomIn", giving(Integer.MAX_VALUE))),
+              Map.of("policy.plan.SplitRequests.roomIn", giving(Integer.MAX_VALUE))),
           new Safeguard(
               "planning for pending pods",
               Check.NO_POD_WAITS,
-              Map.of("policy.ScaleUp.planPendingPods", NOTHING)));
+              Map.of("policy.scaleup.PendingPods.placeEligiblePods", NOTHING)));
 
   private static final Sabotage COPY =
       new Sabotage(

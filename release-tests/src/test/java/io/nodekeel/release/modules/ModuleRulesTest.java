@@ -214,7 +214,8 @@ class ModuleRulesTest {
     noClasses()
         .that()
         .resideInAnyPackage(
-            "..internal.policy",
+            "..internal.policy..",
+            "..internal.explain",
             "..internal.classic",
             "..internal.placement",
             "..internal.purchase",
@@ -232,6 +233,14 @@ class ModuleRulesTest {
         .dependOnClassesThat()
         .belongToAnyOf(Clock.class, Stopwatch.class)
         .check(CLASSES);
+  }
+
+  @Test
+  void theDefaultPolicyGrowsInOnePlaceAndRemovesInOne() {
+    assertThat(policyClassesThatMake("Action$Grow")).containsOnly("Growth", "ReplacementGrowth");
+    assertThat(policyClassesThatMake("Action$Remove")).containsOnly("Disruptor");
+    assertThat(policyClassesThatMake("Action$Withdraw")).containsOnly("Disruptor");
+    assertThat(policyClassesThatMake("RemovalLedger")).containsOnly("Disruptor");
   }
 
   @Test
@@ -293,6 +302,17 @@ class ModuleRulesTest {
     return CLASSES.stream()
         .filter(
             type -> Path.of(type.getSource().orElseThrow().getUri()).startsWith(module.classes()))
+        .toList();
+  }
+
+  private static List<String> policyClassesThatMake(String type) {
+    return CLASSES.stream()
+        .filter(each -> each.getPackageName().contains(".internal.policy"))
+        .filter(
+            each ->
+                each.getConstructorCallsFromSelf().stream()
+                    .anyMatch(call -> call.getTargetOwner().getName().endsWith("." + type)))
+        .map(JavaClass::getSimpleName)
         .toList();
   }
 }

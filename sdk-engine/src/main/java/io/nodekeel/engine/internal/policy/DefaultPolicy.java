@@ -1,20 +1,33 @@
 package io.nodekeel.engine.internal.policy;
 
-import io.nodekeel.api.cluster.Pod;
+import com.google.common.collect.ImmutableList;
 import io.nodekeel.api.policy.ClusterSnapshot;
 import io.nodekeel.api.policy.PolicyContext;
 import io.nodekeel.api.policy.ScalingPlan;
 import io.nodekeel.api.policy.ScalingPolicy;
-import io.nodekeel.engine.internal.placement.Bin;
-import io.nodekeel.engine.internal.placement.DeletionCandidates;
+import io.nodekeel.engine.internal.policy.demand.GroupMinimums;
+import io.nodekeel.engine.internal.policy.demand.PodlessDemand;
+import io.nodekeel.engine.internal.policy.demand.SpareNodes;
+import io.nodekeel.engine.internal.policy.disruption.Closing;
+import io.nodekeel.engine.internal.policy.disruption.Consolidation;
+import io.nodekeel.engine.internal.policy.disruption.DisruptionMethod;
+import io.nodekeel.engine.internal.policy.disruption.Disruptor;
+import io.nodekeel.engine.internal.policy.disruption.QueuedReplacements;
+import io.nodekeel.engine.internal.policy.disruption.SurplusGrowth;
+import io.nodekeel.engine.internal.policy.disruption.UnhealthyNodes;
+import io.nodekeel.engine.internal.policy.disruption.UnneededNodes;
+import io.nodekeel.engine.internal.policy.plan.PlanState;
+import io.nodekeel.engine.internal.policy.plan.PlanStep;
+import io.nodekeel.engine.internal.policy.plan.PolicyMemory;
+import io.nodekeel.engine.internal.policy.plan.ReplacementGrowth;
+import io.nodekeel.engine.internal.policy.scaleup.PendingPods;
+import io.nodekeel.engine.internal.policy.scaleup.RoomForDisplacedPods;
 import java.time.Duration;
-import java.util.Set;
-import java.util.function.Predicate;
+import java.util.List;
 
 /**
  * Buys the cheapest nodes on which pending work can start, and gives back those that it can do
- * without. Both halves work on one fleet, so room that is counted on for one is not taken by the
- * other. Nodes that stay are replaced when their pods would run on cheaper ones.
+ * without.
  *
  * @param batchDelay how long pods wait for others before nodes are chosen
  * @param wellUsed the utilization from which a node is not drained merely because its pods fit
@@ -26,53 +39,49 @@ import java.util.function.Predicate;
 public record DefaultPolicy(
     Duration batchDelay, double wellUsed, boolean replaces, boolean closes, boolean keepsHeadroom)
     implements ScalingPolicy {
+
   /** Whether this policy made the plan, though another may have adjusted it. */
   public static boolean made(ScalingPlan plan) {
-    return plan.memory().filter(Memory.class::isInstance).isPresent();
+    return plan.memory().filter(PolicyMemory.class::isInstance).isPresent();
   }
 
   /**
    * The plan without the nodes that this policy bought for removals which the plan no longer has.
    */
   public static ScalingPlan withoutUnneededReplacements(ScalingPlan plan) {
-    return plan.memory()
-        .filter(Memory.class::isInstance)
-        .map(memory -> ((Memory) memory).replacementGrowth().trim(plan))
+    return PolicyMemory.of(plan, ReplacementGrowth.class)
+        .map(growth -> growth.trim(plan))
         .orElse(plan);
   }
 
   @Override
   public ScalingPlan plan(ClusterSnapshot snapshot, PolicyContext context) {
-    Draft draft = new Draft(snapshot, context, batchDelay, keepsHeadroom);
-    ScaleUp scaleUp = new ScaleUp(draft);
-    scaleUp.planPendingPods();
-    Closures closures = new Closures(draft, closes);
-    Purchases purchases = new Purchases(draft, scaleUp.gangMembers());
-    Nominations nominations = purchases.recordPods(batchDelay);
-    Predicate<Bin> usable = bin -> bin.exists() || !draft.isBought(bin);
-    for (Pod pod : snapshot.displacedPods()) {
-      if (!draft.fleet.placeTightest(
-          pod,
-          usable.and(bin -> !(bin.exists() && DeletionCandidates.isMarked(bin.view().node()))))) {
-        draft.fleet.placeTightest(pod, usable);
-      }
-    }
-    Set<Bin> spares = purchases.addStandingNodes();
-    Disruptor disruptor = new Disruptor(draft, purchases);
-    new UnhealthyNodes(draft).propose(disruptor);
-    new SurplusGrowth(draft).propose(disruptor);
-    new QueuedReplacements(draft).propose(disruptor);
-    new UnneededNodes(draft, spares, wellUsed, new Patience(draft, closures)).propose(disruptor);
-    Consolidation consolidation = new Consolidation(draft);
+    PlanState plan = new PlanState(snapshot, context, batchDelay, keepsHeadroom);
+    steps(plan).forEach(PlanStep::run);
+    return plan.finish();
+  }
+
+  /** An earlier step has the first claim on room and on the limits. */
+  private List<PlanStep> steps(PlanState plan) {
+    return List.of(
+        new PendingPods(plan, batchDelay),
+        new RoomForDisplacedPods(plan),
+        new PodlessDemand(plan, List.of(new GroupMinimums(), new SpareNodes())),
+        new Disruptor(plan, disruptionMethods(plan)),
+        new Closing(plan, closes));
+  }
+
+  /** An earlier method has the first claim on the disruption budgets. */
+  private List<DisruptionMethod> disruptionMethods(PlanState plan) {
+    ImmutableList.Builder<DisruptionMethod> methods = ImmutableList.builder();
+    methods.add(
+        new UnhealthyNodes(plan),
+        new SurplusGrowth(plan),
+        new QueuedReplacements(plan),
+        new UnneededNodes(plan, wellUsed));
     if (replaces) {
-      consolidation.propose(disruptor);
+      methods.add(new Consolidation(plan));
     }
-    closures.plan(spares);
-    draft.recent.expiry().ifPresent(draft.plan::revisitAt);
-    return draft
-        .plan
-        .memory(
-            new Memory(nominations, draft.consolidation, draft.recent, purchases.recordGrowth()))
-        .build();
+    return methods.build();
   }
 }

@@ -1,4 +1,4 @@
-/** The {@code default} policy, and the wording that it shares with {@code classic}. */
+/** The {@code default} policy, as an ordered list of steps. */
 @NullMarked
 package io.nodekeel.engine.internal.policy;
 

@@ -10,4 +10,8 @@ import io.nodekeel.engine.internal.placement.Room;
  * @param tier offers of a lower tier are used up before any of a higher one
  * @param gpuPodsOnly whether a node is bought only if a pod with GPUs goes on it
  */
-public record Offer(GroupView group, Room empty, double cost, int tier, boolean gpuPodsOnly) {}
+public record Offer(GroupView group, Room empty, double cost, int tier, boolean gpuPodsOnly) {
+  public Offer withTier(int other) {
+    return new Offer(group, empty, cost, other, gpuPodsOnly);
+  }
+}

@@ -1,0 +1,69 @@
+package io.nodekeel.engine.internal.policy.demand;
+
+import com.google.common.collect.Iterables;
+import io.nodekeel.api.policy.GroupView;
+import io.nodekeel.api.policy.Reason;
+import io.nodekeel.engine.internal.placement.Bin;
+import io.nodekeel.engine.internal.policy.plan.PlanState;
+import io.nodekeel.engine.internal.policy.plan.PlanStep;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Meets all demand that has no pods, with nodes that pending pods have left free or with new ones.
+ * Later steps see only that those nodes are reserved.
+ */
+public final class PodlessDemand implements PlanStep {
+  private final PlanState plan;
+  private final List<DemandSource> sources;
+
+  public PodlessDemand(PlanState plan, List<DemandSource> sources) {
+    this.plan = plan;
+    this.sources = sources;
+  }
+
+  @Override
+  public void run() {
+    for (DemandSource source : sources) {
+      for (CapacityRequest request : source.requests(plan.snapshot())) {
+        if (request instanceof CapacityRequest.GroupSize size) {
+          meet(size);
+        } else {
+          meet((CapacityRequest.EmptyNodes) request);
+        }
+      }
+    }
+  }
+
+  private void meet(CapacityRequest.GroupSize request) {
+    GroupView group = request.group();
+    int planned = group.size() - group.abandoned() + plan.purchases().limits().bought(group);
+    buy(group, request.nodes() - planned, request.reason());
+  }
+
+  private void meet(CapacityRequest.EmptyNodes request) {
+    GroupView group = request.group();
+    List<Bin> idle =
+        plan.fleet().bins().stream()
+            .filter(
+                bin ->
+                    bin.isOpen()
+                        && bin.isManaged()
+                        && bin.group().id().equals(group.id())
+                        && bin.isIdle())
+            .limit(request.nodes())
+            .toList();
+    List<Bin> bought = buy(group, request.nodes() - idle.size(), request.reason());
+    Iterables.concat(idle, bought).forEach(bin -> plan.reserve(bin, request.reason()));
+  }
+
+  /** Buys as many of the nodes as the limits allow. */
+  private List<Bin> buy(GroupView group, int wanted, Reason reason) {
+    List<Bin> bought = new ArrayList<>();
+    while (bought.size() < wanted && plan.purchases().limits().remaining(group) > 0) {
+      bought.add(plan.purchases().buy(group));
+    }
+    bought.forEach(bin -> plan.growth().order(bin, reason));
+    return bought;
+  }
+}

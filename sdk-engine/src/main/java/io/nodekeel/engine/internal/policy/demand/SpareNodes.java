@@ -1,0 +1,32 @@
+package io.nodekeel.engine.internal.policy.demand;
+
+import io.nodekeel.api.policy.ClusterSnapshot;
+import io.nodekeel.api.policy.GroupView;
+import io.nodekeel.api.policy.Reason;
+import io.nodekeel.engine.internal.explain.Wording;
+import java.util.List;
+
+/** Asks for each group's {@code spare-nodes}. */
+public final class SpareNodes implements DemandSource {
+  @Override
+  public List<CapacityRequest> requests(ClusterSnapshot snapshot) {
+    return snapshot.groups().values().stream()
+        .filter(group -> group.options().spareNodes() > 0)
+        .map(SpareNodes::request)
+        .toList();
+  }
+
+  private static CapacityRequest request(GroupView group) {
+    int spares = group.options().spareNodes();
+    return new CapacityRequest.EmptyNodes(
+        group,
+        spares,
+        Reason.of(
+            Reason.Code.WARM_SPARE,
+            "Group "
+                + group.id()
+                + " keeps "
+                + Wording.count(spares, "empty node")
+                + " ready, as its spare-nodes says."));
+  }
+}

@@ -1,0 +1,5 @@
+/** Demand that has no pods: group minimums and spare nodes. */
+@NullMarked
+package io.nodekeel.engine.internal.policy.demand;
+
+import org.jspecify.annotations.NullMarked;

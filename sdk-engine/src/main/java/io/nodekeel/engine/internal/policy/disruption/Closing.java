@@ -1,0 +1,131 @@
+package io.nodekeel.engine.internal.policy.disruption;
+
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+
+import com.google.common.base.Suppliers;
+import com.google.common.collect.Sets;
+import io.nodekeel.api.cluster.Node;
+import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.api.cluster.PodShape;
+import io.nodekeel.api.cluster.Taint;
+import io.nodekeel.api.policy.Action;
+import io.nodekeel.api.policy.GroupView;
+import io.nodekeel.api.policy.NodeView;
+import io.nodekeel.api.policy.Reason;
+import io.nodekeel.engine.internal.placement.Bin;
+import io.nodekeel.engine.internal.policy.plan.PlanState;
+import io.nodekeel.engine.internal.policy.plan.PlanStep;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+
+/**
+ * Closes large nodes to new pods while small ones that cannot be evicted keep arriving, since one
+ * such pod would hold the whole node until it ends. It reopens a node as soon as another pod needs
+ * it.
+ */
+public final class Closing implements PlanStep {
+  /**
+   * No pod must have lacked a node for this long, so that a passing one does not open and close a
+   * whole group.
+   */
+  private static final Duration QUIET_TIME = Duration.ofMinutes(2);
+
+  private static final Reason CLOSING =
+      Reason.of(
+          Reason.Code.CONSOLIDATION,
+          "Small pods that cannot be moved are to go elsewhere, lest one hold it for long; it opens again when it is needed.");
+  private static final Reason NEEDED =
+      Reason.of(Reason.Code.PENDING_PODS, "Pending pods may need it.");
+  private static final Reason NO_RISK =
+      Reason.of(Reason.Code.RECOVERY, "There is no more reason to keep pods off it.");
+
+  private final PlanState plan;
+  private final boolean closes;
+
+  /** Pending pods that the plan has no place for. The scheduler may know better, or preempt. */
+  private final Supplier<Set<PodShape>> unplaced = Suppliers.memoize(this::findUnplaced);
+
+  private final Map<String, Boolean> quietByGroup = new HashMap<>();
+
+  /**
+   * @param closes false if nodes are only reopened
+   */
+  public Closing(PlanState plan, boolean closes) {
+    this.plan = plan;
+    this.closes = closes;
+  }
+
+  @Override
+  public void run() {
+    for (Bin bin : plan.fleet().existing()) {
+      if (bin.isManaged()
+          && (bin.isClosed() || bin.view().phase() == NodeView.Phase.READY)
+          && !plan.isRemoved(bin)) {
+        review(bin);
+      }
+    }
+  }
+
+  private void review(Bin bin) {
+    List<PodShape> threats =
+        closes && plan.reservation(bin).isEmpty()
+            ? plan.costs().pinningRisk().threatsTo(bin.group())
+            : List.of();
+    boolean closed = bin.isClosed();
+    Node node = bin.view().node();
+    if (closed && isNeeded(bin)) {
+      plan.output().add(new Action.Reopen(bin.name(), NEEDED));
+    } else if (closed && (threats.isEmpty() || !mayBeClosed(node))) {
+      plan.output().add(new Action.Reopen(bin.name(), NO_RISK));
+    } else if (!threats.isEmpty()
+        && isQuiet(bin.group())
+        && !closed
+        && threats.stream().anyMatch(bin.roomNow()::accepts)
+        && mayBeClosed(node)
+        && !isNeeded(bin)) {
+      plan.output().add(new Action.Close(bin.name(), CLOSING));
+    }
+  }
+
+  /**
+   * A DaemonSet could not replace its pod behind our taint, and a pod that is ending may be making
+   * way for another.
+   */
+  private boolean mayBeClosed(Node node) {
+    return node.ready()
+        && node.protection().isEmpty()
+        && node.pods().stream().noneMatch(pod -> pod.mobility() == Pod.Mobility.TERMINATING)
+        && plan.snapshot().cluster().daemons().stream()
+            .noneMatch(
+                daemon ->
+                    !daemon.tolerates(Taint.CLOSED)
+                        && daemon.selector().matches(node.shape().labels()));
+  }
+
+  private boolean isQuiet(GroupView group) {
+    return quietByGroup.computeIfAbsent(
+        group.id(),
+        id ->
+            unplaced.get().stream().noneMatch(shape -> plan.costs().market().suits(group, shape))
+                && plan.hasLasted("closable/" + id, QUIET_TIME));
+  }
+
+  private boolean isNeeded(Bin bin) {
+    return bin.isClaimed()
+        || (!unplaced.get().isEmpty()
+            && unplaced.get().stream().anyMatch(bin.roomNow().vacated()::accepts));
+  }
+
+  private Set<PodShape> findUnplaced() {
+    Set<Pod> placed = Sets.newIdentityHashSet();
+    plan.fleet().placements().forEach(placement -> placed.add(placement.pod()));
+    return plan.snapshot().cluster().pendingPods().stream()
+        .filter(pod -> !placed.contains(pod))
+        .map(Pod::shape)
+        .collect(toImmutableSet());
+  }
+}

@@ -1,0 +1,115 @@
+package io.nodekeel.engine.internal.policy.disruption;
+
+import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.engine.internal.placement.Bin;
+import io.nodekeel.engine.internal.placement.Evictions;
+import io.nodekeel.engine.internal.placement.Fleet;
+import io.nodekeel.engine.internal.policy.cost.Bill;
+import io.nodekeel.engine.internal.policy.plan.PlanState;
+import io.nodekeel.engine.internal.policy.provisioning.NodeScope;
+import io.nodekeel.engine.internal.policy.provisioning.Provisioner;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Room that was found for the pods of several nodes together, and is taken up node by node. A new
+ * node is bought when the first pod that was planned on it moves, and no earlier.
+ */
+final class JointRehousing implements Rehousing {
+  private final PlanState plan;
+  private final List<Fleet.Placed> moves;
+  private final Bill bill;
+
+  /** The nodes bought so far, by the one that stood for each in the trial. */
+  private final Map<Bin, Bin> bought = new HashMap<>();
+
+  private JointRehousing(PlanState plan, List<Fleet.Placed> moves, Bill bill) {
+    this.plan = plan;
+    this.moves = moves;
+    this.bill = bill;
+  }
+
+  /**
+   * Tries the nodes' pods on the nodes that stay, and the rest on the cheapest new ones. Changes
+   * nothing.
+   */
+  static Optional<JointRehousing> find(List<Bin> nodes, Provisioner provisioner, PlanState plan) {
+    List<Pod> pods =
+        nodes.stream()
+            .flatMap(node -> Evictions.podsToHouse(node.view().node()).stream())
+            .sorted(Evictions.SCHEDULING_ORDER)
+            .toList();
+    List<Fleet.Placed> moves = new ArrayList<>();
+    return plan.purchases()
+        .quote(
+            () -> {
+              int start = plan.fleet().placements().size();
+              nodes.forEach(plan.fleet()::retire);
+              boolean placed = placeCheaply(pods, provisioner, plan.fleet());
+              moves.addAll(plan.fleet().placementsSince(start));
+              return placed;
+            })
+        .filter(bill -> bill.isEmpty() || survivesTheScheduler(nodes, pods, bill, plan))
+        .map(bill -> new JointRehousing(plan, moves, bill));
+  }
+
+  /** The nodes that all of the moves need. */
+  Bill bill() {
+    return bill;
+  }
+
+  @Override
+  public Optional<Pod> vacate(Bin node) {
+    Set<Pod> own = Set.copyOf(node.view().node().pods());
+    plan.fleet().retire(node);
+    for (Fleet.Placed move : moves) {
+      if (own.contains(move.pod()) && !plan.fleet().place(move.pod(), destination(move.bin()))) {
+        return Optional.of(move.pod());
+      }
+    }
+    return Optional.empty();
+  }
+
+  private Bin destination(Bin planned) {
+    // Nodes that were only bought for the trial have left the fleet since.
+    if (planned.isOpen() || planned.exists()) {
+      return planned;
+    }
+    return bought.computeIfAbsent(
+        planned,
+        key -> {
+          plan.fleet().onRollBack(() -> bought.remove(key));
+          return plan.purchases().buy(key.group());
+        });
+  }
+
+  private static boolean placeCheaply(List<Pod> pods, Provisioner provisioner, Fleet fleet) {
+    List<Pod> withoutRoom = new ArrayList<>();
+    for (Pod pod : pods) {
+      if (!fleet.placeTightest(pod, Bin::exists)) {
+        withoutRoom.add(pod);
+      }
+    }
+    return provisioner.place(withoutRoom, NodeScope.ANYWHERE).isEmpty();
+  }
+
+  /**
+   * The scheduler will not copy our packing: it takes the pods in its own order, each to the
+   * tightest node.
+   */
+  private static boolean survivesTheScheduler(
+      List<Bin> nodes, List<Pod> pods, Bill bill, PlanState plan) {
+    return plan.purchases()
+        .quote(
+            () -> {
+              nodes.forEach(plan.fleet()::retire);
+              bill.nodes().forEach(plan.purchases()::buy);
+              return pods.stream().allMatch(plan.fleet()::placeAsScheduler);
+            })
+        .isPresent();
+  }
+}

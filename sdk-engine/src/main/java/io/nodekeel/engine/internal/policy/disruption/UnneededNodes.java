@@ -1,0 +1,142 @@
+package io.nodekeel.engine.internal.policy.disruption;
+
+import io.nodekeel.api.policy.NodeView;
+import io.nodekeel.api.policy.Reason;
+import io.nodekeel.engine.internal.explain.Wording;
+import io.nodekeel.engine.internal.placement.Bin;
+import io.nodekeel.engine.internal.placement.Evictions;
+import io.nodekeel.engine.internal.placement.Fleet;
+import io.nodekeel.engine.internal.policy.cost.HeadroomRetention;
+import io.nodekeel.engine.internal.policy.plan.PlanState;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Removes nodes that are empty, or whose pods fit on other nodes, and says why each of the others
+ * stays.
+ */
+public final class UnneededNodes implements DisruptionMethod {
+  private static final Reason ONLY_DEARER_ROOM =
+      Reason.of(
+          Reason.Code.NO_ROOM_ELSEWHERE,
+          "Its pods fit only on empty nodes that cost as much as it does.");
+
+  /**
+   * Nodes that are already waiting go first and keep their room, or their timers would never end.
+   */
+  private static final Comparator<Candidate> ORDER =
+      Comparator.<Candidate, Instant>comparing(each -> each.unneededSince)
+          .thenComparing(Comparator.<Candidate>comparingDouble(each -> each.waste).reversed());
+
+  private final PlanState plan;
+
+  private final double wellUsed;
+  private final HeadroomRetention headroom;
+
+  public UnneededNodes(PlanState plan, double wellUsed) {
+    this.plan = plan;
+
+    this.wellUsed = wellUsed;
+    headroom = plan.costs().headroomRetention(plan.fleet());
+  }
+
+  @Override
+  public void propose(Disruptor disruptor) {
+    List<Candidate> candidates = new ArrayList<>();
+    for (Bin bin : plan.fleet().existing()) {
+      if (disruptor.hasDecided(bin)) {
+        continue;
+      }
+      Reason reason = plainReasonToKeep(bin, disruptor);
+      if (reason == null) {
+        candidates.add(new Candidate(bin, disruptor));
+      } else {
+        plan.output().keep(bin.name(), reason);
+      }
+    }
+    candidates.sort(ORDER);
+    candidates.forEach(disruptor::remove);
+  }
+
+  /** A reason that needs no trial placement. */
+  private @Nullable Reason plainReasonToKeep(Bin bin, Disruptor disruptor) {
+    if (!bin.isManaged()) {
+      return Wording.withoutGroup(bin.view(), plan.snapshot());
+    } else if (bin.view().phase() == NodeView.Phase.STARTING) {
+      return Wording.STARTING;
+    } else if (plan.reservation(bin).isPresent()) {
+      return plan.reservation(bin).get();
+    }
+    double utilization = bin.utilization();
+    if (utilization >= wellUsed && !bin.isClaimed() && bin.isOpen() && !bin.isIdle()) {
+      return Wording.wellUsed(utilization);
+    }
+    return disruptor.hold(bin).orElse(null);
+  }
+
+  private final class Candidate implements Command {
+    private final Bin bin;
+    private final Disruptor disruptor;
+    private final String timer;
+    private final Instant unneededSince;
+    private final double waste;
+    private final boolean takesPods;
+
+    Candidate(Bin bin, Disruptor disruptor) {
+      this.bin = bin;
+      this.disruptor = disruptor;
+      timer = "unneeded/" + bin.name();
+      unneededSince = plan.since(timer);
+      waste = plan.costs().costOf(bin) * (1 - bin.utilization());
+      takesPods = bin.isOpen();
+    }
+
+    @Override
+    public Bin node() {
+      return bin;
+    }
+
+    @Override
+    public Rehousing rehousing() {
+      return Rehousing.onExistingNodes(plan);
+    }
+
+    @Override
+    public Reason reason() {
+      return Wording.removal(bin.view().node());
+    }
+
+    /** Nothing is saved by moving pods to empty nodes that could have gone instead. */
+    @Override
+    public Optional<Reason> objectionTo(List<Fleet.Placed> moves) {
+      double keptAlive =
+          moves.stream()
+              .map(Fleet.Placed::bin)
+              .distinct()
+              .filter(
+                  to ->
+                      to.isManaged()
+                          && Evictions.isDrained(to.view().node())
+                          && disruptor.couldGoIfUnclaimed(to))
+              .mapToDouble(plan.costs()::costOf)
+              .sum();
+      return takesPods && keptAlive >= plan.costs().costOf(bin)
+          ? Optional.of(ONLY_DEARER_ROOM)
+          : Optional.empty();
+    }
+
+    @Override
+    public Optional<Reason> delay() {
+      Duration unneededTime =
+          takesPods ? headroom.unneededTimeOf(bin) : bin.group().options().unneededTime();
+      return plan.hasLasted(timer, unneededTime)
+          ? Optional.empty()
+          : Optional.of(Wording.unneededUntil(unneededSince.plus(unneededTime)));
+    }
+  }
+}

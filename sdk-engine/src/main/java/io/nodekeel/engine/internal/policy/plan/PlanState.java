@@ -1,0 +1,135 @@
+package io.nodekeel.engine.internal.policy.plan;
+
+import com.google.common.collect.ClassToInstanceMap;
+import com.google.common.collect.ImmutableClassToInstanceMap;
+import com.google.common.collect.MutableClassToInstanceMap;
+import io.nodekeel.api.policy.ClusterSnapshot;
+import io.nodekeel.api.policy.PolicyContext;
+import io.nodekeel.api.policy.Reason;
+import io.nodekeel.api.policy.ScalingPlan;
+import io.nodekeel.engine.internal.placement.Bin;
+import io.nodekeel.engine.internal.placement.Fleet;
+import io.nodekeel.engine.internal.policy.cost.CostModel;
+import io.nodekeel.engine.internal.policy.cost.RecentDemand;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * What the steps of one pass share. They all place pods on one fleet, so room that one step counts
+ * on is not taken by another.
+ */
+public final class PlanState {
+  private final ClusterSnapshot snapshot;
+  private final PolicyContext context;
+  private final ClassToInstanceMap<Object> memory = MutableClassToInstanceMap.create();
+  private final ScalingPlan.Builder output = ScalingPlan.builder();
+  private final Fleet fleet;
+  private final CostModel costs;
+  private final Purchases purchases;
+  private final Growth growth;
+  private final Map<Bin, Reason> reservations = new HashMap<>();
+  private final Set<Bin> removed = new HashSet<>();
+
+  public PlanState(
+      ClusterSnapshot snapshot, PolicyContext context, Duration batchDelay, boolean keepsHeadroom) {
+    this.snapshot = snapshot;
+    this.context = context;
+    context.memory(PolicyMemory.class).ifPresent(last -> memory.putAll(last.values()));
+    fleet = new Fleet(snapshot);
+    fleet.countOnClosedNodes();
+    costs =
+        new CostModel(
+            snapshot,
+            context.now(),
+            Optional.ofNullable(memory.getInstance(RecentDemand.class)).orElse(RecentDemand.NONE),
+            keepsHeadroom);
+    purchases = new Purchases(snapshot, fleet, context.now().minus(batchDelay));
+    growth = new Growth(snapshot, purchases);
+  }
+
+  public ClusterSnapshot snapshot() {
+    return snapshot;
+  }
+
+  public Instant now() {
+    return context.now();
+  }
+
+  public Fleet fleet() {
+    return fleet;
+  }
+
+  public CostModel costs() {
+    return costs;
+  }
+
+  public Purchases purchases() {
+    return purchases;
+  }
+
+  public Growth growth() {
+    return growth;
+  }
+
+  /** The plan so far. Growth is added to it only by {@link #finish}. */
+  public ScalingPlan.Builder output() {
+    return output;
+  }
+
+  /** The latest value of this type, from this pass or an earlier one. */
+  public <T> Optional<T> recall(Class<T> type) {
+    return Optional.ofNullable(memory.getInstance(type));
+  }
+
+  public <T> void remember(Class<T> type, T value) {
+    memory.putInstance(type, value);
+  }
+
+  /** Keeps the node from other pods, from removal and from closing for the rest of this pass. */
+  public void reserve(Bin bin, Reason reason) {
+    fleet.setAside(bin);
+    reservations.put(bin, reason);
+  }
+
+  /** Why the node is reserved, if it is. */
+  public Optional<Reason> reservation(Bin bin) {
+    return reservations.isEmpty() ? Optional.empty() : Optional.ofNullable(reservations.get(bin));
+  }
+
+  /** Tells later steps that the plan removes the node. */
+  public void markRemoved(Bin bin) {
+    removed.add(bin);
+  }
+
+  public boolean isRemoved(Bin bin) {
+    return !removed.isEmpty() && removed.contains(bin);
+  }
+
+  /** When the timer started; now if it is not running. */
+  public Instant since(String timer) {
+    return context.since(timer);
+  }
+
+  /** Keeps the timer running, and says whether it has run for {@code length}. */
+  public boolean hasLasted(String timer, Duration length) {
+    output.timer(timer);
+    Instant due = since(timer).plus(length);
+    if (due.isAfter(now())) {
+      output.revisitAt(due);
+      return false;
+    }
+    return true;
+  }
+
+  public ScalingPlan finish() {
+    remember(ReplacementGrowth.class, growth.addTo(output));
+    remember(RecentDemand.class, costs.recent());
+    costs.recent().expiry().ifPresent(output::revisitAt);
+    return output.memory(new PolicyMemory(ImmutableClassToInstanceMap.copyOf(memory))).build();
+  }
+}

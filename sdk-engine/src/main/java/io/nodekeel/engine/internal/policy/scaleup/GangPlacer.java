@@ -1,0 +1,168 @@
+package io.nodekeel.engine.internal.policy.scaleup;
+
+import com.google.common.collect.ImmutableList;
+import io.nodekeel.api.cluster.NodeLabels;
+import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.engine.internal.placement.Fleet;
+import io.nodekeel.engine.internal.placement.GpuResources;
+import io.nodekeel.engine.internal.policy.cost.Bill;
+import io.nodekeel.engine.internal.policy.plan.PlanState;
+import io.nodekeel.engine.internal.policy.provisioning.NodeScope;
+import io.nodekeel.engine.internal.policy.provisioning.Provisioner;
+import io.nodekeel.engine.internal.purchase.Offer;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Places one step of a gang, whole or not at all, in the cheapest domains that its topology allows.
+ */
+final class GangPlacer {
+  /**
+   * A gang has few levels and parts; a search that nests deeper is cut short by this many trials.
+   */
+  private static final int MOST_TRIALS = 20_000;
+
+  private final PlanState plan;
+  private final Provisioner provisioner;
+  private final PendingGang gang;
+  private int trials;
+
+  GangPlacer(PlanState plan, Provisioner provisioner, PendingGang gang) {
+    this.plan = plan;
+    this.provisioner = provisioner;
+    this.gang = gang;
+  }
+
+  /** Returns false, with nothing changed, if the step does not fit. */
+  boolean place(List<Pod> step) {
+    int start = plan.fleet().placements().size();
+    if (step.stream().anyMatch(pod -> pod.shape().unevaluatedConstraint().isPresent())
+        || !place(step, gang.root(), NodeScope.of(gang.gang()))) {
+      return false;
+    }
+    List<Fleet.Placed> placements = plan.fleet().placements();
+    placements
+        .subList(start, placements.size())
+        .forEach(placed -> gang.anchor(placed.pod(), placed.bin()));
+    return true;
+  }
+
+  private boolean place(List<Pod> pods, GangLevel level, NodeScope outer) {
+    Optional<GangAnchor> anchor = gang.anchorOf(level);
+    NodeScope anchored =
+        anchor.map(fixed -> fixed.narrow(outer, level.requiredKeys())).orElse(outer);
+    NodeScope scope =
+        pods.stream().anyMatch(GangPlacer::usesGpus) ? anchored : anchored.onAnyFabric();
+    Optional<Choice> choice =
+        anchor.filter(fixed -> fixed.decides(level.requiredKeys(), pods)).isPresent()
+            ? Optional.of(() -> scope)
+            : choose(pods, level, scope);
+    int mark = plan.fleet().mark();
+    if (choice.isPresent() && fill(pods, level, choice.get().enter())) {
+      return true;
+    }
+    plan.fleet().rollBack(mark);
+    return false;
+  }
+
+  /**
+   * The scheduler starts a gang wherever it can, so a preference counts only if nodes are bought.
+   */
+  private Optional<Choice> choose(List<Pod> pods, GangLevel level, NodeScope outer) {
+    Optional<Priced> required = cheapest(pods, level, outer, level.requiredKeys());
+    if (required.isPresent() && !required.get().bill().isEmpty()) {
+      for (List<String> keys : level.preferredKeysNarrowestFirst()) {
+        Optional<Priced> preferred = cheapest(pods, level, outer, keys);
+        if (preferred.isPresent()) {
+          return preferred.map(Priced::choice);
+        }
+      }
+    }
+    return required.map(Priced::choice);
+  }
+
+  private Optional<Priced> cheapest(
+      List<Pod> pods, GangLevel level, NodeScope outer, List<String> keys) {
+    Priced best = null;
+    for (Choice choice :
+        choices(
+            pods.stream().filter(GangPlacer::usesGpus).findFirst().orElse(pods.get(0)),
+            outer,
+            keys)) {
+      Optional<Bill> bill = plan.purchases().quote(() -> fill(pods, level, choice.enter()));
+      if (bill.isPresent()
+          && (best == null || Bill.PREFERRED.compare(bill.get(), best.bill()) < 0)) {
+        best = new Priced(choice, bill.get());
+      }
+      if (best != null && (best.bill().isEmpty() || ++trials > MOST_TRIALS)) {
+        break;
+      }
+    }
+    return Optional.ofNullable(best);
+  }
+
+  /**
+   * Places the pods of each inner level, then the rest. If it returns false, the caller must roll
+   * back.
+   */
+  private boolean fill(List<Pod> pods, GangLevel level, NodeScope scope) {
+    List<Pod> rest = new ArrayList<>(pods);
+    // Large parts choose first, while there is still a domain that holds them.
+    Comparator<GangLevel> smallestFirst =
+        Comparator.comparingLong(inner -> pods.stream().filter(inner::includes).count());
+    for (GangLevel inner : ImmutableList.sortedCopyOf(smallestFirst.reversed(), level.inner())) {
+      List<Pod> members = rest.stream().filter(inner::includes).toList();
+      if (!members.isEmpty() && !place(members, inner, scope)) {
+        return false;
+      }
+      rest.removeIf(inner::includes);
+    }
+    List<Pod> withoutGpus = rest.stream().filter(pod -> !usesGpus(pod)).toList();
+    if (withoutGpus.isEmpty() || scope.onAnyFabric().equals(scope)) {
+      return provisioner.place(rest, scope).isEmpty();
+    }
+    // A worker that has an affinity to the launcher gets a second turn after it.
+    List<Pod> left = provisioner.place(rest.stream().filter(GangPlacer::usesGpus).toList(), scope);
+    return provisioner.place(withoutGpus, scope.onAnyFabric()).isEmpty()
+        && (left.isEmpty() || provisioner.place(left, scope).isEmpty());
+  }
+
+  private static boolean usesGpus(Pod pod) {
+    return GpuResources.areUsedBy(pod.shape());
+  }
+
+  /** The domains in which the pod could run, starting with the one that the last pass chose. */
+  private List<Choice> choices(Pod member, NodeScope outer, List<String> keys) {
+    Set<NodeScope> scopes = new LinkedHashSet<>();
+    Stream.concat(
+            provisioner.nominationOf(member).stream(),
+            plan.fleet().candidates(member.shape()).stream())
+        .filter(bin -> bin.isOpen() && bin.room().accepts(member.shape()) && outer.covers(bin))
+        .forEach(bin -> scopes.add(outer.around(bin, keys)));
+    List<Choice> singleNodes = new ArrayList<>();
+    for (Offer offer : provisioner.offersFor(List.of(member))) {
+      if (!offer.empty().accepts(member.shape()) || !outer.covers(offer.group())) {
+        continue;
+      }
+      if (!keys.contains(NodeLabels.HOSTNAME)) {
+        scopes.add(outer.around(offer.group(), keys));
+      } else if (plan.purchases().limits().remaining(offer.group()) > 0) {
+        singleNodes.add(() -> outer.around(plan.purchases().buy(offer), keys));
+      }
+    }
+    return Stream.concat(scopes.stream().<Choice>map(scope -> () -> scope), singleNodes.stream())
+        .toList();
+  }
+
+  /** A domain to try. Entering that of a single new node buys the node. */
+  private interface Choice {
+    NodeScope enter();
+  }
+
+  private record Priced(Choice choice, Bill bill) {}
+}

@@ -1,0 +1,193 @@
+package io.nodekeel.engine.internal.policy.scaleup;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Sets;
+import io.nodekeel.api.cluster.Gang;
+import io.nodekeel.api.cluster.NodeLabels;
+import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.api.cluster.PodShape;
+import io.nodekeel.api.policy.GroupView;
+import io.nodekeel.api.policy.Reason;
+import io.nodekeel.api.provider.CapacityType;
+import io.nodekeel.engine.internal.explain.Diagnosis;
+import io.nodekeel.engine.internal.explain.Wording;
+import io.nodekeel.engine.internal.policy.plan.PlanState;
+import io.nodekeel.engine.internal.policy.provisioning.NodeScope;
+import io.nodekeel.engine.internal.policy.provisioning.Provisioner;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Plans gangs: each step whole or not at all, and all steps within one topology domain. */
+final class Gangs {
+
+  private final PlanState plan;
+  private final Provisioner provisioner;
+  private final QuotaLedger ledger;
+  private final SinglePods singlePods;
+  private final Map<String, PendingGang> untried;
+  private final List<PendingGang> started = new ArrayList<>();
+
+  Gangs(
+      PlanState plan,
+      Provisioner provisioner,
+      QuotaLedger ledger,
+      SinglePods singlePods,
+      List<Pod> pending) {
+    this.plan = plan;
+    this.provisioner = provisioner;
+    this.ledger = ledger;
+    this.singlePods = singlePods;
+    untried = PendingGang.findAll(pending, plan.fleet());
+  }
+
+  boolean isUntried(Gang gang) {
+    return untried.containsKey(gang.id());
+  }
+
+  /** Plans the step without which the gang cannot start, and returns the pods that it placed. */
+  List<Pod> planMinimum(Gang gang) {
+    PendingGang pending = requireNonNull(untried.remove(gang.id()));
+    List<Pod> placed = new ArrayList<>();
+    planSets(pending, pending.gang().requiredSets(), placed)
+        .ifPresentOrElse(
+            reason -> leaveWaiting(pending.takeAll(), reason), () -> started.add(pending));
+    return placed;
+  }
+
+  /**
+   * Plans what the gangs started so far have beyond that step; returns pods placed as whole sets.
+   */
+  List<Pod> planElasticSteps() {
+    List<Pod> placed = new ArrayList<>();
+    for (PendingGang pending : started) {
+      Gang gang = pending.gang();
+      gang.optionalSets()
+          .forEach(
+              (set, minimum) ->
+                  planSets(pending, Map.of(set, minimum), placed)
+                      .ifPresent(reason -> leaveWaiting(pending.takeRest(Set.of(set)), reason)));
+      planOneByOne(
+          pending,
+          pending.takeRest(Sets.union(gang.requiredSets().keySet(), gang.optionalSets().keySet())));
+      leaveWaiting(
+          pending.takeAll(),
+          Reason.of(
+              Reason.Code.GANG_INCOMPLETE,
+              "It names a pod set that gang " + gang + " does not have; correct the name."));
+    }
+    started.clear();
+    return placed;
+  }
+
+  private void planOneByOne(PendingGang pending, List<Pod> pods) {
+    Map<NodeScope, List<Pod>> byScope = new LinkedHashMap<>();
+    for (Pod pod : pods) {
+      // With a minimum of 0 nothing has fixed the domain yet; the first pod that fits does.
+      pending
+          .scopeOf(pod)
+          .ifPresentOrElse(
+              scope -> byScope.computeIfAbsent(scope, key -> new ArrayList<>()).add(pod),
+              () -> planStep(pending, List.of(pod)));
+    }
+    byScope.forEach((scope, members) -> singlePods.plan(members, scope));
+  }
+
+  private Optional<Reason> planSets(
+      PendingGang pending, Map<String, Integer> minimums, List<Pod> placed) {
+    Optional<Reason> shortfall = pending.shortfall(minimums);
+    if (shortfall.isPresent()) {
+      return shortfall;
+    }
+    List<Pod> step = pending.takeMinimum(minimums);
+    Optional<Reason> refusal = step.isEmpty() ? Optional.empty() : planStep(pending, step);
+    if (refusal.isEmpty()) {
+      placed.addAll(step);
+    }
+    return refusal;
+  }
+
+  private Optional<Reason> planStep(PendingGang pending, List<Pod> step) {
+    Optional<Reason> refusal = ledger.admit(step);
+    if (refusal.isEmpty()
+        && !plan.purchases()
+            .splitRequests()
+            .forGang(
+                plan.purchases().limits(),
+                () -> new GangPlacer(plan, provisioner, pending).place(step))) {
+      ledger.refund(step);
+      refusal = Optional.of(explain(pending, step));
+    }
+    refusal.ifPresent(reason -> leaveWaiting(step, reason));
+    return refusal;
+  }
+
+  private Reason explain(PendingGang pending, List<Pod> step) {
+    Gang gang = pending.gang();
+    Collection<GroupView> all = plan.snapshot().groups().values();
+    List<PodShape> shapes = step.stream().map(Pod::shape).distinct().toList();
+    for (PodShape shape : shapes) {
+      if (all.stream().noneMatch(group -> Diagnosis.suits(group, shape))) {
+        Reason cause =
+            Diagnosis.of(shape, all, plan.snapshot(), plan.purchases().limits(), plan.fleet());
+        return Reason.of(
+            cause.code(),
+            "Gang " + gang + " has a pod that cannot be given a node. " + cause.message());
+      }
+    }
+    List<Reason> obstacles =
+        all.stream()
+            .filter(group -> shapes.stream().anyMatch(shape -> Diagnosis.suits(group, shape)))
+            .map(group -> obstacle(pending, group))
+            .toList();
+    String where =
+        gang.topologyKeys().isEmpty()
+            ? ""
+            : " on nodes that agree on " + String.join(" and ", gang.topologyKeys());
+    String parts = gang.parts().isEmpty() ? "" : ", each of its parts within its own domain";
+    return Reason.of(
+        Reason.Code.GANG_DOES_NOT_FIT,
+        "Gang "
+            + gang
+            + " needs "
+            + Wording.count(step.size(), "pod")
+            + " to start together"
+            + where
+            + parts
+            + ", so nothing is bought for it. "
+            + Diagnosis.sentences(obstacles));
+  }
+
+  private Reason obstacle(PendingGang pending, GroupView group) {
+    if (!NodeScope.of(pending.gang()).spotAllowed()
+        && group.state().capacityType() == CapacityType.SPOT) {
+      return Reason.of(
+          Reason.Code.OTHER, "Group " + group.id() + " is Spot; opt the gang in to use it.");
+    }
+    Gang gang = pending.gang();
+    if (gang.topologyKeys().contains(NodeLabels.HOSTNAME)
+        && plan.purchases().limits().remaining(group) > 0) {
+      return Reason.of(Reason.Code.OTHER, "One node of group " + group.id() + " cannot hold them.");
+    }
+    if (pending
+        .anchorOf(pending.root())
+        .filter(anchor -> !anchor.narrow(NodeScope.of(gang), gang.topologyKeys()).covers(group))
+        .isPresent()) {
+      return Reason.of(
+          Reason.Code.OTHER, "Group " + group.id() + " is away from the gang's other pods.");
+    }
+    return plan.purchases()
+        .limits()
+        .obstacle(group, plan.purchases().limits().remaining(group) + 1)
+        .orElseThrow();
+  }
+
+  private void leaveWaiting(List<Pod> pods, Reason reason) {
+    pods.forEach(pod -> plan.output().waiting(pod.id(), reason));
+  }
+}

@@ -1,0 +1,233 @@
+package io.nodekeel.engine.internal.policy.scaleup;
+
+import static java.util.Objects.requireNonNull;
+
+import io.nodekeel.api.cluster.GpuRequest;
+import io.nodekeel.api.cluster.Node;
+import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.api.cluster.PodShape;
+import io.nodekeel.api.cluster.Queue;
+import io.nodekeel.api.cluster.Quota;
+import io.nodekeel.api.cluster.Resources;
+import io.nodekeel.api.policy.ClusterSnapshot;
+import io.nodekeel.api.policy.Reason;
+import io.nodekeel.engine.internal.explain.Diagnosis;
+import io.nodekeel.engine.internal.explain.Wording;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.ToDoubleFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What each queue has in use: its running pods, and the pending ones that this pass has planned.
+ */
+final class QuotaLedger {
+  private static final double ROUNDING = 1e-6;
+
+  private enum Kind {
+    CPU("CPUs", 1000, Quota::cpuMillis),
+    MEMORY("GiB of memory", 1 << 30, Quota::memoryBytes),
+    GPU("GPUs", 1, Quota::gpus);
+
+    final String unit;
+    final double perUnit;
+
+    @SuppressWarnings("ImmutableEnumChecker") // A method reference has no state.
+    final ToDoubleFunction<Quota> amount;
+
+    Kind(String unit, double perUnit, ToDoubleFunction<Quota> amount) {
+      this.unit = unit;
+      this.perUnit = perUnit;
+      this.amount = amount;
+    }
+  }
+
+  /** Amounts by {@link Kind}: of all pods, and of those that are not preemptible. */
+  private static final class Usage {
+    final Map<Kind, Double> all = new EnumMap<>(Kind.class);
+    final Map<Kind, Double> nonPreemptible = new EnumMap<>(Kind.class);
+
+    void add(Quota charge, boolean preemptible, int sign) {
+      for (Kind kind : Kind.values()) {
+        double amount = sign * kind.amount.applyAsDouble(charge);
+        all.merge(kind, amount, Double::sum);
+        nonPreemptible.merge(kind, preemptible ? 0 : amount, Double::sum);
+      }
+    }
+  }
+
+  /** A queue and its ancestors, as far as they could be followed. */
+  private record Lineage(List<Queue> queues, @Nullable Reason flaw) {}
+
+  private final Map<String, Queue> queues;
+  private final Map<String, Lineage> lineages = new HashMap<>();
+  private final Map<String, Usage> used = new HashMap<>();
+
+  private final ClusterSnapshot snapshot;
+  private final Map<PodShape, Long> deviceMemories = new HashMap<>();
+
+  QuotaLedger(ClusterSnapshot snapshot) {
+    this.snapshot = snapshot;
+    queues = snapshot.cluster().queues();
+    if (!queues.isEmpty()) {
+      for (Node node : snapshot.cluster().nodes()) {
+        for (Pod pod : node.pods()) {
+          if (pod.mobility() != Pod.Mobility.TERMINATING) {
+            book(pod, node.shape().gpuMemoryMib(), 1, used);
+          }
+        }
+      }
+    }
+  }
+
+  /** Charges all of the pods, or none of them and says why. */
+  Optional<Reason> admit(List<Pod> pods) {
+    Map<String, Usage> wanted = new LinkedHashMap<>();
+    for (Pod pod : pods) {
+      Reason flaw = pod.queue().isPresent() ? lineage(pod.queue().get()).flaw() : null;
+      if (flaw != null) {
+        return Optional.of(flaw);
+      }
+      book(pod, deviceMemoryFor(pod), 1, wanted);
+    }
+    Optional<Reason> refusal =
+        firstExcess(wanted, "limit", Queue::limit, usage -> usage.all)
+            .or(
+                () ->
+                    firstExcess(
+                        wanted,
+                        "non-preemptible limit",
+                        Queue::nonPreemptibleLimit,
+                        usage -> usage.nonPreemptible));
+    if (refusal.isEmpty()) {
+      pods.forEach(pod -> book(pod, deviceMemoryFor(pod), 1, used));
+    }
+    return refusal;
+  }
+
+  /** Takes back the charge for admitted pods that found no node. */
+  void refund(List<Pod> pods) {
+    pods.forEach(pod -> book(pod, deviceMemoryFor(pod), -1, used));
+  }
+
+  private Optional<Reason> firstExcess(
+      Map<String, Usage> wanted,
+      String bound,
+      Function<Queue, Quota> limit,
+      Function<Usage, Map<Kind, Double>> amounts) {
+    for (Map.Entry<String, Usage> entry : wanted.entrySet()) {
+      Queue queue = requireNonNull(queues.get(entry.getKey()));
+      Usage inUse = used.computeIfAbsent(queue.name(), name -> new Usage());
+      Optional<Reason> refusal =
+          excess(
+              queue,
+              bound,
+              limit.apply(queue),
+              amounts.apply(inUse),
+              amounts.apply(entry.getValue()));
+      if (refusal.isPresent()) {
+        return refusal;
+      }
+    }
+    return Optional.empty();
+  }
+
+  /**
+   * A request for GPU memory is charged as a share of the smallest device that might be bought for
+   * it, so that no choice of node takes the queue past its limit.
+   */
+  private long deviceMemoryFor(Pod pod) {
+    if (!pod.shape().gpus().isByMemory()) {
+      return 0;
+    }
+    return deviceMemories.computeIfAbsent(
+        pod.shape(),
+        shape ->
+            snapshot.groups().values().stream()
+                .filter(group -> Diagnosis.suits(group, shape))
+                .mapToLong(group -> group.template().orElseThrow().gpuMemoryMib())
+                .min()
+                .orElseGet(
+                    () ->
+                        snapshot.cluster().nodes().stream()
+                            .mapToLong(node -> node.shape().gpuMemoryMib())
+                            .max()
+                            .orElse(0)));
+  }
+
+  private static double gpusOf(Pod pod, long gpuMemoryMib) {
+    GpuRequest gpus = pod.shape().gpus();
+    double share = Math.min(1.0, (double) gpus.shareOf(gpuMemoryMib) / GpuRequest.WHOLE);
+    // Memory is charged in hundredths of a device, rounded up.
+    return pod.gpuCharge()
+        .orElse(
+            gpus.devices() * (gpus.isByMemory() ? Math.ceil(share * 100 - ROUNDING) / 100 : share));
+  }
+
+  private static Optional<Reason> excess(
+      Queue queue, String bound, Quota limit, Map<Kind, Double> inUse, Map<Kind, Double> wanted) {
+    for (Kind kind : Kind.values()) {
+      double more = wanted.getOrDefault(kind, 0.0) / kind.perUnit;
+      double taken = inUse.getOrDefault(kind, 0.0) / kind.perUnit;
+      double most = kind.amount.applyAsDouble(limit) / kind.perUnit;
+      if (more > 0 && taken + more > most + ROUNDING) {
+        return Optional.of(
+            Reason.lazy(
+                Reason.Code.QUEUE_LIMIT,
+                () ->
+                    String.format(
+                        Locale.ROOT,
+                        "Queue %s has a %s of %s %s, with %s in use or planned and %s more wanted; raise it, or wait for its jobs to end.",
+                        queue,
+                        bound,
+                        Wording.number(most),
+                        kind.unit,
+                        Wording.number(taken),
+                        Wording.number(more))));
+      }
+    }
+    return Optional.empty();
+  }
+
+  private void book(Pod pod, long gpuMemoryMib, int sign, Map<String, Usage> into) {
+    if (pod.queue().isEmpty()) {
+      return;
+    }
+
+    Resources requests = pod.shape().requests();
+    Quota charge =
+        new Quota(
+            (double) requests.cpuMillis(),
+            (double) requests.memoryBytes(),
+            gpusOf(pod, gpuMemoryMib));
+    for (Queue queue : lineage(pod.queue().get()).queues()) {
+      into.computeIfAbsent(queue.name(), name -> new Usage()).add(charge, pod.preemptible(), sign);
+    }
+  }
+
+  private Lineage lineage(String queueName) {
+    return lineages.computeIfAbsent(queueName, this::followParents);
+  }
+
+  private Lineage followParents(String queueName) {
+    Map<String, Queue> chain = new LinkedHashMap<>();
+    for (String name = queueName; name != null; ) {
+      Queue queue = queues.get(name);
+      if (queue == null || chain.putIfAbsent(name, queue) != null) {
+        String flaw =
+            queue == null
+                ? "Queue " + name + " does not exist; create it."
+                : "Queue " + name + " is its own ancestor; correct its parent.";
+        return new Lineage(List.copyOf(chain.values()), Reason.of(Reason.Code.QUEUE_INVALID, flaw));
+      }
+      name = queue.parent().orElse(null);
+    }
+    return new Lineage(List.copyOf(chain.values()), null);
+  }
+}
