@@ -365,8 +365,8 @@ class RefusalsTest {
     }
     StateStore store = new ConfigMapStore(limited, NAMESPACE, "nodekeel-state");
     List<Row> restored = new ArrayList<>();
-    Journal.Keeper keeper =
-        new Journal.Keeper() {
+    Journal.Section section =
+        new Journal.Section() {
           @Override
           public void save(Consumer<Row> sink) {
             rows.forEach(sink);
@@ -379,12 +379,12 @@ class RefusalsTest {
         };
     Calls calls = new Calls(Runnable::run, Duration.ofMinutes(1), text -> text, () -> {});
     Pass pass = new Pass(now.get(), true, Duration.ofMinutes(1), decision -> {});
-    Journal journal = new Journal(store, calls, List.of(keeper));
+    Journal journal = new Journal(store, calls, List.of(section));
 
     journal.load(pass);
     journal.touch();
     journal.save(pass);
-    new Journal(store, calls, List.of(keeper)).load(pass);
+    new Journal(store, calls, List.of(section)).load(pass);
 
     assertThat(pass.gatherProblems().lines())
         .hasSize(problems)
