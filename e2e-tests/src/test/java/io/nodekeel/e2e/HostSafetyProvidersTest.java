@@ -22,7 +22,9 @@ import org.junit.jupiter.api.Test;
 class HostSafetyProvidersTest {
   private static final int CYCLES = Integer.getInteger("nodekeel.cycles", 50);
 
-  /** For pools that the emulators and the JDK share, and that shrink in their own time. */
+  /**
+   * Allows for thread pools that the emulators and the JDK share, which shrink only after a delay.
+   */
   private static final int SLACK = 12;
 
   @Test

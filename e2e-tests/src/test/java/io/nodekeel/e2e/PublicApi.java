@@ -80,8 +80,8 @@ final class PublicApi implements AutoCloseable {
   }
 
   /**
-   * A type may leave it to a supertype of ours. Enums, annotations, exceptions and holders of
-   * static members need not say.
+   * The types whose Javadoc does not mention thread safety. A supertype of ours may say it instead.
+   * Enums, annotations, exceptions and holders of static members are exempt.
    */
   List<String> silentOnThreadSafety() {
     return types.stream()

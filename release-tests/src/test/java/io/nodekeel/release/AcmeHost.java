@@ -13,7 +13,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 
-/** A host process with one pool of the example provider, for whose machines it plays kubelet. */
+/**
+ * A host process with one pool of the example provider. Registers a Node for each of its machines.
+ */
 final class AcmeHost implements AutoCloseable {
   final Program program;
   private final TestCluster cluster;

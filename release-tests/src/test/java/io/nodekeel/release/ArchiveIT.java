@@ -68,7 +68,8 @@ class ArchiveIT {
   }
 
   /**
-   * Automatic modules read the class path, where Google's client must stay: it splits a package.
+   * Google's client stays on the class path, because it splits a package. Automatic modules can
+   * still read it there.
    */
   @Test
   void providersAreFoundWhenOurJarsAreModules() throws Exception {

@@ -18,7 +18,7 @@ final class Program implements AutoCloseable {
   /** Nothing here lives long enough for the optimising compiler to pay. */
   private static final String JVM_OPTIONS = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
 
-  private static final Duration PATIENCE = Duration.ofMinutes(3);
+  private static final Duration TIMEOUT = Duration.ofMinutes(3);
 
   private final Path log;
   private final Process process;
@@ -61,7 +61,7 @@ final class Program implements AutoCloseable {
   void eventually(ThrowingRunnable check) throws IOException, InterruptedException {
     try {
       await()
-          .atMost(PATIENCE)
+          .atMost(TIMEOUT)
           .pollInterval(Duration.ofMillis(200))
           .ignoreExceptions()
           .failFast(() -> assertThat(process.isAlive()).as("alive after:%n%s", output()).isTrue())
@@ -72,7 +72,7 @@ final class Program implements AutoCloseable {
   }
 
   int exitStatus() throws IOException, InterruptedException {
-    boolean ended = process.waitFor(PATIENCE.toSeconds(), TimeUnit.SECONDS);
+    boolean ended = process.waitFor(TIMEOUT.toSeconds(), TimeUnit.SECONDS);
     assertThat(ended).as("ended after:%n%s", output()).isTrue();
     return process.exitValue();
   }

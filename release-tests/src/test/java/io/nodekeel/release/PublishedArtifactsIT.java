@@ -68,7 +68,7 @@ class PublishedArtifactsIT {
           .as(library + jar)
           .contains("META-INF/LICENSE", "META-INF/NOTICE")
           .anyMatch(name -> name.contains(folder) && name.endsWith(extension));
-      // A build is reproducible only if its time is not in what it makes.
+      // All entries must have the same fixed timestamp, or the build is not reproducible.
       assertThat(contents.stream().map(ZipEntry::getTimeLocal).distinct())
           .as(library + jar)
           .hasSize(1);

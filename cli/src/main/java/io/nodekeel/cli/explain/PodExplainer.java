@@ -70,7 +70,7 @@ final class PodExplainer {
   }
 
   /**
-   * The plan says that a node is on its way, which is not so until an autoscaler has ordered it.
+   * The plan says that a node is on its way, but that is true only once an autoscaler orders it.
    */
   private Optional<Reason> purchaseFor(Pod pod) {
     for (Assignment assignment : plan.outcome().assignments()) {

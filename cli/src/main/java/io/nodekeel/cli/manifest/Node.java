@@ -25,7 +25,7 @@ public record Node(
   private static final int LONGEST_QUOTE = 100;
   private static final int CHARACTERS_PER_NODE = 100;
 
-  /** The largest up to which a double holds every whole number. */
+  /** A double holds every whole number up to this one exactly. */
   private static final double LARGEST_EXACT = 0x1p53;
 
   /**

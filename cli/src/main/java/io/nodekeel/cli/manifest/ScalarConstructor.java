@@ -40,7 +40,7 @@ final class ScalarConstructor extends SafeConstructor {
     String spelled =
         text.startsWith("0o") && text.matches("0o[0-7]+") ? "0" + text.substring(2) : text;
     Tag tag = resolver.resolve(NodeId.scalar, spelled, /* implicit= */ true);
-    // To kubectl 12:30 is no number in base 60.
+    // Unlike YAML 1.1, kubectl does not read 12:30 as a number in base 60.
     if (!TYPES.contains(tag) || text.contains(":")) {
       return text;
     }

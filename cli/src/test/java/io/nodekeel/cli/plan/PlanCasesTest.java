@@ -35,8 +35,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class PlanCasesTest {
   private static final Path CASES =
       Path.of(
-          System.getProperty("nodekeel.root"),
-          "cli/src/test/resources/io/nodekeel/cli/plan/cases");
+          System.getProperty("nodekeel.root"), "cli/src/test/resources/io/nodekeel/cli/plan/cases");
   private static final Instant STAND_IN_FOR_NOW = Instant.parse("2099-01-01T00:00:00Z");
   private static final Pattern MOVED_TIME = Pattern.compile("(2098-12-31|2099-01-01)T[\\d:]{8}Z");
   private static final JsonMapper JSON = new JsonMapper();

@@ -6,24 +6,24 @@ import io.nodekeel.api.provider.ProviderCatalog;
 import io.nodekeel.api.provider.ProviderContext;
 import io.nodekeel.api.provider.StateStore;
 import io.nodekeel.simulator.internal.faults.world.Cloud;
-import io.nodekeel.simulator.internal.faults.world.Dice;
 import io.nodekeel.simulator.internal.faults.world.Pool;
-import io.nodekeel.simulator.internal.faults.world.Stage;
+import io.nodekeel.simulator.internal.faults.world.SeededRandom;
+import io.nodekeel.simulator.internal.faults.world.SimulationContext;
 import java.time.Clock;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 
-/** A cloud's emulator behind the fault simulation's port, reached through the real provider. */
+/** Runs the fault simulation against a cloud's emulator, through the real provider. */
 abstract class EmulatedCloud implements Cloud {
   private static final ProviderCatalog CATALOG =
       ProviderCatalog.discover(EmulatedCloud.class.getClassLoader());
 
-  final Stage stage;
+  final SimulationContext context;
   final Map<String, String> settings = new TreeMap<>();
 
-  EmulatedCloud(Stage stage) {
-    this.stage = stage;
+  EmulatedCloud(SimulationContext context) {
+    this.context = context;
   }
 
   @Override
@@ -45,9 +45,11 @@ abstract class EmulatedCloud implements Cloud {
     return pool;
   }
 
-  /** Picks calls by chance. They arrive on the emulator's threads, so it has dice of its own. */
+  /**
+   * Picks calls at random. They arrive on the emulator's threads, so this has its own generator.
+   */
   <C> Predicate<C> some(double share) {
-    Dice dice = new Dice(stage.dice().between(0, 1 << 30));
-    return call -> dice.chance(share);
+    SeededRandom random = new SeededRandom(context.random().between(0, 1 << 30));
+    return call -> random.chance(share);
   }
 }

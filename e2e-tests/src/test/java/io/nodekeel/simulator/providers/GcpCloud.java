@@ -14,7 +14,7 @@ import io.nodekeel.gcp.emulator.GroupDefinition;
 import io.nodekeel.gcp.emulator.Shortage;
 import io.nodekeel.simulator.internal.faults.world.Fault;
 import io.nodekeel.simulator.internal.faults.world.Pool;
-import io.nodekeel.simulator.internal.faults.world.Stage;
+import io.nodekeel.simulator.internal.faults.world.SimulationContext;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -24,9 +24,9 @@ final class GcpCloud extends EmulatedCloud {
   private final ComputeEmulator compute;
   private final Map<String, Shortage> shortages = new HashMap<>();
 
-  GcpCloud(Stage stage) {
-    super(stage);
-    compute = ComputeEmulator.start(stage.time());
+  GcpCloud(SimulationContext context) {
+    super(context);
+    compute = ComputeEmulator.start(context.time());
     settings.putAll(compute.providerSettings());
     settings.put("provider.locations", ComputeEmulator.ZONE);
   }
@@ -48,9 +48,9 @@ final class GcpCloud extends EmulatedCloud {
   }
 
   @Override
-  public Census census(Pool pool) {
+  public GroupSnapshot snapshot(Pool pool) {
     Map<String, String> statuses = compute.instanceStatuses(pool.id());
-    return new Census(
+    return new GroupSnapshot(
         statuses.size(),
         ImmutableMap.copyOf(
             Maps.transformValues(
@@ -107,7 +107,7 @@ final class GcpCloud extends EmulatedCloud {
       case PARTIAL_LISTING ->
           compute.inject(
               CallFault.UNAVAILABLE, Integer.MAX_VALUE, call -> call.is("listManagedInstances"));
-      case LATE_EFFECT -> compute.setDelay(Delay.OPERATION, stage.dice().seconds(3, 90));
+      case LATE_EFFECT -> compute.setDelay(Delay.OPERATION, context.random().seconds(3, 90));
       case THROTTLING -> compute.inject(CallFault.RATE_LIMITED, Integer.MAX_VALUE, some(0.3));
       case LOST_REPLY -> compute.inject(CallFault.LOST_REPLY, Integer.MAX_VALUE, Call::isChange);
       default -> {

@@ -15,23 +15,23 @@ import io.nodekeel.nebius.emulator.Quirk;
 import io.nodekeel.nebius.emulator.Shortage;
 import io.nodekeel.simulator.internal.faults.world.Fault;
 import io.nodekeel.simulator.internal.faults.world.Pool;
-import io.nodekeel.simulator.internal.faults.world.Stage;
+import io.nodekeel.simulator.internal.faults.world.SimulationContext;
 import java.util.stream.Stream;
 
 /** Nebius's emulator, with a seed's choice of the behaviours that its documentation leaves open. */
 final class NebiusCloud extends EmulatedCloud {
   private final NebiusEmulator nebius;
 
-  NebiusCloud(Stage stage) {
-    super(stage);
-    nebius = NebiusEmulator.start(stage.time());
+  NebiusCloud(SimulationContext context) {
+    super(context);
+    nebius = NebiusEmulator.start(context.time());
     settings.putAll(nebius.providerSettings());
     settings.put("provider.prices", "none");
     Stream.of(Quirk.values())
-        .filter(quirk -> stage.dice().chance(0.15))
+        .filter(quirk -> context.random().chance(0.15))
         .forEach(
             quirk -> {
-              stage.log("Nebius has the quirk %s", quirk);
+              context.log("Nebius has the quirk %s", quirk);
               nebius.enable(quirk);
             });
   }
@@ -48,8 +48,8 @@ final class NebiusCloud extends EmulatedCloud {
   }
 
   @Override
-  public Census census(Pool pool) {
-    return new Census(
+  public GroupSnapshot snapshot(Pool pool) {
+    return new GroupSnapshot(
         nebius.group(pool.id()).target(),
         ImmutableMap.copyOf(
             Maps.transformValues(

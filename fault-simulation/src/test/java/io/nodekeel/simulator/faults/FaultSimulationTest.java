@@ -14,16 +14,16 @@ class FaultSimulationTest {
   /** Faults and checks that stop firing would leave this test green and empty. */
   @Test
   void fiveHundredSeedsKeepEveryPromiseAndExerciseEveryFaultAndCheck() {
-    Set<Fault> dealt = EnumSet.noneOf(Fault.class);
+    Set<Fault> injected = EnumSet.noneOf(Fault.class);
     Set<Check> made = EnumSet.noneOf(Check.class);
     for (long seed = 1; seed <= 500; seed++) {
       Outcome outcome = Simulation.run(seed);
       assertThat(outcome.breach()).withFailMessage(() -> outcome.describe(80)).isEmpty();
-      dealt.addAll(outcome.faults().elementSet());
+      injected.addAll(outcome.faults().elementSet());
       made.addAll(outcome.checks().elementSet());
     }
 
-    assertThat(dealt).containsExactly(Fault.values());
+    assertThat(injected).containsExactly(Fault.values());
     assertThat(made).containsExactly(Check.values());
   }
 

@@ -69,7 +69,7 @@ public final class ApiText {
             .allMatch(self -> self.outerName != null && isApi(classes.get(self.outerName)));
   }
 
-  /** A hidden supertype lends its members to the API. */
+  /** The public members of a non-public supertype are part of the API too. */
   private void addWithSupertypes(String name, Set<String> names) {
     ClassNode type = classes.get(name);
     if (type != null && names.add(name)) {

@@ -11,7 +11,9 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** The way from source through text and stubs to japicmp loses nothing that matters. */
+/**
+ * Converting source to baseline text and then to stubs keeps every change that japicmp must see.
+ */
 class CompatibilityTest {
   @TempDir Path folder;
 

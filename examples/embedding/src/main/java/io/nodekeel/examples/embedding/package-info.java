@@ -1,4 +1,4 @@
-/** The least that a host needs. */
+/** A minimal application that embeds the autoscaler. */
 @NullMarked
 package io.nodekeel.examples.embedding;
 

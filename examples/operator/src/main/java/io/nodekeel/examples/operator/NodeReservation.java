@@ -5,7 +5,7 @@ import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.model.annotation.Group;
 import io.fabric8.kubernetes.model.annotation.Version;
 
-/** A team's wish that a group keep some nodes, for as long as this object exists. */
+/** Asks that a group keep a number of nodes for as long as this object exists. */
 @Group("examples.nodekeel.io")
 @Version("v1")
 @SuppressWarnings("serial") // It is only ever written as JSON.

@@ -6,36 +6,36 @@ import io.nodekeel.api.policy.PolicyContext;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.policy.ScalingPlan;
 import io.nodekeel.api.policy.ScalingPolicy;
-import io.nodekeel.simulator.internal.faults.world.Dice;
 import io.nodekeel.simulator.internal.faults.world.Fault;
-import io.nodekeel.simulator.internal.faults.world.Stage;
+import io.nodekeel.simulator.internal.faults.world.SeededRandom;
+import io.nodekeel.simulator.internal.faults.world.SimulationContext;
 import java.util.List;
 
-/** A policy's plan, and at times an action at random, as a third party's policy might ask for. */
-record RecklessPolicy(ScalingPolicy sound, Stage stage) implements ScalingPolicy {
-  private static final Reason WHIM = Reason.of(Reason.Code.OTHER, "A whim.");
+/** Sometimes adds a random action to a policy's plan, as a faulty third-party policy might. */
+record RecklessPolicy(ScalingPolicy delegate, SimulationContext context) implements ScalingPolicy {
+  private static final Reason RANDOM_REASON = Reason.of(Reason.Code.OTHER, "A whim.");
 
   @Override
-  public ScalingPlan plan(ClusterSnapshot snapshot, PolicyContext context) {
-    ScalingPlan plan = sound.plan(snapshot, context);
+  public ScalingPlan plan(ClusterSnapshot snapshot, PolicyContext policyContext) {
+    ScalingPlan plan = delegate.plan(snapshot, policyContext);
     if (snapshot.nodes().isEmpty()
         || snapshot.groups().isEmpty()
-        || !stage.tempts(Fault.RECKLESS_PLAN, 0.1)) {
+        || !context.shouldInject(Fault.RECKLESS_PLAN, 0.1)) {
       return plan;
     }
-    Dice dice = stage.dice();
-    String group = dice.among(snapshot.groups().keySet().asList());
-    String node = dice.among(snapshot.nodes()).node().name();
-    Action whim =
-        dice.among(
+    SeededRandom random = context.random();
+    String group = random.among(snapshot.groups().keySet().asList());
+    String node = random.among(snapshot.nodes()).node().name();
+    Action randomAction =
+        random.among(
             List.of(
-                new Action.Grow(group, dice.between(1, 6), WHIM),
-                new Action.Withdraw(group, dice.between(1, 3), WHIM),
-                new Action.Remove(node, WHIM),
-                new Action.Remove(node, WHIM),
-                new Action.Close(node, WHIM),
-                new Action.Reopen(node, WHIM)));
-    stage.fire(Fault.RECKLESS_PLAN, whim);
-    return plan.toBuilder().add(whim).build();
+                new Action.Grow(group, random.between(1, 6), RANDOM_REASON),
+                new Action.Withdraw(group, random.between(1, 3), RANDOM_REASON),
+                new Action.Remove(node, RANDOM_REASON),
+                new Action.Remove(node, RANDOM_REASON),
+                new Action.Close(node, RANDOM_REASON),
+                new Action.Reopen(node, RANDOM_REASON)));
+    context.recordFault(Fault.RECKLESS_PLAN, randomAction);
+    return plan.toBuilder().add(randomAction).build();
   }
 }

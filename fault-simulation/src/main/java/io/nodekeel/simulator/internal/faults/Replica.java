@@ -10,13 +10,13 @@ import io.nodekeel.api.provider.StateStore;
 import io.nodekeel.engine.Autoscaler;
 import io.nodekeel.engine.Decision;
 import io.nodekeel.engine.Policies;
-import io.nodekeel.simulator.internal.faults.check.Briefing;
 import io.nodekeel.simulator.internal.faults.check.Check;
+import io.nodekeel.simulator.internal.faults.check.CheckResults;
 import io.nodekeel.simulator.internal.faults.check.Checker;
-import io.nodekeel.simulator.internal.faults.check.Errand;
-import io.nodekeel.simulator.internal.faults.check.Verdict;
+import io.nodekeel.simulator.internal.faults.check.ReplicaKnowledge;
+import io.nodekeel.simulator.internal.faults.check.ReplicaTask;
 import io.nodekeel.simulator.internal.faults.world.Pool;
-import io.nodekeel.simulator.internal.faults.world.Stage;
+import io.nodekeel.simulator.internal.faults.world.SimulationContext;
 import io.nodekeel.simulator.internal.faults.world.World;
 import org.jspecify.annotations.Nullable;
 
@@ -25,57 +25,60 @@ final class Replica {
   private final String name;
   private final World world;
   private final Checker checker;
-  private final Verdict verdict;
+  private final CheckResults results;
   private final Replicas replicas;
-  private final Briefing briefing;
+  private final ReplicaKnowledge knowledge;
   private Runnable disconnect = () -> {};
-  private @Nullable Errand errand;
+  private @Nullable ReplicaTask task;
   private boolean alive = true;
 
-  Replica(String name, World world, Checker checker, Verdict verdict, Replicas replicas) {
+  Replica(String name, World world, Checker checker, CheckResults results, Replicas replicas) {
     this.name = name;
     this.world = world;
     this.checker = checker;
-    this.verdict = verdict;
+    this.results = results;
     this.replicas = replicas;
-    briefing = checker.newBriefing();
+    knowledge = checker.newReplicaKnowledge();
   }
 
   void start(StateStore shared) {
-    Stage stage = world.stage();
-    Line line = new Line(this, replicas, stage, checker);
+    SimulationContext context = world.context();
+    CallInterceptor interceptor = new CallInterceptor(this, replicas, context, checker);
     CloudProvider provider =
-        world.cloud().connect(stage.hostClock(), new TappedStore(shared, line.withinProvider()));
+        world
+            .cloud()
+            .connect(
+                context.hostClock(), new InterceptedStore(shared, interceptor.withinProvider()));
     disconnect = provider::close;
     Settings settings =
         Settings.of(world.scenario().settings())
             .overriddenBy(Settings.of(world.cloud().engineSettings()));
     Autoscaler.builder()
         .settings(settings)
-        .policy(new RecklessPolicy(Policies.create(Policies.DEFAULT, settings), stage))
-        .cluster(new TappedCluster(world.cluster(), line, checker))
+        .policy(new RecklessPolicy(Policies.create(Policies.DEFAULT, settings), context))
+        .cluster(new InterceptedCluster(world.cluster(), interceptor, checker))
         .provider(
             () ->
-                line.cloudRead("list the groups", provider::nodeGroups).stream()
-                    .map(group -> tap(group, line))
+                interceptor.cloudRead("list the groups", provider::nodeGroups).stream()
+                    .map(group -> intercept(group, interceptor))
                     .toList())
-        .stateStore(new TappedStore(shared, line))
+        .stateStore(new InterceptedStore(shared, interceptor))
         .leadership(this::leads)
-        .clock(stage.hostClock())
-        .scheduler(stage.time().scheduler(this::isAlive))
+        .clock(context.hostClock())
+        .scheduler(context.time().scheduler(this::isAlive))
         .executor(this::execute)
-        .listener(this::hear)
+        .listener(this::onDecision)
         .build()
         .start();
   }
 
-  Briefing briefing() {
-    return briefing;
+  ReplicaKnowledge knowledge() {
+    return knowledge;
   }
 
   /** The task that is running. */
-  Errand errand() {
-    return requireNonNull(errand);
+  ReplicaTask task() {
+    return requireNonNull(task);
   }
 
   boolean isAlive() {
@@ -99,44 +102,44 @@ final class Replica {
     return name;
   }
 
-  private NodeGroup tap(NodeGroup group, Line line) {
+  private NodeGroup intercept(NodeGroup group, CallInterceptor interceptor) {
     Pool pool =
         world.scenario().pools().stream()
             .filter(any -> any.id().equals(group.id()))
             .findFirst()
             .orElseThrow();
-    return new TappedGroup(group, pool, line, replicas, checker);
+    return new InterceptedGroup(group, pool, interceptor, replicas, checker);
   }
 
-  private void execute(Runnable task) {
-    Stage stage = world.stage();
-    Errand next = new Errand(briefing, stage.now(), stage.hostClock().instant());
-    stage.after(
-        stage.dice().seconds(0.02, 0.4),
+  private void execute(Runnable action) {
+    SimulationContext context = world.context();
+    ReplicaTask next = new ReplicaTask(knowledge, context.now(), context.hostClock().instant());
+    context.after(
+        context.random().seconds(0.02, 0.4),
         () -> {
           if (alive) {
-            Errand hanging = errand;
-            errand = next;
-            task.run();
-            errand = hanging;
+            ReplicaTask hanging = task;
+            task = next;
+            action.run();
+            task = hanging;
           }
         });
   }
 
-  private void hear(Decision decision) {
+  private void onDecision(Decision decision) {
     if (decision.kind() == Decision.Kind.GROW) {
-      checker.growthAnnounced(decision.subject(), briefing);
+      checker.growthAnnounced(decision.subject(), knowledge);
     } else if (decision.kind() == Decision.Kind.REMOVE) {
       checker.removalAnnounced(decision.subject());
     } else if (decision.kind() == Decision.Kind.FAILURE) {
       Reason reason = decision.reason();
-      verdict.require(
+      results.require(
           Check.PASS_COMPLETES,
           reason.code() != Reason.Code.POLICY_FAILED && reason.code() != Reason.Code.OTHER,
           "%s reported: %s",
           name,
           decision);
     }
-    world.stage().log("%s says %s", name, decision);
+    world.context().log("%s says %s", name, decision);
   }
 }

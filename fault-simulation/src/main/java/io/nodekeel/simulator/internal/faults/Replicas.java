@@ -3,8 +3,8 @@ package io.nodekeel.simulator.internal.faults;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
 import io.nodekeel.api.provider.StateStore;
+import io.nodekeel.simulator.internal.faults.check.CheckResults;
 import io.nodekeel.simulator.internal.faults.check.Checker;
-import io.nodekeel.simulator.internal.faults.check.Verdict;
 import io.nodekeel.simulator.internal.faults.world.Fault;
 import io.nodekeel.simulator.internal.faults.world.Pool;
 import io.nodekeel.simulator.internal.faults.world.World;
@@ -17,11 +17,11 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The autoscaler's processes, of which one at most holds the lease, and what they share. */
+/** The autoscaler's replicas and their shared state store. At most one holds the lease. */
 final class Replicas {
   private final World world;
   private final Checker checker;
-  private final Verdict verdict;
+  private final CheckResults results;
   private final Consumer<Duration> passTime;
   private final StateStore store = StateStore.inMemory();
   private final List<Replica> all = new ArrayList<>();
@@ -30,19 +30,19 @@ final class Replicas {
   private @Nullable Replica leader;
   private boolean hanging;
 
-  Replicas(World world, Checker checker, Verdict verdict, Consumer<Duration> passTime) {
+  Replicas(World world, Checker checker, CheckResults results, Consumer<Duration> passTime) {
     this.world = world;
     this.checker = checker;
-    this.verdict = verdict;
+    this.results = results;
     this.passTime = passTime;
   }
 
   /** Starts a new process as the leader. */
   void elect() {
-    Replica next = new Replica("P" + (all.size() + 1), world, checker, verdict, this);
+    Replica next = new Replica("P" + (all.size() + 1), world, checker, results, this);
     all.add(next);
     leader = next;
-    world.stage().log("%s leads", next);
+    world.context().log("%s leads", next);
     next.start(store);
   }
 
@@ -55,18 +55,18 @@ final class Replicas {
   }
 
   void crash(Replica replica) {
-    world.stage().fire(Fault.CRASH, replica);
+    world.context().recordFault(Fault.CRASH, replica);
     replica.die();
     vacate(replica);
   }
 
   void depose(Replica replica) {
-    world.stage().fire(Fault.DEPOSED_LEADER, replica);
-    world.stage().after(world.stage().dice().seconds(60, 240), replica::die);
+    world.context().recordFault(Fault.DEPOSED_LEADER, replica);
+    world.context().after(world.context().random().seconds(60, 240), replica::die);
     vacate(replica);
   }
 
-  /** Calls that hang nest on one thread, where the inner would hold up the outer. */
+  /** Only one call may hang at a time: all run on one thread, so a second would delay the first. */
   boolean mayHang() {
     return !hanging;
   }
@@ -79,7 +79,7 @@ final class Replicas {
   }
 
   void setReachable(Pool pool, boolean reachable) {
-    world.stage().log("group %s %s", pool.id(), reachable ? "answers again" : "stops answering");
+    world.context().log("group %s %s", pool.id(), reachable ? "answers again" : "stops answering");
     outages.setCount(pool, outages.count(pool) + (reachable ? -1 : 1));
   }
 
@@ -87,9 +87,12 @@ final class Replicas {
     return !outages.contains(pool);
   }
 
-  /** The engine's keys are random, and a cloud may name instances after them. */
+  /**
+   * Replaces the engine's random request key with one drawn from the seed. A cloud may name
+   * instances after the key, and traces must be reproducible.
+   */
   String seeded(String key) {
-    return keys.computeIfAbsent(key, any -> world.stage().dice().uuid().toString());
+    return keys.computeIfAbsent(key, any -> world.context().random().uuid().toString());
   }
 
   void disconnect() {
@@ -100,9 +103,9 @@ final class Replicas {
     if (leads(replica)) {
       leader = null;
       world
-          .stage()
+          .context()
           .after(
-              world.stage().dice().seconds(0.5, world.stage().dice().among(List.of(3, 20))),
+              world.context().random().seconds(0.5, world.context().random().among(List.of(3, 20))),
               this::elect);
     }
   }

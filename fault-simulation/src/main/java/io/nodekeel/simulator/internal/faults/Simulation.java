@@ -1,23 +1,25 @@
 package io.nodekeel.simulator.internal.faults;
 
+import io.nodekeel.simulator.internal.faults.check.CheckResults;
 import io.nodekeel.simulator.internal.faults.check.Checker;
-import io.nodekeel.simulator.internal.faults.check.Convergence;
-import io.nodekeel.simulator.internal.faults.check.Verdict;
+import io.nodekeel.simulator.internal.faults.check.ConvergenceChecks;
 import io.nodekeel.simulator.internal.faults.world.Cloud;
 import io.nodekeel.simulator.internal.faults.world.Fault;
 import io.nodekeel.simulator.internal.faults.world.ModelCloud;
 import io.nodekeel.simulator.internal.faults.world.Pool;
 import io.nodekeel.simulator.internal.faults.world.Scenario;
-import io.nodekeel.simulator.internal.faults.world.Stage;
+import io.nodekeel.simulator.internal.faults.world.SimulationContext;
 import io.nodekeel.simulator.internal.faults.world.World;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
-/** One seed: a storm of work and faults, and then the calm in which the world has to converge. */
+/**
+ * Runs one seed: a phase of workloads and faults, then a phase in which the cluster must converge.
+ */
 public final class Simulation {
-  /** A cloud that has no events of its own is looked at this often. */
+  /** How often the checker polls a cloud that reports no events of its own. */
   private static final Duration TICK = Duration.ofSeconds(5);
 
   private static final Duration POLL = Duration.ofSeconds(30);
@@ -25,27 +27,27 @@ public final class Simulation {
   /** A goal has to hold for this long, since a call in flight could still spoil it. */
   private static final Duration MUST_HOLD = Duration.ofMinutes(2);
 
-  private static final Duration PATIENCE = Duration.ofHours(2);
+  private static final Duration GOAL_TIMEOUT = Duration.ofHours(2);
 
-  private static final Duration LONGEST_BELIEF = Duration.ofDays(1);
+  private static final Duration TEMPLATE_EXPIRY = Duration.ofDays(1);
 
   /** The default policy goes on closing nodes while it remembers the last six hours' pods. */
-  private static final Duration PATIENCE_FOR_REST = Duration.ofHours(8);
+  private static final Duration REST_TIMEOUT = Duration.ofHours(8);
 
   private final World world;
-  private final Stage stage;
-  private final Verdict verdict;
+  private final SimulationContext context;
+  private final CheckResults results;
   private final Checker checker;
   private final Replicas replicas;
-  private final Nemesis nemesis;
+  private final FaultInjector faultInjector;
 
   private Simulation(World world) {
     this.world = world;
-    stage = world.stage();
-    verdict = new Verdict(stage);
-    checker = new Checker(world, verdict);
-    replicas = new Replicas(world, checker, verdict, this::runFor);
-    nemesis = new Nemesis(world, checker, replicas);
+    context = world.context();
+    results = new CheckResults(context);
+    checker = new Checker(world, results);
+    replicas = new Replicas(world, checker, results, this::runFor);
+    faultInjector = new FaultInjector(world, checker, replicas);
   }
 
   /** Runs a seed on the model of a cloud. Seeds share nothing, so they may run side by side. */
@@ -54,10 +56,10 @@ public final class Simulation {
   }
 
   /** Runs a seed on the cloud that {@code clouds} opens for it. */
-  public static Outcome run(long seed, Function<Stage, Cloud> clouds) {
-    Stage stage = new Stage(seed);
-    try (Cloud cloud = clouds.apply(stage)) {
-      Simulation simulation = new Simulation(World.draw(stage, cloud));
+  public static Outcome run(long seed, Function<SimulationContext, Cloud> clouds) {
+    SimulationContext context = new SimulationContext(seed);
+    try (Cloud cloud = clouds.apply(context)) {
+      Simulation simulation = new Simulation(World.draw(context, cloud));
       try {
         simulation.play();
       } finally {
@@ -65,66 +67,68 @@ public final class Simulation {
       }
       return new Outcome(
           seed,
-          simulation.verdict.breach(),
-          stage.fired(),
-          simulation.verdict.exercised(),
+          simulation.results.breach(),
+          context.injectedFaults(),
+          simulation.results.exercised(),
           simulation.world.scenario().describe(),
-          stage.trace());
+          context.trace());
     }
   }
 
   private void play() {
     tick();
     replicas.elect();
-    nemesis.start();
-    runFor(Scenario.STORM);
-    stage.stopFaults();
-    // What several odd nodes have taught is unlearned only with time.
-    Duration patience =
-        stage.fired().count(Fault.ODD_NODE) > 1 ? PATIENCE.plus(LONGEST_BELIEF) : PATIENCE;
+    faultInjector.start();
+    runFor(Scenario.FAULT_PHASE);
+    context.stopFaults();
+    // Several odd nodes can teach the engine a wrong node template, which takes a day to expire.
+    Duration timeout =
+        context.injectedFaults().count(Fault.ODD_NODE) > 1
+            ? GOAL_TIMEOUT.plus(TEMPLATE_EXPIRY)
+            : GOAL_TIMEOUT;
     if (checker.convergence().hasCapacityLimit()) {
-      await(Convergence.Goal.SCARCE_MACHINES_SERVE, any -> true, patience);
-      stage.log("the cloud has machines again");
+      await(ConvergenceChecks.Goal.SCARCE_MACHINES_SERVE, any -> true, timeout);
+      context.log("the cloud has machines again");
       for (Pool pool : world.scenario().managedPools()) {
         world.cloud().setCapacity(pool, Integer.MAX_VALUE);
         checker.setCapacity(pool, Integer.MAX_VALUE);
       }
     }
-    if (verdict.breach().isEmpty() && stage.dice().chance(0.25)) {
-      Pool dark = stage.dice().among(world.scenario().managedPools());
-      replicas.setReachable(dark, false);
-      await(Convergence.Goal.OTHERS_SERVE, pool -> !pool.equals(dark), patience);
-      replicas.setReachable(dark, true);
+    if (results.breach().isEmpty() && context.random().chance(0.25)) {
+      Pool unreachable = context.random().among(world.scenario().managedPools());
+      replicas.setReachable(unreachable, false);
+      await(ConvergenceChecks.Goal.OTHERS_SERVE, pool -> !pool.equals(unreachable), timeout);
+      replicas.setReachable(unreachable, true);
     }
-    await(Convergence.Goal.WORK_RUNS, any -> true, patience);
+    await(ConvergenceChecks.Goal.WORK_RUNS, any -> true, timeout);
     if (checker.convergence().hasRefusedWork()) {
-      await(Convergence.Goal.REFUSED_WORK_IS_FREE, any -> true, PATIENCE_FOR_REST);
+      await(ConvergenceChecks.Goal.REFUSED_WORK_IS_FREE, any -> true, REST_TIMEOUT);
     }
-    stage.after(Duration.ZERO, world.cluster().workloads()::endAll);
-    await(Convergence.Goal.AT_REST, any -> true, PATIENCE_FOR_REST);
+    context.after(Duration.ZERO, world.cluster().workloads()::endAll);
+    await(ConvergenceChecks.Goal.AT_REST, any -> true, REST_TIMEOUT);
   }
 
-  private void await(Convergence.Goal goal, Predicate<Pool> readable, Duration patience) {
-    if (verdict.breach().isPresent()) {
+  private void await(ConvergenceChecks.Goal goal, Predicate<Pool> readable, Duration timeout) {
+    if (results.breach().isPresent()) {
       return;
     }
-    stage.log("awaiting %s", goal);
-    Instant deadline = stage.now().plus(patience);
-    Instant lastUnmet = stage.now();
-    while (verdict.breach().isEmpty()
+    context.log("awaiting %s", goal);
+    Instant deadline = context.now().plus(timeout);
+    Instant lastUnmet = context.now();
+    while (results.breach().isEmpty()
         && lastUnmet.isBefore(deadline)
-        && lastUnmet.plus(MUST_HOLD).isAfter(stage.now())) {
+        && lastUnmet.plus(MUST_HOLD).isAfter(context.now())) {
       runFor(POLL);
-      lastUnmet = checker.convergence().isMet(goal, readable) ? lastUnmet : stage.now();
+      lastUnmet = checker.convergence().isMet(goal, readable) ? lastUnmet : context.now();
     }
     checker.convergence().require(goal, readable);
   }
 
   /** Also runs within a call that hangs, while the rest of the world goes on. */
   private void runFor(Duration length) {
-    Instant end = stage.now().plus(length);
-    stage.after(length, () -> {});
-    while (stage.now().isBefore(end) && verdict.breach().isEmpty() && stage.time().runNext()) {
+    Instant end = context.now().plus(length);
+    context.after(length, () -> {});
+    while (context.now().isBefore(end) && results.breach().isEmpty() && context.time().runNext()) {
       // The engine interrupts a call that is overdue, and that call shares our thread.
       Thread.interrupted();
       checker.step();
@@ -132,6 +136,6 @@ public final class Simulation {
   }
 
   private void tick() {
-    stage.after(TICK, this::tick);
+    context.after(TICK, this::tick);
   }
 }

@@ -2,7 +2,7 @@ package io.nodekeel.simulator.internal.csv;
 
 import com.google.common.base.CharMatcher;
 
-/** What counts as nothing in a cell. */
+/** Recognizes the blank characters around a cell's text. */
 final class Cells {
   /** White space, and the invisible characters that come along when text is pasted. */
   static final CharMatcher BLANK = CharMatcher.whitespace().or(CharMatcher.anyOf("\u200B\uFEFF"));

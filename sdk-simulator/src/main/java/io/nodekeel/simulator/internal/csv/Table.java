@@ -130,8 +130,8 @@ public final class Table {
   }
 
   /**
-   * Refuses a row of totals. A label such as "Total" that several rows have is a real name, as of
-   * a root queue.
+   * Refuses a row of totals. A label such as "Total" that several rows have is a real name, as of a
+   * root queue.
    */
   private void refuseTotals() {
     if (labelledAsTotals.size() != 1) {

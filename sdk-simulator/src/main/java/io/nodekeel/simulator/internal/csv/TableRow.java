@@ -15,7 +15,10 @@ import java.util.stream.Stream;
 
 /** One row of a {@link Table}. Every error names its file, line and column. */
 public final class TableRow {
-  /** A bar, or what people type in its place. No label, taint or toleration holds one. */
+  /**
+   * A vertical bar, or a comma or semicolon typed in its place. No label, taint or toleration
+   * contains one.
+   */
   public static final CharMatcher LIST_SEPARATOR = CharMatcher.anyOf("|,;\r\n");
 
   private static final int LONGEST_QUOTE = 60;
@@ -119,7 +122,7 @@ public final class TableRow {
         .replaceFrom(Ascii.truncate(text, LONGEST_QUOTE, "..."), ' ');
   }
 
-  /** Semicolons separate only where nothing else does. */
+  /** Splits a list. A semicolon separates items only in a cell that has no other separator. */
   private static Stream<String> items(String cell) {
     return Splitter.on(USUAL_SEPARATOR.matchesAnyOf(cell) ? USUAL_SEPARATOR : LIST_SEPARATOR)
         .trimResults(Cells.BLANK)

@@ -89,7 +89,7 @@ final class ComparisonSection {
     return size + (mine < theirs ? less : more);
   }
 
-  /** What would make the figures mislead. */
+  /** Warnings about anything in the replays that could make their figures misleading. */
   private List<String> caveats() {
     List<String> caveats = new ArrayList<>();
     if (replays.stream().map(each -> each.report().finishedPods()).distinct().count() > 1) {

@@ -27,7 +27,10 @@ final class Names {
     }
   }
 
-  /** Unless this name is one of them, the one that differs only in case, width or a stray stop. */
+  /**
+   * The known name that differs from this one only in case, character width or a stray full stop.
+   * Empty if this name is itself known.
+   */
   Optional<String> otherSpellingOf(String name) {
     return exact.contains(name) ? Optional.empty() : Optional.ofNullable(byFolded.get(fold(name)));
   }

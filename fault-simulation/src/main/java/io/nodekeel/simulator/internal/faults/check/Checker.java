@@ -10,7 +10,7 @@ import io.nodekeel.api.provider.Deletion;
 import io.nodekeel.api.provider.GroupState;
 import io.nodekeel.api.provider.Resize;
 import io.nodekeel.simulator.internal.faults.world.Cloud;
-import io.nodekeel.simulator.internal.faults.world.Host;
+import io.nodekeel.simulator.internal.faults.world.ModelNode;
 import io.nodekeel.simulator.internal.faults.world.Pool;
 import io.nodekeel.simulator.internal.faults.world.World;
 import java.time.Duration;
@@ -21,121 +21,124 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * Follows the world step by step, works out to whom each change in the cloud is due, and has it
- * checked. The simulation tells it of every call that an autoscaler makes.
+ * Observes the world after each step, attributes each change in the cloud to the replica or
+ * outsider that caused it, and runs the checks. The simulation reports every autoscaler call to it.
  */
 public final class Checker {
   private final World world;
-  private final Verdict verdict;
-  private final Map<Pool, Ledger> ledgers = new LinkedHashMap<>();
-  private final List<Briefing> briefings = new ArrayList<>();
-  private final Limits limits;
-  private final Deletions deletions;
-  private final Purchases purchases;
-  private final Convergence convergence;
+  private final CheckResults results;
+  private final Map<Pool, GroupHistory> histories = new LinkedHashMap<>();
+  private final List<ReplicaKnowledge> knowledgeByReplica = new ArrayList<>();
+  private final LimitChecks limits;
+  private final DeletionChecks deletions;
+  private final ScaleUpChecks purchases;
+  private final ConvergenceChecks convergence;
 
-  public Checker(World world, Verdict verdict) {
+  public Checker(World world, CheckResults results) {
     this.world = world;
-    this.verdict = verdict;
+    this.results = results;
     world
         .scenario()
         .pools()
         .forEach(
-            pool -> ledgers.put(pool, new Ledger(pool, world.stage(), world.cloud().census(pool))));
-    limits = new Limits(world.scenario(), ledgers.values(), verdict);
-    deletions = new Deletions(world, verdict);
-    purchases = new Purchases(world, ledgers.values(), verdict);
-    convergence = new Convergence(world, ledgers.values(), briefings, limits, verdict);
+            pool ->
+                histories.put(
+                    pool, new GroupHistory(pool, world.context(), world.cloud().snapshot(pool))));
+    limits = new LimitChecks(world.scenario(), histories.values(), results);
+    deletions = new DeletionChecks(world, results);
+    purchases = new ScaleUpChecks(world, histories.values(), results);
+    convergence =
+        new ConvergenceChecks(world, histories.values(), knowledgeByReplica, limits, results);
   }
 
-  public Convergence convergence() {
+  public ConvergenceChecks convergence() {
     return convergence;
   }
 
-  /** For a process that has been told nothing yet. */
-  public Briefing newBriefing() {
-    Briefing briefing = new Briefing(world.stage(), ledgers.values());
-    briefings.add(briefing);
-    return briefing;
+  /** Creates the knowledge of a new replica, which has read nothing yet. */
+  public ReplicaKnowledge newReplicaKnowledge() {
+    ReplicaKnowledge knowledge = new ReplicaKnowledge(world.context(), histories.values());
+    knowledgeByReplica.add(knowledge);
+    return knowledge;
   }
 
   /** Checks whatever has changed in the cloud since the last step. */
   public void step() {
-    for (Ledger group : ledgers.values()) {
+    for (GroupHistory group : histories.values()) {
       audit(group, /* byOutsider= */ false);
     }
   }
 
-  /** Runs something that is done to a group from outside, and holds no autoscaler to it. */
+  /** Runs a change that someone else makes to a group, so that no autoscaler is blamed for it. */
   public void outsider(Pool pool, Runnable action) {
     step();
-    Ledger group = ledger(pool);
-    Cloud.Census before = group.census();
+    GroupHistory group = history(pool);
+    Cloud.GroupSnapshot before = group.snapshot();
     action.run();
     audit(group, /* byOutsider= */ true);
-    Cloud.Census after = group.census();
+    Cloud.GroupSnapshot after = group.snapshot();
     group.expectLosses(
         before.target()
             - after.target()
             - Sets.difference(before.instances().keySet(), after.instances().keySet()).size());
-    // Nobody can tell our own growth from what the cloud now adds or replaces.
+    // The autoscaler cannot tell its own growth from instances that the cloud now adds or replaces.
     disturbed(pool, Duration.ZERO);
   }
 
   /** Notes that growth in the group may fail for so long. */
   public void disturbed(Pool pool, Duration length) {
-    ledger(pool).disturbUntil(world.stage().now().plus(length));
+    history(pool).disturbUntil(world.context().now().plus(length));
   }
 
   /** Notes that the cloud has only so many machines for the group. */
   public void setCapacity(Pool pool, int machines) {
-    ledger(pool).setCapacity(machines);
+    history(pool).setCapacity(machines);
   }
 
-  public void read(Briefing by, Pool pool, GroupState state) {
-    by.read(pool, state, ledger(pool).size());
+  public void read(ReplicaKnowledge by, Pool pool, GroupState state) {
+    by.read(pool, state, history(pool).size());
   }
 
   public void changeBegun(String process, boolean leads, Object change) {
-    verdict.require(Check.LEADERSHIP, leads, "%s began to %s", process, change);
+    results.require(Check.LEADERSHIP, leads, "%s began to %s", process, change);
   }
 
-  public void sent(Pool pool, Resize request, Errand errand) {
+  public void sent(Pool pool, Resize request, ReplicaTask task) {
     touches(pool);
-    ledger(pool).sent(request, errand);
+    history(pool).sent(request, task);
     purchases.sent(pool, request);
     if (request.to() < request.from()) {
-      requireFreshReading(pool, errand);
+      requireFreshReading(pool, task);
     }
   }
 
-  public void sent(Pool pool, Deletion request, Errand errand) {
+  public void sent(Pool pool, Deletion request, ReplicaTask task) {
     touches(pool);
-    ledger(pool).sent(request, errand);
+    history(pool).sent(request, task);
     request.providerIds().forEach(deletions::sent);
-    requireFreshReading(pool, errand);
+    requireFreshReading(pool, task);
   }
 
   public void lookedAt(String providerId) {
     deletions.lookedAt(providerId);
   }
 
-  public void taintChanged(Host host, String key) {
-    touches(host.pool());
-    verdict.require(Check.OWN_TAINT, key.equals(Taint.OWN_KEY), "%s was changed on %s", key, host);
+  public void taintChanged(ModelNode node, String key) {
+    touches(node.pool());
+    results.require(Check.OWN_TAINT, key.equals(Taint.OWN_KEY), "%s was changed on %s", key, node);
   }
 
   /** Notes that our taint was undone by an operator, or by a deposed leader's call in flight. */
-  public void reopenedByAnother(Host host) {
-    deletions.reopenedByAnother(host);
+  public void reopenedByAnother(ModelNode node) {
+    deletions.reopenedByAnother(node);
   }
 
-  public void evicted(Pod pod, Host host) {
-    touches(host.pool());
+  public void evicted(Pod pod, ModelNode node) {
+    touches(node.pool());
     deletions.evicted(pod);
   }
 
-  public void growthAnnounced(String groupId, Briefing by) {
+  public void growthAnnounced(String groupId, ReplicaKnowledge by) {
     purchases.growthAnnounced(groupId, by);
   }
 
@@ -144,21 +147,18 @@ public final class Checker {
   }
 
   private void touches(Pool pool) {
-    verdict.require(Check.OPTED_IN, pool.optedIn(), "%s was", pool.id());
+    results.require(Check.OPTED_IN, pool.optedIn(), "%s was", pool.id());
   }
 
-  private void requireFreshReading(Pool pool, Errand errand) {
-    verdict.require(
-        Check.FRESH_READING,
-        errand.by().isFresh(pool, errand.hostTime()),
-        "%s was shrunk",
-        pool.id());
+  private void requireFreshReading(Pool pool, ReplicaTask task) {
+    results.require(
+        Check.FRESH_READING, task.by().isFresh(pool, task.hostTime()), "%s was shrunk", pool.id());
   }
 
-  private void audit(Ledger group, boolean byOutsider) {
+  private void audit(GroupHistory group, boolean byOutsider) {
     Pool pool = group.pool();
-    Cloud.Census before = group.census();
-    Cloud.Census after = world.cloud().census(pool);
+    Cloud.GroupSnapshot before = group.snapshot();
+    Cloud.GroupSnapshot after = world.cloud().snapshot(pool);
     if (after.equals(before)) {
       return;
     }
@@ -168,31 +168,34 @@ public final class Checker {
     List<String> named =
         byOutsider ? List.of() : gone.stream().filter(id -> wasNamed(group, id)).toList();
     boolean lowers = world.cloud().deletionLowersTarget();
-    int owedBefore = group.owed();
+    int pendingDropBefore = group.pendingTargetDrop();
     group.update(after, lowers ? 0 : named.size());
     if (after.target() != before.target() || !gone.isEmpty()) {
       world
-          .stage()
+          .context()
           .log(
               "group %s has a target of %s%s",
               pool.id(),
               after.target(),
-              gone.isEmpty() ? "" : ", and lost " + Lists.transform(gone, Host::nameOf));
+              gone.isEmpty() ? "" : ", and lost " + Lists.transform(gone, ModelNode::nameOf));
     }
-    List<Errand> causes = new ArrayList<>();
+    List<ReplicaTask> causes = new ArrayList<>();
     if (!byOutsider) {
       for (String providerId : gone) {
         auditLoss(group, providerId, named.contains(providerId), before, sizeBefore - named.size())
             .ifPresent(causes::add);
       }
       int change = after.target() - before.target() + (lowers ? named.size() : 0);
-      // A target that follows earlier deletions down takes nothing more.
-      change = change < 0 ? Math.min(0, change + owedBefore + (lowers ? 0 : named.size())) : change;
+      // Some clouds lower the target only after a deletion. That is not a second scale-down.
+      change =
+          change < 0
+              ? Math.min(0, change + pendingDropBefore + (lowers ? 0 : named.size()))
+              : change;
       auditResize(group, change).ifPresent(causes::add);
     }
-    for (Briefing briefing : briefings) {
-      if (causes.stream().noneMatch(errand -> errand.by().equals(briefing))) {
-        briefing.changedByAnother(pool, group.size() - sizeBefore);
+    for (ReplicaKnowledge knowledge : knowledgeByReplica) {
+      if (causes.stream().noneMatch(task -> task.by().equals(knowledge))) {
+        knowledge.changedByAnother(pool, group.size() - sizeBefore);
       }
     }
     gone.forEach(providerId -> world.cluster().follow(pool, providerId, null));
@@ -206,36 +209,43 @@ public final class Checker {
             });
   }
 
-  /** A deletion that the provider refused must not be blamed for someone else's lower target. */
-  private boolean wasNamed(Ledger group, String providerId) {
+  /**
+   * Whether an autoscaler asked for this deletion. While someone else's lower target is taking
+   * instances, only a request of the last second counts, since an older one may have been refused.
+   */
+  private boolean wasNamed(GroupHistory group, String providerId) {
     return group
-        .condemnation(providerId)
+        .deletionRequest(providerId)
         .filter(
-            errand ->
-                !group.hasSurplus() || errand.begunAt().plusSeconds(1).isAfter(world.stage().now()))
+            task ->
+                !group.hasSurplus() || task.begunAt().plusSeconds(1).isAfter(world.context().now()))
         .isPresent();
   }
 
-  private Optional<Errand> auditLoss(
-      Ledger group, String providerId, boolean named, Cloud.Census before, int sizeAfter) {
-    Optional<Errand> errand = group.condemnation(providerId).filter(any -> named);
+  private Optional<ReplicaTask> auditLoss(
+      GroupHistory group,
+      String providerId,
+      boolean named,
+      Cloud.GroupSnapshot before,
+      int sizeAfter) {
+    Optional<ReplicaTask> task = group.deletionRequest(providerId).filter(any -> named);
     if (named
         || (!group.takeSurplus() && before.instances().get(providerId) != Cloud.State.STOPPED)) {
       deletions.lost(providerId, named);
     }
-    if (errand.isPresent()) {
-      deletions.deleted(providerId, errand.get());
-      limits.shrunk(group, sizeAfter, errand.get());
+    if (task.isPresent()) {
+      deletions.deleted(providerId, task.get());
+      limits.shrunk(group, sizeAfter, task.get());
     }
-    return errand;
+    return task;
   }
 
-  private Optional<Errand> auditResize(Ledger group, int change) {
-    Optional<Errand> cause = Optional.empty();
+  private Optional<ReplicaTask> auditResize(GroupHistory group, int change) {
+    Optional<ReplicaTask> cause = Optional.empty();
     for (int left = change; left != 0; ) {
-      Optional<Ledger.Order> order = group.fulfil(left);
+      Optional<GroupHistory.Order> order = group.fulfil(left);
       if (left > 0) {
-        verdict.require(
+        results.require(
             Check.ONE_EFFECT,
             order.isPresent(),
             "%s grew by %s that no open request explains",
@@ -246,19 +256,19 @@ public final class Checker {
         // The rest of an all-or-nothing request went with the part that was given back.
         break;
       }
-      cause = Optional.of(order.get().errand());
+      cause = Optional.of(order.get().task());
       if (left > 0) {
-        limits.grown(group, order.get().errand());
+        limits.grown(group, order.get().task());
         purchases.bought(group, order.get());
       } else {
-        limits.shrunk(group, order.get().request().to(), order.get().errand());
+        limits.shrunk(group, order.get().request().to(), order.get().task());
       }
       left -= order.get().change();
     }
     return cause;
   }
 
-  private Ledger ledger(Pool pool) {
-    return requireNonNull(ledgers.get(pool));
+  private GroupHistory history(Pool pool) {
+    return requireNonNull(histories.get(pool));
   }
 }

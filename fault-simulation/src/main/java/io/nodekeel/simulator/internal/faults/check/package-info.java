@@ -1,6 +1,6 @@
 /**
- * Tests the promises against the simulated world, and against what crossed its edge. Nothing here
- * looks into the engine.
+ * Checks the safety promises against the simulated world and the autoscaler's calls to it. Nothing
+ * here reads the engine's state.
  */
 @NullMarked
 package io.nodekeel.simulator.internal.faults.check;

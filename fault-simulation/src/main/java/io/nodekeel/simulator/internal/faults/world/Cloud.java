@@ -8,8 +8,8 @@ import java.time.Clock;
 import java.util.Map;
 
 /**
- * The cloud of a simulation, seen from behind: what is really in it, and the levers of its faults.
- * The autoscaler reaches it only through {@link #connect}.
+ * The simulation's control of a cloud: its true contents, and ways to inject faults. The autoscaler
+ * reaches it only through {@link #connect}.
  */
 public interface Cloud extends AutoCloseable {
   /** What an instance really is. One whose deletion has begun is no longer there. */
@@ -30,7 +30,7 @@ public interface Cloud extends AutoCloseable {
   }
 
   /** A group's target, and its instances by provider ID in an order that a seed fixes. */
-  record Census(int target, ImmutableMap<String, State> instances) {}
+  record GroupSnapshot(int target, ImmutableMap<String, State> instances) {}
 
   /** Adds a group with its initial instances, and returns it as the cloud has placed it. */
   Pool add(Pool wanted);
@@ -43,7 +43,7 @@ public interface Cloud extends AutoCloseable {
   /** A provider for a new process. */
   CloudProvider connect(Clock clock, StateStore store);
 
-  Census census(Pool pool);
+  GroupSnapshot snapshot(Pool pool);
 
   /** What the node of an instance that is up has. */
   NodeShape shapeOf(Pool pool, String providerId);
@@ -66,8 +66,8 @@ public interface Cloud extends AutoCloseable {
   boolean resize(Pool pool, int target);
 
   /**
-   * Has the fault hit calls between the provider and the cloud until {@link #calm}, and says
-   * whether this cloud has such a fault.
+   * Injects the fault into the provider's calls to the cloud until {@link #calm}. Returns false if
+   * this cloud does not support the fault.
    */
   boolean disturb(Fault fault);
 

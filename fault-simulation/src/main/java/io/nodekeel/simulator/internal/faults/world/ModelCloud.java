@@ -14,16 +14,16 @@ import java.util.Map;
 
 /** A cloud in memory, cheap enough for thousands of seeds. */
 public final class ModelCloud implements Cloud {
-  private final Stage stage;
+  private final SimulationContext context;
   private final Map<String, ModelGroup> groups = new LinkedHashMap<>();
 
-  public ModelCloud(Stage stage) {
-    this.stage = stage;
+  public ModelCloud(SimulationContext context) {
+    this.context = context;
   }
 
   @Override
   public Pool add(Pool wanted) {
-    groups.put(wanted.id(), new ModelGroup(wanted, stage));
+    groups.put(wanted.id(), new ModelGroup(wanted, context));
     return wanted;
   }
 
@@ -44,8 +44,8 @@ public final class ModelCloud implements Cloud {
   }
 
   @Override
-  public Census census(Pool pool) {
-    return group(pool).census();
+  public GroupSnapshot snapshot(Pool pool) {
+    return group(pool).snapshot();
   }
 
   @Override

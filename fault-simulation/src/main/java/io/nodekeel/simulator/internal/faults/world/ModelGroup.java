@@ -31,7 +31,7 @@ final class ModelGroup {
   record Listing(int target, List<Instance> instances) {}
 
   private final Pool pool;
-  private final Stage stage;
+  private final SimulationContext context;
   private final NodeShape shape;
   private final ModelInstances instances;
   private final Set<String> keysTaken = new HashSet<>();
@@ -39,16 +39,16 @@ final class ModelGroup {
   private final Set<Fault> disturbances = EnumSet.noneOf(Fault.class);
   private @Nullable Listing frozen;
 
-  ModelGroup(Pool pool, Stage stage) {
+  ModelGroup(Pool pool, SimulationContext context) {
     this.pool = pool;
-    this.stage = stage;
+    this.context = context;
     shape =
         NodeShape.builder(Resources.ofMib(12_000L * pool.gpus(), 100_000L * pool.gpus()))
             .gpus(pool.gpus())
             .label(NodeLabels.ZONE, pool.zone())
             .label(NodeLabels.NODE_GROUP, pool.id())
             .build();
-    instances = new ModelInstances(pool, stage, NO_CAPACITY);
+    instances = new ModelInstances(pool, context, NO_CAPACITY);
   }
 
   Pool pool() {
@@ -59,8 +59,8 @@ final class ModelGroup {
     return shape;
   }
 
-  Cloud.Census census() {
-    return instances.census();
+  Cloud.GroupSnapshot snapshot() {
+    return instances.snapshot();
   }
 
   void setSupply(Cloud.Supply supply) {
@@ -110,7 +110,7 @@ final class ModelGroup {
   void withdraw(Resize request) throws CloudException {
     if (isRepeat(request)) {
       return;
-    } else if (request.to() < census().instances().size()) {
+    } else if (request.to() < snapshot().instances().size()) {
       throw new CloudException(CloudError.Kind.CONFLICT, "the instances exist");
     }
     instances.setTarget(request.to());
@@ -146,14 +146,14 @@ final class ModelGroup {
           keysDone.add(key);
         };
     if (disturbances.contains(Fault.LATE_EFFECT)) {
-      stage.after(stage.dice().seconds(8, 25), finish);
+      context.after(context.random().seconds(8, 25), finish);
       throw stillRunning();
     }
     finish.run();
   }
 
   private int target() {
-    return census().target();
+    return snapshot().target();
   }
 
   private static CloudException stillRunning() {

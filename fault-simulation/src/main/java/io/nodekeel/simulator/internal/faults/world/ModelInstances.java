@@ -19,7 +19,7 @@ final class ModelInstances {
   private static final Duration FAILURE_SHOWS_AFTER = Duration.ofSeconds(20);
 
   private final Pool pool;
-  private final Stage stage;
+  private final SimulationContext context;
   private final CloudError shortage;
   private final Map<String, Cloud.State> states = new LinkedHashMap<>();
   private final Set<String> failed = new HashSet<>();
@@ -29,14 +29,14 @@ final class ModelInstances {
   private final List<List<String>> batches = new ArrayList<>();
 
   private Cloud.Supply supply = Cloud.Supply.NORMAL;
-  private Cloud.@Nullable Census census;
+  private Cloud.@Nullable GroupSnapshot snapshot;
   private int target;
   private int serial;
   private int capacity = Integer.MAX_VALUE;
 
-  ModelInstances(Pool pool, Stage stage, CloudError shortage) {
+  ModelInstances(Pool pool, SimulationContext context, CloudError shortage) {
     this.pool = pool;
-    this.stage = stage;
+    this.context = context;
     this.shortage = shortage;
     while (target < pool.initial()) {
       target++;
@@ -45,11 +45,11 @@ final class ModelInstances {
   }
 
   /** The same object until something changes. */
-  Cloud.Census census() {
-    if (census == null) {
-      census = new Cloud.Census(target, ImmutableMap.copyOf(states));
+  Cloud.GroupSnapshot snapshot() {
+    if (snapshot == null) {
+      snapshot = new Cloud.GroupSnapshot(target, ImmutableMap.copyOf(states));
     }
-    return census;
+    return snapshot;
   }
 
   List<Instance> list() {
@@ -86,7 +86,7 @@ final class ModelInstances {
 
   void add(int count, boolean atomic) {
     target += count;
-    // A group that grows by resize request meets each whole, whoever it is for.
+    // A group that grows by resize requests delivers each request whole, even if it is not atomic.
     if ((atomic && supply != Cloud.Supply.NORMAL) || (pool.atomic() && !hasMachines(count))) {
       batches.add(Stream.generate(this::create).limit(count).toList());
     }
@@ -102,7 +102,7 @@ final class ModelInstances {
     fill();
   }
 
-  /** Any part of a batch takes the rest with it. */
+  /** Deleting one instance of a waiting batch deletes the whole batch. */
   void delete(String providerId) {
     List<String> going =
         batches.stream()
@@ -113,16 +113,16 @@ final class ModelInstances {
     for (String id : going) {
       if (states.remove(id) != null) {
         target--;
-        census = null;
+        snapshot = null;
         deleting.add(id);
-        stage.after(stage.dice().seconds(5, 40), () -> deleting.remove(id));
+        context.after(context.random().seconds(5, 40), () -> deleting.remove(id));
       }
     }
   }
 
   /** Some clouds keep a preempted instance, and others replace it. */
   void preempt(String providerId) {
-    if (stage.dice().chance(0.5)) {
+    if (context.random().chance(0.5)) {
       set(providerId, Cloud.State.STOPPED);
     } else {
       states.remove(providerId);
@@ -136,7 +136,7 @@ final class ModelInstances {
   }
 
   private void fill() {
-    census = null;
+    snapshot = null;
     for (List<String> batch : List.copyOf(batches)) {
       if (supply == Cloud.Supply.NORMAL && hasMachines(batch.size())) {
         batches.remove(batch);
@@ -149,7 +149,7 @@ final class ModelInstances {
       if (supply == Cloud.Supply.NORMAL && hasMachines(1)) {
         boot(id);
       } else {
-        stage.after(FAILURE_SHOWS_AFTER, () -> failed.add(id));
+        context.after(FAILURE_SHOWS_AFTER, () -> failed.add(id));
       }
     }
   }
@@ -162,8 +162,8 @@ final class ModelInstances {
 
   private void boot(String id) {
     set(id, Cloud.State.BOOTING);
-    stage.after(
-        stage.dice().seconds(40, 110),
+    context.after(
+        context.random().seconds(40, 110),
         () -> {
           if (states.containsKey(id)) {
             set(id, Cloud.State.UP);
@@ -173,6 +173,6 @@ final class ModelInstances {
 
   private void set(String id, Cloud.State state) {
     states.put(id, state);
-    census = null;
+    snapshot = null;
   }
 }

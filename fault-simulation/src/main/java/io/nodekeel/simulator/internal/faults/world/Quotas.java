@@ -20,7 +20,9 @@ public record Quotas(int parentLimit, ImmutableMap<String, Integer> limits) {
     return queues;
   }
 
-  /** The GPUs that a queue may still give out while these pods run; without end for no queue. */
+  /**
+   * The GPUs that a queue may still give out while these pods run; unlimited for an unknown queue.
+   */
   public int left(String queue, Iterable<Pod> running) {
     Integer limit = limits.get(queue);
     if (limit == null) {

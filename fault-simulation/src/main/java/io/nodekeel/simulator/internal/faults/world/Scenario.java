@@ -23,11 +23,11 @@ public record Scenario(
     OptionalInt maxNodes,
     OptionalInt maxGpus,
     Quotas quotas,
-    ImmutableList<Work> work) {
-  /** How long work arrives and faults strike. */
-  public static final Duration STORM = Duration.ofMinutes(30);
+    ImmutableList<Workload> work) {
+  /** How long workloads arrive and faults are injected. */
+  public static final Duration FAULT_PHASE = Duration.ofMinutes(30);
 
-  /** The autoscaler's timers are short, so that a storm sees many of them run out. */
+  /** The autoscaler's timers are short, so that many of them expire during the fault phase. */
   public static final Duration UNNEEDED_TIME = Duration.ofMinutes(3);
 
   public static final Duration PROVISION_TIMEOUT = Duration.ofMinutes(6);
@@ -37,27 +37,27 @@ public record Scenario(
   static final Duration OLD = Duration.ofHours(5);
 
   /** Draws a scenario, and adds its groups to the cloud. */
-  public static Scenario draw(Dice dice, Cloud cloud) {
+  public static Scenario draw(SeededRandom random, Cloud cloud) {
     List<Pool> pools = new ArrayList<>();
-    for (String name : List.of("a", "b", "c").subList(0, dice.between(2, 3))) {
-      pools.add(cloud.add(drawPool(name, pools.isEmpty() || dice.chance(0.5) ? 8 : 1, dice)));
+    for (String name : List.of("a", "b", "c").subList(0, random.between(2, 3))) {
+      pools.add(cloud.add(drawPool(name, pools.isEmpty() || random.chance(0.5) ? 8 : 1, random)));
     }
-    if (dice.chance(0.6)) {
+    if (random.chance(0.6)) {
       pools.add(
           cloud.add(
-              new Pool("foreign", 1, "z1", 0, 9, dice.between(1, 2), 0.1, false, false, false)));
+              new Pool("foreign", 1, "z1", 0, 9, random.between(1, 2), 0.1, false, false, false)));
     }
     int nodes = pools.stream().mapToInt(Pool::initial).sum();
     int gpus = pools.stream().mapToInt(pool -> pool.initial() * pool.gpus()).sum();
     return new Scenario(
         ImmutableList.copyOf(pools),
-        dice.chance(0.3) ? OptionalInt.of(nodes + dice.between(1, 5)) : OptionalInt.empty(),
-        dice.chance(0.3) ? OptionalInt.of(gpus + dice.between(8, 36)) : OptionalInt.empty(),
+        random.chance(0.3) ? OptionalInt.of(nodes + random.between(1, 5)) : OptionalInt.empty(),
+        random.chance(0.3) ? OptionalInt.of(gpus + random.between(8, 36)) : OptionalInt.empty(),
         new Quotas(
-            dice.between(8, 32),
-            ImmutableMap.of("q1", dice.between(2, 16), "q2", dice.between(8, 32))),
-        IntStream.rangeClosed(1, dice.between(5, 12))
-            .mapToObj(serial -> drawWork("w" + serial, pools, dice))
+            random.between(8, 32),
+            ImmutableMap.of("q1", random.between(2, 16), "q2", random.between(8, 32))),
+        IntStream.rangeClosed(1, random.between(5, 12))
+            .mapToObj(serial -> drawWork("w" + serial, pools, random))
             .collect(toImmutableList()));
   }
 
@@ -70,7 +70,9 @@ public record Scenario(
     settings.put("group-defaults.unneeded-time", UNNEEDED_TIME);
     settings.put("group-defaults.unhealthy-time", "3m");
     settings.put("group-defaults.provision-timeout", PROVISION_TIMEOUT);
-    settings.put("group-defaults.template.resources", Needs.DEVICE + "=" + Needs.DEVICES_PER_NODE);
+    settings.put(
+        "group-defaults.template.resources",
+        PodRequirements.DEVICE + "=" + PodRequirements.DEVICES_PER_NODE);
     settings.put("cloud.stale-after", STALE_AFTER);
     settings.put("scale-up.backoff", "1m");
     settings.put("scale-up.max-backoff", "4m");
@@ -89,54 +91,56 @@ public record Scenario(
     return lines;
   }
 
-  private static Pool drawPool(String name, int gpus, Dice dice) {
-    int min = dice.chance(0.7) ? 0 : dice.between(1, 2);
-    int max = min > 0 && dice.chance(0.1) ? min : min + dice.between(2, 6);
-    boolean spot = dice.chance(0.3);
+  private static Pool drawPool(String name, int gpus, SeededRandom random) {
+    int min = random.chance(0.7) ? 0 : random.between(1, 2);
+    int max = min > 0 && random.chance(0.1) ? min : min + random.between(2, 6);
+    boolean spot = random.chance(0.3);
     return new Pool(
         name,
         gpus,
-        dice.among(List.of("z1", "z2")),
+        random.among(List.of("z1", "z2")),
         min,
         max,
-        Math.min(max, min + dice.between(0, 2)),
-        gpus * dice.between(20, 40) / 10.0,
+        Math.min(max, min + random.between(0, 2)),
+        gpus * random.between(20, 40) / 10.0,
         spot,
-        !spot && dice.chance(0.3),
+        !spot && random.chance(0.3),
         true);
   }
 
-  private static Work drawWork(String name, List<Pool> pools, Dice dice) {
-    boolean gang = dice.chance(0.3);
-    int replicas = gang ? dice.among(List.of(2, 2, 3, 4, 12)) : dice.between(1, 3);
+  private static Workload drawWork(String name, List<Pool> pools, SeededRandom random) {
+    boolean gang = random.chance(0.3);
+    int replicas = gang ? random.among(List.of(2, 2, 3, 4, 12)) : random.between(1, 3);
     Duration submit =
-        dice.chance(0.2) ? OLD.negated() : dice.seconds(0, (double) STORM.toSeconds() - 120);
-    boolean fraction = !gang && dice.chance(0.15);
+        random.chance(0.2)
+            ? OLD.negated()
+            : random.seconds(0, (double) FAULT_PHASE.toSeconds() - 120);
+    boolean fraction = !gang && random.chance(0.15);
     boolean zoned = pools.stream().noneMatch(pool -> pool.zone().isEmpty());
-    Needs needs =
-        new Needs(
+    PodRequirements requirements =
+        new PodRequirements(
             fraction
-                ? GpuRequest.fraction(dice.among(List.of(0.3, 0.5, 0.6)))
+                ? GpuRequest.fraction(random.among(List.of(0.3, 0.5, 0.6)))
                 : GpuRequest.whole(
-                    dice.among(gang ? List.of(8, 8, 4, 1) : List.of(8, 8, 4, 2, 1, 1))),
-            dice.chance(0.25),
-            gang || !dice.chance(0.2)
+                    random.among(gang ? List.of(8, 8, 4, 1) : List.of(8, 8, 4, 2, 1, 1))),
+            random.chance(0.25),
+            gang || !random.chance(0.2)
                 ? ""
-                : zoned && dice.chance(0.5) ? NodeLabels.ZONE : NodeLabels.HOSTNAME);
-    return new Work(
+                : zoned && random.chance(0.5) ? NodeLabels.ZONE : NodeLabels.HOSTNAME);
+    return new Workload(
         name,
         replicas,
-        needs,
-        gang ? replicas + (dice.chance(0.15) ? 1 : 0) : 0,
-        !gang && dice.chance(0.25),
-        !gang && dice.chance(0.3)
-            ? OptionalInt.of(dice.among(List.of(0, 1, 1)))
+        requirements,
+        gang ? replicas + (random.chance(0.15) ? 1 : 0) : 0,
+        !gang && random.chance(0.25),
+        !gang && random.chance(0.3)
+            ? OptionalInt.of(random.among(List.of(0, 1, 1)))
             : OptionalInt.empty(),
         // The queues count whole GPUs.
-        fraction ? "" : dice.among(List.of("", "", "", "q1", "q2")),
+        fraction ? "" : random.among(List.of("", "", "", "q1", "q2")),
         submit,
-        dice.chance(0.25)
+        random.chance(0.25)
             ? Optional.empty()
-            : Optional.of(Comparators.max(submit, Duration.ZERO).plus(dice.seconds(30, 720))));
+            : Optional.of(Comparators.max(submit, Duration.ZERO).plus(random.seconds(30, 720))));
   }
 }

@@ -15,67 +15,73 @@ import java.util.Set;
 /** Decides where pods go: on the fullest node that has room, under their quota and spread. */
 public final class Scheduler {
   private final Quotas quotas;
-  private final Collection<Host> hosts;
-  private final Set<Work> refused = new HashSet<>();
+  private final Collection<ModelNode> nodes;
+  private final Set<Workload> refused = new HashSet<>();
 
-  Scheduler(Quotas quotas, Collection<Host> hosts) {
+  Scheduler(Quotas quotas, Collection<ModelNode> nodes) {
     this.quotas = quotas;
-    this.hosts = hosts;
+    this.nodes = nodes;
   }
 
   /** Whether no node will ever take the work. */
-  public boolean refuses(Work work) {
+  public boolean refuses(Workload work) {
     return refused.contains(work);
   }
 
   /** Whether the work's spread lets one more pod onto a new node of the pool. */
-  public boolean spreadAllowsNewNode(Work work, Pool pool) {
-    return !work.needs().spreadKey().equals(NodeLabels.ZONE) || spreadAllows(work, pool.zone());
+  public boolean spreadAllowsNewNode(Workload work, Pool pool) {
+    return !work.requirements().spreadKey().equals(NodeLabels.ZONE)
+        || spreadAllows(work, pool.zone());
   }
 
   /** The work's pods for which the node has room, whatever its taints. */
-  public int placesOn(Host host, Work work) {
-    int places = refuses(work) ? 0 : host.placesFor(work.needs());
-    return places > 0 && work.needs().isSpread() && !spreadAllows(work, domainOf(host, work))
+  public int placesOn(ModelNode node, Workload work) {
+    int places = refuses(work) ? 0 : node.placesFor(work.requirements());
+    return places > 0 && work.requirements().isSpread() && !spreadAllows(work, domainOf(node, work))
         ? 0
         : places;
   }
 
-  void refuse(Work work) {
+  void refuse(Workload work) {
     refused.add(work);
   }
 
-  /** Whether so many pods may start together on the candidates. Only one may be under a spread. */
-  boolean admits(Work work, int pods, List<Host> candidates) {
-    return candidates.stream().mapToInt(host -> placesOn(host, work)).sum() >= pods
-        && quotas.left(work.queue(), Iterables.concat(Iterables.transform(hosts, Host::pods)))
+  /**
+   * Whether that many pods may start together on the candidates. A workload with a spread
+   * constraint must be asked about one pod at a time.
+   */
+  boolean admits(Workload work, int pods, List<ModelNode> candidates) {
+    return candidates.stream().mapToInt(node -> placesOn(node, work)).sum() >= pods
+        && quotas.left(work.queue(), Iterables.concat(Iterables.transform(nodes, ModelNode::pods)))
             >= pods * work.gpus();
   }
 
-  Host choose(Work work, List<Host> candidates) {
+  ModelNode choose(Workload work, List<ModelNode> candidates) {
     return candidates.stream()
-        .filter(host -> placesOn(host, work) > 0)
-        .min(Comparator.comparing(Host::isAvoided).thenComparingLong(Host::freeShare))
+        .filter(node -> placesOn(node, work) > 0)
+        .min(Comparator.comparing(ModelNode::isAvoided).thenComparingLong(ModelNode::freeShare))
         .orElseThrow();
   }
 
   /** As in Kubernetes, every node makes a domain, though it is tainted or not ready. */
-  private boolean spreadAllows(Work work, String domain) {
+  private boolean spreadAllows(Workload work, String domain) {
     Map<String, Integer> counts = new HashMap<>(Map.of(domain, 0));
-    for (Host host : hosts) {
+    for (ModelNode node : nodes) {
       long pods =
-          host.pods().stream()
+          node.pods().stream()
               .filter(
                   pod ->
                       pod.shape().tags().contains(work.name())
                           && pod.mobility() != Pod.Mobility.TERMINATING)
               .count();
-      counts.merge(domainOf(host, work), (int) pods, Integer::sum);
+      counts.merge(domainOf(node, work), (int) pods, Integer::sum);
     }
     return Collections.min(counts.values()).equals(counts.get(domain));
   }
 
-  private static String domainOf(Host host, Work work) {
-    return work.needs().spreadKey().equals(NodeLabels.ZONE) ? host.pool().zone() : host.name();
+  private static String domainOf(ModelNode node, Workload work) {
+    return work.requirements().spreadKey().equals(NodeLabels.ZONE)
+        ? node.pool().zone()
+        : node.name();
   }
 }

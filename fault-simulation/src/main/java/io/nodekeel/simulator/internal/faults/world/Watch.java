@@ -12,14 +12,14 @@ import java.util.function.Supplier;
 
 /** What the autoscalers' watches show: each state of the cluster, in order, and late. */
 public final class Watch {
-  private final Stage stage;
+  private final SimulationContext context;
   private final Supplier<ClusterState> truth;
   private final List<Runnable> watchers = new ArrayList<>();
   private Optional<ClusterState> visible = Optional.empty();
   private Instant notBefore = Instant.MIN;
 
-  Watch(Stage stage, Supplier<ClusterState> truth) {
-    this.stage = stage;
+  Watch(SimulationContext context, Supplier<ClusterState> truth) {
+    this.context = context;
     this.truth = truth;
   }
 
@@ -37,13 +37,13 @@ public final class Watch {
 
   /** Holds back every change for so long. */
   public void stall(Duration length) {
-    notBefore = Comparators.max(notBefore, stage.now().plus(length));
+    notBefore = Comparators.max(notBefore, context.now().plus(length));
   }
 
   void noteChange() {
     Optional<ClusterState> state = Optional.of(truth.get());
-    stall(stage.dice().seconds(0.1, 1));
-    stage
+    stall(context.random().seconds(0.1, 1));
+    context
         .time()
         .at(
             notBefore,

@@ -1,10 +1,11 @@
 package io.nodekeel.simulator.internal.faults.world;
 
 /** Everything outside the autoscaler. */
-public record World(Stage stage, Scenario scenario, Cloud cloud, Kubernetes cluster) {
+public record World(
+    SimulationContext context, Scenario scenario, Cloud cloud, ModelCluster cluster) {
   /** Draws the groups and the work. */
-  public static World draw(Stage stage, Cloud cloud) {
-    Scenario scenario = Scenario.draw(stage.dice(), cloud);
-    return new World(stage, scenario, cloud, new Kubernetes(stage, cloud, scenario));
+  public static World draw(SimulationContext context, Cloud cloud) {
+    Scenario scenario = Scenario.draw(context.random(), cloud);
+    return new World(context, scenario, cloud, new ModelCluster(context, cloud, scenario));
   }
 }

@@ -1,4 +1,4 @@
-/** The world of a fault simulation as it really is: a cloud, a cluster and their work. */
+/** The true state of the simulated world: a cloud, a cluster and its workloads. */
 @NullMarked
 package io.nodekeel.simulator.internal.faults.world;
 

@@ -6,18 +6,22 @@ import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.Taint;
 import io.nodekeel.engine.Cluster;
 import io.nodekeel.simulator.internal.faults.check.Checker;
-import io.nodekeel.simulator.internal.faults.world.Host;
-import io.nodekeel.simulator.internal.faults.world.Kubernetes;
+import io.nodekeel.simulator.internal.faults.world.ModelCluster;
+import io.nodekeel.simulator.internal.faults.world.ModelNode;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/** The cluster at the end of a {@link Line}. The checker hears of each call as it lands. */
-record TappedCluster(Kubernetes cluster, Line line, Checker checker) implements Cluster {
+/**
+ * The cluster behind a {@link CallInterceptor}. Reports each call to the checker as it takes
+ * effect.
+ */
+record InterceptedCluster(ModelCluster cluster, CallInterceptor interceptor, Checker checker)
+    implements Cluster {
   @Override
   public Optional<ClusterState> observe() {
     Optional<ClusterState> visible = cluster.watch().visible();
-    visible.ifPresent(line.replica().briefing()::shown);
+    visible.ifPresent(interceptor.replica().knowledge()::shown);
     return visible;
   }
 
@@ -25,7 +29,7 @@ record TappedCluster(Kubernetes cluster, Line line, Checker checker) implements 
   public Subscription watch(Runnable onChange) {
     Runnable watcher =
         () -> {
-          if (line.replica().isAlive()) {
+          if (interceptor.replica().isAlive()) {
             onChange.run();
           }
         };
@@ -35,11 +39,11 @@ record TappedCluster(Kubernetes cluster, Line line, Checker checker) implements 
 
   @Override
   public Optional<Node> readNode(String providerId) throws IOException {
-    return line.read(
-        "read node " + Host.nameOf(providerId),
+    return interceptor.read(
+        "read node " + ModelNode.nameOf(providerId),
         () -> {
           checker.lookedAt(providerId);
-          return cluster.hostOf(providerId).map(Host::describe);
+          return cluster.nodeOf(providerId).map(ModelNode::describe);
         });
   }
 
@@ -49,38 +53,38 @@ record TappedCluster(Kubernetes cluster, Line line, Checker checker) implements 
         "taint " + nodeName + " " + taint.value(),
         nodeName,
         taint.key(),
-        host -> cluster.taint(host, taint));
+        node -> cluster.taint(node, taint));
   }
 
   @Override
   public void untaint(String nodeName, String key) throws IOException {
-    change("untaint " + nodeName, nodeName, key, host -> host.untaint(key));
+    change("untaint " + nodeName, nodeName, key, node -> node.untaint(key));
   }
 
   @Override
   public boolean evict(Pod pod) throws IOException {
-    return line.change(
+    return interceptor.change(
         "evict " + pod,
         () -> {
-          cluster.hostRunning(pod).ifPresent(host -> checker.evicted(pod, host));
+          cluster.nodeRunning(pod).ifPresent(node -> checker.evicted(pod, node));
           return cluster.evict(pod);
         });
   }
 
-  private void change(String what, String nodeName, String key, Consumer<Host> change)
+  private void change(String what, String nodeName, String key, Consumer<ModelNode> change)
       throws IOException {
-    line.change(
+    interceptor.change(
         what,
         () -> {
           cluster
-              .hostNamed(nodeName)
+              .nodeNamed(nodeName)
               .ifPresent(
-                  host -> {
-                    checker.taintChanged(host, key);
-                    change.accept(host);
-                    if (!line.replica().leads()
-                        && !host.ownTaint().equals(Optional.of(Taint.REMOVING))) {
-                      checker.reopenedByAnother(host);
+                  node -> {
+                    checker.taintChanged(node, key);
+                    change.accept(node);
+                    if (!interceptor.replica().leads()
+                        && !node.ownTaint().equals(Optional.of(Taint.REMOVING))) {
+                      checker.reopenedByAnother(node);
                     }
                   });
           return true;

@@ -17,29 +17,30 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The controllers: they make pods, have the scheduler bind them, and replace those that end. */
-public final class Workloads {
+public final class WorkloadController {
   /** One replica of some work. It has no pod for a moment after it has lost one. */
   private static final class Replica {
     @Nullable Pod pod;
-    @Nullable Host host;
+    @Nullable ModelNode node;
   }
 
-  private final Stage stage;
+  private final SimulationContext context;
   private final Scheduler scheduler;
-  private final Collection<Host> hosts;
+  private final Collection<ModelNode> nodes;
   private final Runnable onChange;
-  private final Map<Work, List<Replica>> active = new LinkedHashMap<>();
-  private final Map<String, Work> workByPod = new HashMap<>();
+  private final Map<Workload, List<Replica>> active = new LinkedHashMap<>();
+  private final Map<String, Workload> workByPod = new HashMap<>();
 
-  Workloads(Stage stage, Quotas quotas, Collection<Host> hosts, Runnable onChange) {
-    this.stage = stage;
-    scheduler = new Scheduler(quotas, hosts);
-    this.hosts = hosts;
+  WorkloadController(
+      SimulationContext context, Quotas quotas, Collection<ModelNode> nodes, Runnable onChange) {
+    this.context = context;
+    scheduler = new Scheduler(quotas, nodes);
+    this.nodes = nodes;
     this.onChange = onChange;
   }
 
   /** The work of any pod that there has been, but a DaemonSet's. */
-  public Work workOf(Pod pod) {
+  public Workload workOf(Pod pod) {
     return requireNonNull(workByPod.get(pod.id()));
   }
 
@@ -51,9 +52,9 @@ public final class Workloads {
     List.copyOf(active.keySet()).forEach(this::end);
   }
 
-  void submit(Work work) {
-    stage.log("work %s arrives", work);
-    if (stage.strikes(Fault.REFUSED_WORK, 0.06, work.name())) {
+  void submit(Workload work) {
+    context.log("work %s arrives", work);
+    if (context.maybeInject(Fault.REFUSED_WORK, 0.06, work.name())) {
       scheduler.refuse(work);
     }
     List<Replica> replicas = Stream.generate(Replica::new).limit(work.replicas()).toList();
@@ -61,10 +62,10 @@ public final class Workloads {
     replicas.forEach(replica -> create(work, replica, VirtualTime.START.plus(work.submit())));
   }
 
-  void end(Work work) {
+  void end(Workload work) {
     List<Replica> replicas = active.remove(work);
     if (replicas != null) {
-      stage.log("work %s ends", work.name());
+      context.log("work %s ends", work.name());
       replicas.forEach(this::terminate);
       onChange.run();
     }
@@ -82,7 +83,7 @@ public final class Workloads {
 
   Map<String, Integer> evictionsAllowed() {
     Map<String, Integer> allowed = new LinkedHashMap<>();
-    for (Work work : active.keySet()) {
+    for (Workload work : active.keySet()) {
       if (work.unavailable().isPresent()) {
         allowed.put(work.name(), evictionsAllowed(work));
       }
@@ -92,9 +93,9 @@ public final class Workloads {
 
   /** The Eviction API, which knows budgets and no other protection. */
   boolean evict(Pod pod) {
-    Work work = workByPod.get(pod.id());
+    Workload work = workByPod.get(pod.id());
     for (Replica replica : active.getOrDefault(work, List.of())) {
-      if (replica.pod != null && replica.pod.id().equals(pod.id()) && replica.host != null) {
+      if (replica.pod != null && replica.pod.id().equals(pod.id()) && replica.node != null) {
         if (evictionsAllowed(requireNonNull(work)) == 0) {
           return false;
         }
@@ -105,11 +106,11 @@ public final class Workloads {
   }
 
   /** Restarts the pods of a machine that has stopped, and the whole of their gangs. */
-  void lose(Host host) {
+  void lose(ModelNode node) {
     active.forEach(
         (work, replicas) -> {
           List<Replica> lost =
-              replicas.stream().filter(replica -> host.equals(replica.host)).toList();
+              replicas.stream().filter(replica -> node.equals(replica.node)).toList();
           (work.isGang() && !lost.isEmpty() ? replicas : lost)
               .forEach(replica -> restart(work, replica));
         });
@@ -121,11 +122,11 @@ public final class Workloads {
         (work, replicas) -> {
           List<Replica> waiting = waiting(replicas);
           if (!work.isGang()) {
-            waiting.forEach(replica -> bindAll(work, List.of(replica), Host::isOpen));
+            waiting.forEach(replica -> bindAll(work, List.of(replica), ModelNode::isOpen));
           } else if (waiting.size() >= work.gangMinimum()) {
-            for (String zone : hosts.stream().map(host -> host.pool().zone()).distinct().toList()) {
+            for (String zone : nodes.stream().map(node -> node.pool().zone()).distinct().toList()) {
               if (bindAll(
-                  work, waiting, host -> host.isOpen() && host.pool().zone().equals(zone))) {
+                  work, waiting, node -> node.isOpen() && node.pool().zone().equals(zone))) {
                 break;
               }
             }
@@ -134,50 +135,50 @@ public final class Workloads {
   }
 
   /** Binds a pod that was decided on before the node was tainted. Says whether there was one. */
-  boolean bindLate(Host host) {
-    for (Map.Entry<Work, List<Replica>> entry : active.entrySet()) {
+  boolean bindLate(ModelNode node) {
+    for (Map.Entry<Workload, List<Replica>> entry : active.entrySet()) {
       List<Replica> waiting = waiting(entry.getValue());
       if (!entry.getKey().isGang()
           && !waiting.isEmpty()
-          && host.works()
-          && bindAll(entry.getKey(), waiting.subList(0, 1), host::equals)) {
+          && node.works()
+          && bindAll(entry.getKey(), waiting.subList(0, 1), node::equals)) {
         return true;
       }
     }
     return false;
   }
 
-  private boolean bindAll(Work work, List<Replica> replicas, Predicate<Host> usable) {
-    List<Host> candidates = hosts.stream().filter(usable).toList();
+  private boolean bindAll(Workload work, List<Replica> replicas, Predicate<ModelNode> usable) {
+    List<ModelNode> candidates = nodes.stream().filter(usable).toList();
     if (!scheduler.admits(work, replicas.size(), candidates)) {
       return false;
     }
     for (Replica replica : replicas) {
-      Host host = scheduler.choose(work, candidates);
+      ModelNode node = scheduler.choose(work, candidates);
       Pod pod =
           requireNonNull(replica.pod).toBuilder()
-              .devices(host.devicesFor(work.needs().gpus()))
+              .devices(node.devicesFor(work.requirements().gpus()))
               .build();
       replica.pod = pod;
-      replica.host = host;
-      host.put(pod);
-      stage.log("pod %s starts on %s", pod, host);
+      replica.node = node;
+      node.put(pod);
+      context.log("pod %s starts on %s", pod, node);
     }
     return true;
   }
 
-  private int evictionsAllowed(Work work) {
+  private int evictionsAllowed(Workload work) {
     long down =
-        requireNonNull(active.get(work)).stream().filter(replica -> replica.host == null).count();
+        requireNonNull(active.get(work)).stream().filter(replica -> replica.node == null).count();
     return (int) Math.max(0, work.unavailable().orElse(Integer.MAX_VALUE) - down);
   }
 
-  private void restart(Work work, Replica replica) {
+  private void restart(Workload work, Replica replica) {
     terminate(replica);
-    stage.after(Duration.ofSeconds(2), () -> create(work, replica, stage.now()));
+    context.after(Duration.ofSeconds(2), () -> create(work, replica, context.now()));
   }
 
-  private void create(Work work, Replica replica, Instant createdAt) {
+  private void create(Workload work, Replica replica, Instant createdAt) {
     if (active.containsKey(work)) {
       replica.pod = work.newPod(workByPod.size() + 1, createdAt);
       workByPod.put(replica.pod.id(), work);
@@ -187,31 +188,31 @@ public final class Workloads {
 
   private void terminate(Replica replica) {
     Pod pod = replica.pod;
-    Host host = replica.host;
+    ModelNode node = replica.node;
     replica.pod = null;
-    replica.host = null;
-    if (pod != null && host != null) {
-      host.put(pod.toBuilder().mobility(Pod.Mobility.TERMINATING).build());
-      confirmEnd(pod, host);
+    replica.node = null;
+    if (pod != null && node != null) {
+      node.put(pod.toBuilder().mobility(Pod.Mobility.TERMINATING).build());
+      confirmEnd(pod, node);
     }
   }
 
   /** Only a kubelet that can be reached confirms the end of a pod. */
-  private void confirmEnd(Pod pod, Host host) {
-    stage.after(
-        stage.dice().seconds(3, 30),
+  private void confirmEnd(Pod pod, ModelNode node) {
+    context.after(
+        context.random().seconds(3, 30),
         () -> {
-          if (host.isReady()) {
-            host.remove(pod.id());
-          } else if (hosts.contains(host)) {
-            confirmEnd(pod, host);
+          if (node.isReady()) {
+            node.remove(pod.id());
+          } else if (nodes.contains(node)) {
+            confirmEnd(pod, node);
           }
         });
   }
 
   private static List<Replica> waiting(List<Replica> replicas) {
     return replicas.stream()
-        .filter(replica -> replica.pod != null && replica.host == null)
+        .filter(replica -> replica.pod != null && replica.node == null)
         .toList();
   }
 }

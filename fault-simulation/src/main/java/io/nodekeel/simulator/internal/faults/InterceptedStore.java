@@ -5,16 +5,16 @@ import java.io.IOException;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The state store at the end of a {@link Line}. */
-record TappedStore(StateStore store, Line line) implements StateStore {
+/** The state store behind a {@link CallInterceptor}. */
+record InterceptedStore(StateStore store, CallInterceptor interceptor) implements StateStore {
   @Override
   public Optional<String> read(String key) throws IOException {
-    return line.read("read " + key, () -> store.read(key));
+    return interceptor.read("read " + key, () -> store.read(key));
   }
 
   @Override
   public boolean compareAndSet(String key, @Nullable String expected, @Nullable String replacement)
       throws IOException {
-    return line.write("write " + key, () -> store.compareAndSet(key, expected, replacement));
+    return interceptor.write("write " + key, () -> store.compareAndSet(key, expected, replacement));
   }
 }

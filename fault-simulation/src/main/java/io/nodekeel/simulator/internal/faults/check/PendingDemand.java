@@ -7,7 +7,7 @@ import io.nodekeel.api.cluster.ClusterState;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.simulator.internal.faults.world.Pool;
 import io.nodekeel.simulator.internal.faults.world.Scenario;
-import io.nodekeel.simulator.internal.faults.world.Work;
+import io.nodekeel.simulator.internal.faults.world.Workload;
 import io.nodekeel.simulator.internal.faults.world.World;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -17,18 +17,18 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /** The pending work in one state of the cluster, and how much of it could start on new nodes. */
-final class Demand {
+final class PendingDemand {
   private final Scenario scenario;
-  private final Multiset<Work> pending = LinkedHashMultiset.create();
+  private final Multiset<Workload> pending = LinkedHashMultiset.create();
   private final List<Pod> running;
 
-  Demand(World world, ClusterState state) {
+  PendingDemand(World world, ClusterState state) {
     scenario = world.scenario();
     state.pendingPods().forEach(pod -> pending.add(world.cluster().workloads().workOf(pod)));
     running = state.nodes().stream().flatMap(node -> node.pods().stream()).toList();
   }
 
-  Set<Work> work() {
+  Set<Workload> work() {
     return pending.elementSet();
   }
 
@@ -41,9 +41,11 @@ final class Demand {
   int admissiblePods(int gpus) {
     Map<String, Integer> left = new HashMap<>();
     int admitted = 0;
-    for (Work work : ImmutableList.sortedCopyOf(Comparator.comparingInt(Work::gpus), work())) {
+    for (Workload work :
+        ImmutableList.sortedCopyOf(Comparator.comparingInt(Workload::gpus), work())) {
       if (work.gpus() <= gpus && isAdmissible(work)) {
-        // Smallest first, and a gang in part, admits at least as many as any scheduler would.
+        // This is an upper bound: taking small pods first and splitting gangs admits at least as
+        // many pods as any scheduler would.
         int quota = left.computeIfAbsent(work.queue(), this::quotaLeft);
         int count = Math.min(pending.count(work), quota / work.gpus());
         left.put(work.queue(), quota - count * work.gpus());
@@ -54,14 +56,14 @@ final class Demand {
   }
 
   /** Whether one pod of the work, or the whole of a gang, has its pods and its quota. */
-  boolean isAdmissible(Work work) {
+  boolean isAdmissible(Workload work) {
     int step = Math.max(1, work.gangMinimum());
     return pending.count(work) >= step
         && step * work.gpus() <= quotaLeft(work.queue())
         && (!work.isGang() || fitsSomeZone(work));
   }
 
-  private boolean fitsSomeZone(Work gang) {
+  private boolean fitsSomeZone(Workload gang) {
     // Someone else may have taken a group one node beyond its maximum.
     return scenario.pools().stream()
         .collect(

@@ -6,7 +6,7 @@ import io.nodekeel.api.cluster.ClusterState;
 import io.nodekeel.api.provider.GroupState;
 import io.nodekeel.simulator.internal.faults.world.Pool;
 import io.nodekeel.simulator.internal.faults.world.Scenario;
-import io.nodekeel.simulator.internal.faults.world.Stage;
+import io.nodekeel.simulator.internal.faults.world.SimulationContext;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
@@ -18,15 +18,18 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one process has been told of the groups, and how far that was from the truth. The limits are
- * promised "as last read", so what it could not know is not held against it.
+ * What one replica has been told about the groups, and how far that was from the truth. The limits
+ * are promised "as last read", so the checks allow for changes that the replica could not see.
  */
-public final class Briefing {
-  /** So long after its own change, a process may believe that and not a listing that lags. */
-  private static final Duration OWN_WORD_COUNTS = Duration.ofSeconds(31);
+public final class ReplicaKnowledge {
+  /** For this long after its own change, a replica may trust that change over a lagging listing. */
+  private static final Duration LISTING_LAG_ALLOWANCE = Duration.ofSeconds(31);
 
-  private static final class Knowledge {
-    /** From each time on, the group's true size less the size that the process could work out. */
+  private static final class GroupKnowledge {
+    /**
+     * The group's true size minus the size that the replica could know, by the time when it
+     * changed.
+     */
     final NavigableMap<Instant, Integer> unseen = new TreeMap<>();
 
     /** When the last reading was made, by the host's clock; null if the last read failed. */
@@ -41,16 +44,16 @@ public final class Briefing {
     int asked;
   }
 
-  private final Stage stage;
-  private final Map<Pool, Knowledge> groups = new HashMap<>();
+  private final SimulationContext context;
+  private final Map<Pool, GroupKnowledge> groups = new HashMap<>();
   private ClusterState view = ClusterState.EMPTY;
 
-  Briefing(Stage stage, Collection<Ledger> ledgers) {
-    this.stage = stage;
-    for (Ledger ledger : ledgers) {
-      Knowledge knowledge = new Knowledge();
-      knowledge.unseen.put(Instant.MIN, ledger.size());
-      groups.put(ledger.pool(), knowledge);
+  ReplicaKnowledge(SimulationContext context, Collection<GroupHistory> histories) {
+    this.context = context;
+    for (GroupHistory history : histories) {
+      GroupKnowledge knowledge = new GroupKnowledge();
+      knowledge.unseen.put(Instant.MIN, history.size());
+      groups.put(history.pool(), knowledge);
     }
   }
 
@@ -64,8 +67,8 @@ public final class Briefing {
 
   /** Notes the reply to a change that the cloud accepted. */
   public void acknowledged(Pool pool) {
-    of(pool).changedAt = stage.now();
-    of(pool).confirmedAt = stage.now();
+    of(pool).changedAt = context.now();
+    of(pool).confirmedAt = context.now();
   }
 
   /** Notes a request for this target, whether or not it gets through. */
@@ -82,24 +85,24 @@ public final class Briefing {
   }
 
   void read(Pool pool, GroupState state, int trueSize) {
-    Knowledge knowledge = of(pool);
-    knowledge.readAt = state.observedAt().orElse(stage.hostClock().instant());
+    GroupKnowledge knowledge = of(pool);
+    knowledge.readAt = state.observedAt().orElse(context.hostClock().instant());
     knowledge.asked = 0;
     if (trueSize == state.targetSize()) {
-      knowledge.confirmedAt = stage.now();
+      knowledge.confirmedAt = context.now();
     }
-    Instant doubtedUntil = knowledge.changedAt.plus(OWN_WORD_COUNTS);
-    if (stage.now().isAfter(doubtedUntil)) {
-      knowledge.unseen.put(stage.now(), trueSize - state.targetSize());
+    Instant doubtedUntil = knowledge.changedAt.plus(LISTING_LAG_ALLOWANCE);
+    if (context.now().isAfter(doubtedUntil)) {
+      knowledge.unseen.put(context.now(), trueSize - state.targetSize());
     }
   }
 
   void changedByAnother(Pool pool, int change) {
     NavigableMap<Instant, Integer> unseen = of(pool).unseen;
-    unseen.put(stage.now(), unseen.lastEntry().getValue() + change);
+    unseen.put(context.now(), unseen.lastEntry().getValue() + change);
   }
 
-  /** The most nodes that the group had, at any time since then, without the process knowing. */
+  /** The largest number of nodes that the group had, unknown to the replica, since that time. */
   int unseenGrowth(Pool pool, Instant since) {
     return Math.max(0, Collections.max(unseenSince(pool, since)));
   }
@@ -111,7 +114,7 @@ public final class Briefing {
   /** Whether the process was given the true size after this time, and has had a pass since. */
   boolean wasToldAfter(Pool pool, Instant time) {
     Instant told = of(pool).confirmedAt;
-    return !told.isBefore(time) && told.plusMillis(500).isBefore(stage.now());
+    return !told.isBefore(time) && told.plusMillis(500).isBefore(context.now());
   }
 
   /** Whether the last read succeeded, and gave something younger than {@code stale-after}. */
@@ -125,7 +128,7 @@ public final class Briefing {
     return unseen.tailMap(unseen.lowerKey(since)).values();
   }
 
-  private Knowledge of(Pool pool) {
+  private GroupKnowledge of(Pool pool) {
     return requireNonNull(groups.get(pool));
   }
 }

@@ -7,7 +7,7 @@ import io.nodekeel.api.provider.Deletion;
 import io.nodekeel.api.provider.Resize;
 import io.nodekeel.simulator.internal.faults.world.Cloud;
 import io.nodekeel.simulator.internal.faults.world.Pool;
-import io.nodekeel.simulator.internal.faults.world.Stage;
+import io.nodekeel.simulator.internal.faults.world.SimulationContext;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -20,8 +20,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** One group's history: who asked for what, and to whom each change in it is due. */
-final class Ledger {
+/** One group's history: the requests that it received, and which of them caused each change. */
+final class GroupHistory {
   /** No cloud here takes longer to act on a request. */
   private static final Duration REQUESTS_LAST = Duration.ofMinutes(5);
 
@@ -30,24 +30,24 @@ final class Ledger {
   /** A change in the group's size that an autoscaler caused. */
   record Effect(Instant time, int change) {}
 
-  /** A request to change the target, by the first errand that reached the cloud with it. */
-  record Order(Resize request, Errand errand, Instant sentAt) {
+  /** A request to change the target, with the first task that sent it to the cloud. */
+  record Order(Resize request, ReplicaTask task, Instant sentAt) {
     int change() {
       return request.to() - request.from();
     }
   }
 
   private final Pool pool;
-  private final Stage stage;
+  private final SimulationContext context;
   private final Map<String, Order> open = new LinkedHashMap<>();
   private final Set<String> fulfilled = new HashSet<>();
-  private final Map<String, Errand> condemned = new HashMap<>();
+  private final Map<String, ReplicaTask> deletionRequests = new HashMap<>();
   private final Map<String, Instant> firstSeen = new HashMap<>();
   private final List<Effect> purchases = new ArrayList<>();
-  private Cloud.Census census;
+  private Cloud.GroupSnapshot snapshot;
 
   /** Instances that were deleted, and for which the target has yet to fall. */
-  private int owed;
+  private int pendingTargetDrop;
 
   /** Instances that the cloud is about to take because someone else lowered the target. */
   private int surplus;
@@ -56,47 +56,50 @@ final class Ledger {
   private Instant disturbedUntil = Instant.MIN;
   private int capacity = Integer.MAX_VALUE;
 
-  Ledger(Pool pool, Stage stage, Cloud.Census census) {
+  GroupHistory(Pool pool, SimulationContext context, Cloud.GroupSnapshot snapshot) {
     this.pool = pool;
-    this.stage = stage;
-    this.census = census;
+    this.context = context;
+    this.snapshot = snapshot;
   }
 
   Pool pool() {
     return pool;
   }
 
-  Cloud.Census census() {
-    return census;
+  Cloud.GroupSnapshot snapshot() {
+    return snapshot;
   }
 
   /** The nodes that the group has or is heading for. */
   int size() {
-    return census.target() - owed;
+    return snapshot.target() - pendingTargetDrop;
   }
 
-  void sent(Resize request, Errand errand) {
+  void sent(Resize request, ReplicaTask task) {
     if (!fulfilled.contains(request.key())) {
       // A repeat may only be asking after an operation that the first attempt began.
       Order first = open.remove(request.key());
       open.put(
-          request.key(), new Order(request, first == null ? errand : first.errand(), stage.now()));
+          request.key(), new Order(request, first == null ? task : first.task(), context.now()));
     }
   }
 
-  void sent(Deletion request, Errand errand) {
-    request.providerIds().forEach(providerId -> condemned.put(providerId, errand));
+  void sent(Deletion request, ReplicaTask task) {
+    request.providerIds().forEach(providerId -> deletionRequests.put(providerId, task));
   }
 
-  /** The last errand that asked for the instance's deletion. */
-  Optional<Errand> condemnation(String providerId) {
-    return Optional.ofNullable(condemned.get(providerId))
-        .filter(errand -> errand.begunAt().plus(REQUESTS_LAST).isAfter(stage.now()));
+  /** The last task that asked for the instance's deletion. */
+  Optional<ReplicaTask> deletionRequest(String providerId) {
+    return Optional.ofNullable(deletionRequests.get(providerId))
+        .filter(task -> task.begunAt().plus(REQUESTS_LAST).isAfter(context.now()));
   }
 
-  /** Closes the request that best explains so much of a change, or a part of it. */
+  /**
+   * Closes and returns the largest open request that explains all or part of a change in the
+   * target.
+   */
   Optional<Order> fulfil(int change) {
-    open.values().removeIf(order -> order.sentAt().plus(REQUESTS_LAST).isBefore(stage.now()));
+    open.values().removeIf(order -> order.sentAt().plus(REQUESTS_LAST).isBefore(context.now()));
     Optional<Order> best =
         ImmutableList.copyOf(open.values()).reverse().stream()
             .filter(
@@ -108,7 +111,7 @@ final class Ledger {
           open.remove(order.request().key());
           fulfilled.add(order.request().key());
           if (change > 0) {
-            purchases.add(new Effect(stage.now(), order.change()));
+            purchases.add(new Effect(context.now(), order.change()));
           }
         });
     return best;
@@ -120,20 +123,22 @@ final class Ledger {
    * @param unlowered how many instances an autoscaler has deleted since the last, on a cloud where
    *     that leaves the target as it is
    */
-  void update(Cloud.Census latest, int unlowered) {
-    int fall = Math.max(0, census.target() - latest.target());
-    owed =
+  void update(Cloud.GroupSnapshot latest, int unlowered) {
+    int fall = Math.max(0, snapshot.target() - latest.target());
+    pendingTargetDrop =
         Ints.constrainToRange(
-            owed + unlowered - fall, 0, Math.max(0, latest.target() - latest.instances().size()));
-    census = latest;
+            pendingTargetDrop + unlowered - fall,
+            0,
+            Math.max(0, latest.target() - latest.instances().size()));
+    snapshot = latest;
     latest
         .instances()
         .keySet()
-        .forEach(providerId -> firstSeen.putIfAbsent(providerId, stage.now()));
+        .forEach(providerId -> firstSeen.putIfAbsent(providerId, context.now()));
   }
 
-  int owed() {
-    return owed;
+  int pendingTargetDrop() {
+    return pendingTargetDrop;
   }
 
   /**
@@ -142,11 +147,11 @@ final class Ledger {
    */
   void expectLosses(int count) {
     surplus = (hasSurplus() ? surplus : 0) + Math.max(0, count);
-    surplusUntil = stage.now().plus(SURPLUS_GOES_WITHIN);
+    surplusUntil = context.now().plus(SURPLUS_GOES_WITHIN);
   }
 
   boolean hasSurplus() {
-    return surplus > 0 && surplusUntil.isAfter(stage.now());
+    return surplus > 0 && surplusUntil.isAfter(context.now());
   }
 
   /** Whether the loss of one more instance is due to someone else's lower target. */
@@ -166,7 +171,7 @@ final class Ledger {
   /** Notes how many machines the cloud has for the group. */
   void setCapacity(int machines) {
     capacity = machines;
-    disturbUntil(stage.now());
+    disturbUntil(context.now());
   }
 
   int capacity() {
@@ -181,7 +186,7 @@ final class Ledger {
   int deliverableSize() {
     return hasCapacityLimit()
         ? (int)
-            census.instances().values().stream()
+            snapshot.instances().values().stream()
                 .filter(state -> state != Cloud.State.WAITING)
                 .count()
         : size();

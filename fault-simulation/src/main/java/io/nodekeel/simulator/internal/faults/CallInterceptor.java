@@ -4,13 +4,15 @@ import io.nodekeel.api.provider.CloudError;
 import io.nodekeel.api.provider.CloudException;
 import io.nodekeel.simulator.internal.faults.check.Checker;
 import io.nodekeel.simulator.internal.faults.world.Fault;
-import io.nodekeel.simulator.internal.faults.world.Stage;
+import io.nodekeel.simulator.internal.faults.world.SimulationContext;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.function.Function;
 
-/** The way of one process's calls to the world, and all that can befall them on it. */
-final class Line {
+/**
+ * Intercepts one replica's calls to the cloud, the cluster and the state store, and injects faults.
+ */
+final class CallInterceptor {
   /** A call, which fails with {@code E}. */
   interface Call<T, E extends Exception> {
     T run() throws E;
@@ -25,33 +27,38 @@ final class Line {
     }
   }
 
-  /** Changes are few beside reads, so faults strike them this many times as often. */
-  private static final double CHANGES_WEIGH = 12;
+  /** Changes are much rarer than reads, so each is this many times as likely to get a fault. */
+  private static final double CHANGE_WEIGHT = 12;
 
   private final Replica replica;
   private final Replicas replicas;
-  private final Stage stage;
+  private final SimulationContext context;
   private final Checker checker;
   private final boolean withinProvider;
 
-  Line(Replica replica, Replicas replicas, Stage stage, Checker checker) {
-    this(replica, replicas, stage, checker, false);
+  CallInterceptor(Replica replica, Replicas replicas, SimulationContext context, Checker checker) {
+    this(replica, replicas, context, checker, false);
   }
 
-  private Line(
-      Replica replica, Replicas replicas, Stage stage, Checker checker, boolean withinProvider) {
+  private CallInterceptor(
+      Replica replica,
+      Replicas replicas,
+      SimulationContext context,
+      Checker checker,
+      boolean withinProvider) {
     this.replica = replica;
     this.replicas = replicas;
-    this.stage = stage;
+    this.context = context;
     this.checker = checker;
     this.withinProvider = withinProvider;
   }
 
   /**
-   * For a provider's own calls to the store, which are part of a call that is in flight already.
+   * An interceptor for a provider's own calls to the store. These never hang, because they are part
+   * of a call that is already in flight.
    */
-  Line withinProvider() {
-    return new Line(replica, replicas, stage, checker, true);
+  CallInterceptor withinProvider() {
+    return new CallInterceptor(replica, replicas, context, checker, true);
   }
 
   Replica replica() {
@@ -64,10 +71,12 @@ final class Line {
 
   <T> T change(String what, Call<T, IOException> call) throws IOException {
     begin(what);
-    return make(what, CHANGES_WEIGH / 2, call, IOException::new);
+    return make(what, CHANGE_WEIGHT / 2, call, IOException::new);
   }
 
-  /** A write that is too frequent for the trace. */
+  /**
+   * Like {@link #change}, but leaves the call out of the trace, because these writes are frequent.
+   */
   <T> T write(String what, Call<T, IOException> call) throws IOException {
     if (!withinProvider && replica.isAlive()) {
       checker.changeBegun(replica.toString(), replica.leads(), what);
@@ -83,12 +92,12 @@ final class Line {
     begin(what);
     return cloudCall(
         what,
-        CHANGES_WEIGH,
+        CHANGE_WEIGHT,
         () -> {
           try {
             return call.run();
           } catch (CloudException e) {
-            stage.log("%s is told: %s", replica, e.error());
+            context.log("%s is told: %s", replica, e.error());
             throw e;
           }
         });
@@ -96,14 +105,14 @@ final class Line {
 
   private void begin(String what) {
     requireAlive();
-    stage.log("%s calls: %s", replica, what);
+    context.log("%s calls: %s", replica, what);
     checker.changeBegun(replica.toString(), replica.leads(), what);
   }
 
   private <T> T cloudCall(String what, double weight, Call<T, CloudException> call)
       throws CloudException {
     requireAlive();
-    if (stage.strikes(Fault.THROTTLING, 0.008 * weight, what)) {
+    if (context.maybeInject(Fault.THROTTLING, 0.008 * weight, what)) {
       throw new CloudException(CloudError.Kind.THROTTLED, "slow down");
     }
     return make(what, weight, call, cause -> new CloudException(CloudError.Kind.TRANSIENT, cause));
@@ -113,16 +122,16 @@ final class Line {
       String what, double weight, Call<T, E> call, Function<String, E> failure) throws E {
     boolean changes = weight > 1;
     mayCrash(weight);
-    if (stage.strikes(Fault.FAILED_CALL, 0.012 * weight, what)) {
+    if (context.maybeInject(Fault.FAILED_CALL, 0.012 * weight, what)) {
       throw failure.apply("the call failed");
     }
     if (changes
         && mayHang()
         && replica.leads()
-        && stage.tempts(Fault.DEPOSED_LEADER, 0.0004 * weight * weight)) {
+        && context.shouldInject(Fault.DEPOSED_LEADER, 0.0004 * weight * weight)) {
       replicas.depose(replica);
       hang("on the way to " + what);
-    } else if (mayHang() && stage.tempts(Fault.SLOW_CALL, 0.002 * weight)) {
+    } else if (mayHang() && context.shouldInject(Fault.SLOW_CALL, 0.002 * weight)) {
       hang("on the way to " + what);
     }
     T result;
@@ -134,11 +143,11 @@ final class Line {
       }
       mayCrash(weight);
     }
-    if (mayHang() && stage.tempts(Fault.SLOW_CALL, 0.002 * weight)) {
+    if (mayHang() && context.shouldInject(Fault.SLOW_CALL, 0.002 * weight)) {
       hang("on the way back from " + what);
       requireAlive();
     }
-    if (changes && stage.strikes(Fault.LOST_REPLY, 0.012 * weight, what)) {
+    if (changes && context.maybeInject(Fault.LOST_REPLY, 0.012 * weight, what)) {
       throw failure.apply("the reply was lost");
     }
     return result;
@@ -149,13 +158,13 @@ final class Line {
   }
 
   private void hang(String where) {
-    Duration length = stage.dice().seconds(2, 90);
-    stage.fire(Fault.SLOW_CALL, length.toSeconds() + " s " + where);
+    Duration length = context.random().seconds(2, 90);
+    context.recordFault(Fault.SLOW_CALL, length.toSeconds() + " s " + where);
     replicas.hang(length);
   }
 
   private void mayCrash(double weight) {
-    if (replica.isAlive() && stage.tempts(Fault.CRASH, 0.0003 * weight * weight)) {
+    if (replica.isAlive() && context.shouldInject(Fault.CRASH, 0.0003 * weight * weight)) {
       replicas.crash(replica);
     }
     requireAlive();

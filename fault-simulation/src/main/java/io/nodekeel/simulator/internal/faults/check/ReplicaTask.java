@@ -8,4 +8,4 @@ import java.time.Instant;
  * @param begunAt the true time of the pass that began it
  * @param hostTime that time by the process's clock
  */
-public record Errand(Briefing by, Instant begunAt, Instant hostTime) {}
+public record ReplicaTask(ReplicaKnowledge by, Instant begunAt, Instant hostTime) {}

@@ -9,35 +9,35 @@ import java.util.OptionalInt;
 import java.util.function.ToIntFunction;
 
 /** Promise 1: the bounds of groups and the limits of the cluster, as last read. */
-final class Limits {
+final class LimitChecks {
   private final Scenario scenario;
-  private final Collection<Ledger> ledgers;
-  private final Verdict verdict;
+  private final Collection<GroupHistory> histories;
+  private final CheckResults results;
 
-  Limits(Scenario scenario, Collection<Ledger> ledgers, Verdict verdict) {
+  LimitChecks(Scenario scenario, Collection<GroupHistory> histories, CheckResults results) {
     this.scenario = scenario;
-    this.ledgers = ledgers;
-    this.verdict = verdict;
+    this.histories = histories;
+    this.results = results;
   }
 
-  void grown(Ledger group, Errand errand) {
+  void grown(GroupHistory group, ReplicaTask task) {
     Pool pool = group.pool();
-    verdict.require(
+    results.require(
         Check.GROUP_MAXIMUM,
-        knownSize(group, errand) <= pool.max(),
+        knownSize(group, task) <= pool.max(),
         "%s grew to %s of %s",
         pool.id(),
         group.size(),
         pool.max());
-    checkCluster("nodes", scenario.maxNodes(), any -> 1, errand);
-    checkCluster("GPUs", scenario.maxGpus(), Pool::gpus, errand);
+    checkCluster("nodes", scenario.maxNodes(), any -> 1, task);
+    checkCluster("GPUs", scenario.maxGpus(), Pool::gpus, task);
   }
 
-  void shrunk(Ledger group, int size, Errand errand) {
+  void shrunk(GroupHistory group, int size, ReplicaTask task) {
     Pool pool = group.pool();
-    verdict.require(
+    results.require(
         Check.GROUP_MINIMUM,
-        size + errand.by().unseenLoss(pool, lastReadFor(errand)) >= pool.min(),
+        size + task.by().unseenLoss(pool, lastReadFor(task)) >= pool.min(),
         "%s shrank to %s of %s",
         pool.id(),
         size,
@@ -45,10 +45,10 @@ final class Limits {
   }
 
   /** How many more nodes the group's maximum and the cluster's limits leave room for. */
-  int roomIn(Ledger group, ToIntFunction<Ledger> sizes) {
-    int nodes = ledgers.stream().mapToInt(sizes).sum();
+  int roomIn(GroupHistory group, ToIntFunction<GroupHistory> sizes) {
+    int nodes = histories.stream().mapToInt(sizes).sum();
     int gpus =
-        ledgers.stream().mapToInt(other -> sizes.applyAsInt(other) * other.pool().gpus()).sum();
+        histories.stream().mapToInt(other -> sizes.applyAsInt(other) * other.pool().gpus()).sum();
     return Ints.min(
         Math.min(group.pool().max(), group.capacity()) - sizes.applyAsInt(group),
         scenario.maxNodes().orElse(Integer.MAX_VALUE) - nodes,
@@ -56,13 +56,13 @@ final class Limits {
   }
 
   private void checkCluster(
-      String unit, OptionalInt limit, ToIntFunction<Pool> each, Errand errand) {
+      String unit, OptionalInt limit, ToIntFunction<Pool> each, ReplicaTask task) {
     if (limit.isPresent()) {
       int total =
-          ledgers.stream()
-              .mapToInt(group -> knownSize(group, errand) * each.applyAsInt(group.pool()))
+          histories.stream()
+              .mapToInt(group -> knownSize(group, task) * each.applyAsInt(group.pool()))
               .sum();
-      verdict.require(
+      results.require(
           Check.CLUSTER_LIMITS,
           total <= limit.getAsInt(),
           "it grew to %s %s of %s",
@@ -73,14 +73,14 @@ final class Limits {
   }
 
   /** A group that is not opted in is never read, but all its nodes are there to be seen. */
-  private static int knownSize(Ledger group, Errand errand) {
+  private static int knownSize(GroupHistory group, ReplicaTask task) {
     return group.pool().optedIn()
-        ? Math.max(0, group.size() - errand.by().unseenGrowth(group.pool(), lastReadFor(errand)))
+        ? Math.max(0, group.size() - task.by().unseenGrowth(group.pool(), lastReadFor(task)))
         : group.size();
   }
 
-  /** A reading counts from the pass that picks it up, which follows within this time. */
-  private static Instant lastReadFor(Errand errand) {
-    return errand.begunAt().minusMillis(500);
+  /** A read takes effect in the next pass, which begins within half a second. */
+  private static Instant lastReadFor(ReplicaTask task) {
+    return task.begunAt().minusMillis(500);
   }
 }

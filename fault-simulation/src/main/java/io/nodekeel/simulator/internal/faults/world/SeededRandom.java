@@ -7,29 +7,29 @@ import java.util.SplittableRandom;
 import java.util.UUID;
 import java.util.stream.Stream;
 
-/** The only source of chance in a simulation. */
-public final class Dice {
-  private final SplittableRandom random;
+/** The only source of randomness in a simulation. */
+public final class SeededRandom {
+  private final SplittableRandom generator;
 
-  public Dice(long seed) {
-    random = new SplittableRandom(seed);
+  public SeededRandom(long seed) {
+    generator = new SplittableRandom(seed);
   }
 
   public boolean chance(double probability) {
-    return random.nextDouble() < probability;
+    return generator.nextDouble() < probability;
   }
 
   /** Both ends are included. */
   public int between(int least, int most) {
-    return random.nextInt(least, most + 1);
+    return generator.nextInt(least, most + 1);
   }
 
   public Duration seconds(double least, double most) {
-    return Duration.ofMillis((long) (1000 * random.nextDouble(least, most)));
+    return Duration.ofMillis((long) (1000 * generator.nextDouble(least, most)));
   }
 
   public <T> T among(List<T> choices) {
-    return choices.get(random.nextInt(choices.size()));
+    return choices.get(generator.nextInt(choices.size()));
   }
 
   /** Empty if there is no choice. */
@@ -39,6 +39,6 @@ public final class Dice {
   }
 
   public UUID uuid() {
-    return new UUID(random.nextLong(), random.nextLong());
+    return new UUID(generator.nextLong(), generator.nextLong());
   }
 }

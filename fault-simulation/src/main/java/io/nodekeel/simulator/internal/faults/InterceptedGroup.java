@@ -7,15 +7,19 @@ import io.nodekeel.api.provider.Deletion;
 import io.nodekeel.api.provider.GroupState;
 import io.nodekeel.api.provider.NodeGroup;
 import io.nodekeel.api.provider.Resize;
-import io.nodekeel.simulator.internal.faults.check.Briefing;
 import io.nodekeel.simulator.internal.faults.check.Checker;
-import io.nodekeel.simulator.internal.faults.check.Errand;
-import io.nodekeel.simulator.internal.faults.world.Host;
+import io.nodekeel.simulator.internal.faults.check.ReplicaKnowledge;
+import io.nodekeel.simulator.internal.faults.check.ReplicaTask;
+import io.nodekeel.simulator.internal.faults.world.ModelNode;
 import io.nodekeel.simulator.internal.faults.world.Pool;
 import java.util.Map;
 
-/** A provider's group at the end of a {@link Line}. The checker hears of each call as it lands. */
-record TappedGroup(NodeGroup group, Pool pool, Line line, Replicas replicas, Checker checker)
+/**
+ * A provider's group behind a {@link CallInterceptor}. Reports each call to the checker as it takes
+ * effect.
+ */
+record InterceptedGroup(
+    NodeGroup group, Pool pool, CallInterceptor interceptor, Replicas replicas, Checker checker)
     implements NodeGroup {
 
   @Override
@@ -25,10 +29,10 @@ record TappedGroup(NodeGroup group, Pool pool, Line line, Replicas replicas, Che
 
   @Override
   public GroupState refresh() throws CloudException {
-    Briefing briefing = line.replica().briefing();
-    briefing.readFailed(pool);
-    GroupState state = line.cloudRead("read group " + id(), () -> reachable().refresh());
-    checker.read(briefing, pool, state);
+    ReplicaKnowledge knowledge = interceptor.replica().knowledge();
+    knowledge.readFailed(pool);
+    GroupState state = interceptor.cloudRead("read group " + id(), () -> reachable().refresh());
+    checker.read(knowledge, pool, state);
     return state;
   }
 
@@ -57,16 +61,16 @@ record TappedGroup(NodeGroup group, Pool pool, Line line, Replicas replicas, Che
   @Override
   public Map<String, CloudError> delete(Deletion request) throws CloudException {
     Deletion seeded = Deletion.of(request.providerIds(), replicas.seeded(request.key()));
-    Errand errand = line.replica().errand();
+    ReplicaTask task = interceptor.replica().task();
     Map<String, CloudError> refused =
-        line.cloudChange(
-            "delete " + Collections2.transform(request.providerIds(), Host::nameOf),
+        interceptor.cloudChange(
+            "delete " + Collections2.transform(request.providerIds(), ModelNode::nameOf),
             () -> {
               NodeGroup handle = reachable();
-              checker.sent(pool, seeded, errand);
+              checker.sent(pool, seeded, task);
               return handle.delete(seeded);
             });
-    errand.by().acknowledged(pool);
+    task.by().acknowledged(pool);
     return refused;
   }
 
@@ -74,10 +78,10 @@ record TappedGroup(NodeGroup group, Pool pool, Line line, Replicas replicas, Che
     void take(NodeGroup handle) throws CloudException;
   }
 
-  /** A failure here keeps the group from being read. */
+  /** Marks the group as unread first, because the engine does not refresh it if this step fails. */
   private void advance(Step step) throws CloudException {
-    line.replica().briefing().readFailed(pool);
-    line.cloudRead(
+    interceptor.replica().knowledge().readFailed(pool);
+    interceptor.cloudRead(
         "advance group " + id(),
         () -> {
           step.take(reachable());
@@ -86,17 +90,17 @@ record TappedGroup(NodeGroup group, Pool pool, Line line, Replicas replicas, Che
   }
 
   private void resize(String verb, Resize request, Step step) throws CloudException {
-    Errand errand = line.replica().errand();
-    errand.by().asked(pool, request.to());
-    line.cloudChange(
+    ReplicaTask task = interceptor.replica().task();
+    task.by().asked(pool, request.to());
+    interceptor.cloudChange(
         verb + id() + " " + request + ", key " + request.key().substring(0, 4),
         () -> {
           NodeGroup handle = reachable();
-          checker.sent(pool, request, errand);
+          checker.sent(pool, request, task);
           step.take(handle);
           return true;
         });
-    errand.by().acknowledged(pool);
+    task.by().acknowledged(pool);
   }
 
   private Resize seeded(Resize request) {

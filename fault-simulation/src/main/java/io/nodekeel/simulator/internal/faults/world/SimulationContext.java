@@ -22,9 +22,9 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 
-/** What every part of one simulation shares: the true time, the dice, the faults and the trace. */
-public final class Stage {
-  private record Line(Duration time, String format, ImmutableList<Object> words) {
+/** What all parts of one simulation share: the true time, randomness, fault rates and the trace. */
+public final class SimulationContext {
+  private record TraceLine(Duration time, String format, ImmutableList<Object> arguments) {
     @Override
     public String toString() {
       return String.format(
@@ -34,26 +34,26 @@ public final class Stage {
               time.toMinutesPart(),
               time.toSecondsPart(),
               time.toMillisPart() / 100)
-          + Strings.lenientFormat(format, words.toArray());
+          + Strings.lenientFormat(format, arguments.toArray());
     }
   }
 
   private final VirtualTime time = new VirtualTime();
-  private final Dice dice;
+  private final SeededRandom random;
   private final Map<Fault, Double> intensities = new EnumMap<>(Fault.class);
-  private final Multiset<Fault> fired = EnumMultiset.create(Fault.class);
-  private final List<Line> trace = new ArrayList<>();
+  private final Multiset<Fault> injectedFaults = EnumMultiset.create(Fault.class);
+  private final List<TraceLine> trace = new ArrayList<>();
   private final NavigableMap<Instant, Duration> clockErrors =
       new TreeMap<>(Map.of(Instant.MIN, Duration.ZERO));
   private Duration clockError = Duration.ZERO;
 
   /** Each seed leaves some faults out, since one that is always there would hide others. */
-  public Stage(long seed) {
-    dice = new Dice(seed);
-    double share = dice.among(List.of(0.3, 0.6, 0.9));
+  public SimulationContext(long seed) {
+    random = new SeededRandom(seed);
+    double share = random.among(List.of(0.3, 0.6, 0.9));
     for (Fault fault : Fault.values()) {
-      if (dice.chance(fault == Fault.RECKLESS_PLAN ? 0.15 : share)) {
-        intensities.put(fault, dice.among(List.of(0.5, 1.0, 2.0)));
+      if (random.chance(fault == Fault.RECKLESS_PLAN ? 0.15 : share)) {
+        intensities.put(fault, random.among(List.of(0.5, 1.0, 2.0)));
       }
     }
   }
@@ -66,41 +66,43 @@ public final class Stage {
     return time.instant();
   }
 
-  public Dice dice() {
-    return dice;
+  public SeededRandom random() {
+    return random;
   }
 
   public void after(Duration delay, Runnable action) {
     time.at(now().plus(delay), VirtualTime.Phase.ARRIVALS, action);
   }
 
-  /** Whether the fault is to happen now, given its usual chance. */
-  public boolean tempts(Fault fault, double chance) {
+  /**
+   * Draws whether the fault happens now, from its usual chance and this seed's intensity for it.
+   */
+  public boolean shouldInject(Fault fault, double chance) {
     Double intensity = intensities.get(fault);
-    return intensity != null && dice.chance(chance * intensity);
+    return intensity != null && random.chance(chance * intensity);
   }
 
   /** Notes a fault that has happened. */
-  public void fire(Fault fault, Object subject) {
-    fired.add(fault);
+  public void recordFault(Fault fault, Object subject) {
+    injectedFaults.add(fault);
     log("FAULT %s: %s", fault, subject);
   }
 
   /** Draws the fault, and notes it if it happens. */
-  public boolean strikes(Fault fault, double chance, Object subject) {
-    boolean strikes = tempts(fault, chance);
-    if (strikes) {
-      fire(fault, subject);
+  public boolean maybeInject(Fault fault, double chance, Object subject) {
+    boolean injected = shouldInject(fault, chance);
+    if (injected) {
+      recordFault(fault, subject);
     }
-    return strikes;
+    return injected;
   }
 
   public void stopFaults() {
     intensities.clear();
   }
 
-  public ImmutableMultiset<Fault> fired() {
-    return ImmutableMultiset.copyOf(fired);
+  public ImmutableMultiset<Fault> injectedFaults() {
+    return ImmutableMultiset.copyOf(injectedFaults);
   }
 
   /** The autoscalers' clock, which may be wrong. */
@@ -121,12 +123,14 @@ public final class Stage {
             clockErrors.tailMap(clockErrors.floorKey(since)).values(), Duration::abs));
   }
 
-  /** Adds a line to the trace. The words must not change, since few traces are ever written out. */
-  public void log(String format, Object... words) {
-    trace.add(new Line(time.elapsed(), format, ImmutableList.copyOf(words)));
+  /**
+   * Adds a line to the trace. The arguments must be immutable, because lines are formatted lazily.
+   */
+  public void log(String format, Object... arguments) {
+    trace.add(new TraceLine(time.elapsed(), format, ImmutableList.copyOf(arguments)));
   }
 
   public List<String> trace() {
-    return Lists.transform(ImmutableList.copyOf(trace), Line::toString);
+    return Lists.transform(ImmutableList.copyOf(trace), TraceLine::toString);
   }
 }

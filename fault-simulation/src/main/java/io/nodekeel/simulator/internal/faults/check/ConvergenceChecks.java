@@ -4,10 +4,10 @@ import com.google.common.collect.ImmutableMap;
 import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.Taint;
 import io.nodekeel.simulator.internal.faults.world.Cloud;
-import io.nodekeel.simulator.internal.faults.world.Host;
+import io.nodekeel.simulator.internal.faults.world.ModelNode;
 import io.nodekeel.simulator.internal.faults.world.Pool;
 import io.nodekeel.simulator.internal.faults.world.Scheduler;
-import io.nodekeel.simulator.internal.faults.world.Work;
+import io.nodekeel.simulator.internal.faults.world.Workload;
 import io.nodekeel.simulator.internal.faults.world.World;
 import java.time.Duration;
 import java.util.Collection;
@@ -17,13 +17,13 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
-/** Promise 7, and the second half of promise 6: where the world has to come to rest. */
-public final class Convergence {
+/** Checks promise 7 and the second half of promise 6: the state to reach once the faults stop. */
+public final class ConvergenceChecks {
   /** What is awaited once the faults have stopped, in this order. */
   public enum Goal {
     /** One group still cannot be read, and the others serve the work. */
     OTHERS_SERVE,
-    /** One group's cloud is still short of machines, and the work runs that they suffice for. */
+    /** One group's cloud is still short of machines, and all work that fits those machines runs. */
     SCARCE_MACHINES_SERVE,
     /** The work runs, and every instance is a node. */
     WORK_RUNS,
@@ -37,30 +37,30 @@ public final class Convergence {
   private static final Duration WITHOUT_PURCHASE = Duration.ofMinutes(30);
 
   private final World world;
-  private final Collection<Ledger> ledgers;
-  private final List<Briefing> briefings;
-  private final Limits limits;
-  private final Verdict verdict;
+  private final Collection<GroupHistory> histories;
+  private final List<ReplicaKnowledge> knowledgeByReplica;
+  private final LimitChecks limits;
+  private final CheckResults results;
 
-  Convergence(
+  ConvergenceChecks(
       World world,
-      Collection<Ledger> ledgers,
-      List<Briefing> briefings,
-      Limits limits,
-      Verdict verdict) {
+      Collection<GroupHistory> histories,
+      List<ReplicaKnowledge> knowledgeByReplica,
+      LimitChecks limits,
+      CheckResults results) {
     this.world = world;
-    this.briefings = briefings;
-    this.ledgers = ledgers;
+    this.knowledgeByReplica = knowledgeByReplica;
+    this.histories = histories;
     this.limits = limits;
-    this.verdict = verdict;
+    this.results = results;
   }
 
   public boolean hasCapacityLimit() {
-    return ledgers.stream().anyMatch(Ledger::hasCapacityLimit);
+    return histories.stream().anyMatch(GroupHistory::hasCapacityLimit);
   }
 
   public boolean hasRefusedWork() {
-    return new Demand(world, world.cluster().truth())
+    return new PendingDemand(world, world.cluster().truth())
         .work().stream().anyMatch(scheduler()::refuses);
   }
 
@@ -74,12 +74,12 @@ public final class Convergence {
     shortfalls(goal, readable)
         .forEach(
             (check, shortfall) ->
-                verdict.require(check, shortfall.isEmpty(), "%s", shortfall.orElse("")));
+                results.require(check, shortfall.isEmpty(), "%s", shortfall.orElse("")));
   }
 
   private Map<Check, Optional<String>> shortfalls(Goal goal, Predicate<Pool> readable) {
-    List<Ledger> groups =
-        ledgers.stream()
+    List<GroupHistory> groups =
+        histories.stream()
             .filter(group -> group.pool().optedIn() && readable.test(group.pool()))
             .toList();
     return switch (goal) {
@@ -100,8 +100,8 @@ public final class Convergence {
     };
   }
 
-  private Optional<String> waitingWork(List<Ledger> groups) {
-    Demand demand = new Demand(world, world.cluster().truth());
+  private Optional<String> waitingWork(List<GroupHistory> groups) {
+    PendingDemand demand = new PendingDemand(world, world.cluster().truth());
     return demand.work().stream()
         .filter(work -> demand.isAdmissible(work) && !scheduler().refuses(work))
         .flatMap(
@@ -112,8 +112,8 @@ public final class Convergence {
         .findFirst();
   }
 
-  /** On new nodes, or on those that we have closed. */
-  private boolean couldServe(Ledger group, Work work, List<Ledger> readable) {
+  /** Whether the group could run the workload, on new nodes or by reopening closed ones. */
+  private boolean couldServe(GroupHistory group, Workload work, List<GroupHistory> readable) {
     Pool pool = group.pool();
     int places =
         isPinned(group)
@@ -127,62 +127,62 @@ public final class Convergence {
                                 ? other.deliverableSize()
                                 : sizeAsLastRead(other)))
                 * (scheduler().spreadAllowsNewNode(work, pool) ? pool.gpus() / work.gpus() : 0);
-    for (Host host : world.cluster().hosts()) {
-      Node node = host.describe();
-      if (host.pool().equals(pool)
-          && host.works()
-          && !node.cordoned()
-          && node.shape().taints().equals(List.of(Taint.CLOSED))) {
-        places += scheduler().placesOn(host, work);
+    for (ModelNode node : world.cluster().nodes()) {
+      Node described = node.describe();
+      if (node.pool().equals(pool)
+          && node.works()
+          && !described.cordoned()
+          && described.shape().taints().equals(List.of(Taint.CLOSED))) {
+        places += scheduler().placesOn(node, work);
       }
     }
     return work.isGang() ? !pool.spot() && places >= work.gangMinimum() : places > 0;
   }
 
-  private Optional<String> needlessCost(Ledger group) {
+  private Optional<String> needlessCost(GroupHistory group) {
     Pool pool = group.pool();
-    if (group.boughtSince(world.stage().now().minus(WITHOUT_PURCHASE)) > 0) {
+    if (group.boughtSince(world.context().now().minus(WITHOUT_PURCHASE)) > 0) {
       return Optional.of(pool.id() + " goes on growing");
     }
-    List<Host> open =
-        world.cluster().hosts().stream()
-            .filter(host -> host.pool().equals(pool) && host.works() && !host.describe().cordoned())
+    List<ModelNode> open =
+        world.cluster().nodes().stream()
+            .filter(node -> node.pool().equals(pool) && node.works() && !node.describe().cordoned())
             .toList();
     return open.stream()
-        .filter(host -> host.isIdle() && open.size() > pool.min())
+        .filter(node -> node.isIdle() && open.size() > pool.min())
         .findFirst()
-        .map(host -> host + " stays idle");
+        .map(node -> node + " stays idle");
   }
 
   private Scheduler scheduler() {
     return world.cluster().workloads().scheduler();
   }
 
-  private int sizeAsLastRead(Ledger unreadable) {
-    Briefing leader = briefings.get(briefings.size() - 1);
+  private int sizeAsLastRead(GroupHistory unreadable) {
+    ReplicaKnowledge leader = knowledgeByReplica.get(knowledgeByReplica.size() - 1);
     return Math.max(
         leader.mostAskedSinceReading(unreadable.pool()),
-        unreadable.size() + leader.unseenLoss(unreadable.pool(), world.stage().now()));
+        unreadable.size() + leader.unseenLoss(unreadable.pool(), world.context().now()));
   }
 
-  private Optional<String> withoutNode(Ledger group) {
+  private Optional<String> withoutNode(GroupHistory group) {
     if (isPinned(group)) {
       return Optional.empty();
-    } else if (group.census().instances().size() != group.census().target()) {
+    } else if (group.snapshot().instances().size() != group.snapshot().target()) {
       return Optional.of(
           group.pool().id()
               + " has "
-              + group.census().instances().size()
+              + group.snapshot().instances().size()
               + " instances for a target of "
-              + group.census().target());
+              + group.snapshot().target());
     }
-    return group.census().instances().keySet().stream()
-        .filter(id -> world.cluster().hostOf(id).isEmpty())
+    return group.snapshot().instances().keySet().stream()
+        .filter(id -> world.cluster().nodeOf(id).isEmpty())
         .findFirst()
-        .map(id -> Host.nameOf(id) + " has no node");
+        .map(id -> ModelNode.nameOf(id) + " has no node");
   }
 
-  private Optional<String> offMinimum(Ledger group) {
+  private Optional<String> offMinimum(GroupHistory group) {
     Pool pool = group.pool();
     if (isPinned(group)) {
       return Optional.empty();
@@ -190,35 +190,38 @@ public final class Convergence {
       return Optional.of(
           pool.id() + " stays at " + group.size() + ", and its minimum is " + pool.min());
     }
-    return world.cluster().hosts().stream()
-        .filter(host -> host.pool().equals(pool) && !host.works() && !isInOthersHands(host, group))
+    return world.cluster().nodes().stream()
+        .filter(
+            node -> node.pool().equals(pool) && !node.works() && !isCordonedByOthers(node, group))
         .findFirst()
-        .map(host -> host + " does not work");
+        .map(node -> node + " does not work");
   }
 
   /**
-   * A group that may neither shrink nor grow cannot trade a bad instance without breaking promise
+   * A group that may neither shrink nor grow cannot replace a bad instance without breaking promise
    * 1.
    */
-  private boolean isPinned(Ledger group) {
-    return group.size() <= group.pool().min() && limits.roomIn(group, Ledger::size) <= 0;
+  private boolean isPinned(GroupHistory group) {
+    return group.size() <= group.pool().min() && limits.roomIn(group, GroupHistory::size) <= 0;
   }
 
-  /** Whoever cordons a running machine may be repairing it. */
-  private static boolean isInOthersHands(Host host, Ledger group) {
-    return host.describe().cordoned()
-        && group.census().instances().get(host.providerId()) == Cloud.State.UP;
+  /**
+   * A running node that someone else has cordoned may be under repair, so it need not be replaced.
+   */
+  private static boolean isCordonedByOthers(ModelNode node, GroupHistory group) {
+    return node.describe().cordoned()
+        && group.snapshot().instances().get(node.providerId()) == Cloud.State.UP;
   }
 
   private Optional<String> tainted(Predicate<Taint> leftover) {
-    return world.cluster().hosts().stream()
-        .filter(host -> host.pool().optedIn() && host.ownTaint().filter(leftover).isPresent())
+    return world.cluster().nodes().stream()
+        .filter(node -> node.pool().optedIn() && node.ownTaint().filter(leftover).isPresent())
         .findFirst()
-        .map(host -> host + " keeps " + host.ownTaint().orElseThrow());
+        .map(node -> node + " keeps " + node.ownTaint().orElseThrow());
   }
 
   private static Optional<String> first(
-      List<Ledger> groups, Function<Ledger, Optional<String>> shortfall) {
+      List<GroupHistory> groups, Function<GroupHistory, Optional<String>> shortfall) {
     return groups.stream().flatMap(group -> shortfall.apply(group).stream()).findFirst();
   }
 }

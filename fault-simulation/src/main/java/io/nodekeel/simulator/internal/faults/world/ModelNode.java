@@ -18,8 +18,8 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A node as it really is. */
-public final class Host {
+/** The true state of a node, which the autoscaler sees only through a lagging watch. */
+public final class ModelNode {
   private static final String MIG = "nvidia.com/mig-1g.10gb";
 
   private final String name;
@@ -42,7 +42,8 @@ public final class Host {
   private boolean cordoned;
   private @Nullable Node described;
 
-  Host(String providerId, Pool pool, NodeShape hardware, Instant createdAt, Runnable onChange) {
+  ModelNode(
+      String providerId, Pool pool, NodeShape hardware, Instant createdAt, Runnable onChange) {
     name = nameOf(providerId);
     this.providerId = providerId;
     this.pool = pool;
@@ -94,7 +95,9 @@ public final class Host {
                       .allocatable(
                           hardware
                               .allocatable()
-                              .with(Needs.DEVICE, showsDevice ? Needs.DEVICES_PER_NODE : 0)
+                              .with(
+                                  PodRequirements.DEVICE,
+                                  showsDevice ? PodRequirements.DEVICES_PER_NODE : 0)
                               .with(MIG, gpus == 0 ? 7L * hardware.gpus() : 0))
                       .taints(taints)
                       .build())
@@ -165,12 +168,12 @@ public final class Host {
   }
 
   boolean isOpen() {
-    return works() && !cordoned && taints.stream().allMatch(Host::isSoft);
+    return works() && !cordoned && taints.stream().allMatch(ModelNode::isSoft);
   }
 
   /** Whether the scheduler uses it only if no other node has room. */
   boolean isAvoided() {
-    return taints.stream().anyMatch(Host::isSoft);
+    return taints.stream().anyMatch(ModelNode::isSoft);
   }
 
   private static boolean isSoft(Taint taint) {
@@ -187,12 +190,13 @@ public final class Host {
   }
 
   /** The room for such pods, whatever its taints. */
-  public int placesFor(Needs needs) {
-    if (refused || (needs.device() && !showsDevice)) {
+  public int placesFor(PodRequirements requirements) {
+    if (refused || (requirements.device() && !showsDevice)) {
       return 0;
     }
-    int share = needs.gpus().shareOf(0);
-    return Arrays.stream(freeShares()).map(free -> free / share).sum() / needs.gpus().devices();
+    int share = requirements.gpus().shareOf(0);
+    return Arrays.stream(freeShares()).map(free -> free / share).sum()
+        / requirements.gpus().devices();
   }
 
   long freeShare() {

@@ -10,10 +10,10 @@ import io.nodekeel.api.cluster.Taint;
 import io.nodekeel.api.provider.Resize;
 import io.nodekeel.simulator.internal.faults.world.Cloud;
 import io.nodekeel.simulator.internal.faults.world.Fault;
-import io.nodekeel.simulator.internal.faults.world.Needs;
+import io.nodekeel.simulator.internal.faults.world.PodRequirements;
 import io.nodekeel.simulator.internal.faults.world.Pool;
 import io.nodekeel.simulator.internal.faults.world.Scenario;
-import io.nodekeel.simulator.internal.faults.world.Stage;
+import io.nodekeel.simulator.internal.faults.world.SimulationContext;
 import io.nodekeel.simulator.internal.faults.world.World;
 import java.time.Duration;
 import java.time.Instant;
@@ -25,11 +25,11 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * Promises 3 and 4. Whatever a policy packs, each node that it has on its way is for at least one
- * pod that could start, for a group's minimum, or for the pods of a node that it replaces. A
- * purchase is held to that count, in the state of the cluster on which it was announced.
+ * Checks promises 3 and 4. However a policy packs pods, each upcoming node must be needed by a pod
+ * that could start, by a group's minimum, or by the pods of a node being replaced. Each scale-up is
+ * checked against that count, in the cluster state that the replica saw when it decided.
  */
-final class Purchases {
+final class ScaleUpChecks {
   /** Growth that is older may have been given back as surplus, and is not counted. */
   private static final Duration RECENT = Scenario.UNNEEDED_TIME;
 
@@ -40,89 +40,90 @@ final class Purchases {
    *
    * @param elsewhere the nodes on their way in each other group that it had read truly
    */
-  private record Grounds(Instant time, ClusterState view, Map<Pool, Integer> elsewhere) {}
+  private record DecisionInput(Instant time, ClusterState view, Map<Pool, Integer> elsewhere) {}
 
   private final World world;
-  private final Collection<Ledger> ledgers;
-  private final Verdict verdict;
-  private final Map<String, Grounds> latestByGroup = new HashMap<>();
-  private final Map<String, Grounds> byKey = new HashMap<>();
+  private final Collection<GroupHistory> histories;
+  private final CheckResults results;
+  private final Map<String, DecisionInput> latestByGroup = new HashMap<>();
+  private final Map<String, DecisionInput> byKey = new HashMap<>();
   private final Set<Instant> plansThatRemove = new HashSet<>();
   private final Map<String, Instant> removals = new HashMap<>();
 
-  Purchases(World world, Collection<Ledger> ledgers, Verdict verdict) {
+  ScaleUpChecks(World world, Collection<GroupHistory> histories, CheckResults results) {
     this.world = world;
-    this.ledgers = ledgers;
-    this.verdict = verdict;
+    this.histories = histories;
+    this.results = results;
   }
 
-  void growthAnnounced(String groupId, Briefing by) {
-    Stage stage = world.stage();
+  void growthAnnounced(String groupId, ReplicaKnowledge by) {
+    SimulationContext context = world.context();
     Map<Pool, Integer> elsewhere = new HashMap<>();
-    for (Ledger other : ledgers) {
+    for (GroupHistory other : histories) {
       Pool pool = other.pool();
       if (!pool.id().equals(groupId)
-          && by.isFresh(pool, stage.hostClock().instant())
-          && by.unseenGrowth(pool, stage.now().minusMillis(500)) == 0
+          && by.isFresh(pool, context.hostClock().instant())
+          && by.unseenGrowth(pool, context.now().minusMillis(500)) == 0
           && by.wasToldAfter(pool, other.lastPurchaseAt())) {
-        elsewhere.put(pool, onTheirWay(other, by.view()));
+        elsewhere.put(pool, upcomingNodes(other, by.view()));
       }
     }
-    latestByGroup.put(groupId, new Grounds(stage.now(), by.view(), elsewhere));
+    latestByGroup.put(groupId, new DecisionInput(context.now(), by.view(), elsewhere));
   }
 
   void removalAnnounced(String nodeName) {
-    plansThatRemove.add(world.stage().now());
-    removals.put(nodeName, world.stage().now());
+    plansThatRemove.add(world.context().now());
+    removals.put(nodeName, world.context().now());
   }
 
   void sent(Pool pool, Resize request) {
     Optional.ofNullable(latestByGroup.get(pool.id()))
-        .ifPresent(grounds -> byKey.putIfAbsent(request.key(), grounds));
+        .ifPresent(input -> byKey.putIfAbsent(request.key(), input));
   }
 
-  /** Checks a purchase that the ledger has just booked. */
-  void bought(Ledger group, Ledger.Order order) {
+  /** Checks a scale-up that has just taken effect. */
+  void bought(GroupHistory group, GroupHistory.Order order) {
     Pool pool = group.pool();
-    Grounds grounds = byKey.get(order.request().key());
-    if (grounds == null || world.stage().fired().contains(Fault.RECKLESS_PLAN)) {
-      verdict.require(Check.PURCHASE_NEEDED, grounds != null, "%s grew unannounced", pool.id());
+    DecisionInput input = byKey.get(order.request().key());
+    if (input == null || world.context().injectedFaults().contains(Fault.RECKLESS_PLAN)) {
+      results.require(Check.PURCHASE_NEEDED, input != null, "%s grew unannounced", pool.id());
       return;
     }
-    Demand demand = new Demand(world, grounds.view());
-    int coming = Math.max(order.change(), onTheirWay(group, grounds.view()));
-    int standing = standingNeed(group, order, grounds);
+    PendingDemand demand = new PendingDemand(world, input.view());
+    int coming = Math.max(order.change(), upcomingNodes(group, input.view()));
+    int otherNeeds = needsBesidesPendingPods(group, order, input);
     int wanted = demand.pods(pool.gpus());
     int admissible = demand.admissiblePods(pool.gpus());
-    verdict.require(
+    results.require(
         Check.PURCHASE_NEEDED,
-        coming <= standing + wanted,
+        coming <= otherNeeds + wanted,
         "%s has %s nodes coming for %s pods and %s other needs",
         pool.id(),
         coming,
         wanted,
-        standing);
+        otherNeeds);
     if (admissible < wanted) {
-      verdict.require(
+      results.require(
           Check.PURCHASE_ADMISSIBLE,
-          coming <= standing + admissible,
+          coming <= otherNeeds + admissible,
           "%s has %s nodes coming for %s other needs and %s pods, of which %s could start",
           pool.id(),
           coming,
-          standing,
+          otherNeeds,
           wanted,
           admissible);
     }
     // A gang or a spread may need another zone; other pods take any node that is as large.
-    if (standing == 0
+    if (otherNeeds == 0
         && demand.work().stream()
-            .noneMatch(work -> work.isGang() || work.needs().spreadKey().equals(NodeLabels.ZONE))) {
-      grounds
+            .noneMatch(
+                work -> work.isGang() || work.requirements().spreadKey().equals(NodeLabels.ZONE))) {
+      input
           .elsewhere()
           .forEach(
               (other, count) -> {
                 if (count > 0 && other.gpus() >= pool.gpus()) {
-                  verdict.require(
+                  results.require(
                       Check.PURCHASE_NEEDED,
                       order.change() + count <= demand.pods(other.gpus()),
                       "%s grew by %s while %s had %s nodes coming, for %s pods",
@@ -136,17 +137,19 @@ final class Purchases {
     }
   }
 
-  /** The nodes that were bought a short while ago, are sound, and do not work yet in this view. */
-  private int onTheirWay(Ledger group, ClusterState view) {
-    Stage stage = world.stage();
-    Instant since = stage.now().minus(RECENT);
-    // A clock that is off by the rest of the timeout cannot tell new growth from failed growth.
+  /** Counts the recently bought nodes that have no defect and are not yet usable in this view. */
+  private int upcomingNodes(GroupHistory group, ClusterState view) {
+    SimulationContext context = world.context();
+    Instant since = context.now().minus(RECENT);
+    // With a large clock error, the autoscaler may take new growth for growth that has timed out.
     Duration slack = Scenario.PROVISION_TIMEOUT.minus(RECENT).dividedBy(2);
-    if (group.wasDisturbedSince(since) || stage.worstClockErrorSince(since).compareTo(slack) >= 0) {
+    if (group.wasDisturbedSince(since)
+        || context.worstClockErrorSince(since).compareTo(slack) >= 0) {
       return 0;
     }
     boolean deviceIsWanted =
-        new Demand(world, view).work().stream().anyMatch(work -> work.needs().device());
+        new PendingDemand(world, view)
+            .work().stream().anyMatch(work -> work.requirements().device());
     Set<String> arrived =
         view.nodes().stream()
             .filter(
@@ -154,12 +157,12 @@ final class Purchases {
                     node.cordoned()
                         || !(node.shape().gpus() == 0
                             ? node.shape().allocatable().extended().keySet().stream()
-                                .allMatch(Needs.DEVICE::equals)
+                                .allMatch(PodRequirements.DEVICE::equals)
                             : deviceIsWanted && awaitsDevice(node)))
             .map(Node::providerId)
             .collect(toImmutableSet());
     long sound =
-        group.census().instances().entrySet().stream()
+        group.snapshot().instances().entrySet().stream()
             .filter(instance -> instance.getValue() != Cloud.State.STOPPED)
             .map(Map.Entry::getKey)
             .filter(
@@ -173,26 +176,28 @@ final class Purchases {
 
   /** Whether nothing but its late device keeps the node from serving any pod that is pending. */
   private boolean awaitsDevice(Node node) {
-    return node.shape().allocatable().amountOf(Needs.DEVICE) == 0
+    return node.shape().allocatable().amountOf(PodRequirements.DEVICE) == 0
         && node.shape().taints().isEmpty()
         && node.pods().size() == 1;
   }
 
   /**
-   * What the group lacks of its minimum, and the pods that may move if the same plan removes a
-   * node. Nodes that are replaced together may be removed one by one, so that is every movable pod.
+   * The nodes needed apart from pending pods: to reach the group's minimum, and for pods that move
+   * if the same plan removes a node. Nodes that are replaced together may be removed one by one, so
+   * every movable pod counts.
    */
-  private int standingNeed(Ledger group, Ledger.Order order, Grounds grounds) {
-    Set<String> members = group.census().instances().keySet();
+  private int needsBesidesPendingPods(
+      GroupHistory group, GroupHistory.Order order, DecisionInput input) {
+    Set<String> members = group.snapshot().instances().keySet();
     int working = 0;
     int moving = 0;
-    for (Node node : grounds.view().nodes()) {
-      if (plansThatRemove.contains(grounds.time())) {
+    for (Node node : input.view().nodes()) {
+      if (plansThatRemove.contains(input.time())) {
         moving +=
             (int)
                 node.pods().stream().filter(pod -> pod.mobility() == Pod.Mobility.MOVABLE).count();
       }
-      if (!isBeingRemoved(node, grounds)
+      if (!isBeingRemoved(node, input)
           && members.contains(node.providerId())
           && node.ready()
           && node.shape().gpus() > 0
@@ -203,11 +208,13 @@ final class Purchases {
     return moving + Math.max(0, group.pool().min() - Math.min(working, order.request().from()));
   }
 
-  /** The view may lack its taint: that may be on its way, or someone may have taken it off. */
-  private boolean isBeingRemoved(Node node, Grounds grounds) {
+  /**
+   * Goes by the announcement, because the taint may not be visible yet or may have been removed.
+   */
+  private boolean isBeingRemoved(Node node, DecisionInput input) {
     return removals
         .getOrDefault(node.name(), Instant.MIN)
         .plus(REMOVAL_LASTS)
-        .isAfter(grounds.time());
+        .isAfter(input.time());
   }
 }

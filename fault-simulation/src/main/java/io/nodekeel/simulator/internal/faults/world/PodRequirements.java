@@ -14,7 +14,7 @@ import java.util.Set;
  * @param device whether it asks for a network device
  * @param spreadKey the label over which the pods of its work spread evenly; empty for none
  */
-public record Needs(GpuRequest gpus, boolean device, String spreadKey) {
+public record PodRequirements(GpuRequest gpus, boolean device, String spreadKey) {
   /** Every group is declared to offer more of it than a node's pods can use. */
   public static final String DEVICE = "rdma/fabric";
 

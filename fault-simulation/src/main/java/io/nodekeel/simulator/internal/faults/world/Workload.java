@@ -12,17 +12,17 @@ import java.util.OptionalInt;
  * Identical pods that a controller keeps going for a time. One that is evicted or lost comes back
  * under a new name.
  *
- * @param needs what each pod asks of a node
+ * @param requirements what each pod asks of a node
  * @param gangMinimum 0 unless it is a gang; above {@code replicas} if some pods never come
  * @param unavailable how many pods its disruption budget lets be down; absent if it has none
  * @param queue empty for none
  * @param submit from the start of the simulation; negative for work that has long been running
  * @param end absent if it runs until the simulation ends it
  */
-public record Work(
+public record Workload(
     String name,
     int replicas,
-    Needs needs,
+    PodRequirements requirements,
     int gangMinimum,
     boolean isProtected,
     OptionalInt unavailable,
@@ -31,7 +31,7 @@ public record Work(
     Optional<Duration> end) {
   /** The devices that a pod takes, whole or in part. */
   public int gpus() {
-    return needs.gpus().devices();
+    return requirements.gpus().devices();
   }
 
   /** A gang is kept within a zone, and off Spot. */
@@ -40,7 +40,8 @@ public record Work(
   }
 
   Pod newPod(int serial, Instant createdAt) {
-    Pod.Builder pod = Pod.builder(name + "-" + serial, needs.shapeOf(name)).createdAt(createdAt);
+    Pod.Builder pod =
+        Pod.builder(name + "-" + serial, requirements.shapeOf(name)).createdAt(createdAt);
     if (isGang()) {
       pod.gang(Gang.of(name, gangMinimum));
     }
@@ -59,7 +60,7 @@ public record Work(
         + " ("
         + replicas
         + " x "
-        + needs
+        + requirements
         + (isGang() ? ", gang of " + gangMinimum : "")
         + (isProtected ? ", protected" : "")
         + (unavailable.isPresent() ? ", " + unavailable.getAsInt() + " may be down" : "")
