@@ -52,7 +52,7 @@
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
 
-    <!-- Traces, upstream schemas and the auditor. Tests that need them are skipped where it is absent. -->
+    <!-- Traces, upstream schemas and the auditor. Without them their tests are skipped, or fail in CI. -->
     <nodekeel.shared>${maven.multiModuleProjectDirectory}/../shared</nodekeel.shared>
 
     <!-- Most tests end before the optimising compiler has paid for itself. -->

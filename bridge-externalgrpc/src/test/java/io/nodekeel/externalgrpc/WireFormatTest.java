@@ -2,6 +2,7 @@ package io.nodekeel.externalgrpc;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.google.common.base.Ascii;
@@ -29,6 +30,9 @@ class WireFormatTest {
   void readTable() throws IOException {
     Path table =
         Path.of(System.getProperty("nodekeel.shared", "shared"), "data", "externalgrpc-wire.tsv");
+    if (!Files.exists(table)) {
+      assertNotEquals("true", System.getenv("CI"), table + " is required in CI");
+    }
     assumeTrue(Files.exists(table), table + " is absent");
     upstream = Files.readAllLines(table);
   }

@@ -3,6 +3,7 @@ package io.nodekeel.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -35,6 +36,7 @@ class ProductionTracesTest {
   void requireTraces() {
     boolean present = Files.isDirectory(SHARED.resolve("data/workloads"));
     if (!present) {
+      assertNotEquals("true", System.getenv("CI"), SHARED + " is required in CI");
       System.err.println("SKIPPED: the production traces are not in " + SHARED);
     }
     assumeTrue(present, "the production traces are not in " + SHARED);

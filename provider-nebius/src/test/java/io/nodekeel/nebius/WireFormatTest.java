@@ -3,6 +3,7 @@ package io.nodekeel.nebius;
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.google.common.base.Ascii;
@@ -44,6 +45,9 @@ class WireFormatTest {
   void everyMethodFieldAndValueIsAsNebiusDeclaresIt() throws IOException {
     Path table =
         Path.of(System.getProperty("nodekeel.shared", "shared"), "data", "nebius-wire.tsv");
+    if (!Files.exists(table)) {
+      assertNotEquals("true", System.getenv("CI"), table + " is required in CI");
+    }
     assumeTrue(Files.exists(table), table + " is absent");
     List<String> upstream = Files.readAllLines(table).stream().map(String::strip).toList();
     List<String> ours = new ArrayList<>();

@@ -1,6 +1,7 @@
 package io.nodekeel.scheduling;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
@@ -63,6 +64,7 @@ public final class SharedData {
     Path directory =
         Path.of(System.getProperty("nodekeel.shared", "shared"), "data", "kai", folder);
     if (!Files.isDirectory(directory)) {
+      assertNotEquals("true", System.getenv("CI"), directory + " is required in CI");
       System.err.println("*** SKIPPED a test against upstream KAI: " + directory + " is absent");
     }
     assumeTrue(Files.isDirectory(directory), directory + " is absent");

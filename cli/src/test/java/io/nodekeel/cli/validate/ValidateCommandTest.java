@@ -3,6 +3,7 @@ package io.nodekeel.cli.validate;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
@@ -313,6 +314,7 @@ class ValidateCommandTest {
     Path examples =
         Path.of(System.getProperty("nodekeel.shared", "shared"), "data", "kai", "examples");
     if (!Files.isDirectory(examples)) {
+      assertNotEquals("true", System.getenv("CI"), examples + " is required in CI");
       System.err.println("*** SKIPPED a test against upstream KAI: " + examples + " is absent");
     }
     assumeTrue(Files.isDirectory(examples));

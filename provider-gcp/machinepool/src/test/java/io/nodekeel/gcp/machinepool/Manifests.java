@@ -1,5 +1,6 @@
 package io.nodekeel.gcp.machinepool;
 
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
@@ -34,11 +35,15 @@ final class Manifests {
     return JSON.unmarshal(pool("gpu", spec), GcpMachinePool.class);
   }
 
-  /** One of upstream's CRDs, which are not part of this repository. Skips the test without it. */
+  /**
+   * One of upstream's CRDs, which are not part of this repository. Without it the test is skipped,
+   * or fails in CI.
+   */
   static CustomResourceDefinition upstreamCrd(String name) throws IOException {
     Path file =
         Path.of(System.getProperty("nodekeel.shared", "shared"), "data", "capg", name + ".yaml");
     if (!Files.exists(file)) {
+      assertNotEquals("true", System.getenv("CI"), file + " is required in CI");
       System.err.println("*** SKIPPED a test against Cluster API's CRDs: " + file + " is absent");
     }
     assumeTrue(Files.exists(file), file + " is absent");
