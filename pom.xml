@@ -57,6 +57,8 @@
 
     <!-- Most tests end before the optimising compiler has paid for itself. -->
     <test.jit.level>1</test.jit.level>
+    <!-- bin/test adds the options that only some systems support. -->
+    <test.jvm.options/>
     <fabric8.version>7.9.0</fabric8.version>
     <grpc.version>1.85.1</grpc.version>
     <protobuf.version>4.36.2</protobuf.version>
@@ -290,7 +292,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
-            <argLine>-Xmx1g -Xmn32m -XX:+UseSerialGC -XX:TieredStopAtLevel=${test.jit.level}</argLine>
+            <argLine>-Xmx1g -Xmn32m -XX:+UseSerialGC -XX:MetaspaceSize=256m -XX:TieredStopAtLevel=${test.jit.level} ${test.jvm.options}</argLine>
             <systemPropertyVariables>
               <nodekeel.root>${maven.multiModuleProjectDirectory}</nodekeel.root>
               <nodekeel.shared>${nodekeel.shared}</nodekeel.shared>
@@ -612,6 +614,30 @@
                 </goals>
               </execution>
             </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- The long form of the tests that CI only samples. CONTRIBUTING.md lists them. -->
+    <profile>
+      <id>soak</id>
+      <properties>
+        <test.jit.level>4</test.jit.level>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <systemPropertyVariables>
+                <nodekeel.seeds>2000</nodekeel.seeds>
+                <nodekeel.traces>whole</nodekeel.traces>
+                <nodekeel.cycles>1000</nodekeel.cycles>
+                <faults.seeds>20</faults.seeds>
+                <nebius.seeds>60</nebius.seeds>
+                <nebius.quirks>each</nebius.quirks>
+              </systemPropertyVariables>
+            </configuration>
           </plugin>
         </plugins>
       </build>

@@ -12,10 +12,6 @@
   <name>Nodekeel command line</name>
   <description>The nodekeel command.</description>
 
-  <properties>
-    <test.jit.level>4</test.jit.level>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>io.nodekeel</groupId>
@@ -123,6 +119,14 @@
       </resource>
     </resources>
     <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- No other module can be built meanwhile. In this order the long replays start early. -->
+          <forkCount>2</forkCount>
+          <runOrder>alphabetical</runOrder>
+        </configuration>
+      </plugin>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>

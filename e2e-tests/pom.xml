@@ -51,8 +51,9 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <!-- These tests mostly wait. -->
-          <forkCount>2</forkCount>
+          <!-- These tests mostly wait. In this order RunTest, the longest, starts at once. -->
+          <forkCount>3</forkCount>
+          <runOrder>reversealphabetical</runOrder>
         </configuration>
       </plugin>
       <plugin>

@@ -234,8 +234,8 @@
                 <configurationParameters>
                   junit.jupiter.execution.parallel.enabled = true
                   junit.jupiter.execution.parallel.config.strategy = fixed
-                  junit.jupiter.execution.parallel.config.fixed.parallelism = 3
-                  junit.jupiter.execution.parallel.config.fixed.max-pool-size = 3
+                  junit.jupiter.execution.parallel.config.fixed.parallelism = 5
+                  junit.jupiter.execution.parallel.config.fixed.max-pool-size = 5
                 </configurationParameters>
               </properties>
             </configuration>

@@ -35,7 +35,7 @@ final class Workspace {
             .redirectErrorStream(true)
             .redirectOutput(log.toFile());
     // Proxy settings, ETCD_* and in-cluster variables could point the components at other hosts.
-    builder.environment().keySet().retainAll(List.of("PATH", "LD_LIBRARY_PATH", "TMPDIR"));
+    builder.environment().keySet().retainAll(List.of("PATH", "LD_LIBRARY_PATH", "TMPDIR", "GOGC"));
     Process process = builder.start();
     processes.add(process);
     return process;
