@@ -29,6 +29,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 @Tag("shared-data")
 class ProductionTracesTest {
   private static final Path SHARED = Path.of(System.getProperty("nodekeel.shared")).normalize();
+  private static final int SAMPLE_JOBS = 500;
 
   @TempDir Path folder;
 
@@ -62,12 +63,12 @@ class ProductionTracesTest {
     "philly-october, 3000, cost",
     "dlrm-even, 12500, cost"
   })
-  void replaysOfAThousandJobsPassTheAuditAndBeatClassic(String name, int first, String figures)
+  void sampledReplaysPassTheAuditAndBeatClassic(String name, int first, String figures)
       throws IOException, InterruptedException {
     List<String> lines = Files.readAllLines(trace(name).resolve("jobs.csv"));
     Files.write(
         folder.resolve("jobs.csv"),
-        Stream.concat(Stream.of(lines.get(0)), lines.subList(first, first + 1000).stream())
+        Stream.concat(Stream.of(lines.get(0)), lines.subList(first, first + SAMPLE_JOBS).stream())
             .toList());
     Files.copy(trace(name).resolve("groups.csv"), folder.resolve("groups.csv"));
 

@@ -17,7 +17,10 @@ import org.junit.jupiter.api.Named;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** The contract, under each way in which the real service might behave. */
+/**
+ * The contract, under each way in which the real service might behave. The quirks are tried in
+ * three sets and all at once; {@code -Dnebius.quirks=each} tries each one alone.
+ */
 @ParameterizedClass(name = "{0}")
 @MethodSource("behaviours")
 class NebiusContractTest extends ProviderContract {
@@ -32,8 +35,13 @@ class NebiusContractTest extends ProviderContract {
     for (VictimOrder order : VictimOrder.values()) {
       all.add(named("victims: " + order, nebius -> nebius.setVictimOrder(order)));
     }
-    for (Quirk quirk : Quirk.values()) {
-      all.add(named(quirk.name(), nebius -> nebius.enable(quirk)));
+    // Quirks that could mask each other are declared side by side, so they land in different sets.
+    int sets = "each".equals(System.getProperty("nebius.quirks")) ? Quirk.values().length : 3;
+    for (int set = 0; set < sets; set++) {
+      int remainder = set;
+      List<Quirk> quirks =
+          Stream.of(Quirk.values()).filter(quirk -> quirk.ordinal() % sets == remainder).toList();
+      all.add(named(quirks.toString(), nebius -> quirks.forEach(nebius::enable)));
     }
     all.add(named("every quirk", nebius -> Stream.of(Quirk.values()).forEach(nebius::enable)));
     all.add(delayed(Delay.NOTICE_LOSS, Duration.ZERO));

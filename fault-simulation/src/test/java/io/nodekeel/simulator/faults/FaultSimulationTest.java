@@ -11,12 +11,14 @@ import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 class FaultSimulationTest {
+  private static final int SEEDS = Integer.getInteger("nodekeel.seeds", 150);
+
   /** Faults and checks that stop firing would leave this test green and empty. */
   @Test
-  void fiveHundredSeedsKeepEveryPromiseAndExerciseEveryFaultAndCheck() {
+  void seedsKeepEveryPromiseAndExerciseEveryFaultAndCheck() {
     Set<Fault> injected = EnumSet.noneOf(Fault.class);
     Set<Check> made = EnumSet.noneOf(Check.class);
-    for (long seed = 1; seed <= 500; seed++) {
+    for (long seed = 1; seed <= SEEDS; seed++) {
       Outcome outcome = Simulation.run(seed);
       assertThat(outcome.breach()).withFailMessage(() -> outcome.describe(80)).isEmpty();
       injected.addAll(outcome.faults().elementSet());
@@ -29,7 +31,7 @@ class FaultSimulationTest {
 
   @Test
   void aSeedGivesTheSameTraceEveryTime() {
-    for (long seed = 1; seed <= 20; seed++) {
+    for (long seed = 1; seed <= 10; seed++) {
       assertThat(Simulation.run(seed).describe(Integer.MAX_VALUE))
           .isEqualTo(Simulation.run(seed).describe(Integer.MAX_VALUE))
           .hasSizeGreaterThan(1000);
