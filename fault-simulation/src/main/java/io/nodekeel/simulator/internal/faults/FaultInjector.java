@@ -11,6 +11,7 @@ import io.nodekeel.simulator.internal.faults.world.Pool;
 import io.nodekeel.simulator.internal.faults.world.Scenario;
 import io.nodekeel.simulator.internal.faults.world.SeededRandom;
 import io.nodekeel.simulator.internal.faults.world.SimulationContext;
+import io.nodekeel.simulator.internal.faults.world.Workload;
 import io.nodekeel.simulator.internal.faults.world.World;
 import java.time.Duration;
 import java.util.HashSet;
@@ -65,6 +66,11 @@ final class FaultInjector {
       if (world.cloud().setCapacity(pool, machines)) {
         context.recordFault(Fault.PARTIAL_CAPACITY, pool.id() + " has " + machines + " machines");
         checker.setCapacity(pool, machines);
+        if (pool.atomic()) {
+          // A shortage matters to such a group only if more separate jobs wait than it has machines
+          // for.
+          world.cluster().workloads().submit(Workload.burst(pool, context.time().elapsed()));
+        }
       }
     }
     if (context.maybeInject(Fault.GROUP_OUTAGE, USUAL / 2, pool.id())) {

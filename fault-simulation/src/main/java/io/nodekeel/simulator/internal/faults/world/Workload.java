@@ -1,6 +1,7 @@
 package io.nodekeel.simulator.internal.faults.world;
 
 import io.nodekeel.api.cluster.Gang;
+import io.nodekeel.api.cluster.GpuRequest;
 import io.nodekeel.api.cluster.Pod;
 import java.time.Duration;
 import java.time.Instant;
@@ -29,6 +30,20 @@ public record Workload(
     String queue,
     Duration submit,
     Optional<Duration> end) {
+  /** Separate pods that each take a whole node of the pool, as many as its maximum. */
+  public static Workload burst(Pool pool, Duration submit) {
+    return new Workload(
+        "burst",
+        pool.max(),
+        new PodRequirements(GpuRequest.whole(pool.gpus()), false, ""),
+        0,
+        false,
+        OptionalInt.empty(),
+        "",
+        submit,
+        Optional.empty());
+  }
+
   /** The devices that a pod takes, whole or in part. */
   public int gpus() {
     return requirements.gpus().devices();

@@ -52,7 +52,7 @@ public final class WorkloadController {
     List.copyOf(active.keySet()).forEach(this::end);
   }
 
-  void submit(Workload work) {
+  public void submit(Workload work) {
     context.log("work %s arrives", work);
     if (context.maybeInject(Fault.REFUSED_WORK, 0.06, work.name())) {
       scheduler.refuse(work);
