@@ -86,7 +86,7 @@ public final class Autoscaler implements AutoCloseable {
   /**
    * Runs one pass: reads, plans, and begins the plan's actions. A drain or a purchase takes several
    * passes, so call again at {@link PassResult#nextPassAt}. Like {@link #plan}, it waits up to five
-   * seconds for groups of which it has no current reading, up to {@code policy-timeout} for the
+   * seconds for groups whose state is unknown or stale, up to {@code policy-timeout} for the
    * policy, and for no other call. It then gives the listeners two seconds to hear of the pass.
    *
    * @throws IllegalStateException after {@link #close}, or from within a listener
@@ -115,7 +115,7 @@ public final class Autoscaler implements AutoCloseable {
     checkState(!closed, "the autoscaler is closed");
     checkState(subscription == null, "the autoscaler is already started");
     subscription = cluster.watch(loop::wake);
-    loop.start(hostScheduler != null ? hostScheduler : ownThreads.scheduler(), engine::passOfLoop);
+    loop.start(hostScheduler != null ? hostScheduler : ownThreads.scheduler(), engine::runLoopPass);
   }
 
   /**
@@ -282,7 +282,7 @@ public final class Autoscaler implements AutoCloseable {
                 chosen,
                 context,
                 fence,
-                ownThreads.guests(),
+                ownThreads.pluginThreads(),
                 List.copyOf(listeners));
         return new Autoscaler(this, parts, ownThreads);
       } catch (RuntimeException | Error e) {

@@ -18,7 +18,7 @@ import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Tells the log and the listeners of each decision. */
+/** Publishes each decision to the log and the listeners. */
 final class DecisionPublisher {
   private static final Logger LOG = LoggerFactory.getLogger(Autoscaler.class);
 
@@ -30,21 +30,21 @@ final class DecisionPublisher {
     this.listeners = listeners;
   }
 
-  void announce(Decision decision) {
+  void publish(Decision decision) {
     switch (decision.kind()) {
       case POD_WAITS, NODE_STAYS -> LOG.debug("{}", decision);
       case HALT, BACK_OFF, REFUSE, FAILURE -> LOG.warn("{}", decision);
       default -> LOG.info("{}", decision);
     }
-    listeners.tell(decision);
+    listeners.publish(decision);
   }
 
-  void announcePass(PassResult result) {
-    listeners.tell(result);
+  void publishPass(PassResult result) {
+    listeners.publish(result);
   }
 
-  /** Tells the actions that the last plan lacked. Call it before {@link #announceChanges}. */
-  void announceProposals(ScalingPlan plan, Pass pass) {
+  /** Publishes the actions that the last plan lacked. Call it before {@link #publishChanges}. */
+  void publishProposals(ScalingPlan plan, Pass pass) {
     Set<String> before =
         lastPlan.actions().stream().map(DecisionPublisher::describe).collect(toImmutableSet());
     for (Action action : plan.actions()) {
@@ -60,8 +60,8 @@ final class DecisionPublisher {
     }
   }
 
-  /** Tells what is new in a plan's refusals and reasons. */
-  void announceChanges(PassResult result, Pass pass) {
+  /** Publishes the refusals and reasons that have changed since the last plan. */
+  void publishChanges(PassResult result, Pass pass) {
     Set<String> refusals = new HashSet<>();
     for (Refusal refusal : result.refusals()) {
       String subject = Guard.subject(refusal.action());
@@ -77,14 +77,14 @@ final class DecisionPublisher {
     }
     lastRefusals = refusals;
     if (!listeners.isEmpty() || LOG.isDebugEnabled()) {
-      announceNew(
+      publishNew(
           Decision.Kind.POD_WAITS, result.plan().waitingPods(), lastPlan.waitingPods(), pass);
-      announceNew(Decision.Kind.NODE_STAYS, result.plan().keptNodes(), lastPlan.keptNodes(), pass);
+      publishNew(Decision.Kind.NODE_STAYS, result.plan().keptNodes(), lastPlan.keptNodes(), pass);
     }
     lastPlan = result.plan();
   }
 
-  private static void announceNew(
+  private static void publishNew(
       Decision.Kind kind, Map<String, Reason> reasons, Map<String, Reason> before, Pass pass) {
     reasons.forEach(
         (subject, reason) -> {

@@ -39,13 +39,16 @@ import org.slf4j.LoggerFactory;
 public final class Engine implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Autoscaler.class);
 
-  /** A plan made before the cheapest group has answered would buy a dearer one. */
-  private static final Duration PATIENCE_FOR_READINGS = Duration.ofSeconds(5);
+  /**
+   * How long to wait for groups to be refreshed. A plan made before the cheapest group has answered
+   * would buy from a more expensive one.
+   */
+  private static final Duration REFRESH_WAIT = Duration.ofSeconds(5);
 
-  private static final Duration PATIENCE_FOR_LISTENERS = Duration.ofSeconds(2);
+  private static final Duration LISTENER_WAIT = Duration.ofSeconds(2);
 
   /** For each stage of closing. */
-  private static final Duration PATIENCE_ON_CLOSE = Duration.ofSeconds(2);
+  private static final Duration CLOSE_WAIT = Duration.ofSeconds(2);
 
   /** For all stages but the listeners', so that closing takes twenty seconds at most. */
   private static final Duration LONGEST_CLOSE = Duration.ofSeconds(14);
@@ -65,7 +68,7 @@ public final class Engine implements AutoCloseable {
       ScalingPolicy policy,
       ProviderContext host,
       Fence fence,
-      PluginThreads guests,
+      PluginThreads pluginThreads,
       List<AutoscalerListener> listeners) {}
 
   private final ReentrantLock lock = new ReentrantLock();
@@ -89,24 +92,26 @@ public final class Engine implements AutoCloseable {
     dryRun = parts.settings().get(EngineSettings.DRY_RUN);
     Duration timeout = parts.settings().get(EngineSettings.CALL_TIMEOUT);
     UnaryOperator<String> redactor = parts.source().redactor(parts.host().settings());
-    Executor executor = parts.guests().observing(parts.host().executor());
+    Executor executor = parts.pluginThreads().observing(parts.host().executor());
     cloudCalls = new Calls(executor, timeout, redactor, wakeLoop);
     clusterCalls = new Calls(executor, timeout, redactor, wakeLoop);
     policy =
         new PolicyRunner(
-            parts.policy(), parts.guests(), parts.settings().get(EngineSettings.POLICY_TIMEOUT));
-    listeners = new Listeners(parts.listeners(), parts.guests(), timeout);
+            parts.policy(),
+            parts.pluginThreads(),
+            parts.settings().get(EngineSettings.POLICY_TIMEOUT));
+    listeners = new Listeners(parts.listeners(), parts.pluginThreads(), timeout);
     publisher = new DecisionPublisher(listeners);
     reconciler = new Reconciler(parts, cloudCalls, clusterCalls, policy, publisher);
   }
 
   public PassResult preview() {
-    return forHost(/* mayAct= */ false, pass -> reconciler.preview(pass).withProblemsOf(pass));
+    return runForHost(/* mayAct= */ false, pass -> reconciler.preview(pass).withProblemsOf(pass));
   }
 
   public PassResult step() {
-    PassResult result = forHost(!dryRun, pass -> run(pass, /* mayPutOff= */ false));
-    listeners.awaitHeard(PATIENCE_FOR_LISTENERS);
+    PassResult result = runForHost(!dryRun, pass -> run(pass, /* mayDefer= */ false));
+    listeners.awaitDelivery(LISTENER_WAIT);
     return result;
   }
 
@@ -119,7 +124,7 @@ public final class Engine implements AutoCloseable {
   }
 
   /** Runs a pass that waits for nothing, and returns when the next is due. */
-  public Instant passOfLoop() {
+  public Instant runLoopPass() {
     lock.lock();
     try {
       Pass pass = newPass(!dryRun);
@@ -138,8 +143,8 @@ public final class Engine implements AutoCloseable {
       loopStartedAt = requireNonNullElse(loopStartedAt, pass.now());
       if (loopHasPlanned
           || !reconciler.isAwaiting(pass)
-          || pass.isDue(loopStartedAt.plus(PATIENCE_FOR_READINGS))) {
-        loopHasPlanned |= run(pass, /* mayPutOff= */ true).skipped().isEmpty();
+          || pass.isDue(loopStartedAt.plus(REFRESH_WAIT))) {
+        loopHasPlanned |= run(pass, /* mayDefer= */ true).skipped().isEmpty();
       }
     } catch (RuntimeException | Error e) {
       pass.announceFailure(
@@ -148,28 +153,29 @@ public final class Engine implements AutoCloseable {
     }
   }
 
-  private Result run(Pass pass, boolean mayPutOff) {
+  private Result run(Pass pass, boolean mayDefer) {
     cloudCalls.inspect(pass);
     clusterCalls.inspect(pass);
     listeners.inspect(pass);
     Result result;
     if (dryRun) {
-      result = reconciler.rehearse(pass, mayPutOff);
+      result = reconciler.dryRun(pass, mayDefer);
     } else {
       result =
           parts.fence().isOpen()
-              ? reconciler.act(pass, mayPutOff)
+              ? reconciler.act(pass, mayDefer)
               : Result.skipped(Snapshot.EMPTY, NOT_LEADING);
     }
     result = result.withProblemsOf(pass);
-    publisher.announcePass(result.nextAt(pass.nextAt()));
+    publisher.publishPass(result.withNextPassAt(pass.nextAt()));
     return result;
   }
 
   @Override
   public void close() {
     closed = true;
-    // Hosts often close because they were interrupted, which must not cost them the journal.
+    // Hosts often close on an interrupted thread. Clear the flag so that the journal is still
+    // written.
     boolean interrupted = Thread.interrupted();
     try {
       endWork(Stopwatch.createStarted());
@@ -182,7 +188,7 @@ public final class Engine implements AutoCloseable {
 
   private void endWork(Stopwatch spent) {
     // A host that is shutting down may have stopped its executor first.
-    cloudCalls.fallBackOn(parts.guests());
+    cloudCalls.fallBackOn(parts.pluginThreads());
     boolean locked = awaitEndOfPass();
     try {
       Pass pass = newPass(/* mayAct= */ true);
@@ -191,7 +197,7 @@ public final class Engine implements AutoCloseable {
       clusterCalls.interruptAll();
       cloudCalls.interruptAll();
       if (locked) {
-        reconciler.handOver(pass);
+        reconciler.flushJournal(pass);
       } else {
         LOG.warn("A pass is still running after close; something blocks its thread");
       }
@@ -228,11 +234,11 @@ public final class Engine implements AutoCloseable {
 
   /** Takes the lock, if need be by giving up on the policy, and says whether that worked. */
   private boolean awaitEndOfPass() {
-    if (Uninterruptibles.tryLockUninterruptibly(lock, PATIENCE_ON_CLOSE)) {
+    if (Uninterruptibles.tryLockUninterruptibly(lock, CLOSE_WAIT)) {
       return true;
     }
     policy.giveUp();
-    return Uninterruptibles.tryLockUninterruptibly(lock, PATIENCE_ON_CLOSE);
+    return Uninterruptibles.tryLockUninterruptibly(lock, CLOSE_WAIT);
   }
 
   private boolean closeProvider() {
@@ -243,31 +249,34 @@ public final class Engine implements AutoCloseable {
   private static void awaitCalls(Calls calls, Stopwatch spent) {
     calls.awaitUninterruptibly(
         () -> calls.runningCount() == 0,
-        Comparators.min(PATIENCE_ON_CLOSE, LONGEST_CLOSE.minus(spent.elapsed())));
+        Comparators.min(CLOSE_WAIT, LONGEST_CLOSE.minus(spent.elapsed())));
   }
 
-  private PassResult forHost(boolean mayAct, Function<Pass, Result> work) {
+  private PassResult runForHost(boolean mayAct, Function<Pass, Result> work) {
     checkState(
-        !lock.isHeldByCurrentThread() && !parts.guests().includeCurrent(),
+        !lock.isHeldByCurrentThread() && !parts.pluginThreads().ownsCurrentThread(),
         "a listener or policy cannot run a pass");
     lock.lock();
     try {
       checkState(!closed, "the autoscaler is closed");
-      Pass pass = observePatiently(mayAct);
+      Pass pass = observeAndAwaitRefresh(mayAct);
       Result result = work.apply(pass);
       if (result.skipped().isPresent()
           || cloudCalls.runningCount() + clusterCalls.runningCount() > 0
           || reconciler.isAwaiting(pass)) {
         pass.wakeAt(pass.now().plus(POLL_INTERVAL));
       }
-      return result.nextAt(Comparators.max(pass.nextAt(), pass.now()));
+      return result.withNextPassAt(Comparators.max(pass.nextAt(), pass.now()));
     } finally {
       lock.unlock();
     }
   }
 
-  /** Waits only for calls that this visit started, so a hung one delays a host once. */
-  private Pass observePatiently(boolean mayAct) {
+  /**
+   * Waits only for refreshes that this call started, so a hung refresh delays the host once and not
+   * on every step.
+   */
+  private Pass observeAndAwaitRefresh(boolean mayAct) {
     Stopwatch waited = Stopwatch.createStarted();
     boolean wasAwaiting = cloudCalls.runningCount() > 0;
     while (true) {
@@ -277,14 +286,13 @@ public final class Engine implements AutoCloseable {
       if (wasAwaiting
           || !reconciler.isAwaiting(pass)
           || !cloudCalls.await(
-              () -> cloudCalls.endedCount() != ended,
-              PATIENCE_FOR_READINGS.minus(waited.elapsed()))) {
+              () -> cloudCalls.endedCount() != ended, REFRESH_WAIT.minus(waited.elapsed()))) {
         return pass;
       }
     }
   }
 
   private Pass newPass(boolean mayAct) {
-    return new Pass(parts.host().clock().instant(), mayAct, longestPause, publisher::announce);
+    return new Pass(parts.host().clock().instant(), mayAct, longestPause, publisher::publish);
   }
 }

@@ -20,11 +20,11 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stands before everything that the engine changes, and lets nothing through once this process has
- * stopped leading. It is asked at the last moment, on the thread that is about to make the call.
+ * Wraps the cluster, the provider and the state store, and blocks every change once this process
+ * has lost leadership. Leadership is checked right before each call, on the calling thread.
  */
 public final class Fence {
-  private static final String DEPOSED = "this autoscaler does not lead";
+  private static final String NOT_LEADING = "this autoscaler does not lead";
 
   private final BooleanSupplier leads;
 
@@ -46,7 +46,7 @@ public final class Fence {
       @Override
       public boolean compareAndSet(
           String key, @Nullable String expected, @Nullable String replacement) throws IOException {
-        checkCluster();
+        checkLeading();
         return store.compareAndSet(key, expected, replacement);
       }
     };
@@ -60,15 +60,15 @@ public final class Fence {
     return new FencedCluster(cluster);
   }
 
-  private void checkCluster() throws IOException {
+  private void checkLeading() throws IOException {
     if (!isOpen()) {
-      throw new IOException(DEPOSED);
+      throw new IOException(NOT_LEADING);
     }
   }
 
-  private void checkCloud() throws CloudException {
+  private void checkLeadingForCloud() throws CloudException {
     if (!isOpen()) {
-      throw new CloudException(CloudError.Kind.CONFLICT, DEPOSED);
+      throw new CloudException(CloudError.Kind.CONFLICT, NOT_LEADING);
     }
   }
 
@@ -105,19 +105,19 @@ public final class Fence {
 
     @Override
     public void grow(Resize request) throws CloudException {
-      checkCloud();
+      checkLeadingForCloud();
       group.grow(request);
     }
 
     @Override
     public void withdraw(Resize request) throws CloudException {
-      checkCloud();
+      checkLeadingForCloud();
       group.withdraw(request);
     }
 
     @Override
     public Map<String, CloudError> delete(Deletion request) throws CloudException {
-      checkCloud();
+      checkLeadingForCloud();
       return group.delete(request);
     }
   }
@@ -146,25 +146,25 @@ public final class Fence {
 
     @Override
     public void taint(String nodeName, Taint taint) throws IOException {
-      checkCluster();
+      checkLeading();
       cluster.taint(nodeName, taint);
     }
 
     @Override
     public void untaint(String nodeName, String key) throws IOException {
-      checkCluster();
+      checkLeading();
       cluster.untaint(nodeName, key);
     }
 
     @Override
     public boolean evict(Pod pod) throws IOException {
-      checkCluster();
+      checkLeading();
       return cluster.evict(pod);
     }
 
     @Override
     public Optional<String> evictOrExplain(Pod pod) throws IOException {
-      checkCluster();
+      checkLeading();
       return cluster.evictOrExplain(pod);
     }
   }

@@ -20,8 +20,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * What one listener has yet to hear. It is told in order, on one thread at most, and what it is too
- * slow for is dropped and counted. Thread-safe.
+ * The events that one listener has yet to receive. They are delivered in order, on one thread at a
+ * time. If the listener falls too far behind, events are dropped and counted. Thread-safe.
  */
 final class ListenerQueue {
   private static final Logger LOG = LoggerFactory.getLogger(Autoscaler.class);
@@ -31,17 +31,17 @@ final class ListenerQueue {
 
   private static final int MOST_OTHER_DECISIONS = 10_000;
 
-  /** Each holds on to a snapshot. */
+  /** Each queued pass result keeps a whole snapshot in memory. */
   private static final int MOST_PASSES = 4;
 
-  private static final Duration BETWEEN_COMPLAINTS = Duration.ofHours(1);
+  private static final Duration FAILURE_REPORT_INTERVAL = Duration.ofHours(1);
 
   private final AutoscalerListener listener;
   private final Executor threads;
   private final Duration timeout;
 
   /** Decisions and pass results. */
-  private final Deque<Object> unheard = new ArrayDeque<>();
+  private final Deque<Object> undelivered = new ArrayDeque<>();
 
   private int explanations;
   private int passes;
@@ -49,15 +49,15 @@ final class ListenerQueue {
   private boolean draining;
   private @Nullable Thread runner;
   private @Nullable Throwable thrown;
-  private Instant nextMessage = Instant.MIN;
+  private Instant nextFailureReportAt = Instant.MIN;
 
-  /** Numbers the deliveries, so that one which hangs can be told from a busy run of them. */
+  /** Counts deliveries, to tell one call that hangs from many quick calls in a row. */
   private long delivery;
 
   private long watchedDelivery = -1;
   private Instant watchedSince = Instant.MIN;
   private long interruptedDelivery = -1;
-  private long outwaitedDelivery = -1;
+  private long timedOutDelivery = -1;
 
   ListenerQueue(AutoscalerListener listener, Executor threads, Duration timeout) {
     this.listener = listener;
@@ -72,7 +72,7 @@ final class ListenerQueue {
         return;
       }
       explanations += isExplanation(decision) ? 1 : 0;
-      unheard.add(decision);
+      undelivered.add(decision);
     }
     startDraining();
   }
@@ -80,11 +80,11 @@ final class ListenerQueue {
   void post(PassResult result) {
     synchronized (this) {
       if (passes == MOST_PASSES) {
-        unheard.removeIf(PassResult.class::isInstance);
+        undelivered.removeIf(PassResult.class::isInstance);
         passes = 0;
       }
       passes++;
-      unheard.add(result);
+      undelivered.add(result);
     }
     startDraining();
   }
@@ -98,41 +98,40 @@ final class ListenerQueue {
       }
       if (pass.isDue(watchedSince.plus(timeout))) {
         interrupt();
-        return schedulerMessage(Reason.Code.TIMED_OUT, "has not returned within call-timeout");
+        return failureReason(Reason.Code.TIMED_OUT, "has not returned within call-timeout");
       }
     }
     if (missed > 0 && !draining) {
       long count = missed;
       missed = 0;
-      return schedulerMessage(
-          Reason.Code.OTHER, "was too slow, and missed " + count + " decisions");
+      return failureReason(Reason.Code.OTHER, "was too slow, and missed " + count + " decisions");
     }
     Throwable failure = thrown;
-    if (failure == null || nextMessage.isAfter(pass.now())) {
+    if (failure == null || nextFailureReportAt.isAfter(pass.now())) {
       return Optional.empty();
     }
     thrown = null;
-    nextMessage = pass.now().plus(BETWEEN_COMPLAINTS);
+    nextFailureReportAt = pass.now().plus(FAILURE_REPORT_INTERVAL);
     LOG.warn("Listener {} failed", this, failure);
-    return schedulerMessage(Reason.Code.OTHER, "failed: " + failure.getMessage());
+    return failureReason(Reason.Code.OTHER, "failed: " + failure.getMessage());
   }
 
   /**
-   * Waits, in real time, until everything is heard. A delivery that has outlasted one wait is not
-   * waited for again.
+   * Waits, in real time, until every event is delivered. A delivery that has already timed out once
+   * is not waited for again.
    */
-  synchronized void awaitHeard(long deadlineNanos) {
-    if (outwaitedDelivery != delivery && !awaitIdle(deadlineNanos)) {
-      outwaitedDelivery = delivery;
+  synchronized void awaitDelivery(long deadlineNanos) {
+    if (timedOutDelivery != delivery && !awaitIdle(deadlineNanos)) {
+      timedOutDelivery = delivery;
     }
   }
 
-  /** Drops what is unheard and interrupts the listener. Says whether it then lets go in time. */
-  synchronized boolean evict(long deadlineNanos) {
+  /** Drops undelivered events and interrupts the listener. Returns whether it stopped in time. */
+  synchronized boolean cancel(long deadlineNanos) {
     if (Thread.currentThread().equals(runner)) {
       return true;
     }
-    unheard.clear();
+    undelivered.clear();
     explanations = 0;
     passes = 0;
     interrupt();
@@ -145,10 +144,10 @@ final class ListenerQueue {
   }
 
   private boolean hasRoomFor(Decision decision) {
-    // An explanation may hold on to its snapshot, so none piles up behind a listener that hangs.
+    // An explanation may keep its snapshot in memory, so none is queued for a hung listener.
     return isExplanation(decision)
         ? explanations < MOST_EXPLANATIONS && !(runner != null && interruptedDelivery == delivery)
-        : unheard.size() - explanations - passes < MOST_OTHER_DECISIONS;
+        : undelivered.size() - explanations - passes < MOST_OTHER_DECISIONS;
   }
 
   private static boolean isExplanation(Decision decision) {
@@ -156,7 +155,7 @@ final class ListenerQueue {
         || decision.kind() == Decision.Kind.NODE_STAYS;
   }
 
-  private Optional<Reason> schedulerMessage(Reason.Code code, String what) {
+  private Optional<Reason> failureReason(Reason.Code code, String what) {
     return Optional.of(Reason.of(code, "Listener " + this + " " + what + "."));
   }
 
@@ -205,12 +204,12 @@ final class ListenerQueue {
   }
 
   private void drain() {
-    for (Object news = next(); news != null; news = next()) {
+    for (Object event = next(); event != null; event = next()) {
       try {
-        if (news instanceof Decision decision) {
+        if (event instanceof Decision decision) {
           listener.onDecision(decision);
         } else {
-          listener.onPass((PassResult) news);
+          listener.onPass((PassResult) event);
         }
       } catch (Throwable e) {
         noteFailure(UntrustedText.loggable(e));
@@ -228,17 +227,17 @@ final class ListenerQueue {
       Thread.interrupted();
     }
     delivery++;
-    Object news = unheard.poll();
-    if (news == null) {
+    Object event = undelivered.poll();
+    if (event == null) {
       stopDraining();
       return null;
     }
     runner = Thread.currentThread();
-    if (news instanceof Decision decision) {
+    if (event instanceof Decision decision) {
       explanations -= isExplanation(decision) ? 1 : 0;
     } else {
       passes--;
     }
-    return news;
+    return event;
   }
 }

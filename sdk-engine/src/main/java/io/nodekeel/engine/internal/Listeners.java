@@ -14,7 +14,7 @@ final class Listeners {
   private static final String SUBJECT = "listener";
 
   /** For each stage of closing. */
-  private static final Duration PATIENCE_ON_CLOSE = Duration.ofSeconds(1);
+  private static final Duration CLOSE_WAIT = Duration.ofSeconds(1);
 
   private final List<ListenerQueue> queues;
 
@@ -26,13 +26,13 @@ final class Listeners {
     return queues.isEmpty();
   }
 
-  void tell(Decision decision) {
+  void publish(Decision decision) {
     for (ListenerQueue queue : queues) {
       queue.post(decision);
     }
   }
 
-  void tell(PassResult result) {
+  void publish(PassResult result) {
     for (ListenerQueue queue : queues) {
       queue.post(result);
     }
@@ -43,30 +43,30 @@ final class Listeners {
     for (ListenerQueue queue : queues) {
       queue
           .inspect(pass)
-          .ifPresent(trouble -> pass.announce(Decision.Kind.FAILURE, SUBJECT, 0, trouble));
+          .ifPresent(failure -> pass.announce(Decision.Kind.FAILURE, SUBJECT, 0, failure));
     }
   }
 
-  void awaitHeard(Duration patience) {
-    long deadline = System.nanoTime() + patience.toNanos();
-    queues.forEach(queue -> queue.awaitHeard(deadline));
+  void awaitDelivery(Duration maxWait) {
+    long deadline = System.nanoTime() + maxWait.toNanos();
+    queues.forEach(queue -> queue.awaitDelivery(deadline));
   }
 
-  /** Gives each a moment to hear the rest, and tells the others of any that will not let go. */
+  /** Briefly waits for the remaining deliveries, then reports listeners that ignore interrupts. */
   void close(Pass pass) {
     // Hosts often close because they were interrupted, which must not cut these waits short.
     boolean interrupted = Thread.interrupted();
     try {
-      awaitHeard(PATIENCE_ON_CLOSE);
+      awaitDelivery(CLOSE_WAIT);
       inspect(pass);
-      awaitHeard(PATIENCE_ON_CLOSE);
-      for (ListenerQueue held : evictAll()) {
+      awaitDelivery(CLOSE_WAIT);
+      for (ListenerQueue held : cancelAll()) {
         pass.announceFailure(
             "close",
             Reason.Code.TIMED_OUT,
             "A thread is still held by listener " + held + ", which ignores interrupts.");
       }
-      awaitHeard(PATIENCE_ON_CLOSE);
+      awaitDelivery(CLOSE_WAIT);
     } finally {
       if (interrupted) {
         Thread.currentThread().interrupt();
@@ -74,12 +74,12 @@ final class Listeners {
     }
   }
 
-  /** Returns those that keep their thread. */
-  private List<ListenerQueue> evictAll() {
+  /** Returns the queues whose listeners are still running. */
+  private List<ListenerQueue> cancelAll() {
     long now = System.nanoTime();
     // All are interrupted before any is waited for, so that one cannot use up another's time.
-    List<ListenerQueue> busy = queues.stream().filter(queue -> !queue.evict(now)).toList();
-    long deadline = now + PATIENCE_ON_CLOSE.toNanos();
-    return busy.stream().filter(queue -> !queue.evict(deadline)).toList();
+    List<ListenerQueue> busy = queues.stream().filter(queue -> !queue.cancel(now)).toList();
+    long deadline = now + CLOSE_WAIT.toNanos();
+    return busy.stream().filter(queue -> !queue.cancel(deadline)).toList();
   }
 }

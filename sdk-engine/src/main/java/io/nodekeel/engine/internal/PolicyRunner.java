@@ -26,14 +26,14 @@ import org.jspecify.annotations.Nullable;
  * policy that hangs holds one thread and never more, and its late answer is dropped. Thread-safe.
  */
 final class PolicyRunner {
-  /** What came of asking. */
+  /** The outcome of one call to the policy. */
   sealed interface Answer {}
 
   record Reviewed(Guard.Review review) implements Answer {}
 
   record Failed(Reason reason, @Nullable Throwable loggable) implements Answer {}
 
-  private static final Failed SILENCE =
+  private static final Failed TIMED_OUT =
       new Failed(
           Reason.of(
               Reason.Code.TIMED_OUT,
@@ -60,7 +60,7 @@ final class PolicyRunner {
     SettableFuture<Answer> answer = SettableFuture.create();
     synchronized (this) {
       if (runner != null) {
-        return SILENCE;
+        return TIMED_OUT;
       }
       awaited = answer;
     }
@@ -69,13 +69,13 @@ final class PolicyRunner {
       return requireNonNull(Uninterruptibles.getUninterruptibly(answer, timeout));
     } catch (TimeoutException | ExecutionException e) {
       giveUp();
-      return SILENCE;
+      return TIMED_OUT;
     }
   }
 
   /** Interrupts the policy, and lets the pass that waits for it go on. */
   synchronized void giveUp() {
-    if (awaited != null && awaited.set(SILENCE) && runner != null) {
+    if (awaited != null && awaited.set(TIMED_OUT) && runner != null) {
       runner.interrupt();
     }
   }

@@ -44,17 +44,18 @@ final class PolicySession {
   /**
    * The last result, if the policy would only give it again.
    *
-   * @param mayPutOff whether it also serves for a few seconds after a change that no pod waits on
+   * @param mayDefer whether to reuse it for a few seconds after a change, if no pod is pending
    */
-  Optional<Result> stillValid(Snapshot snapshot, boolean mayPutOff, Pass pass) {
+  Optional<Result> stillValid(Snapshot snapshot, boolean mayDefer, Pass pass) {
     if (last == null || pass.isDue(revisitAt)) {
       return Optional.empty();
     }
-    // Actions that come to nothing may leave the snapshot as it was, so they call for a new plan.
+    // A failed action may leave the snapshot unchanged, so a plan with actions is never reused on
+    // that ground.
     boolean unchanged = last.plan().actions().isEmpty() && last.snapshot().equals(snapshot);
-    boolean putOff =
-        mayPutOff && snapshot.cluster().pendingPods().isEmpty() && !plannedAt.isAfter(pass.now());
-    return unchanged || (putOff && !pass.isDue(plannedAt.plus(QUIET_INTERVAL)))
+    boolean defer =
+        mayDefer && snapshot.cluster().pendingPods().isEmpty() && !plannedAt.isAfter(pass.now());
+    return unchanged || (defer && !pass.isDue(plannedAt.plus(QUIET_INTERVAL)))
         ? Optional.of(last)
         : Optional.empty();
   }
@@ -66,18 +67,18 @@ final class PolicySession {
   Result preview(Snapshot observed, Pass pass) {
     SchedulerRefusals scratch = refusals.copy();
     Snapshot snapshot = observed.amendedBy(scratch, pass);
-    Result result = consult(snapshot, scratch, pass.now());
-    scratch.notePlan(snapshot, result.plan(), /* backdates= */ last == null, pass);
+    Result result = plan(snapshot, scratch, pass.now());
+    scratch.notePlan(snapshot, result.plan(), /* backdate= */ last == null, pass);
     Snapshot again = observed.amendedBy(scratch, pass);
-    return again.equals(snapshot) ? result : consult(again, scratch, pass.now());
+    return again.equals(snapshot) ? result : plan(again, scratch, pass.now());
   }
 
   /** Plans without remembering anything. */
-  Result consult(Snapshot snapshot, Instant now) {
-    return consult(snapshot, refusals, now);
+  Result plan(Snapshot snapshot, Instant now) {
+    return plan(snapshot, refusals, now);
   }
 
-  private Result consult(Snapshot snapshot, SchedulerRefusals known, Instant now) {
+  private Result plan(Snapshot snapshot, SchedulerRefusals known, Instant now) {
     PolicyRunner.Answer answer = policy.ask(snapshot, new Context(snapshot, now, timers, memory));
     if (answer instanceof PolicyRunner.Failed failed) {
       if (!isFailing() && failed.loggable() != null) {
@@ -101,7 +102,7 @@ final class PolicySession {
       ScalingPlan plan = result.plan();
       timers.keepOnly(plan.timers(), pass.now());
       memory = plan.memory();
-      refusals.notePlan(result.snapshot(), plan, /* backdates= */ false, pass);
+      refusals.notePlan(result.snapshot(), plan, /* backdate= */ false, pass);
       revisitAt = plan.revisitAt().orElse(Instant.MAX);
     }
     plannedAt = pass.now();
@@ -109,7 +110,10 @@ final class PolicySession {
     last = result;
   }
 
-  /** The wait for a silent policy has used one timeout; other work gets at least as long. */
+  /**
+   * A policy that timed out has blocked the loop for one timeout, so leave at least as long for
+   * other work before calling it again.
+   */
   private Duration pauseAfter(Reason failure) {
     return failure.code() == Reason.Code.TIMED_OUT
         ? policy.timeout().multipliedBy(2)

@@ -76,7 +76,7 @@ final class Reconciler {
     groups.observe(pass);
   }
 
-  /** Whether an answer is under way that a plan had better wait for. */
+  /** Whether planning should wait for the journal or a group that is still being read. */
   boolean isAwaiting(Pass pass) {
     return journal.isAwaited() || groups.isAwaited(pass.now());
   }
@@ -87,12 +87,12 @@ final class Reconciler {
   }
 
   /** Plans and reports as if it acted. Timers run, but only in memory. */
-  Result rehearse(Pass pass, boolean mayPutOff) {
+  Result dryRun(Pass pass, boolean mayDefer) {
     return withCluster(
         state -> {
           Snapshot snapshot = snapshot(state, pass).amendedBy(refusals, pass);
           return session
-              .stillValid(snapshot, mayPutOff, pass)
+              .stillValid(snapshot, mayDefer, pass)
               .orElseGet(() -> planAndPropose(snapshot, pass));
         });
   }
@@ -100,19 +100,19 @@ final class Reconciler {
   /**
    * Carries on with what is under way, plans, and begins the plan's actions.
    *
-   * @param mayPutOff whether planning may wait a few seconds if no pod is pending
+   * @param mayDefer whether planning may wait a few seconds if no pod is pending
    */
-  Result act(Pass pass, boolean mayPutOff) {
+  Result act(Pass pass, boolean mayDefer) {
     return withCluster(
         state -> {
-          takeStock(state, pass);
+          updateNodesAndGroups(state, pass);
           sendChanges(pass);
           tasks.advance(pass);
           Snapshot snapshot = snapshot(state, pass).amendedBy(refusals, pass);
 
           Result result =
               session
-                  .stillValid(snapshot, mayPutOff, pass)
+                  .stillValid(snapshot, mayDefer, pass)
                   .orElseGet(() -> planAndBegin(snapshot, pass));
 
           journal.save(pass);
@@ -120,8 +120,8 @@ final class Reconciler {
         });
   }
 
-  /** Starts writing out what a successor should know. */
-  void handOver(Pass pass) {
+  /** Writes the journal one last time, for the next leader. */
+  void flushJournal(Pass pass) {
     journal.flush(pass);
   }
 
@@ -134,26 +134,26 @@ final class Reconciler {
   }
 
   private Result planAndPropose(Snapshot snapshot, Pass pass) {
-    Result result = session.consult(snapshot, pass.now());
+    Result result = session.plan(snapshot, pass.now());
     session.commit(result, pass);
     if (result.skipped().isEmpty()) {
-      publisher.announceProposals(result.plan(), pass);
-      publisher.announceChanges(result, pass);
+      publisher.publishProposals(result.plan(), pass);
+      publisher.publishChanges(result, pass);
     }
     return result;
   }
 
   private Result planAndBegin(Snapshot snapshot, Pass pass) {
-    Result result = session.consult(snapshot, pass.now());
+    Result result = session.plan(snapshot, pass.now());
     session.commit(result, pass);
     journal.touch();
     if (result.skipped().isEmpty()) {
       result.plan().actions().forEach(action -> begin(action, pass));
-      publisher.announceChanges(result, pass);
+      publisher.publishChanges(result, pass);
     }
     tasks.steerEvictions(result.plan(), pass);
     if (!result.plan().actions().isEmpty()) {
-      groups.takeCensus(nodes, pass);
+      groups.updateUpcomingNodes(nodes, pass);
       sendChanges(pass);
       tasks.advance(pass);
     }
@@ -192,19 +192,19 @@ final class Reconciler {
     return groups.get(id).orElseThrow();
   }
 
-  private void takeStock(ClusterState state, Pass pass) {
+  private void updateNodesAndGroups(ClusterState state, Pass pass) {
     groups.setDaemons(state.daemons());
     nodes.update(state, tasks.podsAwaitingReplacements(), pass);
-    clusterBlockers.updateBreaker(nodes.lostCount(), state.nodes().size(), pass);
-    groups.takeCensus(nodes, pass);
-    // What one node has shown may change what is expected of the others.
+    clusterBlockers.updateBreaker(nodes.unreadyCount(), state.nodes().size(), pass);
+    groups.updateUpcomingNodes(nodes, pass);
+    // A node may have corrected its group's template, which changes the readiness of the others.
     if (nodes.followTemplates(pass)) {
-      groups.takeCensus(nodes, pass);
+      groups.updateUpcomingNodes(nodes, pass);
     }
   }
 
   private Snapshot snapshot(ClusterState state, Pass pass) {
-    takeStock(state, pass);
+    updateNodesAndGroups(state, pass);
     ImmutableMap<String, GroupView> views = groups.views(nodes, pass);
     return new Snapshot(
         state,

@@ -37,7 +37,7 @@ record Result(
         snapshot, ScalingPlan.EMPTY, ImmutableList.of(), Optional.of(reason), Instant.MIN);
   }
 
-  Result nextAt(Instant time) {
+  Result withNextPassAt(Instant time) {
     return new Result(snapshot, plan, refusals, skipped, time, problems);
   }
 
@@ -49,7 +49,9 @@ record Result(
         snapshot, planWith(found.obstacles()), refusals, skipped, nextPassAt, found.lines());
   }
 
-  /** The policy knows that a removal is slow or has failed, but not why. */
+  /**
+   * Adds the cause to the reason of each slow or failed removal, since the policy cannot know it.
+   */
   private ScalingPlan planWith(Map<String, String> obstacles) {
     if (obstacles.isEmpty()) {
       return plan;

@@ -58,7 +58,8 @@ record Snapshot(
     Headroom left = limits;
     for (NodeView view : nodes) {
       NodeShape shape = view.node().shape();
-      // A node is paid for with its GPUs though they have yet to appear, or have another name.
+      // Count the template's GPUs even if the node does not advertise them yet, or does so under
+      // another resource name.
       int promised =
           view.groupId()
               .map(groups::get)

@@ -42,7 +42,7 @@ public final class SettingsYaml {
   private static final Pattern SEPARATING_BLANKS =
       Pattern.compile("(?m)(?<=[:,-])[ \\t]++|(?<![ \\t])[ \\t]++(?=#|$)");
 
-  /** A collection that has begun, and how much came before it. */
+  /** A collection that is still being parsed, and the expanded length at its start. */
   private record Open(Optional<Anchor> anchor, long start) {}
 
   private final String file;
@@ -146,7 +146,7 @@ public final class SettingsYaml {
       open.push(new Open(start.getAnchor(), expanded++));
     } else if (event instanceof CollectionEndEvent) {
       Open ended = open.pop();
-      // The longer, since a value inside may have taken the anchor over.
+      // Keep the larger length, since a nested value may have redefined the anchor.
       ended
           .anchor()
           .ifPresent(it -> anchoredLengths.merge(it, expanded - ended.start(), Math::max));
@@ -171,7 +171,10 @@ public final class SettingsYaml {
     }
   }
 
-  /** The parser notices these up to two lines late, and its words do not point to them. */
+  /**
+   * Looks for common mistakes that the parser reports up to two lines late and with an unhelpful
+   * message.
+   */
   private static Optional<String> pitfallNear(String text, int line) {
     for (String near : text.lines().limit(line + 1L).skip(Math.max(0, line - 2)).toList()) {
       if (near.stripLeading().startsWith("//")) {

@@ -3,7 +3,7 @@ package io.nodekeel.engine.internal.config;
 import com.google.common.collect.ImmutableList;
 import io.nodekeel.api.cluster.Taint;
 
-/** Taints that say what state a node is in, and not what it is for. */
+/** Recognizes well-known taints that describe a node's temporary state, not its purpose. */
 final class TaintKinds {
   private static final String STATUS_PREFIX = "status-taint.cluster-autoscaler.kubernetes.io/";
 
@@ -35,17 +35,17 @@ final class TaintKinds {
 
   private TaintKinds() {}
 
-  /** Whether it is, by a well-known name, one that a node loses once it has started. */
+  /** Whether it is a well-known startup taint, which a node loses once it has started. */
   static boolean isStartup(Taint taint) {
     return STARTUP_PREFIXES.stream().anyMatch(taint.key()::startsWith);
   }
 
-  /** Whether it is, by a well-known name, one that a working new node does not keep. */
-  static boolean isPassing(Taint taint) {
+  /** Whether it is a well-known startup or status taint, which a healthy new node does not keep. */
+  static boolean isTransient(Taint taint) {
     return isStartup(taint) || STATUS_PREFIXES.stream().anyMatch(taint.key()::startsWith);
   }
 
-  /** Whether its name says that a node which has it has started all the same. */
+  /** Whether it has Cluster Autoscaler's status-taint prefix: such a node counts as started. */
   static boolean isStatus(Taint taint) {
     return taint.key().startsWith(STATUS_PREFIX);
   }

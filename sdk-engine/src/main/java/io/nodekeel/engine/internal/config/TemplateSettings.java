@@ -111,14 +111,14 @@ public final class TemplateSettings {
     return startupKeys.contains(taint.key()) || TaintKinds.isStartup(taint);
   }
 
-  /** Whether a node with this taint has started all the same. */
+  /** Whether it is a status taint, which does not keep a node from counting as started. */
   public boolean isStatus(Taint taint) {
     return statusKeys.contains(taint.key()) || TaintKinds.isStatus(taint);
   }
 
   /** Whether the taint says what state a node is in, and so belongs in no template. */
-  public boolean isPassing(Taint taint) {
-    return isStartup(taint) || isStatus(taint) || TaintKinds.isPassing(taint);
+  public boolean isTransient(Taint taint) {
+    return isStartup(taint) || isStatus(taint) || TaintKinds.isTransient(taint);
   }
 
   /** Empty if the provider has no template and the settings lack its CPUs or memory. */
@@ -144,7 +144,7 @@ public final class TemplateSettings {
         .taints(
             Stream.concat(
                     declared.taints().stream(), settings.find(TAINTS).orElse(List.of()).stream())
-                .filter(taint -> !isPassing(taint))
+                .filter(taint -> !isTransient(taint))
                 .distinct()
                 .toList())
         .build();

@@ -6,11 +6,14 @@ import io.nodekeel.engine.Brake;
 import io.nodekeel.engine.internal.config.GroupSettings;
 import org.jspecify.annotations.Nullable;
 
-/** A provider's reading with the user's template settings and the brake's bounds applied. */
+/**
+ * A group's state as the provider reports it, with the user's template settings and the brake's
+ * bounds applied.
+ */
 final class AdjustedState {
   private final String groupId;
   private final GroupSettings options;
-  private @Nullable GroupState reading;
+  private @Nullable GroupState reported;
   private @Nullable Brake brake;
   private @Nullable GroupState adjusted;
 
@@ -19,11 +22,11 @@ final class AdjustedState {
     this.options = options;
   }
 
-  /** The same object for as long as the arguments are. */
-  @SuppressWarnings("ReferenceEquality") // Readings that say the same are the same object.
+  /** Returns the cached result while both arguments are the same objects. */
+  @SuppressWarnings("ReferenceEquality") // An unchanged state is the same object.
   GroupState of(GroupState latest, Brake current) {
-    if (adjusted == null || latest != reading || current != brake) {
-      reading = latest;
+    if (adjusted == null || latest != reported || current != brake) {
+      reported = latest;
       brake = current;
       int max =
           Ints.constrainToRange(

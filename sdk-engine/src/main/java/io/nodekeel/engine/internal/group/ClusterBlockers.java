@@ -22,7 +22,7 @@ public final class ClusterBlockers implements Problems.Source {
   private Brake brake = Brake.RELEASED;
   private Set<String> checkedAgainst = Set.of();
   private Set<String> unknownGroups = Set.of();
-  private @Nullable Reason misnamed;
+  private @Nullable Reason unknownGroupError;
   private @Nullable Reason tripped;
 
   public ClusterBlockers(Settings settings) {
@@ -36,12 +36,12 @@ public final class ClusterBlockers implements Problems.Source {
   }
 
   /**
-   * Takes over the latest brake.
+   * Applies the brake that was set last.
    *
    * @param groupIds all that the provider lists, managed or not
    */
   void updateBrake(Set<String> groupIds, Pass pass) {
-    pass.consult(this);
+    pass.addProblemSource(this);
     Brake next = wanted;
     boolean changed = !next.equals(brake);
     if (changed) {
@@ -61,14 +61,17 @@ public final class ClusterBlockers implements Problems.Source {
     }
   }
 
-  /** Whoever names a group wants something stopped, and a typo must not let that go on. */
+  /**
+   * Pauses all scaling if the brake names an unknown group. The operator meant to stop something,
+   * and a typo must not let it continue.
+   */
   private void checkNames(Set<String> unknown, boolean brakeChanged, Pass pass) {
     if (unknown.equals(unknownGroups)) {
       return;
     }
     unknownGroups = unknown;
     if (unknown.isEmpty()) {
-      misnamed = null;
+      unknownGroupError = null;
       if (!brakeChanged) {
         pass.announce(
             Decision.Kind.HALT,
@@ -81,7 +84,7 @@ public final class ClusterBlockers implements Problems.Source {
     }
     String first = unknown.iterator().next();
     String suggestion = Spelling.suggestion(first, checkedAgainst);
-    misnamed =
+    unknownGroupError =
         Reason.of(
             Reason.Code.MISCONFIGURED,
             "All scaling is paused until the brake is corrected. It names "
@@ -90,33 +93,33 @@ public final class ClusterBlockers implements Problems.Source {
                 + UntrustedText.shortened(first)
                 + "', which does not exist"
                 + (suggestion.isEmpty() ? "." : suggestion));
-    pass.announce(Decision.Kind.FAILURE, "brake", 0, misnamed);
+    pass.announce(Decision.Kind.FAILURE, "brake", 0, unknownGroupError);
   }
 
   @Override
   public void report(Problems problems, Pass pass) {
-    Optional.ofNullable(misnamed).ifPresent(problems::add);
+    Optional.ofNullable(unknownGroupError).ifPresent(problems::add);
     Optional.ofNullable(tripped).ifPresent(problems::add);
   }
 
   /**
-   * When many nodes are lost at once the fault is more likely in the network or the control plane,
-   * and replacing them would double the bill and then delete working machines.
+   * When many nodes become unready at once the fault is more likely in the network or the control
+   * plane, and replacing them would double the bill and then delete working machines.
    *
-   * @param lost nodes that are not ready for no cause that the cloud names
+   * @param unready nodes that became unready with no explanation from the cloud
    */
-  public void updateBreaker(int lost, int nodes, Pass pass) {
-    boolean trips = lost > tolerated && lost > toleratedShare * nodes;
+  public void updateBreaker(int unready, int nodes, Pass pass) {
+    boolean trips = unready > tolerated && unready > toleratedShare * nodes;
     if (trips && tripped == null) {
       tripped =
           Reason.of(
               Reason.Code.CLUSTER_UNHEALTHY,
               "Nothing is scaled, since "
-                  + lost
+                  + unready
                   + " of "
                   + nodes
                   + " nodes became unready; repair or delete them, or raise breaker.unready-share.");
-      pass.announce(Decision.Kind.HALT, "circuit breaker", lost, tripped);
+      pass.announce(Decision.Kind.HALT, "circuit breaker", unready, tripped);
     } else if (!trips && tripped != null) {
       tripped = null;
       pass.announce(
@@ -127,21 +130,21 @@ public final class ClusterBlockers implements Problems.Source {
     }
   }
 
-  Optional<Reason> growth(String groupId) {
-    return halt(groupId, brake.pausesScaleUp(), "Scale-up");
+  Optional<Reason> scaleUpBlocker(String groupId) {
+    return blocker(groupId, brake.pausesScaleUp(), "Scale-up");
   }
 
-  Optional<Reason> shrinking(String groupId) {
-    return halt(groupId, brake.pausesScaleDown(), "Scale-down");
+  Optional<Reason> scaleDownBlocker(String groupId) {
+    return blocker(groupId, brake.pausesScaleDown(), "Scale-down");
   }
 
   Brake brake() {
     return brake;
   }
 
-  private Optional<Reason> halt(String groupId, boolean paused, String direction) {
-    if (misnamed != null) {
-      return Optional.of(Reason.of(Reason.Code.PAUSED, misnamed.message()));
+  private Optional<Reason> blocker(String groupId, boolean paused, String direction) {
+    if (unknownGroupError != null) {
+      return Optional.of(Reason.of(Reason.Code.PAUSED, unknownGroupError.message()));
     }
     if (paused || brake.pausedGroups().contains(groupId)) {
       return Optional.of(

@@ -24,7 +24,7 @@ final class GroupBlockers {
   private final AdjustedState adjusted;
   private boolean retired;
 
-  /** Whether some node must not be disturbed; so it is assumed until the first census. */
+  /** Whether some node must not be disrupted. Assumed true until the nodes have been counted. */
   private boolean held = true;
 
   GroupBlockers(
@@ -43,7 +43,7 @@ final class GroupBlockers {
     adjusted = new AdjustedState(id, options);
   }
 
-  /** The last reading, within the bounds that the brake sets. */
+  /** The group's last known state, with the brake's bounds applied. */
   GroupState state() {
     return adjusted.of(
         requireNonNull(reader.state(), "the group has not been read"), clusterBlockers.brake());
@@ -79,36 +79,39 @@ final class GroupBlockers {
 
   Optional<Reason> growthBlocked(Pass pass) {
     return clusterBlockers
-        .growth(id)
-        .or(() -> reader.seriousDoubt(pass.now()))
+        .scaleUpBlocker(id)
+        .or(() -> reader.scaleUpBlocker(pass.now()))
         .or(sender::obstacle)
         .or(() -> backoff.reason(pass))
         .or(() -> state().growthPause().map(cause -> paused("grow", cause)));
   }
 
-  Optional<Reason> shrinkHazard(Instant now) {
+  Optional<Reason> scaleDownBlocker(Instant now) {
     return retired
         ? Optional.of(notManaged())
-        : shrinkHalt()
-            .or(() -> reader.doubt(now))
+        : clusterScaleDownBlocker()
+            .or(() -> reader.scaleDownBlocker(now))
             .or(sender::obstacle)
             .or(() -> state().shrinkPause().map(cause -> paused("shrink", cause)))
-            .or(this::strictHold);
+            .or(this::strictShrinkingBlocker);
   }
 
-  Optional<Reason> shrinkHalt() {
-    return clusterBlockers.shrinking(id);
+  Optional<Reason> clusterScaleDownBlocker() {
+    return clusterBlockers.scaleDownBlocker(id);
   }
 
-  /** Why an attempt at a change that has been begun may not be made. */
+  /** Why the intent may not be sent, or sent again, now. */
   Optional<String> objection(Intent intent, Instant now) {
     if (intent.hasExpired(now)) {
       return Optional.of("the request is out of date");
     }
     Optional<Reason> objection =
         intent.grows()
-            ? reader.seriousDoubt(now).or(() -> clusterBlockers.growth(id))
-            : reader.doubt(now).or(this::shrinkHalt).or(this::strictHold);
+            ? reader.scaleUpBlocker(now).or(() -> clusterBlockers.scaleUpBlocker(id))
+            : reader
+                .scaleDownBlocker(now)
+                .or(this::clusterScaleDownBlocker)
+                .or(this::strictShrinkingBlocker);
     return objection.map(Reason::message);
   }
 
@@ -116,7 +119,7 @@ final class GroupBlockers {
     return Reason.of(Reason.Code.NOT_MANAGED, "Group " + id + " is no longer managed.");
   }
 
-  private Optional<Reason> strictHold() {
+  private Optional<Reason> strictShrinkingBlocker() {
     return held && state().has(GroupState.Trait.STRICT_SHRINKING)
         ? Optional.of(
             Reason.of(

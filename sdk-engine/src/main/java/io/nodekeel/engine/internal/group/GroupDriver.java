@@ -19,101 +19,101 @@ import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Takes turns at reading and changing one group, with one call in flight at most. */
+/** Alternates between refreshing and changing one group, with at most one call in flight. */
 final class GroupDriver {
-  /** How long after its last attempt growth without an answer may still take effect. */
-  private static final Duration GROWTH_LANDS_WITHIN = Duration.ofMinutes(1);
+  /** How long an unanswered scale-up may still take effect after its last attempt. */
+  private static final Duration UNCONFIRMED_GROWTH_TTL = Duration.ofMinutes(1);
 
   private final GroupReader reader;
   private final ChangeSender sender;
   private final ChangeQueue queue;
-  private final CachedInstances contents;
+  private final CachedInstances cached;
   private final GroupBlockers blockers;
   private final UpcomingNodes upcomingNodes;
-  private final BiConsumer<ScaleUpFailure, Pass> setbacks;
+  private final BiConsumer<ScaleUpFailure, Pass> onFailure;
   private final GroupProblems problems;
   private NodeGroup handle;
-  private boolean censusOutdated;
+  private boolean upcomingNodesOutdated;
 
-  /** Whether the latest reading was taken for the shrinking that is next. */
+  /** Whether the group has been refreshed for the next scale-down request. */
   private boolean readForShrink;
 
   /**
-   * The target that growth without an answer may have reached; it counts until a reading shows it,
-   * or is too late to.
+   * The target size that an unanswered scale-up may have set. It counts until a refresh shows it,
+   * or until {@link #unconfirmedUntil}.
    */
-  private int doubtedTarget;
+  private int unconfirmedTarget;
 
-  private Instant doubtedUntil = Instant.MIN;
+  private Instant unconfirmedUntil = Instant.MIN;
 
   GroupDriver(
       NodeGroup handle,
       GroupReader reader,
       ChangeSender sender,
       ChangeQueue queue,
-      CachedInstances contents,
+      CachedInstances cached,
       GroupBlockers blockers,
       UpcomingNodes upcomingNodes,
-      BiConsumer<ScaleUpFailure, Pass> setbacks) {
+      BiConsumer<ScaleUpFailure, Pass> onFailure) {
     this.handle = handle;
     this.reader = reader;
     this.sender = sender;
     this.queue = queue;
-    this.contents = contents;
+    this.cached = cached;
     this.blockers = blockers;
     this.upcomingNodes = upcomingNodes;
-    this.setbacks = setbacks;
-    problems = new GroupProblems(blockers, reader, sender, contents);
+    this.onFailure = onFailure;
+    problems = new GroupProblems(blockers, reader, sender, cached);
   }
 
   void replaceHandle(NodeGroup latest) {
     handle = latest;
   }
 
-  void outdateCensus() {
-    censusOutdated = true;
+  void invalidateUpcomingNodes() {
+    upcomingNodesOutdated = true;
   }
 
   /** Whether the instances or their nodes have changed since this was last asked. */
-  boolean takeCensusOutdated() {
-    boolean outdated = censusOutdated;
-    censusOutdated = false;
+  boolean takeUpcomingNodesOutdated() {
+    boolean outdated = upcomingNodesOutdated;
+    upcomingNodesOutdated = false;
     return outdated;
   }
 
   /** The change that is under way, or that a predecessor left unfinished. */
   @Nullable Intent intent() {
-    return sender.intent() != null ? sender.intent() : reader.leftBehind();
+    return sender.intent() != null ? sender.intent() : reader.orphanedIntent();
   }
 
   /** Growth that has been or is about to be sent, and that the target does not show yet. */
   int growthInFlight() {
     return intent() instanceof Intent.Resizing resizing
-            && resizing.request().from() == contents.target()
+            && resizing.request().from() == cached.target()
         ? Math.max(0, resizing.added())
         : 0;
   }
 
-  /** The same, unless the cloud has let the call run out of time. */
+  /** As {@link #growthInFlight}, but 0 once the call has timed out without an answer. */
   int growthExpected() {
     return sender.isUnanswered() ? 0 : growthInFlight();
   }
 
-  /** Growth that failed, and may have taken effect all the same. */
-  int growthInDoubt() {
-    return Math.max(0, doubtedTarget - contents.target());
+  /** Nodes of a failed scale-up request that the cloud may have accepted anyway. */
+  int unconfirmedGrowth() {
+    return Math.max(0, unconfirmedTarget - cached.target());
   }
 
   /** Picks up finished calls and starts a read if one is due. */
   void observe(Pass pass) {
-    pass.consult(problems);
-    queue.settleDoubts(pass);
+    pass.addProblemSource(problems);
+    queue.expireUnconfirmedDeletions(pass);
     Intent sent = sender.intent();
     sender
         .collect(pass, reader::markOutdated)
-        .ifPresent(outcome -> book(requireNonNull(sent), outcome, pass));
-    // A change that waited for this reading goes before the next, or slow reads would starve it.
-    if (collectRefresh(pass) && contents.isListed() && hasChangeToSend(pass)) {
+        .ifPresent(outcome -> recordOutcome(requireNonNull(sent), outcome, pass));
+    // Send a waiting change before starting the next refresh, or slow refreshes would starve it.
+    if (collectRefresh(pass) && cached.isListed() && hasChangeToSend(pass)) {
       pass.wakeAt(pass.now());
     } else if (!sender.isCalling()) {
       reader.startIfDue(handle, isChanging(), blockers.isHeld(), pass);
@@ -131,11 +131,14 @@ final class GroupDriver {
     }
     if (queue.hasDeletions()) {
       blockers
-          .shrinkHazard(pass.now())
+          .scaleDownBlocker(pass.now())
           .ifPresent(
-              hazard ->
+              blocker ->
                   queue.refuseDeletions(
-                      hazard, blockers.shrinkHalt().isPresent(), sender.intent(), pass));
+                      blocker,
+                      blockers.clusterScaleDownBlocker().isPresent(),
+                      sender.intent(),
+                      pass));
     }
     if (isFree() && !readForShrink && isAboutToShrink(pass)) {
       readForShrink = true;
@@ -160,35 +163,35 @@ final class GroupDriver {
     }
   }
 
-  private void book(Intent intent, ChangeSender.Outcome outcome, Pass pass) {
-    if (sender.isInDoubt() && intent instanceof Intent.Deleting deleting) {
-      queue.doubt(deleting, pass.now());
+  private void recordOutcome(Intent intent, ChangeSender.Outcome outcome, Pass pass) {
+    if (sender.isUnconfirmed() && intent instanceof Intent.Deleting deleting) {
+      queue.markUnconfirmed(deleting, pass.now());
     }
-    problems.book(outcome, pass.now());
-    queue.book(outcome, pass, failure -> setbacks.accept(failure, pass));
+    problems.recordOutcome(outcome, pass.now());
+    queue.recordOutcome(outcome, pass, failure -> onFailure.accept(failure, pass));
     reader.markOutdated();
     if (outcome instanceof ChangeSender.Failed failed) {
       reader.recheckIntent();
-      if (failed.inDoubt() && intent instanceof Intent.Resizing resizing && resizing.grows()) {
-        doubtedTarget = resizing.request().to();
-        doubtedUntil = pass.now().plus(GROWTH_LANDS_WITHIN);
+      if (failed.unconfirmed() && intent instanceof Intent.Resizing resizing && resizing.grows()) {
+        unconfirmedTarget = resizing.request().to();
+        unconfirmedUntil = pass.now().plus(UNCONFIRMED_GROWTH_TTL);
       }
     }
-    censusOutdated |= contents.update(reader.state());
+    upcomingNodesOutdated |= cached.update(reader.state());
     // The next change may be waiting for this one.
     pass.wakeAt(pass.now());
   }
 
   private boolean collectRefresh(Pass pass) {
     boolean collected = reader.collect(pass);
-    censusOutdated |= collected && contents.update(reader.state());
+    upcomingNodesOutdated |= collected && cached.update(reader.state());
     if (collected
-        && doubtedTarget > 0
-        && reader.doubt(pass.now()).isEmpty()
-        && (contents.target() >= doubtedTarget || !doubtedUntil.isAfter(pass.now()))) {
-      // The cache may still be laying an earlier change of ours over the reading.
+        && unconfirmedTarget > 0
+        && reader.scaleDownBlocker(pass.now()).isEmpty()
+        && (cached.target() >= unconfirmedTarget || !unconfirmedUntil.isAfter(pass.now()))) {
+      // The cache may still override the refreshed target with that of an earlier change.
       int read = blockers.state().targetSize();
-      doubtedTarget = read > contents.target() ? read : 0;
+      unconfirmedTarget = read > cached.target() ? read : 0;
     }
     return collected;
   }
@@ -198,15 +201,15 @@ final class GroupDriver {
   }
 
   private boolean isChanging() {
-    return contents.isDeleting()
-        || growthInDoubt() > 0
+    return cached.isDeleting()
+        || unconfirmedGrowth() > 0
         || !upcomingNodes.isEmpty()
-        || (contents.isListed() && blockers.state().growthPause().isPresent());
+        || (cached.isListed() && blockers.state().growthPause().isPresent());
   }
 
   private boolean hasChangeToSend(Pass pass) {
-    return (queue.growth() > 0 && growthInDoubt() == 0)
-        || reader.leftBehind() != null
+    return (queue.growth() > 0 && unconfirmedGrowth() == 0)
+        || reader.orphanedIntent() != null
         || sender.isDue(pass)
         || isAboutToShrink(pass);
   }
@@ -217,20 +220,24 @@ final class GroupDriver {
       return !intent.grows() && sender.isDue(pass);
     }
     return (queue.hasDeletions() || queue.hasCleanUp(blockers.state(), pass))
-        && blockers.shrinkHazard(pass.now()).isEmpty();
+        && blockers.scaleDownBlocker(pass.now()).isEmpty();
   }
 
   private void takeNextIntent(Pass pass) {
-    Optional<Intent> leftBehind = reader.takeLeftBehind();
-    leftBehind
-        // Growth under a new key would come on top of any that is still landing.
-        .or(() -> growthInDoubt() > 0 ? Optional.empty() : queue.nextGrowth(blockers.state(), pass))
+    Optional<Intent> orphanedIntent = reader.takeOrphanedIntent();
+    orphanedIntent
+        // Wait for unconfirmed growth: a request with a new key would add to it.
         .or(
             () ->
-                blockers.shrinkHazard(pass.now()).isPresent()
+                unconfirmedGrowth() > 0
+                    ? Optional.empty()
+                    : queue.nextGrowth(blockers.state(), pass))
+        .or(
+            () ->
+                blockers.scaleDownBlocker(pass.now()).isPresent()
                     ? Optional.empty()
                     : queue.nextShrink(blockers.state(), pass))
-        .ifPresent(intent -> sender.begin(intent, /* resumed= */ leftBehind.isPresent()));
+        .ifPresent(intent -> sender.begin(intent, /* resumed= */ orphanedIntent.isPresent()));
   }
 
   private Optional<String> objection(Intent intent, BooleanSupplier exceedsLimits, Pass pass) {

@@ -15,9 +15,9 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Tells which of one group's calls fail. */
+/** Reports one group's failing calls as problems. */
 final class GroupProblems implements Problems.Source {
-  private static final Problems.Topic SILENT =
+  private static final Problems.Topic STUCK =
       new Problems.Topic(Reason.Code.GROUP_UNAVAILABLE, "Group", "cannot be changed");
   private static final Problems.Topic NO_GROWTH =
       new Problems.Topic(Reason.Code.BACKED_OFF, "Group", "failed to grow");
@@ -30,21 +30,21 @@ final class GroupProblems implements Problems.Source {
   private final GroupBlockers blockers;
   private final GroupReader reader;
   private final ChangeSender sender;
-  private final CachedInstances contents;
+  private final CachedInstances cached;
 
   private @Nullable String growthFault;
-  private Instant restingAt = Instant.MIN;
+  private Instant lastBackedOffAt = Instant.MIN;
   private @Nullable FailedShrink shrink;
 
   GroupProblems(
-      GroupBlockers blockers, GroupReader reader, ChangeSender sender, CachedInstances contents) {
+      GroupBlockers blockers, GroupReader reader, ChangeSender sender, CachedInstances cached) {
     this.blockers = blockers;
     this.reader = reader;
     this.sender = sender;
-    this.contents = contents;
+    this.cached = cached;
   }
 
-  void book(ChangeSender.Outcome outcome, Instant now) {
+  void recordOutcome(ChangeSender.Outcome outcome, Instant now) {
     if (outcome instanceof ChangeSender.Accepted accepted) {
       if (accepted.intent().grows()) {
         growthFault = null;
@@ -78,7 +78,7 @@ final class GroupProblems implements Problems.Source {
   public void report(Problems problems, Pass pass) {
     reader.report(problems, pass);
     if (sender.isStuck()) {
-      problems.add(SILENT, blockers.groupId(), sender.silence());
+      problems.add(STUCK, blockers.groupId(), sender.timeoutMessage());
     }
     reportGrowth(problems, pass);
     if (shrink != null && isOver(shrink, pass.now())) {
@@ -92,13 +92,13 @@ final class GroupProblems implements Problems.Source {
     }
   }
 
-  /** Goes by the backoff, which covers late failures too, and survives a restart. */
+  /** Reads the cause from the backoff, which also covers late failures and survives a restart. */
   private void reportGrowth(Problems problems, Pass pass) {
-    Optional<Reason> rest = blockers.backoff(pass);
-    if (rest.isPresent()) {
-      growthFault = ScaleUpFailure.faultIn(rest.get().message()).orElse(null);
-      restingAt = pass.now();
-    } else if (restingAt.plus(GROWTH_RETRIED_WITHIN).isBefore(pass.now())
+    Optional<Reason> backoff = blockers.backoff(pass);
+    if (backoff.isPresent()) {
+      growthFault = ScaleUpFailure.faultIn(backoff.get().message()).orElse(null);
+      lastBackedOffAt = pass.now();
+    } else if (lastBackedOffAt.plus(GROWTH_RETRIED_WITHIN).isBefore(pass.now())
         && sender.intent() == null) {
       growthFault = null;
     }
@@ -118,7 +118,7 @@ final class GroupProblems implements Problems.Source {
   private boolean isOver(FailedShrink failed, Instant now) {
     return failed.until().isBefore(now)
         || (!failed.providerIds().isEmpty()
-            && contents.instances().stream()
+            && cached.instances().stream()
                 .noneMatch(instance -> failed.providerIds().contains(instance.providerId())));
   }
 }

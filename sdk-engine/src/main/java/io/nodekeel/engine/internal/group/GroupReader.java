@@ -20,9 +20,9 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps one group's reading current, and knows when it cannot be trusted. */
+/** Refreshes one group's state from the provider, and knows when it is too stale to act on. */
 final class GroupReader {
-  /** One failed read must not send the demand to a dearer group. */
+  /** One failed read must not send the demand to a more expensive group. */
   private static final int FAILURES_THAT_STOP_GROWTH = 2;
 
   private static final Problems.Topic UNREADABLE =
@@ -39,7 +39,7 @@ final class GroupReader {
     }
   }
 
-  private record Refreshed(GroupState state, Optional<Intent> leftBehind) {}
+  private record Refreshed(GroupState state, Optional<Intent> orphanedIntent) {}
 
   private record Attempt(Call<Refreshed> call, InstanceCache.Listing listing, Instant startedAt) {}
 
@@ -52,14 +52,14 @@ final class GroupReader {
   private @Nullable Attempt attempt;
   private @Nullable GroupState state;
   private @Nullable Failure failure;
-  private @Nullable Intent leftBehind;
+  private @Nullable Intent orphanedIntent;
   private Instant observedAt = Instant.MIN;
   private Instant nextQuietRead = Instant.MIN;
   private Instant nextBusyRead = Instant.MIN;
   private int failures;
   private boolean outdated = true;
 
-  /** Whether the last reading was out of date when it came, so that the next may be too. */
+  /** Whether the last state was already stale when it arrived, so that the next may be too. */
   private boolean answersAreStale;
 
   private boolean intentUnread = true;
@@ -76,7 +76,7 @@ final class GroupReader {
     staleAfter = environment.settings().get(EngineSettings.STALE_AFTER);
   }
 
-  /** The same object for as long as readings say the same. */
+  /** The same object until a refresh reports something different. */
   @Nullable GroupState state() {
     return state;
   }
@@ -96,13 +96,13 @@ final class GroupReader {
   }
 
   /** Another process's unfinished intent, which has yet to be taken over. */
-  @Nullable Intent leftBehind() {
-    return leftBehind;
+  @Nullable Intent orphanedIntent() {
+    return orphanedIntent;
   }
 
-  Optional<Intent> takeLeftBehind() {
-    Optional<Intent> intent = Optional.ofNullable(leftBehind);
-    leftBehind = null;
+  Optional<Intent> takeOrphanedIntent() {
+    Optional<Intent> intent = Optional.ofNullable(orphanedIntent);
+    orphanedIntent = null;
     return intent;
   }
 
@@ -135,9 +135,10 @@ final class GroupReader {
                 () -> "reading group " + groupId,
                 () -> {
                   atStore = withIntent;
-                  // First, so that the listing shows the effect of an intent that has just ended.
+                  // Read the intent first, so that the listing shows the effect of one that has
+                  // just ended.
                   Optional<Intent> unfinished =
-                      withIntent ? intents.leftBehind(now) : Optional.empty();
+                      withIntent ? intents.orphanedIntent(now) : Optional.empty();
                   atStore = false;
                   if (advance && held) {
                     group.advanceWithoutShrinking();
@@ -153,7 +154,7 @@ final class GroupReader {
     attempt = new Attempt(call, listing, now);
   }
 
-  /** Makes sure of a pass when the next read of a changing group is due. */
+  /** Schedules a pass for the next refresh of a group that is changing. */
   void expectChange(Pass pass) {
     if (nextBusyRead.isAfter(pass.now())) {
       pass.wakeAt(nextBusyRead);
@@ -167,9 +168,9 @@ final class GroupReader {
       return false;
     }
     attempt = null;
-    Optional<Refreshed> reading = current.call().result();
-    if (reading.isPresent()) {
-      accept(reading.get(), current);
+    Optional<Refreshed> refreshed = current.call().result();
+    if (refreshed.isPresent()) {
+      accept(refreshed.get(), current);
     } else {
       Failure latest = Failure.of(current.call(), atStore);
       failure = latest;
@@ -181,8 +182,8 @@ final class GroupReader {
     return true;
   }
 
-  /** Why nothing may be deleted on the strength of the last reading. */
-  Optional<Reason> doubt(Instant now) {
+  /** Why the last state is not reliable enough to delete anything. */
+  Optional<Reason> scaleDownBlocker(Instant now) {
     Optional<Failure> failed = failure();
     if (failed.isPresent()) {
       return failed.map(this::unreadable);
@@ -201,10 +202,12 @@ final class GroupReader {
         : Optional.empty();
   }
 
-  /** Why nothing may be bought either. */
-  Optional<Reason> seriousDoubt(Instant now) {
-    boolean blip = failures > 0 && failures < FAILURES_THAT_STOP_GROWTH && !isStale(now);
-    return blip ? Optional.empty() : doubt(now);
+  /**
+   * As {@link #scaleDownBlocker}, but tolerates one failed refresh while the state is not stale.
+   */
+  Optional<Reason> scaleUpBlocker(Instant now) {
+    boolean isolatedFailure = failures > 0 && failures < FAILURES_THAT_STOP_GROWTH && !isStale(now);
+    return isolatedFailure ? Optional.empty() : scaleDownBlocker(now);
   }
 
   void report(Problems problems, Pass pass) {
@@ -223,15 +226,15 @@ final class GroupReader {
         : Optional.ofNullable(failure);
   }
 
-  private void accept(Refreshed reading, Attempt finished) {
-    GroupState latest = reading.state();
+  private void accept(Refreshed refreshed, Attempt finished) {
+    GroupState latest = refreshed.state();
     finished.listing().put(groupId, latest.targetSize(), latest.instances()).commit();
     if (state == null || !state.saysTheSameAs(latest)) {
       state = latest;
     }
     observedAt =
         Comparators.min(latest.observedAt().orElse(finished.startedAt()), finished.startedAt());
-    leftBehind = reading.leftBehind().orElse(leftBehind);
+    orphanedIntent = refreshed.orphanedIntent().orElse(orphanedIntent);
     intentUnread = false;
     answersAreStale = isStale(finished.startedAt());
     failure = null;

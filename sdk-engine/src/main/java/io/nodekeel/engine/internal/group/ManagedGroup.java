@@ -32,7 +32,8 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /**
- * One node group in the engine's care. It has one call in flight at most, and waits for no other.
+ * One node group that the engine manages. It has at most one call in flight, and never waits for
+ * another group.
  */
 public final class ManagedGroup {
   private static final ImmutableSet<Reason.Code> SHORTAGES =
@@ -44,7 +45,7 @@ public final class ManagedGroup {
   private final Backoff backoff;
   private final UpcomingNodes upcomingNodes;
   private final GroupReader reader;
-  private final CachedInstances contents;
+  private final CachedInstances cached;
   private final ChangeQueue queue;
   private final CapacityShortage shortage;
   private final GroupTemplate template;
@@ -76,7 +77,7 @@ public final class ManagedGroup {
     template = history.template();
     IntentStore intents = new IntentStore(environment.store(), id);
     reader = new GroupReader(id, environment, intents);
-    contents = new CachedInstances(id, environment.cache(), environment.changedInstances());
+    cached = new CachedInstances(id, environment.cache(), environment.changedInstances());
     ChangeSender sender =
         new ChangeSender(
             id, environment.calls(), environment.cluster(), environment.storeProbe(), intents);
@@ -85,7 +86,14 @@ public final class ManagedGroup {
         new GroupBlockers(id, options, environment.clusterBlockers(), reader, sender, backoff);
     driver =
         new GroupDriver(
-            handle, reader, sender, queue, contents, blockers, upcomingNodes, this::suffer);
+            handle,
+            reader,
+            sender,
+            queue,
+            cached,
+            blockers,
+            upcomingNodes,
+            this::handleScaleUpFailure);
   }
 
   public String id() {
@@ -102,14 +110,14 @@ public final class ManagedGroup {
 
   public void grow(int count, boolean atomic) {
     shortage.requested(queue.growth() + count);
-    queue.addGrowth(count, atomic, contents.target() + driver.growthInFlight());
+    queue.addGrowth(count, atomic, cached.target() + driver.growthInFlight());
   }
 
-  /** Asks for an instance to be deleted, after a new reading and a last look at its node. */
+  /** Asks for an instance to be deleted, after refreshing the group and reading its node again. */
   public DeletionTicket delete(String providerId, Instant now) {
     DeletionTicket ticket = queue.addDeletion(providerId, now);
     if (blockers.isRetired()) {
-      queue.failAllDeletions(blockers.notManaged(), /* inDoubt= */ false);
+      queue.failAllDeletions(blockers.notManaged(), /* unconfirmed= */ false);
     }
     return ticket;
   }
@@ -118,7 +126,7 @@ public final class ManagedGroup {
   public boolean mayBeDeleting(String providerId, Instant now) {
     return (driver.intent() instanceof Intent.Deleting deleting
             && deleting.request().providerIds().contains(providerId))
-        || queue.isInDoubt(providerId, now);
+        || queue.isUnconfirmed(providerId, now);
   }
 
   public void withdraw(int count, Reason reason, Instant now) {
@@ -135,7 +143,7 @@ public final class ManagedGroup {
     }
   }
 
-  /** {@code what} completes "Node … within the provision-timeout". */
+  /** Backs the group off. {@code what} completes "Node … within the provision-timeout". */
   public void nodeFailedToStart(String nodeName, String what, Pass pass) {
     backOff(ScaleUpFailure.timeout("Node " + nodeName + " " + what).reason(), pass);
   }
@@ -160,17 +168,17 @@ public final class ManagedGroup {
   }
 
   /** Why nothing may be deleted now, whatever the user's settings. */
-  public Optional<Reason> shrinkHazard(Instant now) {
-    return blockers.shrinkHazard(now);
+  public Optional<Reason> scaleDownBlocker(Instant now) {
+    return blockers.scaleDownBlocker(now);
   }
 
   /** Why removals that are under way have to be given up. */
-  public Optional<Reason> shrinkHalt() {
-    return blockers.shrinkHalt();
+  public Optional<Reason> clusterScaleDownBlocker() {
+    return blockers.clusterScaleDownBlocker();
   }
 
-  void outdateCensus() {
-    driver.outdateCensus();
+  void invalidateUpcomingNodes() {
+    driver.invalidateUpcomingNodes();
   }
 
   void replaceHandle(NodeGroup latest) {
@@ -182,12 +190,12 @@ public final class ManagedGroup {
   }
 
   boolean isRead() {
-    return contents.isListed();
+    return cached.isListed();
   }
 
-  /** Why a group that has never been read has not. */
+  /** Why the group has not been read yet. */
   Reason whyUnread(Instant now) {
-    return reader.doubt(now).orElseThrow();
+    return reader.scaleDownBlocker(now).orElseThrow();
   }
 
   boolean isAwaited(Instant now) {
@@ -207,11 +215,11 @@ public final class ManagedGroup {
     queue.dropGrowth(pass.now());
   }
 
-  /** Fails what waits on a group that is no longer managed. */
+  /** Marks the group as no longer managed, and fails its queued deletions. */
   void retire() {
     blockers.retire();
-    contents.reportAll();
-    queue.failAllDeletions(blockers.notManaged(), /* inDoubt= */ driver.intent() != null);
+    cached.reportAll();
+    queue.failAllDeletions(blockers.notManaged(), /* unconfirmed= */ driver.intent() != null);
   }
 
   /** Picks up finished calls and starts a read if one is due. */
@@ -223,18 +231,18 @@ public final class ManagedGroup {
   }
 
   /** Works out which nodes are still to come, and gives up those that will not. */
-  void takeCensus(RegisteredNodes nodes, Pass pass) {
+  void updateUpcomingNodes(RegisteredNodes nodes, Pass pass) {
     blockers.setHeld(nodes.counts(id).held() > 0);
     architecture = nodes.unusualArchitecture();
     updateTemplate(pass);
-    Consumer<ScaleUpFailure> setbacks = failure -> suffer(failure, pass);
-    if (driver.takeCensusOutdated() || upcomingNodes.isOutdated(pass)) {
-      upcomingNodes.reconcile(contents, nodes, pass.now(), setbacks);
-      upcomingNodes.noteFailure(state().growthFailure(), setbacks);
+    Consumer<ScaleUpFailure> onFailure = failure -> handleScaleUpFailure(failure, pass);
+    if (driver.takeUpcomingNodesOutdated() || upcomingNodes.isOutdated(pass)) {
+      upcomingNodes.reconcile(cached, nodes, pass.now(), onFailure);
+      upcomingNodes.noteFailure(state().growthFailure(), onFailure);
     }
     if (!upcomingNodes.isEmpty()) {
-      upcomingNodes.expire(options.provisionTimeout(), pass, setbacks);
-      upcomingNodes.spareLookalikes(nodes, state().template(), pass);
+      upcomingNodes.expire(options.provisionTimeout(), pass, onFailure);
+      upcomingNodes.protectPossiblyRunningInstances(nodes, state().template(), pass);
       reader.expectChange(pass);
     }
   }
@@ -246,7 +254,7 @@ public final class ManagedGroup {
    */
   void act(RegisteredNodes nodes, Supplier<Headroom> headroom, Pass pass) {
     if (driver.prepare(pass)) {
-      takeCensus(nodes, pass);
+      updateUpcomingNodes(nodes, pass);
       driver.send(() -> exceedsLimits(headroom.get()), pass);
     }
   }
@@ -256,10 +264,10 @@ public final class ManagedGroup {
     RegisteredNodes.NodeCounts counts = nodes.counts(id);
     int expectedOrders = upcomingNodes.expectedOrders();
     int expectedInstances = upcomingNodes.expectedInstances();
-    int doubted = driver.growthInDoubt();
+    int unconfirmed = driver.unconfirmedGrowth();
     Optional<Reason> shrinkBlocked =
         options.scaleDown()
-            ? shrinkHazard(pass.now())
+            ? scaleDownBlocker(pass.now())
             : Optional.of(
                 Reason.of(
                     Reason.Code.SCALE_DOWN_DISABLED,
@@ -268,12 +276,12 @@ public final class ManagedGroup {
         id,
         state,
         options,
-        template.offer(),
-        contents.target() + doubted + driver.growthInFlight() + queue.growth(),
+        template.newNodeShape(),
+        cached.target() + unconfirmed + driver.growthInFlight() + queue.growth(),
         upcoming(nodes),
         expectedInstances
             + (state.has(GroupState.Trait.BEST_EFFORT_WITHDRAWAL) ? 0 : expectedOrders),
-        upcomingNodes.size() - expectedOrders - expectedInstances + doubted,
+        upcomingNodes.size() - expectedOrders - expectedInstances + unconfirmed,
         counts.removing(),
         counts.draining(),
         blockers.growthBlocked(pass),
@@ -283,13 +291,13 @@ public final class ManagedGroup {
 
   private void updateTemplate(Pass pass) {
     if (template.update(state().template(), architecture, pass)) {
-      contents.reportAll();
+      cached.reportAll();
     }
   }
 
-  private void suffer(ScaleUpFailure failure, Pass pass) {
+  private void handleScaleUpFailure(ScaleUpFailure failure, Pass pass) {
     boolean atomic = state().has(GroupState.Trait.ATOMIC_GROWTH);
-    // A request that is refused at once has failed whole, whatever the group declares.
+    // A request that is refused at once delivered no node, even if the group is not atomic.
     boolean splits =
         SHORTAGES.contains(failure.reason().code())
             && (atomic || upcomingNodes.isEmpty())
@@ -300,11 +308,11 @@ public final class ManagedGroup {
     }
   }
 
-  /** Whether a limit that this group's nodes count toward is overdrawn. */
+  /** Whether a limit that this group's nodes count toward is exceeded. */
   private boolean exceedsLimits(Headroom left) {
     return state()
         .template()
-        .or(template::offer)
+        .or(template::newNodeShape)
         .filter(shape -> left.minus(shape, -1).nodesOf(shape) == 0)
         .isPresent();
   }

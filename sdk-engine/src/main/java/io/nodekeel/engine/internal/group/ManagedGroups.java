@@ -51,7 +51,10 @@ public final class ManagedGroups implements Journal.Section, Problems.Source {
   /** How long a provider that breaks its contract may go on showing the state before our change. */
   private static final Duration LISTING_LAG = Duration.ofSeconds(30);
 
-  /** Calls on groups that have gone, beyond which new groups wait, lest each cost a thread. */
+  /**
+   * With more calls than this still running for vanished groups, new groups are not managed. Each
+   * could leak another thread.
+   */
   private static final int MOST_STRAY_CALLS = 16;
 
   private static final Reason NEW_GROUPS_WAIT =
@@ -107,7 +110,7 @@ public final class ManagedGroups implements Journal.Section, Problems.Source {
 
   /** Picks up finished calls and starts the reads that are due. */
   public void observe(Pass pass) {
-    pass.consult(this);
+    pass.addProblemSource(this);
     discover(pass);
     if (knownIds != null) {
       environment.clusterBlockers().updateBrake(knownIds, pass);
@@ -119,8 +122,8 @@ public final class ManagedGroups implements Journal.Section, Problems.Source {
     groups.values().forEach(group -> group.setDaemons(daemons));
   }
 
-  public void takeCensus(RegisteredNodes nodes, Pass pass) {
-    forEachRead(group -> group.takeCensus(nodes, pass));
+  public void updateUpcomingNodes(RegisteredNodes nodes, Pass pass) {
+    forEachRead(group -> group.updateUpcomingNodes(nodes, pass));
   }
 
   /** Sends the changes that are waiting. */
@@ -138,7 +141,7 @@ public final class ManagedGroups implements Journal.Section, Problems.Source {
     return built;
   }
 
-  /** Why each group that has never been read has not. */
+  /** For each group that has not been read yet, the reason. */
   public ImmutableMap<String, Reason> unread(Instant now) {
     return groups.values().stream()
         .filter(group -> !group.isRead())
@@ -156,7 +159,7 @@ public final class ManagedGroups implements Journal.Section, Problems.Source {
                     + (discoveryError == null ? "." : " (" + discoveryError + ").")));
   }
 
-  /** Whether an answer is under way without which a plan would overlook a group. */
+  /** Whether a listing or refresh is in flight without which a plan would overlook a group. */
   public boolean isAwaited(Instant now) {
     return (knownIds == null && discoveryError == null)
         || groups.values().stream().anyMatch(group -> group.isAwaited(now));
@@ -184,7 +187,7 @@ public final class ManagedGroups implements Journal.Section, Problems.Source {
 
   /** Notes that the node of this instance has come or gone. */
   public void registrationChanged(String providerId) {
-    memberOf(providerId).ifPresent(member -> member.group().outdateCensus());
+    memberOf(providerId).ifPresent(member -> member.group().invalidateUpcomingNodes());
   }
 
   @Override
@@ -230,7 +233,7 @@ public final class ManagedGroups implements Journal.Section, Problems.Source {
         restore.ifPresent(
             step -> {
               step.accept(historyOf(row.text(0)));
-              get(row.text(0)).ifPresent(ManagedGroup::outdateCensus);
+              get(row.text(0)).ifPresent(ManagedGroup::invalidateUpcomingNodes);
             });
   }
 
@@ -302,7 +305,7 @@ public final class ManagedGroups implements Journal.Section, Problems.Source {
     }
   }
 
-  /** A group under a new id has lost its settings, its timeouts and its backoff. */
+  /** Reports a group whose id has changed, since it loses its settings, timeouts and backoff. */
   private void reportRenaming(Pass pass) {
     renamingReported &= !formerGroups.isEmpty();
     formerGroups.forEach(

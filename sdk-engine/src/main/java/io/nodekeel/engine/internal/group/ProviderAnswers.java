@@ -30,15 +30,15 @@ final class ProviderAnswers {
   static ImmutableMap<String, NodeGroup> list(CloudProvider provider) throws CloudException {
     List<NodeGroup> listed = provider.nodeGroups();
     if (listed.size() > MOST_GROUPS) {
-      throw nonsense(listed.size() + " groups, where the limit is " + MOST_GROUPS);
+      throw invalidAnswer(listed.size() + " groups, where the limit is " + MOST_GROUPS);
     }
     Map<String, NodeGroup> groups = new LinkedHashMap<>();
     for (NodeGroup group : listed) {
       String id = group.id();
       if (id == null || id.isBlank()) {
-        throw nonsense("a group without an id");
+        throw invalidAnswer("a group without an id");
       } else if (groups.put(id, group) != null) {
-        throw nonsense("two groups with the id '" + id + "'");
+        throw invalidAnswer("two groups with the id '" + id + "'");
       }
     }
     return ImmutableMap.copyOf(groups);
@@ -49,9 +49,9 @@ final class ProviderAnswers {
     GroupState state = group.refresh();
     String id = group.id();
     if (!listedId.equals(id)) {
-      throw nonsense("the id '" + id + "' for the group that it listed as '" + listedId + "'");
+      throw invalidAnswer("the id '" + id + "' for the group that it listed as '" + listedId + "'");
     } else if (state == null) {
-      throw nonsense("null in place of the group's state");
+      throw invalidAnswer("null in place of the group's state");
     }
     checkAtMost(LARGEST_GROUP, state.targetSize(), "a target size");
     checkAtMost(LARGEST_GROUP, state.minSize(), "a minimum size");
@@ -60,7 +60,7 @@ final class ProviderAnswers {
         .growthFailure()
         .filter(failed -> failed.occurredAt().isAfter(LATEST_TIME))
         .isPresent()) {
-      throw nonsense("a failure that lies in the far future");
+      throw invalidAnswer("a failure that lies in the far future");
     }
     return state.maxSize() > LARGEST_GROUP
         ? state.toBuilder().bounds(state.minSize(), LARGEST_GROUP).build()
@@ -72,18 +72,18 @@ final class ProviderAnswers {
     Set<String> seen = Sets.newHashSetWithExpectedSize(instances.size());
     for (Instance instance : instances) {
       if (!seen.add(instance.providerId())) {
-        throw nonsense("instance '" + instance.providerId() + "' twice");
+        throw invalidAnswer("instance '" + instance.providerId() + "' twice");
       }
     }
   }
 
   private static void checkAtMost(int limit, int number, String what) throws CloudException {
     if (number > limit) {
-      throw nonsense(what + " of " + number + ", where the limit is " + limit);
+      throw invalidAnswer(what + " of " + number + ", where the limit is " + limit);
     }
   }
 
-  private static CloudException nonsense(String what) {
+  private static CloudException invalidAnswer(String what) {
     return new CloudException(CloudError.Kind.INVALID, "the provider gave " + what);
   }
 }

@@ -4,9 +4,12 @@ import com.google.common.collect.Comparators;
 import io.nodekeel.api.policy.GroupOptions;
 import java.time.Duration;
 
-/** Only another attempt shows whether a removal still fails, so it is a problem until then. */
+/**
+ * How long a failed removal is reported as a problem: until the next attempt is due, since only
+ * that shows whether it still fails.
+ */
 public final class RemovalRetry {
-  /** Covers the node's rest after a failure, and the policy's pauses. */
+  /** Covers the node's cooldown after a failure, and the policy's pauses. */
   private static final Duration MARGIN = Duration.ofMinutes(15);
 
   private RemovalRetry() {}

@@ -25,9 +25,9 @@ import java.util.Set;
 import java.util.function.Supplier;
 
 /**
- * Takes out of a plan whatever would break a promise: leaving the limits, removing a node that is
- * held, touching what is not ours, or deleting on stale knowledge. An action is refused whole and
- * never trimmed, since part of a purchase may be worth nothing.
+ * Takes out of a plan whatever is unsafe: leaving the limits, removing a node that is held,
+ * touching what is not ours, or deleting based on stale state. An action is refused whole and never
+ * trimmed, since part of a purchase may be worth nothing.
  */
 public final class Guard {
   private static final Reason UNEXPLAINED =
@@ -89,7 +89,7 @@ public final class Guard {
         : ((Action.Remove) action).nodeName();
   }
 
-  /** Counts the action in, or says why not. */
+  /** Approves the action and counts it against the limits, or returns why it is refused. */
   private Optional<Reason> admit(Action action) {
     String subject = subject(action);
     if (action instanceof Action.Grow || action instanceof Action.Withdraw) {

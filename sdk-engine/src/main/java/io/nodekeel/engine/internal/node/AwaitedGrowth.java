@@ -7,7 +7,8 @@ import java.time.Instant;
 /**
  * Growth that has to be ready before a node is drained.
  *
- * @param arrivedCount the group's count of arrivals once this growth, and all before it, is in
+ * @param arrivedCount the value of {@link ManagedGroup#arrivedCount} once this growth and all
+ *     earlier growth is ready
  */
 record AwaitedGrowth(ManagedGroup group, Instant since, long arrivedCount) {
   AwaitedGrowth(ManagedGroup group, RegisteredNodes nodes, Instant now) {

@@ -6,8 +6,8 @@ import java.time.Duration;
 import java.time.Instant;
 
 /**
- * The time for which a deletion that may have got through could still land, so that the node's
- * taint has to stay. A jump of the clock does not shorten it.
+ * How long the node's taint has to stay after a deletion request, because the request may still
+ * take effect. A jump of the clock does not shorten it.
  */
 final class DeletionGrace {
   private static final Duration LENGTH = Duration.ofMinutes(5);

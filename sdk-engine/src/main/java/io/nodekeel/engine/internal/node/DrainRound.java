@@ -16,17 +16,17 @@ import java.util.Objects;
 import java.util.Optional;
 
 /**
- * One look at a tainted node, and the evictions that it allowed.
+ * The result of one attempt to drain a tainted node.
  *
- * @param evictedLast whether the node-bound pods that ask for it had their turn
+ * @param evictedLast whether the node-bound pods that ask to be evicted last have been dealt with
  * @param objection why the node has to stay after all
  * @param refused a pod that should go and is still there
  */
 record DrainRound(
     List<Pod> evicted, boolean evictedLast, Optional<Reason> objection, Optional<Refused> refused) {
 
-  /** An eviction that was not allowed, with the refuser's words. */
-  record Refused(Pod pod, boolean byBudget, String words) {}
+  /** An eviction that was not allowed, with the message of the refusal. */
+  record Refused(Pod pod, boolean byBudget, String message) {}
 
   /**
    * Reads the node again and evicts its pods. Blocks.
@@ -45,7 +45,7 @@ record DrainRound(
     }
     if (withLast && Evictions.isDrained(node.get())) {
       for (Pod pod : Iterables.filter(node.get().pods(), Pod::evictedLast)) {
-        // A courtesy: a budget that forbids it does not keep the node.
+        // Best effort: a budget that forbids this eviction does not keep the node.
         try {
           cluster.evictOrExplain(pod);
         } catch (IOException e) {

@@ -23,14 +23,14 @@ import java.util.stream.Stream;
  * or a DaemonSet's pod.
  */
 final class LateRequirements {
-  private final Set<PodShape> needs = new LinkedHashSet<>();
+  private final Set<PodShape> lateRequirements = new LinkedHashSet<>();
   private List<Pod> pending = List.of();
   private List<Pod> moving = List.of();
   private List<PodShape> daemons = List.of();
 
   /**
-   * Says whether some pod now has a need that none had before. Pods that are still to be evicted
-   * count too, since the node may be their replacement.
+   * Returns whether some pod has a requirement that is new. Pods that are still to be evicted count
+   * too, since the node may be their replacement.
    */
   @SuppressWarnings("ReferenceEquality") // A list that has not changed is the same object.
   boolean update(ClusterState cluster, List<Pod> toBeEvicted) {
@@ -40,30 +40,30 @@ final class LateRequirements {
     }
     pending = cluster.pendingPods();
     moving = toBeEvicted;
-    Set<PodShape> before = Set.copyOf(needs);
-    needs.clear();
+    Set<PodShape> before = Set.copyOf(lateRequirements);
+    lateRequirements.clear();
     Stream.concat(pending.stream(), moving.stream())
         .filter(pod -> pod.hindrance().isEmpty() && hasAny(pod.shape()))
         .map(Pod::shape)
         .distinct()
-        .forEach(shape -> needs.add(withoutSize(shape)));
-    return !before.containsAll(needs);
+        .forEach(shape -> lateRequirements.add(withoutSize(shape)));
+    return !before.containsAll(lateRequirements);
   }
 
   /** Something that a pending pod needs, that the template has, and that the node lacks. */
   Optional<String> unmetOn(Node node, NodeShape template) {
-    if (needs.isEmpty()) {
+    if (lateRequirements.isEmpty()) {
       return Optional.empty();
     }
-    Room promised = Room.empty(template);
+    Room newNode = Room.empty(template);
     Map<String, String> labels = Room.shapeWithName(node).labels();
-    return needs.stream()
-        .filter(promised::accepts)
+    return lateRequirements.stream()
+        .filter(newNode::accepts)
         .flatMap(
-            need ->
-                resource(need, node)
-                    .or(() -> label(need, labels, promised.shape()))
-                    .or(() -> daemon(need, node))
+            requirement ->
+                resource(requirement, node)
+                    .or(() -> label(requirement, labels, newNode.shape()))
+                    .or(() -> daemon(requirement, node))
                     .stream())
         .findFirst();
   }
@@ -85,10 +85,13 @@ final class LateRequirements {
             pod.neighborRules().stream().filter(NeighborRule.Near.class::isInstance).toList());
   }
 
-  /** The kubelet's own resources, whose names have no domain, are whole once they show at all. */
-  private static Optional<String> resource(PodShape need, Node node) {
+  /**
+   * A kubelet resource, whose name has no domain, is late only while it is absent. A device
+   * plug-in's may also appear a few at a time.
+   */
+  private static Optional<String> resource(PodShape requirement, Node node) {
     Resources offered = node.shape().allocatable();
-    return need.requests().minus(offered).extended().keySet().stream()
+    return requirement.requests().minus(offered).extended().keySet().stream()
         .filter(name -> name.contains("/") || offered.amountOf(name) == 0)
         .findFirst()
         .map(name -> "the resource " + name);
@@ -96,21 +99,22 @@ final class LateRequirements {
 
   /** A label that the node has with another value is not late. */
   private static Optional<String> label(
-      PodShape need, Map<String, String> labels, NodeShape template) {
-    if (need.selector().matches(labels)) {
+      PodShape requirement, Map<String, String> labels, NodeShape template) {
+    if (requirement.selector().matches(labels)) {
       return Optional.empty();
     }
-    Map<String, String> hopedFor = new HashMap<>(template.labels());
-    hopedFor.putAll(labels);
-    // Without a name it goes by the standard zone label in place of a storage driver's own.
-    hopedFor.remove(NodeLabels.NAME);
-    return need.selector().matches(hopedFor)
-        ? Optional.of("the labels for " + need.selector())
+    Map<String, String> eventualLabels = new HashMap<>(template.labels());
+    eventualLabels.putAll(labels);
+    // Without the name label the selector treats this as a template, and matches the standard zone
+    // label in place of a storage driver's own.
+    eventualLabels.remove(NodeLabels.NAME);
+    return requirement.selector().matches(eventualLabels)
+        ? Optional.of("the labels for " + requirement.selector())
         : Optional.empty();
   }
 
-  private Optional<String> daemon(PodShape need, Node node) {
-    return need.neighborRules().stream()
+  private Optional<String> daemon(PodShape requirement, Node node) {
+    return requirement.neighborRules().stream()
         .map(NeighborRule::tag)
         .filter(
             tag ->

@@ -20,7 +20,10 @@ record NodeEnvironment(
   /** Bounds the threads and the load on the API server when many nodes go at once. */
   private static final int MOST_CALLS = 16;
 
-  /** False for a node that has gone, and until the end of some other call brings the next pass. */
+  /**
+   * False if the node is gone, its candidate taint is being changed, or too many calls are running.
+   * The end of a running call triggers the next pass.
+   */
   boolean mayCallFor(TrackedNode node) {
     return index.contains(node)
         && !candidateTaints.isCalling(node)

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * The latest failure of the work on each node. It outlasts the task that met it, because a removal
+ * The latest failure of the work on each node. It outlives the task that failed, because a removal
  * that is given up is tried again later.
  */
 final class NodeFaults implements Problems.Source {
@@ -21,7 +21,7 @@ final class NodeFaults implements Problems.Source {
     UNTAINT(Reason.Code.CLUSTER_ERROR, "Node", "cannot be reopened"),
     DRAIN(Reason.Code.CLUSTER_ERROR, "Node", "cannot be drained"),
     EVICT(Reason.Code.CLUSTER_ERROR, "Pod", "cannot be evicted"),
-    /** A budget that does its job holds a node up, and is no problem. */
+    /** A disruption budget delays a removal by design, so it is not reported as a problem. */
     BUDGET(Reason.Code.POD_DISRUPTION_BUDGET, "Pod", "may not be evicted yet"),
     DELETE(Reason.Code.CLOUD_ERROR, "Node", "cannot be deleted");
 

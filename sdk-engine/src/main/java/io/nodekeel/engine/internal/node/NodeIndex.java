@@ -34,20 +34,20 @@ public final class NodeIndex implements RegisteredNodes {
   private final Map<String, TrackedNode> byName = new HashMap<>();
   private final ListMultimap<String, TrackedNode> byProviderId =
       MultimapBuilder.hashKeys().arrayListValues(1).build();
-  private final Map<String, NodeCounts> tallies = new HashMap<>();
+  private final Map<String, NodeCounts> countsByGroup = new HashMap<>();
 
   /** Nodes to look at in the next update: those that changed, and those that change with time. */
-  private final Set<TrackedNode> unsettled = new LinkedHashSet<>();
+  private final Set<TrackedNode> dirty = new LinkedHashSet<>();
 
-  private final Set<TrackedNode> leftRemoving = new LinkedHashSet<>();
+  private final Set<TrackedNode> orphanedRemovals = new LinkedHashSet<>();
   private final Set<TrackedNode> markedCandidates = new LinkedHashSet<>();
-  private final LateRequirements needs = new LateRequirements();
+  private final LateRequirements lateRequirements = new LateRequirements();
   private List<TrackedNode> ordered = List.of();
   private ImmutableList<Node> observed = ImmutableList.of();
   private NodeView[] views = {};
   private ImmutableList<NodeView> published = ImmutableList.of();
   private long updates;
-  private int lost;
+  private int unexpectedlyUnready;
   private boolean anIdHasMatched;
   private Optional<String> unusualArchitecture = Optional.empty();
 
@@ -61,15 +61,15 @@ public final class NodeIndex implements RegisteredNodes {
     if (changed) {
       track(cluster.nodes());
     }
-    if (needs.update(cluster, toBeEvicted)) {
-      ordered.stream().filter(TrackedNode::isYoung).forEach(unsettled::add);
+    if (lateRequirements.update(cluster, toBeEvicted)) {
+      ordered.stream().filter(TrackedNode::isYoung).forEach(dirty::add);
     }
     takeChangedInstances();
     refresh(changed, pass);
   }
 
   /**
-   * Judges again the nodes of groups whose template has changed, and says whether there were any.
+   * Re-evaluates the nodes of groups whose template has changed, and says whether there were any.
    */
   public boolean followTemplates(Pass pass) {
     boolean any = takeChangedInstances();
@@ -82,17 +82,17 @@ public final class NodeIndex implements RegisteredNodes {
   private boolean takeChangedInstances() {
     List<TrackedNode> changed = new ArrayList<>();
     groups.drainChangedInstances(providerId -> changed.addAll(byProviderId.get(providerId)));
-    unsettled.addAll(changed);
+    dirty.addAll(changed);
     return !changed.isEmpty();
   }
 
   @SuppressWarnings("ReferenceEquality") // What has not changed is the same object.
   private void refresh(boolean listChanged, Pass pass) {
     boolean changed = listChanged;
-    for (Iterator<TrackedNode> nodes = unsettled.iterator(); nodes.hasNext(); ) {
+    for (Iterator<TrackedNode> nodes = dirty.iterator(); nodes.hasNext(); ) {
       TrackedNode tracked = nodes.next();
       count(tracked, -1);
-      if (tracked.refresh(groups, needs, pass)) {
+      if (tracked.refresh(groups, lateRequirements, pass)) {
         nodes.remove();
       }
       count(tracked, 1);
@@ -109,9 +109,9 @@ public final class NodeIndex implements RegisteredNodes {
     return published;
   }
 
-  /** The nodes, managed or not, that have stopped being ready for no cause that the cloud names. */
-  public int lostCount() {
-    return lost;
+  /** The nodes, managed or not, that became unready with no explanation from the cloud. */
+  public int unreadyCount() {
+    return unexpectedlyUnready;
   }
 
   @Override
@@ -121,7 +121,7 @@ public final class NodeIndex implements RegisteredNodes {
 
   @Override
   public NodeCounts counts(String groupId) {
-    return tallies.getOrDefault(groupId, NodeCounts.NONE);
+    return countsByGroup.getOrDefault(groupId, NodeCounts.NONE);
   }
 
   @Override
@@ -147,8 +147,8 @@ public final class NodeIndex implements RegisteredNodes {
   }
 
   /** Managed nodes that bear the taint of a removal which this process is not carrying out. */
-  List<TrackedNode> leftRemoving() {
-    return List.copyOf(leftRemoving);
+  List<TrackedNode> orphanedRemovals() {
+    return List.copyOf(orphanedRemovals);
   }
 
   /** Nodes that have the taint of a deletion candidate. */
@@ -157,9 +157,9 @@ public final class NodeIndex implements RegisteredNodes {
   }
 
   /** Makes the next update look at the node again. */
-  void touch(TrackedNode tracked) {
+  void markDirty(TrackedNode tracked) {
     if (contains(tracked)) {
-      unsettled.add(tracked);
+      dirty.add(tracked);
     }
   }
 
@@ -209,7 +209,8 @@ public final class NodeIndex implements RegisteredNodes {
 
   private TrackedNode lookUp(Node node) {
     TrackedNode tracked = byName.get(node.name());
-    // Another machine under a known name inherits nothing, least of all a removal.
+    // A new machine that reuses a name must not inherit the old node's state, above all its
+    // removal.
     if (tracked == null || !tracked.node().providerId().equals(node.providerId())) {
       tracked = new TrackedNode(node);
       byName.put(node.name(), tracked);
@@ -217,7 +218,7 @@ public final class NodeIndex implements RegisteredNodes {
       groups.registrationChanged(node.providerId());
     }
     tracked.observe(node);
-    unsettled.add(tracked);
+    dirty.add(tracked);
     return tracked;
   }
 
@@ -225,13 +226,13 @@ public final class NodeIndex implements RegisteredNodes {
     byName.remove(tracked.node().name(), tracked);
     byProviderId.remove(tracked.node().providerId(), tracked);
     groups.registrationChanged(tracked.node().providerId());
-    unsettled.remove(tracked);
+    dirty.remove(tracked);
     count(tracked, -1);
   }
 
-  /** Adds the node, as its view stands, to its group's tally, or takes it out. */
+  /** Adds the node, as its view stands, to its group's counts, or takes it out. */
   private void count(TrackedNode tracked, int sign) {
-    lost += tracked.isLost() ? sign : 0;
+    unexpectedlyUnready += tracked.isUnexpectedlyUnready() ? sign : 0;
     if (sign > 0 && DeletionCandidates.isMarked(tracked.node())) {
       markedCandidates.add(tracked);
     } else if (!markedCandidates.isEmpty()) {
@@ -252,15 +253,15 @@ public final class NodeIndex implements RegisteredNodes {
             before.draining() + (removing && !Evictions.isDrained(view.node()) ? sign : 0),
             before.held() + (NodeSummary.of(view).held() ? sign : 0));
     if (after.nodes() == 0) {
-      tallies.remove(group.id());
+      countsByGroup.remove(group.id());
     } else {
-      tallies.put(group.id(), after);
+      countsByGroup.put(group.id(), after);
     }
     anIdHasMatched = true;
     if (sign > 0 && removing && tracked.task == null) {
-      leftRemoving.add(tracked);
+      orphanedRemovals.add(tracked);
     } else {
-      leftRemoving.remove(tracked);
+      orphanedRemovals.remove(tracked);
     }
   }
 }

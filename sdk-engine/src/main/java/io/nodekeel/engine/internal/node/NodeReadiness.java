@@ -16,12 +16,15 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Judges whether a managed node has started and is healthy, and tells its group what it shows. */
+/**
+ * Decides whether a managed node has started and is healthy, and reports what it observes to the
+ * group's template.
+ */
 final class NodeReadiness {
   private final List<Taint> firstTaints;
   private boolean hasStarted;
   private boolean seenStarting;
-  private boolean disappointed;
+  private boolean missedRequirement;
   private int mostGpus;
 
   /** What a starting node is still to do, which completes "Node … within the provision-timeout". */
@@ -39,10 +42,11 @@ final class NodeReadiness {
   /**
    * Starting, ready or unhealthy. Backs the group off at the moment that the node runs out of time.
    */
-  NodeView.Phase judge(Node node, ManagedGroup group, LateRequirements needs, Pass pass) {
+  NodeView.Phase phase(
+      Node node, ManagedGroup group, LateRequirements lateRequirements, Pass pass) {
     TemplateSettings taints = group.options().template();
-    Optional<NodeShape> promised = group.template().promise();
-    boolean works = node.ready() && hasItsGpus(node.shape(), promised);
+    Optional<NodeShape> expected = group.template().healthyNodeShape();
+    boolean works = node.ready() && hasItsGpus(node.shape(), expected);
     if (node.gpusUnknown() && node.ready() && !works) {
       // It may well have its GPUs, so it is neither replaced nor learned from.
       awaited = null;
@@ -52,16 +56,16 @@ final class NodeReadiness {
         !hasStarted && node.shape().taints().stream().anyMatch(taints::isStartup);
     Instant deadline = deadline(node, group);
     if (!deadline.isAfter(pass.now()) && awaited == null) {
-      return conclude(node, group, works, underStartupTaint, pass);
+      return finalPhase(node, group, works, underStartupTaint, pass);
     }
     Optional<String> unfinished =
-        hasStarted ? Optional.empty() : unfinishedStart(node, works, promised, taints);
+        hasStarted ? Optional.empty() : unfinishedStart(node, works, expected, taints);
     Optional<String> late =
         works && unfinished.isEmpty()
             ? group
                 .template()
-                .offer()
-                .flatMap(offer -> needs.unmetOn(node, offer))
+                .newNodeShape()
+                .flatMap(newNodeShape -> lateRequirements.unmetOn(node, newNodeShape))
                 .map(need -> "did not get " + need)
             : Optional.empty();
     awaited = unfinished.or(() -> late).orElse(null);
@@ -72,12 +76,12 @@ final class NodeReadiness {
     } else if (awaited != null) {
       group.nodeFailedToStart(node.name(), awaited, pass);
       awaited = null;
-      disappointed = late.isPresent();
+      missedRequirement = late.isPresent();
     }
-    return conclude(node, group, works, underStartupTaint, pass);
+    return finalPhase(node, group, works, underStartupTaint, pass);
   }
 
-  /** Whether the passing of time could change the verdict, or what the node shows of its group. */
+  /** Whether the passing of time could change the phase, or what the node shows of its group. */
   boolean isProvisional(Node node, ManagedGroup group, Pass pass) {
     return isYoung(node, group, pass)
         && (awaited != null || group.template().isLackingOn(node.shape()))
@@ -88,7 +92,7 @@ final class NodeReadiness {
     return deadline(node, group).isAfter(pass.now());
   }
 
-  private NodeView.Phase conclude(
+  private NodeView.Phase finalPhase(
       Node node, ManagedGroup group, boolean works, boolean underStartupTaint, Pass pass) {
     // Too few GPUs may be the template's fault, which shows once other nodes have as few.
     if (!underStartupTaint && (works || (!hasStarted && node.ready() && node.shape().gpus() > 0))) {
@@ -111,20 +115,25 @@ final class NodeReadiness {
         .template()
         .observe(
             new NodeObservation(
-                node, seenStarting ? Optional.of(firstTaints) : Optional.empty(), disappointed),
+                node,
+                seenStarting ? Optional.of(firstTaints) : Optional.empty(),
+                missedRequirement),
             group.options(),
             pass.now());
   }
 
-  private boolean hasItsGpus(NodeShape node, Optional<NodeShape> promised) {
+  private boolean hasItsGpus(NodeShape node, Optional<NodeShape> expected) {
     mostGpus = Math.max(mostGpus, node.gpus());
-    return node.gpus() >= promised.map(NodeShape::gpus).orElse(mostGpus)
+    return node.gpus() >= expected.map(NodeShape::gpus).orElse(mostGpus)
         || GpuResources.areRenamedOn(node);
   }
 
-  /** A taint that the template lacks counts only while no pod has got past it. */
+  /**
+   * What the node has yet to do to count as started. A taint that the template lacks counts as a
+   * startup taint only while the node has no workload pods.
+   */
   private static Optional<String> unfinishedStart(
-      Node node, boolean works, Optional<NodeShape> promised, TemplateSettings taints) {
+      Node node, boolean works, Optional<NodeShape> expected, TemplateSettings taints) {
     if (!works) {
       return Optional.of("did not become ready with its GPUs");
     }
@@ -133,7 +142,7 @@ final class NodeReadiness {
             taint.effect() != Taint.Effect.PREFER_NO_SCHEDULE
                 && !taint.key().equals(Taint.OWN_KEY)
                 && !taints.isStatus(taint)
-                && promised.filter(template -> !template.taints().contains(taint)).isPresent()
+                && expected.filter(template -> !template.taints().contains(taint)).isPresent()
                 && Evictions.isDrained(node);
     return node.shape().taints().stream()
         .filter(isUndeclared.or(taints::isStartup))

@@ -115,10 +115,10 @@ public final class NodeTasks {
   }
 
   public void advance(Pass pass) {
-    pass.consult(environment.faults());
+    pass.addProblemSource(environment.faults());
     batch = new RemovalBatch();
     environment.candidateTaints().advance(pass);
-    index.leftRemoving().stream()
+    index.orphanedRemovals().stream()
         .filter(node -> node.task == null)
         .forEach(node -> recover(node, pass));
     for (Iterator<TrackedNode> nodes = busy.iterator(); nodes.hasNext(); ) {
@@ -127,7 +127,7 @@ public final class NodeTasks {
       if (requireNonNull(node.task).advance(pass) || !index.contains(node)) {
         node.task = null;
         nodes.remove();
-        index.touch(node);
+        index.markDirty(node);
       }
     }
   }
@@ -158,7 +158,10 @@ public final class NodeTasks {
             node -> node.task instanceof Removal removal ? Stream.of(removal) : Stream.empty());
   }
 
-  /** A drained node is finished and not reopened, since its deletion may yet land. */
+  /**
+   * Takes over a removal that an earlier autoscaler began. A drained node is deleted and not
+   * reopened, since an earlier request to delete it may still take effect.
+   */
   private void recover(TrackedNode left, Pass pass) {
     // A watch that lags may show pods on a node whose deletion has been asked for.
     if (Evictions.isDrained(left.node())
@@ -194,7 +197,7 @@ public final class NodeTasks {
     if (node.task == null || !node.task.isCalling()) {
       node.task = task.apply(node);
       busy.add(node);
-      index.touch(node);
+      index.markDirty(node);
       pass.announce(kind, nodeName, 1, reason);
       pass.wakeAt(pass.now());
     }

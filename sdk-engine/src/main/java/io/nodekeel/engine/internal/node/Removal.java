@@ -36,8 +36,8 @@ final class Removal implements NodeTask {
     DRAIN,
     DELETE,
     AWAIT_DISAPPEARANCE,
-    /** Given up, and still tainted because a deletion could land. */
-    OUTWAIT_DOUBT,
+    /** Given up, and still tainted because a deletion may still take effect. */
+    AWAIT_DELETION_GRACE,
     RELEASE
   }
 
@@ -82,8 +82,8 @@ final class Removal implements NodeTask {
   }
 
   /**
-   * For a node that an earlier autoscaler drained: a halt does not reopen it while its deletion
-   * could land.
+   * Marks the node as drained by an earlier autoscaler, whose request to delete it may still take
+   * effect. The brake and the circuit breaker do not reopen it during that time.
    */
   Removal inherited(Instant now) {
     predecessorsDeletion.restart(now);
@@ -97,14 +97,17 @@ final class Removal implements NodeTask {
     Stage before;
     do {
       before = stage;
-      group.shrinkHalt().filter(halt -> mayBeHalted()).ifPresent(halt -> release(halt));
+      group
+          .clusterScaleDownBlocker()
+          .filter(blocker -> mayBeCancelled())
+          .ifPresent(blocker -> release(blocker));
       switch (stage) {
         case TAINT -> applyTaint(pass);
         case AWAIT_GROWTH -> awaitGrowth(pass);
         case DRAIN -> drain(pass);
         case DELETE -> delete(pass);
         case AWAIT_DISAPPEARANCE -> awaitDisappearance(pass);
-        case OUTWAIT_DOUBT -> outwaitDoubt(pass);
+        case AWAIT_DELETION_GRACE -> awaitDeletionGrace(pass);
         case RELEASE -> {
           return taint.advance(pass);
         }
@@ -125,7 +128,7 @@ final class Removal implements NodeTask {
 
   /** Whether it evicts pods, or has done so, and has not been given up. */
   boolean evictsPods() {
-    return !podsToMove.isEmpty() && stage.compareTo(Stage.OUTWAIT_DOUBT) < 0;
+    return !podsToMove.isEmpty() && stage.compareTo(Stage.AWAIT_DELETION_GRACE) < 0;
   }
 
   boolean awaitsGrowth() {
@@ -142,7 +145,7 @@ final class Removal implements NodeTask {
     return stage == Stage.TAINT && !taint.hasFailed() && equals(tracked.task);
   }
 
-  private boolean mayBeHalted() {
+  private boolean mayBeCancelled() {
     return stage.compareTo(Stage.DELETE) <= 0
         && !isCalling()
         && ticket == null
@@ -205,9 +208,9 @@ final class Removal implements NodeTask {
       notBefore = pass.now().plus(NodeEnvironment.RETRY_PAUSE);
       pass.wakeAt(notBefore);
       if (ended.result().isPresent()) {
-        book(ended.result().orElseThrow(), pass);
+        recordDrainRound(ended.result().orElseThrow(), pass);
       } else {
-        obstruct(
+        recordFault(
             NodeFaults.Step.DRAIN,
             tracked.node().name(),
             ended.cause(),
@@ -224,10 +227,10 @@ final class Removal implements NodeTask {
   }
 
   private boolean isDrained() {
-    return readAgain && Evictions.isDrained(tracked.node()) && !owesLastEvictions();
+    return readAgain && Evictions.isDrained(tracked.node()) && !needsLastEvictions();
   }
 
-  private boolean owesLastEvictions() {
+  private boolean needsLastEvictions() {
     return !evictedLast && tracked.node().pods().stream().anyMatch(Pod::evictedLast);
   }
 
@@ -245,12 +248,12 @@ final class Removal implements NodeTask {
         && (podsToMove.isEmpty() || otherNodesAreTainted(pass))
         && environment.mayCallFor(tracked)) {
       // Evicting is pointless while the node could not be deleted afterwards.
-      Optional<Reason> hazard = group.shrinkHazard(pass.now());
-      if (hazard.isPresent()) {
-        obstacle = hazard.get();
+      Optional<Reason> blocker = group.scaleDownBlocker(pass.now());
+      if (blocker.isPresent()) {
+        obstacle = blocker.get();
         return;
       }
-      boolean withLast = owesLastEvictions();
+      boolean withLast = needsLastEvictions();
       Node node = tracked.node();
       Map<String, Instant> expected =
           podsToMove.stream().collect(toImmutableMap(Pod::id, Pod::createdAt));
@@ -272,7 +275,7 @@ final class Removal implements NodeTask {
             || pass.isDue(notBefore.plus(LONGEST_WAIT_FOR_CANDIDATES)));
   }
 
-  private void book(DrainRound result, Pass pass) {
+  private void recordDrainRound(DrainRound result, Pass pass) {
     for (Pod pod : result.evicted()) {
       if (!Evictions.isExpendable(pod)) {
         environment.displaced().evicted(pod, pass.now());
@@ -285,7 +288,7 @@ final class Removal implements NodeTask {
     }
     obstacle = null;
     if (result.refused().isPresent()) {
-      bookRefusal(result.refused().get(), pass);
+      recordRefusedEviction(result.refused().get(), pass);
     } else {
       environment
           .faults()
@@ -297,9 +300,9 @@ final class Removal implements NodeTask {
     result.objection().ifPresent(objection -> release(objection));
   }
 
-  private void bookRefusal(DrainRound.Refused refused, Pass pass) {
+  private void recordRefusedEviction(DrainRound.Refused refused, Pass pass) {
     Pod pod = refused.pod();
-    String words = environment.calls().clean(refused.words());
+    String message = environment.calls().clean(refused.message());
     if (refused.byBudget()) {
       obstacle =
           Reason.of(
@@ -307,22 +310,23 @@ final class Removal implements NodeTask {
               "A disruption budget did not allow the eviction of pod "
                   + pod
                   + " ("
-                  + words
+                  + message
                   + "); relax it or add replicas.");
-      environment.faults().failed(tracked, NodeFaults.Step.BUDGET, pod.id(), words, pass.now());
+      environment.faults().failed(tracked, NodeFaults.Step.BUDGET, pod.id(), message, pass.now());
     } else {
-      obstruct(
+      recordFault(
           NodeFaults.Step.EVICT,
           pod.id(),
-          words,
+          message,
           Reason.of(
-              Reason.Code.CLUSTER_ERROR, "Pod " + pod + " could not be evicted (" + words + ")."),
+              Reason.Code.CLUSTER_ERROR, "Pod " + pod + " could not be evicted (" + message + ")."),
           pass);
     }
   }
 
-  /** Tells of a fault when it begins, since the drain is given up only much later. */
-  private void obstruct(NodeFaults.Step step, String subject, String cause, Reason why, Pass pass) {
+  /** Reports a fault when it first occurs, since the drain is given up only much later. */
+  private void recordFault(
+      NodeFaults.Step step, String subject, String cause, Reason why, Pass pass) {
     obstacle = why;
     if (environment.faults().failed(tracked, step, subject, cause, pass.now())) {
       pass.announce(Decision.Kind.FAILURE, tracked.node().name(), 0, why);
@@ -354,14 +358,17 @@ final class Removal implements NodeTask {
       ownDeletion.restart(pass.now());
       pass.announce(Decision.Kind.DELETE, tracked.node().name(), 1, reason);
       stage = Stage.AWAIT_DISAPPEARANCE;
-    } else if (answered.status() == DeletionTicket.Status.IN_DOUBT) {
+    } else if (answered.status() == DeletionTicket.Status.UNCONFIRMED) {
       ownDeletion.restart(pass.now());
-    } else if (ownDeletion.isOver() && group.shrinkHalt().isEmpty()) {
+    } else if (ownDeletion.isOver() && group.clusterScaleDownBlocker().isEmpty()) {
       fail(answered.reason(), pass);
     }
   }
 
-  /** The task ends with the node. If the instance outlives its deletion, that failed late. */
+  /**
+   * The task ends with the node. If the instance is still there after a while, the cloud failed to
+   * delete it, so try again.
+   */
   private void awaitDisappearance(Pass pass) {
     if (tracked.countedIn() != null && pass.isDue(notBefore)) {
       String cause =
@@ -393,16 +400,16 @@ final class Removal implements NodeTask {
 
   private void release(Reason cause) {
     obstacle = cause;
-    stage = Stage.OUTWAIT_DOUBT;
+    stage = Stage.AWAIT_DELETION_GRACE;
   }
 
-  private void outwaitDoubt(Pass pass) {
+  private void awaitDeletionGrace(Pass pass) {
     if (deletionCouldLand() || group.mayBeDeleting(tracked.node().providerId(), pass.now())) {
       return;
     }
     pass.announce(Decision.Kind.RELEASE, tracked.node().name(), 1, requireNonNull(obstacle));
     taint = new TaintChange(tracked, Optional.empty(), environment);
-    environment.index().touch(tracked);
+    environment.index().markDirty(tracked);
     stage = Stage.RELEASE;
   }
 }

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Sets or removes our taint, trying until it works. */
 final class TaintChange implements NodeTask {
-  /** After this long the cluster's word counts again, even if it has not shown the change. */
+  /** After this long the watched state is trusted again, even if it does not show the change. */
   private static final Duration LONGEST_WATCH_LAG = Duration.ofSeconds(30);
 
   private final TrackedNode tracked;
@@ -39,7 +39,8 @@ final class TaintChange implements NodeTask {
   }
 
   /**
-   * A node stops being room as soon as we mean to taint it, and is room again only once it is open.
+   * Planning treats the node as tainted as soon as the taint is wanted, and as untainted only once
+   * the removal of the taint has succeeded.
    */
   @Override
   public Optional<Taint> effectiveTaint(Node observed) {
@@ -55,7 +56,7 @@ final class TaintChange implements NodeTask {
     return failure != null;
   }
 
-  /** Why the last attempt that failed did. */
+  /** The cause of the last failed attempt. */
   Optional<String> failure() {
     return Optional.ofNullable(failure);
   }
@@ -79,10 +80,11 @@ final class TaintChange implements NodeTask {
     if (call != null && call.poll(pass)) {
       NodeFaults.Step step = opens() ? NodeFaults.Step.UNTAINT : NodeFaults.Step.TAINT;
       if (call.result().isPresent()) {
-        // Taking off a taint that was never set needs no permission, and so proves none.
+        // A successful untaint does not clear a taint fault: removing an absent taint needs no
+        // permission.
         environment.faults().succeeded(tracked, step, NodeFaults.Step.UNTAINT);
         appliedAt = pass.now();
-        environment.index().touch(tracked);
+        environment.index().markDirty(tracked);
       } else {
         if (!hasFailed()) {
           pass.announceFailure(

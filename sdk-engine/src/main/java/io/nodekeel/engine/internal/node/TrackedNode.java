@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** One node across passes. Its view is made anew only when something in it changes. */
 final class TrackedNode {
   /** A node whose removal failed is left alone for this long. */
-  private static final Duration REST_AFTER_FAILURE = Duration.ofMinutes(5);
+  private static final Duration COOLDOWN_AFTER_FAILURE = Duration.ofMinutes(5);
 
   private final NodeReadiness readiness;
   private NodeSnapshot view;
@@ -25,7 +25,7 @@ final class TrackedNode {
   private ManagedGroups.@Nullable Member member;
   private @Nullable Instant removalFailedAt;
   private boolean young;
-  private boolean lost;
+  private boolean unexpectedlyUnready;
 
   /** The work under way on the node, which the cluster may not show yet. */
   @Nullable NodeTask task;
@@ -69,8 +69,8 @@ final class TrackedNode {
   }
 
   /** Whether it counts toward the circuit breaker. */
-  boolean isLost() {
-    return lost;
+  boolean isUnexpectedlyUnready() {
+    return unexpectedlyUnready;
   }
 
   /** Whether it was within its provision-timeout when last refreshed. */
@@ -88,14 +88,14 @@ final class TrackedNode {
 
   /** Brings the view up to date, and says whether it will stay so until something else changes. */
   @SuppressWarnings("ReferenceEquality") // A node that has not changed is the same object.
-  boolean refresh(ManagedGroups groups, LateRequirements needs, Pass pass) {
+  boolean refresh(ManagedGroups groups, LateRequirements lateRequirements, Pass pass) {
     member = groups.memberOf(node.providerId()).orElse(null);
-    if (removalFailedAt != null && pass.isDue(removalFailedAt.plus(REST_AFTER_FAILURE))) {
+    if (removalFailedAt != null && pass.isDue(removalFailedAt.plus(COOLDOWN_AFTER_FAILURE))) {
       removalFailedAt = null;
     }
-    NodeView.Phase phase = phase(needs, pass);
+    NodeView.Phase phase = phase(lateRequirements, pass);
     young = member != null && NodeReadiness.isYoung(node, member.group(), pass);
-    lost =
+    unexpectedlyUnready =
         phase == NodeView.Phase.UNHEALTHY
             && !node.ready()
             && !readiness.neverStarted()
@@ -118,7 +118,7 @@ final class TrackedNode {
         && (member == null || !readiness.isProvisional(node, member.group(), pass));
   }
 
-  private NodeView.Phase phase(LateRequirements needs, Pass pass) {
+  private NodeView.Phase phase(LateRequirements lateRequirements, Pass pass) {
     Instance.State instance = instanceState();
     Optional<Taint> own = task == null ? NodeTask.ownTaint(node) : task.effectiveTaint(node);
     if (instance == Instance.State.DELETING
@@ -127,13 +127,14 @@ final class TrackedNode {
     } else if (instance == Instance.State.REPAIRING) {
       return NodeView.Phase.REPAIRING;
     }
-    NodeView.Phase open = phaseIfOpen(instance, needs, pass);
+    NodeView.Phase open = phaseIfOpen(instance, lateRequirements, pass);
     return own.isPresent() && (open != NodeView.Phase.UNHEALTHY || member == null)
         ? NodeView.Phase.CLOSED
         : open;
   }
 
-  private NodeView.Phase phaseIfOpen(Instance.State instance, LateRequirements needs, Pass pass) {
+  private NodeView.Phase phaseIfOpen(
+      Instance.State instance, LateRequirements lateRequirements, Pass pass) {
     if (instance == Instance.State.STOPPED) {
       return NodeView.Phase.UNHEALTHY;
     } else if (node.cordoned()) {
@@ -141,7 +142,7 @@ final class TrackedNode {
     } else if (member == null) {
       return node.ready() ? NodeView.Phase.READY : NodeView.Phase.UNHEALTHY;
     }
-    return readiness.judge(node, member.group(), needs, pass);
+    return readiness.phase(node, member.group(), lateRequirements, pass);
   }
 
   private Instance.State instanceState() {

@@ -19,7 +19,7 @@ public final class Bin {
   private final @Nullable GroupView group;
   private final NodeSummary summary;
 
-  /** Room never exceeds this, so a pod that does not fit it never will. */
+  /** The room before any placement. It only shrinks, so a pod that does not fit it never will. */
   final Room initialRoom;
 
   Room room;
@@ -41,15 +41,15 @@ public final class Bin {
   Bin(NodeView view, @Nullable GroupView group, int position) {
     this(view, null, group, NodeSummary.of(view), view.phase() == NodeView.Phase.READY);
     this.position = position;
-    // A bin of its group stands in for a starting node. A node that another autoscaler is removing
-    // may stay for any length of time.
+    // A starting node is represented by one of its group's upcoming bins instead. A node that
+    // another autoscaler is removing counts, since it may stay for any length of time.
     present =
         view.phase() != NodeView.Phase.STARTING
             && (view.phase() != NodeView.Phase.REMOVING || group == null);
   }
 
-  /** {@code residents} are the pods that it will have before any is placed on it. */
-  Bin(GroupView group, int index, Room room, List<Pod> residents) {
+  /** {@code initialPods} are the pods that it will have before any is placed on it. */
+  Bin(GroupView group, int index, Room room, List<Pod> initialPods) {
     this(
         null,
         new Assignment.NewNode(group.id(), index),
@@ -57,13 +57,13 @@ public final class Bin {
         new NodeSummary(
             room,
             0,
-            residents.stream().allMatch(pod -> pod.mobility() == Pod.Mobility.NODE_BOUND),
+            initialPods.stream().allMatch(pod -> pod.mobility() == Pod.Mobility.NODE_BOUND),
             false,
             Instant.MIN,
             Integer.MAX_VALUE),
         true);
-    if (!residents.isEmpty()) {
-      neighbors = new ArrayList<>(residents);
+    if (!initialPods.isEmpty()) {
+      neighbors = new ArrayList<>(initialPods);
       neighbors.removeIf(pod -> !Topology.concerns(pod.shape()));
     }
   }

@@ -16,7 +16,9 @@ final class BinSearch {
   /** Scanning every bin this many times costs about as much as sorting them. */
   private static final int SCANS_BEFORE_INDEX = 24;
 
-  /** A pod that so many of the tightest bins refuse is picky, and better served by its own list. */
+  /**
+   * After this many bins of the index have refused a pod, scanning its own candidates is faster.
+   */
   private static final int LONGEST_WALK = 64;
 
   /** The bins that pods of one shape could ever go on, found once for all such pods. */
@@ -95,7 +97,7 @@ final class BinSearch {
     return best;
   }
 
-  /** Null if the index does not answer at once. */
+  /** Searches the index; null if there is none yet, or its first few bins do not take the pod. */
   private @Nullable Bin walk(PodShape shape, Predicate<Bin> allowed) {
     if (index == null
         && binsScanned > (long) SCANS_BEFORE_INDEX * Math.max(existingCount, LONGEST_WALK)) {

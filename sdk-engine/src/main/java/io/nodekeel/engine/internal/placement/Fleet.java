@@ -200,7 +200,8 @@ public final class Fleet {
 
   /** Whether where such a pod may go depends on other pods. */
   public boolean isUnderRules(PodShape shape) {
-    return Topology.concerns(shape) && (topology().constrains(shape) || newNodes.mayRepel(shape));
+    return Topology.concerns(shape)
+        && (topology().constrains(shape) || newNodes.hasAntiAffinityTo(shape));
   }
 
   /** The rule, if any, that would keep such a pod off one more node of the group. */
@@ -208,12 +209,13 @@ public final class Fleet {
     if (!isUnderRules(shape)) {
       return Optional.empty();
     } else if (!newNodes.bringsNeighbors(group)) {
-      return Optional.ofNullable(topology().objection(shape, new Bin(group, 0, empty, List.of())));
+      return Optional.ofNullable(
+          topology().violatedRule(shape, new Bin(group, 0, empty, List.of())));
     }
     int mark = mark();
-    NeighborRule objection = topology().objection(shape, addNode(group));
+    NeighborRule violatedRule = topology().violatedRule(shape, addNode(group));
     rollBack(mark);
-    return Optional.ofNullable(objection);
+    return Optional.ofNullable(violatedRule);
   }
 
   /** About how many of {@code wanted} such pods their rules would let onto one new node. */
@@ -325,7 +327,7 @@ public final class Fleet {
 
   private boolean rulesPermit(PodShape shape, Bin bin) {
     return !refusals.keepOff(shape, bin)
-        && (!Topology.concerns(shape) || topology().objection(shape, bin) == null);
+        && (!Topology.concerns(shape) || topology().violatedRule(shape, bin) == null);
   }
 
   private void setPresent(Bin bin, boolean present) {

@@ -13,7 +13,10 @@ public final class KubeletLabels {
 
   private KubeletLabels() {}
 
-  /** The template's labels and the kubelet's. The hostname is one that no pod could name. */
+  /**
+   * The template's labels and the kubelet's. The hostname is empty, so that no selector for a real
+   * host matches it.
+   */
   static Map<String, String> addedTo(Map<String, String> template) {
     Map<String, String> labels = new LinkedHashMap<>(template);
     labels.put(NodeLabels.HOSTNAME, "");

@@ -18,13 +18,16 @@ import java.util.Set;
 /** Makes the bins of nodes that are on their way or might be bought. */
 final class NewNodes {
   /** What every new node of one group starts with. */
-  private record Start(Room empty, List<Pod> daemonPods) {}
+  private record InitialState(Room empty, List<Pod> daemonPods) {}
 
-  /** The DaemonSets that neighbour rules concern. The template has left out what they all take. */
+  /**
+   * The DaemonSets that neighbour rules concern. The resources of all DaemonSets are already
+   * subtracted from the template.
+   */
   private final List<PodShape> daemons;
 
-  private final Set<String> tagsRepelled = new HashSet<>();
-  private final Map<String, Start> starts = new HashMap<>();
+  private final Set<String> antiAffinityTags = new HashSet<>();
+  private final Map<String, InitialState> initialStates = new HashMap<>();
 
   /** By group, the starting nodes on which the scheduler has already put pods. */
   private final ListMultimap<String, Node> inUse =
@@ -35,7 +38,7 @@ final class NewNodes {
     daemons.stream()
         .flatMap(daemon -> daemon.neighborRules().stream())
         .filter(NeighborRule.Apart.class::isInstance)
-        .forEach(rule -> tagsRepelled.add(rule.tag()));
+        .forEach(rule -> antiAffinityTags.add(rule.tag()));
   }
 
   /** Notes a starting node, for which one of its group's first bins stands. */
@@ -46,38 +49,38 @@ final class NewNodes {
   }
 
   Bin create(GroupView group, int index) {
-    Start start = startOf(group);
+    InitialState initial = initialStateOf(group);
     List<Node> used = inUse.isEmpty() ? List.of() : inUse.get(group.id());
     if (index >= used.size()) {
-      return new Bin(group, index, start.empty(), start.daemonPods());
+      return new Bin(group, index, initial.empty(), initial.daemonPods());
     }
-    Room room = start.empty();
-    List<Pod> residents = new ArrayList<>(start.daemonPods());
+    Room room = initial.empty();
+    List<Pod> initialPods = new ArrayList<>(initial.daemonPods());
     for (Pod pod : used.get(index).pods()) {
       if (pod.mobility() != Pod.Mobility.NODE_BOUND) {
         room = room.take(pod.shape());
-        residents.add(pod);
+        initialPods.add(pod);
       }
     }
-    return new Bin(group, index, room, residents);
+    return new Bin(group, index, room, initialPods);
   }
 
   /** Whether a new node of the group brings pods that neighbour rules concern. */
   boolean bringsNeighbors(GroupView group) {
-    return !daemons.isEmpty() && !startOf(group).daemonPods().isEmpty();
+    return !daemons.isEmpty() && !initialStateOf(group).daemonPods().isEmpty();
   }
 
   /** Whether some DaemonSet's anti-affinity keeps such a pod away. */
-  boolean mayRepel(PodShape pod) {
-    return !Collections.disjoint(tagsRepelled, pod.tags());
+  boolean hasAntiAffinityTo(PodShape pod) {
+    return !Collections.disjoint(antiAffinityTags, pod.tags());
   }
 
-  private Start startOf(GroupView group) {
-    return starts.computeIfAbsent(
+  private InitialState initialStateOf(GroupView group) {
+    return initialStates.computeIfAbsent(
         group.id(),
         id -> {
           Room empty = Room.empty(group.template().orElseThrow());
-          return new Start(
+          return new InitialState(
               empty,
               daemons.stream()
                   .filter(empty.shape()::admits)

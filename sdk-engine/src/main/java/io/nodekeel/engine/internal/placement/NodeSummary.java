@@ -21,7 +21,7 @@ public record NodeSummary(
     boolean held,
     Instant newestPod,
     int lowestPriority) {
-  /** A node view that carries its measures. */
+  /** A node view that carries its summary. */
   public interface Carrier {
     NodeSummary summary();
   }

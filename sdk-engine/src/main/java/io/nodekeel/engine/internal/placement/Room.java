@@ -75,7 +75,9 @@ public final class Room {
         devices);
   }
 
-  /** What the node's pods leave. Our own taint is left out: the node's phase speaks for it. */
+  /**
+   * What the node's pods leave. Our own taint is left out: the node's phase already reflects it.
+   */
   public static Room of(Node node) {
     Room room = bare(withoutOwnTaint(shapeWithName(node)));
     // Pods on known devices go first, so that the others are fitted around them.
@@ -116,7 +118,9 @@ public final class Room {
         && pod.hostPorts().isEmpty();
   }
 
-  /** Not every cluster adds the label by which a selector tells a node from a template. */
+  /**
+   * Adds the name label if it is missing, since selectors use it to tell a node from a template.
+   */
   public static NodeShape shapeWithName(Node node) {
     NodeShape shape = node.shape();
     return shape.labels().containsKey(NodeLabels.NAME)

@@ -24,16 +24,16 @@ import org.jspecify.annotations.Nullable;
 final class Topology {
   private record SpreadKey(NeighborRule.Spread rule, List<Toleration> tolerations) {}
 
-  /** What is counted of the pods that bear one tag. */
+  /** The counts for the pods that have one tag. */
   private static final class Tag {
     /** The bins that hold such a pod, or once did. */
     final Set<Bin> hosts = new LinkedHashSet<>();
 
     /** By topology key: the domain of each such pod. */
-    final Map<String, Multiset<Object>> bearers = new HashMap<>();
+    final Map<String, Multiset<Object>> matchingPods = new HashMap<>();
 
-    /** By topology key: the domain of each pod that keeps such pods away. */
-    final Map<String, Multiset<Object>> repellers = new LinkedHashMap<>();
+    /** By topology key: the domain of each pod with anti-affinity to such pods. */
+    final Map<String, Multiset<Object>> antiAffinityPods = new LinkedHashMap<>();
 
     final List<SpreadCount> spreads = new ArrayList<>();
   }
@@ -67,7 +67,7 @@ final class Topology {
     for (String name : pod.shape().tags()) {
       Tag tag = tag(name);
       tag.hosts.add(bin);
-      tag.bearers.forEach((key, domains) -> count(domains, bin.domain(key), sign));
+      tag.matchingPods.forEach((key, domains) -> count(domains, bin.domain(key), sign));
       if (spreads(pod)) {
         tag.spreads.forEach(spread -> spread.countPod(bin, sign));
       }
@@ -76,7 +76,7 @@ final class Topology {
       if (rule instanceof NeighborRule.Apart) {
         count(
             tag(rule.tag())
-                .repellers
+                .antiAffinityPods
                 .computeIfAbsent(rule.topologyKey(), key -> HashMultiset.create()),
             bin.domain(rule.topologyKey()),
             sign);
@@ -87,20 +87,21 @@ final class Topology {
   /** Whether any rule, its own or another pod's, limits where such a pod may go. */
   boolean constrains(PodShape pod) {
     return !pod.neighborRules().isEmpty()
-        || pod.tags().stream().anyMatch(name -> !tag(name).repellers.isEmpty());
+        || pod.tags().stream().anyMatch(name -> !tag(name).antiAffinityPods.isEmpty());
   }
 
   /** The first rule that keeps the pod off the bin, which need not be in the fleet. */
-  @Nullable NeighborRule objection(PodShape pod, Bin bin) {
+  @Nullable NeighborRule violatedRule(PodShape pod, Bin bin) {
     for (NeighborRule rule : pod.neighborRules()) {
       if (!holds(rule, pod, bin.domain(rule.topologyKey()))) {
         return rule;
       }
     }
     for (String name : pod.tags()) {
-      for (Map.Entry<String, Multiset<Object>> repellers : tag(name).repellers.entrySet()) {
-        if (repellers.getValue().contains(bin.domain(repellers.getKey()))) {
-          return new NeighborRule.Apart(name, repellers.getKey());
+      for (Map.Entry<String, Multiset<Object>> antiAffinityPods :
+          tag(name).antiAffinityPods.entrySet()) {
+        if (antiAffinityPods.getValue().contains(bin.domain(antiAffinityPods.getKey()))) {
+          return new NeighborRule.Apart(name, antiAffinityPods.getKey());
         }
       }
     }
@@ -125,34 +126,34 @@ final class Topology {
 
   private boolean holds(NeighborRule rule, PodShape pod, @Nullable Object domain) {
     if (rule instanceof NeighborRule.Apart) {
-      return domain == null || !bearers(rule).contains(domain);
+      return domain == null || !matchingPods(rule).contains(domain);
     } else if (domain == null) {
       return false;
     } else if (rule instanceof NeighborRule.Spread spread) {
       return spreadCount(spread, pod).permits(pod, domain);
     }
-    return bearers(rule).contains(domain) || mayGoFirst(pod);
+    return matchingPods(rule).contains(domain) || isFirstOfAffinitySeries(pod);
   }
 
-  private boolean mayGoFirst(PodShape pod) {
+  private boolean isFirstOfAffinitySeries(PodShape pod) {
     for (NeighborRule rule : pod.neighborRules()) {
       if (rule instanceof NeighborRule.Near
-          && !(pod.tags().contains(rule.tag()) && bearers(rule).isEmpty())) {
+          && !(pod.tags().contains(rule.tag()) && matchingPods(rule).isEmpty())) {
         return false;
       }
     }
     return true;
   }
 
-  private Multiset<Object> bearers(NeighborRule rule) {
+  private Multiset<Object> matchingPods(NeighborRule rule) {
     Tag tag = tag(rule.tag());
-    Multiset<Object> known = tag.bearers.get(rule.topologyKey());
+    Multiset<Object> known = tag.matchingPods.get(rule.topologyKey());
     if (known != null) {
       return known;
     }
     Multiset<Object> domains = HashMultiset.create();
-    forEachBearer(rule.tag(), (pod, bin) -> count(domains, bin.domain(rule.topologyKey()), 1));
-    tag.bearers.put(rule.topologyKey(), domains);
+    forEachMatchingPod(rule.tag(), (pod, bin) -> count(domains, bin.domain(rule.topologyKey()), 1));
+    tag.matchingPods.put(rule.topologyKey(), domains);
     return domains;
   }
 
@@ -162,13 +163,13 @@ final class Topology {
         key -> {
           SpreadCount spread = new SpreadCount(rule, owner);
           bins.stream().filter(bin -> bin.present).forEach(bin -> spread.countNode(bin, 1));
-          forEachBearer(rule.tag(), (pod, bin) -> spread.countPod(bin, spreads(pod) ? 1 : 0));
+          forEachMatchingPod(rule.tag(), (pod, bin) -> spread.countPod(bin, spreads(pod) ? 1 : 0));
           tag(rule.tag()).spreads.add(spread);
           return spread;
         });
   }
 
-  private void forEachBearer(String name, BiConsumer<Pod, Bin> visitor) {
+  private void forEachMatchingPod(String name, BiConsumer<Pod, Bin> visitor) {
     for (Bin bin : tag(name).hosts) {
       for (Pod pod : bin.neighbors()) {
         if (bin.present && pod.shape().tags().contains(name)) {

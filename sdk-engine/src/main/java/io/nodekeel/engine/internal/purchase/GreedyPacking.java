@@ -17,8 +17,8 @@ final class GreedyPacking {
   private final ToDoubleFunction<NodeFiller> cost;
   private final PartialPacking packing;
 
-  // Fillings only get worse as pods run out, so an outdated one bounds its successor and is
-  // redone only when it comes out on top.
+  // Patterns only lose value as pods run out, so a stale one is an upper bound and is recomputed
+  // only when it ranks first.
   private final Map<NodeFiller, Candidate> candidates = new LinkedHashMap<>();
 
   private GreedyPacking(PartialPacking start, double[] values, ToDoubleFunction<NodeFiller> cost) {

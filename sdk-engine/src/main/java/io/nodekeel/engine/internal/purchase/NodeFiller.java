@@ -117,12 +117,12 @@ final class NodeFiller {
   }
 
   /**
-   * Adds the pod with the most appeal for its bulk until none fits. At each step it also looks at
+   * Adds the pod with the highest score for its size until none fits. At each step it also looks at
    * ending with the most valuable pod instead, which is often the better last one.
    *
    * @param first the classes to begin with; those that are not left or do not fit are passed over
    */
-  @Nullable Pattern fill(double[] values, double[] appeal, int[] left, ImmutableIntArray first) {
+  @Nullable Pattern fill(double[] values, double[] scores, int[] left, ImmutableIntArray first) {
     int[] active = suitableClasses.clone();
     int activeCount = active.length;
     int[] chosen = new int[first.length() + 8];
@@ -146,12 +146,12 @@ final class NodeFiller {
       work += activeCount + 16;
       activeCount = keepFitting(active, activeCount, left, room);
       Picks picks =
-          pick(active, activeCount, values, appeal, room, count == 0 && offer.gpuPodsOnly());
+          pick(active, activeCount, values, scores, room, count == 0 && offer.gpuPodsOnly());
       if (picks.densest() < 0) {
         break;
       }
-      if (best == null || value + values[picks.dearest()] > best.value()) {
-        best = new Ending(count, picks.dearest(), value + values[picks.dearest()]);
+      if (best == null || value + values[picks.highestValued()] > best.value()) {
+        best = new Ending(count, picks.highestValued(), value + values[picks.highestValued()]);
       }
       int next = picks.densest();
       chosen = Ints.ensureCapacity(chosen, count + picks.run(), count);
@@ -182,7 +182,7 @@ final class NodeFiller {
   }
 
   /** {@code run} is how many of the densest to add before looking again. */
-  private record Picks(int densest, int run, int dearest) {}
+  private record Picks(int densest, int run, int highestValued) {}
 
   private record Ending(int after, int podClass, double value) {}
 
@@ -206,13 +206,13 @@ final class NodeFiller {
 
   /** Bulk is how much of the remaining room a pod takes; what runs out first weighs the most. */
   private Picks pick(
-      int[] active, int count, double[] values, double[] appeal, Room room, boolean gpuPodsOnly) {
+      int[] active, int count, double[] values, double[] scores, Room room, boolean gpuPodsOnly) {
     double perCpu = 1.0 / Math.max(1, room.cpuMillis());
     double perMemory = 1.0 / Math.max(1, room.memoryBytes());
     double perGpu = 1.0 / Math.max(1, room.freeGpuShare());
     double slot = 1.0 / Math.max(1, room.podSlots());
     int densest = -1;
-    int dearest = -1;
+    int highestValued = -1;
     double highest = -1;
     double itsSquaredBulk = 1;
     for (int i = 0; i < count; i++) {
@@ -222,23 +222,23 @@ final class NodeFiller {
               + square(memory[podClass] * perMemory)
               + square(gpu[podClass] * perGpu)
               + square(slot);
-      boolean denser = square(appeal[podClass]) > highest * squaredBulk;
-      boolean dearer = dearest < 0 || values[podClass] > values[dearest];
-      if ((denser || dearer)
+      boolean denser = square(scores[podClass]) > highest * squaredBulk;
+      boolean higherValued = highestValued < 0 || values[podClass] > values[highestValued];
+      if ((denser || higherValued)
           && mayOpen(podClass, gpuPodsOnly)
           && room.hasRoomFor(demand.shape(podClass))) {
-        dearest = dearer ? podClass : dearest;
+        highestValued = higherValued ? podClass : highestValued;
         if (denser) {
           densest = podClass;
           itsSquaredBulk = squaredBulk;
-          highest = square(appeal[podClass]) / squaredBulk;
+          highest = square(scores[podClass]) / squaredBulk;
         }
       }
     }
     return new Picks(
         densest,
         Ints.constrainToRange((int) (STRIDE / Math.sqrt(itsSquaredBulk)), 1, 1000),
-        dearest);
+        highestValued);
   }
 
   private int mostValuable(double[] values, int[] left) {

@@ -20,8 +20,8 @@ import java.util.stream.Stream;
  * <p>Each class of pods has a value: what serving one such pod is thought to cost. A greedy round
  * buys by value per cost. Then each value moves toward what the class really cost in that round, so
  * pods that were left for badly filled nodes go earlier in the next. If pods found no node, the
- * groups that ran out get a surcharge, which drives away the pods that could go elsewhere. The best
- * round is kept. If it has many nodes, {@link Rounding} then tries to do better.
+ * groups that ran out get a surcharge, so that pods which fit other groups go there. The best round
+ * is kept. If it has many nodes, {@link Rounding} then tries to do better.
  */
 public final class Packer {
   private static final int MOST_ROUNDS = 60;
@@ -41,8 +41,8 @@ public final class Packer {
   private static final double LEARNING_RATE = 0.35;
   private static final double SURCHARGE_STEP = 1.4;
   private static final double URGENCY_STEP = 2;
-  private static final double TOLL_STEP = 8;
-  private static final int TOLL_ROUNDS = 4;
+  private static final double LIMIT_PRICE_STEP = 8;
+  private static final int LIMIT_PRICE_ROUNDS = 4;
 
   private final Demand demand;
   private final GrowthLimits growthLimits;
@@ -76,10 +76,10 @@ public final class Packer {
   }
 
   /**
-   * Packs as much of the demand as the allowance permits, which is left as it is.
+   * Packs as much of the demand as the growth limits permit, without changing them.
    *
-   * @param thorough whether a large packing is worth seconds, as it is not if it will only be
-   *     compared
+   * @param thorough whether to spend seconds on improving a large packing; false if the result is
+   *     only used for a comparison
    */
   public static Packing pack(
       Demand demand, List<Offer> offers, GrowthLimits growthLimits, boolean thorough) {
@@ -102,7 +102,7 @@ public final class Packer {
         bestRound = round;
       }
     }
-    best = sparingTheLimits(best);
+    best = repackWithinLimits(best);
     return !thorough || isWithin(best, goodEnough) ? best : improved(best);
   }
 
@@ -110,17 +110,17 @@ public final class Packer {
    * Small cheap nodes can use up the cluster's limits before every pod has one. So the limits get a
    * price, which rises until they hold all pods. The last round also gives up the order of tiers.
    */
-  private Packing sparingTheLimits(Packing cheapest) {
+  private Packing repackWithinLimits(Packing cheapest) {
     Packing best = cheapest;
-    for (int round = 0; round < TOLL_ROUNDS && isCutShortByLimits(best); round++) {
-      double toll = cheapest.cost() * Math.pow(TOLL_STEP, round);
-      Packing tolled =
+    for (int round = 0; round < LIMIT_PRICE_ROUNDS && isCutShortByLimits(best); round++) {
+      double limitPrice = cheapest.cost() * Math.pow(LIMIT_PRICE_STEP, round);
+      Packing repacked =
           GreedyPacking.run(
               new PartialPacking(demand.counts(), growthLimits),
-              round < TOLL_ROUNDS - 1 ? tiers : List.of(fillers),
+              round < LIMIT_PRICE_ROUNDS - 1 ? tiers : List.of(fillers),
               weightedValues(),
-              filler -> filler.offer().cost() + toll * shareOfLimits(filler.offer()));
-      best = isBetter(tolled, best) ? tolled : best;
+              filler -> filler.offer().cost() + limitPrice * shareOfLimits(filler.offer()));
+      best = isBetter(repacked, best) ? repacked : best;
     }
     return best;
   }

@@ -4,7 +4,9 @@ import io.nodekeel.engine.internal.placement.GrowthLimits;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A packing in the making: the nodes chosen so far, and the pods and allowance that they leave. */
+/**
+ * A packing in the making: the nodes chosen so far, and the pods and growth limits that they leave.
+ */
 final class PartialPacking {
   final int[] left;
   private final GrowthLimits growthLimits;

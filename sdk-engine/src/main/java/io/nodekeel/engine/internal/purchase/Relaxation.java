@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * for fillings that are worth more than their node costs.
  */
 final class Relaxation {
-  /** A pod without a node costs this many times the dearest node. */
+  /** A pod without a node costs this many times the most expensive node. */
   private static final double PENALTY = 4;
 
   private static final int MOST_DROPS = 3;
@@ -91,7 +91,7 @@ final class Relaxation {
     simplex.solve(2 * budget);
     for (int round = 1; classes.length > 0 && work() < budget; round++) {
       addPromisingPatterns();
-      // New prices are worth more than the last pivots, so a round makes only so many.
+      // Limit the pivots per round: new patterns gain more than the last few pivots do.
       simplex.solve(Math.min(2 * budget, simplex.work() + LongMath.pow(rows(), 3) / 8 + 100_000));
       if (simplex.columnCount() > 8 * rows() + 400) {
         simplex.keepBest(3 * rows() + 100);
@@ -128,24 +128,24 @@ final class Relaxation {
 
   private void addPromisingPatterns() {
     double[] values = values();
-    double[] appeal = new double[values.length];
-    Arrays.setAll(appeal, podClass -> values[podClass] * (1 + NOISE * random.nextDouble()));
+    double[] scores = new double[values.length];
+    Arrays.setAll(scores, podClass -> values[podClass] * (1 + NOISE * random.nextDouble()));
     for (NodeFiller filler : fillers) {
       int first = classes[random.nextInt(classes.length)];
       offer(
           filler.fill(
               values,
-              appeal,
+              scores,
               left,
               filler.mayBeginWith(first) ? ImmutableIntArray.of(first) : ImmutableIntArray.of()));
     }
-    // The solution's patterns break even, so the least improvement of one is a gain.
+    // Patterns in the solution have a reduced cost of zero, so any better variant lowers the cost.
     for (Pattern used : simplex.solution().keySet()) {
-      offer(used.filler().fill(values, random.nextBoolean() ? values : appeal, left, varied(used)));
+      offer(used.filler().fill(values, random.nextBoolean() ? values : scores, left, varied(used)));
     }
   }
 
-  /** The pattern's pods but for a few, at times after another pod that pushes some out. */
+  /** A random variant: drops a few of the pattern's pods, and sometimes puts another pod first. */
   private ImmutableIntArray varied(Pattern pattern) {
     List<Integer> pods = new ArrayList<>(pattern.podClasses().asList());
     for (int drops = 1 + random.nextInt(MOST_DROPS); drops > 0 && !pods.isEmpty(); drops--) {

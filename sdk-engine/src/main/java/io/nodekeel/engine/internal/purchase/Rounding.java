@@ -9,18 +9,18 @@ import java.util.Map;
 import java.util.SplittableRandom;
 
 /**
- * Packs a large burst by solving its {@link Relaxation}, buying the nodes that the solution is
- * surest of, and solving again for the pods that remain. Greedy packing spends scarce groups on
- * pods that could go elsewhere; the relaxation's prices see that coming.
+ * Packs a large burst by solving its {@link Relaxation}, rounding part of the solution to whole
+ * nodes, and solving again for the pods that remain. Greedy packing spends scarce groups on pods
+ * that could go elsewhere; the relaxation's dual prices account for the scarcity.
  */
 final class Rounding {
   /** A few seconds. Effort is counted and not timed, so that results repeat. */
   private static final long MOST_WORK = 2_400_000_000L;
 
-  /** A small purchase is not worth that long. */
+  /** Scales the effort down for a small purchase. */
   private static final long WORK_PER_NODE = 5_000_000;
 
-  /** Nor is one with few kinds of pods and nodes, whose patterns are soon all found. */
+  /** Scales the effort down when there are few kinds of pods and nodes, and so few patterns. */
   private static final long WORK_PER_SQUARED_KIND = 100_000;
 
   /** The share of the remaining nodes that one round buys beyond what is certain. */
@@ -54,7 +54,7 @@ final class Rounding {
 
       known = relaxation.bestPatterns();
       values = relaxation.values();
-      if (!buySurest(solution, packing) || budget <= 0) {
+      if (!buyRounded(solution, packing) || budget <= 0) {
         return GreedyPacking.run(packing, List.of(fillers), values);
       }
       share = budget / 4;
@@ -64,7 +64,7 @@ final class Rounding {
   /**
    * Buys the whole nodes of the solution, or else its largest fractions; false if there is nothing.
    */
-  private static boolean buySurest(Map<Pattern, Double> solution, PartialPacking packing) {
+  private static boolean buyRounded(Map<Pattern, Double> solution, PartialPacking packing) {
     int bought = 0;
     double total = 0;
     for (Map.Entry<Pattern, Double> used : solution.entrySet()) {

@@ -9,12 +9,13 @@ sealed interface EquivalenceGroup {
   static EquivalenceGroup of(Pod pod) {
     return pod.gang()
         .<EquivalenceGroup>map(gang -> new OfGang(gang.id()))
-        .orElseGet(() -> new Loose(pod.shape(), pod.priority(), pod.queue()));
+        .orElseGet(() -> new OfShape(pod.shape(), pod.priority(), pod.queue()));
   }
 
   /** The pods of one gang, which are tried as a set. */
   record OfGang(String id) implements EquivalenceGroup {}
 
   /** Interchangeable pods, of which one is tried for all. */
-  record Loose(PodShape shape, int priority, Optional<String> queue) implements EquivalenceGroup {}
+  record OfShape(PodShape shape, int priority, Optional<String> queue)
+      implements EquivalenceGroup {}
 }

@@ -64,7 +64,7 @@ final class PlannedFits {
 
   /**
    * The earliest time since which the pod can have been refused on that node, going by the objects
-   * alone. Room that a pod's end freed later leaves no trace in them.
+   * alone. It may be too early, since they do not show when a finished pod freed its room.
    */
   Optional<Instant> refusedSince(Pod pod) {
     return nodeOf(pod.id())

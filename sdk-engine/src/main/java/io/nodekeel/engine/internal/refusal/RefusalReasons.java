@@ -5,7 +5,7 @@ import com.google.common.collect.Sets;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.policy.Reason;
 
-/** Says why the pods of a cohort wait, in the scheduler's own words where there are any. */
+/** Says why {@link StuckPods} wait, in the scheduler's own words where there are any. */
 final class RefusalReasons {
   private static final ImmutableSet<Reason.Code> PROGRESS =
       Sets.immutableEnumSet(

@@ -15,7 +15,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 
-/** Rewrites the pods of refused cohorts, so that the policy's usual rules do the right thing. */
+/**
+ * Rewrites the pods that the scheduler refuses, so that the policy needs no special case: a pod on
+ * trial excludes the nodes that refused it, and the others are marked as hindered.
+ */
 final class RefusedPods {
   private RefusedPods() {}
 
@@ -43,12 +46,15 @@ final class RefusedPods {
                 .toList());
   }
 
-  /** A gang's member that no group suits, such as its launcher, keeps the nodes that there are. */
+  /**
+   * Excludes the refused nodes. A gang member that no group suits, such as a launcher, may still
+   * use them.
+   */
   private static PodShape offRefusedNodes(
       PodShape shape, StuckPods stuck, ClusterSnapshot snapshot) {
     Predicate<PodShape> canBeBoughtFor =
         any -> snapshot.groups().values().stream().anyMatch(group -> Diagnosis.suits(group, any));
-    if (stuck.podClass instanceof EquivalenceGroup.OfGang
+    if (stuck.equivalenceGroup instanceof EquivalenceGroup.OfGang
         && !canBeBoughtFor.test(shape)
         && stuck.members.stream().map(Pod::shape).distinct().anyMatch(canBeBoughtFor)) {
       return shape;

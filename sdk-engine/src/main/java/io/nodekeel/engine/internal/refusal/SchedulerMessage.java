@@ -8,24 +8,26 @@ import java.util.HashSet;
 import java.util.Set;
 
 /**
- * The scheduler's complaint about pods that have been given up, and whether it has become another.
- * Only its words count, since its numbers and their order change with every node.
+ * Detects a change in the scheduler's message about pods that have been given up. Only its set of
+ * words is compared, since its numbers and their order change with every node.
  */
 final class SchedulerMessage {
-  /** The loss of the nodes changes the complaint too, and a scheduler may be slow to look again. */
+  /**
+   * Removing the trial nodes also changes the message, and the scheduler may be slow to update it.
+   */
   private static final Duration FOLLOWS_NODES_WITHIN = Duration.ofMinutes(10);
 
   private static final Splitter WORDS = Splitter.onPattern("\\P{L}+").omitEmptyStrings();
 
-  /** Those that it has had every time, and those that it has had at all. */
+  /** The words in every message so far; {@link #known} has those in any of them. */
   private Set<String> constant = Set.of();
 
   private final Set<String> known = new HashSet<>();
   private Instant settlesAt = Instant.MAX;
 
   /**
-   * Says whether the old complaint has given way to a new one, as when a quota that we cannot see
-   * is raised and the scheduler now misses a node.
+   * Returns whether the message now names another cause, as when a quota that we cannot see is
+   * raised and the scheduler now misses a node.
    *
    * @param hasRoom whether some node still seems to fit the pod
    */

@@ -32,14 +32,14 @@ import java.util.Set;
 import java.util.function.Consumer;
 
 /**
- * Checks the default policy's belief that a pod fits a ready node against what the scheduler does.
- * A pod that stays pending gets one new node. If it is refused there too, it gets no more.
+ * Checks the default policy's prediction that a pod fits a ready node against what the scheduler
+ * does. A pod that stays pending gets one new node. If it is refused there too, it gets no more.
  */
 public final class SchedulerRefusals implements Journal.Section {
-  /** Keeps the journal small. A cohort that is left out costs one more trial after a restart. */
+  /** Keeps the journal small. An entry that is left out costs one more trial after a restart. */
   private static final int MOST_STORED = 1000;
 
-  /** Those of one class are in the order of their age. */
+  /** Within one equivalence group, the oldest comes first. */
   private final ListMultimap<EquivalenceGroup, StuckPods> stuckGroups =
       MultimapBuilder.linkedHashKeys().arrayListValues(1).build();
 
@@ -50,10 +50,11 @@ public final class SchedulerRefusals implements Journal.Section {
   private ClusterState amended = ClusterState.EMPTY;
   private KnownRefusals known = KnownRefusals.NONE;
 
-  /** One to plan with that leaves this as it is, and announces nothing. */
+  /** A copy for previews, which announces nothing and leaves this object unchanged. */
   public SchedulerRefusals copy() {
     SchedulerRefusals copy = new SchedulerRefusals();
-    stuckGroups.forEach((podClass, stuck) -> copy.stuckGroups.put(podClass, stuck.copy()));
+    stuckGroups.forEach(
+        (equivalenceGroup, stuck) -> copy.stuckGroups.put(equivalenceGroup, stuck.copy()));
     copy.stored.addAll(stored);
     copy.refusingNodes.addAll(refusingNodes);
     copy.announces = false;
@@ -93,12 +94,12 @@ public final class SchedulerRefusals implements Journal.Section {
   }
 
   /**
-   * Starts and stops the clocks of the pods that the plan puts on ready nodes.
+   * Starts and stops the timers of the pods that the plan puts on ready nodes.
    *
-   * @param backdates whether a clock starts at the time that the objects suggest, and not now,
+   * @param backdate whether a timer starts at the time that the objects suggest, and not now,
    *     because there will be no later look
    */
-  public void notePlan(ClusterSnapshot snapshot, ScalingPlan plan, boolean backdates, Pass pass) {
+  public void notePlan(ClusterSnapshot snapshot, ScalingPlan plan, boolean backdate, Pass pass) {
     // Another policy may ignore queues or gangs, and so expect a pod to start that rightly waits.
     PlannedFits fits =
         new PlannedFits(snapshot, DefaultPolicy.made(plan) ? plan : ScalingPlan.EMPTY);
@@ -119,7 +120,7 @@ public final class SchedulerRefusals implements Journal.Section {
         Pod first = fitting.get(0);
         fit =
             new StuckPods.Fit(
-                first.id(), fits.refusedSince(first).filter(any -> backdates).orElse(pass.now()));
+                first.id(), fits.refusedSince(first).filter(any -> backdate).orElse(pass.now()));
       }
       stuck.fit = fit;
       pass.wakeAt(fit.since().plus(StuckPods.REFUSED_AFTER));
@@ -173,8 +174,8 @@ public final class SchedulerRefusals implements Journal.Section {
   }
 
   private void noteNewStage(StuckPods stuck, ClusterSnapshot snapshot, Pass pass) {
-    if (stuck.podClass instanceof EquivalenceGroup.Loose loose) {
-      refusingNodes.add(loose.shape(), snapshot.nodes(), pass.now());
+    if (stuck.equivalenceGroup instanceof EquivalenceGroup.OfShape ofShape) {
+      refusingNodes.add(ofShape.shape(), snapshot.nodes(), pass.now());
     }
     if (announces && stuck.stage == StuckPods.Stage.GIVEN_UP) {
       Pod first = stuck.members.get(0);
@@ -197,7 +198,7 @@ public final class SchedulerRefusals implements Journal.Section {
       row.restore(pending, observed.nodes())
           .ifPresent(
               stuck -> {
-                List<StuckPods> alike = stuckGroups.get(stuck.podClass);
+                List<StuckPods> alike = stuckGroups.get(stuck.equivalenceGroup);
                 alike.add(0, stuck);
                 alike.sort(Comparator.comparing(each -> each.createdBy));
               });
@@ -206,7 +207,8 @@ public final class SchedulerRefusals implements Journal.Section {
   }
 
   /**
-   * Brings each cohort's members up to date, and learns from those that the scheduler has bound.
+   * Brings the members of each {@link StuckPods} up to date, and learns from those that the
+   * scheduler has bound.
    */
   private void followMembers() {
     if (stuckGroups.isEmpty()) {
@@ -216,7 +218,7 @@ public final class SchedulerRefusals implements Journal.Section {
     Set<String> pending = new HashSet<>();
     for (Pod pod : observed.pendingPods()) {
       pending.add(pod.id());
-      cohortOf(pod).ifPresent(stuck -> members.put(stuck, pod));
+      stuckPodsOf(pod).ifPresent(stuck -> members.put(stuck, pod));
     }
     Map<String, StuckPods> departed = new HashMap<>();
     for (StuckPods stuck : stuckGroups.values()) {
@@ -231,7 +233,7 @@ public final class SchedulerRefusals implements Journal.Section {
       for (Pod pod : node.pods()) {
         StuckPods stuck = departed.get(pod.id());
         if (stuck != null && stuck.wasRefusedOn(node)) {
-          // The cause has gone, so the model is believed again.
+          // The pod now runs on a node that refused it, so the cause is gone.
           stuck.members = List.of();
           refusingNodes.forget(pod.shape());
         } else if (stuck != null) {
@@ -242,30 +244,33 @@ public final class SchedulerRefusals implements Journal.Section {
     stuckGroups.values().removeIf(stuck -> stuck.members.isEmpty());
   }
 
-  /** A class has one watched cohort at most, so pods that keep coming share their trials. */
+  /**
+   * An equivalence group has at most one watched entry, so a stream of new pods shares trial nodes.
+   */
   private void addStuckPods(PlannedFits fits) {
     ListMultimap<EquivalenceGroup, Pod> unwatched =
         MultimapBuilder.linkedHashKeys().arrayListValues().build();
     for (Pod pod : observed.pendingPods()) {
-      if (cohortOf(pod).isEmpty()) {
+      if (stuckPodsOf(pod).isEmpty()) {
         unwatched.put(EquivalenceGroup.of(pod), pod);
       }
     }
     Multimaps.asMap(unwatched)
         .forEach(
-            (podClass, pods) -> {
+            (equivalenceGroup, pods) -> {
               if (pods.stream().anyMatch(pod -> fits.nodeOf(pod.id()).isPresent())
-                  && stuckGroups.get(podClass).stream()
+                  && stuckGroups.get(equivalenceGroup).stream()
                       .noneMatch(stuck -> stuck.isStillWatched(fits))) {
                 StuckPods stuck =
-                    new StuckPods(podClass, Collections.max(Lists.transform(pods, Pod::createdAt)));
+                    new StuckPods(
+                        equivalenceGroup, Collections.max(Lists.transform(pods, Pod::createdAt)));
                 stuck.members = ImmutableList.sortedCopyOf(Evictions.SCHEDULING_ORDER, pods);
-                stuckGroups.put(podClass, stuck);
+                stuckGroups.put(equivalenceGroup, stuck);
               }
             });
   }
 
-  private Optional<StuckPods> cohortOf(Pod pod) {
+  private Optional<StuckPods> stuckPodsOf(Pod pod) {
     return stuckGroups.get(EquivalenceGroup.of(pod)).stream()
         .filter(stuck -> !pod.createdAt().isAfter(stuck.createdBy))
         .findFirst();

@@ -20,18 +20,18 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The pods of one class that were pending when one of them first seemed to fit a ready node. Any of
- * them could have taken that room, so the scheduler has refused them all.
+ * The pods of one equivalence group that were pending when one of them first seemed to fit a ready
+ * node. Any of them could have taken that room, so the scheduler has refused them all.
  */
 final class StuckPods {
-  /** How long a pod may seem to fit before the scheduler's silence counts as a refusal. */
+  /** How long a pod may seem to fit and stay pending before that counts as a refusal. */
   static final Duration REFUSED_AFTER = Duration.ofMinutes(3);
 
   /** The names are stored. */
   enum Stage {
-    /** The model is still believed. */
+    /** The pods are still expected to be scheduled on existing nodes. */
     WATCHED,
-    /** The nodes that there were do not count for it, so that it gets a new one. */
+    /** The existing nodes are excluded for these pods, so that a new node is tried. */
     ON_TRIAL,
     /** The new node was refused too, so nothing is bought for it. */
     GIVEN_UP
@@ -40,7 +40,7 @@ final class StuckPods {
   /** A member that every plan since this time has put on a ready node. */
   record Fit(String podId, Instant since) {}
 
-  final EquivalenceGroup podClass;
+  final EquivalenceGroup equivalenceGroup;
 
   /** When the youngest member was created. */
   final Instant createdBy;
@@ -63,7 +63,7 @@ final class StuckPods {
   Set<String> refusedGroups = Set.of();
 
   /** Hashes of the groups, with their templates, that suited it when it was given up. */
-  Set<Integer> knownOffers = Set.of();
+  Set<Integer> knownGroupHashes = Set.of();
 
   SchedulerMessage schedulerMessage = new SchedulerMessage();
 
@@ -73,13 +73,13 @@ final class StuckPods {
   /** Where the last plan of this process put members on ready nodes; null before the first. */
   @Nullable List<NodeView> plannedOn;
 
-  StuckPods(EquivalenceGroup podClass, Instant createdBy) {
-    this.podClass = podClass;
+  StuckPods(EquivalenceGroup equivalenceGroup, Instant createdBy) {
+    this.equivalenceGroup = equivalenceGroup;
     this.createdBy = createdBy;
   }
 
   StuckPods copy() {
-    StuckPods copy = new StuckPods(podClass, createdBy);
+    StuckPods copy = new StuckPods(equivalenceGroup, createdBy);
     copy.stage = stage;
     copy.fit = fit;
     copy.heldBack = heldBack;
@@ -87,7 +87,7 @@ final class StuckPods {
     copy.refusedNodesUpTo = refusedNodesUpTo;
     copy.refusedNodes = refusedNodes;
     copy.refusedGroups = refusedGroups;
-    copy.knownOffers = knownOffers;
+    copy.knownGroupHashes = knownGroupHashes;
     copy.members = members;
     copy.plannedOn = plannedOn;
     return copy;
@@ -120,7 +120,8 @@ final class StuckPods {
   boolean advance(ClusterSnapshot snapshot, Pass pass) {
     if (stage == Stage.GIVEN_UP) {
       boolean changed =
-          !knownOffers.containsAll(offers(snapshot)) || complaintHasChanged(snapshot, pass.now());
+          !knownGroupHashes.containsAll(suitableGroupHashes(snapshot))
+              || schedulerMessageHasChanged(snapshot, pass.now());
       if (changed) {
         beginTrial(snapshot, members.size());
       }
@@ -140,7 +141,7 @@ final class StuckPods {
     } else {
       stage = Stage.GIVEN_UP;
       fit = null;
-      knownOffers = offers(snapshot);
+      knownGroupHashes = suitableGroupHashes(snapshot);
       schedulerMessage = new SchedulerMessage();
     }
     return true;
@@ -151,7 +152,7 @@ final class StuckPods {
     stage = Stage.ON_TRIAL;
     fit = null;
     trialHelped = false;
-    heldBack = podClass instanceof EquivalenceGroup.Loose ? Math.max(0, refused - 1) : 0;
+    heldBack = equivalenceGroup instanceof EquivalenceGroup.OfShape ? Math.max(0, refused - 1) : 0;
     List<Node> started =
         snapshot.nodes().stream()
             .filter(view -> view.phase() != NodeView.Phase.STARTING)
@@ -174,7 +175,7 @@ final class StuckPods {
             .collect(toImmutableSet());
   }
 
-  private Set<Integer> offers(ClusterSnapshot snapshot) {
+  private Set<Integer> suitableGroupHashes(ClusterSnapshot snapshot) {
     List<PodShape> shapes = members.stream().map(Pod::shape).distinct().toList();
     return snapshot.groups().values().stream()
         .filter(group -> shapes.stream().anyMatch(shape -> Diagnosis.suits(group, shape)))
@@ -182,7 +183,7 @@ final class StuckPods {
         .collect(toImmutableSet());
   }
 
-  private boolean complaintHasChanged(ClusterSnapshot snapshot, Instant now) {
+  private boolean schedulerMessageHasChanged(ClusterSnapshot snapshot, Instant now) {
     Pod first = members.get(0);
     return first
         .schedulerMessage()

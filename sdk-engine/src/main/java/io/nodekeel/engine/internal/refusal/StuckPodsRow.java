@@ -17,8 +17,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A cohort as a stored row. Its class is that of the pod which the row names, so a cohort whose pod
- * has gone or changed is not restored.
+ * {@link StuckPods} as a stored row. The equivalence group is derived from the pod that the row
+ * names, so the row is not restored if that pod has gone or changed.
  */
 final class StuckPodsRow {
   static final String ROW = "refused";
@@ -33,7 +33,7 @@ final class StuckPodsRow {
   private final int heldBack;
   private final boolean trialHelped;
   private final Instant refusedNodesUpTo;
-  private final Set<Integer> knownOffers;
+  private final Set<Integer> knownGroupHashes;
   private final Set<String> refusedGroups;
 
   StuckPodsRow(Row row) {
@@ -45,7 +45,7 @@ final class StuckPodsRow {
     heldBack = Math.max(0, row.number(6));
     trialHelped = Boolean.parseBoolean(row.text(7));
     refusedNodesUpTo = row.instant(8);
-    knownOffers =
+    knownGroupHashes =
         Splitter.on(',')
             .omitEmptyStrings()
             .splitToStream(row.text(9))
@@ -68,7 +68,7 @@ final class StuckPodsRow {
             stuck.heldBack,
             stuck.trialHelped,
             stuck.refusedNodesUpTo,
-            Joiner.on(',').join(stuck.knownOffers));
+            Joiner.on(',').join(stuck.knownGroupHashes));
     fields.addAll(stuck.refusedGroups);
     return Row.of(ROW, fields.toArray());
   }
@@ -89,7 +89,7 @@ final class StuckPodsRow {
             .filter(node -> !node.createdAt().isAfter(refusedNodesUpTo))
             .map(Node::name)
             .collect(toImmutableSet());
-    stuck.knownOffers = knownOffers;
+    stuck.knownGroupHashes = knownGroupHashes;
     stuck.refusedGroups = refusedGroups;
     return Optional.of(stuck);
   }

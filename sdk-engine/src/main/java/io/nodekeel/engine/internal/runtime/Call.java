@@ -33,9 +33,11 @@ public final class Call<T> {
   private boolean done;
   private boolean timedOut;
   private @Nullable Instant interruptedAt;
-  private boolean reportedHeld;
+  private boolean reportedStuck;
 
-  /** False until its starter has let go; a call that ends before that needs no further pass. */
+  /**
+   * False until {@link Calls#start} returns. A call that ends before that need not wake the loop.
+   */
   private boolean detached;
 
   Call(Calls owner, Supplier<String> description, Callable<T> task, Instant deadline) {
@@ -76,7 +78,7 @@ public final class Call<T> {
     return requireNonNull(failure, "the call has not failed");
   }
 
-  /** The words of {@link #error} without the description of the call. */
+  /** The message of {@link #error} without the description of the call. */
   public synchronized String cause() {
     return timedOut
         ? "no answer within call-timeout"
@@ -106,16 +108,16 @@ public final class Call<T> {
   }
 
   /** True once, when it has ignored its interrupt for some time. */
-  boolean isNewlyHeld(Pass pass) {
-    if (poll(pass) || reportedHeld || interruptedAt == null) {
+  boolean isNewlyStuck(Pass pass) {
+    if (poll(pass) || reportedStuck || interruptedAt == null) {
       return false;
     }
-    reportedHeld = pass.isDue(interruptedAt.plus(GRACE));
-    return reportedHeld;
+    reportedStuck = pass.isDue(interruptedAt.plus(GRACE));
+    return reportedStuck;
   }
 
-  boolean isHeld() {
-    return reportedHeld && !isDone();
+  boolean isStuck() {
+    return reportedStuck && !isDone();
   }
 
   synchronized void detach() {
@@ -138,8 +140,8 @@ public final class Call<T> {
   }
 
   void finish(@Nullable T result, @Nullable Throwable thrown) {
-    String words = thrown == null ? null : owner.clean(wordsOf(thrown));
-    CloudError error = thrown == null || words == null ? null : classify(thrown, words);
+    String message = thrown == null ? null : owner.clean(messageOf(thrown));
+    CloudError error = thrown == null || message == null ? null : classify(thrown, message);
     boolean wake;
     synchronized (this) {
       if (timedOut) {
@@ -149,20 +151,20 @@ public final class Call<T> {
       runner = null;
       value = result;
       failure = error;
-      cause = thrown instanceof CloudException ? String.valueOf(error) : words;
+      cause = thrown instanceof CloudException ? String.valueOf(error) : message;
       done = true;
       wake = detached;
     }
     owner.ended(this, wake);
   }
 
-  private CloudError classify(Throwable thrown, String words) {
+  private CloudError classify(Throwable thrown, String message) {
     return thrown instanceof CloudException cloud
-        ? new CloudError(cloud.error().kind(), words)
-        : new CloudError(CloudError.Kind.TRANSIENT, description.get() + " failed: " + words);
+        ? new CloudError(cloud.error().kind(), message)
+        : new CloudError(CloudError.Kind.TRANSIENT, description.get() + " failed: " + message);
   }
 
-  private static String wordsOf(Throwable thrown) {
+  private static String messageOf(Throwable thrown) {
     if (thrown instanceof CloudException cloud) {
       return cloud.error().message();
     }

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Starts blocking calls on the host's executor, and knows which are still running. */
 public final class Calls implements Problems.Source {
-  private static final Problems.Topic HELD =
+  private static final Problems.Topic STUCK =
       new Problems.Topic(Reason.Code.TIMED_OUT, "Call", "cannot be ended");
   private final Executor executor;
   private final Duration timeout;
@@ -78,8 +78,8 @@ public final class Calls implements Problems.Source {
   }
 
   /** Waits, in real time, for the condition, which is tested whenever a call ends. */
-  public synchronized boolean await(BooleanSupplier condition, Duration patience) {
-    long deadline = System.nanoTime() + patience.toNanos();
+  public synchronized boolean await(BooleanSupplier condition, Duration maxWait) {
+    long deadline = System.nanoTime() + maxWait.toNanos();
     try {
       while (!condition.getAsBoolean()) {
         long left = deadline - System.nanoTime();
@@ -96,12 +96,12 @@ public final class Calls implements Problems.Source {
   }
 
   /** As {@link #await}, but an interrupt does not end the wait, and is kept for the caller. */
-  public void awaitUninterruptibly(BooleanSupplier condition, Duration patience) {
+  public void awaitUninterruptibly(BooleanSupplier condition, Duration maxWait) {
     Stopwatch waited = Stopwatch.createStarted();
     boolean interrupted = false;
-    while (!await(condition, patience.minus(waited.elapsed())) && Thread.interrupted()) {
+    while (!await(condition, maxWait.minus(waited.elapsed())) && Thread.interrupted()) {
       interrupted = true;
-      if (waited.elapsed().compareTo(patience) >= 0) {
+      if (waited.elapsed().compareTo(maxWait) >= 0) {
         break;
       }
     }
@@ -112,9 +112,9 @@ public final class Calls implements Problems.Source {
 
   /** Interrupts overdue calls, even those that nobody awaits, and reports any that ignore it. */
   public void inspect(Pass pass) {
-    pass.consult(this);
+    pass.addProblemSource(this);
     for (Call<?> call : stillRunning()) {
-      if (call.isNewlyHeld(pass)) {
+      if (call.isNewlyStuck(pass)) {
         pass.announceFailure(
             "call",
             Reason.Code.TIMED_OUT,
@@ -128,9 +128,9 @@ public final class Calls implements Problems.Source {
   @Override
   public void report(Problems problems, Pass pass) {
     for (Call<?> call : stillRunning()) {
-      if (call.isHeld()) {
+      if (call.isStuck()) {
         problems.add(
-            HELD,
+            STUCK,
             "'" + call + "'",
             "a plug-in ignores interrupts, and holds a thread past call-timeout");
       }

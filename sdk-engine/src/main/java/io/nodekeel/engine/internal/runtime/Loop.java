@@ -29,8 +29,8 @@ public final class Loop {
   private @Nullable ScheduledFuture<?> scheduled;
   private Instant lastStart = Instant.MIN;
 
-  /** Tells the scheduled run from one that was cancelled too late. */
-  private long ticket;
+  /** Rises with each cancellation, so that a run which was cancelled too late does nothing. */
+  private long generation;
 
   private boolean inPass;
   private boolean wokenInPass;
@@ -69,7 +69,7 @@ public final class Loop {
       return;
     }
     cancel();
-    long mine = ticket;
+    long mine = generation;
     try {
       scheduled = running.scheduler().schedule(() -> run(mine), delay, TimeUnit.NANOSECONDS);
     } catch (RejectedExecutionException e) {
@@ -83,13 +83,13 @@ public final class Loop {
     }
     scheduled = null;
 
-    ticket++;
+    generation++;
   }
 
   private void run(long mine) {
     Supplier<Instant> pass;
     synchronized (this) {
-      if (running == null || mine != ticket) {
+      if (running == null || mine != generation) {
         return;
       }
       pass = running.pass();

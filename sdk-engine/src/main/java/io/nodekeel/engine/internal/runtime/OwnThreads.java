@@ -15,7 +15,7 @@ import org.slf4j.LoggerFactory;
 
 /** The threads that an autoscaler makes itself. A pool has none until it is used. */
 public final class OwnThreads implements AutoCloseable {
-  private static final Duration PATIENCE = Duration.ofSeconds(1);
+  private static final Duration SHUTDOWN_WAIT = Duration.ofSeconds(1);
 
   private final List<ExecutorService> pools = new CopyOnWriteArrayList<>();
 
@@ -25,7 +25,7 @@ public final class OwnThreads implements AutoCloseable {
   }
 
   /** For the policy and the listeners, each of which has one task at most. */
-  public PluginThreads guests() {
+  public PluginThreads pluginThreads() {
     return new PluginThreads(growingPool("nodekeel-guest-%d"));
   }
 
@@ -41,7 +41,7 @@ public final class OwnThreads implements AutoCloseable {
   public void close() {
     pools.forEach(ExecutorService::shutdownNow);
     if (!pools.stream()
-        .allMatch(pool -> Uninterruptibles.awaitTerminationUninterruptibly(pool, PATIENCE))) {
+        .allMatch(pool -> Uninterruptibles.awaitTerminationUninterruptibly(pool, SHUTDOWN_WAIT))) {
       LoggerFactory.getLogger(OwnThreads.class).warn("A daemon thread is still busy after close");
     }
   }

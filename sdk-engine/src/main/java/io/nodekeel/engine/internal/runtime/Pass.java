@@ -65,8 +65,8 @@ public final class Pass {
     announce(Decision.Kind.FAILURE, subject, 0, Reason.of(code, message));
   }
 
-  /** Has the source asked for its problems when the pass ends. */
-  public void consult(Problems.Source source) {
+  /** Registers a source whose problems are collected when the pass ends. */
+  public void addProblemSource(Problems.Source source) {
     sources.add(source);
   }
 

@@ -12,23 +12,23 @@ import java.util.concurrent.Executor;
 public final class PluginThreads implements Executor {
   private final Executor own;
   private final Set<Thread> busy = ConcurrentHashMap.newKeySet();
-  private volatile boolean someCallStayed;
-  private volatile boolean someCallMoved;
+  private volatile boolean someCallRanInline;
+  private volatile boolean someCallRanElsewhere;
 
   public PluginThreads(Executor own) {
     this.own = own;
   }
 
-  /** The executor for calls, with an eye on where it runs them. */
+  /** Wraps the executor for calls, to detect whether it runs them on the calling thread. */
   public Executor observing(Executor calls) {
     return call -> {
       Thread starter = Thread.currentThread();
       calls.execute(
           () -> {
             if (Thread.currentThread().equals(starter)) {
-              someCallStayed = true;
+              someCallRanInline = true;
             } else {
-              someCallMoved = true;
+              someCallRanElsewhere = true;
             }
             call.run();
           });
@@ -36,16 +36,16 @@ public final class PluginThreads implements Executor {
   }
 
   @Override
-  public void execute(Runnable guest) {
-    if (someCallStayed && !someCallMoved) {
-      guest.run();
+  public void execute(Runnable task) {
+    if (someCallRanInline && !someCallRanElsewhere) {
+      task.run();
       return;
     }
     own.execute(
         () -> {
           busy.add(Thread.currentThread());
           try {
-            guest.run();
+            task.run();
           } finally {
             busy.remove(Thread.currentThread());
           }
@@ -53,7 +53,7 @@ public final class PluginThreads implements Executor {
   }
 
   /** Whether the caller is a policy or listener on one of these threads. */
-  public boolean includeCurrent() {
+  public boolean ownsCurrentThread() {
     return busy.contains(Thread.currentThread());
   }
 }

@@ -91,7 +91,7 @@ public final class Problems {
     return alike.values().stream().sorted(comparingInt(some -> -some.size())).toList();
   }
 
-  /** Messages with one cause still differ in names, times and request ids. */
+  /** The words that identify a cause, without the names, times and request ids that vary. */
   private static List<String> gist(String cause, Set<String> names) {
     return WORDS
         .splitToStream(cause)

@@ -24,15 +24,15 @@ import org.jspecify.annotations.Nullable;
 public final class Journal implements Problems.Source {
   private static final String SUBJECT = "state store";
   private static final Duration INTERVAL = Duration.ofSeconds(30);
-  private static final Duration PATIENCE_ON_CLOSE = Duration.ofSeconds(6);
+  private static final Duration CLOSE_WAIT = Duration.ofSeconds(6);
 
   /** Something with state to keep. */
   public interface Section {
     void save(Consumer<Row> rows);
 
     /**
-     * Parses a row, on any thread, into the step that restores it. A row that is another keeper's
-     * gives a step that does nothing.
+     * Parses a row, on any thread, into the step that restores it. A row of another section gives a
+     * step that does nothing.
      */
     Runnable parse(Row row);
   }
@@ -50,7 +50,7 @@ public final class Journal implements Problems.Source {
   private @Nullable Call<Saved> saving;
   private boolean loaded;
   private @Nullable Reason failure;
-  private @Nullable Reason shortage;
+  private @Nullable Reason truncation;
   private boolean inUse;
   private boolean touched;
   private @Nullable List<Row> lastSaved;
@@ -68,7 +68,7 @@ public final class Journal implements Problems.Source {
   }
 
   public void load(Pass pass) {
-    pass.consult(this);
+    pass.addProblemSource(this);
     if (!loaded && loading == null && pass.isDue(notBefore)) {
       loading =
           calls.start(
@@ -82,7 +82,7 @@ public final class Journal implements Problems.Source {
     }
   }
 
-  /** Notes that the keepers' state may have changed. */
+  /** Notes that the sections' state may have changed. */
   public void touch() {
     touched = true;
     inUse = true;
@@ -111,7 +111,7 @@ public final class Journal implements Problems.Source {
     startSaving(pass, 2);
     Call<Saved> last = saving;
     if (last != null) {
-      calls.awaitUninterruptibly(last::isDone, PATIENCE_ON_CLOSE);
+      calls.awaitUninterruptibly(last::isDone, CLOSE_WAIT);
       collect(pass);
     }
   }
@@ -119,7 +119,7 @@ public final class Journal implements Problems.Source {
   @Override
   public void report(Problems problems, Pass pass) {
     Optional.ofNullable(failure).ifPresent(problems::add);
-    Optional.ofNullable(shortage).ifPresent(problems::add);
+    Optional.ofNullable(truncation).ifPresent(problems::add);
   }
 
   private void startSaving(Pass pass, int attempts) {
@@ -166,7 +166,7 @@ public final class Journal implements Problems.Source {
 
   private void noteOmissions(Saved saved, Pass pass) {
     if (saved.stored().omitted() == 0) {
-      shortage = null;
+      truncation = null;
       return;
     }
     Reason reason =
@@ -180,10 +180,10 @@ public final class Journal implements Problems.Source {
                 + (saved.stored().onlyLearned()
                     ? "some groups' templates will be learned again."
                     : "templates will be learned again, and some timeouts will start again."));
-    if (shortage == null) {
+    if (truncation == null) {
       pass.announce(Decision.Kind.FAILURE, SUBJECT, 0, reason);
     }
-    shortage = reason;
+    truncation = reason;
   }
 
   private List<Runnable> parse(List<Row> rows) {

@@ -98,7 +98,10 @@ record PackedRows(List<Row> rows, int omitted, boolean onlyLearned) {
     return best;
   }
 
-  /** Row numbers. What was learned of a group goes whole, and the largest first, to keep most. */
+  /**
+   * Row numbers. A group's evidence is omitted as a whole, largest first, so that the most groups
+   * keep theirs.
+   */
   private static List<List<Integer>> inOrderOfOmission(List<Row> rows, List<String> lines) {
     Map<String, List<Integer>> learned = new LinkedHashMap<>();
     List<Integer> others = new ArrayList<>();

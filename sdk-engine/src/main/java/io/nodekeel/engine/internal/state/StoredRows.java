@@ -57,7 +57,7 @@ public final class StoredRows {
     write(readText(), rows);
   }
 
-  /** Meets any refusal to write this key, and leaves its rows as they are. */
+  /** Tests that this key can be written, without changing its rows. */
   public void tryWrite() throws IOException {
     String text = readText();
     // A store may skip a write that changes nothing, so a text without rows stands in for none.

@@ -29,11 +29,11 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What is to be changed in one group. It makes the next intent from the latest reading, checks each
- * against the group's bounds before every attempt, and books the outcomes.
+ * What is to be changed in one group. It makes the next intent from the group's latest state,
+ * checks each against the group's bounds before every attempt, and records the outcomes.
  */
 public final class ChangeQueue {
-  /** Keeps the last look of one call short. */
+  /** Bounds the nodes that {@link PreDeletionCheck} has to read before one call. */
   private static final int MOST_DELETIONS_PER_CALL = 50;
 
   private static final Duration PAUSE_AFTER_CONFLICT = Duration.ofSeconds(5);
@@ -42,15 +42,15 @@ public final class ChangeQueue {
   private static final int CONFLICTS_BEFORE_BACKOFF = 10;
 
   /** How long a deletion without an answer may take to land and to show in a listing. */
-  private static final Duration DOUBT_LASTS = Duration.ofMinutes(2);
+  private static final Duration UNCONFIRMED_DELETION_TTL = Duration.ofMinutes(2);
 
   private final String groupId;
   private final InstanceCache cache;
   private final UpcomingNodes upcomingNodes;
   private final Map<String, DeletionTicket> deletions = new LinkedHashMap<>();
 
-  /** Instances whose deletion went unanswered at least once, with the end of the doubt. */
-  private final Map<String, Instant> doubted = new HashMap<>();
+  /** Instances with an unanswered deletion attempt, and until when it may still take effect. */
+  private final Map<String, Instant> unconfirmedDeletions = new HashMap<>();
 
   private int growth;
   private int plannedFrom;
@@ -98,20 +98,21 @@ public final class ChangeQueue {
   }
 
   /** Notes a deletion of which some attempt went unanswered. */
-  public void doubt(Intent.Deleting deleting, Instant now) {
+  public void markUnconfirmed(Intent.Deleting deleting, Instant now) {
     deleting
         .request()
         .providerIds()
-        .forEach(providerId -> doubted.put(providerId, now.plus(DOUBT_LASTS)));
+        .forEach(
+            providerId -> unconfirmedDeletions.put(providerId, now.plus(UNCONFIRMED_DELETION_TTL)));
   }
 
-  public boolean isInDoubt(String providerId, Instant now) {
-    return doubted.getOrDefault(providerId, Instant.MIN).isAfter(now);
+  public boolean isUnconfirmed(String providerId, Instant now) {
+    return unconfirmedDeletions.getOrDefault(providerId, Instant.MIN).isAfter(now);
   }
 
-  /** Ends the doubts that have lasted long enough. */
-  public void settleDoubts(Pass pass) {
-    doubted.values().removeIf(pass::isDue);
+  /** Forgets unanswered deletions that can no longer take effect. */
+  public void expireUnconfirmedDeletions(Pass pass) {
+    unconfirmedDeletions.values().removeIf(pass::isDue);
   }
 
   public boolean hasDeletions() {
@@ -119,10 +120,11 @@ public final class ChangeQueue {
   }
 
   /**
-   * Fails unsent deletions, {@code atOnce} or when they have waited too long for the hazard to
-   * pass.
+   * Fails unsent deletions, {@code atOnce} or when they have waited too long for the blocker to
+   * clear.
    */
-  public void refuseDeletions(Reason hazard, boolean atOnce, @Nullable Intent inFlight, Pass pass) {
+  public void refuseDeletions(
+      Reason blocker, boolean atOnce, @Nullable Intent inFlight, Pass pass) {
     Set<String> sent =
         inFlight instanceof Intent.Deleting deleting ? deleting.request().providerIds() : Set.of();
     ImmutableMap.copyOf(deletions)
@@ -131,13 +133,13 @@ public final class ChangeQueue {
               if (!sent.contains(providerId)
                   && (atOnce || pass.isDue(ticket.issuedAt().plus(LONGEST_WAIT_TO_DELETE)))) {
                 pass.wakeAt(pass.now());
-                ticket(providerId).fail(hazard, false);
+                ticket(providerId).fail(blocker, false);
               }
             });
   }
 
-  public void failAllDeletions(Reason reason, boolean inDoubt) {
-    deletions.values().forEach(ticket -> ticket.fail(reason, inDoubt));
+  public void failAllDeletions(Reason reason, boolean unconfirmed) {
+    deletions.values().forEach(ticket -> ticket.fail(reason, unconfirmed));
     deletions.clear();
   }
 
@@ -169,7 +171,8 @@ public final class ChangeQueue {
   }
 
   /**
-   * Abandoned growth goes first: near the minimum, a working node must not be lost in its place.
+   * Gives back abandoned growth before deleting nodes. Otherwise a group near its minimum could
+   * lose a working node and keep a failed one.
    */
   public Optional<Intent> nextShrink(GroupState state, Pass pass) {
     int aboveMinimum = aboveMinimum(state);
@@ -208,7 +211,10 @@ public final class ChangeQueue {
         : Optional.of(new Intent.Deleting(Deletion.of(named, newKey()), pass.now()));
   }
 
-  /** Why the intent would take the group, as last read, outside its bounds or cost a machine. */
+  /**
+   * Why the intent would take the group, as last read, outside its bounds, or why a withdrawal
+   * would now delete an instance.
+   */
   public Optional<String> objection(Intent intent, GroupState state) {
     if (intent instanceof Intent.Deleting deleting) {
       long live = deleting.request().providerIds().stream().filter(this::isLive).count();
@@ -217,7 +223,8 @@ public final class ChangeQueue {
           : Optional.empty();
     }
     Resize request = ((Intent.Resizing) intent).request();
-    // A cloud that knows the key would say yes and do nothing, and we would count on its target.
+    // The cloud would accept the repeated key without acting, and we would record a target that the
+    // group does not have.
     if (target() < Math.min(request.from(), request.to())) {
       return Optional.of("the group has shrunk since the request was made");
     }
@@ -236,9 +243,10 @@ public final class ChangeQueue {
         : Optional.empty();
   }
 
-  public void book(ChangeSender.Outcome outcome, Pass pass, Consumer<ScaleUpFailure> setbacks) {
+  public void recordOutcome(
+      ChangeSender.Outcome outcome, Pass pass, Consumer<ScaleUpFailure> onFailure) {
     if (outcome instanceof ChangeSender.Accepted accepted) {
-      bookAccepted(accepted, pass);
+      recordAccepted(accepted, pass);
     } else if (outcome instanceof ChangeSender.Spared spared) {
       spared
           .instances()
@@ -248,14 +256,14 @@ public final class ChangeQueue {
                 upcomingNodes.expectAgain(providerId, pass.now());
               });
     } else if (outcome instanceof ChangeSender.Failed failed) {
-      bookFailed(failed, pass, setbacks);
+      recordFailed(failed, pass, onFailure);
     }
   }
 
-  private void bookAccepted(ChangeSender.Accepted accepted, Pass pass) {
+  private void recordAccepted(ChangeSender.Accepted accepted, Pass pass) {
     if (accepted.intent() instanceof Intent.Resizing resizing) {
       conflicts = 0;
-      // A repeat that found its work done adds no orders; the first attempt's are there already.
+      // A repeated request that had already taken effect adds no orders: they are counted already.
       int added = resizing.request().to() - target();
       cache.recordTarget(groupId, resizing.request().to());
       upcomingNodes.ordered(
@@ -278,13 +286,13 @@ public final class ChangeQueue {
     }
   }
 
-  private void bookFailed(
-      ChangeSender.Failed failed, Pass pass, Consumer<ScaleUpFailure> setbacks) {
+  private void recordFailed(
+      ChangeSender.Failed failed, Pass pass, Consumer<ScaleUpFailure> onFailure) {
     Reason notShrunk = notShrunk(failed.origin().code(), failed.cause());
     if (failed.origin() == ChangeSender.Origin.STORE) {
-      bookUnstored(failed, pass);
+      recordStoreFailure(failed, pass);
     } else if (failed.intent() instanceof Intent.Deleting deleting) {
-      failShrink(deleting.request().providerIds(), notShrunk, failed.inDoubt(), pass);
+      failShrink(deleting.request().providerIds(), notShrunk, failed.unconfirmed(), pass);
     } else if (!failed.intent().grows()) {
       failShrink(Set.of(), notShrunk, false, pass);
     } else if (failed.error().kind() == CloudError.Kind.CONFLICT
@@ -297,15 +305,15 @@ public final class ChangeQueue {
           "Growth is planned again from a new reading (" + failed.error() + ").");
     } else {
       conflicts = 0;
-      setbacks.accept(ScaleUpFailure.of(failed.error()));
+      onFailure.accept(ScaleUpFailure.of(failed.error()));
     }
   }
 
   /** The group is not to blame, so it is not backed off, and its deletions wait for the store. */
-  private void bookUnstored(ChangeSender.Failed failed, Pass pass) {
+  private void recordStoreFailure(ChangeSender.Failed failed, Pass pass) {
     Reason reason =
         StoreProbe.unwritable("Group " + groupId + " cannot be changed", failed.cause());
-    if (failed.inDoubt() && failed.intent() instanceof Intent.Deleting deleting) {
+    if (failed.unconfirmed() && failed.intent() instanceof Intent.Deleting deleting) {
       failShrink(deleting.request().providerIds(), reason, true, pass);
       return;
     }
@@ -319,9 +327,9 @@ public final class ChangeQueue {
     return Reason.of(code, "Group " + groupId + " could not be shrunk (" + cause + ").");
   }
 
-  private void failShrink(Set<String> providerIds, Reason reason, boolean inDoubt, Pass pass) {
+  private void failShrink(Set<String> providerIds, Reason reason, boolean unconfirmed, Pass pass) {
 
-    providerIds.forEach(providerId -> ticket(providerId).fail(reason, inDoubt));
+    providerIds.forEach(providerId -> ticket(providerId).fail(reason, unconfirmed));
     cleanUpNotBefore = pass.now().plus(PAUSE_AFTER_FAILED_SHRINK);
     pass.announce(Decision.Kind.FAILURE, groupId, providerIds.size(), reason);
   }
@@ -342,13 +350,15 @@ public final class ChangeQueue {
   }
 
   /**
-   * Goes by the lower figure: the cache misses a deletion whose reply was lost, the reading may
-   * lag.
+   * Uses the lower of the two target sizes: the cache misses a deletion whose reply was lost, and
+   * the provider's state may lag.
    */
   private int aboveMinimum(GroupState state, Set<String> named) {
     int above = Math.min(target(), state.targetSize()) - state.minSize();
-    // A deletion in doubt may not show in either yet. A minimum of 0 cannot be undercut.
-    return state.minSize() == 0 ? above : above - Sets.difference(doubted.keySet(), named).size();
+    // An unconfirmed deletion may not show in either yet. A minimum of 0 cannot be undercut.
+    return state.minSize() == 0
+        ? above
+        : above - Sets.difference(unconfirmedDeletions.keySet(), named).size();
   }
 
   private int aboveMinimum(GroupState state) {

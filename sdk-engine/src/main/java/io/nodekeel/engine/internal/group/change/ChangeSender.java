@@ -21,12 +21,15 @@ import org.jspecify.annotations.Nullable;
 public final class ChangeSender {
   private static final int MOST_ATTEMPTS = 5;
 
-  /** Trials of the store take over after these, and pods are then told why they wait. */
+  /**
+   * After this many failed writes {@link StoreProbe} takes over, and pending pods get the store's
+   * failure as their reason.
+   */
   private static final int MOST_ATTEMPTS_TO_STORE = 3;
 
   private static final Duration FIRST_PAUSE = Duration.ofSeconds(2);
 
-  /** Whom an attempt calls, in this order. */
+  /** The systems that an attempt calls, in order. */
   public enum Origin {
     STORE,
     CLUSTER,
@@ -40,20 +43,20 @@ public final class ChangeSender {
   /** How an intent ended. */
   public sealed interface Outcome {}
 
-  /** The cloud took it, but for the instances that it {@code refused} to delete. */
+  /** The cloud accepted it, except for the instances that it {@code refused} to delete. */
   public record Accepted(Intent intent, Map<String, CloudError> refused) implements Outcome {}
 
-  /** It was not sent, because the last look found instances that have to stay. */
+  /** It was not sent, because {@link PreDeletionCheck} found instances that have to stay. */
   record Spared(Intent.Deleting intent, Map<String, Reason> instances) implements Outcome {}
 
   /**
    * It failed for good.
    *
    * @param cause what the origin said
-   * @param inDoubt whether some attempt may have taken effect all the same
+   * @param unconfirmed whether some attempt may have taken effect all the same
    */
   public record Failed(
-      Intent intent, CloudError error, Origin origin, String cause, boolean inDoubt)
+      Intent intent, CloudError error, Origin origin, String cause, boolean unconfirmed)
       implements Outcome {}
 
   private final String groupId;
@@ -64,7 +67,7 @@ public final class ChangeSender {
   private @Nullable Intent intent;
   private @Nullable Call<Outcome> call;
   private int attempts;
-  private boolean inDoubt;
+  private boolean unconfirmed;
   private Instant retryAt = Instant.MIN;
 
   /** Whether the cloud has answered, though the call may still be clearing the intent. */
@@ -104,8 +107,8 @@ public final class ChangeSender {
   }
 
   /** Whether some attempt at the latest intent may have taken effect unseen, or may yet. */
-  public boolean isInDoubt() {
-    return inDoubt;
+  public boolean isUnconfirmed() {
+    return unconfirmed;
   }
 
   /** Why no change can be sent: a call is stuck, or its intent could not be stored. */
@@ -114,23 +117,23 @@ public final class ChangeSender {
         ? Optional.of(
             Reason.of(
                 Reason.Code.GROUP_UNAVAILABLE,
-                "A change to group " + groupId + " is stuck: " + silence() + "."))
+                "A change to group " + groupId + " is stuck: " + timeoutMessage() + "."))
         : storeProbe.obstacle(groupId);
   }
 
-  /** Who holds up a call that is stuck. */
-  public String silence() {
-    String silent =
+  /** Says which system a stuck call is waiting for. */
+  public String timeoutMessage() {
+    String unresponsive =
         switch (answered || abandoned != null ? Origin.STORE : reached) {
           case STORE -> "the state store";
           case CLUSTER -> "the cluster";
           case CLOUD -> "the provider";
         };
-    return "it got no answer within call-timeout; check " + silent;
+    return "it got no answer within call-timeout; check " + unresponsive;
   }
 
   /**
-   * Takes on an intent.
+   * Makes this the intent to send.
    *
    * @param resumed whether another process may have sent it already
    */
@@ -138,7 +141,7 @@ public final class ChangeSender {
     intent = next;
     attempts = 0;
     abandoned = null;
-    inDoubt = resumed;
+    unconfirmed = resumed;
     answered = false;
     retryAt = Instant.MIN;
   }
@@ -167,7 +170,8 @@ public final class ChangeSender {
   /** Ends the intent without sending it again. */
   public void abandon(CloudError cause, Pass pass) {
     abandon(
-        new Failed(requireNonNull(intent), cause, Origin.CLOUD, cause.toString(), inDoubt), pass);
+        new Failed(requireNonNull(intent), cause, Origin.CLOUD, cause.toString(), unconfirmed),
+        pass);
   }
 
   private void abandon(Failed failed, Pass pass) {
@@ -193,13 +197,13 @@ public final class ChangeSender {
         return outcome;
       }
       CloudError error = ended.error();
-      inDoubt |= reached == Origin.CLOUD && error.kind() == CloudError.Kind.TRANSIENT;
+      unconfirmed |= reached == Origin.CLOUD && error.kind() == CloudError.Kind.TRANSIENT;
       // Another autoscaler's intent is a conflict over the group, and no fault of the store.
       Origin origin = error.kind() == CloudError.Kind.CONFLICT ? Origin.CLOUD : reached;
       if (origin == Origin.STORE) {
         storeProbe.suspect();
       }
-      int most = origin == Origin.STORE && !inDoubt ? MOST_ATTEMPTS_TO_STORE : MOST_ATTEMPTS;
+      int most = origin == Origin.STORE && !unconfirmed ? MOST_ATTEMPTS_TO_STORE : MOST_ATTEMPTS;
       // After a timeout the demand has moved on, so sending it again would buy twice.
       if (error.kind().isRetryable() && attempts < most && !ended.hasTimedOut()) {
 
@@ -210,7 +214,8 @@ public final class ChangeSender {
         if (origin == Origin.STORE) {
           storeProbe.refused(groupId, ended.cause(), pass.now());
         }
-        abandon(new Failed(requireNonNull(intent), error, origin, ended.cause(), inDoubt), pass);
+        abandon(
+            new Failed(requireNonNull(intent), error, origin, ended.cause(), unconfirmed), pass);
       }
     }
     return Optional.empty();

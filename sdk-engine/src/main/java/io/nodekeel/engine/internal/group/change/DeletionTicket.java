@@ -15,7 +15,7 @@ public final class DeletionTicket {
     /** The instance was not deleted. */
     REFUSED,
     /** The request failed, but may have taken effect. */
-    IN_DOUBT
+    UNCONFIRMED
   }
 
   private final Instant issuedAt;
@@ -43,8 +43,8 @@ public final class DeletionTicket {
     status = Status.ACCEPTED;
   }
 
-  void fail(Reason cause, boolean inDoubt) {
-    status = inDoubt ? Status.IN_DOUBT : Status.REFUSED;
+  void fail(Reason cause, boolean unconfirmed) {
+    status = unconfirmed ? Status.UNCONFIRMED : Status.REFUSED;
     reason = cause;
   }
 }

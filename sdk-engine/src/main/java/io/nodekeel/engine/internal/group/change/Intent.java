@@ -9,9 +9,7 @@ import java.util.stream.Stream;
 
 /** A change to a group, stored before the cloud is called so that a successor can repeat it. */
 public sealed interface Intent {
-  /**
-   * After this long, the demand or the drain that led to an intent says nothing about the present.
-   */
+  /** An older intent is not sent, since the demand or the drain that led to it is out of date. */
   Duration LIFETIME = Duration.ofMinutes(10);
 
   String key();

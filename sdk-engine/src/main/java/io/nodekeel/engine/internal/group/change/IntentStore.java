@@ -23,7 +23,7 @@ public final class IntentStore {
   }
 
   /** An unfinished intent of another process, if there is one. */
-  public Optional<Intent> leftBehind(Instant now) throws IOException {
+  public Optional<Intent> orphanedIntent(Instant now) throws IOException {
     return read().content().filter(intent -> isForeign(intent, now));
   }
 
@@ -40,7 +40,7 @@ public final class IntentStore {
     stored.replace(current, List.of(intent.toRow()));
   }
 
-  /** A failure is let pass: the intent is overwritten by the next, or expires. */
+  /** Only logs a failure, since the intent is overwritten by the next, or expires. */
   void clear(Intent intent) {
     ownKey = intent.key();
     try {

@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Knows whether intents can be stored. While they cannot, no change can be made, and the fault is
- * neither the cloud's nor a group's. One trial write at a time finds out when that begins and ends.
+ * neither the cloud's nor a group's. Periodic probe writes detect when the store fails and when it
+ * recovers.
  */
 public final class StoreProbe implements Problems.Source {
   private static final String KEY = "engine.probe";
@@ -56,12 +57,12 @@ public final class StoreProbe implements Problems.Source {
     this.calls = calls;
   }
 
-  /** Brings the next trial forward, because a write has failed. */
+  /** Brings the next probe forward, because a write has failed. */
   void suspect() {
     suspect = true;
   }
 
-  /** Holds the group's changes until a trial on its own key succeeds. */
+  /** Holds the group's changes until a probe of its own key succeeds. */
   void refused(String groupId, String why, Instant now) {
     refused.put(groupId, why);
     lastRound = now;
@@ -79,7 +80,7 @@ public final class StoreProbe implements Problems.Source {
   }
 
   public void advance(Pass pass) {
-    pass.consult(this);
+    pass.addProblemSource(this);
     if (round == null && isDue(pass)) {
       suspect = false;
       lastRound = pass.now();
@@ -90,7 +91,7 @@ public final class StoreProbe implements Problems.Source {
     if (round != null && round.poll(pass)) {
       Call<Map<String, Boolean>> ended = round;
       round = null;
-      book(ended, pass);
+      recordRound(ended, pass);
     }
   }
 
@@ -104,7 +105,7 @@ public final class StoreProbe implements Problems.Source {
   }
 
   private boolean isDue(Pass pass) {
-    // A quiet trial shares a pass that comes anyway.
+    // A routine probe does not wake the loop; it waits for the next pass.
     return lastRound.isAfter(pass.now())
         || ((isFailing() || suspect)
             ? pass.isDue(lastRound.plus(RETRY_PAUSE))
@@ -115,7 +116,7 @@ public final class StoreProbe implements Problems.Source {
     return cause != null || !refused.isEmpty();
   }
 
-  private void book(Call<Map<String, Boolean>> ended, Pass pass) {
+  private void recordRound(Call<Map<String, Boolean>> ended, Pass pass) {
     if (ended.result().isEmpty()) {
       cause = ended.cause();
       if (++failures == FAILURES_THAT_STOP_CHANGES) {
@@ -129,14 +130,14 @@ public final class StoreProbe implements Problems.Source {
       }
       cause = null;
       failures = 0;
-      ended.result().orElseThrow().forEach(this::bookGroup);
+      ended.result().orElseThrow().forEach(this::recordGroupResult);
     }
     if (isFailing()) {
       pass.wakeAt(lastRound.plus(RETRY_PAUSE));
     }
   }
 
-  private void bookGroup(String groupId, boolean works) {
+  private void recordGroupResult(String groupId, boolean works) {
     String why = refused.remove(groupId);
     if (!works && why != null) {
       refused.put(groupId, why);

@@ -17,8 +17,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A group's rest after it failed to deliver. It doubles with each failure, and is forgotten in
- * time.
+ * Exponential backoff for a group that failed to scale up. It resets after some hours without a
+ * failure.
  */
 public final class Backoff {
   static final String ROW = "backoff";
@@ -44,7 +44,8 @@ public final class Backoff {
   }
 
   /**
-   * Starts a rest. A failure during one restarts it without doubling: both had the same cause.
+   * Starts a backoff. A failure during a backoff restarts it without doubling, since both have the
+   * same cause.
    *
    * @param mayDouble false if the next request will differ from the one that failed
    */
@@ -69,7 +70,10 @@ public final class Backoff {
     lastDelivery = Comparators.max(lastDelivery, registeredAt);
   }
 
-  /** The last failure, unless the group has delivered since its rest, or that is long ago. */
+  /**
+   * When the group last failed; empty if a node has registered since that backoff ended, or it
+   * ended long ago.
+   */
   public Optional<Instant> failedAt(Instant now) {
     return Optional.ofNullable(period)
         .filter(

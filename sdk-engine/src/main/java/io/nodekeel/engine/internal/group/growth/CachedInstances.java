@@ -65,7 +65,7 @@ public final class CachedInstances {
     return true;
   }
 
-  /** Has every instance's node looked at again. */
+  /** Marks every instance as changed, so that its node is evaluated again. */
   public void reportAll() {
     instances().forEach(this::report);
   }

@@ -9,8 +9,8 @@ import java.time.Instant;
 import java.util.function.Consumer;
 
 /**
- * How many nodes the cloud would not deliver together. Where a request is met whole or not at all,
- * repeating it would fail for as long as one machine is missing.
+ * The size of the last request that the cloud could not fill, so that the next can be smaller.
+ * Repeating an all-or-nothing request would fail for as long as one machine is missing.
  */
 public final class CapacityShortage {
   static final String ROW = "shortage";

@@ -45,8 +45,8 @@ public record ScaleUpFailure(Reason reason, boolean quota) {
   }
 
   /**
-   * The cause in a backoff's message, if a person has to mend it; a stockout passes by itself. It
-   * goes by the words because only they are stored.
+   * Extracts the cause from a backoff's message if an operator has to fix it; empty for a stockout,
+   * which ends by itself. It parses the text because only the text is stored.
    */
   public static Optional<String> faultIn(String message) {
     for (String opening : List.of(FAILED, QUOTA)) {

@@ -35,11 +35,11 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The part of a group's target that has no node yet: orders for which the cloud shows no instance,
- * and instances that have not registered. Each has its own clock, so more growth extends no
- * timeout.
+ * and instances that have not registered. Each has its own timer, so a later scale-up does not
+ * extend an earlier timeout.
  */
 public final class UpcomingNodes {
-  /** Each ordered node takes memory, so a damaged count must not be believed. */
+  /** Each ordered node takes memory, so a damaged count must be rejected. */
   private static final int LARGEST_STORED_ORDER = 1_000_000;
 
   static final String ORDER_ROW = "ordered";
@@ -54,31 +54,31 @@ public final class UpcomingNodes {
   /** A label that says which group, or which kind of machine, a node is of. */
   private static final Pattern GROUP_LABEL = Pattern.compile(".*/(node-group(-id)?|instance-type)");
 
-  /** How long a cloud may go on listing the instances that a lower target costs. */
+  /** How long a cloud may still list the instances that it removes after the target is lowered. */
   private static final Duration SURPLUS_GOES_WITHIN = Duration.ofMinutes(2);
 
-  /** One node that is awaited, until it has a reason to be given up. */
-  private static final class Awaited {
+  /** One order or unregistered instance. It is expected until {@code givenUp} is set. */
+  private static final class UpcomingNode {
     final Instant since;
     @Nullable Reason givenUp;
 
-    /** Whether it is an instance that was there before our first look, and so is of unknown age. */
+    /** Whether the instance existed before our first refresh, so that its age is unknown. */
     boolean inherited;
 
-    /** Whether it is an instance that the cloud says has failed, which no node can be. */
+    /** Whether the cloud reports the instance as failed, so that it cannot be a running node. */
     boolean failed;
 
-    /** Whether it is an instance that may be running as a node under another provider ID. */
-    boolean spared;
+    /** Whether the instance may be running as a node under another provider ID. */
+    boolean possiblyRunning;
 
-    Awaited(Instant since) {
+    UpcomingNode(Instant since) {
       this.since = since;
     }
   }
 
   private final String groupId;
-  private final List<Awaited> orders = new ArrayList<>();
-  private Map<String, Awaited> instances = new LinkedHashMap<>();
+  private final List<UpcomingNode> orders = new ArrayList<>();
+  private Map<String, UpcomingNode> instances = new LinkedHashMap<>();
   private Instant lastOrderAt = Instant.MIN;
   private boolean reconciled;
 
@@ -96,7 +96,7 @@ public final class UpcomingNodes {
   public void ordered(int count, Instant time) {
     lastOrderAt = Comparators.max(lastOrderAt, time);
     for (int i = 0; i < count; i++) {
-      orders.add(new Awaited(time));
+      orders.add(new UpcomingNode(time));
     }
   }
 
@@ -105,35 +105,35 @@ public final class UpcomingNodes {
     dropOrders(count, order -> order.givenUp != null);
   }
 
-  /** Matches what is awaited to the group's instances and the cluster's nodes. */
+  /** Matches the upcoming nodes to the group's instances and the cluster's nodes. */
   public void reconcile(
-      CachedInstances contents,
+      CachedInstances cached,
       RegisteredNodes nodes,
       Instant now,
-      Consumer<ScaleUpFailure> setbacks) {
-    Map<String, Awaited> unregistered = new LinkedHashMap<>();
+      Consumer<ScaleUpFailure> onFailure) {
+    Map<String, UpcomingNode> unregistered = new LinkedHashMap<>();
     Set<String> live = new HashSet<>();
-    for (Instance instance : contents.instances()) {
+    for (Instance instance : cached.instances()) {
       if (instance.state() == Instance.State.DELETING) {
         continue;
       }
       live.add(instance.providerId());
       if (instance.state() != Instance.State.REPAIRING
           && !nodes.isRegistered(instance.providerId())) {
-        Awaited awaited =
-            requireNonNullElse(instances.get(instance.providerId()), new Awaited(now));
-        unregistered.put(instance.providerId(), awaited);
-        awaited.inherited |= !reconciled;
-        awaited.failed = instance.error().isPresent();
-        failureOf(instance).ifPresent(failure -> giveUp(awaited, failure, setbacks));
+        UpcomingNode upcoming =
+            requireNonNullElse(instances.get(instance.providerId()), new UpcomingNode(now));
+        unregistered.put(instance.providerId(), upcoming);
+        upcoming.inherited |= !reconciled;
+        upcoming.failed = instance.error().isPresent();
+        failureOf(instance).ifPresent(failure -> giveUp(upcoming, failure, onFailure));
       }
     }
     instances = unregistered;
     reconciled = true;
-    int missing = Math.max(0, contents.target() - staying(live, contents.target(), now));
+    int missing = Math.max(0, cached.target() - staying(live, cached.target(), now));
     dropOrders(orders.size() - missing, order -> order.givenUp == null);
     while (orders.size() < missing) {
-      orders.add(new Awaited(now));
+      orders.add(new UpcomingNode(now));
     }
   }
 
@@ -144,7 +144,7 @@ public final class UpcomingNodes {
 
   /** Gives up the orders that a newly reported failure concerns. */
   public void noteFailure(
-      Optional<GroupState.GrowthFailure> reported, Consumer<ScaleUpFailure> setbacks) {
+      Optional<GroupState.GrowthFailure> reported, Consumer<ScaleUpFailure> onFailure) {
     if (reported.isEmpty() || reported.get().equals(lastFailure)) {
       return;
     }
@@ -153,17 +153,17 @@ public final class UpcomingNodes {
     ScaleUpFailure failure = ScaleUpFailure.of(lastFailure.error());
     orders.stream()
         .filter(order -> !order.since.isAfter(at))
-        .forEach(order -> giveUp(order, failure, setbacks));
+        .forEach(order -> giveUp(order, failure, onFailure));
     // The cloud may have lowered the target itself, leaving no order to give up.
     if (orders.isEmpty() && !lastOrderAt.equals(Instant.MIN) && !lastOrderAt.isAfter(at)) {
-      setbacks.accept(failure);
+      onFailure.accept(failure);
     }
   }
 
-  public void expire(Duration timeout, Pass pass, Consumer<ScaleUpFailure> setbacks) {
-    for (Awaited order : orders) {
+  public void expire(Duration timeout, Pass pass, Consumer<ScaleUpFailure> onFailure) {
+    for (UpcomingNode order : orders) {
       if (order.givenUp == null && pass.isDue(order.since.plus(timeout))) {
-        giveUp(order, ScaleUpFailure.timeout("The cloud created no instance"), setbacks);
+        giveUp(order, ScaleUpFailure.timeout("The cloud created no instance"), onFailure);
       }
     }
     instances.forEach(
@@ -172,19 +172,21 @@ public final class UpcomingNodes {
             giveUp(
                 instance,
                 ScaleUpFailure.timeout("Instance " + providerId + " did not register"),
-                setbacks);
+                onFailure);
           }
         });
   }
 
   /**
-   * Keeps back from deletion the instances that could be a node which matches no instance. One slip
-   * in a provider's IDs would otherwise make every busy node look as if it had never registered.
+   * Protects unregistered instances from deletion if they could be a node whose provider ID matches
+   * no instance. A provider that formats IDs wrongly would otherwise have busy nodes deleted as
+   * never registered.
    */
-  public void spareLookalikes(RegisteredNodes nodes, Optional<NodeShape> template, Pass pass) {
+  public void protectPossiblyRunningInstances(
+      RegisteredNodes nodes, Optional<NodeShape> template, Pass pass) {
     instances.forEach(
         (providerId, instance) -> {
-          Optional<Node> lookalike =
+          Optional<Node> possibleNode =
               instance.givenUp == null || instance.failed
                   ? Optional.empty()
                   : nodes
@@ -194,35 +196,35 @@ public final class UpcomingNodes {
                           node ->
                               template.filter(shape -> namesAnotherGroup(node, shape)).isEmpty())
                       .findFirst();
-          if (lookalike.isPresent() && !instance.spared) {
+          if (possibleNode.isPresent() && !instance.possiblyRunning) {
             pass.announceFailure(
                 groupId,
                 Reason.Code.MISCONFIGURED,
                 "Instance "
                     + providerId
                     + " has no node, but is kept because it could be node "
-                    + lookalike.get()
+                    + possibleNode.get()
                     + ", whose provider ID '"
-                    + lookalike.get().providerId()
+                    + possibleNode.get().providerId()
                     + "' matches no instance; correct the ID, or delete the instance by hand.");
           }
-          instance.spared = lookalike.isPresent();
+          instance.possiblyRunning = possibleNode.isPresent();
         });
   }
 
   /** Gives up {@code count} of the newest, orders before instances. */
   public void withdraw(int count, boolean ordersToo, Reason reason) {
-    List<Awaited> oldestFirst = new ArrayList<>(instances.values());
+    List<UpcomingNode> oldestFirst = new ArrayList<>(instances.values());
     oldestFirst.addAll(ordersToo ? orders : List.of());
     Lists.reverse(oldestFirst).stream()
-        .filter(awaited -> awaited.givenUp == null)
+        .filter(upcoming -> upcoming.givenUp == null)
         .limit(count)
-        .forEach(awaited -> awaited.givenUp = reason);
+        .forEach(upcoming -> upcoming.givenUp = reason);
   }
 
-  /** Restarts the clock of an instance that turned out to have a node which we do not see yet. */
+  /** Restarts the timer of an instance that turned out to have a node which we do not see yet. */
   public void expectAgain(String providerId, Instant now) {
-    instances.replace(providerId, new Awaited(now));
+    instances.replace(providerId, new UpcomingNode(now));
   }
 
   public boolean isEmpty() {
@@ -251,7 +253,7 @@ public final class UpcomingNodes {
     Map<String, Reason> abandoned = new LinkedHashMap<>();
     instances.forEach(
         (providerId, instance) ->
-            Optional.ofNullable(instance.spared ? null : instance.givenUp)
+            Optional.ofNullable(instance.possiblyRunning ? null : instance.givenUp)
                 .ifPresent(reason -> abandoned.put(providerId, reason)));
     return abandoned;
   }
@@ -276,12 +278,14 @@ public final class UpcomingNodes {
       return upcomingNodes -> upcomingNodes.ordered(count, since);
     }
     String providerId = row.text(2);
-    return upcomingNodes -> upcomingNodes.instances.putIfAbsent(providerId, new Awaited(since));
+    return upcomingNodes ->
+        upcomingNodes.instances.putIfAbsent(providerId, new UpcomingNode(since));
   }
 
   /**
-   * Leaves out the instances that someone's lower target is about to cost. They would otherwise
-   * pass for the answer to our next order, which would then be placed again.
+   * Counts the live instances, except those that the cloud is about to remove because the target
+   * was lowered. They would otherwise be taken for the result of our next scale-up, which would
+   * then be repeated.
    */
   private int staying(Set<String> live, int target, Instant now) {
     if (live.size() > target) {
@@ -295,9 +299,9 @@ public final class UpcomingNodes {
   }
 
   /** Drops {@code count} orders, oldest first, and the preferred kind before the others. */
-  private void dropOrders(int count, Predicate<Awaited> preferred) {
+  private void dropOrders(int count, Predicate<UpcomingNode> preferred) {
     if (count > 0) {
-      Set<Awaited> dropped =
+      Set<UpcomingNode> dropped =
           Stream.concat(
                   orders.stream().filter(preferred), orders.stream().filter(preferred.negate()))
               .limit(count)
@@ -327,17 +331,17 @@ public final class UpcomingNodes {
   }
 
   private static void giveUp(
-      Awaited awaited, ScaleUpFailure failure, Consumer<ScaleUpFailure> setbacks) {
-    if (awaited.givenUp == null) {
-      awaited.givenUp = failure.reason();
-      setbacks.accept(failure);
+      UpcomingNode upcoming, ScaleUpFailure failure, Consumer<ScaleUpFailure> onFailure) {
+    if (upcoming.givenUp == null) {
+      upcoming.givenUp = failure.reason();
+      onFailure.accept(failure);
     }
   }
 
-  private static int countExpected(Collection<Awaited> all) {
+  private static int countExpected(Collection<UpcomingNode> all) {
     int expected = 0;
-    for (Awaited awaited : all) {
-      expected += awaited.givenUp == null ? 1 : 0;
+    for (UpcomingNode upcoming : all) {
+      expected += upcoming.givenUp == null ? 1 : 0;
     }
     return expected;
   }

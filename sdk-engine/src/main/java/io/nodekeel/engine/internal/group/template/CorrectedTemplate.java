@@ -15,17 +15,21 @@ import java.util.Set;
 import java.util.function.Predicate;
 
 /**
- * A declared template as the evidence corrects it.
+ * A declared template, corrected by what real nodes have shown.
  *
  * @param shape what a new node will have, before any pod is on it
  * @param overhead what node-bound pods other than its DaemonSets' will take of that
- * @param promise the declared template with the GPUs and taints that a healthy node may have
+ * @param healthyNodeShape the declared template with the GPUs and taints that a healthy node may
+ *     have
  * @param validUntil when some of the evidence stops counting
  */
 record CorrectedTemplate(
-    Optional<NodeShape> shape, Overhead overhead, Optional<NodeShape> promise, Instant validUntil) {
-  /** Someone may have put such a taint on the node while it started. */
-  private static final Duration LONE_LATE_TAINT_LASTS = Duration.ofMinutes(45);
+    Optional<NodeShape> shape,
+    Overhead overhead,
+    Optional<NodeShape> healthyNodeShape,
+    Instant validUntil) {
+  /** Short, because someone may have added the taint by hand while the node started. */
+  private static final Duration SINGLE_NODE_LATE_TAINT_TTL = Duration.ofMinutes(45);
 
   static CorrectedTemplate of(
       Optional<NodeShape> declared,
@@ -53,12 +57,12 @@ record CorrectedTemplate(
     return new CorrectedTemplate(
         Optional.of(shape),
         overhead(shape, newestFirst),
-        declared.map(template -> promise(template, newestFirst)),
+        declared.map(template -> healthyNodeShape(template, newestFirst)),
         expiry.nextExpiry());
   }
 
   /** Nothing expires here: a working node must not turn unhealthy because time has passed. */
-  private static NodeShape promise(NodeShape declared, List<Evidence> nodes) {
+  private static NodeShape healthyNodeShape(NodeShape declared, List<Evidence> nodes) {
     ShortfallExpiry lasting = new ShortfallExpiry(Instant.MIN);
     ResourceCorrection amounts = new ResourceCorrection(declared, nodes, lasting);
     return declared.toBuilder()
@@ -69,7 +73,10 @@ record CorrectedTemplate(
         .build();
   }
 
-  /** A node that was not seen starting may have got its taint from anyone, and has no say on it. */
+  /**
+   * Adds the taints that real nodes have. A taint counts only on a node that was seen starting,
+   * since on any other it may have been added later.
+   */
   private static List<Taint> taints(
       NodeShape declared, List<Evidence> nodes, ShortfallExpiry expiry) {
     Set<Taint> taints = new LinkedHashSet<>(declared.taints());
@@ -84,8 +91,8 @@ record CorrectedTemplate(
               Shortfall.among(voters, has),
               node ->
                   node.is(Evidence.Trait.BORN_TAINTED)
-                      ? Shortfall.LONGEST_BELIEF
-                      : LONE_LATE_TAINT_LASTS)) {
+                      ? Shortfall.MAX_TTL
+                      : SINGLE_NODE_LATE_TAINT_TTL)) {
         taints.add(taint);
       }
     }
@@ -105,7 +112,10 @@ record CorrectedTemplate(
     return nodes.stream().flatMap(node -> node.shape().taints().stream()).distinct().toList();
   }
 
-  /** That of the middle node. A new one without any has no say, since its pods may yet come. */
+  /**
+   * The median overhead. A new node without any is ignored, since its pods may not have started
+   * yet.
+   */
   private static Overhead overhead(NodeShape shape, List<Evidence> nodes) {
     List<Overhead> votes = new ArrayList<>();
     for (Evidence node : nodes) {
@@ -117,7 +127,7 @@ record CorrectedTemplate(
     if (votes.isEmpty()) {
       return Overhead.NONE;
     }
-    // Of an even number the newest is left out, so that it cannot decide alone.
+    // With an even count, drop the newest so that it cannot decide the median alone.
     List<Overhead> odd =
         ImmutableList.sortedCopyOf(
             Overhead.BY_SIZE, votes.subList(1 - votes.size() % 2, votes.size()));

@@ -15,9 +15,10 @@ import java.util.Objects;
 import java.util.Set;
 
 /**
- * What one real node has shown of its group.
+ * What was observed on one real node, used to correct its group's template.
  *
- * @param basis the fingerprint of the template that the group declared when the node was first seen
+ * @param fingerprint the fingerprint of the template that the group declared when the node was
+ *     first seen
  * @param seenAt when it was first seen, from which the evidence ages
  * @param shape the node without its name, and without taints that only say what state it is in
  * @param overhead what its node-bound pods take
@@ -26,7 +27,7 @@ import java.util.Set;
 record Evidence(
     String node,
     Instant createdAt,
-    String basis,
+    String fingerprint,
     Instant seenAt,
     ImmutableSet<Trait> traits,
     NodeShape shape,
@@ -37,7 +38,7 @@ record Evidence(
 
   private static final Duration NEW_FOR = Duration.ofMinutes(5);
 
-  /** How much its word counts. The names are stored. */
+  /** What decides how far the evidence is trusted. The names are stored. */
   enum Trait {
     /** It was seen starting, so nobody had changed it yet. */
     WATCHED,
@@ -66,12 +67,14 @@ record Evidence(
   }
 
   /**
-   * This evidence, brought up to date with a later look at the same node. What a node has once
-   * offered, the group can make: a later loss is a fault or an operator's doing.
+   * This evidence, brought up to date with a later look at the same node. Keeps the best that the
+   * node has offered, since a later loss comes from a fault or an operator and says nothing about
+   * new nodes.
    */
   Evidence updatedBy(Evidence later, Map<String, String> declaredLabels) {
     boolean lostGpus = later.shape.gpus() < shape.gpus();
-    // An operator such as NVIDIA's may lay out a new node's GPUs anew, which is part of its start.
+    // NVIDIA's GPU operator may repartition a starting node's GPUs, so the larger amounts are kept
+    // only once the node has settled.
     NodeShape.Builder best =
         later.is(Trait.SETTLED) ? withLargerAmounts(later.shape) : later.shape.toBuilder();
     best.labels(shape.labels());
@@ -94,7 +97,7 @@ record Evidence(
     return new Evidence(
         node,
         createdAt,
-        basis,
+        fingerprint,
         seenAt,
         Sets.immutableEnumSet(all),
         best.build(),

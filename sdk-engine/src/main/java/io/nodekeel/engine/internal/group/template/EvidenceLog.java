@@ -14,7 +14,10 @@ final class EvidenceLog {
   /** Enough for a majority against two odd nodes. */
   private static final int MOST_MATURE = 5;
 
-  /** They are counted apart, so that a burst of half-started nodes pushes out no knowledge. */
+  /**
+   * Young nodes have their own limit, so that a burst of half-started nodes cannot displace the
+   * evidence of mature ones.
+   */
   private static final int MOST_YOUNG = 3;
 
   /** The newest first. */
@@ -28,8 +31,8 @@ final class EvidenceLog {
   }
 
   /** The evidence on the template with this fingerprint, the newest first. */
-  List<Evidence> on(String basis) {
-    return nodes.stream().filter(node -> node.basis().equals(basis)).toList();
+  List<Evidence> on(String fingerprint) {
+    return nodes.stream().filter(node -> node.fingerprint().equals(fingerprint)).toList();
   }
 
   Set<String> varyingLabels() {
@@ -37,17 +40,17 @@ final class EvidenceLog {
   }
 
   /**
-   * Whether a look at the node could change the log. A node says nothing about a template that was
-   * declared after it, or a newer one, had been seen.
+   * Whether observing the node could change the log. It cannot if a node at least as new was seen
+   * under another template, since this one then predates the current template.
    *
    * @param youngAfter nodes that registered later are still within their provision-timeout
    */
-  boolean wants(Node node, String basis, Instant youngAfter) {
+  boolean wants(Node node, String fingerprint, Instant youngAfter) {
     boolean young = node.createdAt().isAfter(youngAfter);
     int ahead = 0;
     for (Evidence other : nodes) {
       int age = other.createdAt().compareTo(node.createdAt());
-      if (!other.basis().equals(basis)) {
+      if (!other.fingerprint().equals(fingerprint)) {
         if (age >= 0) {
           return false;
         }
@@ -70,7 +73,7 @@ final class EvidenceLog {
         return !nodes.get(i).equals(known);
       }
     }
-    List<Evidence> alike = on(seen.basis());
+    List<Evidence> alike = on(seen.fingerprint());
     if (alike.isEmpty()) {
       varyingLabels.clear();
     } else {
@@ -84,7 +87,9 @@ final class EvidenceLog {
     List<Evidence> young =
         nodes.stream()
             .filter(
-                node -> node.createdAt().isAfter(youngAfter) && node.basis().equals(seen.basis()))
+                node ->
+                    node.createdAt().isAfter(youngAfter)
+                        && node.fingerprint().equals(seen.fingerprint()))
             .toList();
     List<Evidence> mature = nodes.stream().filter(node -> !young.contains(node)).toList();
     nodes.removeAll(young.subList(0, Math.max(0, young.size() - MOST_YOUNG)));
@@ -100,7 +105,7 @@ final class EvidenceLog {
     nodes.sort(Evidence.NEWEST_FIRST);
   }
 
-  /** Evidence cannot be from the future: the clock went back, or its age was not stored. */
+  /** Clamps future timestamps, which occur if the clock went back or the time was not stored. */
   void dateNoLaterThan(Instant now) {
     nodes.replaceAll(
         node ->
@@ -108,7 +113,7 @@ final class EvidenceLog {
                 ? new Evidence(
                     node.node(),
                     node.createdAt(),
-                    node.basis(),
+                    node.fingerprint(),
                     now,
                     node.traits(),
                     node.shape(),

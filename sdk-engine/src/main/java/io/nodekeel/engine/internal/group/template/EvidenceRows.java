@@ -31,7 +31,7 @@ final class EvidenceRows {
   /** What release 0.1 stored: one conclusion for each group. */
   static final String CONCLUSION_ROW = "template";
 
-  /** Stands for a label that the row before has. No label can have this value. */
+  /** Marks a label that the previous row has and this one lacks. No label can have this value. */
   private static final String ABSENT = "!";
 
   private static final int FIRST_SHAPE_FIELD = 9;
@@ -54,7 +54,7 @@ final class EvidenceRows {
       List<Object> fields =
           Lists.newArrayList(
               groupId,
-              node.basis(),
+              node.fingerprint(),
               node.node(),
               node.createdAt(),
               node.seenAt(),
@@ -67,7 +67,7 @@ final class EvidenceRows {
     }
   }
 
-  /** The result makes the row's evidence from the labels of the row before it. */
+  /** Returns a function that builds the row's evidence, given the labels of the previous row. */
   static Function<Map<String, String>, Evidence> read(Row row) {
     if (row.type().equals(CONCLUSION_ROW)) {
       Evidence concluded =
@@ -83,7 +83,7 @@ final class EvidenceRows {
               List.of());
       return before -> concluded;
     }
-    String basis = row.text(1);
+    String fingerprint = row.text(1);
     String node = row.text(2);
     Instant createdAt = row.instant(3);
     Instant seenAt = row.instant(4);
@@ -105,7 +105,7 @@ final class EvidenceRows {
       return new Evidence(
           node,
           createdAt,
-          basis,
+          fingerprint,
           seenAt,
           traits,
           delta.toBuilder().labels(labels).build(),

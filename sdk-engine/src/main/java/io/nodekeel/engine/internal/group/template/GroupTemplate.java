@@ -16,8 +16,8 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
- * What a group's new nodes really offer. A template that promises too much would be bought again
- * and again, and one that promises too little never.
+ * What a group's new nodes really offer. If the template overstates it, nodes are bought again and
+ * again for pods that do not fit; if it understates it, none is bought for pods that would.
  */
 public final class GroupTemplate {
 
@@ -27,13 +27,13 @@ public final class GroupTemplate {
   private Optional<NodeShape> declared = Optional.empty();
 
   /** The fingerprint of {@link #declared}. Evidence on any other template does not count. */
-  private String basis = "";
+  private String fingerprint = "";
 
   private List<PodShape> daemons = List.of();
   private Optional<String> clusterArchitecture = Optional.empty();
   private CorrectedTemplate correction =
       CorrectedTemplate.of(declared, List.of(), Set.of(), Instant.MIN);
-  private Optional<NodeShape> offer = Optional.empty();
+  private Optional<NodeShape> newNodeShape = Optional.empty();
   private boolean outdated = true;
 
   public GroupTemplate(String groupId) {
@@ -41,13 +41,13 @@ public final class GroupTemplate {
   }
 
   /** What a new node leaves to pods, as of the last {@link #update}. */
-  public Optional<NodeShape> offer() {
-    return offer;
+  public Optional<NodeShape> newNodeShape() {
+    return newNodeShape;
   }
 
   /** What a healthy node has: the declared template, with the GPUs and taints of real nodes. */
-  public Optional<NodeShape> promise() {
-    return correction.promise();
+  public Optional<NodeShape> healthyNodeShape() {
+    return correction.healthyNodeShape();
   }
 
   public void setDaemons(List<PodShape> current) {
@@ -64,7 +64,7 @@ public final class GroupTemplate {
   public boolean update(Optional<NodeShape> template, Optional<String> architecture, Pass pass) {
     if (!template.equals(declared)) {
       declared = template;
-      basis = template.map(ShapeCodec::fingerprint).orElse("");
+      fingerprint = template.map(ShapeCodec::fingerprint).orElse("");
     } else if (!outdated
         && architecture.equals(clusterArchitecture)
         && !pass.isDue(correction.validUntil())) {
@@ -75,9 +75,10 @@ public final class GroupTemplate {
 
     clusterArchitecture = architecture;
     log.dateNoLaterThan(pass.now());
-    correction = CorrectedTemplate.of(declared, log.on(basis), log.varyingLabels(), pass.now());
+    correction =
+        CorrectedTemplate.of(declared, log.on(fingerprint), log.varyingLabels(), pass.now());
     pass.wakeAt(correction.validUntil());
-    offer =
+    newNodeShape =
         correction
             .shape()
             .map(this::withArchitecture)
@@ -91,10 +92,10 @@ public final class GroupTemplate {
   /** Takes note of a node. It counts from the next {@link #update}. */
   public void observe(NodeObservation observation, GroupSettings options, Instant now) {
     Instant youngAfter = now.minus(options.provisionTimeout());
-    if (log.wants(observation.node(), basis, youngAfter)) {
+    if (log.wants(observation.node(), fingerprint, youngAfter)) {
       outdated |=
           log.add(
-              observation.toEvidence(basis, options, daemons, now),
+              observation.toEvidence(fingerprint, options, daemons, now),
               declared.map(NodeShape::labels).orElse(ImmutableMap.of()),
               youngAfter);
     }
@@ -140,7 +141,7 @@ public final class GroupTemplate {
 
   private List<Object> expectations() {
     return List.of(
-        correction.promise(),
+        correction.healthyNodeShape(),
         correction
             .shape()
             .map(shape -> List.of(shape.labels(), shape.allocatable().extended().keySet())));

@@ -17,7 +17,7 @@ import java.util.regex.Pattern;
 
 /** Corrects a template's labels by those of real nodes. */
 final class LabelCorrection {
-  /** Labels that follow from the machine and its place, so that one node can vouch for them. */
+  /** Labels that depend only on the machine type and location, so one node is enough evidence. */
   private static final Pattern UNIFORM =
       Pattern.compile(
           "(beta\\.)?kubernetes\\.io/(os|arch|instance-type)|node\\.kubernetes\\.io/instance-type"
@@ -27,7 +27,7 @@ final class LabelCorrection {
   /** Marks a node whose GPUs are split into MIG devices. */
   private static final String MIG = "nodekeel.io/mig";
 
-  private static final Duration LONE_ABSENCE_LASTS = Duration.ofHours(1);
+  private static final Duration SINGLE_NODE_MISSING_LABEL_TTL = Duration.ofHours(1);
 
   private final Optional<NodeShape> declared;
   private final List<Evidence> nodes;
@@ -48,8 +48,8 @@ final class LabelCorrection {
 
   /** The labels of a new node with so many whole GPUs. */
   Map<String, String> corrected(int gpus) {
-    Map<String, String> promised = declared.map(NodeShape::labels).orElse(ImmutableMap.of());
-    Set<String> keys = new LinkedHashSet<>(promised.keySet());
+    Map<String, String> declaredLabels = declared.map(NodeShape::labels).orElse(ImmutableMap.of());
+    Set<String> keys = new LinkedHashSet<>(declaredLabels.keySet());
     nodes.forEach(node -> keys.addAll(node.shape().labels().keySet()));
     Map<String, String> labels = new LinkedHashMap<>();
     for (String key : keys) {
@@ -58,7 +58,7 @@ final class LabelCorrection {
               .filter(node -> node.is(Evidence.Trait.SETTLED) || valueOn(node, key).isPresent())
               .filter(node -> !key.equals(MIG) || node.shape().gpus() >= gpus)
               .toList();
-      String value = promised.get(key);
+      String value = declaredLabels.get(key);
       (value == null ? undeclared(key, voters) : declared(key, value, voters))
           .ifPresent(found -> labels.put(key, found));
     }
@@ -68,15 +68,15 @@ final class LabelCorrection {
   private Optional<String> declared(String key, String value, List<Evidence> voters) {
     Shortfall differs =
         Shortfall.among(voters, node -> !valueOn(node, key).equals(Optional.of(value)));
-    // A pod that has had one node bought in vain gets no second one for a long time.
-    boolean believed =
+    // If a node was already bought in vain for a label, wait long before buying another.
+    boolean applies =
         expiry.holds(
             differs,
             node ->
                 node.is(Evidence.Trait.DISAPPOINTED) || valueOn(node, key).isPresent()
-                    ? Shortfall.LONGEST_BELIEF
-                    : LONE_ABSENCE_LASTS);
-    return believed ? valueOn(differs.newest(), key) : Optional.of(value);
+                    ? Shortfall.MAX_TTL
+                    : SINGLE_NODE_MISSING_LABEL_TTL);
+    return applies ? valueOn(differs.newest(), key) : Optional.of(value);
   }
 
   private Optional<String> undeclared(String key, List<Evidence> voters) {
@@ -89,13 +89,13 @@ final class LabelCorrection {
       Shortfall changed = Shortfall.among(voters, node -> !valueOn(node, key).equals(usual));
       return changed.isConfirmed() ? valueOn(changed.newest(), key) : usual;
     }
-    boolean vouchedFor =
+    boolean confirmed =
         values.size() >= 2
             || (declared.isEmpty() && nodes.size() == 1)
             || voters.stream().anyMatch(node -> node.is(Evidence.Trait.CONCLUDED));
     return commonest.filter(
         any ->
-            vouchedFor
+            confirmed
                 && 2 * values.size() > voters.size()
                 && values.elementSet().size() == 1
                 && !varying.contains(key));

@@ -15,16 +15,18 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * One look at a node that works.
+ * One observation of a working node.
  *
  * @param firstTaints those that it registered with; empty if it was not seen starting
- * @param disappointed whether a pending pod has waited in vain for something to appear on it
+ * @param missedRequirement whether a pending pod has waited in vain for something to appear on it
  */
-public record NodeObservation(Node node, Optional<List<Taint>> firstTaints, boolean disappointed) {
-  Evidence toEvidence(String basis, GroupSettings options, List<PodShape> daemons, Instant now) {
+public record NodeObservation(
+    Node node, Optional<List<Taint>> firstTaints, boolean missedRequirement) {
+  Evidence toEvidence(
+      String fingerprint, GroupSettings options, List<PodShape> daemons, Instant now) {
     List<Taint> taints =
         node.shape().taints().stream()
-            .filter(taint -> !options.template().isPassing(taint))
+            .filter(taint -> !options.template().isTransient(taint))
             .toList();
     Set<Evidence.Trait> traits = EnumSet.noneOf(Evidence.Trait.class);
     firstTaints.ifPresent(any -> traits.add(Evidence.Trait.WATCHED));
@@ -34,13 +36,13 @@ public record NodeObservation(Node node, Optional<List<Taint>> firstTaints, bool
     if (!node.createdAt().plus(options.provisionTimeout()).isAfter(now)) {
       traits.add(Evidence.Trait.SETTLED);
     }
-    if (disappointed) {
+    if (missedRequirement) {
       traits.add(Evidence.Trait.DISAPPOINTED);
     }
     return new Evidence(
         node.name(),
         node.createdAt(),
-        basis,
+        fingerprint,
         now,
         Sets.immutableEnumSet(traits),
         node.shape().toBuilder()

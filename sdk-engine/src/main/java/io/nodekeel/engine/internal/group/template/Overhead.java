@@ -9,7 +9,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** What a node loses to the pods that come with it. */
+/** The resources that DaemonSets and other node-bound pods take from a node. */
 record Overhead(Resources requests, int pods, List<HostPort> ports) {
   static final Overhead NONE = new Overhead(Resources.NONE, 0, List.of());
   static final Comparator<Overhead> BY_SIZE =

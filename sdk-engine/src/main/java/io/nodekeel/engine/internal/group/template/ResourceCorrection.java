@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 final class ResourceCorrection {
   /**
    * Reservations for the system explain a shortfall down to this share of the declared amount, so
-   * one node can vouch for it. A node with less may be broken.
+   * one node is enough evidence. A node with less may be broken.
    */
   private static final double ORDINARY_SHARE = 0.85;
 
@@ -57,7 +57,10 @@ final class ResourceCorrection {
     return (int) amount(NodeShape::gpus, nodes, 1);
   }
 
-  /** The GPUs that more than half of several nodes get by with. */
+  /**
+   * The smallest GPU count that more than half of the nodes do not exceed; empty with fewer than
+   * two nodes.
+   */
   OptionalInt usualGpus() {
     return nodes.size() < 2
         ? OptionalInt.empty()
@@ -75,25 +78,29 @@ final class ResourceCorrection {
     List<Evidence> voters =
         where(node -> node.is(Evidence.Trait.SETTLED) || of.applyAsLong(node.shape()) >= least);
     if (of.applyAsLong(declared) == 0 && GpuResources.isGpu(name)) {
-      // GPUs that were split by hand on some nodes are not what the group makes.
+      // Use the median: GPUs that were partitioned by hand on a few nodes say nothing about new
+      // ones.
       return median(voters.stream(), of, 0);
     }
     return amount(of, voters, ORDINARY_SHARE);
   }
 
   private long amount(ToLongFunction<NodeShape> of, List<Evidence> voters, double ordinaryShare) {
-    long promised = of.applyAsLong(declared);
+    long declaredAmount = of.applyAsLong(declared);
     Predicate<Evidence> isFarShort =
-        node -> (double) of.applyAsLong(node.shape()) < (double) promised * ordinaryShare;
+        node -> (double) of.applyAsLong(node.shape()) < (double) declaredAmount * ordinaryShare;
     Shortfall far = Shortfall.among(voters, isFarShort);
     if (expiry.holds(far)) {
       return largerOfNewestTwo(far, of);
     }
     List<Evidence> ordinary = voters.stream().filter(isFarShort.negate()).toList();
-    // A tie on an undeclared amount goes to the larger, since a purchase would correct only that.
+    // For an undeclared amount a tie goes to the larger value: the next purchase corrects an
+    // overestimate, but an underestimate prevents that purchase.
     long usual =
         median(
-            ordinary.stream(), of, promised > 0 || ordinary.isEmpty() ? promised : Long.MAX_VALUE);
+            ordinary.stream(),
+            of,
+            declaredAmount > 0 || ordinary.isEmpty() ? declaredAmount : Long.MAX_VALUE);
     Shortfall slight = Shortfall.among(ordinary, node -> of.applyAsLong(node.shape()) < usual);
     return expiry.holds(slight) ? largerOfNewestTwo(slight, of) : usual;
   }
@@ -102,7 +109,7 @@ final class ResourceCorrection {
     List<Evidence> voters = where(node -> node.shape().gpus() > 0);
     Shortfall renamed =
         Shortfall.among(voters, node -> !node.shape().gpuResource().equals(declared.gpuResource()));
-    if (renamed.isConfirmed() || renamed.isLone()) {
+    if (renamed.isConfirmed() || renamed.isFromOnlyNode()) {
       return renamed.newest().shape().gpuResource();
     }
     return voters.stream()

@@ -7,15 +7,15 @@ import java.util.List;
 import java.util.function.Predicate;
 
 /**
- * One way in which real nodes fall short of the declared template, and the nodes that show it.
- * Believing it may stop all purchases that could prove it wrong, so the belief always ends.
+ * One way in which real nodes fall short of the declared template, and the nodes that show it. It
+ * always expires, because applying it may stop the very purchases that would disprove it.
  *
- * @param shownBy the newest nodes, for as long as each shows it
- * @param voters how many nodes could tell
+ * @param shownBy the unbroken run of newest nodes that show it
+ * @param voters how many nodes were considered
  */
 record Shortfall(List<Evidence> shownBy, int voters, boolean isConfirmed) {
-  static final Duration SHORTEST_BELIEF = Duration.ofHours(3);
-  static final Duration LONGEST_BELIEF = Duration.ofDays(1);
+  static final Duration MIN_TTL = Duration.ofHours(3);
+  static final Duration MAX_TTL = Duration.ofDays(1);
 
   /** Two nodes that were bought together may share one passing fault. */
   private static final Duration BETWEEN_PURCHASES = Duration.ofMinutes(5);
@@ -34,8 +34,8 @@ record Shortfall(List<Evidence> shownBy, int voters, boolean isConfirmed) {
             || shownBy.stream().anyMatch(node -> node.is(Evidence.Trait.CONCLUDED)));
   }
 
-  /** Whether the group's only evidence shows it. */
-  boolean isLone() {
+  /** Whether it is unconfirmed, and shown by the only node that was considered. */
+  boolean isFromOnlyNode() {
     return !isConfirmed && shownBy.size() == 1 && voters == 1;
   }
 
@@ -44,13 +44,11 @@ record Shortfall(List<Evidence> shownBy, int voters, boolean isConfirmed) {
     return shownBy.get(0);
   }
 
-  /** When a confirmed one is put to the test again: the longer it has held, the later. */
-  Instant believedUntil() {
+  /** When a confirmed shortfall expires. The longer it has been observed, the later that is. */
+  Instant expiresAt() {
     Duration held =
         Duration.between(shownBy.get(shownBy.size() - 1).createdAt(), newest().seenAt());
-    return newest()
-        .seenAt()
-        .plus(Comparators.max(SHORTEST_BELIEF, Comparators.min(held, LONGEST_BELIEF)));
+    return newest().seenAt().plus(Comparators.max(MIN_TTL, Comparators.min(held, MAX_TTL)));
   }
 
   private static boolean keepsComing(List<Evidence> nodes) {

@@ -17,13 +17,16 @@ final class ShortfallExpiry {
 
   /** Whether several nodes have shown it, and lately enough. */
   boolean holds(Shortfall shortfall) {
-    return shortfall.isConfirmed() && lastsUntil(shortfall.believedUntil());
+    return shortfall.isConfirmed() && lastsUntil(shortfall.expiresAt());
   }
 
-  /** The same, or the group's only node has shown it within {@code loneBelief}. */
-  boolean holds(Shortfall shortfall, Function<Evidence, Duration> loneBelief) {
-    return shortfall.isLone()
-        ? lastsUntil(shortfall.newest().seenAt().plus(loneBelief.apply(shortfall.newest())))
+  /**
+   * As {@link #holds(Shortfall)}, but also true if the group's only node has shown it within {@code
+   * singleNodeTtl}.
+   */
+  boolean holds(Shortfall shortfall, Function<Evidence, Duration> singleNodeTtl) {
+    return shortfall.isFromOnlyNode()
+        ? lastsUntil(shortfall.newest().seenAt().plus(singleNodeTtl.apply(shortfall.newest())))
         : holds(shortfall);
   }
 
