@@ -14,6 +14,7 @@ import io.nodekeel.api.provider.Resize;
 import io.nodekeel.api.provider.StateStore;
 import io.nodekeel.engine.Cluster;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
@@ -53,7 +54,17 @@ public final class Fence {
   }
 
   CloudProvider around(CloudProvider provider) {
-    return () -> provider.nodeGroups().stream().<NodeGroup>map(FencedGroup::new).toList();
+    return new CloudProvider() {
+      @Override
+      public List<NodeGroup> nodeGroups() throws CloudException {
+        return provider.nodeGroups().stream().<NodeGroup>map(FencedGroup::new).toList();
+      }
+
+      @Override
+      public void close() {
+        provider.close();
+      }
+    };
   }
 
   Cluster around(Cluster cluster) {
