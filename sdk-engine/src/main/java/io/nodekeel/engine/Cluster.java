@@ -43,7 +43,7 @@ public interface Cluster {
    * As {@link #evict}, with the words of a budget that forbids it. This is what the engine calls.
    * The default calls {@link #evict}, and so has no words to quote.
    *
-   * @return empty if the pod is gone or going; otherwise what the budget's keeper said
+   * @return empty if the pod is gone or going; otherwise the message with which the budget refused
    * @throws IOException if anything but a disruption budget refuses, with the refuser's words
    */
   default Optional<String> evictOrExplain(Pod pod) throws IOException {

@@ -2,8 +2,6 @@ package io.nodekeel.engine.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.ImmutableList;
-import com.google.common.collect.Iterables;
 import com.google.common.util.concurrent.SettableFuture;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.nodekeel.api.policy.Action;
@@ -125,9 +123,7 @@ final class PolicyRunner {
       return first;
     }
     // Another removal may have counted on the growth that was dropped.
-    Guard.Review second = Guard.review(snapshot, trimmed);
-    return new Guard.Review(
-        second.plan(), ImmutableList.copyOf(Iterables.concat(first.refusals(), second.refusals())));
+    return Guard.review(snapshot, trimmed).withEarlierRefusals(first.refusals());
   }
 
   /** Throws here what would otherwise fail the pass between two actions. */

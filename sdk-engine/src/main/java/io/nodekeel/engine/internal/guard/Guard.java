@@ -34,7 +34,13 @@ public final class Guard {
       Reason.of(Reason.Code.OTHER, "The policy gave no reason.");
 
   /** The plan that may be carried out, and what was taken out of it. */
-  public record Review(ScalingPlan plan, ImmutableList<Refusal> refusals) {}
+  public record Review(ScalingPlan plan, ImmutableList<Refusal> refusals) {
+    /** A copy that also lists the refusals of an earlier review, before its own. */
+    public Review withEarlierRefusals(List<Refusal> earlier) {
+      return new Review(
+          plan, ImmutableList.<Refusal>builder().addAll(earlier).addAll(refusals).build());
+    }
+  }
 
   private final ClusterSnapshot snapshot;
   private final GrowthLimits growthLimits;

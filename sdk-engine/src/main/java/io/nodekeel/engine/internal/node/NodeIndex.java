@@ -244,14 +244,14 @@ public final class NodeIndex implements RegisteredNodes {
     }
     NodeView view = tracked.view();
     boolean removing = view.phase() == NodeView.Phase.REMOVING;
-    NodeCounts before = counts(group.id());
-    NodeCounts after =
+    NodeCounts change =
         new NodeCounts(
-            before.nodes() + sign,
-            before.starting() + (view.phase() == NodeView.Phase.STARTING ? sign : 0),
-            before.removing() + (removing ? sign : 0),
-            before.draining() + (removing && !Evictions.isDrained(view.node()) ? sign : 0),
-            before.held() + (NodeSummary.of(view).held() ? sign : 0));
+            sign,
+            view.phase() == NodeView.Phase.STARTING ? sign : 0,
+            removing ? sign : 0,
+            removing && !Evictions.isDrained(view.node()) ? sign : 0,
+            NodeSummary.of(view).held() ? sign : 0);
+    NodeCounts after = counts(group.id()).plus(change);
     if (after.nodes() == 0) {
       countsByGroup.remove(group.id());
     } else {

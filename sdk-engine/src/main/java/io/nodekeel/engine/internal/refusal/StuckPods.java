@@ -78,6 +78,7 @@ final class StuckPods {
     this.createdBy = createdBy;
   }
 
+  /** A copy for a preview. Its {@link #schedulerMessage} starts empty, since that is mutable. */
   StuckPods copy() {
     StuckPods copy = new StuckPods(equivalenceGroup, createdBy);
     copy.stage = stage;

@@ -34,7 +34,7 @@ public final class DeletionTicket {
     return status;
   }
 
-  /** Why it was refused or is in doubt. */
+  /** Why it was refused or is unconfirmed. */
   public Reason reason() {
     return requireNonNull(reason);
   }

@@ -17,6 +17,15 @@ public interface RegisteredNodes {
    */
   record NodeCounts(int nodes, int starting, int removing, int draining, int held) {
     public static final NodeCounts NONE = new NodeCounts(0, 0, 0, 0, 0);
+
+    public NodeCounts plus(NodeCounts other) {
+      return new NodeCounts(
+          nodes + other.nodes,
+          starting + other.starting,
+          removing + other.removing,
+          draining + other.draining,
+          held + other.held);
+    }
   }
 
   boolean isRegistered(String providerId);

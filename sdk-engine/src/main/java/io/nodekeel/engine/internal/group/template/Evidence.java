@@ -56,6 +56,15 @@ record Evidence(
     return traits.contains(trait);
   }
 
+  Evidence withSeenAt(Instant time) {
+    return new Evidence(node, createdAt, fingerprint, time, traits, shape, overhead, daemons);
+  }
+
+  Evidence withLabels(Map<String, String> labels) {
+    NodeShape relabeled = shape.toBuilder().labels(labels).build();
+    return new Evidence(node, createdAt, fingerprint, seenAt, traits, relabeled, overhead, daemons);
+  }
+
   /** Whether it was first seen before anyone is likely to have changed it. */
   boolean wasSeenNew() {
     return is(Trait.WATCHED) || Duration.between(createdAt, seenAt).compareTo(NEW_FOR) < 0;

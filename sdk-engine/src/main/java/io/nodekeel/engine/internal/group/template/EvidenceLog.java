@@ -107,18 +107,6 @@ final class EvidenceLog {
 
   /** Clamps future timestamps, which occur if the clock went back or the time was not stored. */
   void dateNoLaterThan(Instant now) {
-    nodes.replaceAll(
-        node ->
-            node.seenAt().isAfter(now)
-                ? new Evidence(
-                    node.node(),
-                    node.createdAt(),
-                    node.fingerprint(),
-                    now,
-                    node.traits(),
-                    node.shape(),
-                    node.overhead(),
-                    node.daemons())
-                : node);
+    nodes.replaceAll(node -> node.seenAt().isAfter(now) ? node.withSeenAt(now) : node);
   }
 }

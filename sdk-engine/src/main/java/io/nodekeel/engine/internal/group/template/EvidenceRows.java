@@ -97,20 +97,21 @@ final class EvidenceRows {
             Resources.of(Long.parseLong(row.text(6)), Long.parseLong(row.text(7))),
             Math.max(0, row.number(8)),
             List.of());
-    NodeShape delta = ShapeCodec.read(row.textsFrom(FIRST_SHAPE_FIELD));
+    Evidence delta =
+        new Evidence(
+            node,
+            createdAt,
+            fingerprint,
+            seenAt,
+            traits,
+            ShapeCodec.read(row.textsFrom(FIRST_SHAPE_FIELD)),
+            overhead,
+            List.of());
     return before -> {
       Map<String, String> labels = new LinkedHashMap<>(before);
-      labels.putAll(delta.labels());
+      labels.putAll(delta.shape().labels());
       labels.values().removeIf(ABSENT::equals);
-      return new Evidence(
-          node,
-          createdAt,
-          fingerprint,
-          seenAt,
-          traits,
-          delta.toBuilder().labels(labels).build(),
-          overhead,
-          List.of());
+      return delta.withLabels(labels);
     };
   }
 }

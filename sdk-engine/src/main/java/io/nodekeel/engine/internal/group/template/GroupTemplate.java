@@ -101,7 +101,7 @@ public final class GroupTemplate {
     }
   }
 
-  /** Whether the node lacks some label or resource that the group's nodes are believed to have. */
+  /** Whether the node lacks some label or resource that the group's nodes are expected to have. */
   public boolean isLackingOn(NodeShape node) {
     return correction
         .shape()
