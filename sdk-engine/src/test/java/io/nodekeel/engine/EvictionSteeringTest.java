@@ -50,6 +50,20 @@ class EvictionSteeringTest {
   }
 
   @Test
+  void anEvictedPodAndItsSuccessorNeedRoomOnlyOnce() {
+    group.addNode(pod("small-10", cpus(1)));
+    group.addNode(pod("small-11", cpus(1)));
+
+    live.runMinutes(14);
+
+    assertThat(live.restarted)
+        .as("with exactly enough room for them")
+        .hasSize(12)
+        .doesNotHaveDuplicates();
+    assertThat(group.target).isEqualTo(2);
+  }
+
+  @Test
   void noNodeIsMarkedWhileNoPodMoves() {
     live.runMinutes(9);
 

@@ -15,6 +15,7 @@ import io.nodekeel.engine.internal.group.ManagedGroup;
 import io.nodekeel.engine.internal.group.ManagedGroups;
 import io.nodekeel.engine.internal.node.NodeIndex;
 import io.nodekeel.engine.internal.node.NodeTasks;
+import io.nodekeel.engine.internal.placement.EvictionSuccessors;
 import io.nodekeel.engine.internal.placement.KnownRefusals;
 import io.nodekeel.engine.internal.refusal.SchedulerRefusals;
 import io.nodekeel.engine.internal.runtime.Calls;
@@ -206,12 +207,14 @@ final class Reconciler {
   private Snapshot snapshot(ClusterState state, Pass pass) {
     updateNodesAndGroups(state, pass);
     ImmutableMap<String, GroupView> views = groups.views(nodes, pass);
+    EvictionSuccessors successors = tasks.findSuccessors(state.pendingPods(), pass);
     return new Snapshot(
         state,
         nodes.views(),
         views,
         groups.unread(pass.now()),
-        tasks.displacedPods(state.pendingPods(), pass),
+        tasks.displacedPods(state.pendingPods()),
+        successors,
         Snapshot.headroom(limits, nodes.views(), views, nodes),
         KnownRefusals.NONE);
   }

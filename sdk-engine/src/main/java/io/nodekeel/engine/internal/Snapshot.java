@@ -12,6 +12,7 @@ import io.nodekeel.api.policy.Headroom;
 import io.nodekeel.api.policy.NodeView;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.engine.internal.group.growth.RegisteredNodes;
+import io.nodekeel.engine.internal.placement.EvictionSuccessors;
 import io.nodekeel.engine.internal.placement.GrowthLimits;
 import io.nodekeel.engine.internal.placement.KnownRefusals;
 import io.nodekeel.engine.internal.refusal.SchedulerRefusals;
@@ -26,9 +27,10 @@ record Snapshot(
     ImmutableMap<String, GroupView> groups,
     ImmutableMap<String, Reason> unreadGroups,
     ImmutableList<Pod> displacedPods,
+    EvictionSuccessors evictionSuccessors,
     Headroom headroom,
     KnownRefusals knownRefusals)
-    implements ClusterSnapshot, KnownRefusals.Carrier {
+    implements ClusterSnapshot, KnownRefusals.Carrier, EvictionSuccessors.Carrier {
   static final Snapshot EMPTY =
       new Snapshot(
           ClusterState.EMPTY,
@@ -36,6 +38,7 @@ record Snapshot(
           ImmutableMap.of(),
           ImmutableMap.of(),
           ImmutableList.of(),
+          EvictionSuccessors.NONE,
           Headroom.UNLIMITED,
           KnownRefusals.NONE);
 
@@ -43,7 +46,14 @@ record Snapshot(
   Snapshot amendedBy(SchedulerRefusals refusals, Pass pass) {
     ClusterState amended = refusals.amend(this, pass);
     return new Snapshot(
-        amended, nodes, groups, unreadGroups, displacedPods, headroom, refusals.known());
+        amended,
+        nodes,
+        groups,
+        unreadGroups,
+        displacedPods,
+        evictionSuccessors,
+        headroom,
+        refusals.known());
   }
 
   /** What the limits leave after every node, managed or not, and all that is ordered. */

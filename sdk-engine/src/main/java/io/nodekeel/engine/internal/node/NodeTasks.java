@@ -14,6 +14,7 @@ import io.nodekeel.engine.Cluster;
 import io.nodekeel.engine.Decision;
 import io.nodekeel.engine.internal.config.EngineSettings;
 import io.nodekeel.engine.internal.group.ManagedGroup;
+import io.nodekeel.engine.internal.placement.EvictionSuccessors;
 import io.nodekeel.engine.internal.placement.Evictions;
 import io.nodekeel.engine.internal.runtime.Calls;
 import io.nodekeel.engine.internal.runtime.Pass;
@@ -99,7 +100,7 @@ public final class NodeTasks {
    */
   public void steerEvictions(ScalingPlan plan, Pass pass) {
     List<Removal> evicting = removals().filter(Removal::evictsPods).toList();
-    if (evicting.isEmpty() && environment.displaced().current(pass).findAny().isEmpty()) {
+    if (evicting.isEmpty() && !environment.displaced().hasRecentEvictions(pass)) {
       environment.candidateTaints().clear();
     } else {
       environment
@@ -140,10 +141,15 @@ public final class NodeTasks {
         .toList();
   }
 
-  /** The pods that removals have evicted or will evict, less those that are pending again. */
-  public ImmutableList<Pod> displacedPods(List<Pod> pending, Pass pass) {
+  /** Finds the successors of evicted pods, which {@link #displacedPods} then leaves out. */
+  public EvictionSuccessors findSuccessors(List<Pod> pending, Pass pass) {
+    return environment.displaced().findSuccessors(pending, index.views(), pass);
+  }
+
+  /** The pods that removals have evicted or will evict, less those that have been made again. */
+  public ImmutableList<Pod> displacedPods(List<Pod> pending) {
     Map<String, Pod> displaced = new LinkedHashMap<>();
-    environment.displaced().current(pass).forEach(pod -> displaced.put(pod.id(), pod));
+    environment.displaced().withoutSuccessor().forEach(pod -> displaced.put(pod.id(), pod));
     removals()
         .forEach(removal -> removal.podsYetToMove().forEach(pod -> displaced.put(pod.id(), pod)));
     if (!displaced.isEmpty()) {

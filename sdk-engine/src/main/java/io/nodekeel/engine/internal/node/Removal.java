@@ -60,6 +60,7 @@ final class Removal implements NodeTask {
   private Instant drainedAt = Instant.MIN;
 
   private Instant deadline;
+  private Instant roundStartedAt = Instant.MIN;
   private Instant notBefore = Instant.MIN;
 
   Removal(
@@ -253,6 +254,7 @@ final class Removal implements NodeTask {
         obstacle = blocker.get();
         return;
       }
+      roundStartedAt = pass.now();
       boolean withLast = needsLastEvictions();
       Node node = tracked.node();
       Map<String, Instant> expected =
@@ -278,7 +280,7 @@ final class Removal implements NodeTask {
   private void recordDrainRound(DrainRound result, Pass pass) {
     for (Pod pod : result.evicted()) {
       if (!Evictions.isExpendable(pod)) {
-        environment.displaced().evicted(pod, pass.now());
+        environment.displaced().evicted(pod, roundStartedAt);
       }
       pass.announce(
           Decision.Kind.EVICT,

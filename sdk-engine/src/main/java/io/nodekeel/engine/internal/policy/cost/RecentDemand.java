@@ -5,9 +5,9 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import com.google.common.collect.Comparators;
 import com.google.common.collect.ImmutableList;
 import io.nodekeel.api.cluster.Pod;
-import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.policy.ClusterSnapshot;
 import io.nodekeel.api.policy.NodeView;
+import io.nodekeel.engine.internal.placement.EvictionSuccessors;
 import io.nodekeel.engine.internal.placement.NodeSummary;
 import java.time.Duration;
 import java.time.Instant;
@@ -55,10 +55,9 @@ public record RecentDemand(ImmutableList<Pod> pods, Instant seenUntil) {
       }
     }
     // The successors of pods that we evicted are no new demand.
-    Set<PodShape> evicted =
-        snapshot.displacedPods().stream().map(Pod::shape).collect(toImmutableSet());
+    Set<String> successors = EvictionSuccessors.of(snapshot).podIds();
     List<Pod> latest = new ArrayList<>(pods);
-    arrivals.stream().filter(pod -> !evicted.contains(pod.shape())).forEach(latest::add);
+    arrivals.stream().filter(pod -> !successors.contains(pod.id())).forEach(latest::add);
     // No room is kept for the like of a pod that the scheduler has turned out to refuse.
     Set<String> hindered =
         snapshot.cluster().pendingPods().stream()
