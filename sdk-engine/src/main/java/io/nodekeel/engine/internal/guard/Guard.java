@@ -25,16 +25,22 @@ import java.util.Set;
 import java.util.function.Supplier;
 
 /**
- * Takes out of a plan whatever would break a promise: leaving the limits, removing a node that is
- * held, touching what is not ours, or deleting on stale knowledge. An action is refused whole and
- * never trimmed, since part of a purchase may be worth nothing.
+ * Takes out of a plan whatever is unsafe: leaving the limits, removing a node that is held,
+ * touching what is not ours, or deleting based on stale state. An action is refused whole and never
+ * trimmed, since part of a purchase may be worth nothing.
  */
 public final class Guard {
   private static final Reason UNEXPLAINED =
       Reason.of(Reason.Code.OTHER, "The policy gave no reason.");
 
   /** The plan that may be carried out, and what was taken out of it. */
-  public record Review(ScalingPlan plan, ImmutableList<Refusal> refusals) {}
+  public record Review(ScalingPlan plan, ImmutableList<Refusal> refusals) {
+    /** A copy that also lists the refusals of an earlier review, before its own. */
+    public Review withEarlierRefusals(List<Refusal> earlier) {
+      return new Review(
+          plan, ImmutableList.<Refusal>builder().addAll(earlier).addAll(refusals).build());
+    }
+  }
 
   private final ClusterSnapshot snapshot;
   private final GrowthLimits growthLimits;
@@ -89,7 +95,7 @@ public final class Guard {
         : ((Action.Remove) action).nodeName();
   }
 
-  /** Counts the action in, or says why not. */
+  /** Approves the action and counts it against the limits, or returns why it is refused. */
   private Optional<Reason> admit(Action action) {
     String subject = subject(action);
     if (action instanceof Action.Grow || action instanceof Action.Withdraw) {
