@@ -38,9 +38,10 @@ class NebiusContractTest extends ProviderContract {
     // Quirks that could mask each other are declared side by side, so they land in different sets.
     int sets = "each".equals(System.getProperty("nebius.quirks")) ? Quirk.values().length : 3;
     for (int set = 0; set < sets; set++) {
-      int remainder = set;
-      List<Quirk> quirks =
-          Stream.of(Quirk.values()).filter(quirk -> quirk.ordinal() % sets == remainder).toList();
+      List<Quirk> quirks = new ArrayList<>();
+      for (int i = set; i < Quirk.values().length; i += sets) {
+        quirks.add(Quirk.values()[i]);
+      }
       all.add(named(quirks.toString(), nebius -> quirks.forEach(nebius::enable)));
     }
     all.add(named("every quirk", nebius -> Stream.of(Quirk.values()).forEach(nebius::enable)));
