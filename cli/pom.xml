@@ -122,7 +122,7 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <!-- No other module can be built meanwhile. In this order the long replays start early. -->
+          <!-- No other module can be built meanwhile. In this order the replays start early. -->
           <forkCount>2</forkCount>
           <runOrder>alphabetical</runOrder>
         </configuration>

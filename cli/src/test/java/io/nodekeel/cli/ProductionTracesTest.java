@@ -10,10 +10,11 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.nodekeel.engine.Policies;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
@@ -29,7 +30,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 @Tag("shared-data")
 class ProductionTracesTest {
   private static final Path SHARED = Path.of(System.getProperty("nodekeel.shared")).normalize();
-  private static final int SAMPLE_JOBS = 500;
 
   @TempDir Path folder;
 
@@ -63,13 +63,12 @@ class ProductionTracesTest {
     "philly-october, 3000, cost",
     "dlrm-even, 12500, cost"
   })
-  void sampledReplaysPassTheAuditAndBeatClassic(String name, int first, String figures)
+  void replaysOfAThousandJobsPassTheAuditAndBeatClassic(String name, int first, String figures)
       throws IOException, InterruptedException {
     List<String> lines = Files.readAllLines(trace(name).resolve("jobs.csv"));
     Files.write(
         folder.resolve("jobs.csv"),
-        Stream.concat(Stream.of(lines.get(0)), lines.subList(first, first + SAMPLE_JOBS).stream())
-            .toList());
+        startingAtZero(lines.get(0), lines.subList(first, first + 1000)));
     Files.copy(trace(name).resolve("groups.csv"), folder.resolve("groups.csv"));
 
     JsonNode ours = replay(folder, Policies.DEFAULT);
@@ -97,6 +96,19 @@ class ProductionTracesTest {
     assertThat(audit.get("wait_mean_s").asDouble()).isLessThanOrEqualTo(longestMeanWait);
     assertThat(2 * audit.get("evictions").asInt())
         .isLessThanOrEqualTo(audit.get("movable_pods").asInt());
+  }
+
+  /** Moves the jobs to the start, which spares a replay the months before the first arrives. */
+  private static List<String> startingAtZero(String header, List<String> jobs) {
+    int submit = List.of(header.split(",", -1)).indexOf("submit_s");
+    BigDecimal start = new BigDecimal(jobs.get(0).split(",", -1)[submit]);
+    List<String> lines = new ArrayList<>(List.of(header));
+    for (String job : jobs) {
+      String[] cells = job.split(",", -1);
+      cells[submit] = new BigDecimal(cells[submit]).subtract(start).toPlainString();
+      lines.add(String.join(",", cells));
+    }
+    return lines;
   }
 
   /** The audit of a replay, which must agree with the replay's own report. */
