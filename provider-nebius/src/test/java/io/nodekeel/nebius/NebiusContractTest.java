@@ -35,12 +35,13 @@ class NebiusContractTest extends ProviderContract {
     for (VictimOrder order : VictimOrder.values()) {
       all.add(named("victims: " + order, nebius -> nebius.setVictimOrder(order)));
     }
+    List<Quirk> known = List.of(Quirk.values());
     // Quirks that could mask each other are declared side by side, so they land in different sets.
-    int sets = "each".equals(System.getProperty("nebius.quirks")) ? Quirk.values().length : 3;
+    int sets = "each".equals(System.getProperty("nebius.quirks")) ? known.size() : 3;
     for (int set = 0; set < sets; set++) {
       List<Quirk> quirks = new ArrayList<>();
-      for (int i = set; i < Quirk.values().length; i += sets) {
-        quirks.add(Quirk.values()[i]);
+      for (int i = set; i < known.size(); i += sets) {
+        quirks.add(known.get(i));
       }
       all.add(named(quirks.toString(), nebius -> quirks.forEach(nebius::enable)));
     }
