@@ -30,9 +30,9 @@ import io.fabric8.kubernetes.api.model.resource.v1.DeviceAllocationConfiguration
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceRequestAllocationResult;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceToleration;
 import io.fabric8.kubernetes.api.model.resource.v1.OpaqueDeviceConfiguration;
-import io.nodekeel.scheduling.internal.Kinds;
 import io.nodekeel.scheduling.internal.OneOf;
 import io.nodekeel.scheduling.internal.Syntax;
+import io.nodekeel.scheduling.internal.kinds.Kinds;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -6,7 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
 import io.nodekeel.scheduling.internal.Json;
-import io.nodekeel.scheduling.internal.Kinds;
+import io.nodekeel.scheduling.internal.kinds.Kinds;
 import io.nodekeel.scheduling.model.KaiResource;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -7,7 +7,7 @@ import com.google.common.collect.ImmutableList;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
 import io.nodekeel.scheduling.internal.Json;
-import io.nodekeel.scheduling.internal.Kinds;
+import io.nodekeel.scheduling.internal.kinds.Kinds;
 import io.nodekeel.scheduling.model.KaiResource;
 import java.io.IOException;
 import java.io.InputStream;

@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNull;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.nodekeel.scheduling.internal.Json;
-import io.nodekeel.scheduling.internal.Kinds;
+import io.nodekeel.scheduling.internal.kinds.Kinds;
 import io.nodekeel.scheduling.model.config.KaiConfig;
 import io.nodekeel.scheduling.model.podgroup.PodGroup;
 import io.nodekeel.scheduling.model.queue.Queue;

@@ -4,8 +4,8 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.JSONSchemaProps;
 import io.nodekeel.scheduling.client.KaiCrds;
 import io.nodekeel.scheduling.internal.Json;
-import io.nodekeel.scheduling.internal.Kinds;
 import io.nodekeel.scheduling.internal.Syntax;
+import io.nodekeel.scheduling.internal.kinds.Kinds;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 

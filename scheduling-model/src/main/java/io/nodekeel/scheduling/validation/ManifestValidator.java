@@ -14,7 +14,7 @@ import io.fabric8.kubernetes.api.model.Namespaced;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.nodekeel.scheduling.internal.Fields;
 import io.nodekeel.scheduling.internal.Json;
-import io.nodekeel.scheduling.internal.Kinds;
+import io.nodekeel.scheduling.internal.kinds.Kinds;
 import io.nodekeel.scheduling.model.queue.Queue;
 import io.nodekeel.scheduling.resources.GpuRequests;
 import java.util.HashSet;

@@ -6,7 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.nodekeel.scheduling.Fixtures;
 import io.nodekeel.scheduling.TestCluster;
-import io.nodekeel.scheduling.internal.Kinds;
+import io.nodekeel.scheduling.internal.kinds.Kinds;
 import io.nodekeel.scheduling.model.queue.Queue;
 import io.nodekeel.scheduling.model.topology.Topology;
 import io.nodekeel.testkit.controlplane.RequiresControlPlane;

@@ -9,7 +9,7 @@ import io.fabric8.kubernetes.api.model.apiextensions.v1.JSONSchemaProps;
 import io.nodekeel.scheduling.SharedData;
 import io.nodekeel.scheduling.Trees;
 import io.nodekeel.scheduling.internal.Json;
-import io.nodekeel.scheduling.internal.Kinds;
+import io.nodekeel.scheduling.internal.kinds.Kinds;
 import io.nodekeel.scheduling.model.queue.Queue;
 import java.util.Arrays;
 import java.util.HashMap;

@@ -20,7 +20,7 @@ import io.nodekeel.scheduling.TestCluster;
 import io.nodekeel.scheduling.Trees;
 import io.nodekeel.scheduling.constants.KaiLabels;
 import io.nodekeel.scheduling.internal.Json;
-import io.nodekeel.scheduling.internal.Kinds;
+import io.nodekeel.scheduling.internal.kinds.Kinds;
 import io.nodekeel.scheduling.model.KaiResource;
 import io.nodekeel.scheduling.model.binding.BindRequest;
 import io.nodekeel.scheduling.model.binding.BindRequestSpec;

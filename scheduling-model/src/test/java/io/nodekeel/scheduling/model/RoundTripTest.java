@@ -12,7 +12,7 @@ import io.nodekeel.scheduling.SharedData;
 import io.nodekeel.scheduling.Trees;
 import io.nodekeel.scheduling.client.KaiCrds;
 import io.nodekeel.scheduling.internal.Json;
-import io.nodekeel.scheduling.internal.Kinds;
+import io.nodekeel.scheduling.internal.kinds.Kinds;
 import io.nodekeel.scheduling.model.config.AdmissionConfig;
 import io.nodekeel.scheduling.model.config.KaiConfig;
 import io.nodekeel.scheduling.model.podgroup.PodGroup;

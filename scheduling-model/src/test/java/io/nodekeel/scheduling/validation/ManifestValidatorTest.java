@@ -7,7 +7,7 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.nodekeel.scheduling.Fixtures;
 import io.nodekeel.scheduling.SharedData;
 import io.nodekeel.scheduling.internal.Json;
-import io.nodekeel.scheduling.internal.Kinds;
+import io.nodekeel.scheduling.internal.kinds.Kinds;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;

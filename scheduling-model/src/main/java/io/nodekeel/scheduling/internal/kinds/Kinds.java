@@ -1,4 +1,4 @@
-package io.nodekeel.scheduling.internal;
+package io.nodekeel.scheduling.internal.kinds;
 
 import com.google.common.collect.ImmutableList;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -12,7 +12,7 @@ import io.nodekeel.scheduling.model.topology.Topology;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The six kinds. */
+/** KAI's six kinds. */
 public final class Kinds {
   public static final ImmutableList<Class<? extends KaiResource<?, ?>>> ALL =
       ImmutableList.of(
