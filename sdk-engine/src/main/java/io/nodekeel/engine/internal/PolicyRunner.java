@@ -2,8 +2,6 @@ package io.nodekeel.engine.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.ImmutableList;
-import com.google.common.collect.Iterables;
 import com.google.common.util.concurrent.SettableFuture;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.nodekeel.api.policy.Action;
@@ -26,14 +24,14 @@ import org.jspecify.annotations.Nullable;
  * policy that hangs holds one thread and never more, and its late answer is dropped. Thread-safe.
  */
 final class PolicyRunner {
-  /** What came of asking. */
+  /** The outcome of one call to the policy. */
   sealed interface Answer {}
 
   record Reviewed(Guard.Review review) implements Answer {}
 
   record Failed(Reason reason, @Nullable Throwable loggable) implements Answer {}
 
-  private static final Failed SILENCE =
+  private static final Failed TIMED_OUT =
       new Failed(
           Reason.of(
               Reason.Code.TIMED_OUT,
@@ -60,7 +58,7 @@ final class PolicyRunner {
     SettableFuture<Answer> answer = SettableFuture.create();
     synchronized (this) {
       if (runner != null) {
-        return SILENCE;
+        return TIMED_OUT;
       }
       awaited = answer;
     }
@@ -69,13 +67,13 @@ final class PolicyRunner {
       return requireNonNull(Uninterruptibles.getUninterruptibly(answer, timeout));
     } catch (TimeoutException | ExecutionException e) {
       giveUp();
-      return SILENCE;
+      return TIMED_OUT;
     }
   }
 
   /** Interrupts the policy, and lets the pass that waits for it go on. */
   synchronized void giveUp() {
-    if (awaited != null && awaited.set(SILENCE) && runner != null) {
+    if (awaited != null && awaited.set(TIMED_OUT) && runner != null) {
       runner.interrupt();
     }
   }
@@ -125,9 +123,7 @@ final class PolicyRunner {
       return first;
     }
     // Another removal may have counted on the growth that was dropped.
-    Guard.Review second = Guard.review(snapshot, trimmed);
-    return new Guard.Review(
-        second.plan(), ImmutableList.copyOf(Iterables.concat(first.refusals(), second.refusals())));
+    return Guard.review(snapshot, trimmed).withEarlierRefusals(first.refusals());
   }
 
   /** Throws here what would otherwise fail the pass between two actions. */

@@ -14,6 +14,7 @@ import io.nodekeel.engine.Cluster;
 import io.nodekeel.engine.Decision;
 import io.nodekeel.engine.internal.config.EngineSettings;
 import io.nodekeel.engine.internal.group.ManagedGroup;
+import io.nodekeel.engine.internal.placement.EvictionSuccessors;
 import io.nodekeel.engine.internal.placement.Evictions;
 import io.nodekeel.engine.internal.runtime.Calls;
 import io.nodekeel.engine.internal.runtime.Pass;
@@ -99,7 +100,7 @@ public final class NodeTasks {
    */
   public void steerEvictions(ScalingPlan plan, Pass pass) {
     List<Removal> evicting = removals().filter(Removal::evictsPods).toList();
-    if (evicting.isEmpty() && environment.displaced().current(pass).findAny().isEmpty()) {
+    if (evicting.isEmpty() && !environment.displaced().hasRecentEvictions(pass)) {
       environment.candidateTaints().clear();
     } else {
       environment
@@ -115,10 +116,10 @@ public final class NodeTasks {
   }
 
   public void advance(Pass pass) {
-    pass.consult(environment.faults());
+    pass.addProblemSource(environment.faults());
     batch = new RemovalBatch();
     environment.candidateTaints().advance(pass);
-    index.leftRemoving().stream()
+    index.orphanedRemovals().stream()
         .filter(node -> node.task == null)
         .forEach(node -> recover(node, pass));
     for (Iterator<TrackedNode> nodes = busy.iterator(); nodes.hasNext(); ) {
@@ -127,7 +128,7 @@ public final class NodeTasks {
       if (requireNonNull(node.task).advance(pass) || !index.contains(node)) {
         node.task = null;
         nodes.remove();
-        index.touch(node);
+        index.markDirty(node);
       }
     }
   }
@@ -140,10 +141,15 @@ public final class NodeTasks {
         .toList();
   }
 
-  /** The pods that removals have evicted or will evict, less those that are pending again. */
-  public ImmutableList<Pod> displacedPods(List<Pod> pending, Pass pass) {
+  /** Finds the successors of evicted pods, which {@link #displacedPods} then leaves out. */
+  public EvictionSuccessors findSuccessors(List<Pod> pending, Pass pass) {
+    return environment.displaced().findSuccessors(pending, index.views(), pass);
+  }
+
+  /** The pods that removals have evicted or will evict, less those that have been made again. */
+  public ImmutableList<Pod> displacedPods(List<Pod> pending) {
     Map<String, Pod> displaced = new LinkedHashMap<>();
-    environment.displaced().current(pass).forEach(pod -> displaced.put(pod.id(), pod));
+    environment.displaced().withoutSuccessor().forEach(pod -> displaced.put(pod.id(), pod));
     removals()
         .forEach(removal -> removal.podsYetToMove().forEach(pod -> displaced.put(pod.id(), pod)));
     if (!displaced.isEmpty()) {
@@ -158,7 +164,10 @@ public final class NodeTasks {
             node -> node.task instanceof Removal removal ? Stream.of(removal) : Stream.empty());
   }
 
-  /** A drained node is finished and not reopened, since its deletion may yet land. */
+  /**
+   * Takes over a removal that an earlier autoscaler began. A drained node is deleted and not
+   * reopened, since an earlier request to delete it may still take effect.
+   */
   private void recover(TrackedNode left, Pass pass) {
     // A watch that lags may show pods on a node whose deletion has been asked for.
     if (Evictions.isDrained(left.node())
@@ -194,7 +203,7 @@ public final class NodeTasks {
     if (node.task == null || !node.task.isCalling()) {
       node.task = task.apply(node);
       busy.add(node);
-      index.touch(node);
+      index.markDirty(node);
       pass.announce(kind, nodeName, 1, reason);
       pass.wakeAt(pass.now());
     }
