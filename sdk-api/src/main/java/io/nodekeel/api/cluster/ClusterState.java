@@ -18,6 +18,7 @@ public final class ClusterState {
           ImmutableList.of(),
           ImmutableMap.of(),
           ImmutableMap.of(),
+          ImmutableList.of(),
           ImmutableList.of());
 
   private final ImmutableList<Node> nodes;
@@ -25,13 +26,16 @@ public final class ClusterState {
   private final ImmutableMap<String, Queue> queues;
   private final ImmutableMap<String, Integer> disruptionBudgets;
   private final ImmutableList<PodShape> daemons;
+  private final ImmutableList<CapacityRequest> capacityRequests;
 
   private ClusterState(
       ImmutableList<Node> nodes,
       ImmutableList<Pod> pendingPods,
       ImmutableMap<String, Queue> queues,
       ImmutableMap<String, Integer> disruptionBudgets,
-      ImmutableList<PodShape> daemons) {
+      ImmutableList<PodShape> daemons,
+      ImmutableList<CapacityRequest> capacityRequests) {
+    this.capacityRequests = capacityRequests;
     this.daemons = daemons;
     this.nodes = nodes;
     this.pendingPods = pendingPods;
@@ -41,27 +45,53 @@ public final class ClusterState {
 
   public ClusterState withNodes(Collection<Node> nodes) {
     return new ClusterState(
-        ImmutableList.copyOf(nodes), pendingPods, queues, disruptionBudgets, daemons);
+        ImmutableList.copyOf(nodes),
+        pendingPods,
+        queues,
+        disruptionBudgets,
+        daemons,
+        capacityRequests);
   }
 
   public ClusterState withPendingPods(Collection<Pod> pods) {
-    return new ClusterState(nodes, ImmutableList.copyOf(pods), queues, disruptionBudgets, daemons);
+    return new ClusterState(
+        nodes, ImmutableList.copyOf(pods), queues, disruptionBudgets, daemons, capacityRequests);
   }
 
   /** A copy with these queues, whose names must differ. */
   public ClusterState withQueues(Collection<Queue> queues) {
     return new ClusterState(
-        nodes, pendingPods, Maps.uniqueIndex(queues, Queue::name), disruptionBudgets, daemons);
+        nodes,
+        pendingPods,
+        Maps.uniqueIndex(queues, Queue::name),
+        disruptionBudgets,
+        daemons,
+        capacityRequests);
   }
 
   public ClusterState withDisruptionBudgets(Map<String, Integer> evictionsAllowed) {
     return new ClusterState(
-        nodes, pendingPods, queues, ImmutableMap.copyOf(evictionsAllowed), daemons);
+        nodes,
+        pendingPods,
+        queues,
+        ImmutableMap.copyOf(evictionsAllowed),
+        daemons,
+        capacityRequests);
   }
 
   public ClusterState withDaemons(Collection<PodShape> shapes) {
     return new ClusterState(
-        nodes, pendingPods, queues, disruptionBudgets, ImmutableList.copyOf(shapes));
+        nodes,
+        pendingPods,
+        queues,
+        disruptionBudgets,
+        ImmutableList.copyOf(shapes),
+        capacityRequests);
+  }
+
+  public ClusterState withCapacityRequests(Collection<CapacityRequest> requests) {
+    return new ClusterState(
+        nodes, pendingPods, queues, disruptionBudgets, daemons, ImmutableList.copyOf(requests));
   }
 
   /** Every node, those outside any group included. Names are unique. */
@@ -90,5 +120,12 @@ public final class ClusterState {
    */
   public ImmutableList<PodShape> daemons() {
     return daemons;
+  }
+
+  /**
+   * Demand that has no pods. It is served after the pending pods, in this order, with buffers last.
+   */
+  public ImmutableList<CapacityRequest> capacityRequests() {
+    return capacityRequests;
   }
 }

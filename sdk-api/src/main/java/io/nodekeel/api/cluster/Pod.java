@@ -44,6 +44,7 @@ public final class Pod {
   private final Duration scaleUpDelay;
   private final OptionalDouble gpuCharge;
   private final boolean evictedLast;
+  private final boolean mayPreempt;
   private final @Nullable String schedulerMessage;
   private final @Nullable Instant unschedulableSince;
 
@@ -64,6 +65,7 @@ public final class Pod {
     scaleUpDelay = builder.scaleUpDelay;
     gpuCharge = builder.gpuCharge;
     evictedLast = builder.evictedLast;
+    mayPreempt = builder.mayPreempt;
     schedulerMessage = builder.schedulerMessage;
     unschedulableSince = builder.unschedulableSince;
   }
@@ -93,6 +95,7 @@ public final class Pod {
     builder.scaleUpDelay = scaleUpDelay;
     builder.gpuCharge = gpuCharge;
     builder.evictedLast = evictedLast;
+    builder.mayPreempt = mayPreempt;
     builder.schedulerMessage = schedulerMessage;
     builder.unschedulableSince = unschedulableSince;
     return builder;
@@ -131,6 +134,15 @@ public final class Pod {
   /** False if the pod is also charged to its queues' {@link Queue#nonPreemptibleLimit}. */
   public boolean preemptible() {
     return preemptible;
+  }
+
+  /**
+   * Whether its scheduler evicts preemptible pods to start this pending one: those of lower
+   * priority, in its own queue if it has one, and those by which other queues exceed their
+   * {@linkplain Queue#guarantee guarantee}.
+   */
+  public boolean mayPreempt() {
+    return mayPreempt;
   }
 
   public Optional<Gang> gang() {
@@ -210,6 +222,7 @@ public final class Pod {
     private Duration scaleUpDelay = Duration.ZERO;
     private OptionalDouble gpuCharge = OptionalDouble.empty();
     private boolean evictedLast;
+    private boolean mayPreempt;
     private @Nullable String schedulerMessage;
     private @Nullable Instant unschedulableSince;
 
@@ -253,6 +266,11 @@ public final class Pod {
 
     public Builder preemptible(boolean preemptible) {
       this.preemptible = preemptible;
+      return this;
+    }
+
+    public Builder mayPreempt(boolean mayPreempt) {
+      this.mayPreempt = mayPreempt;
       return this;
     }
 

@@ -25,6 +25,7 @@ public final class ScalingPlan {
   private final ImmutableList<Assignment> assignments;
   private final ImmutableMap<String, Reason> waitingPods;
   private final ImmutableMap<String, Reason> keptNodes;
+  private final ImmutableMap<String, Reason> capacityRequests;
   private final ImmutableSet<String> timers;
   private final @Nullable Instant revisitAt;
   private final @Nullable Object memory;
@@ -33,6 +34,7 @@ public final class ScalingPlan {
     actions = ImmutableList.copyOf(builder.actions);
     assignments = ImmutableList.copyOf(builder.assignments);
     waitingPods = builder.waitingPods.buildKeepingLast();
+    capacityRequests = builder.capacityRequests.buildKeepingLast();
     ImmutableMap<String, Reason> explained = builder.keptNodes.buildKeepingLast();
     Set<String> removed =
         actions.stream()
@@ -63,6 +65,7 @@ public final class ScalingPlan {
     builder.assignments.addAll(assignments);
     builder.waitingPods.putAll(waitingPods);
     builder.keptNodes.putAll(keptNodes);
+    builder.capacityRequests.putAll(capacityRequests);
     builder.timers.addAll(timers);
     builder.revisitAt = revisitAt;
     builder.memory = memory;
@@ -87,6 +90,16 @@ public final class ScalingPlan {
   /** Why each node that the plan does not remove stays, by name. */
   public ImmutableMap<String, Reason> keptNodes() {
     return keptNodes;
+  }
+
+  /**
+   * The answer to each of the cluster's capacity requests, by id. {@link
+   * Reason.Code#FITS_EXISTING_NODE} means that ready nodes have room for all of its pods, and
+   * {@link Reason.Code#NODE_ON_ITS_WAY} that they will. A policy that does not serve requests gives
+   * none.
+   */
+  public ImmutableMap<String, Reason> capacityRequests() {
+    return capacityRequests;
   }
 
   /** The timers to start or keep running. All others are reset. */
@@ -115,6 +128,7 @@ public final class ScalingPlan {
     private final List<Assignment> assignments = new ArrayList<>();
     private final ImmutableMap.Builder<String, Reason> waitingPods = ImmutableMap.builder();
     private final ImmutableMap.Builder<String, Reason> keptNodes = ImmutableMap.builder();
+    private final ImmutableMap.Builder<String, Reason> capacityRequests = ImmutableMap.builder();
     private final ImmutableSet.Builder<String> timers = ImmutableSet.builder();
     private @Nullable Instant revisitAt;
     private @Nullable Object memory;
@@ -148,6 +162,12 @@ public final class ScalingPlan {
     /** Says why a pod waits. The last reason given counts. */
     public Builder waiting(String podId, Reason reason) {
       waitingPods.put(podId, reason);
+      return this;
+    }
+
+    /** Answers a capacity request. The last answer given counts. */
+    public Builder answer(String requestId, Reason reason) {
+      capacityRequests.put(requestId, reason);
       return this;
     }
 

@@ -8,5 +8,5 @@ import java.util.List;
  */
 public interface DemandSource {
   /** The requests as they stand now, the most important first. */
-  List<CapacityRequest> requests(ClusterSnapshot snapshot);
+  List<DemandRequest> requests(ClusterSnapshot snapshot);
 }

@@ -8,16 +8,16 @@ import java.util.List;
 /** Asks for each group's minimum size. */
 public final class GroupMinimums implements DemandSource {
   @Override
-  public List<CapacityRequest> requests(ClusterSnapshot snapshot) {
+  public List<DemandRequest> requests(ClusterSnapshot snapshot) {
     return snapshot.groups().values().stream()
         .filter(group -> group.state().minSize() > 0)
         .map(GroupMinimums::request)
         .toList();
   }
 
-  private static CapacityRequest request(GroupView group) {
+  private static DemandRequest request(GroupView group) {
     int minimum = group.state().minSize();
-    return new CapacityRequest.GroupSize(
+    return new DemandRequest.GroupSize(
         group,
         minimum,
         Reason.of(Reason.Code.GROUP_MINIMUM, "The group is below its minimum of " + minimum + "."));

@@ -25,23 +25,23 @@ public final class PodlessDemand implements PlanStep {
   @Override
   public void run() {
     for (DemandSource source : sources) {
-      for (CapacityRequest request : source.requests(plan.snapshot())) {
-        if (request instanceof CapacityRequest.GroupSize size) {
+      for (DemandRequest request : source.requests(plan.snapshot())) {
+        if (request instanceof DemandRequest.GroupSize size) {
           meet(size);
         } else {
-          meet((CapacityRequest.EmptyNodes) request);
+          meet((DemandRequest.EmptyNodes) request);
         }
       }
     }
   }
 
-  private void meet(CapacityRequest.GroupSize request) {
+  private void meet(DemandRequest.GroupSize request) {
     GroupView group = request.group();
     int planned = group.size() - group.abandoned() + plan.purchases().limits().bought(group);
     buy(group, request.nodes() - planned, request.reason());
   }
 
-  private void meet(CapacityRequest.EmptyNodes request) {
+  private void meet(DemandRequest.EmptyNodes request) {
     GroupView group = request.group();
     List<Bin> idle =
         plan.fleet().bins().stream()

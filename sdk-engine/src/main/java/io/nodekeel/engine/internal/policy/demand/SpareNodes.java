@@ -9,16 +9,16 @@ import java.util.List;
 /** Asks for each group's {@code spare-nodes}. */
 public final class SpareNodes implements DemandSource {
   @Override
-  public List<CapacityRequest> requests(ClusterSnapshot snapshot) {
+  public List<DemandRequest> requests(ClusterSnapshot snapshot) {
     return snapshot.groups().values().stream()
         .filter(group -> group.options().spareNodes() > 0)
         .map(SpareNodes::request)
         .toList();
   }
 
-  private static CapacityRequest request(GroupView group) {
+  private static DemandRequest request(GroupView group) {
     int spares = group.options().spareNodes();
-    return new CapacityRequest.EmptyNodes(
+    return new DemandRequest.EmptyNodes(
         group,
         spares,
         Reason.of(

@@ -4,10 +4,10 @@ import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.api.policy.Reason;
 
 /** Capacity that is wanted although no pending pod asks for it. */
-public sealed interface CapacityRequest {
+public sealed interface DemandRequest {
   /** The group should have at least this many nodes, whatever runs on them. */
-  record GroupSize(GroupView group, int nodes, Reason reason) implements CapacityRequest {}
+  record GroupSize(GroupView group, int nodes, Reason reason) implements DemandRequest {}
 
   /** The group should have this many nodes that no pod uses or is about to. */
-  record EmptyNodes(GroupView group, int nodes, Reason reason) implements CapacityRequest {}
+  record EmptyNodes(GroupView group, int nodes, Reason reason) implements DemandRequest {}
 }
