@@ -3,7 +3,7 @@ package io.nodekeel.engine;
 import static java.util.Objects.requireNonNull;
 
 import io.nodekeel.api.policy.Reason;
-import io.nodekeel.engine.internal.runtime.UntrustedText;
+import io.nodekeel.engine.internal.log.UntrustedText;
 import java.time.Instant;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;

@@ -21,7 +21,7 @@ public final class Policies {
 
   /** What {@link #create} accepts. Later releases may add to it. */
   public static ImmutableList<String> names() {
-    return ImmutableList.of(DEFAULT, CLASSIC);
+    return EngineSettings.POLICY_NAMES;
   }
 
   /**

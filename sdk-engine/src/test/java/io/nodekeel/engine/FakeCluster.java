@@ -3,6 +3,7 @@ package io.nodekeel.engine;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.ImmutableList;
+import io.nodekeel.api.cluster.CapacityRequest;
 import io.nodekeel.api.cluster.ClusterState;
 import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.Pod;
@@ -28,6 +29,7 @@ final class FakeCluster implements Cluster {
   final Map<String, Node> nodes = new LinkedHashMap<>();
   final List<Pod> pending = new ArrayList<>();
   final List<Queue> queues = new ArrayList<>();
+  final List<CapacityRequest> requests = new ArrayList<>();
   final List<PodShape> daemons = new ArrayList<>();
   final Map<String, Integer> budgets = new HashMap<>();
   final Set<String> unevictable = new HashSet<>();
@@ -74,6 +76,7 @@ final class FakeCluster implements Cluster {
             .withPendingPods(pending)
             .withQueues(queues)
             .withDaemons(daemons)
+            .withCapacityRequests(requests)
             .withDisruptionBudgets(budgets);
     return synced ? Optional.of(requireNonNullElse(frozen, now)) : Optional.empty();
   }

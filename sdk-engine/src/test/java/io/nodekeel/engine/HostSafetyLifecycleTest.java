@@ -9,7 +9,7 @@ import static org.awaitility.Awaitility.await;
 import com.google.common.collect.Sets;
 import io.nodekeel.api.provider.CloudError;
 import io.nodekeel.api.provider.CloudException;
-import io.nodekeel.engine.internal.runtime.UntrustedText;
+import io.nodekeel.engine.internal.log.UntrustedText;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;

@@ -111,7 +111,7 @@ class SafeguardsTest {
           new Safeguard(
               "the quota check",
               Check.PURCHASE_ADMISSIBLE,
-              Map.of("policy.scaleup.QuotaLedger.admit", NO_OBJECTION)),
+              Map.of("policy.quota.QuotaLedger.admit", NO_OBJECTION)),
           new Safeguard(
               "opting in", Check.OPTED_IN, Map.of("config.GroupSettings.managed", giving(true))),
           new Safeguard(
@@ -153,7 +153,7 @@ class SafeguardsTest {
           new Safeguard(
               "planning for pending pods",
               Check.NO_POD_WAITS,
-              Map.of("policy.scaleup.PendingPods.placeEligiblePods", NOTHING)));
+              Map.of("policy.scaleup.PendingPods.run", NOTHING)));
 
   private static final Sabotage COPY =
       new Sabotage(

@@ -1,12 +1,12 @@
 package io.nodekeel.engine.internal;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static io.nodekeel.engine.internal.log.EngineLog.LOG;
 
 import com.google.common.base.Ascii;
 import io.nodekeel.api.policy.Action;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.policy.ScalingPlan;
-import io.nodekeel.engine.Autoscaler;
 import io.nodekeel.engine.Decision;
 import io.nodekeel.engine.PassResult;
 import io.nodekeel.engine.Refusal;
@@ -15,12 +15,9 @@ import io.nodekeel.engine.internal.runtime.Pass;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Publishes each decision to the log and the listeners. */
 final class DecisionPublisher {
-  private static final Logger LOG = LoggerFactory.getLogger(Autoscaler.class);
 
   private final Listeners listeners;
   private ScalingPlan lastPlan = ScalingPlan.EMPTY;

@@ -1,6 +1,7 @@
 package io.nodekeel.engine.internal;
 
 import static com.google.common.base.Preconditions.checkState;
+import static io.nodekeel.engine.internal.log.EngineLog.LOG;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Stopwatch;
@@ -12,18 +13,17 @@ import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.policy.ScalingPolicy;
 import io.nodekeel.api.provider.CloudProvider;
 import io.nodekeel.api.provider.ProviderContext;
-import io.nodekeel.engine.Autoscaler;
 import io.nodekeel.engine.AutoscalerListener;
 import io.nodekeel.engine.Brake;
 import io.nodekeel.engine.Cluster;
 import io.nodekeel.engine.PassResult;
 import io.nodekeel.engine.internal.config.EngineSettings;
 import io.nodekeel.engine.internal.config.ProviderSource;
+import io.nodekeel.engine.internal.log.UntrustedText;
 import io.nodekeel.engine.internal.runtime.Call;
 import io.nodekeel.engine.internal.runtime.Calls;
 import io.nodekeel.engine.internal.runtime.Pass;
 import io.nodekeel.engine.internal.runtime.PluginThreads;
-import io.nodekeel.engine.internal.runtime.UntrustedText;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -32,12 +32,9 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Runs passes one at a time, for the loop or for a host, and ends all work on close. */
 public final class Engine implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(Autoscaler.class);
 
   /**
    * How long to wait for groups to be refreshed. A plan made before the cheapest group has answered

@@ -1,12 +1,13 @@
 package io.nodekeel.engine.internal;
 
+import static io.nodekeel.engine.internal.log.EngineLog.LOG;
+
 import io.nodekeel.api.policy.Reason;
-import io.nodekeel.engine.Autoscaler;
 import io.nodekeel.engine.AutoscalerListener;
 import io.nodekeel.engine.Decision;
 import io.nodekeel.engine.PassResult;
+import io.nodekeel.engine.internal.log.UntrustedText;
 import io.nodekeel.engine.internal.runtime.Pass;
-import io.nodekeel.engine.internal.runtime.UntrustedText;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -16,15 +17,12 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * The events that one listener has yet to receive. They are delivered in order, on one thread at a
  * time. If the listener falls too far behind, events are dropped and counted. Thread-safe.
  */
 final class ListenerQueue {
-  private static final Logger LOG = LoggerFactory.getLogger(Autoscaler.class);
 
   /** One pass may explain every pod and node of a large cluster. */
   private static final int MOST_EXPLANATIONS = 200_000;

@@ -1,11 +1,12 @@
 package io.nodekeel.engine.internal;
 
+import static io.nodekeel.engine.internal.log.EngineLog.LOG;
+
 import io.nodekeel.api.policy.ClusterSnapshot;
 import io.nodekeel.api.policy.Placement;
 import io.nodekeel.api.policy.PolicyContext;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.policy.ScalingPlan;
-import io.nodekeel.engine.Autoscaler;
 import io.nodekeel.engine.Decision;
 import io.nodekeel.engine.internal.guard.Guard;
 import io.nodekeel.engine.internal.placement.ScratchPlacement;
@@ -16,12 +17,10 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Asks the policy, has the guard check its answer, and keeps its timers and memory. */
 final class PolicySession {
-  private static final Logger LOG = LoggerFactory.getLogger(Autoscaler.class);
+
   private static final Duration PAUSE_AFTER_FAILURE = Duration.ofSeconds(10);
 
   /** A large cluster changes all the time, and only pending pods make that urgent. */

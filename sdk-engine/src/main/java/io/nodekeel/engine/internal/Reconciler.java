@@ -2,6 +2,7 @@ package io.nodekeel.engine.internal;
 
 import com.google.common.collect.ImmutableMap;
 import io.nodekeel.api.cluster.ClusterState;
+import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.policy.Action;
 import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.api.policy.Headroom;
@@ -22,6 +23,7 @@ import io.nodekeel.engine.internal.runtime.Calls;
 import io.nodekeel.engine.internal.runtime.Pass;
 import io.nodekeel.engine.internal.state.Journal;
 import io.nodekeel.engine.internal.state.Timers;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -195,7 +197,9 @@ final class Reconciler {
 
   private void updateNodesAndGroups(ClusterState state, Pass pass) {
     groups.setDaemons(state.daemons());
-    nodes.update(state, tasks.podsAwaitingReplacements(), pass);
+    List<Pod> awaitingNodes = new ArrayList<>(tasks.podsAwaitingReplacements());
+    state.capacityRequests().forEach(request -> awaitingNodes.addAll(request.pods()));
+    nodes.update(state, awaitingNodes, pass);
     clusterBlockers.updateBreaker(nodes.unreadyCount(), state.nodes().size(), pass);
     groups.updateUpcomingNodes(nodes, pass);
     // A node may have corrected its group's template, which changes the readiness of the others.

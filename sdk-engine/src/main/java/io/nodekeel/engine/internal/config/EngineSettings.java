@@ -9,7 +9,6 @@ import io.nodekeel.api.config.Setting;
 import io.nodekeel.api.config.Settings;
 import io.nodekeel.api.config.Spelling;
 import io.nodekeel.api.policy.Headroom;
-import io.nodekeel.engine.Policies;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -20,13 +19,15 @@ import java.util.stream.Stream;
 public final class EngineSettings {
   private static final Duration SECOND = Duration.ofSeconds(1);
 
+  public static final ImmutableList<String> POLICY_NAMES = ImmutableList.of("default", "classic");
+
   public static final Setting<String> PROVIDER =
       Setting.text("provider.name", "The cloud plug-in to use.");
   public static final Setting<String> POLICY =
       Setting.of(
               "policy",
               "The scaling policy.",
-              String.join(" or ", Policies.names()),
+              String.join(" or ", POLICY_NAMES),
               EngineSettings::parsePolicy)
           .withDefault("default");
 
@@ -216,7 +217,7 @@ public final class EngineSettings {
 
   private static String parsePolicy(String text) {
     String name = Ascii.toLowerCase(text);
-    checkArgument(Policies.names().contains(name));
+    checkArgument(POLICY_NAMES.contains(name));
     return name;
   }
 

@@ -11,7 +11,7 @@ import io.nodekeel.api.provider.CloudProvider;
 import io.nodekeel.api.provider.CloudProviderFactory;
 import io.nodekeel.api.provider.ProviderCatalog;
 import io.nodekeel.api.provider.ProviderContext;
-import io.nodekeel.engine.internal.runtime.UntrustedText;
+import io.nodekeel.engine.internal.log.UntrustedText;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;

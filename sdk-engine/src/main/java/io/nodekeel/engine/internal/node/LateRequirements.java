@@ -23,41 +23,41 @@ import java.util.stream.Stream;
  * or a DaemonSet's pod.
  */
 final class LateRequirements {
-  private final Set<PodShape> lateRequirements = new LinkedHashSet<>();
+  private final Set<PodShape> requirements = new LinkedHashSet<>();
   private List<Pod> pending = List.of();
-  private List<Pod> moving = List.of();
+  private List<Pod> lastOthers = List.of();
   private List<PodShape> daemons = List.of();
 
   /**
-   * Returns whether some pod has a requirement that is new. Pods that are still to be evicted count
-   * too, since the node may be their replacement.
+   * Returns whether some pod has a requirement that is new. @param others pods that are not pending
+   * and may need a new node too: stand-ins, and those still to be evicted
    */
   @SuppressWarnings("ReferenceEquality") // A list that has not changed is the same object.
-  boolean update(ClusterState cluster, List<Pod> toBeEvicted) {
+  boolean update(ClusterState cluster, List<Pod> others) {
     daemons = cluster.daemons();
-    if (cluster.pendingPods() == pending && toBeEvicted.equals(moving)) {
+    if (cluster.pendingPods() == pending && others.equals(lastOthers)) {
       return false;
     }
     pending = cluster.pendingPods();
-    moving = toBeEvicted;
-    Set<PodShape> before = Set.copyOf(lateRequirements);
-    lateRequirements.clear();
-    Stream.concat(pending.stream(), moving.stream())
+    lastOthers = others;
+    Set<PodShape> before = Set.copyOf(requirements);
+    requirements.clear();
+    Stream.concat(pending.stream(), lastOthers.stream())
         .filter(pod -> pod.hindrance().isEmpty() && hasAny(pod.shape()))
         .map(Pod::shape)
         .distinct()
-        .forEach(shape -> lateRequirements.add(withoutSize(shape)));
-    return !before.containsAll(lateRequirements);
+        .forEach(shape -> requirements.add(withoutSize(shape)));
+    return !before.containsAll(requirements);
   }
 
   /** Something that a pending pod needs, that the template has, and that the node lacks. */
   Optional<String> unmetOn(Node node, NodeShape template) {
-    if (lateRequirements.isEmpty()) {
+    if (requirements.isEmpty()) {
       return Optional.empty();
     }
     Room newNode = Room.empty(template);
     Map<String, String> labels = Room.shapeWithName(node).labels();
-    return lateRequirements.stream()
+    return requirements.stream()
         .filter(newNode::accepts)
         .flatMap(
             requirement ->

@@ -10,6 +10,7 @@ import io.nodekeel.api.policy.NodeView;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A node of a {@link Fleet}: one that exists, is on its way, or might be bought. */
@@ -19,8 +20,17 @@ public final class Bin {
   private final @Nullable GroupView group;
   private final NodeSummary summary;
 
-  /** The room before any placement. It only shrinks, so a pod that does not fit it never will. */
+  /** The room before any placement. */
   final Room initialRoom;
+
+  /**
+   * The same without the pods that are {@link #gone}. A pod that does not fit it fits no later
+   * room.
+   */
+  Room largestRoom;
+
+  /** Its pods whose room the plan counts as free. */
+  Set<Pod> gone = Set.of();
 
   Room room;
   int added;
@@ -59,6 +69,7 @@ public final class Bin {
             0,
             initialPods.stream().allMatch(pod -> pod.mobility() == Pod.Mobility.NODE_BOUND),
             false,
+            false,
             Instant.MIN,
             Integer.MAX_VALUE),
         true);
@@ -80,6 +91,7 @@ public final class Bin {
     this.summary = summary;
     this.initialRoom = summary.room();
     this.room = initialRoom;
+    this.largestRoom = initialRoom;
     this.open = open;
   }
 
@@ -126,6 +138,11 @@ public final class Bin {
   /** Whether a policy has closed it, so that it takes pods only once it is reopened. */
   public boolean isClosed() {
     return view != null && view.phase() == NodeView.Phase.CLOSED;
+  }
+
+  /** Its pods whose room the plan counts as free. */
+  public Set<Pod> gone() {
+    return gone;
   }
 
   /** Without the pods that the plan has put here. */

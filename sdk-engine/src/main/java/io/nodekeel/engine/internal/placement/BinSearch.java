@@ -52,6 +52,11 @@ final class BinSearch {
     }
   }
 
+  /** Call it when some bin's largest room has changed. */
+  void forgetCandidates() {
+    candidates.clear();
+  }
+
   List<Bin> candidates(PodShape shape) {
     Candidates known = candidates.computeIfAbsent(shape, key -> new Candidates());
     // Added bins that were rolled back since the last look are forgotten.
@@ -68,7 +73,7 @@ final class BinSearch {
         known.scanned++) {
       Bin bin = bins.get(known.scanned);
       known.lastScanned = bin;
-      if (bin.initialRoom.accepts(shape)) {
+      if (bin.largestRoom.accepts(shape)) {
         known.bins.add(bin);
       }
     }

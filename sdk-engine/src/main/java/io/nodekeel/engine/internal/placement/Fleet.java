@@ -1,9 +1,12 @@
 package io.nodekeel.engine.internal.placement;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Maps;
+import com.google.common.collect.MultimapBuilder;
 import com.google.common.primitives.Ints;
 import io.nodekeel.api.cluster.NeighborRule;
+import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.policy.Assignment;
@@ -16,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -157,6 +161,47 @@ public final class Fleet {
       search.update(bin, bin.room, false);
       undoLog.add(() -> search.update(bin, bin.room, true));
     }
+  }
+
+  /**
+   * Counts the room of exactly these running pods as free on each of these nodes. The pods still
+   * count for neighbour rules.
+   */
+  public void setGone(Map<Bin, Set<Pod>> podsByBin) {
+    if (podsByBin.isEmpty()) {
+      return;
+    }
+    ListMultimap<Bin, Pod> placedOn = MultimapBuilder.hashKeys().arrayListValues().build();
+    placements.stream()
+        .filter(placed -> podsByBin.containsKey(placed.bin()))
+        .forEach(placed -> placedOn.put(placed.bin(), placed.pod()));
+    podsByBin.forEach((bin, gone) -> setGone(bin, gone, placedOn.get(bin)));
+    search.forgetCandidates();
+    undoLog.add(search::forgetCandidates);
+  }
+
+  private void setGone(Bin bin, Set<Pod> gone, List<Pod> placed) {
+    Set<Pod> goneBefore = bin.gone;
+    Room largestBefore = bin.largestRoom;
+    Room before = bin.room;
+    Node node = bin.view().node();
+    bin.gone = gone;
+    bin.largestRoom =
+        Room.of(
+            node.toBuilder()
+                .pods(node.pods().stream().filter(pod -> !gone.contains(pod)).toList())
+                .build());
+    Room room = bin.largestRoom;
+    for (Pod pod : placed) {
+      room = room.take(pod.shape());
+    }
+    search.update(bin, room, bin.open);
+    undoLog.add(
+        () -> {
+          bin.gone = goneBefore;
+          bin.largestRoom = largestBefore;
+          search.update(bin, before, bin.open);
+        });
   }
 
   /** Puts the pod on this bin, if it fits. */

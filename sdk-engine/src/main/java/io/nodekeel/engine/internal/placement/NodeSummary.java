@@ -11,6 +11,7 @@ import java.time.Instant;
  *
  * @param drained whether it has no pods but those bound to it
  * @param held whether it, or a pod on it, must not be disturbed
+ * @param terminating whether some of its pods are shutting down
  * @param newestPod when the youngest of its pods was created
  * @param lowestPriority that of the first pod that a scheduler would preempt
  */
@@ -19,6 +20,7 @@ public record NodeSummary(
     double utilization,
     boolean drained,
     boolean held,
+    boolean terminating,
     Instant newestPod,
     int lowestPriority) {
   /** A node view that carries its summary. */
@@ -30,8 +32,10 @@ public record NodeSummary(
     Instant newest = Instant.MIN;
     int lowestPriority = Integer.MAX_VALUE;
     boolean anyExpendable = false;
+    boolean terminating = false;
     for (Pod pod : node.pods()) {
       newest = Comparators.max(newest, pod.createdAt());
+      terminating |= pod.mobility() == Pod.Mobility.TERMINATING;
       if (Evictions.isExpendable(pod)) {
         anyExpendable = true;
       } else if (pod.mobility() != Pod.Mobility.NODE_BOUND) {
@@ -45,6 +49,7 @@ public record NodeSummary(
         needed.utilization(),
         Evictions.isDrained(node),
         Evictions.hold(node).isPresent(),
+        terminating,
         newest,
         lowestPriority);
   }

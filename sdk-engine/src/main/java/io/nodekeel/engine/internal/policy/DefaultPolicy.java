@@ -5,6 +5,7 @@ import io.nodekeel.api.policy.ClusterSnapshot;
 import io.nodekeel.api.policy.PolicyContext;
 import io.nodekeel.api.policy.ScalingPlan;
 import io.nodekeel.api.policy.ScalingPolicy;
+import io.nodekeel.engine.internal.policy.demand.CapacityRequests;
 import io.nodekeel.engine.internal.policy.demand.GroupMinimums;
 import io.nodekeel.engine.internal.policy.demand.PodlessDemand;
 import io.nodekeel.engine.internal.policy.demand.SpareNodes;
@@ -22,6 +23,7 @@ import io.nodekeel.engine.internal.policy.plan.PolicyMemory;
 import io.nodekeel.engine.internal.policy.plan.ReplacementGrowth;
 import io.nodekeel.engine.internal.policy.scaleup.PendingPods;
 import io.nodekeel.engine.internal.policy.scaleup.RoomForDisplacedPods;
+import io.nodekeel.engine.internal.policy.scaleup.TerminatingPods;
 import java.time.Duration;
 import java.util.List;
 
@@ -63,10 +65,19 @@ public record DefaultPolicy(
 
   /** An earlier step has the first claim on room and on the limits. */
   private List<PlanStep> steps(PlanState plan) {
+    TerminatingPods terminating = new TerminatingPods(plan);
     return List.of(
+        terminating::countRoomAsFree,
         new PendingPods(plan, batchDelay),
         new RoomForDisplacedPods(plan),
-        new PodlessDemand(plan, List.of(new GroupMinimums(), new SpareNodes())),
+        new PodlessDemand(
+            plan,
+            List.of(
+                CapacityRequests.JOBS,
+                new GroupMinimums(),
+                new SpareNodes(),
+                CapacityRequests.BUFFERS)),
+        terminating::stopCounting,
         new Disruptor(plan, disruptionMethods(plan)),
         new Closing(plan, closes));
   }

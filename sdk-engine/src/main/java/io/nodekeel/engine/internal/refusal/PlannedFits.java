@@ -68,6 +68,7 @@ final class PlannedFits {
    */
   Optional<Instant> refusedSince(Pod pod) {
     return nodeOf(pod.id())
+        .filter(view -> !NodeSummary.of(view).terminating())
         .flatMap(
             view ->
                 pod.unschedulableSince()

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.nodekeel.api.provider.CloudError;
 import io.nodekeel.api.provider.CloudException;
+import io.nodekeel.engine.internal.log.UntrustedText;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;

@@ -2,6 +2,7 @@ package io.nodekeel.engine.internal.runtime;
 
 import com.google.common.base.Stopwatch;
 import io.nodekeel.api.policy.Reason;
+import io.nodekeel.engine.internal.log.UntrustedText;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashSet;

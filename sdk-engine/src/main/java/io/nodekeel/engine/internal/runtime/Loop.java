@@ -1,6 +1,7 @@
 package io.nodekeel.engine.internal.runtime;
 
 import com.google.common.collect.Comparators;
+import io.nodekeel.engine.internal.log.UntrustedText;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;

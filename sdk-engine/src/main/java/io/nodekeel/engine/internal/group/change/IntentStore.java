@@ -3,13 +3,12 @@ package io.nodekeel.engine.internal.group.change;
 import io.nodekeel.api.provider.CloudError;
 import io.nodekeel.api.provider.CloudException;
 import io.nodekeel.api.provider.StateStore;
-import io.nodekeel.engine.Autoscaler;
+import io.nodekeel.engine.internal.log.EngineLog;
 import io.nodekeel.engine.internal.state.StoredRows;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import org.slf4j.LoggerFactory;
 
 /** The one intent that a group may have outstanding. Calls block, and come one at a time. */
 public final class IntentStore {
@@ -49,8 +48,7 @@ public final class IntentStore {
         stored.replace(current, List.of());
       }
     } catch (IOException | RuntimeException e) {
-      LoggerFactory.getLogger(Autoscaler.class)
-          .warn("A finished intent stays in the state store: {}", e.toString());
+      EngineLog.LOG.warn("A finished intent stays in the state store: {}", e.toString());
     }
   }
 

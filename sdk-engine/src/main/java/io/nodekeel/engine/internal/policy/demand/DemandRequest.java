@@ -1,10 +1,14 @@
 package io.nodekeel.engine.internal.policy.demand;
 
+import io.nodekeel.api.cluster.CapacityRequest;
 import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.api.policy.Reason;
 
 /** Capacity that is wanted although no pending pod asks for it. */
 public sealed interface DemandRequest {
+  /** There should be room for the stand-in pods of one of the cluster's requests. */
+  record Pods(CapacityRequest request) implements DemandRequest {}
+
   /** The group should have at least this many nodes, whatever runs on them. */
   record GroupSize(GroupView group, int nodes, Reason reason) implements DemandRequest {}
 

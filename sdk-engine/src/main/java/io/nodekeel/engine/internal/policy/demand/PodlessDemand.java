@@ -11,7 +11,7 @@ import java.util.List;
 
 /**
  * Meets all demand that has no pods, with nodes that pending pods have left free or with new ones.
- * Later steps see only that those nodes are reserved.
+ * Later steps see only that those nodes are claimed or reserved.
  */
 public final class PodlessDemand implements PlanStep {
   private final PlanState plan;
@@ -24,9 +24,12 @@ public final class PodlessDemand implements PlanStep {
 
   @Override
   public void run() {
+    StandInPods standIns = new StandInPods(plan);
     for (DemandSource source : sources) {
       for (DemandRequest request : source.requests(plan.snapshot())) {
-        if (request instanceof DemandRequest.GroupSize size) {
+        if (request instanceof DemandRequest.Pods pods) {
+          standIns.serve(pods.request());
+        } else if (request instanceof DemandRequest.GroupSize size) {
           meet(size);
         } else {
           meet((DemandRequest.EmptyNodes) request);

@@ -1,4 +1,4 @@
-/** Demand that has no pods: group minimums and spare nodes. */
+/** Demand that has no pods: capacity requests, group minimums and spare nodes. */
 @NullMarked
 package io.nodekeel.engine.internal.policy.demand;
 

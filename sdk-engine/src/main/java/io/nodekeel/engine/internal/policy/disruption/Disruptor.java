@@ -11,6 +11,7 @@ import io.nodekeel.engine.internal.placement.Fleet;
 import io.nodekeel.engine.internal.placement.RemovalLedger;
 import io.nodekeel.engine.internal.policy.plan.PlanState;
 import io.nodekeel.engine.internal.policy.plan.PlanStep;
+import io.nodekeel.engine.internal.policy.quota.Readmission;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -30,12 +31,14 @@ public final class Disruptor implements PlanStep {
   private final PlanState plan;
   private final List<DisruptionMethod> methods;
   private final RemovalLedger ledger;
+  private final Readmission readmission;
   private final Set<Bin> decided = new HashSet<>();
 
   public Disruptor(PlanState plan, List<DisruptionMethod> methods) {
     this.plan = plan;
     this.methods = methods;
     ledger = new RemovalLedger(plan.snapshot());
+    readmission = new Readmission(plan.snapshot());
   }
 
   @Override
@@ -71,10 +74,11 @@ public final class Disruptor implements PlanStep {
   /** What forbids the removal of a managed node, given what the plan holds so far. */
   Optional<Reason> hold(Bin bin) {
     return bin.isClaimed()
-        ? Optional.of(Wording.ROOM_NEEDED)
+        ? Optional.of(plan.claimOn(bin))
         : ledger
             .hold(bin.view(), bin.group())
-            .or(() -> ledger.workingMinimumHold(bin.view(), bin.group()));
+            .or(() -> ledger.workingMinimumHold(bin.view(), bin.group()))
+            .or(() -> readmission.obstacle(bin.view().node()));
   }
 
   /** Whether nothing holds the node but the pods that the plan has put on it. */

@@ -1,5 +1,6 @@
 package io.nodekeel.engine.internal.policy.disruption;
 
+
 import io.nodekeel.api.policy.NodeView;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.engine.internal.explain.Wording;
@@ -70,7 +71,7 @@ public final class UnneededNodes implements DisruptionMethod {
     } else if (bin.view().phase() == NodeView.Phase.STARTING) {
       return Wording.STARTING;
     } else if (plan.reservation(bin).isPresent()) {
-      return plan.reservation(bin).get();
+      return plan.reservation(bin).orElseThrow();
     }
     double utilization = bin.utilization();
     if (utilization >= wellUsed && !bin.isClaimed() && bin.isOpen() && !bin.isIdle()) {

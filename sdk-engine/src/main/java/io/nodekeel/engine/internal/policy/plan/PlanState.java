@@ -2,11 +2,17 @@ package io.nodekeel.engine.internal.policy.plan;
 
 import com.google.common.collect.ClassToInstanceMap;
 import com.google.common.collect.ImmutableClassToInstanceMap;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import com.google.common.collect.MutableClassToInstanceMap;
+import io.nodekeel.api.cluster.CapacityRequest;
+import io.nodekeel.api.policy.Assignment;
 import io.nodekeel.api.policy.ClusterSnapshot;
 import io.nodekeel.api.policy.PolicyContext;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.policy.ScalingPlan;
+import io.nodekeel.engine.internal.explain.Wording;
 import io.nodekeel.engine.internal.placement.Bin;
 import io.nodekeel.engine.internal.placement.Fleet;
 import io.nodekeel.engine.internal.policy.cost.CostModel;
@@ -33,6 +39,10 @@ public final class PlanState {
   private final Purchases purchases;
   private final Growth growth;
   private final Map<Bin, Reason> reservations = new HashMap<>();
+  private final Map<Bin, Reason> claims = new HashMap<>();
+  private final Map<String, Nominations.Resolved> nominated;
+  private final ImmutableMap.Builder<String, Assignment.Target> nextNominations =
+      ImmutableMap.builder();
   private final Set<Bin> removed = new HashSet<>();
 
   public PlanState(
@@ -50,6 +60,16 @@ public final class PlanState {
             keepsHeadroom);
     purchases = new Purchases(snapshot, fleet, context.now().minus(batchDelay));
     growth = new Growth(snapshot, purchases);
+    nominated =
+        Optional.ofNullable(memory.getInstance(Nominations.class))
+            .orElse(Nominations.NONE)
+            .resolve(
+                Iterables.concat(
+                    snapshot.cluster().pendingPods(),
+                    Iterables.concat(
+                        Lists.transform(
+                            snapshot.cluster().capacityRequests(), CapacityRequest::pods))),
+                fleet);
   }
 
   public ClusterSnapshot snapshot() {
@@ -90,6 +110,26 @@ public final class PlanState {
     memory.putInstance(type, value);
   }
 
+  /** Where the last pass put each pod that still waits, by id. */
+  public Map<String, Nominations.Resolved> nominated() {
+    return nominated;
+  }
+
+  /** Lets the next pass put the pod on the same node. */
+  public void nominate(Fleet.Placed placed) {
+    nextNominations.put(placed.pod().id(), placed.bin().target());
+  }
+
+  /** Says why a node stays on which stand-ins for pods have been placed. */
+  public void explainClaim(Bin bin, Reason reason) {
+    claims.putIfAbsent(bin, reason);
+  }
+
+  /** Why a node stays on which the plan has placed something. */
+  public Reason claimOn(Bin bin) {
+    return claims.getOrDefault(bin, Wording.ROOM_NEEDED);
+  }
+
   /** Keeps the node from other pods, from removal and from closing for the rest of this pass. */
   public void reserve(Bin bin, Reason reason) {
     fleet.setAside(bin);
@@ -128,6 +168,7 @@ public final class PlanState {
 
   public ScalingPlan finish() {
     remember(ReplacementGrowth.class, growth.addTo(output));
+    remember(Nominations.class, new Nominations(nextNominations.buildKeepingLast()));
     remember(RecentDemand.class, costs.recent());
     costs.recent().expiry().ifPresent(output::revisitAt);
     return output.memory(new PolicyMemory(ImmutableClassToInstanceMap.copyOf(memory))).build();

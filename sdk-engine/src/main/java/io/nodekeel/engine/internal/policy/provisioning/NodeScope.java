@@ -60,7 +60,7 @@ public record NodeScope(ImmutableMap<String, Object> domains, boolean spotAllowe
   }
 
   private interface Domains {
-    public @Nullable Object of(String key);
+    @Nullable Object of(String key);
   }
 
   private static Domains domainsOf(Bin bin) {

@@ -10,6 +10,7 @@ import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.engine.internal.placement.Bin;
 import io.nodekeel.engine.internal.placement.Fleet;
+import io.nodekeel.engine.internal.policy.plan.Nominations;
 import io.nodekeel.engine.internal.policy.plan.PlanState;
 import io.nodekeel.engine.internal.purchase.Demand;
 import io.nodekeel.engine.internal.purchase.Offer;
@@ -57,16 +58,18 @@ public final class Provisioner {
     return new Provisioner(plan, pods -> plan.costs().market().offers());
   }
 
+  /** For pods that get only the room that there is. */
+  public static Provisioner withoutBuying(PlanState plan) {
+    return new Provisioner(plan, pods -> List.of());
+  }
+
   private Provisioner(PlanState plan, Function<List<Pod>, List<Offer>> offers) {
     this.plan = plan;
     this.offers = offers;
     colocation = new Colocation(plan, this);
     fleet = plan.fleet();
     closed = Suppliers.memoize(() -> ClosedNode.inOrderOfReopening(plan.fleet()));
-    nominated =
-        plan.recall(Nominations.class)
-            .orElse(Nominations.NONE)
-            .resolve(plan.snapshot().cluster().pendingPods(), fleet);
+    nominated = plan.nominated();
   }
 
   public Optional<Bin> nominationOf(Pod pod) {

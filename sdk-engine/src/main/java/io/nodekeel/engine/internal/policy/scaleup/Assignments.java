@@ -3,16 +3,13 @@ package io.nodekeel.engine.internal.policy.scaleup;
 import static java.util.stream.Collectors.groupingBy;
 
 import com.google.common.collect.Comparators;
-import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
 import io.nodekeel.api.cluster.Gang;
 import io.nodekeel.api.cluster.Pod;
-import io.nodekeel.api.policy.Assignment;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.engine.internal.explain.Wording;
 import io.nodekeel.engine.internal.placement.Fleet;
 import io.nodekeel.engine.internal.policy.plan.PlanState;
-import io.nodekeel.engine.internal.policy.provisioning.Nominations;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
@@ -48,18 +45,16 @@ final class Assignments {
       plan.growth().postpone();
     }
 
-    ImmutableMap.Builder<String, Assignment.Target> nominations = ImmutableMap.builder();
     for (Fleet.Placed placed : placements) {
       String podId = placed.pod().id();
       if (wait.isPresent() && plan.purchases().isBought(placed.bin())) {
         plan.output().waiting(podId, wait.get());
         continue;
       }
-      Assignment assignment = placed.assignment();
-      plan.output().assign(assignment).waiting(podId, Wording.placedOn(placed.bin()));
-      nominations.put(podId, assignment.target());
+
+      plan.output().assign(placed.assignment()).waiting(podId, Wording.placedOn(placed.bin()));
+      plan.nominate(placed);
     }
-    plan.remember(Nominations.class, new Nominations(nominations.buildKeepingLast()));
   }
 
   private void order(String groupId, List<Fleet.Placed> placements, Set<Pod> gangMembers) {

@@ -15,6 +15,7 @@ import io.nodekeel.engine.internal.explain.Wording;
 import io.nodekeel.engine.internal.policy.plan.PlanState;
 import io.nodekeel.engine.internal.policy.provisioning.NodeScope;
 import io.nodekeel.engine.internal.policy.provisioning.Provisioner;
+import io.nodekeel.engine.internal.policy.quota.QuotaLedger;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -22,6 +23,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.BooleanSupplier;
 
 /** Plans gangs: each step whole or not at all, and all steps within one topology domain. */
 final class Gangs {
@@ -29,6 +32,8 @@ final class Gangs {
   private final PlanState plan;
   private final Provisioner provisioner;
   private final QuotaLedger ledger;
+  private final Preemption preemption;
+  private final BiConsumer<Pod, Reason> waiting;
   private final SinglePods singlePods;
   private final Map<String, PendingGang> untried;
   private final List<PendingGang> started = new ArrayList<>();
@@ -37,8 +42,12 @@ final class Gangs {
       PlanState plan,
       Provisioner provisioner,
       QuotaLedger ledger,
+      Preemption preemption,
       SinglePods singlePods,
-      List<Pod> pending) {
+      List<Pod> pending,
+      BiConsumer<Pod, Reason> waiting) {
+    this.preemption = preemption;
+    this.waiting = waiting;
     this.plan = plan;
     this.provisioner = provisioner;
     this.ledger = ledger;
@@ -113,15 +122,20 @@ final class Gangs {
   }
 
   private Optional<Reason> planStep(PendingGang pending, List<Pod> step) {
+    BooleanSupplier placement =
+        () ->
+            plan.purchases()
+                .splitRequests()
+                .forGang(
+                    plan.purchases().limits(),
+                    () -> new GangPlacer(plan, provisioner, pending).place(step));
     Optional<Reason> refusal = ledger.admit(step);
-    if (refusal.isEmpty()
-        && !plan.purchases()
-            .splitRequests()
-            .forGang(
-                plan.purchases().limits(),
-                () -> new GangPlacer(plan, provisioner, pending).place(step))) {
+    if (refusal.isEmpty() && !placement.getAsBoolean()) {
       ledger.refund(step);
       refusal = Optional.of(explain(pending, step));
+    }
+    if (refusal.isPresent() && preemption.tryFor(step, placement)) {
+      return Optional.empty();
     }
     refusal.ifPresent(reason -> leaveWaiting(step, reason));
     return refusal;
@@ -188,6 +202,6 @@ final class Gangs {
   }
 
   private void leaveWaiting(List<Pod> pods, Reason reason) {
-    pods.forEach(pod -> plan.output().waiting(pod.id(), reason));
+    pods.forEach(pod -> waiting.accept(pod, reason));
   }
 }

@@ -7,19 +7,30 @@ import io.nodekeel.engine.internal.explain.Diagnosis;
 import io.nodekeel.engine.internal.policy.plan.PlanState;
 import io.nodekeel.engine.internal.policy.provisioning.NodeScope;
 import io.nodekeel.engine.internal.policy.provisioning.Provisioner;
+import io.nodekeel.engine.internal.policy.quota.QuotaLedger;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 
 /** Plans pods that can each start alone. */
 final class SinglePods {
   private final PlanState plan;
   private final Provisioner provisioner;
   private final QuotaLedger ledger;
+  private final Preemption preemption;
+  private final BiConsumer<Pod, Reason> leaveWaiting;
 
-  SinglePods(PlanState plan, Provisioner provisioner, QuotaLedger ledger) {
+  SinglePods(
+      PlanState plan,
+      Provisioner provisioner,
+      QuotaLedger ledger,
+      Preemption preemption,
+      BiConsumer<Pod, Reason> leaveWaiting) {
+    this.preemption = preemption;
+    this.leaveWaiting = leaveWaiting;
     this.plan = plan;
     this.provisioner = provisioner;
     this.ledger = ledger;
@@ -39,7 +50,7 @@ final class SinglePods {
           continue;
         }
         Optional<Reason> refusal = ledger.admit(List.of(pod));
-        refusal.ifPresent(reason -> plan.output().waiting(pod.id(), reason));
+        refusal.ifPresent(reason -> leaveWaiting.accept(pod, reason));
         (refusal.isPresent() ? overQuota : admitted).add(pod);
       }
       List<Pod> unplaced = provisioner.place(admitted, scope);
@@ -47,22 +58,28 @@ final class SinglePods {
       // A pod without a node must not hold quota that a later one could use. Each round rules out
       // at least one more shape, so this ends.
       ledger.refund(unplaced);
-      candidates = unplaced.isEmpty() ? List.of() : overQuota;
+      candidates = overQuota;
+      if (unplaced.isEmpty()) {
+        overQuota.forEach(
+            pod ->
+                preemption.tryFor(
+                    List.of(pod), () -> provisioner.place(List.of(pod), scope).isEmpty()));
+        return;
+      }
     }
   }
 
   private void explain(Pod pod, NodeScope scope, Map<PodShape, Reason> known) {
-    plan.output()
-        .waiting(
-            pod.id(),
-            known.computeIfAbsent(
-                pod.shape(),
-                shape ->
-                    Diagnosis.of(
-                        shape,
-                        provisioner.groupsIn(scope),
-                        plan.snapshot(),
-                        plan.purchases().limits(),
-                        plan.fleet())));
+    leaveWaiting.accept(
+        pod,
+        known.computeIfAbsent(
+            pod.shape(),
+            shape ->
+                Diagnosis.of(
+                    shape,
+                    provisioner.groupsIn(scope),
+                    plan.snapshot(),
+                    plan.purchases().limits(),
+                    plan.fleet())));
   }
 }

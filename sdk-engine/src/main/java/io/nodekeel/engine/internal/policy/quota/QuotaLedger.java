@@ -1,4 +1,4 @@
-package io.nodekeel.engine.internal.policy.scaleup;
+package io.nodekeel.engine.internal.policy.quota;
 
 import static java.util.Objects.requireNonNull;
 
@@ -13,6 +13,7 @@ import io.nodekeel.api.policy.ClusterSnapshot;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.engine.internal.explain.Diagnosis;
 import io.nodekeel.engine.internal.explain.Wording;
+import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -27,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What each queue has in use: its running pods, and the pending ones that this pass has planned.
  */
-final class QuotaLedger {
+public final class QuotaLedger {
   private static final double ROUNDING = 1e-6;
 
   private enum Kind {
@@ -72,7 +73,7 @@ final class QuotaLedger {
   private final ClusterSnapshot snapshot;
   private final Map<PodShape, Long> deviceMemories = new HashMap<>();
 
-  QuotaLedger(ClusterSnapshot snapshot) {
+  public QuotaLedger(ClusterSnapshot snapshot) {
     this.snapshot = snapshot;
     queues = snapshot.cluster().queues();
     if (!queues.isEmpty()) {
@@ -87,7 +88,7 @@ final class QuotaLedger {
   }
 
   /** Charges all of the pods, or none of them and says why. */
-  Optional<Reason> admit(List<Pod> pods) {
+  public Optional<Reason> admit(List<Pod> pods) {
     Map<String, Usage> wanted = new LinkedHashMap<>();
     for (Pod pod : pods) {
       Reason flaw = pod.queue().isPresent() ? lineage(pod.queue().get()).flaw() : null;
@@ -111,8 +112,59 @@ final class QuotaLedger {
     return refusal;
   }
 
+  /** Charges pods that have been planned already, whatever the limits. */
+  public void charge(List<Pod> pods) {
+    pods.forEach(pod -> book(pod, deviceMemoryFor(pod), 1, used));
+  }
+
+  /**
+   * Takes back the charge for a running pod that is expected to end; a negative count restores it.
+   */
+  public void release(Pod pod, Node node, int count) {
+    book(pod, node.shape().gpuMemoryMib(), -count, used);
+  }
+
+  /** The pod's queue and its ancestors, the nearest first. */
+  public List<Queue> queuesOf(Pod pod) {
+    return pod.queue().map(this::lineageOf).orElse(List.of());
+  }
+
+  /** Whether the queue would be within its guarantee in every resource with these pods too. */
+  public boolean isWithinGuarantee(Queue queue, List<Pod> more) {
+    Map<String, Usage> wanted = new HashMap<>();
+    more.forEach(pod -> book(pod, deviceMemoryFor(pod), 1, wanted));
+    Usage inUse = used.getOrDefault(queue.name(), new Usage());
+    Usage added = wanted.getOrDefault(queue.name(), new Usage());
+    return queue
+        .guarantee()
+        .filter(
+            guarantee ->
+                Arrays.stream(Kind.values())
+                    .allMatch(
+                        kind ->
+                            inUse.all.getOrDefault(kind, 0.0) + added.all.getOrDefault(kind, 0.0)
+                                <= kind.amount.applyAsDouble(guarantee) + ROUNDING))
+        .isPresent();
+  }
+
+  List<Queue> lineageOf(String queueName) {
+    return lineage(queueName).queues();
+  }
+
+  boolean isValid(String queueName) {
+    return lineage(queueName).flaw() == null;
+  }
+
+  double gpusInUse(Queue queue) {
+    return used.getOrDefault(queue.name(), new Usage()).all.getOrDefault(Kind.GPU, 0.0);
+  }
+
+  double gpusOf(Pod pending) {
+    return gpusOf(pending, deviceMemoryFor(pending));
+  }
+
   /** Takes back the charge for admitted pods that found no node. */
-  void refund(List<Pod> pods) {
+  public void refund(List<Pod> pods) {
     pods.forEach(pod -> book(pod, deviceMemoryFor(pod), -1, used));
   }
 

@@ -1,4 +1,4 @@
-package io.nodekeel.engine.internal.runtime;
+package io.nodekeel.engine.internal.log;
 
 import com.google.common.base.Ascii;
 import io.nodekeel.api.internal.TerminalText;

@@ -1,4 +1,4 @@
-package io.nodekeel.engine.internal.policy.provisioning;
+package io.nodekeel.engine.internal.policy.plan;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Iterables;
@@ -21,10 +21,10 @@ public record Nominations(ImmutableMap<String, Assignment.Target> byPod) {
   static final Nominations NONE = new Nominations(ImmutableMap.of());
 
   /** A pod's node, and its place in the order in which the pods were put on their nodes. */
-  record Resolved(Bin bin, int rank) {}
+  public record Resolved(Bin bin, int rank) {}
 
   /** The node of each pod that is still pending, if that node is still there or still coming. */
-  Map<String, Resolved> resolve(List<Pod> pending, Fleet fleet) {
+  Map<String, Resolved> resolve(Iterable<Pod> pending, Fleet fleet) {
     Map<String, Bin> bins = new HashMap<>();
     Map<String, TreeMap<Integer, List<String>>> packedTogether = new HashMap<>();
     for (Pod pod : pending) {
