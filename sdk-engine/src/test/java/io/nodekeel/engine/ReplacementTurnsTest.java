@@ -70,7 +70,7 @@ class ReplacementTurnsTest {
 
     assertThat(live.restarted).isEmpty();
     assertThat(live.bought()).isOne();
-assertThat(world.decisions(Decision.Kind.WITHDRAW)).isEmpty();
+    assertThat(world.decisions(Decision.Kind.WITHDRAW)).isEmpty();
   }
 
   @Test

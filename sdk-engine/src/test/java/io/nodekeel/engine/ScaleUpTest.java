@@ -261,14 +261,14 @@ class ScaleUpTest {
   }
 
   @Test
-void everyMinimumComesBeforeAnySpareUnderTheClustersLimit() {
-world.set("limits.max-nodes", 3).set("groups.a.spare-nodes", 2).group("a", C16);
-world.group("b", C16).bounds(2, 10);
+  void everyMinimumComesBeforeAnySpareUnderTheClustersLimit() {
+    world.set("limits.max-nodes", 3).set("groups.a.spare-nodes", 2).group("a", C16);
+    world.group("b", C16).bounds(2, 10);
 
-assertThat(world.increases()).isEqualTo(Map.of("a", 1, "b", 2));
-}
+    assertThat(world.increases()).isEqualTo(Map.of("a", 1, "b", 2));
+  }
 
-@Test
+  @Test
   void aGroupWithoutATemplateGrowsOnceANodeHasBeenSeen() {
     FakeGroup group = world.group("a", G1).withoutTemplate();
     String pod = world.pend(1, gpus(1));

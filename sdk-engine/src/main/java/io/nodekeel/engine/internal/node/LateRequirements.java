@@ -29,8 +29,10 @@ final class LateRequirements {
   private List<PodShape> daemons = List.of();
 
   /**
-   * Returns whether some pod has a requirement that is new. @param others pods that are not pending
-   * and may need a new node too: stand-ins, and those still to be evicted
+   * Returns whether some pod has a requirement that is new.
+   *
+   * @param others pods that are not pending and may need a new node too: stand-ins, and those still
+   *     to be evicted
    */
   @SuppressWarnings("ReferenceEquality") // A list that has not changed is the same object.
   boolean update(ClusterState cluster, List<Pod> others) {

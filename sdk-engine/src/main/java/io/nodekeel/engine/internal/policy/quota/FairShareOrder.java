@@ -95,10 +95,12 @@ public final class FairShareOrder {
   /** Whether the pod's queue is ordered by fair share. */
   public static boolean appliesTo(Pod pod, ClusterState cluster, QuotaLedger ledger) {
     return pod.queue().map(cluster.queues()::get).flatMap(Queue::guarantee).isPresent()
-        && ledger.isValid(pod.queue().get());
+        && ledger.isValid(pod.queue().orElseThrow());
   }
 
   /**
+   * Returns the pods in that order, each gang's together.
+   *
    * @param pods to which it {@linkplain #appliesTo applies}, by priority and age
    * @param totalGpus what the cluster has or can get
    */

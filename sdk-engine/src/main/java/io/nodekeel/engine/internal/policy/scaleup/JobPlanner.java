@@ -51,9 +51,7 @@ public final class JobPlanner {
     return waiting;
   }
 
-  /**
-   * @param pods by priority and age
-   */
+  /** Places what it can of the pods, which are sorted by priority and age. */
   public void place(List<Pod> pods) {
     if (pods.isEmpty()) {
       return;
