@@ -11,7 +11,7 @@ import java.util.List;
 
 /**
  * Meets all demand that has no pods, with nodes that pending pods have left free or with new ones.
- * Later steps see only that those nodes are reserved.
+ * Later steps see only that those nodes are claimed or reserved.
  */
 public final class PodlessDemand implements PlanStep {
   private final PlanState plan;
@@ -24,24 +24,27 @@ public final class PodlessDemand implements PlanStep {
 
   @Override
   public void run() {
+    StandInPods standIns = new StandInPods(plan);
     for (DemandSource source : sources) {
-      for (CapacityRequest request : source.requests(plan.snapshot())) {
-        if (request instanceof CapacityRequest.GroupSize size) {
+      for (DemandRequest request : source.requests(plan.snapshot())) {
+        if (request instanceof DemandRequest.Pods pods) {
+          standIns.serve(pods.request());
+        } else if (request instanceof DemandRequest.GroupSize size) {
           meet(size);
         } else {
-          meet((CapacityRequest.EmptyNodes) request);
+          meet((DemandRequest.EmptyNodes) request);
         }
       }
     }
   }
 
-  private void meet(CapacityRequest.GroupSize request) {
+  private void meet(DemandRequest.GroupSize request) {
     GroupView group = request.group();
     int planned = group.size() - group.abandoned() + plan.purchases().limits().bought(group);
     buy(group, request.nodes() - planned, request.reason());
   }
 
-  private void meet(CapacityRequest.EmptyNodes request) {
+  private void meet(DemandRequest.EmptyNodes request) {
     GroupView group = request.group();
     List<Bin> idle =
         plan.fleet().bins().stream()
