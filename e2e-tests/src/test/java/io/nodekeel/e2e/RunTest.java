@@ -176,25 +176,29 @@ class RunTest {
   }
 
   @Test
-@Order(7)
-void theSchedulerPutsNoEvictedPodOnANodeThatGoesNext() throws IOException {
-  brake("pause-scale-down: 'true'");
-  cluster.replicas("api", 0, "cpu: 1");
-  cluster.replicas("filler", 5, "cpu: 12");
-  cluster.awaitRunning("filler", 5);
-  cluster.replicas("small", 5, "cpu: 500m");
-  assertThat(cluster.awaitRunning("small", 5)).doesNotHaveDuplicates().doesNotContainAnyElementsOf(cluster.awaitRunning("anchor", 1));
-  cluster.replicas("filler", 0, "cpu: 12");
-  LiveCluster.eventually().until(() -> cluster.pods("filler").isEmpty());
+  @Order(7)
+  void theSchedulerPutsNoEvictedPodOnANodeThatGoesNext() throws IOException {
+    brake("pause-scale-down: 'true'");
+    cluster.replicas("api", 0, "cpu: 1");
+    cluster.replicas("filler", 5, "cpu: 12");
+    cluster.awaitRunning("filler", 5);
+    cluster.replicas("small", 5, "cpu: 500m");
+    assertThat(cluster.awaitRunning("small", 5))
+        .doesNotHaveDuplicates()
+        .doesNotContainAnyElementsOf(cluster.awaitRunning("anchor", 1));
+    cluster.replicas("filler", 0, "cpu: 12");
+    LiveCluster.eventually().until(() -> cluster.pods("filler").isEmpty());
 
-  brake("pause-scale-down: 'false'");
+    brake("pause-scale-down: 'false'");
 
-  LiveCluster.eventually().untilAsserted(() -> assertThat(cluster.nodes()).hasSize(1));
-  assertThat(second.log().lines()).filteredOn(line -> line.contains("EVICT default/small-")).hasSize(5);
-}
+    LiveCluster.eventually().untilAsserted(() -> assertThat(cluster.nodes()).hasSize(1));
+    assertThat(second.log().lines())
+        .filteredOn(line -> line.contains("EVICT default/small-"))
+        .hasSize(5);
+  }
 
-@Test
-@Order(8)
+  @Test
+  @Order(8)
   void sigtermIsACleanStopThatFreesTheLease() throws InterruptedException {
     assertThat(second.stop()).isZero();
 
