@@ -22,6 +22,7 @@ import io.nodekeel.kubernetes.internal.kind.ObjectInfo;
 import io.nodekeel.kubernetes.internal.kind.ParsedObject;
 import io.nodekeel.kubernetes.internal.objects.Kinds;
 import io.nodekeel.kubernetes.internal.parse.ObjectParser;
+import io.nodekeel.kubernetes.internal.source.RequestSource;
 import io.nodekeel.kubernetes.internal.translate.ViewMode;
 import io.nodekeel.kubernetes.internal.view.ClusterView;
 import java.io.IOException;
@@ -170,9 +171,13 @@ public final class ClusterDump implements Cluster {
       entry.warnings().forEach(warning -> objectWarnings.add(warning.message()));
     }
 
-    /** Whether it has had neither a node nor a pod. */
+    /** Whether it has had no node, no pod and no object that can ask for room. */
     public boolean isEmpty() {
-      return !kinds.contains(Kinds.NODE) && !kinds.contains(Kinds.POD);
+      return !kinds.contains(Kinds.NODE)
+          && !kinds.contains(Kinds.POD)
+          && parser.sources().requestSources().stream()
+              .map(RequestSource::requestKind)
+              .noneMatch(kinds::contains);
     }
 
     /** The objects so far, as a cluster. */

@@ -60,7 +60,8 @@ public final class ApiServer implements ListerWatcher {
       if (kind.isBuiltIn()) {
         return Optional.of(version);
       }
-      APIResourceList served = discover(kind.group() + "/" + version);
+      APIResourceList served =
+          discover(kind.group().isEmpty() ? version : kind.group() + "/" + version);
       if (served != null
           && served.getResources().stream()
               .anyMatch(resource -> resource.getName().equals(kind.plural()))) {

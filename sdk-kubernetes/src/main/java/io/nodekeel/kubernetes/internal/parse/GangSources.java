@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import io.nodekeel.api.config.Settings;
 import io.nodekeel.kubernetes.internal.kai.KaiSource;
@@ -13,6 +14,7 @@ import io.nodekeel.kubernetes.internal.objects.PodInfo;
 import io.nodekeel.kubernetes.internal.source.Binding;
 import io.nodekeel.kubernetes.internal.source.BindingApi;
 import io.nodekeel.kubernetes.internal.source.GangSource;
+import io.nodekeel.kubernetes.internal.source.RequestSource;
 import java.util.List;
 import java.util.Optional;
 
@@ -39,6 +41,10 @@ public final class GangSources {
 
   public GangSource named(String name) {
     return requireNonNull(byName.get(name));
+  }
+
+  public List<RequestSource> requestSources() {
+    return ImmutableList.copyOf(Iterables.filter(all(), RequestSource.class));
   }
 
   public List<BindingApi> bindingApis() {

@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Interner;
 import com.google.common.collect.Interners;
 import com.google.common.collect.Iterables;
@@ -22,7 +23,9 @@ import io.nodekeel.kubernetes.internal.kind.ObjectInfo;
 import io.nodekeel.kubernetes.internal.kind.ParseContext;
 import io.nodekeel.kubernetes.internal.kind.ParsedObject;
 import io.nodekeel.kubernetes.internal.objects.Kinds;
+import io.nodekeel.kubernetes.internal.objects.PodInfo;
 import io.nodekeel.kubernetes.internal.source.GangSource;
+import io.nodekeel.kubernetes.internal.source.RequestSource;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -53,6 +56,7 @@ public final class ObjectParser {
   private final int expendablePriority;
   private final GangSources sources;
   private final ImmutableMap<Kind<?>, KindParser<?>> parsers;
+  private final ImmutableList<Kind<?>> watched;
   private final Interner<Object> shared = Interners.newWeakInterner();
 
   public ObjectParser(Settings settings) {
@@ -65,13 +69,30 @@ public final class ObjectParser {
     sources =
         new GangSources(
             ImmutableList.copyOf(Iterables.concat(GangSources.SUPPORTED, extraSources)), settings);
-    List<KindParser<?>> all =
-        new ArrayList<>(Kinds.parsers(new PodParser(sources.all()).forKind()));
+    KindParser<PodInfo> pods = new PodParser(sources.all()).forKind();
+    List<KindParser<?>> all = new ArrayList<>(Kinds.parsers(pods));
     sources.all().forEach(source -> all.addAll(source.kinds()));
-    parsers = Maps.uniqueIndex(all, KindParser::kind);
+    Map<Kind<?>, KindParser<?>> byKind =
+        new LinkedHashMap<>(Maps.uniqueIndex(all, KindParser::kind));
+    ImmutableSet.Builder<Kind<?>> enabled = ImmutableSet.<Kind<?>>builder().addAll(byKind.keySet());
+    for (RequestSource source : sources.requestSources()) {
+      for (KindParser<?> parser : source.requestParsers(new PodTemplates(pods, shared))) {
+        byKind.putIfAbsent(parser.kind(), parser);
+        if (source.isEnabled()) {
+          enabled.add(parser.kind());
+        }
+      }
+    }
+    parsers = ImmutableMap.copyOf(byKind);
+    watched = enabled.build().asList();
   }
 
-  /** Every kind to list and watch. */
+  /** The kinds that a running autoscaler lists and watches. */
+  public List<Kind<?>> watchedKinds() {
+    return watched;
+  }
+
+  /** Every kind that can be parsed. */
   public List<Kind<?>> kinds() {
     return parsers.keySet().asList();
   }

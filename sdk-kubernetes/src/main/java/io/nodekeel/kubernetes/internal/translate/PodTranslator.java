@@ -1,6 +1,9 @@
 package io.nodekeel.kubernetes.internal.translate;
 
 import com.google.common.collect.ImmutableList;
+import io.nodekeel.api.cluster.LabelRequirement;
+import io.nodekeel.api.cluster.NodeLabels;
+import io.nodekeel.api.cluster.NodeSelector;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.kubernetes.internal.constraints.PodQuery;
 import io.nodekeel.kubernetes.internal.kind.Kind;
@@ -8,12 +11,15 @@ import io.nodekeel.kubernetes.internal.kind.Lister;
 import io.nodekeel.kubernetes.internal.objects.GroupMembership;
 import io.nodekeel.kubernetes.internal.objects.Kinds;
 import io.nodekeel.kubernetes.internal.objects.PodInfo;
+import io.nodekeel.kubernetes.internal.objects.PodTemplateInfo;
 import io.nodekeel.kubernetes.internal.parse.ObjectParser;
 import io.nodekeel.kubernetes.internal.source.Binding;
 import io.nodekeel.kubernetes.internal.source.BindingApi;
 import io.nodekeel.kubernetes.internal.source.GangSource;
 import io.nodekeel.kubernetes.internal.source.PodGroupState;
+import io.nodekeel.kubernetes.internal.source.RequestState;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
@@ -100,6 +106,33 @@ public final class PodTranslator {
     Instant until = assignment.until() != null ? assignment.until() : drainability.until();
     return Optional.of(
         new TranslatedPod(pod.build(), info.uid(), node, gpuGroups, info.deletedAt(), until));
+  }
+
+  /** Translates a template as a pending pod is, but in the group of its request. */
+  StandIn standIn(RequestState.StandIns wanted, PodGroupState group, CheckedLister lister) {
+    PodTemplateInfo template = wanted.template();
+    PodInfo info = template.pod();
+    int priority = group.priority().orElseGet(() -> template.priority(lister));
+    PodDraft draft = draft(info, null, /* placed= */ false, /* expendable= */ false, lister);
+    if (!template.nodeName().isEmpty()) {
+      draft.confineTo(
+          NodeSelector.allOf(List.of(LabelRequirement.in(NodeLabels.NAME, template.nodeName()))));
+    }
+    if (wanted.count() > 1 && !info.resourceClaims().isEmpty()) {
+      draft.cannotEvaluate("a ResourceClaim that several pods would share");
+    }
+    Optional<GroupMembership> member = Optional.ofNullable(info.membership());
+    member.ifPresent(
+        each ->
+            draft.confineTo(parser.sources().named(each.source()).nodesFor(draft.shape().gpus())));
+    draft.confineTo(group.nodesFor(wanted.podSet()));
+    group.hindranceFor(wanted.podSet()).ifPresent(draft::hinder);
+    return new StandIn(
+        parser.share(draft.shape()),
+        priority,
+        member.flatMap(GroupMembership::queue),
+        info.constraints().gpuCharge(),
+        draft.hindrance().or(() -> expendability(priority)));
   }
 
   private Optional<String> expendability(int priority) {

@@ -79,6 +79,7 @@ public final class ClusterView {
   private final PodTranslator translator;
 
   private final PodGroupCache groups;
+  private final RequestCache requests;
   private final Map<String, TranslatedPod> pods = new HashMap<>();
   private final Map<String, SortedMap<String, TranslatedPod>> podsByNode = new HashMap<>();
   private final SortedMap<String, Node> nodes = new TreeMap<>();
@@ -108,6 +109,7 @@ public final class ClusterView {
     this.clock = clock;
     sources = parser.sources();
     groups = new PodGroupCache(sources, store, unreadable);
+    requests = new RequestCache(sources.requestSources(), store, unreadable);
     translator = new PodTranslator(parser, mode, tags, budgets, groups::get, unreadable);
   }
 
@@ -159,7 +161,9 @@ public final class ClusterView {
   private ClusterState refresh(Instant now) {
     startOverIfAllStale();
     groups.refresh(stalePods.items::addAll);
+    requests.resolve(now, (before, after) -> reindex("", before, after));
     refreshPods(now);
+    requests.translate(translator).ifPresent(all -> state = state.withCapacityRequests(all));
     refreshNominations(now);
     refreshPossibleBindings();
     refreshNodes();
@@ -296,6 +300,7 @@ public final class ClusterView {
     }
     Stream.of(pods, podsByNode, nodes, expiries).forEach(Map::clear);
     groups.clear();
+    requests.clear();
     tags.clear();
     budgets.clear();
     store.reindex();
@@ -315,8 +320,9 @@ public final class ClusterView {
 
   /** Marks as stale whatever is derived from an object that was added or removed. */
   private void touch(Kind<?> kind, String key, ObjectInfo info) {
-    info.indexKeys()
-        .forEach(indexKey -> stalePods.items.addAll(dependencies.readersOf(kind, indexKey)));
+    List<String> indexKeys = info.indexKeys();
+    indexKeys.forEach(indexKey -> stalePods.items.addAll(dependencies.readersOf(kind, indexKey)));
+    requests.invalidate(kind, key, indexKeys);
     staleLists.items.add(kind);
     if (info instanceof Binding binding) {
       store.find(Kinds.POD, binding.podId()).ifPresent(this::touchPod);
@@ -368,6 +374,7 @@ public final class ClusterView {
       if (store.all(Kinds.DAEMON_SET).values().stream().anyMatch(changedQueries::mayMatch)) {
         staleLists.items.add(Kinds.DAEMON_SET);
       }
+      requests.retag(changedQueries::mayMatch);
       changedQueries = new QueryIndex();
     }
     stalePods.items.addAll(Maps.filterValues(expiries, expiry -> !now.isBefore(expiry)).keySet());

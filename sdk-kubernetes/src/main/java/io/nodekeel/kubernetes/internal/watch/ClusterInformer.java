@@ -64,7 +64,7 @@ public final class ClusterInformer implements AutoCloseable {
     queueCycles = new QueueCycles(view, warnings);
     ViewUpdater updater = new ViewUpdater(view, warnings, this::publishSoon);
     reflectors =
-        parser.kinds().stream()
+        parser.watchedKinds().stream()
             .<Reflector<?>>map(kind -> new Reflector<>(kind, server, parser, updater))
             .collect(toImmutableList());
   }
