@@ -85,6 +85,19 @@ class PreemptionTest {
   }
 
   @Test
+  void theRoomOfAPodThatHangsIsNotWaitedFor() {
+    world
+        .group("a", G8)
+        .addNode(
+            pod("hung", gpus(8))
+                .mobility(Pod.Mobility.TERMINATING)
+                .hinderedBecause("it is overdue"));
+    world.pend(1, gpus(8));
+
+    assertThat(world.increases()).isEqualTo(Map.of("a", 1));
+  }
+
+  @Test
   void aGangWaitsForPodsThatAreEndingButNotForLong() {
     FakeGroup group = world.group("a", G8);
     IntStream.range(0, 2)

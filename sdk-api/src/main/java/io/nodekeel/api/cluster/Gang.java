@@ -86,6 +86,8 @@ public final class Gang {
   private final ImmutableList<String> preferredTopologyKeys;
   private final ImmutableList<Part> parts;
   private final boolean spotAllowed;
+  private final ImmutableList<DomainCheck> domainChecks;
+  private final ImmutableList<String> podOrder;
 
   private Gang(Builder builder) {
     id = builder.id;
@@ -95,6 +97,8 @@ public final class Gang {
     preferredTopologyKeys = builder.preferredTopologyKeys;
     parts = ImmutableList.copyOf(builder.parts);
     spotAllowed = builder.spotAllowed;
+    domainChecks = ImmutableList.copyOf(builder.domainChecks);
+    podOrder = builder.podOrder;
   }
 
   /** A gang of one pod set, kept within one zone and GPU fabric, and off Spot. */
@@ -140,6 +144,22 @@ public final class Gang {
     return spotAllowed;
   }
 
+  /**
+   * What its scheduler tests beyond whether the pods fit. A check comes before those of the pod
+   * sets within it.
+   */
+  public ImmutableList<DomainCheck> domainChecks() {
+    return domainChecks;
+  }
+
+  /**
+   * The ids of its pods in the order in which its scheduler tries them, stopping at the first that
+   * it cannot place. Empty if it tries them all.
+   */
+  public ImmutableList<String> podOrder() {
+    return podOrder;
+  }
+
   /** Whether some of its pods depend on each other, so that evicting one would end others. */
   public boolean hasSeveralPods() {
     return requiredSets.values().stream().mapToLong(Integer::longValue).sum() > 1
@@ -160,6 +180,8 @@ public final class Gang {
     private ImmutableList<String> preferredTopologyKeys = ImmutableList.of();
     private final List<Part> parts = new ArrayList<>();
     private boolean spotAllowed;
+    private final List<DomainCheck> domainChecks = new ArrayList<>();
+    private ImmutableList<String> podOrder = ImmutableList.of();
 
     private Builder(String id) {
       this.id = requireNonNull(id);
@@ -201,6 +223,16 @@ public final class Gang {
 
     public Builder spotAllowed(boolean spotAllowed) {
       this.spotAllowed = spotAllowed;
+      return this;
+    }
+
+    public Builder domainCheck(DomainCheck check) {
+      domainChecks.add(requireNonNull(check));
+      return this;
+    }
+
+    public Builder podOrder(List<String> podIds) {
+      podOrder = ImmutableSet.copyOf(podIds).asList();
       return this;
     }
 

@@ -166,7 +166,7 @@ public final class Pod {
 
   /**
    * Why no node should be bought for the pod, if none should. A movable one is evicted without room
-   * elsewhere.
+   * elsewhere, and no work counts on the room of a terminating one.
    */
   public Optional<String> hindrance() {
     return Optional.ofNullable(hindrance);

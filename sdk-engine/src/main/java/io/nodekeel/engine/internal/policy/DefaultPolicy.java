@@ -77,6 +77,7 @@ public record DefaultPolicy(
                 new GroupMinimums(),
                 new SpareNodes(),
                 CapacityRequests.BUFFERS)),
+        () -> plan.padding().settle(plan),
         terminating::stopCounting,
         new Disruptor(plan, disruptionMethods(plan)),
         new Closing(plan, closes));

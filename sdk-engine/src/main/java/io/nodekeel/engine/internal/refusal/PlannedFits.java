@@ -5,6 +5,7 @@ import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.policy.Assignment;
 import io.nodekeel.api.policy.ClusterSnapshot;
 import io.nodekeel.api.policy.NodeView;
+import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.policy.ScalingPlan;
 import io.nodekeel.engine.internal.placement.NodeSummary;
 import java.time.Instant;
@@ -39,6 +40,7 @@ final class PlannedFits {
     for (Assignment assignment : plan.assignments()) {
       Pod pod = assignment.pod();
       if (assignment.target() instanceof Assignment.ExistingNode node
+          && !awaitsAnotherNode(plan, pod)
           && pod.gang().filter(gang -> waitingGangs.contains(gang.id())).isEmpty()
           && pod.shape().neighborRules().stream()
               .noneMatch(
@@ -51,6 +53,11 @@ final class PlannedFits {
     snapshot.nodes().stream()
         .filter(view -> named.contains(view.node().name()))
         .forEach(view -> nodes.put(view.node().name(), view));
+  }
+
+  private static boolean awaitsAnotherNode(ScalingPlan plan, Pod pod) {
+    Reason reason = plan.waitingPods().get(pod.id());
+    return reason != null && reason.code() == Reason.Code.NODE_ON_ITS_WAY;
   }
 
   boolean isEmpty() {

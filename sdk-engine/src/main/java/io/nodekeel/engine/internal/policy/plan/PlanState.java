@@ -38,6 +38,7 @@ public final class PlanState {
   private final CostModel costs;
   private final Purchases purchases;
   private final Growth growth;
+  private final Padding padding;
   private final Map<Bin, Reason> reservations = new HashMap<>();
   private final Map<Bin, Reason> claims = new HashMap<>();
   private final Map<String, Nominations.Resolved> nominated;
@@ -60,6 +61,7 @@ public final class PlanState {
             keepsHeadroom);
     purchases = new Purchases(snapshot, fleet, context.now().minus(batchDelay));
     growth = new Growth(snapshot, purchases);
+    padding = new Padding(fleet);
     nominated =
         Optional.ofNullable(memory.getInstance(Nominations.class))
             .orElse(Nominations.NONE)
@@ -90,6 +92,10 @@ public final class PlanState {
 
   public Purchases purchases() {
     return purchases;
+  }
+
+  public Padding padding() {
+    return padding;
   }
 
   public Growth growth() {

@@ -3,6 +3,7 @@ package io.nodekeel.engine.internal.policy.scaleup;
 import com.google.common.collect.ImmutableList;
 import io.nodekeel.api.cluster.NodeLabels;
 import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.api.policy.Reason;
 import io.nodekeel.engine.internal.placement.Fleet;
 import io.nodekeel.engine.internal.placement.GpuResources;
 import io.nodekeel.engine.internal.policy.cost.Bill;
@@ -107,10 +108,26 @@ final class GangPlacer {
   }
 
   /**
-   * Places the pods of each inner level, then the rest. If it returns false, the caller must roll
-   * back.
+   * Places the pods where the scheduler would accept them. If it returns false, the caller must
+   * roll back.
    */
   private boolean fill(List<Pod> pods, GangLevel level, NodeScope scope) {
+    int start = plan.fleet().placements().size();
+    if (!fillLevels(pods, level, scope)) {
+      return false;
+    }
+    if (!level.equals(gang.root()) || gang.gang().domainChecks().isEmpty()) {
+      return true;
+    }
+    Optional<Reason> refusal =
+        new DomainChecks(plan, provisioner, gang.gang(), plan.fleet().placementsSince(start))
+            .pass(scope);
+    refusal.ifPresent(gang::noteRefusal);
+    return refusal.isEmpty();
+  }
+
+  /** Places the pods of each inner level, then the rest. */
+  private boolean fillLevels(List<Pod> pods, GangLevel level, NodeScope scope) {
     List<Pod> rest = new ArrayList<>(pods);
     // Large parts choose first, while there is still a domain that holds them.
     Comparator<GangLevel> smallestFirst =

@@ -81,9 +81,12 @@ final class Gangs {
               (set, minimum) ->
                   planSets(pending, Map.of(set, minimum), placed)
                       .ifPresent(reason -> leaveWaiting(pending.takeRest(Set.of(set)), reason)));
-      planOneByOne(
-          pending,
-          pending.takeRest(Sets.union(gang.requiredSets().keySet(), gang.optionalSets().keySet())));
+      new ElasticPods(plan, provisioner, ledger, waiting)
+          .plan(
+              pending,
+              pending.takeRest(
+                  Sets.union(gang.requiredSets().keySet(), gang.optionalSets().keySet())),
+              pods -> planOneByOne(pending, pods));
       leaveWaiting(
           pending.takeAll(),
           Reason.of(
@@ -129,10 +132,11 @@ final class Gangs {
                 .forGang(
                     plan.purchases().limits(),
                     () -> new GangPlacer(plan, provisioner, pending).place(step));
+    pending.forgetRefusal();
     Optional<Reason> refusal = ledger.admit(step);
     if (refusal.isEmpty() && !placement.getAsBoolean()) {
       ledger.refund(step);
-      refusal = Optional.of(explain(pending, step));
+      refusal = pending.refusal().or(() -> Optional.of(explain(pending, step)));
     }
     if (refusal.isPresent() && preemption.tryFor(step, placement)) {
       return Optional.empty();

@@ -11,12 +11,14 @@ import io.nodekeel.engine.internal.placement.GpuResources;
 import io.nodekeel.engine.internal.policy.provisioning.NodeScope;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** A gang's pending pods, divided into the steps by which the scheduler would start them. */
 final class PendingGang {
@@ -28,9 +30,13 @@ final class PendingGang {
   /** For each level, the first of its pods to run or be planned; the first with GPUs, if any. */
   private final Map<GangLevel, GangAnchor> anchors = new HashMap<>();
 
+  private final Map<String, Integer> turns = new HashMap<>();
+  private @Nullable Reason refusal;
+
   private PendingGang(Gang gang) {
     this.gang = gang;
     root = GangLevel.of(gang);
+    gang.podOrder().forEach(podId -> turns.put(podId, turns.size()));
   }
 
   /** Every gang with a pod among {@code pending}, which is in the scheduler's order, by id. */
@@ -45,6 +51,7 @@ final class PendingGang {
                       .pending(pod.podSet())
                       .add(pod));
     }
+    gangs.values().forEach(gang -> gang.pendingBySet.replaceAll((set, pods) -> gang.inOrder(pods)));
     if (!gangs.isEmpty()) {
       for (Bin bin : fleet.existing()) {
         for (Pod pod : bin.view().node().pods()) {
@@ -65,6 +72,26 @@ final class PendingGang {
 
   GangLevel root() {
     return root;
+  }
+
+  /** A copy in the order in which the scheduler tries them. */
+  List<Pod> inOrder(List<Pod> pods) {
+    List<Pod> sorted = new ArrayList<>(pods);
+    sorted.sort(Comparator.comparingInt(pod -> turns.getOrDefault(pod.id(), turns.size())));
+    return sorted;
+  }
+
+  /** Notes why the scheduler would refuse a step that fits. */
+  void noteRefusal(Reason reason) {
+    refusal = reason;
+  }
+
+  void forgetRefusal() {
+    refusal = null;
+  }
+
+  Optional<Reason> refusal() {
+    return Optional.ofNullable(refusal);
   }
 
   void anchor(Pod pod, Bin bin) {

@@ -41,7 +41,8 @@ public final class TerminatingPods {
         ending.put(
             bin,
             bin.view().node().pods().stream()
-                .filter(pod -> pod.mobility() == Pod.Mobility.TERMINATING)
+                .filter(
+                    pod -> pod.mobility() == Pod.Mobility.TERMINATING && pod.hindrance().isEmpty())
                 .collect(toImmutableSet()));
       }
     }
