@@ -15,7 +15,6 @@ import static io.nodekeel.kubernetes.fixtures.Manifests.with;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.Maps;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.TreeMultiset;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
@@ -33,14 +32,19 @@ import java.time.Clock;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
-import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-/** With room to spare, the planner admits exactly the jobs that KAI's queue tree does. */
+/**
+ * With room to spare, KAI's queue tree admits the jobs that the planner does, and then none of the
+ * others.
+ */
 class QuotaDifferentialTest {
   private static final KubernetesSerialization JSON = new KubernetesSerialization();
   private static final long DEVICE_MIB = 81_500;
@@ -90,7 +94,7 @@ class QuotaDifferentialTest {
             labelled(
                 "nvidia.com/gpu.memory: '81559', node-role.kubernetes.io/mig-enabled: 'false'")));
 
-    Map<String, String> expected = new TreeMap<>();
+    Map<List<String>, Supplier<Optional<Refusal>>> waiting = new LinkedHashMap<>();
     for (int job = 0; job < 14; job++) {
       boolean running = job < 3;
       String name = "job" + job;
@@ -127,24 +131,31 @@ class QuotaDifferentialTest {
       if (running) {
         tree.charge(queue, charge, preemptibility);
       } else {
-        String outcome =
-            tree.admit(queue, charge, preemptibility)
-                .map(refusal -> refusal.reason().name())
-                .orElse("ADMITTED");
-        outcomes.add(outcome);
-        IntStream.range(0, size)
-            .forEach(replica -> expected.put("default/" + name + "-" + replica, outcome));
+        waiting.put(
+            IntStream.range(0, size)
+                .mapToObj(replica -> "default/" + name + "-" + replica)
+                .toList(),
+            () -> tree.admit(queue, charge, preemptibility));
       }
     }
 
     ScalingPlan plan =
         Plans.of(Autoscaler.builder(), objects, Clock.fixed(Scene.START, ZoneOffset.UTC));
 
-    assertThat(plan.assignments())
-        .as("seed %s: expected %s, and the planner says %s", seed, expected, plan.waitingPods())
-        .extracting(assignment -> assignment.pod().id())
-        .containsExactlyInAnyOrderElementsOf(
-            Maps.filterValues(expected, "ADMITTED"::equals).keySet());
+    List<String> placed = plan.assignments().stream().map(each -> each.pod().id()).toList();
+    for (boolean admitted : new boolean[] {true, false}) {
+      for (List<String> pods : waiting.keySet()) {
+        if (placed.containsAll(pods) == admitted) {
+          Optional<Refusal> refusal = waiting.get(pods).get();
+          assertThat(pods)
+              .as(
+                  "seed %s: the tree says %s, and the planner %s",
+                  seed, refusal, plan.waitingPods())
+              .allMatch(pod -> placed.contains(pod) == refusal.isEmpty());
+          outcomes.add(refusal.map(each -> each.reason().name()).orElse("ADMITTED"));
+        }
+      }
+    }
   }
 
   /** Mostly a tree; now and then a parent is missing or closes a cycle. */

@@ -3,8 +3,10 @@ package io.nodekeel.kubernetes.internal.kai;
 import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.base.Strings.nullToEmpty;
 import static com.google.common.collect.ImmutableList.toImmutableList;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.primitives.Ints;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.nodekeel.api.cluster.Queue;
 import io.nodekeel.api.cluster.Quota;
@@ -15,6 +17,7 @@ import io.nodekeel.kubernetes.internal.objects.GangAnnotations;
 import io.nodekeel.kubernetes.internal.objects.ScheduledCondition;
 import io.nodekeel.kubernetes.internal.source.Binding;
 import io.nodekeel.kubernetes.internal.source.QueueInfo;
+import io.nodekeel.scheduling.constants.KaiDefaults;
 import io.nodekeel.scheduling.constants.KaiLabels;
 import io.nodekeel.scheduling.constants.KaiResources;
 import io.nodekeel.scheduling.model.binding.BindPhase;
@@ -42,6 +45,7 @@ public final class KaiObjects {
    * A PodGroup.
    *
    * @param marked whether it says that it is unschedulable, where its pods are not told
+   * @param refusedInPool whether KAI last found it unschedulable in the node pool that it is in now
    * @param schedulerMessage why KAI last found it unschedulable
    * @param flaw why it cannot be understood
    */
@@ -50,6 +54,7 @@ public final class KaiObjects {
       String pool,
       GangAnnotations gangAnnotations,
       boolean marked,
+      boolean refusedInPool,
       String schedulerMessage,
       @Nullable String flaw)
       implements ObjectInfo {
@@ -62,13 +67,18 @@ public final class KaiObjects {
               .filter(
                   condition ->
                       SchedulingCondition.UNSCHEDULABLE_ON_NODE_POOL.equals(condition.getType()));
+      String pool = context.label(KaiLabels.NODE_POOL);
       return context.share(
           new PodGroupInfo(
               group.specOrEmpty(),
-              context.label(KaiLabels.NODE_POOL),
+              pool,
               GangAnnotations.read(context),
               Boolean.FALSE.equals(group.specOrEmpty().getMarkUnschedulable())
                   && refusal.isPresent(),
+              refusal
+                  .map(SchedulingCondition::getNodePool)
+                  .filter((pool.isEmpty() ? KaiDefaults.NODE_POOL : pool)::equals)
+                  .isPresent(),
               ScheduledCondition.quote(refusal.map(PodGroupInfo::messageOf).orElse(""), context),
               null));
     }
@@ -85,13 +95,20 @@ public final class KaiObjects {
     static PodGroupInfo unreadable(
         GenericKubernetesResource object, String flaw, ParseContext context) {
       return new PodGroupInfo(
-          PodGroupSpec.builder().build(), "", GangAnnotations.NONE, false, "", flaw);
+          PodGroupSpec.builder().build(), "", GangAnnotations.NONE, false, false, "", flaw);
     }
   }
 
-  /** A Queue. */
+  /** A Queue. {@code weight} is that of its GPUs. */
   public record KaiQueueInfo(
-      String name, String uid, String parent, String pool, Quota limit, Quota quota)
+      String name,
+      String uid,
+      String parent,
+      String pool,
+      Quota limit,
+      Quota quota,
+      double weight,
+      int priority)
       implements QueueInfo {
     private static final double BYTES_PER_MEGABYTE = 1e6;
 
@@ -105,7 +122,11 @@ public final class KaiObjects {
           nullToEmpty(queue.specOrEmpty().getParentQueue()),
           context.label(KaiLabels.NODE_POOL),
           bounds(cpu.getLimit(), memory.getLimit(), gpu.getLimit()),
-          bounds(cpu.getQuota(), memory.getQuota(), gpu.getQuota()));
+          bounds(cpu.getQuota(), memory.getQuota(), gpu.getQuota()),
+          weight(gpu.getOverQuotaWeight()),
+          Ints.saturatedCast(
+              requireNonNullElse(
+                  queue.specOrEmpty().getPriority(), (long) KaiDefaults.QUEUE_PRIORITY)));
     }
 
     /** Its parent, so that a queue's children can be found. */
@@ -124,7 +145,11 @@ public final class KaiObjects {
 
     @Override
     public Queue toQueue() {
-      Queue queue = Queue.named(name).withLimit(limit).withNonPreemptibleLimit(quota);
+      Queue queue =
+          Queue.named(name)
+              .withLimit(limit)
+              .withNonPreemptibleLimit(quota)
+              .withFairShare(quota, weight, priority);
       return parent.isEmpty() ? queue : queue.withParent(parent);
     }
 
@@ -134,6 +159,10 @@ public final class KaiObjects {
           bound(cpu),
           megabytes < 0 ? Double.POSITIVE_INFINITY : megabytes * BYTES_PER_MEGABYTE,
           bound(gpus));
+    }
+
+    private static double weight(double stated) {
+      return stated > 0 ? Math.min(stated, Float.MAX_VALUE) : 0;
     }
 
     private static double bound(double stated) {

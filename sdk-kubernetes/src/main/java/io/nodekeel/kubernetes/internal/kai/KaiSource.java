@@ -139,6 +139,16 @@ public final class KaiSource implements GangSource {
   }
 
   @Override
+  public boolean preempts() {
+    return true;
+  }
+
+  @Override
+  public boolean pipelines() {
+    return true;
+  }
+
+  @Override
   public boolean evaluatesTopologySpread() {
     return false;
   }

@@ -4,14 +4,11 @@ import static com.google.common.base.Strings.nullToEmpty;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Interner;
 import com.google.common.collect.Interners;
 import com.google.common.collect.Maps;
+import io.nodekeel.api.cluster.DomainCheck;
 import io.nodekeel.api.cluster.Gang;
-import io.nodekeel.api.cluster.LabelRequirement;
-import io.nodekeel.api.cluster.LabelRequirement.Operator;
-import io.nodekeel.api.cluster.NodeSelector;
 import io.nodekeel.kubernetes.internal.kind.Lister;
 import io.nodekeel.kubernetes.internal.objects.GangAnnotations;
 import io.nodekeel.kubernetes.internal.objects.Kinds;
@@ -23,13 +20,12 @@ import io.nodekeel.scheduling.constants.KaiDefaults;
 import io.nodekeel.scheduling.constants.KaiLabels;
 import io.nodekeel.scheduling.model.podgroup.PodGroupSpec;
 import io.nodekeel.scheduling.model.podgroup.Preemptibility;
-import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -52,18 +48,21 @@ final class PodGroupResolver {
         pods.stream()
             .filter(pod -> pod.deletedAt() == null && pod.stage() != PodInfo.Stage.GATED)
             .toList();
-    PodSets sets =
-        new PodSets(
-            spec,
-            members,
-            pod ->
-                pod.stage() == PodInfo.Stage.BOUND
-                    || Binding.of(pod, KaiKinds.BIND_REQUEST, lister).isPresent());
-    TopologyDomains domains = new TopologyDomains(spec, sets, lister);
-    Gang gang = gang(id, gangAnnotations(group, members), sets, domains);
+    Predicate<PodInfo> placed =
+        pod ->
+            pod.stage() == PodInfo.Stage.BOUND
+                || Binding.of(pod, KaiKinds.BIND_REQUEST, lister).isPresent();
+    PodSets sets = new PodSets(spec, members, placed);
+    TopologyDomains domains = new TopologyDomains(spec, group.pool(), sets, lister);
+    Gang gang =
+        gang(id, gangAnnotations(group, members), sets, domains)
+            .podOrder(PodOrder.of(spec, sets, members, placed))
+            .build();
     int priority = priority(spec, lister);
     Preemptibility preemptibility = Preemptibility.calculate(spec.getPreemptibility(), priority);
     String queue = nullToEmpty(spec.getQueue());
+    Optional<String> flaw =
+        domains.flaw().or(() -> Refusals.ofQueue(id, queue, group.pool(), lister));
     PodGroupState.Builder state =
         PodGroupState.builder()
             .queue(queue)
@@ -74,20 +73,18 @@ final class PodGroupResolver {
                 group.marked()
                     || members.stream().anyMatch(pod -> pod.stage() == PodInfo.Stage.UNSCHEDULABLE))
             .hindrance(
-                domains
-                    .flaw()
-                    .or(() -> queueFlaw(id, queue, group.pool(), lister))
-                    .or(sets::shortfall)
+                flaw.or(sets::shortfall)
+                    .or(() -> Refusals.ofBackoff(id, group, members))
+                    .or(() -> Refusals.ofConfigMaps(members))
                     .orElse(null))
-            .protection(protection(id, spec, gang, members.size(), domains))
+            .protection(protection(id, spec, gang, members.size(), flaw))
             .podSets(
                 podSets.intern(
                     Maps.toMap(
                         sets.leaves(),
                         leaf ->
                             new PodGroupState.PodSet(
-                                nodes(group.pool(), domains.labelsFor(leaf)),
-                                sets.waitOf(leaf).orElse(null)))))
+                                domains.nodesFor(leaf), sets.waitOf(leaf).orElse(null)))))
             .unknownPodSet(
                 "its label "
                     + KaiLabels.SUBGROUP_NAME
@@ -96,7 +93,10 @@ final class PodGroupResolver {
     if (preemptibility.equals(Preemptibility.SEMI_PREEMPTIBLE)) {
       state.guaranteed(sets.podsOfMinimum());
     }
-    if (gang.hasSeveralPods() || (members.size() > 1 && hasTopology(gang))) {
+    if (gang.hasSeveralPods()
+        || gang.domainChecks().stream().anyMatch(PodGroupResolver::canRefuseOnePod)
+        || !gang.podOrder().isEmpty()
+        || (members.size() > 1 && hasTopology(gang))) {
       state.gang(gang);
     }
     return state.build();
@@ -128,7 +128,7 @@ final class PodGroupResolver {
             || (!ofPods.isEmpty() && ofPods.stream().allMatch(GangAnnotations::spot)));
   }
 
-  private static Gang gang(
+  private static Gang.Builder gang(
       String id, GangAnnotations gangAnnotations, PodSets sets, TopologyDomains domains) {
     Gang.Builder gang = Gang.builder(id).spotAllowed(gangAnnotations.spot());
     sets.addTo(gang);
@@ -141,7 +141,12 @@ final class PodGroupResolver {
       gang.topologyKeys(List.copyOf(keys));
     }
     domains.parts().forEach(gang::part);
-    return gang.preferredTopologyKeys(domains.whole().preferredKeys()).build();
+    domains.checks().forEach(gang::domainCheck);
+    return gang.preferredTopologyKeys(domains.whole().preferredKeys());
+  }
+
+  private static boolean canRefuseOnePod(DomainCheck check) {
+    return !check.hasPreferredLevel() && check.requiredLevels() < check.levels().size();
   }
 
   private static boolean hasTopology(Gang gang) {
@@ -151,19 +156,27 @@ final class PodGroupResolver {
   }
 
   private static @Nullable String protection(
-      String id, PodGroupSpec spec, Gang gang, int pods, TopologyDomains domains) {
+      String id, PodGroupSpec spec, Gang gang, int pods, Optional<String> flaw) {
     if (Boolean.FALSE.equals(spec.getSafeToDisrupt())) {
       return "its PodGroup " + id + " has safeToDisrupt: false";
     }
     if (gang.hasSeveralPods()) {
       return null; // The engine holds it, and names the gang.
     }
+    if (flaw.isPresent()) {
+      return "KAI would refuse its successor: " + flaw.get();
+    }
+    if (Refusals.backsOff(spec)) {
+      return "its PodGroup "
+          + id
+          + " has schedulingBackoff, so KAI would try its successor once at most";
+    }
     boolean confined =
         !gang.topologyKeys().isEmpty()
             || gang.parts().stream().anyMatch(part -> !part.requiredKeys().isEmpty());
     return confined && pods > 1
         ? "it has to stay in one topology domain with the other pods of PodGroup " + id
-        : domains.flaw().orElse(null);
+        : null;
   }
 
   private static int priority(PodGroupSpec spec, Lister lister) {
@@ -175,41 +188,5 @@ final class PodGroupResolver {
                     .findFirst())
         .map(PriorityClassInfo::value)
         .orElse(KaiDefaults.POD_GROUP_PRIORITY);
-  }
-
-  /** The queue faults that the planner cannot detect. It finds missing queues and cycles itself. */
-  private static Optional<String> queueFlaw(String id, String queue, String pool, Lister lister) {
-    if (queue.isEmpty()) {
-      return Optional.of("its PodGroup " + id + " names no queue");
-    }
-    if (lister.byIndex(KaiKinds.QUEUE, queue).stream()
-        .anyMatch(child -> child.pool().equals(pool))) {
-      return Optional.of(
-          "its queue " + queue + " has child queues, and KAI runs jobs only in a leaf");
-    }
-    Set<String> seen = new HashSet<>();
-    Optional<KaiObjects.KaiQueueInfo> next = lister.find(KaiKinds.QUEUE, queue);
-    while (next.isPresent() && seen.add(next.get().name())) {
-      if (!next.get().pool().equals(pool)) {
-        return Optional.of(
-            "queue "
-                + next.get().name()
-                + " is not in its node pool, "
-                + (pool.isEmpty() ? KaiDefaults.NODE_POOL : pool));
-      }
-      next = lister.find(KaiKinds.QUEUE, next.get().parent());
-    }
-    return Optional.empty();
-  }
-
-  private static NodeSelector nodes(String pool, Set<String> labels) {
-    List<LabelRequirement> all = new ArrayList<>();
-    all.add(
-        pool.isEmpty()
-            ? new LabelRequirement(KaiLabels.NODE_POOL, Operator.DOES_NOT_EXIST, ImmutableSet.of())
-            : LabelRequirement.in(KaiLabels.NODE_POOL, pool));
-    labels.forEach(
-        label -> all.add(new LabelRequirement(label, Operator.EXISTS, ImmutableSet.of())));
-    return NodeSelector.allOf(all);
   }
 }

@@ -72,6 +72,10 @@ final class PodSets {
     return minimums.keySet();
   }
 
+  int minimumOf(String leaf) {
+    return minimums.getOrDefault(leaf, 0);
+  }
+
   Set<String> leavesUnder(SubGroup subGroup) {
     return leavesUnder.getOrDefault(subGroup.getName(), Set.of());
   }

@@ -6,13 +6,19 @@ import static java.util.Comparator.comparing;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
+import io.nodekeel.api.cluster.DomainCheck;
 import io.nodekeel.api.cluster.Gang;
+import io.nodekeel.api.cluster.LabelRequirement;
+import io.nodekeel.api.cluster.LabelRequirement.Operator;
+import io.nodekeel.api.cluster.NodeSelector;
 import io.nodekeel.kubernetes.internal.kind.Lister;
+import io.nodekeel.scheduling.constants.KaiLabels;
 import io.nodekeel.scheduling.model.podgroup.PodGroupSpec;
 import io.nodekeel.scheduling.model.podgroup.TopologyConstraint;
 import io.nodekeel.scheduling.model.topology.TopologyLevel;
 import io.nodekeel.scheduling.model.topology.TopologySpec;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -24,12 +30,15 @@ import org.jspecify.annotations.Nullable;
 /** The topology constraints of a PodGroup and its subgroups, as node labels. */
 final class TopologyDomains {
   private final Lister lister;
+  private final String pool;
   private final Gang.Part whole;
+  private final List<DomainCheck> checks = new ArrayList<>();
   private final List<Gang.Part> parts = new ArrayList<>();
   private final Map<String, Set<String>> labelsByLeaf = new HashMap<>();
   private @Nullable String flaw;
 
-  TopologyDomains(PodGroupSpec spec, PodSets sets, Lister lister) {
+  TopologyDomains(PodGroupSpec spec, String pool, PodSets sets, Lister lister) {
+    this.pool = pool;
     this.lister = lister;
     whole = resolve(spec.getTopologyConstraint(), sets.leaves());
     spec.getSubGroups().stream()
@@ -49,9 +58,14 @@ final class TopologyDomains {
     return parts;
   }
 
-  /** KAI uses only nodes that have every level of the topologies above a leaf. */
-  Set<String> labelsFor(String leaf) {
-    return labelsByLeaf.getOrDefault(leaf, Set.of());
+  /** Each comes before those within it. */
+  List<DomainCheck> checks() {
+    return checks;
+  }
+
+  /** KAI uses only the nodes of the pool that have every level of the topologies above a leaf. */
+  NodeSelector nodesFor(String leaf) {
+    return nodesWith(labelsByLeaf.getOrDefault(leaf, Set.of()));
   }
 
   /** Why KAI cannot meet a constraint on any nodes. */
@@ -88,11 +102,25 @@ final class TopologyDomains {
             .collect(toImmutableList());
     leaves.forEach(
         leaf -> labelsByLeaf.computeIfAbsent(leaf, unused -> new LinkedHashSet<>()).addAll(labels));
+    if (flaw == null) {
+      checks.add(new DomainCheck(leaves, nodesWith(labels), labels, required, preferred > 0));
+    }
     // A domain is the values from the top down: two zones may each have a rack of one name.
     return new Gang.Part(
         unconstrained.podSets(),
         labels.subList(0, required),
         labels.subList(required, Math.max(required, preferred)));
+  }
+
+  private NodeSelector nodesWith(Collection<String> labels) {
+    List<LabelRequirement> all = new ArrayList<>();
+    all.add(
+        pool.isEmpty()
+            ? new LabelRequirement(KaiLabels.NODE_POOL, Operator.DOES_NOT_EXIST, ImmutableSet.of())
+            : LabelRequirement.in(KaiLabels.NODE_POOL, pool));
+    labels.forEach(
+        label -> all.add(new LabelRequirement(label, Operator.EXISTS, ImmutableSet.of())));
+    return NodeSelector.allOf(all);
   }
 
   /** How many levels there are down to this one; 0 for none. */

@@ -113,6 +113,22 @@ public interface GangSource {
     return false;
   }
 
+  /**
+   * Whether its scheduler evicts other pods for those of a group; see {@link
+   * io.nodekeel.api.cluster.Pod#mayPreempt}.
+   */
+  default boolean preempts() {
+    return false;
+  }
+
+  /**
+   * Whether its scheduler leaves a group's pods unmarked, and nominates no node, while it frees
+   * room for them.
+   */
+  default boolean pipelines() {
+    return false;
+  }
+
   default boolean evaluatesTopologySpread() {
     return true;
   }

@@ -54,7 +54,9 @@ public record PodGroupState(
           gang.topologyKeys(),
           gang.preferredTopologyKeys(),
           gang.parts(),
-          gang.spotAllowed());
+          gang.spotAllowed(),
+          gang.domainChecks(),
+          gang.podOrder());
     }
 
     @Override

@@ -49,7 +49,7 @@ public final class PodTranslator {
     this.unreadable = unreadable;
   }
 
-  /** Empty for a pod that neither occupies a node nor is pending. */
+  /** Empty for a pod that has no claim to room. */
   public Optional<TranslatedPod> translate(
       PodInfo info,
       Optional<Binding> binding,
@@ -61,7 +61,8 @@ public final class PodTranslator {
     PodGroupState group = member == null || member.group().isEmpty() ? null : groups.apply(member);
     NodeAssignment assignment = NodeAssignment.of(info, binding, nominationHolds, lister, now);
     String node = assignment.node();
-    if (node.isEmpty() && assignment.hindrance() == null && !isPending(info, group)) {
+    boolean undecided = node.isEmpty() && assignment.hindrance() == null && !isPending(info, group);
+    if (undecided && (group == null || !mayBePipelined(info))) {
       return Optional.empty();
     }
     Optional<String> expendable =
@@ -74,6 +75,7 @@ public final class PodTranslator {
     if (member != null && info.deletedAt() == null) {
       if (group != null) {
         group.applyTo(pod, info.id(), member.podSet());
+        pod.mayPreempt(node.isEmpty() && parser.sources().named(member.source()).preempts());
       } else {
         member.queue().ifPresent(pod::queue);
       }
@@ -90,13 +92,23 @@ public final class PodTranslator {
       schedulerMessage(info, lister).ifPresent(pod::schedulerMessage);
       Optional.ofNullable(info.scheduledCondition().since()).ifPresent(pod::unschedulableSince);
       return Optional.of(
-          new TranslatedPod(pod.build(), info.uid(), node, ImmutableList.of(), null, null));
+          new TranslatedPod(
+              pod.build(),
+              info.uid(),
+              undecided ? TranslatedPod.UNDECIDED : node,
+              ImmutableList.of(),
+              null,
+              null));
     }
     PodBudgets its =
         PodBudgets.of(info, parser.share(budgets.matching(info, lister).asList()), lister);
     Drainability drainability = Drainability.of(info, group, its, expendable.isPresent(), now);
     drainability = lister.hold().map(drainability::heldBecause).orElse(drainability);
-    expendable.ifPresent(pod::hinderedBecause);
+    if (drainability.mobility() != Pod.Mobility.TERMINATING) {
+      expendable.ifPresent(pod::hinderedBecause);
+    } else if (drainability.until() == null) {
+      pod.hinderedBecause("its room is not about to be free");
+    }
     drainability.applyTo(pod.disruptionBudgets(its.enforced()));
     ImmutableList<String> gpuGroups =
         binding
@@ -185,6 +197,14 @@ public final class PodTranslator {
         .flatMap(
             member ->
                 parser.sources().named(member.source()).schedulerMessage(member.group(), lister));
+  }
+
+  private boolean mayBePipelined(PodInfo pod) {
+    GroupMembership member = pod.membership();
+    return member != null
+        && pod.awaitsNode()
+        && !pod.evictionPolicy().nodeBound()
+        && parser.sources().named(member.source()).pipelines();
   }
 
   private boolean isPending(PodInfo pod, @Nullable PodGroupState group) {

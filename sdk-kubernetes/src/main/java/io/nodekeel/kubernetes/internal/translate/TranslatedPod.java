@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A pod as the planner will see it, except for what depends on the other pods of its node.
  *
- * @param node where it holds room; empty if it is pending
+ * @param node where it holds room; empty if it is pending, or {@link #UNDECIDED}
  * @param gpuGroups the shared devices that it is on
  * @param deletedAt when its grace period ends, if it is terminating
  * @param until when the passing of time changes it
@@ -22,6 +22,11 @@ public record TranslatedPod(
     ImmutableList<String> gpuGroups,
     @Nullable Instant deletedAt,
     @Nullable Instant until) {
+  /**
+   * Stands for the node of a pod that its scheduler may have promised room, without saying where.
+   */
+  public static final String UNDECIDED = "(undecided)";
+
   /** Whether it is terminating, and no longer worth waiting for. */
   boolean isOverdue() {
     return pod.mobility() == Pod.Mobility.TERMINATING && until == null;
@@ -53,6 +58,7 @@ public record TranslatedPod(
         pod.scaleUpDelay(),
         pod.gpuCharge(),
         pod.evictedLast(),
+        pod.mayPreempt(),
         pod.schedulerMessage(),
         pod.unschedulableSince());
   }

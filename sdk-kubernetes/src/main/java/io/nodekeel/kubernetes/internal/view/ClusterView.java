@@ -6,6 +6,7 @@ import com.google.common.collect.ImmutableSortedMap;
 import com.google.common.collect.MapMaker;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
+import io.nodekeel.api.cluster.CapacityRequest;
 import io.nodekeel.api.cluster.ClusterState;
 import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.Pod;
@@ -101,6 +102,8 @@ public final class ClusterView {
   /** Whether all derived state has to be rebuilt, as after an update that threw. */
   private boolean allStale;
 
+  private List<CapacityRequest> stated = List.of();
+  private Optional<CapacityRequest> promised = Optional.empty();
   private ClusterState state = ClusterState.EMPTY;
 
   public ClusterView(ObjectParser parser, ViewMode mode, Clock clock) {
@@ -163,7 +166,7 @@ public final class ClusterView {
     groups.refresh(stalePods.items::addAll);
     requests.resolve(now, (before, after) -> reindex("", before, after));
     refreshPods(now);
-    requests.translate(translator).ifPresent(all -> state = state.withCapacityRequests(all));
+    requests.translate(translator).ifPresent(all -> setRequests(promised, all));
     refreshNominations(now);
     refreshPossibleBindings();
     refreshNodes();
@@ -301,6 +304,7 @@ public final class ClusterView {
     Stream.of(pods, podsByNode, nodes, expiries).forEach(Map::clear);
     groups.clear();
     requests.clear();
+    setRequests(Optional.empty(), List.of());
     tags.clear();
     budgets.clear();
     store.reindex();
@@ -539,6 +543,8 @@ public final class ClusterView {
       Optional<NodeInfo> info = store.find(Kinds.NODE, name);
       if (name.isEmpty()) {
         state = state.withPendingPods(itsPods.stream().map(TranslatedPod::pod).toList());
+      } else if (name.equals(TranslatedPod.UNDECIDED)) {
+        setRequests(PromisedRoom.requestFor(itsPods), stated);
       } else if (info.isPresent()) {
         Node node = NodeTranslator.translate(info.get(), itsPods, store, uids::put);
         nodes.put(name, rules.applyTo(node, info.get()));
@@ -550,6 +556,15 @@ public final class ClusterView {
     if (changed) {
       state = state.withNodes(nodes.values());
     }
+  }
+
+  private void setRequests(Optional<CapacityRequest> promised, List<CapacityRequest> stated) {
+    if (promised.equals(this.promised) && stated.equals(this.stated)) {
+      return;
+    }
+    this.promised = promised;
+    this.stated = stated;
+    state = state.withCapacityRequests(Stream.concat(promised.stream(), stated.stream()).toList());
   }
 
   private void refreshDaemons() {
