@@ -1,6 +1,9 @@
 package io.nodekeel.kubernetes.internal.translate;
 
 import com.google.common.collect.ImmutableList;
+import io.nodekeel.api.cluster.LabelRequirement;
+import io.nodekeel.api.cluster.NodeLabels;
+import io.nodekeel.api.cluster.NodeSelector;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.kubernetes.internal.constraints.PodQuery;
 import io.nodekeel.kubernetes.internal.kind.Kind;
@@ -8,12 +11,15 @@ import io.nodekeel.kubernetes.internal.kind.Lister;
 import io.nodekeel.kubernetes.internal.objects.GroupMembership;
 import io.nodekeel.kubernetes.internal.objects.Kinds;
 import io.nodekeel.kubernetes.internal.objects.PodInfo;
+import io.nodekeel.kubernetes.internal.objects.PodTemplateInfo;
 import io.nodekeel.kubernetes.internal.parse.ObjectParser;
 import io.nodekeel.kubernetes.internal.source.Binding;
 import io.nodekeel.kubernetes.internal.source.BindingApi;
 import io.nodekeel.kubernetes.internal.source.GangSource;
 import io.nodekeel.kubernetes.internal.source.PodGroupState;
+import io.nodekeel.kubernetes.internal.source.RequestState;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
@@ -43,7 +49,7 @@ public final class PodTranslator {
     this.unreadable = unreadable;
   }
 
-  /** Empty for a pod that neither occupies a node nor is pending. */
+  /** Empty for a pod that has no claim to room. */
   public Optional<TranslatedPod> translate(
       PodInfo info,
       Optional<Binding> binding,
@@ -55,7 +61,8 @@ public final class PodTranslator {
     PodGroupState group = member == null || member.group().isEmpty() ? null : groups.apply(member);
     NodeAssignment assignment = NodeAssignment.of(info, binding, nominationHolds, lister, now);
     String node = assignment.node();
-    if (node.isEmpty() && assignment.hindrance() == null && !isPending(info, group)) {
+    boolean undecided = node.isEmpty() && assignment.hindrance() == null && !isPending(info, group);
+    if (undecided && (group == null || !mayBePipelined(info))) {
       return Optional.empty();
     }
     Optional<String> expendable =
@@ -68,6 +75,7 @@ public final class PodTranslator {
     if (member != null && info.deletedAt() == null) {
       if (group != null) {
         group.applyTo(pod, info.id(), member.podSet());
+        pod.mayPreempt(node.isEmpty() && parser.sources().named(member.source()).preempts());
       } else {
         member.queue().ifPresent(pod::queue);
       }
@@ -84,13 +92,23 @@ public final class PodTranslator {
       schedulerMessage(info, lister).ifPresent(pod::schedulerMessage);
       Optional.ofNullable(info.scheduledCondition().since()).ifPresent(pod::unschedulableSince);
       return Optional.of(
-          new TranslatedPod(pod.build(), info.uid(), node, ImmutableList.of(), null, null));
+          new TranslatedPod(
+              pod.build(),
+              info.uid(),
+              undecided ? TranslatedPod.UNDECIDED : node,
+              ImmutableList.of(),
+              null,
+              null));
     }
     PodBudgets its =
         PodBudgets.of(info, parser.share(budgets.matching(info, lister).asList()), lister);
     Drainability drainability = Drainability.of(info, group, its, expendable.isPresent(), now);
     drainability = lister.hold().map(drainability::heldBecause).orElse(drainability);
-    expendable.ifPresent(pod::hinderedBecause);
+    if (drainability.mobility() != Pod.Mobility.TERMINATING) {
+      expendable.ifPresent(pod::hinderedBecause);
+    } else if (drainability.until() == null) {
+      pod.hinderedBecause("its room is not about to be free");
+    }
     drainability.applyTo(pod.disruptionBudgets(its.enforced()));
     ImmutableList<String> gpuGroups =
         binding
@@ -100,6 +118,33 @@ public final class PodTranslator {
     Instant until = assignment.until() != null ? assignment.until() : drainability.until();
     return Optional.of(
         new TranslatedPod(pod.build(), info.uid(), node, gpuGroups, info.deletedAt(), until));
+  }
+
+  /** Translates a template as a pending pod is, but in the group of its request. */
+  StandIn standIn(RequestState.StandIns wanted, PodGroupState group, CheckedLister lister) {
+    PodTemplateInfo template = wanted.template();
+    PodInfo info = template.pod();
+    int priority = group.priority().orElseGet(() -> template.priority(lister));
+    PodDraft draft = draft(info, null, /* placed= */ false, /* expendable= */ false, lister);
+    if (!template.nodeName().isEmpty()) {
+      draft.confineTo(
+          NodeSelector.allOf(List.of(LabelRequirement.in(NodeLabels.NAME, template.nodeName()))));
+    }
+    if (wanted.count() > 1 && !info.resourceClaims().isEmpty()) {
+      draft.cannotEvaluate("a ResourceClaim that several pods would share");
+    }
+    Optional<GroupMembership> member = Optional.ofNullable(info.membership());
+    member.ifPresent(
+        each ->
+            draft.confineTo(parser.sources().named(each.source()).nodesFor(draft.shape().gpus())));
+    draft.confineTo(group.nodesFor(wanted.podSet()));
+    group.hindranceFor(wanted.podSet()).ifPresent(draft::hinder);
+    return new StandIn(
+        parser.share(draft.shape()),
+        priority,
+        member.flatMap(GroupMembership::queue),
+        info.constraints().gpuCharge(),
+        draft.hindrance().or(() -> expendability(priority)));
   }
 
   private Optional<String> expendability(int priority) {
@@ -152,6 +197,14 @@ public final class PodTranslator {
         .flatMap(
             member ->
                 parser.sources().named(member.source()).schedulerMessage(member.group(), lister));
+  }
+
+  private boolean mayBePipelined(PodInfo pod) {
+    GroupMembership member = pod.membership();
+    return member != null
+        && pod.awaitsNode()
+        && !pod.evictionPolicy().nodeBound()
+        && parser.sources().named(member.source()).pipelines();
   }
 
   private boolean isPending(PodInfo pod, @Nullable PodGroupState group) {

@@ -6,6 +6,7 @@ import com.google.common.collect.ImmutableSortedMap;
 import com.google.common.collect.MapMaker;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
+import io.nodekeel.api.cluster.CapacityRequest;
 import io.nodekeel.api.cluster.ClusterState;
 import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.Pod;
@@ -79,6 +80,7 @@ public final class ClusterView {
   private final PodTranslator translator;
 
   private final PodGroupCache groups;
+  private final RequestCache requests;
   private final Map<String, TranslatedPod> pods = new HashMap<>();
   private final Map<String, SortedMap<String, TranslatedPod>> podsByNode = new HashMap<>();
   private final SortedMap<String, Node> nodes = new TreeMap<>();
@@ -100,6 +102,8 @@ public final class ClusterView {
   /** Whether all derived state has to be rebuilt, as after an update that threw. */
   private boolean allStale;
 
+  private List<CapacityRequest> stated = List.of();
+  private Optional<CapacityRequest> promised = Optional.empty();
   private ClusterState state = ClusterState.EMPTY;
 
   public ClusterView(ObjectParser parser, ViewMode mode, Clock clock) {
@@ -108,6 +112,7 @@ public final class ClusterView {
     this.clock = clock;
     sources = parser.sources();
     groups = new PodGroupCache(sources, store, unreadable);
+    requests = new RequestCache(sources.requestSources(), store, unreadable);
     translator = new PodTranslator(parser, mode, tags, budgets, groups::get, unreadable);
   }
 
@@ -159,7 +164,9 @@ public final class ClusterView {
   private ClusterState refresh(Instant now) {
     startOverIfAllStale();
     groups.refresh(stalePods.items::addAll);
+    requests.resolve(now, (before, after) -> reindex("", before, after));
     refreshPods(now);
+    requests.translate(translator).ifPresent(all -> setRequests(promised, all));
     refreshNominations(now);
     refreshPossibleBindings();
     refreshNodes();
@@ -296,6 +303,8 @@ public final class ClusterView {
     }
     Stream.of(pods, podsByNode, nodes, expiries).forEach(Map::clear);
     groups.clear();
+    requests.clear();
+    setRequests(Optional.empty(), List.of());
     tags.clear();
     budgets.clear();
     store.reindex();
@@ -315,8 +324,9 @@ public final class ClusterView {
 
   /** Marks as stale whatever is derived from an object that was added or removed. */
   private void touch(Kind<?> kind, String key, ObjectInfo info) {
-    info.indexKeys()
-        .forEach(indexKey -> stalePods.items.addAll(dependencies.readersOf(kind, indexKey)));
+    List<String> indexKeys = info.indexKeys();
+    indexKeys.forEach(indexKey -> stalePods.items.addAll(dependencies.readersOf(kind, indexKey)));
+    requests.invalidate(kind, key, indexKeys);
     staleLists.items.add(kind);
     if (info instanceof Binding binding) {
       store.find(Kinds.POD, binding.podId()).ifPresent(this::touchPod);
@@ -368,6 +378,7 @@ public final class ClusterView {
       if (store.all(Kinds.DAEMON_SET).values().stream().anyMatch(changedQueries::mayMatch)) {
         staleLists.items.add(Kinds.DAEMON_SET);
       }
+      requests.retag(changedQueries::mayMatch);
       changedQueries = new QueryIndex();
     }
     stalePods.items.addAll(Maps.filterValues(expiries, expiry -> !now.isBefore(expiry)).keySet());
@@ -532,6 +543,8 @@ public final class ClusterView {
       Optional<NodeInfo> info = store.find(Kinds.NODE, name);
       if (name.isEmpty()) {
         state = state.withPendingPods(itsPods.stream().map(TranslatedPod::pod).toList());
+      } else if (name.equals(TranslatedPod.UNDECIDED)) {
+        setRequests(PromisedRoom.requestFor(itsPods), stated);
       } else if (info.isPresent()) {
         Node node = NodeTranslator.translate(info.get(), itsPods, store, uids::put);
         nodes.put(name, rules.applyTo(node, info.get()));
@@ -543,6 +556,15 @@ public final class ClusterView {
     if (changed) {
       state = state.withNodes(nodes.values());
     }
+  }
+
+  private void setRequests(Optional<CapacityRequest> promised, List<CapacityRequest> stated) {
+    if (promised.equals(this.promised) && stated.equals(this.stated)) {
+      return;
+    }
+    this.promised = promised;
+    this.stated = stated;
+    state = state.withCapacityRequests(Stream.concat(promised.stream(), stated.stream()).toList());
   }
 
   private void refreshDaemons() {
