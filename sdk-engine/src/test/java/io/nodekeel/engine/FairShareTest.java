@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nodekeel.api.cluster.Queue;
 import io.nodekeel.api.cluster.Quota;
+import io.nodekeel.api.policy.Reason;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
@@ -54,6 +55,30 @@ class FairShareTest {
     submit("late", 0, 1, 0);
 
     assertThat(world.increases()).isEqualTo(Map.of("late", 3));
+  }
+
+  @Test
+  void aLimitOfTheClusterGoesToTheTeamThatIsServedFirst() {
+    world.set("limits.max-gpus", 4);
+    world.pend(1, selecting(gpus(1), "team", "none"), pod -> pod.queue("late"));
+    submit("early", 0, 1, 0);
+    submit("late", 0, 1, 1);
+
+    assertThat(world.increases()).isEqualTo(Map.of("late", 4));
+  }
+
+  @Test
+  void aNodeOnItsWayPassesToALaterJobThatIsServedFirst() {
+    world.group("one", G4).bounds(0, 1);
+    world.cluster.queues.add(Queue.named("low").withFairShare(Quota.ofGpus(0), 1, 0));
+    world.cluster.queues.add(Queue.named("high").withFairShare(Quota.ofGpus(0), 1, 1));
+    String older = world.pend(1, gpus(4), pod -> pod.queue("low"));
+    world.runSeconds(20);
+    String younger = world.pend(1, gpus(4), pod -> pod.queue("high"));
+    world.runSeconds(20);
+
+    World.assertReason(world.whyWaiting(younger), Reason.Code.NODE_ON_ITS_WAY);
+    World.assertReason(world.whyWaiting(older), Reason.Code.GROUP_MAXIMUM);
   }
 
   private void submit(String team, int guarantee, int weight, int priority) {
