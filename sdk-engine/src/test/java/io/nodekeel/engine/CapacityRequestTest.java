@@ -114,6 +114,15 @@ class CapacityRequestTest {
   }
 
   @Test
+  void theRoomOfAPodThatIsEndingIsWaitedForAndNotYetGranted() {
+    world.group("a", G8).addNode(pod("old", gpus(8)).mobility(Pod.Mobility.TERMINATING));
+    request("train", Kind.PROVISION, 1, gpus(8));
+
+    assertThat(world.increases()).isEmpty();
+    assertReason(answer("train"), Reason.Code.NODE_ON_ITS_WAY, "ending");
+  }
+
+  @Test
   void requestsAndPendingPodsShareTheirQueuesLimit() {
     world.group("a", G8);
     world.cluster.queues.add(Queue.named("q").withLimit(Quota.ofGpus(24)));

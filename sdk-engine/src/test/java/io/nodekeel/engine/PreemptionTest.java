@@ -12,6 +12,7 @@ import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.Queue;
 import io.nodekeel.api.cluster.Quota;
 import io.nodekeel.api.policy.Reason;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -93,6 +94,33 @@ class PreemptionTest {
                 .mobility(Pod.Mobility.TERMINATING)
                 .hinderedBecause("it is overdue"));
     world.pend(1, gpus(8));
+
+    assertThat(world.increases()).isEqualTo(Map.of("a", 1));
+  }
+
+  @Test
+  void aBorrowerLosesWholeNodesRatherThanItsNewestPods() {
+    FakeGroup group = world.group("a", G8).bounds(0, 3);
+    for (int node = 0; node < 2; node++) {
+      group.addNode(
+          pod("old" + node, gpus(4)).queue("borrower"),
+          pod("new" + node, gpus(4)).queue("borrower").createdAt(Instant.EPOCH.plusSeconds(9)));
+    }
+    world.cluster.queues.addAll(List.of(Queue.named("org"), team("team", 16), team("borrower", 8)));
+    Gang gang = Gang.of("train", 2);
+    world.pend(2, gpus(8), pod -> pod.gang(gang).queue("team").mayPreempt(true));
+
+    assertThat(world.increases()).isEqualTo(Map.of("a", 1));
+  }
+
+  @Test
+  void aGangThatCannotPreemptDoesNotStopASimilarOneThatCan() {
+    world.group("a", G8).bounds(0, 2).addNode(pod("low", gpus(8)));
+    for (int gpus : List.of(16, 8)) {
+      Gang gang = Gang.of("with-" + gpus, 3);
+      world.pend(1, Shapes.cpus(1), pod -> pod.gang(gang).priority(10).mayPreempt(true));
+      world.pend(2, gpus(gpus), pod -> pod.gang(gang).priority(10).mayPreempt(true));
+    }
 
     assertThat(world.increases()).isEqualTo(Map.of("a", 1));
   }

@@ -4,9 +4,11 @@ import static io.nodekeel.engine.Shapes.G8;
 import static io.nodekeel.engine.Shapes.gpus;
 import static io.nodekeel.engine.Shapes.pod;
 import static io.nodekeel.engine.World.assertReason;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nodekeel.api.cluster.Queue;
 import io.nodekeel.api.cluster.Quota;
+import io.nodekeel.api.policy.Action;
 import io.nodekeel.api.policy.Reason;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
@@ -57,6 +59,29 @@ class ReadmissionTest {
     world.pend(1, gpus(gpus), pod -> pod.queue("q").priority(priority));
 
     assertReason(world.whyKept("a-1"), code);
+  }
+
+  @Test
+  void aWaitingPodThatFitsNoNodeHoldsNone() {
+    limit(4);
+    world.pend(
+        1, Shapes.selecting(gpus(2), "mistyped", "label"), pod -> pod.queue("q").priority(9));
+
+    assertReason(world.whyKept("a-1"), Reason.Code.UNNEEDED_TOO_BRIEFLY);
+  }
+
+  @Test
+  void twoDrainsTogetherDoNotFreeWhatAWaitingPodNeeds() {
+    world
+        .set("group-defaults.unneeded-time", "0s")
+        .set("group-defaults.disruption-budget", 2)
+        .set("scale-down.headroom", false);
+    group.addNode(pod("stays", gpus(4)).protectedBecause("it says so"));
+    limit(4);
+    world.pend(1, gpus(4), pod -> pod.queue("q").priority(5));
+
+    assertThat(world.plan().actions()).singleElement().isInstanceOf(Action.Remove.class);
+    assertReason(world.whyKept("a-2"), Reason.Code.QUEUE_LIMIT, "would take the quota");
   }
 
   private void limit(int gpus) {

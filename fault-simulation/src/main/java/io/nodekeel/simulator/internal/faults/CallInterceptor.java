@@ -19,10 +19,10 @@ final class CallInterceptor {
   }
 
   /** Unwinds the task of a process that has died. */
-  private static final class Died extends RuntimeException {
+  private static final class ProcessCrashed extends RuntimeException {
     private static final long serialVersionUID = 1;
 
-    Died() {
+    ProcessCrashed() {
       super("the process has died", null, false, false);
     }
   }
@@ -172,7 +172,7 @@ final class CallInterceptor {
 
   private void requireAlive() {
     if (!replica.isAlive()) {
-      throw new Died();
+      throw new ProcessCrashed();
     }
   }
 }

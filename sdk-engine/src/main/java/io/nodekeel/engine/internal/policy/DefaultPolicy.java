@@ -69,16 +69,12 @@ public record DefaultPolicy(
     return List.of(
         terminating::countRoomAsFree,
         new PendingPods(plan, batchDelay),
+        new PodlessDemand(plan, List.of(CapacityRequests.JOBS)),
+        terminating::stopCounting,
         new RoomForDisplacedPods(plan),
         new PodlessDemand(
-            plan,
-            List.of(
-                CapacityRequests.JOBS,
-                new GroupMinimums(),
-                new SpareNodes(),
-                CapacityRequests.BUFFERS)),
+            plan, List.of(new GroupMinimums(), new SpareNodes(), CapacityRequests.BUFFERS)),
         () -> plan.padding().settle(plan),
-        terminating::stopCounting,
         new Disruptor(plan, disruptionMethods(plan)),
         new Closing(plan, closes));
   }

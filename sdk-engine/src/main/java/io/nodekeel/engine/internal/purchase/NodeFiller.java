@@ -129,7 +129,7 @@ final class NodeFiller {
     int count = 0;
     Room room = offer.empty();
     double value = 0;
-    Ending best = null;
+    LastPod best = null;
     for (int i = 0; i < first.length(); i++) {
       int podClass = first.get(i);
       if (left[podClass] > 0
@@ -145,18 +145,18 @@ final class NodeFiller {
     while (true) {
       work += activeCount + 16;
       activeCount = keepFitting(active, activeCount, left, room);
-      Picks picks =
+      Choices choices =
           pick(active, activeCount, values, scores, room, count == 0 && offer.gpuPodsOnly());
-      if (picks.densest() < 0) {
+      if (choices.densest() < 0) {
         break;
       }
-      if (best == null || value + values[picks.highestValued()] > best.value()) {
-        best = new Ending(count, picks.highestValued(), value + values[picks.highestValued()]);
+      if (best == null || value + values[choices.highestValued()] > best.value()) {
+        best = new LastPod(count, choices.highestValued(), value + values[choices.highestValued()]);
       }
-      int next = picks.densest();
-      chosen = Ints.ensureCapacity(chosen, count + picks.run(), count);
+      int next = choices.densest();
+      chosen = Ints.ensureCapacity(chosen, count + choices.run(), count);
       for (int i = 0;
-          i < picks.run() && left[next] > 0 && (i == 0 || room.hasRoomFor(demand.shape(next)));
+          i < choices.run() && left[next] > 0 && (i == 0 || room.hasRoomFor(demand.shape(next)));
           i++) {
         chosen[count++] = next;
         left[next]--;
@@ -182,9 +182,9 @@ final class NodeFiller {
   }
 
   /** {@code run} is how many of the densest to add before looking again. */
-  private record Picks(int densest, int run, int highestValued) {}
+  private record Choices(int densest, int run, int highestValued) {}
 
-  private record Ending(int after, int podClass, double value) {}
+  private record LastPod(int after, int podClass, double value) {}
 
   /** Drops the classes of which no pod is left, or that fail a quick test of room. */
   private int keepFitting(int[] active, int count, int[] left, Room room) {
@@ -205,7 +205,7 @@ final class NodeFiller {
   }
 
   /** Bulk is how much of the remaining room a pod takes; what runs out first weighs the most. */
-  private Picks pick(
+  private Choices pick(
       int[] active, int count, double[] values, double[] scores, Room room, boolean gpuPodsOnly) {
     double perCpu = 1.0 / Math.max(1, room.cpuMillis());
     double perMemory = 1.0 / Math.max(1, room.memoryBytes());
@@ -235,7 +235,7 @@ final class NodeFiller {
         }
       }
     }
-    return new Picks(
+    return new Choices(
         densest,
         Ints.constrainToRange((int) (STRIDE / Math.sqrt(itsSquaredBulk)), 1, 1000),
         highestValued);

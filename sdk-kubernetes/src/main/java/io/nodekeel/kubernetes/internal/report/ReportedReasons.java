@@ -18,13 +18,13 @@ final class ReportedReasons {
   /** The API server keeps an event for an hour. */
   private static final Duration REPEAT_AFTER = Duration.ofMinutes(45);
 
-  private record Told(Reason.Code code, Instant at) {}
+  private record Reported(Reason.Code code, Instant at) {}
 
-  private final BiFunction<String, Reason, Optional<PendingEvent>> happenings;
-  private final Map<String, Told> told = new HashMap<>();
+  private final BiFunction<String, Reason, Optional<PendingEvent>> events;
+  private final Map<String, Reported> reported = new HashMap<>();
 
-  ReportedReasons(BiFunction<String, Reason, Optional<PendingEvent>> happenings) {
-    this.happenings = happenings;
+  ReportedReasons(BiFunction<String, Reason, Optional<PendingEvent>> events) {
+    this.events = events;
   }
 
   /**
@@ -32,23 +32,23 @@ final class ReportedReasons {
    * later calls.
    */
   List<PendingEvent> takeDue(Map<String, Reason> reasons, Instant now, int most) {
-    told.keySet().retainAll(reasons.keySet());
+    reported.keySet().retainAll(reasons.keySet());
     List<PendingEvent> due = new ArrayList<>();
     for (Map.Entry<String, Reason> standing : reasons.entrySet()) {
       if (due.size() >= most) {
         break;
       }
       Reason reason = standing.getValue();
-      Told last = told.get(standing.getKey());
+      Reported last = reported.get(standing.getKey());
       if (last == null
           || last.code() != reason.code()
           || !now.isBefore(last.at().plus(REPEAT_AFTER))) {
-        happenings
+        events
             .apply(standing.getKey(), reason)
             .ifPresent(
                 happening -> {
                   due.add(happening);
-                  told.put(standing.getKey(), new Told(reason.code(), now));
+                  reported.put(standing.getKey(), new Reported(reason.code(), now));
                 });
       }
     }

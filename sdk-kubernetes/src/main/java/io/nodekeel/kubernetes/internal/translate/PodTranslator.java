@@ -18,6 +18,7 @@ import io.nodekeel.kubernetes.internal.source.BindingApi;
 import io.nodekeel.kubernetes.internal.source.GangSource;
 import io.nodekeel.kubernetes.internal.source.PodGroupState;
 import io.nodekeel.kubernetes.internal.source.RequestState;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +28,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Translates a pod, together with the objects that affect it, into the planner's model. */
 public final class PodTranslator {
+  /** A new node is ready sooner than a pod with more of its grace period left than this ends. */
+  private static final Duration LONGEST_WAIT_FOR_ROOM =
+      Duration.ofMinutes(5).plus(Drainability.TERMINATION_SLACK);
+
   private final ObjectParser parser;
   private final ViewMode mode;
   private final QueryIndex tags;
@@ -106,7 +111,8 @@ public final class PodTranslator {
     drainability = lister.hold().map(drainability::heldBecause).orElse(drainability);
     if (drainability.mobility() != Pod.Mobility.TERMINATING) {
       expendable.ifPresent(pod::hinderedBecause);
-    } else if (drainability.until() == null) {
+    } else if (drainability.until() == null
+        || drainability.until().isAfter(now.plus(LONGEST_WAIT_FOR_ROOM))) {
       pod.hinderedBecause("its room is not about to be free");
     }
     drainability.applyTo(pod.disruptionBudgets(its.enforced()));

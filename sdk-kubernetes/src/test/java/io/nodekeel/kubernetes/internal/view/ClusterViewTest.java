@@ -74,7 +74,7 @@ class ClusterViewTest {
   void anUpdateThatIsCutShortLosesNoOtherChange() {
     scene.put(node("a"), pod("p", on("a")), pod("w", UNSCHEDULABLE)).state();
     scene.put(pod("q", on("a")), pod("v", UNSCHEDULABLE));
-    // Facts that no reader would give make the translation of nodes throw.
+    // A summary that no parser would give makes the translation of nodes throw.
     NodeInfo poison = new NodeInfo("0", "", "", null, Scene.START, true, false, false, null);
     scene.view.put(Kinds.NODE, new ParsedObject<>("0", poison, ImmutableList.of()));
     assertThatNullPointerException().isThrownBy(scene::state);

@@ -247,7 +247,7 @@ public final class ChangeQueue {
       ChangeSender.Outcome outcome, Pass pass, Consumer<ScaleUpFailure> onFailure) {
     if (outcome instanceof ChangeSender.Accepted accepted) {
       recordAccepted(accepted, pass);
-    } else if (outcome instanceof ChangeSender.Spared spared) {
+    } else if (outcome instanceof ChangeSender.Skipped spared) {
       spared
           .instances()
           .forEach(

@@ -47,7 +47,7 @@ public final class ChangeSender {
   public record Accepted(Intent intent, Map<String, CloudError> refused) implements Outcome {}
 
   /** It was not sent, because {@link PreDeletionCheck} found instances that have to stay. */
-  record Spared(Intent.Deleting intent, Map<String, Reason> instances) implements Outcome {}
+  record Skipped(Intent.Deleting intent, Map<String, Reason> instances) implements Outcome {}
 
   /**
    * It failed for good.
@@ -229,7 +229,7 @@ public final class ChangeSender {
       Map<String, Reason> spared =
           PreDeletionCheck.spared(cluster, deleting.request().providerIds());
       if (!spared.isEmpty()) {
-        return new Spared(deleting, spared);
+        return new Skipped(deleting, spared);
       }
       reached = Origin.CLOUD;
       return new Accepted(change, Map.copyOf(group.delete(deleting.request())));

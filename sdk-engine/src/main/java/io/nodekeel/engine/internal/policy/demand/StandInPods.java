@@ -141,7 +141,11 @@ final class StandInPods {
   private Reason progress(List<Fleet.Placed> placements) {
     List<Bin> coming =
         placements.stream().map(Fleet.Placed::bin).filter(bin -> !bin.exists()).distinct().toList();
-    if (coming.isEmpty()) {
+    if (coming.isEmpty()
+        && placements.stream().anyMatch(placed -> !placed.bin().gone().isEmpty())) {
+      return Reason.of(
+          Reason.Code.NODE_ON_ITS_WAY, "It waits for the room of pods that are ending.");
+    } else if (coming.isEmpty()) {
       return Reason.of(
           Reason.Code.FITS_EXISTING_NODE,
           "Ready nodes have room for its " + Wording.count(placements.size(), "pod") + ".");

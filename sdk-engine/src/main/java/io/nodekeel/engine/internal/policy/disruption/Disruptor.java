@@ -154,7 +154,8 @@ public final class Disruptor implements PlanStep {
   /** The engine can make a drain wait only for growth that the same plan orders. */
   private Optional<Reason> waitForGrowth(List<Bin> awaited, boolean buys) {
     if (plan.growth().isPostponed()
-        && (buys || awaited.stream().anyMatch(plan.purchases()::isBought))) {
+        && (buys
+            || awaited.stream().anyMatch(to -> plan.purchases().limits().bought(to.group()) > 0))) {
       return Optional.of(BATCHING);
     }
     return awaited.stream()
@@ -176,6 +177,7 @@ public final class Disruptor implements PlanStep {
         .filter(plan.purchases()::isBought)
         .forEach(replacement -> plan.growth().orderReplacement(replacement, bin.name(), reason));
     plan.markRemoved(bin);
+    readmission.recordEviction(bin.view().node());
     plan.output()
         .add(
             new Action.Remove(

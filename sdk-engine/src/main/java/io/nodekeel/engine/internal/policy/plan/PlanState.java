@@ -41,7 +41,7 @@ public final class PlanState {
   private final Padding padding;
   private final Map<Bin, Reason> reservations = new HashMap<>();
   private final Map<Bin, Reason> claims = new HashMap<>();
-  private final Map<String, Nominations.Resolved> nominated;
+  private final Map<String, PlacementHints.Resolved> nominated;
   private final ImmutableMap.Builder<String, Assignment.Target> nextNominations =
       ImmutableMap.builder();
   private final Set<Bin> removed = new HashSet<>();
@@ -63,8 +63,8 @@ public final class PlanState {
     growth = new Growth(snapshot, purchases);
     padding = new Padding(fleet);
     nominated =
-        Optional.ofNullable(memory.getInstance(Nominations.class))
-            .orElse(Nominations.NONE)
+        Optional.ofNullable(memory.getInstance(PlacementHints.class))
+            .orElse(PlacementHints.NONE)
             .resolve(
                 Iterables.concat(
                     snapshot.cluster().pendingPods(),
@@ -117,7 +117,7 @@ public final class PlanState {
   }
 
   /** Where the last pass put each pod that still waits, by id. */
-  public Map<String, Nominations.Resolved> nominated() {
+  public Map<String, PlacementHints.Resolved> nominated() {
     return nominated;
   }
 
@@ -174,7 +174,7 @@ public final class PlanState {
 
   public ScalingPlan finish() {
     remember(ReplacementGrowth.class, growth.addTo(output));
-    remember(Nominations.class, new Nominations(nextNominations.buildKeepingLast()));
+    remember(PlacementHints.class, new PlacementHints(nextNominations.buildKeepingLast()));
     remember(RecentDemand.class, costs.recent());
     costs.recent().expiry().ifPresent(output::revisitAt);
     return output.memory(new PolicyMemory(ImmutableClassToInstanceMap.copyOf(memory))).build();

@@ -10,7 +10,7 @@ import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.engine.internal.placement.Bin;
 import io.nodekeel.engine.internal.placement.Fleet;
-import io.nodekeel.engine.internal.policy.plan.Nominations;
+import io.nodekeel.engine.internal.policy.plan.PlacementHints;
 import io.nodekeel.engine.internal.policy.plan.PlanState;
 import io.nodekeel.engine.internal.purchase.Demand;
 import io.nodekeel.engine.internal.purchase.Offer;
@@ -42,7 +42,7 @@ public final class Provisioner {
   private final PlanState plan;
   private final Fleet fleet;
   private final Supplier<List<ClosedNode>> closed;
-  private final Map<String, Nominations.Resolved> nominated;
+  private final Map<String, PlacementHints.Resolved> nominated;
 
   private final Function<List<Pod>, List<Offer>> offers;
   private final Colocation colocation;
@@ -73,7 +73,7 @@ public final class Provisioner {
   }
 
   public Optional<Bin> nominationOf(Pod pod) {
-    return Optional.ofNullable(nominated.get(pod.id())).map(Nominations.Resolved::bin);
+    return Optional.ofNullable(nominated.get(pod.id())).map(PlacementHints.Resolved::bin);
   }
 
   /** Places and buys for as many of the pods as it can, and returns the others. */
@@ -108,7 +108,7 @@ public final class Provisioner {
     return known.isEmpty() ? pods : notPlacedSince(start, pods);
   }
 
-  private Nominations.Resolved nomination(Pod pod) {
+  private PlacementHints.Resolved nomination(Pod pod) {
     return requireNonNull(nominated.get(pod.id()));
   }
 

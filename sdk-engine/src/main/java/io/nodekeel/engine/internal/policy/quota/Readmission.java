@@ -1,16 +1,26 @@
 package io.nodekeel.engine.internal.policy.quota;
 
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+
 import com.google.common.base.Suppliers;
 import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.api.cluster.PodShape;
+import io.nodekeel.api.cluster.Queue;
 import io.nodekeel.api.policy.ClusterSnapshot;
+import io.nodekeel.api.policy.NodeView;
 import io.nodekeel.api.policy.Reason;
+import io.nodekeel.engine.internal.explain.Diagnosis;
 import io.nodekeel.engine.internal.placement.Evictions;
+import io.nodekeel.engine.internal.placement.NodeSummary;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 
 /**
@@ -24,9 +34,20 @@ public final class Readmission {
       Suppliers.memoize(this::findWaitingForQuota);
   private final Map<String, Optional<Reason>> byNode = new HashMap<>();
 
+  /**
+   * The nodes that are being drained, or that the plan drains. Their pods' quota is free at the
+   * same time.
+   */
+  private final List<Node> draining = new ArrayList<>();
+
   public Readmission(ClusterSnapshot snapshot) {
     this.snapshot = snapshot;
     ledger = Suppliers.memoize(() -> new QuotaLedger(snapshot));
+    if (!snapshot.cluster().queues().isEmpty()) {
+      snapshot.nodes().stream()
+          .filter(view -> view.phase() == NodeView.Phase.REMOVING)
+          .forEach(view -> recordEviction(view.node()));
+    }
   }
 
   /**
@@ -34,25 +55,47 @@ public final class Readmission {
    * anyway.
    */
   public Optional<Reason> obstacle(Node node) {
-    if (!node.ready() || node.pods().stream().allMatch(pod -> pod.queue().isEmpty())) {
-      return Optional.empty();
+    return node.ready() && hasQueuedPods(node)
+        ? byNode.computeIfAbsent(node.name(), name -> check(node))
+        : Optional.empty();
+  }
+
+  public void recordEviction(Node node) {
+    if (hasQueuedPods(node)) {
+      draining.add(node);
+      byNode.clear();
     }
-    return byNode.computeIfAbsent(node.name(), name -> check(node));
+  }
+
+  private static boolean hasQueuedPods(Node node) {
+    return node.pods().stream().anyMatch(pod -> pod.queue().isPresent());
   }
 
   private Optional<Reason> check(Node node) {
-    List<Pod> queued =
-        Evictions.podsToHouse(node).stream().filter(pod -> pod.queue().isPresent()).toList();
-    if (queued.isEmpty()) {
+    Map<Pod, Node> evicted = new LinkedHashMap<>();
+    Evictions.podsToHouse(node).stream()
+        .filter(pod -> pod.queue().isPresent())
+        .forEach(pod -> evicted.put(pod, node));
+    if (evicted.isEmpty()) {
       return Optional.empty();
     }
+    Set<Queue> queues =
+        evicted.keySet().stream()
+            .flatMap(pod -> ledger.get().queuesOf(pod).stream())
+            .collect(toImmutableSet());
+    for (Node other : draining) {
+      Evictions.podsToHouse(other).stream()
+          .filter(pod -> !Collections.disjoint(queues, ledger.get().queuesOf(pod)))
+          .forEach(pod -> evicted.putIfAbsent(pod, other));
+    }
     List<List<Pod>> waiting = waitingForQuota.get();
-    queued.forEach(pod -> ledger.get().release(pod, node, 1));
+    List<Pod> pods = List.copyOf(evicted.keySet());
+    evicted.forEach((pod, from) -> ledger.get().release(pod, from, 1));
     Optional<Reason> obstacle =
-        refusalOf(queued)
-            .map(refusal -> notAdmitted(queued.get(0), refusal))
-            .or(() -> rival(queued, waiting));
-    queued.forEach(pod -> ledger.get().release(pod, node, -1));
+        refusalOf(pods)
+            .map(refusal -> notAdmitted(pods.get(0), refusal))
+            .or(() -> rival(pods, waiting));
+    evicted.forEach((pod, from) -> ledger.get().release(pod, from, -1));
     return obstacle;
   }
 
@@ -104,6 +147,7 @@ public final class Readmission {
   /** One job of each kind that its queue holds back now. */
   private List<List<Pod>> findWaitingForQuota() {
     Map<List<?>, List<Pod>> kinds = new LinkedHashMap<>();
+    Map<PodShape, Boolean> startable = new HashMap<>();
     for (List<Pod> job :
         WaitingJobs.of(
             snapshot.cluster().pendingPods().stream()
@@ -111,16 +155,29 @@ public final class Readmission {
                 .toList())) {
       List<Pod> step = WaitingJobs.firstStep(job);
       Pod first = step.get(0);
-      kinds.putIfAbsent(
+      List<?> kind =
           List.of(
               first.queue(),
               first.priority(),
               first.preemptible(),
               first.shape().requests(),
               first.shape().gpus(),
-              step.size()),
-          step);
+              step.size());
+      if (!kinds.containsKey(kind)
+          && refusalOf(step).isPresent()
+          && step.stream()
+              .allMatch(pod -> startable.computeIfAbsent(pod.shape(), this::couldStart))) {
+        kinds.put(kind, step);
+      }
     }
-    return kinds.values().stream().filter(step -> refusalOf(step).isPresent()).toList();
+    return List.copyOf(kinds.values());
+  }
+
+  /** A pod that suits no node and no group never takes quota. */
+  private boolean couldStart(PodShape shape) {
+    return shape.unevaluatedConstraint().isPresent()
+        || snapshot.groups().values().stream().anyMatch(group -> Diagnosis.suits(group, shape))
+        || snapshot.nodes().stream()
+            .anyMatch(view -> NodeSummary.of(view).room().vacated().accepts(shape));
   }
 }

@@ -1,8 +1,10 @@
 package io.nodekeel.engine.internal.policy.scaleup;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static java.util.stream.Collectors.groupingBy;
 
 import com.google.common.base.Suppliers;
+import com.google.common.collect.ImmutableMultiset;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterators;
 import com.google.common.collect.Lists;
@@ -30,6 +32,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 
 /**
  * Plans work that can start only if it gets new nodes and its scheduler also evicts other pods. A
@@ -71,11 +74,15 @@ final class Preemption {
             List.of(first.queue(), first.priority()),
             key ->
                 running.get().stream()
-                    .anyMatch(victim -> mayEvict(List.of(first), victim.pod())))) {
+                    .anyMatch(victim -> mayEvict(first, List.of(), victim.pod())))) {
       return false;
     }
     List<?> kind =
-        List.of(first.queue(), first.priority(), first.preemptible(), first.shape(), step.size());
+        List.of(
+            first.queue(),
+            first.priority(),
+            first.preemptible(),
+            ImmutableMultiset.copyOf(Lists.transform(step, Pod::shape)));
     if (failed.contains(kind)) {
       return false;
     }
@@ -98,13 +105,8 @@ final class Preemption {
    * Takes the victims on nodes that suit the pods, and then as many others as their quota needs.
    */
   private boolean admit(List<Pod> step, List<Victim> victims) {
-    Set<PodShape> shapes = ImmutableSet.copyOf(Lists.transform(step, Pod::shape));
-    Map<Bin, Boolean> suits = new HashMap<>();
-    for (Victim victim : running.get()) {
-      if (victim.bin().isOpen()
-          && suits.computeIfAbsent(
-              victim.bin(), bin -> shapes.stream().anyMatch(bin.roomNow().vacated()::accepts))
-          && mayEvict(step, victim.pod())) {
+    for (Victim victim : onSuitableNodes(step)) {
+      if (mayEvict(step, victim.pod())) {
         take(victim, victims);
       }
     }
@@ -123,6 +125,33 @@ final class Preemption {
       take(next.get(), victims);
     }
     return true;
+  }
+
+  /**
+   * Node by node, first those that would be left empty, since a borrower may lose only so many
+   * pods.
+   */
+  private List<Victim> onSuitableNodes(List<Pod> step) {
+    Set<PodShape> shapes = ImmutableSet.copyOf(Lists.transform(step, Pod::shape));
+    Map<Bin, List<Victim>> byNode =
+        running.get().stream()
+            .filter(victim -> victim.bin().isOpen() && mayEvict(step, victim.pod()))
+            .collect(groupingBy(Victim::bin, LinkedHashMap::new, Collectors.toList()));
+    return byNode.entrySet().stream()
+        .filter(node -> shapes.stream().anyMatch(node.getKey().roomNow().vacated()::accepts))
+        .sorted(
+            Comparator.comparing(
+                node ->
+                    node.getKey().view().node().pods().stream()
+                            .filter(Preemption::isWorkload)
+                            .count()
+                        > node.getValue().size()))
+        .flatMap(node -> node.getValue().stream())
+        .toList();
+  }
+
+  private static boolean isWorkload(Pod pod) {
+    return pod.mobility() != Pod.Mobility.NODE_BOUND && pod.mobility() != Pod.Mobility.TERMINATING;
   }
 
   private boolean place(List<Pod> step, List<Victim> victims, BooleanSupplier placement) {
@@ -165,7 +194,10 @@ final class Preemption {
   }
 
   private boolean mayEvict(List<Pod> step, Pod victim) {
-    Pod first = step.get(0);
+    return mayEvict(step.get(0), step, victim);
+  }
+
+  private boolean mayEvict(Pod first, List<Pod> step, Pod victim) {
     if (taken.contains(victim)
         || (first.gang().isPresent()
             && first.gang().map(Gang::id).equals(victim.gang().map(Gang::id)))) {
@@ -203,11 +235,7 @@ final class Preemption {
         .flatMap(
             bin ->
                 bin.view().node().pods().stream()
-                    .filter(
-                        pod ->
-                            pod.preemptible()
-                                && pod.mobility() != Pod.Mobility.NODE_BOUND
-                                && pod.mobility() != Pod.Mobility.TERMINATING)
+                    .filter(pod -> pod.preemptible() && isWorkload(pod))
                     .map(pod -> new Victim(pod, bin)))
         .sorted(Comparator.comparing(Victim::pod, Evictions.SCHEDULING_ORDER.reversed()))
         .toList();

@@ -17,8 +17,8 @@ import java.util.TreeMap;
  * Where the last pass put each pending pod. Packing them afresh while the nodes boot would come out
  * worse than the search that chose those nodes, and buy more.
  */
-public record Nominations(ImmutableMap<String, Assignment.Target> byPod) {
-  static final Nominations NONE = new Nominations(ImmutableMap.of());
+public record PlacementHints(ImmutableMap<String, Assignment.Target> byPod) {
+  static final PlacementHints NONE = new PlacementHints(ImmutableMap.of());
 
   /** A pod's node, and its place in the order in which the pods were put on their nodes. */
   public record Resolved(Bin bin, int rank) {}
