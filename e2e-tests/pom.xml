@@ -52,7 +52,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <!-- These tests mostly wait. In this order RunTest, the longest, starts at once. -->
-          <forkCount>3</forkCount>
+          <forkCount>4</forkCount>
           <runOrder>reversealphabetical</runOrder>
         </configuration>
       </plugin>
