@@ -33,6 +33,19 @@ rules:
   - apiGroups: [scheduling.k8s.io]
     resources: [priorityclasses]
     verbs: [list, watch]
+  # The next four are watched only with kubernetes.provisioning-requests or kubernetes.capacity-buffers.
+  - apiGroups: [autoscaling.x-k8s.io]
+    resources: [provisioningrequests, capacitybuffers]
+    verbs: [list, watch]
+  - apiGroups: [""]
+    resources: [podtemplates, replicationcontrollers]
+    verbs: [list, watch]
+  - apiGroups: [apps]
+    resources: [deployments, replicasets, statefulsets]
+    verbs: [list, watch]
+  - apiGroups: [batch]
+    resources: [jobs]
+    verbs: [list, watch]
   - apiGroups: [resource.k8s.io]
     resources: [resourceclaims, resourceslices]
     verbs: [list, watch]
@@ -62,6 +75,9 @@ rules:
   - apiGroups: [""]
     resources: [pods/eviction, events]
     verbs: [create]
+  - apiGroups: [autoscaling.x-k8s.io]
+    resources: [provisioningrequests/status, capacitybuffers/status]
+    verbs: [patch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

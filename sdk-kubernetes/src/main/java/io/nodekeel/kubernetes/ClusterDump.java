@@ -77,20 +77,16 @@ public final class ClusterDump implements Cluster {
       throws IOException {
     Builder dump = builder(settings, clock);
     ApiServer server = new ApiServer(client);
-    for (Kind<?> kind : dump.parser.kinds()) {
-      try {
-        server
-            .servedVersion(kind)
-            .ifPresent(version -> server.list(kind, version, object -> dump.add(kind, object)));
-      } catch (KubernetesClientException e) {
-        if (kind.whileUnreadable().isEmpty()) {
-          throw ApiServer.failure("list " + kind, e);
-        }
-        ReadFailure failure = ReadFailure.of(kind, "list", e);
-        dump.view.setUnreadable(kind, failure.cause());
-        dump.objectWarnings.add(failure.warning());
+    Set<Kind<?>> listed = new HashSet<>();
+    dump.list(server, dump.parser.watchedKinds(), listed);
+    for (RequestSource source : dump.parser.sources().requestSources()) {
+      dump.list(server, List.of(source.requestKind()), listed);
+      // Most clusters have no requests, and need not grant or list what these would refer to.
+      if (dump.view.hasAny(source.requestKind())) {
+        dump.list(server, dump.parser.kindsOf(source), listed);
       }
     }
+    dump.objectWarnings.addAll(dump.ignoredRequests());
     return new ClusterDump(dump.view.state(), dump.objectWarnings);
   }
 
@@ -171,6 +167,44 @@ public final class ClusterDump implements Cluster {
       entry.warnings().forEach(warning -> objectWarnings.add(warning.message()));
     }
 
+    /** Adds the objects of the kinds that are not {@code listed} yet. */
+    private void list(ApiServer server, List<Kind<?>> wanted, Set<Kind<?>> listed)
+        throws IOException {
+      for (Kind<?> kind : wanted) {
+        if (!listed.add(kind)) {
+          continue;
+        }
+        try {
+          server
+              .servedVersion(kind)
+              .ifPresent(version -> server.list(kind, version, object -> add(kind, object)));
+        } catch (KubernetesClientException e) {
+          if (kind.whileUnreadable().isEmpty()) {
+            throw ApiServer.failure("list " + kind, e);
+          }
+          ReadFailure failure = ReadFailure.of(kind, "list", e);
+          view.setUnreadable(kind, failure.cause());
+          objectWarnings.add(failure.warning());
+        }
+      }
+    }
+
+    /** A sentence on each kind of request that is planned for here, but would not be live. */
+    private List<String> ignoredRequests() {
+      return parser.sources().requestSources().stream()
+          .filter(source -> view.hasAny(source.requestKind()))
+          .flatMap(
+              source ->
+                  source
+                      .disabledBy()
+                      .map(
+                          setting ->
+                              "%ss are planned for here, but a running autoscaler ignores them unless %s is true."
+                                  .formatted(source.requestKind().name(), setting))
+                      .stream())
+          .toList();
+    }
+
     /** Whether it has had no node, no pod and no object that can ask for room. */
     public boolean isEmpty() {
       return !kinds.contains(Kinds.NODE)
@@ -188,6 +222,7 @@ public final class ClusterDump implements Cluster {
         warnings.add("Skipped, as they play no part: " + String.join(", ", skipped) + ".");
       }
       warnings.addAll(objectWarnings);
+      warnings.addAll(ignoredRequests());
       return new ClusterDump(view.state(), warnings);
     }
   }

@@ -138,7 +138,7 @@ public final class KubernetesAutoscaler implements AutoCloseable {
                 brakeMap::read);
     chores =
         new ScheduledThreadPoolExecutor(
-            4,
+            5,
             new ThreadFactoryBuilder()
                 .setNameFormat("nodekeel-" + identity.name() + "-%d")
                 .setDaemon(true)
@@ -236,6 +236,7 @@ public final class KubernetesAutoscaler implements AutoCloseable {
     } else {
       every(TICK, election::campaign);
       every(TICK, this::report);
+      every(TICK, () -> reporter.answerRequests(runner::isLeading));
     }
     return this;
   }

@@ -12,6 +12,7 @@ import io.nodekeel.api.cluster.Taint;
 import io.nodekeel.api.config.Setting;
 import io.nodekeel.api.config.Settings;
 import io.nodekeel.engine.Cluster;
+import io.nodekeel.engine.PassResult;
 import io.nodekeel.kubernetes.internal.ObjectWarning;
 import io.nodekeel.kubernetes.internal.api.ApiServer;
 import io.nodekeel.kubernetes.internal.api.NodeReads;
@@ -20,6 +21,7 @@ import io.nodekeel.kubernetes.internal.api.PodEvictions;
 import io.nodekeel.kubernetes.internal.api.ReadFailure;
 import io.nodekeel.kubernetes.internal.objects.Kinds;
 import io.nodekeel.kubernetes.internal.parse.ObjectParser;
+import io.nodekeel.kubernetes.internal.source.StatusUpdate;
 import io.nodekeel.kubernetes.internal.translate.ViewMode;
 import io.nodekeel.kubernetes.internal.view.ClusterView;
 import io.nodekeel.kubernetes.internal.watch.ClusterInformer;
@@ -38,6 +40,7 @@ import org.slf4j.LoggerFactory;
 public final class KubernetesCluster implements Cluster, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(KubernetesCluster.class);
 
+  private final ApiServer server;
   private final ClusterView view;
   private final ClusterInformer informer;
   private final NodeReads reads;
@@ -50,7 +53,7 @@ public final class KubernetesCluster implements Cluster, AutoCloseable {
       Clock clock,
       Consumer<ObjectWarning> objectWarnings) {
     ObjectParser parser = new ObjectParser(settings);
-    ApiServer server = new ApiServer(client);
+    server = new ApiServer(client);
     view = new ClusterView(parser, ViewMode.AUTOSCALER, clock);
     informer = new ClusterInformer(server, parser, view, objectWarnings);
     reads = new NodeReads(server, parser, view, clock);
@@ -133,6 +136,18 @@ public final class KubernetesCluster implements Cluster, AutoCloseable {
 
   Optional<ObjectReference> nodeReference(String nodeName) {
     return view.find(Kinds.NODE, nodeName).map(node -> Kinds.NODE.reference(nodeName, node.uid()));
+  }
+
+  /** What the objects that ask for room should be told, given the latest pass. */
+  List<StatusUpdate> statusUpdates(PassResult pass) {
+    return informer.state().isEmpty() || pass.skipped().isPresent()
+        ? List.of()
+        : view.statusUpdates(
+            pass.snapshot().cluster().capacityRequests(), pass.plan().capacityRequests());
+  }
+
+  void patchStatus(StatusUpdate update) {
+    server.patchStatus(update);
   }
 
   /** Why the view is withheld, or is not following the API server. */

@@ -1,5 +1,6 @@
 package io.nodekeel.kubernetes;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.fabric8.kubernetes.api.model.ObjectReference;
@@ -17,6 +18,7 @@ import io.nodekeel.kubernetes.internal.report.EventQueue;
 import io.nodekeel.kubernetes.internal.report.EventWriter;
 import io.nodekeel.kubernetes.internal.report.Gauges;
 import io.nodekeel.kubernetes.internal.report.InvolvedObjects;
+import io.nodekeel.kubernetes.internal.report.RequestStatusWriter;
 import io.nodekeel.kubernetes.internal.report.Status;
 import io.nodekeel.kubernetes.internal.report.StatusWriter;
 import java.time.Duration;
@@ -25,6 +27,7 @@ import java.util.Collection;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -37,6 +40,7 @@ final class Reporter implements AutoscalerListener, InvolvedObjects {
 
   private static final String STATUS = "The status";
   private static final String EVENTS = "Events";
+  private static final String ANSWERS = "Answers to requests";
   private static final String ENGINE = "engine";
 
   /** Only another event shows whether they are still refused, and none may be due for long. */
@@ -47,6 +51,8 @@ final class Reporter implements AutoscalerListener, InvolvedObjects {
   private final EventQueue queue = new EventQueue(this);
   private final EventWriter events;
   private final StatusWriter status;
+  private final RequestStatusWriter answers =
+      new RequestStatusWriter(update -> requireNonNull(this.cluster).patchStatus(update));
   private final Map<String, String> failures = new ConcurrentSkipListMap<>();
   private volatile @Nullable KubernetesCluster cluster;
   private volatile @Nullable PassResult lastPass;
@@ -129,6 +135,18 @@ final class Reporter implements AutoscalerListener, InvolvedObjects {
       if (withEvents) {
         writeEvents(pass, now);
       }
+    }
+  }
+
+  /** Writes the next few answers to requests, for as long as this replica leads. Blocks. */
+  void answerRequests(BooleanSupplier leading) {
+    PassResult pass = lastPass;
+    KubernetesCluster watched = cluster;
+    if (pass != null && watched != null && leading.getAsBoolean()) {
+      answers
+          .write(watched.statusUpdates(pass), leading)
+          .ifPresentOrElse(
+              failure -> noteFailure(ANSWERS, failure), () -> failures.remove(ANSWERS));
     }
   }
 

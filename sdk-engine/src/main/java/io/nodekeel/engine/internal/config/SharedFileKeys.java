@@ -18,6 +18,8 @@ final class SharedFileKeys {
               "kubernetes.name",
               "kubernetes.lease-duration",
               "kubernetes.events",
+              "kubernetes.provisioning-requests",
+              "kubernetes.capacity-buffers",
               "kubernetes.expendable-priority",
               "kubernetes.kai-scheduler-name",
               "http.address",

@@ -5,20 +5,27 @@ import static com.google.common.base.Strings.nullToEmpty;
 
 import com.google.common.base.Throwables;
 import io.fabric8.kubernetes.api.model.APIResourceList;
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.KubernetesResourceList;
 import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
+import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import io.fabric8.kubernetes.api.model.ObjectReference;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.RequestConfigBuilder;
 import io.fabric8.kubernetes.client.Watch;
 import io.fabric8.kubernetes.client.Watcher;
 import io.fabric8.kubernetes.client.dsl.MixedOperation;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
 import io.nodekeel.kubernetes.internal.PlainText;
 import io.nodekeel.kubernetes.internal.kind.Kind;
 import io.nodekeel.kubernetes.internal.objects.Kinds;
+import io.nodekeel.kubernetes.internal.source.StatusUpdate;
 import java.io.IOException;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -107,6 +114,31 @@ public final class ApiServer implements ListerWatcher {
             watcher);
   }
 
+  /** Throws {@link KubernetesClientException}, with a conflict if the object has changed. */
+  public void patchStatus(StatusUpdate update) {
+    ObjectReference object = update.kind().reference(update.key(), "");
+    GenericKubernetesResource named = new GenericKubernetesResource();
+    named.setMetadata(
+        new ObjectMetaBuilder()
+            .withNamespace(object.getNamespace())
+            .withName(object.getName())
+            .build());
+    Map<String, Object> patch =
+        Map.of(
+            "metadata",
+            Map.of("resourceVersion", update.resourceVersion()),
+            "status",
+            update.status());
+    client
+        .genericKubernetesResources(definitionOf(update.kind(), update.version()))
+        .inNamespace(object.getNamespace())
+        .resource(named)
+        .subresource("status")
+        .patch(
+            PatchContext.of(PatchType.JSON_MERGE),
+            client.getKubernetesSerialization().asJson(patch));
+  }
+
   /** Says what went wrong, in one line and without the request's body. */
   public static String describe(RuntimeException failure) {
     KubernetesClientException refusal = refusalIn(failure).orElse(null);
@@ -155,13 +187,16 @@ public final class ApiServer implements ListerWatcher {
     if (kind.isBuiltIn()) {
       return client.resources(kind.type());
     }
-    return client.genericKubernetesResources(
-        new ResourceDefinitionContext.Builder()
-            .withGroup(kind.group())
-            .withVersion(version)
-            .withKind(kind.name())
-            .withPlural(kind.plural())
-            .withNamespaced(kind.isNamespaced())
-            .build());
+    return client.genericKubernetesResources(definitionOf(kind, version));
+  }
+
+  private static ResourceDefinitionContext definitionOf(Kind<?> kind, String version) {
+    return new ResourceDefinitionContext.Builder()
+        .withGroup(kind.group())
+        .withVersion(version)
+        .withKind(kind.name())
+        .withPlural(kind.plural())
+        .withNamespaced(kind.isNamespaced())
+        .build();
   }
 }

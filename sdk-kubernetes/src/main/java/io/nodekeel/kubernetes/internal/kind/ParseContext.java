@@ -114,12 +114,16 @@ public final class ParseContext {
   }
 
   public String malformed(RuntimeException failure) {
+    return malformed(flawOf(failure));
+  }
+
+  /** What a parser's failure says is wrong, as a clause. */
+  public static String flawOf(RuntimeException failure) {
     Throwable cause = Throwables.getRootCause(failure);
     // The later lines of a parser's message quote the object, which may hold secrets.
-    return malformed(
-        cause instanceof NullPointerException
-            ? "a required field is missing"
-            : nullToEmpty(cause.getMessage()).lines().findFirst().orElse(cause.toString()));
+    return cause instanceof NullPointerException
+        ? "a required field is missing"
+        : nullToEmpty(cause.getMessage()).lines().findFirst().orElse(cause.toString());
   }
 
   public ImmutableList<ObjectWarning> warnings() {

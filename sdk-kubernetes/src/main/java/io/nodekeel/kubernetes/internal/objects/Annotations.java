@@ -1,6 +1,7 @@
 package io.nodekeel.kubernetes.internal.objects;
 
 import com.google.common.base.Splitter;
+import io.nodekeel.kubernetes.internal.kind.ParseContext;
 import java.util.List;
 
 /** The annotations that are honoured: Cluster Autoscaler's, Karpenter's and our own. */
@@ -19,7 +20,18 @@ public final class Annotations {
   public static final String GANG_TOPOLOGY = "nodekeel.io/gang-topology";
   public static final String SPOT = "nodekeel.io/spot";
 
+  private static final String CONSUME = "consume-provisioning-request";
+
   private Annotations() {}
+
+  /** The key of the ProvisioningRequest that a pod consumes; empty if there is none. */
+  public static String consumedRequest(ParseContext pod) {
+    String name = pod.annotation("autoscaling.x-k8s.io/" + CONSUME);
+    if (name.isEmpty()) {
+      name = pod.annotation(AUTOSCALER + CONSUME);
+    }
+    return name.isEmpty() ? "" : pod.share(pod.sibling(name));
+  }
 
   /** The items of a comma-separated value. */
   static List<String> items(String value) {

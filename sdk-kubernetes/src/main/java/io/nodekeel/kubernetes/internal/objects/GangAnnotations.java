@@ -1,10 +1,15 @@
 package io.nodekeel.kubernetes.internal.objects;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
 import com.google.common.collect.ImmutableList;
+import io.nodekeel.api.cluster.Gang;
 import io.nodekeel.kubernetes.internal.kind.ParseContext;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,20 +24,47 @@ public record GangAnnotations(@Nullable ImmutableList<String> topologyKeys, bool
       Pattern.compile("([a-z0-9.-]+/)?[A-Za-z0-9][A-Za-z0-9._-]*");
 
   public static GangAnnotations read(ParseContext context) {
-    String spot = context.annotation(Annotations.SPOT);
-    if (!Set.of("", "true", "false").contains(spot)) {
-      throw new IllegalArgumentException(
-          Annotations.isNot(Annotations.SPOT, spot, "true or false"));
-    }
-    String topology = context.annotation(Annotations.GANG_TOPOLOGY);
-    List<String> keys = topology.equals("none") ? List.of() : Annotations.items(topology);
-    if (!keys.stream().allMatch(LABEL_KEY.asMatchPredicate())) {
-      throw new IllegalArgumentException(
-          Annotations.isNot(
-              Annotations.GANG_TOPOLOGY, topology, "none or a comma-separated list of label keys"));
-    }
     return context.share(
-        new GangAnnotations(
-            topology.isBlank() ? null : ImmutableList.copyOf(keys), spot.equals("true")));
+        parse(
+            context.annotation(Annotations.GANG_TOPOLOGY),
+            context.annotation(Annotations.SPOT),
+            "the annotation " + Annotations.GANG_TOPOLOGY,
+            "the annotation " + Annotations.SPOT));
+  }
+
+  /** Reads the two values, which are empty if absent. The names say where each stands. */
+  public static GangAnnotations parse(
+      String topology, String spot, String topologyName, String spotName) {
+    checkArgument(
+        Set.of("", "true", "false").contains(spot),
+        "%s is \"%s\", which is not true or false",
+        spotName,
+        spot);
+    List<String> keys = topology.equals("none") ? List.of() : Annotations.items(topology);
+    checkArgument(
+        keys.stream().allMatch(LABEL_KEY.asMatchPredicate()),
+        "%s is \"%s\", which is not none or a comma-separated list of label keys",
+        topologyName,
+        topology);
+    return new GangAnnotations(
+        topology.isBlank() ? null : ImmutableList.copyOf(keys), spot.equals("true"));
+  }
+
+  /** A group's own values come before its pods'. Otherwise Spot needs every pod to allow it. */
+  public GangAnnotations over(List<GangAnnotations> ofPods) {
+    return new GangAnnotations(
+        Stream.concat(Stream.of(this), ofPods.stream())
+            .map(GangAnnotations::topologyKeys)
+            .filter(Objects::nonNull)
+            .findFirst()
+            .orElse(null),
+        spot || (!ofPods.isEmpty() && ofPods.stream().allMatch(GangAnnotations::spot)));
+  }
+
+  public void applyTo(Gang.Builder gang) {
+    gang.spotAllowed(spot);
+    if (topologyKeys != null) {
+      gang.topologyKeys(topologyKeys);
+    }
   }
 }

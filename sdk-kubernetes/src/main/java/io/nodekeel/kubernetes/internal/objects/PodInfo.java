@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param scheduledCondition empty once it is bound
  * @param deletedAt when its grace period ends, if it is terminating
+ * @param consumedRequest the key of its ProvisioningRequest
  * @param membership null unless a gang source claims it
  */
 public record PodInfo(
@@ -37,6 +38,7 @@ public record PodInfo(
     Demand demand,
     ImmutableList<String> volumeClaims,
     ImmutableList<String> resourceClaims,
+    String consumedRequest,
     @Nullable GroupMembership membership)
     implements ObjectInfo, PodMetadata {
   /** Stands for a ResourceClaim that is yet to be made from its template. */
@@ -78,6 +80,10 @@ public record PodInfo(
     return "nominated " + node;
   }
 
+  public static String consuming(String request) {
+    return "consuming " + request;
+  }
+
   public static String usingVolumeClaim(String claim) {
     return "volume " + claim;
   }
@@ -89,6 +95,11 @@ public record PodInfo(
   /** Whether it has yet to be bound, and still could be. */
   public boolean awaitsNode() {
     return stage != Stage.BOUND && stage != Stage.GATED && deletedAt == null;
+  }
+
+  /** Whether it is neither gated nor terminating. */
+  public boolean needsRoom() {
+    return stage != Stage.GATED && deletedAt == null;
   }
 
   public boolean isNominated() {
@@ -106,6 +117,9 @@ public record PodInfo(
     }
     if (membership != null && !membership.group().isEmpty()) {
       indexKeys.add(inGroup(membership.source(), membership.group()));
+    }
+    if (!consumedRequest.isEmpty()) {
+      indexKeys.add(consuming(consumedRequest));
     }
     if (stage == Stage.BOUND) {
       volumeClaims.forEach(claim -> indexKeys.add(usingVolumeClaim(claim)));

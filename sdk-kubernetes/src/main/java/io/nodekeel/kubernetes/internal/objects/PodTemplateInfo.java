@@ -10,7 +10,8 @@ import java.util.Optional;
  * @param priorityClass empty if it names none. Only admission turns it into a priority.
  * @param nodeName empty unless it names the node of its pods
  */
-public record PodTemplateInfo(PodInfo pod, String priorityClass, String nodeName)
+public record PodTemplateInfo(
+    PodInfo pod, String priorityClass, String nodeName, GangAnnotations gang)
     implements ObjectInfo {
   /** The priority that admission would give its pods. */
   public int priority(Lister lister) {

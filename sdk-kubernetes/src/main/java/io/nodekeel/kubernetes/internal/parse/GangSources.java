@@ -8,6 +8,9 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import io.nodekeel.api.config.Settings;
+import io.nodekeel.kubernetes.internal.autoscaling.CapacityBufferSource;
+import io.nodekeel.kubernetes.internal.autoscaling.ConsumerSource;
+import io.nodekeel.kubernetes.internal.autoscaling.ProvisioningRequestSource;
 import io.nodekeel.kubernetes.internal.kai.KaiSource;
 import io.nodekeel.kubernetes.internal.kind.Lister;
 import io.nodekeel.kubernetes.internal.objects.PodInfo;
@@ -18,13 +21,15 @@ import io.nodekeel.kubernetes.internal.source.RequestSource;
 import java.util.List;
 import java.util.Optional;
 
-/** The gang sources of one cluster. Immutable. */
+/** The sources of gangs and of requests in one cluster. Immutable. */
 public final class GangSources {
   /** Every supported source. If several would claim a pod, the first has it. */
-  static final ImmutableList<GangSource.Factory> SUPPORTED = ImmutableList.of(KaiSource.FACTORY);
+  static final ImmutableList<GangSource.Factory> SUPPORTED =
+      ImmutableList.of(KaiSource.FACTORY, ConsumerSource.FACTORY);
 
   private final ImmutableMap<String, GangSource> byName;
   private final ImmutableList<BindingApi> bindingApis;
+  private final ImmutableList<RequestSource> requestSources;
 
   GangSources(List<GangSource.Factory> factories, Settings settings) {
     byName =
@@ -33,6 +38,11 @@ public final class GangSources {
             GangSource::name);
     bindingApis =
         all().stream().flatMap(source -> source.bindingApi().stream()).collect(toImmutableList());
+    requestSources =
+        ImmutableList.<RequestSource>builder()
+            .addAll(Iterables.filter(all(), RequestSource.class))
+            .add(new ProvisioningRequestSource(settings), new CapacityBufferSource(settings))
+            .build();
   }
 
   public List<GangSource> all() {
@@ -44,7 +54,7 @@ public final class GangSources {
   }
 
   public List<RequestSource> requestSources() {
-    return ImmutableList.copyOf(Iterables.filter(all(), RequestSource.class));
+    return requestSources;
   }
 
   public List<BindingApi> bindingApis() {

@@ -6,6 +6,7 @@ import static com.google.common.collect.ImmutableList.toImmutableList;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableListMultimap;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Interner;
@@ -17,6 +18,8 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.nodekeel.api.config.Setting;
 import io.nodekeel.api.config.Settings;
+import io.nodekeel.kubernetes.internal.autoscaling.CapacityBufferSource;
+import io.nodekeel.kubernetes.internal.autoscaling.ProvisioningRequestSource;
 import io.nodekeel.kubernetes.internal.kind.Kind;
 import io.nodekeel.kubernetes.internal.kind.KindParser;
 import io.nodekeel.kubernetes.internal.kind.ObjectInfo;
@@ -49,7 +52,10 @@ public final class ObjectParser {
   /** The settings that affect how objects are understood, those of the gang sources included. */
   public static final ImmutableList<Setting<?>> SETTINGS =
       Stream.<Setting<?>>concat(
-              Stream.of(EXPENDABLE_PRIORITY),
+              Stream.of(
+                  EXPENDABLE_PRIORITY,
+                  ProvisioningRequestSource.ENABLED,
+                  CapacityBufferSource.ENABLED),
               GangSources.SUPPORTED.stream().flatMap(source -> source.settings().stream()))
           .collect(toImmutableList());
 
@@ -57,6 +63,7 @@ public final class ObjectParser {
   private final GangSources sources;
   private final ImmutableMap<Kind<?>, KindParser<?>> parsers;
   private final ImmutableList<Kind<?>> watched;
+  private final ImmutableListMultimap<RequestSource, Kind<?>> kindsBySource;
   private final Interner<Object> shared = Interners.newWeakInterner();
 
   public ObjectParser(Settings settings) {
@@ -75,14 +82,17 @@ public final class ObjectParser {
     Map<Kind<?>, KindParser<?>> byKind =
         new LinkedHashMap<>(Maps.uniqueIndex(all, KindParser::kind));
     ImmutableSet.Builder<Kind<?>> enabled = ImmutableSet.<Kind<?>>builder().addAll(byKind.keySet());
+    ImmutableListMultimap.Builder<RequestSource, Kind<?>> needed = ImmutableListMultimap.builder();
     for (RequestSource source : sources.requestSources()) {
       for (KindParser<?> parser : source.requestParsers(new PodTemplates(pods, shared))) {
         byKind.putIfAbsent(parser.kind(), parser);
-        if (source.isEnabled()) {
+        needed.put(source, parser.kind());
+        if (source.disabledBy().isEmpty()) {
           enabled.add(parser.kind());
         }
       }
     }
+    kindsBySource = needed.build();
     parsers = ImmutableMap.copyOf(byKind);
     watched = enabled.build().asList();
   }
@@ -90,6 +100,11 @@ public final class ObjectParser {
   /** The kinds that a running autoscaler lists and watches. */
   public List<Kind<?>> watchedKinds() {
     return watched;
+  }
+
+  /** The kinds that a source's requests need, whether or not they are watched. */
+  public List<Kind<?>> kindsOf(RequestSource source) {
+    return kindsBySource.get(source);
   }
 
   /** Every kind that can be parsed. */

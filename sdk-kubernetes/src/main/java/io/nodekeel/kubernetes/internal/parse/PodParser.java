@@ -135,6 +135,7 @@ final class PodParser {
                         .orElse(PodInfo.UNMADE_CLAIM))
             .distinct()
             .collect(toImmutableList()),
+        Annotations.consumedRequest(context),
         membership);
   }
 

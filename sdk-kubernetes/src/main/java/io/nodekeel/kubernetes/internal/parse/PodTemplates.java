@@ -12,6 +12,7 @@ import io.fabric8.kubernetes.api.model.PodSpecBuilder;
 import io.fabric8.kubernetes.api.model.PodTemplateSpec;
 import io.nodekeel.kubernetes.internal.kind.KindParser;
 import io.nodekeel.kubernetes.internal.kind.ParseContext;
+import io.nodekeel.kubernetes.internal.objects.GangAnnotations;
 import io.nodekeel.kubernetes.internal.objects.Kinds;
 import io.nodekeel.kubernetes.internal.objects.PodInfo;
 import io.nodekeel.kubernetes.internal.objects.PodTemplateInfo;
@@ -51,13 +52,15 @@ final class PodTemplates implements RequestSource.TemplateParser {
             .endMetadata()
             .withSpec(spec)
             .build();
-    PodInfo info = pods.parser().parse(pod, new ParseContext(interner, Kinds.POD, pod));
+    ParseContext context = new ParseContext(interner, Kinds.POD, pod);
+    PodInfo info = pods.parser().parse(pod, context);
     if (info == null) {
       throw new IllegalArgumentException("its pod template is that of a placeholder");
     }
     return new PodTemplateInfo(
         info,
         owner.text(spec.getPriorityClassName()),
-        owner.text(template.getSpec().getNodeName()));
+        owner.text(template.getSpec().getNodeName()),
+        GangAnnotations.read(context));
   }
 }

@@ -61,6 +61,9 @@ public final class Status {
     status.put("groups", groups);
     status.put("waitingPods", byReason(pass.plan().waitingPods()));
     status.put("keptNodes", byReason(pass.plan().keptNodes()));
+    if (!pass.plan().capacityRequests().isEmpty()) {
+      status.put("capacityRequests", byReason(pass.plan().capacityRequests()));
+    }
     return status;
   }
 

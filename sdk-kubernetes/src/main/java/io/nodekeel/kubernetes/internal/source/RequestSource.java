@@ -1,6 +1,7 @@
 package io.nodekeel.kubernetes.internal.source;
 
 import io.fabric8.kubernetes.api.model.PodTemplateSpec;
+import io.nodekeel.api.policy.Reason;
 import io.nodekeel.kubernetes.internal.kind.Kind;
 import io.nodekeel.kubernetes.internal.kind.KindParser;
 import io.nodekeel.kubernetes.internal.kind.Lister;
@@ -9,6 +10,7 @@ import io.nodekeel.kubernetes.internal.objects.PodTemplateInfo;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 
 /**
  * Turns objects into requests for room, on behalf of pods that do not exist. A {@link GangSource}
@@ -40,8 +42,21 @@ public interface RequestSource {
    */
   Optional<RequestState> request(String key, Lister lister, Instant now);
 
-  /** Whether a running autoscaler watches {@link #requestParsers}. A dump always reads them. */
-  default boolean isEnabled() {
-    return true;
+  /**
+   * The key of the setting that keeps a running autoscaler from watching {@link #requestParsers},
+   * if it does. A dump always reads them.
+   */
+  default Optional<String> disabledBy() {
+    return Optional.empty();
+  }
+
+  /**
+   * The changes that would bring its objects' statuses up to date.
+   *
+   * @param answers by request id; empty if no plan has seen the request as it is now
+   */
+  default List<StatusUpdate> statusUpdates(
+      Lister lister, Function<String, Optional<Reason>> answers, Instant now) {
+    return List.of();
   }
 }

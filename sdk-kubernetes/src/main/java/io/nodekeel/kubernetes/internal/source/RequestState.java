@@ -26,6 +26,9 @@ public record RequestState(
     PodGroupState group,
     boolean booked,
     @Nullable Instant until) {
+  /** Anyone who may write a request can state any count, and each stand-in takes memory. */
+  public static final int MAX_PODS = 16_384;
+
   /**
    * So many pods of one template.
    *

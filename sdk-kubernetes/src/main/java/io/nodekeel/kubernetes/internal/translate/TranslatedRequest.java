@@ -19,8 +19,6 @@ import java.util.Optional;
  */
 public record TranslatedRequest(
     RequestState request, ImmutableList<StandIn> standIns, Optional<String> hold) {
-  /** Anyone who may write a request can state any count, and each stand-in takes memory. */
-  public static final int MAX_PODS = 16_384;
 
   public static TranslatedRequest of(
       RequestState request, PodTranslator translator, CheckedLister lister) {
@@ -30,8 +28,8 @@ public record TranslatedRequest(
             .collect(toImmutableList());
     long pods = podsOf(request);
     Optional<String> tooMany =
-        pods > MAX_PODS
-            ? Optional.of("it asks for " + pods + " pods, and the most is " + MAX_PODS)
+        pods > RequestState.MAX_PODS
+            ? Optional.of("it asks for " + pods + " pods, and the most is " + RequestState.MAX_PODS)
             : Optional.empty();
     return new TranslatedRequest(
         request,

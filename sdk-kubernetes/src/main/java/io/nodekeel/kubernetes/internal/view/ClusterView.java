@@ -1,15 +1,18 @@
 package io.nodekeel.kubernetes.internal.view;
 
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableSortedMap;
 import com.google.common.collect.MapMaker;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
+import io.nodekeel.api.cluster.CapacityRequest;
 import io.nodekeel.api.cluster.ClusterState;
 import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.PodShape;
+import io.nodekeel.api.policy.Reason;
 import io.nodekeel.kubernetes.internal.constraints.PodMetadata;
 import io.nodekeel.kubernetes.internal.constraints.PodQuery;
 import io.nodekeel.kubernetes.internal.kind.Kind;
@@ -27,6 +30,7 @@ import io.nodekeel.kubernetes.internal.parse.ObjectParser;
 import io.nodekeel.kubernetes.internal.source.Binding;
 import io.nodekeel.kubernetes.internal.source.GangSource;
 import io.nodekeel.kubernetes.internal.source.QueueInfo;
+import io.nodekeel.kubernetes.internal.source.StatusUpdate;
 import io.nodekeel.kubernetes.internal.translate.DraRules;
 import io.nodekeel.kubernetes.internal.translate.NodeTranslator;
 import io.nodekeel.kubernetes.internal.translate.Nominations;
@@ -250,6 +254,29 @@ public final class ClusterView {
 
   public synchronized <F extends ObjectInfo> List<F> byIndex(Kind<F> kind, String indexKey) {
     return store.byIndex(kind, indexKey);
+  }
+
+  /**
+   * The changes that would bring the statuses of requests up to date. An answer counts only if the
+   * request is still the one that was planned for, so a namesake never gets its predecessor's.
+   */
+  public synchronized List<StatusUpdate> statusUpdates(
+      List<CapacityRequest> planned, Map<String, Reason> answers) {
+    Set<String> current =
+        Sets.intersection(Set.copyOf(planned), Set.copyOf(state().capacityRequests())).stream()
+            .map(CapacityRequest::id)
+            .collect(toImmutableSet());
+    Function<String, Optional<Reason>> answerTo =
+        id -> current.contains(id) ? Optional.ofNullable(answers.get(id)) : Optional.empty();
+    return sources.requestSources().stream()
+        .filter(source -> !unreadable.containsKey(source.requestKind()))
+        .flatMap(source -> source.statusUpdates(store, answerTo, clock.instant()).stream())
+        .toList();
+  }
+
+  /** Whether it has an object of this kind that plays a part. */
+  public synchronized boolean hasAny(Kind<?> kind) {
+    return !store.all(kind).isEmpty();
   }
 
   /** The queues of all sources. */
