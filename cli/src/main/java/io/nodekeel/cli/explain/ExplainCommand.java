@@ -7,6 +7,7 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.nodekeel.api.cluster.CapacityRequest;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.config.Settings;
 import io.nodekeel.api.policy.NodeView;
@@ -47,7 +48,7 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "explain",
     description = {
-      "Says why a pod waits or a node stays. It changes nothing.",
+      "Says why a pod or a request waits, or a node stays. It changes nothing.",
       "It reads a --cluster dump, or else the current kubeconfig context."
     })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
@@ -68,7 +69,8 @@ public final class ExplainCommand implements Callable<Integer> {
 
   @Parameters(
       paramLabel = "POD|NODE",
-      description = "NAME or NAMESPACE/NAME. Put pod/ or node/ before it to mean only that kind.")
+      description =
+          "NAME or NAMESPACE/NAME. Put pod/, node/, provisioningrequest/ or capacitybuffer/ before it to mean only that kind.")
   private String name;
 
   /** The cluster, its autoscaler, and the pods that have the name, by id. */
@@ -181,8 +183,13 @@ public final class ExplainCommand implements Callable<Integer> {
     Maps.filterKeys(nodes, target::namesNode)
         .values()
         .forEach(view -> found.add(nodeExplainer.explain(view)));
+    Map<String, CapacityRequest> requests =
+        Maps.uniqueIndex(plan.snapshot().cluster().capacityRequests(), CapacityRequest::id);
+    Maps.filterKeys(requests, target::namesRequest)
+        .values()
+        .forEach(request -> found.add(RequestExplainer.explain(request, plan, input.running)));
     if (found.isEmpty()) {
-      throw new InputException(target.notFound(pods.keySet(), nodes.keySet()));
+      throw new InputException(target.notFound(pods.keySet(), nodes.keySet(), requests.keySet()));
     }
     return found;
   }

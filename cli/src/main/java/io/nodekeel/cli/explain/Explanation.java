@@ -10,7 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** What is said of one pod or node: a headline, and a few labelled lines. */
+/** What is said of one pod, node or request: a headline, and a few labelled lines. */
 final class Explanation {
   private final String kind;
   private final String name;

@@ -1,6 +1,7 @@
 package io.nodekeel.cli.explain;
 
 import com.google.common.base.Ascii;
+import com.google.common.collect.Streams;
 import io.nodekeel.api.config.Spelling;
 import io.nodekeel.cli.output.PlainText;
 import java.util.Collection;
@@ -13,6 +14,8 @@ import java.util.stream.Stream;
 record NameArgument(String typed) {
   private static final Pattern POD = Pattern.compile("(?i)^(pods?|po)/");
   private static final Pattern NODE = Pattern.compile("(?i)^(nodes?|no)/");
+  private static final Pattern REQUEST =
+      Pattern.compile("(?i)^(provisioningrequest|capacitybuffer)/");
   private static final int MOST_SUGGESTIONS = 3;
 
   /** Without a kind or a namespace. */
@@ -30,11 +33,24 @@ record NameArgument(String typed) {
     return name.equals(NODE.matcher(typed).replaceFirst(""));
   }
 
+  /**
+   * A request's id is {@code KIND/NAMESPACE/NAME}, of which either of the first two may be left
+   * out.
+   */
+  boolean namesRequest(String id) {
+    String kind = id.substring(0, id.indexOf('/') + 1);
+    return Stream.of(id, id.substring(kind.length()), kind + nameIn(id), nameIn(id))
+        .anyMatch(Ascii.toLowerCase(typed)::equals);
+  }
+
   /** Says that nothing has the name, and suggests names that contain it or differ by a typo. */
-  String notFound(Collection<String> pods, Collection<String> nodes) {
+  String notFound(Collection<String> pods, Collection<String> nodes, Collection<String> requests) {
     String wanted = Ascii.toLowerCase(name());
     List<String> near =
-        Stream.concat(pods.stream().sorted(), nodes.stream().sorted().map(node -> "node/" + node))
+        Streams.concat(
+                pods.stream().sorted(),
+                nodes.stream().sorted().map(node -> "node/" + node),
+                requests.stream().sorted())
             .filter(
                 id ->
                     nameIn(id).contains(wanted)
@@ -43,9 +59,11 @@ record NameArgument(String typed) {
             .limit(MOST_SUGGESTIONS)
             .toList();
     return PlainText.line(
-        "there is no pod or node '"
-            + typed
-            + "'"
+        (REQUEST.matcher(typed).find()
+                ? "'"
+                    + typed
+                    + "' asks for no room: it is absent, finished, empty or of a class that is not served"
+                : "there is no pod or node '" + typed + "'")
             + (near.isEmpty() ? "" : "; did you mean " + String.join(" or ", near) + "?"));
   }
 

@@ -119,7 +119,7 @@ final class PodExplainer {
         .orElse("It may be moved to free its node.");
   }
 
-  private static String asks(PodShape shape) {
+  static String asks(PodShape shape) {
     return (shape.gpus().devices() == 0 ? "" : shape.gpus() + ", ")
         + ResourceText.cores(shape.requests())
         + " CPU, "

@@ -38,6 +38,7 @@ public final class ClusterPlan {
   final Map<String, Reason> growth = new TreeMap<>();
   final Map<String, Reason> unplaced = new TreeMap<>();
   final Map<String, Reason> placed = new TreeMap<>();
+  final Map<String, Reason> requests = new TreeMap<>();
   final Map<String, Reason> removals = new TreeMap<>();
   final Map<String, Reason> unneeded = new TreeMap<>();
   final Map<String, Reason> kept = new TreeMap<>();
@@ -81,6 +82,7 @@ public final class ClusterPlan {
       plan = pass(dump, settings, clock).plan();
     }
     outcome = plan;
+    requests.putAll(plan.capacityRequests());
     planningTime = planning.elapsed();
 
     Set<String> assigned =

@@ -17,17 +17,19 @@ final class ClusterPlanOutput {
   private ClusterPlanOutput() {}
 
   static Map<String, Object> toJson(ClusterPlan plan) {
-    return ImmutableMap.of(
-        "increases", plan.increases,
-        "costPerHour", Json.rounded(plan.addedCostPerHour()),
-        "growth", toJson("group", plan.growth),
-        "unplaced", toJson("job", plan.unplaced),
-        "placed", toJson("job", plan.placed),
-        "removals", toJson("node", plan.removals),
-        "unneeded", toJson("node", plan.unneeded),
-        "kept", toJson("node", plan.kept),
-        "warnings", plan.warnings,
-        "planMillis", plan.planningTime.toMillis());
+    return ImmutableMap.<String, Object>builder()
+        .put("increases", plan.increases)
+        .put("costPerHour", Json.rounded(plan.addedCostPerHour()))
+        .put("growth", toJson("group", plan.growth))
+        .put("unplaced", toJson("job", plan.unplaced))
+        .put("placed", toJson("job", plan.placed))
+        .put("requests", toJson("request", plan.requests))
+        .put("removals", toJson("node", plan.removals))
+        .put("unneeded", toJson("node", plan.unneeded))
+        .put("kept", toJson("node", plan.kept))
+        .put("warnings", plan.warnings)
+        .put("planMillis", plan.planningTime.toMillis())
+        .buildOrThrow();
   }
 
   static void print(PrintWriter out, ClusterPlan plan) {
@@ -43,6 +45,7 @@ final class ClusterPlanOutput {
     ReasonPrinter.print(out, "Groups that grow", plan.growth);
     ReasonPrinter.print(out, "Pods that get room", plan.placed);
     ReasonPrinter.print(out, "Pods without nodes", plan.unplaced);
+    ReasonPrinter.print(out, "Requests for room", plan.requests);
     ReasonPrinter.print(out, "Nodes that go now", plan.removals);
     ReasonPrinter.print(out, "Nodes that go later", plan.unneeded);
     ReasonPrinter.print(out, "Nodes that stay", plan.kept);

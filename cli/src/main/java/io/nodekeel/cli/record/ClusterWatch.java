@@ -3,12 +3,15 @@ package io.nodekeel.cli.record;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import io.fabric8.kubernetes.client.informers.cache.ReducedStateItemStore;
 import io.nodekeel.api.cluster.ClusterState;
 import io.nodekeel.api.config.Settings;
 import io.nodekeel.kubernetes.internal.api.ApiServer;
+import io.nodekeel.kubernetes.internal.autoscaling.AutoscalingKinds;
+import io.nodekeel.kubernetes.internal.autoscaling.ProvisioningRequestSource;
 import io.nodekeel.kubernetes.internal.objects.Kinds;
 import io.nodekeel.kubernetes.internal.parse.ObjectParser;
 import io.nodekeel.kubernetes.internal.translate.ViewMode;
@@ -18,6 +21,7 @@ import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
@@ -53,9 +57,9 @@ final class ClusterWatch implements AutoCloseable {
 
   ClusterWatch(KubernetesClient client, Settings settings, Clock clock) {
     this.clock = clock;
-    parser = new ObjectParser(settings);
-    view = new ClusterView(parser, ViewMode.REPORT, clock);
     server = new ApiServer(client);
+    parser = new ObjectParser(withRequests(settings, server));
+    view = new ClusterView(parser, ViewMode.REPORT, clock);
     informer = new ClusterInformer(server, parser, view, warning -> {});
     pods =
         client
@@ -74,6 +78,18 @@ final class ClusterWatch implements AutoCloseable {
                   mustListAgain.set(true);
                   return started;
                 });
+  }
+
+  /** ProvisioningRequests date their jobs, whichever autoscaler answers them. */
+  private static Settings withRequests(Settings settings, ApiServer server) {
+    try {
+      return server.servedVersion(AutoscalingKinds.PROVISIONING_REQUEST).isEmpty()
+          ? settings
+          : settings.overriddenBy(
+              Settings.of(Map.of(ProvisioningRequestSource.ENABLED.key(), true)));
+    } catch (KubernetesClientException e) {
+      return settings; // The listing that comes before a recording has tried discovery too.
+    }
   }
 
   /** Returns once the whole cluster has been read. */

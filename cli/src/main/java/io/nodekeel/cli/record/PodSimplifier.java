@@ -1,5 +1,6 @@
 package io.nodekeel.cli.record;
 
+import com.google.common.collect.Comparators;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
@@ -13,11 +14,13 @@ import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.cluster.Resources;
+import io.nodekeel.kubernetes.internal.autoscaling.AutoscalingKinds;
 import io.nodekeel.kubernetes.internal.objects.GroupMembership;
 import io.nodekeel.kubernetes.internal.objects.Kinds;
 import io.nodekeel.kubernetes.internal.objects.NodeInfo;
 import io.nodekeel.kubernetes.internal.objects.PodInfo;
 import io.nodekeel.kubernetes.internal.view.ClusterView;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -94,6 +97,13 @@ final class PodSimplifier {
       plain.mobility(Pod.Mobility.PROTECTED);
     }
     return new SimplifiedPod(plain.build(), nodes, inGang, losses);
+  }
+
+  /** A pod that is made for a ProvisioningRequest has waited since the request was. */
+  Instant wantedSince(PodInfo pod) {
+    return view.find(AutoscalingKinds.PROVISIONING_REQUEST, pod.consumedRequest())
+        .map(request -> Comparators.min(request.createdAt(), pod.createdAt()))
+        .orElse(pod.createdAt());
   }
 
   private Set<Caveats.Kind> lossesOf(Pod pod, PodInfo info) {

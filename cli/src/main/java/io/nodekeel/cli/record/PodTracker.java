@@ -186,7 +186,9 @@ final class PodTracker {
   /** A gated pod asks for no node until its gates are removed. */
   private Instant submitOf(PodInfo pod, Instant now) {
     PendingPod before = waiting.get(pod.uid());
-    return before == null ? within(pod.createdAt(), now) : before.gated ? now : before.submit;
+    return before == null
+        ? within(simplifier.wantedSince(pod), now)
+        : before.gated ? now : before.submit;
   }
 
   private void end(String uid, Optional<Instant> stated, Instant now) {

@@ -41,6 +41,7 @@ final class WorkloadRecorder {
   /** The first cause for each kind that could not be read at some time. */
   private final Map<String, String> unreadableKinds = new TreeMap<>();
 
+  private @Nullable String firstRequest;
   private Optional<ClusterState> lastState = Optional.empty();
   private @Nullable Instant firstGap;
 
@@ -68,6 +69,9 @@ final class WorkloadRecorder {
       lastState = Optional.of(state);
       fleet.observe(state);
       queues.putAll(state.queues());
+      if (firstRequest == null && !state.capacityRequests().isEmpty()) {
+        firstRequest = state.capacityRequests().get(0).id();
+      }
     }
   }
 
@@ -139,6 +143,12 @@ final class WorkloadRecorder {
             notes.add(
                 "Could not read %s: %s. The files lack what those objects say of the pods and nodes."
                     .formatted(kind, cause)));
+    if (firstRequest != null) {
+      notes.add(
+          "Requests for room, such as "
+              + firstRequest
+              + ", are no jobs in the files. Pods that consume a ProvisioningRequest count as submitted when it was.");
+    }
     notes.addAll(caveats.sentences());
     notes.addAll(fleet.assumptions());
     return Lists.transform(notes, PlainText::line);

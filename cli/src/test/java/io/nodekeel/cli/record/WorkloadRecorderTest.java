@@ -8,6 +8,7 @@ import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.nodekeel.api.config.Settings;
 import io.nodekeel.cli.Run;
+import io.nodekeel.kubernetes.internal.autoscaling.AutoscalingKinds;
 import io.nodekeel.kubernetes.internal.kai.KaiKinds;
 import io.nodekeel.kubernetes.internal.kind.Kind;
 import io.nodekeel.kubernetes.internal.kind.ObjectInfo;
@@ -103,6 +104,30 @@ class WorkloadRecorderTest {
     assertThat(recorder.finish())
         .anyMatch(note -> note.matches(".*never got a node.*: 1, such as ml/stuck."));
     assertThat(jobs("submit_s", "duration_s")).containsExactly("600 300");
+  }
+
+  @Test
+  void theConsumersOfARequestAreOneJobThatHasWaitedSinceTheRequest() throws IOException {
+    clock.advance(Duration.ofMinutes(10));
+    put(
+        AutoscalingKinds.PROVISIONING_REQUEST,
+        """
+        metadata: {name: r, namespace: ml, creationTimestamp: "%s"}
+        spec:
+          provisioningClassName: best-effort-atomic-scale-up.autoscaling.x-k8s.io
+          podSets: [{podTemplateRef: {name: t}, count: 2}]
+        """
+            .formatted(start.plusSeconds(100)));
+    String consumes = "autoscaling.x-k8s.io/consume-provisioning-request: r";
+    List<Pod> pods =
+        List.of(pod("a", 400, 400, consumes, ONE_GPU), pod("b", 400, 400, consumes, ONE_GPU));
+    pods.forEach(pod -> view.put(Kinds.POD, parser.parse(Kinds.POD, pod)));
+    pods.forEach(this::update);
+
+    assertThat(recorder.finish())
+        .anyMatch(note -> note.contains("such as provisioningrequest/ml/r"));
+    assertThat(jobs("name", "replicas", "submit_s", "duration_s"))
+        .containsExactly("ml/r@0 2 100 200");
   }
 
   @Test
