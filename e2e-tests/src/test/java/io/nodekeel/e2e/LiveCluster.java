@@ -23,18 +23,24 @@ import org.awaitility.core.ConditionFactory;
 final class LiveCluster implements AutoCloseable {
   static final Path ROOT = Path.of(System.getProperty("nodekeel.root"));
 
-  final ControlPlane plane =
-      ControlPlane.builder()
-          .withScheduler()
-          .withControllerManager(
-              "disruption-controller",
-              "deployment-controller",
-              "replicaset-controller",
-              "resourcequota-controller")
-          .start();
-  final KubernetesClient admin = clientOf(plane.kubeconfig());
+  final ControlPlane plane;
+  final KubernetesClient admin;
 
   LiveCluster(String... manifests) throws IOException {
+    this(
+        ControlPlane.builder()
+            .withScheduler()
+            .withControllerManager(
+                "disruption-controller",
+                "deployment-controller",
+                "replicaset-controller",
+                "resourcequota-controller"),
+        manifests);
+  }
+
+  LiveCluster(ControlPlane.Builder components, String... manifests) throws IOException {
+    plane = components.start();
+    admin = clientOf(plane.kubeconfig());
     for (String manifest : manifests) {
       apply(Files.readString(ROOT.resolve("deploy").resolve(manifest)));
     }

@@ -102,7 +102,7 @@ class NebiusEndToEndTest {
             });
   }
 
-  private static LiveCluster.Machine machine(EmulatedNode node) {
+  static LiveCluster.Machine machine(EmulatedNode node) {
     return new LiveCluster.Machine(
         node.name(),
         node.providerId(),

@@ -61,13 +61,13 @@ class RequestsTest {
         ---
         apiVersion: v1
         kind: Node
-        metadata: {name: n, labels: {nodekeel.io/node-group: a}}
+        metadata: {name: a-1, labels: {nodekeel.io/node-group: a}}
         status:
           allocatable: {cpu: 96, memory: 1000Gi, pods: 110, nvidia.com/gpu: 8}
           conditions: [{type: Ready, status: "True"}]
         """;
-    assertThat(run("explain", "n").succeeded())
-        .contains("Node n stays.", "kept for capacitybuffer/ml/spare");
+    assertThat(run("explain", "a-1").succeeded())
+        .contains("Node a-1 stays.", "kept for capacitybuffer/ml/spare");
     assertThat(run("explain", "spare").succeeded())
         .contains("Request capacitybuffer/ml/spare has room.");
 
@@ -120,9 +120,9 @@ class RequestsTest {
         Files.writeString(
             folder.resolve("groups.csv"),
             """
-            name,cpu_milli,memory_mib,gpus,gpu_model,max_pods,min,max,price_per_hour,boot_s,zone
-            a,96000,1024000,8,H100,110,0,3,20,180,a
-            b,96000,1024000,8,H100,110,0,4,24,180,b
+            name,cpu_milli,memory_mib,gpus,gpu_model,max_pods,min,max,price_per_hour,boot_s,labels
+            a,96000,1024000,8,H100,110,0,3,20,180,topology.kubernetes.io/zone=a
+            b,96000,1024000,8,H100,110,0,4,24,180,topology.kubernetes.io/zone=b
             """);
     Path cluster = Files.writeString(folder.resolve("cluster.yaml"), dump);
     return Run.of(
