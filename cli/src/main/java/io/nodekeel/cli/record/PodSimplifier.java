@@ -102,6 +102,7 @@ final class PodSimplifier {
   /** A pod that is made for a ProvisioningRequest has waited since the request was. */
   Instant wantedSince(PodInfo pod) {
     return view.find(AutoscalingKinds.PROVISIONING_REQUEST, pod.consumedRequest())
+        .filter(request -> !request.isOver())
         .map(request -> Comparators.min(request.createdAt(), pod.createdAt()))
         .orElse(pod.createdAt());
   }

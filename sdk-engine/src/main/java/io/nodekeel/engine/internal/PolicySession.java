@@ -2,6 +2,7 @@ package io.nodekeel.engine.internal;
 
 import static io.nodekeel.engine.internal.log.EngineLog.LOG;
 
+import io.nodekeel.api.cluster.CapacityRequest;
 import io.nodekeel.api.policy.ClusterSnapshot;
 import io.nodekeel.api.policy.Placement;
 import io.nodekeel.api.policy.PolicyContext;
@@ -23,7 +24,7 @@ final class PolicySession {
 
   private static final Duration PAUSE_AFTER_FAILURE = Duration.ofSeconds(10);
 
-  /** A large cluster changes all the time, and only pending pods make that urgent. */
+  /** A large cluster changes all the time, and only work that waits makes that urgent. */
   private static final Duration QUIET_INTERVAL = Duration.ofSeconds(10);
 
   private final PolicyRunner policy;
@@ -43,7 +44,7 @@ final class PolicySession {
   /**
    * The last result, if the policy would only give it again.
    *
-   * @param mayDefer whether to reuse it for a few seconds after a change, if no pod is pending
+   * @param mayDefer whether to reuse it for a few seconds after a change, if no work waits
    */
   Optional<Result> stillValid(Snapshot snapshot, boolean mayDefer, Pass pass) {
     if (last == null || pass.isDue(revisitAt)) {
@@ -53,10 +54,19 @@ final class PolicySession {
     // that ground.
     boolean unchanged = last.plan().actions().isEmpty() && last.snapshot().equals(snapshot);
     boolean defer =
-        mayDefer && snapshot.cluster().pendingPods().isEmpty() && !plannedAt.isAfter(pass.now());
+        mayDefer && !hasWaitingWork(snapshot, last.plan()) && !plannedAt.isAfter(pass.now());
     return unchanged || (defer && !pass.isDue(plannedAt.plus(QUIET_INTERVAL)))
         ? Optional.of(last)
         : Optional.empty();
+  }
+
+  /** A job that has no pods yet waits until the plan says that it has room. */
+  private static boolean hasWaitingWork(Snapshot snapshot, ScalingPlan plan) {
+    return !snapshot.cluster().pendingPods().isEmpty()
+        || snapshot.cluster().capacityRequests().stream()
+            .filter(request -> request.kind() != CapacityRequest.Kind.BUFFER)
+            .map(request -> plan.capacityRequests().get(request.id()))
+            .anyMatch(answer -> answer == null || answer.code() != Reason.Code.FITS_EXISTING_NODE);
   }
 
   /**

@@ -1,5 +1,7 @@
 package io.nodekeel.kubernetes.internal.autoscaling;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.google.common.collect.ImmutableList;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodSpec;
@@ -68,14 +70,19 @@ public final class ConsumerSource implements GangSource {
           Gang.builder(group + " (ProvisioningRequest)")
               .requiredSet(Gang.DEFAULT_POD_SET, ofPods.size());
       request
-          .map(ProvisioningRequestInfo::gang)
-          .orElse(GangAnnotations.NONE)
-          .over(ofPods)
+          .map(each -> each.gang().over(ofPods))
+          .orElseGet(() -> withoutRequest(ofPods))
           .applyTo(gang);
       state.gang(gang.build());
     } else if (request.filter(each -> each.pods() > 1).isPresent()) {
       state.protection("it is one of the pods of ProvisioningRequest " + group);
     }
     return state.build();
+  }
+
+  /** Where nothing says that the request kept to a zone or off Spot, its pods need not either. */
+  private static GangAnnotations withoutRequest(List<GangAnnotations> ofPods) {
+    ImmutableList<String> keys = GangAnnotations.NONE.over(ofPods).topologyKeys();
+    return new GangAnnotations(requireNonNullElse(keys, ImmutableList.of()), /* spot= */ true);
   }
 }

@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A ProvisioningRequest of a class that is served, and that is neither failed nor used up.
+ * A ProvisioningRequest of a class that is served.
  *
  * @param gang what its parameters say of topology and Spot
  * @param deadline when it fails, unless it has been provisioned
@@ -61,10 +61,7 @@ public record ProvisioningRequestInfo(
     // Such a check is addressed to one particular Cluster Autoscaler.
     boolean check = className.equals(CHECK) && parameters.get("processorInstance").text().isEmpty();
     ObservedStatus status = ObservedStatus.read(object, context);
-    if (!(check || className.equals(ATOMIC))
-        || object.isMarkedForDeletion()
-        || Stream.of(FAILED, BOOKING_EXPIRED, "CapacityRevoked")
-            .anyMatch(type -> status.trueSince(type).isPresent())) {
+    if (!(check || className.equals(ATOMIC)) || object.isMarkedForDeletion()) {
       return null;
     }
     CapacityRequest.Kind kind = check ? CapacityRequest.Kind.CHECK : CapacityRequest.Kind.PROVISION;
@@ -126,6 +123,12 @@ public record ProvisioningRequestInfo(
     return podSets.stream().mapToInt(PodSet::count).sum();
   }
 
+  /** Whether it has failed or is used up. Its parameters still apply to its consumers. */
+  public boolean isOver() {
+    return Stream.of(FAILED, BOOKING_EXPIRED, "CapacityRevoked")
+        .anyMatch(type -> status.trueSince(type).isPresent());
+  }
+
   boolean isBooked() {
     return status.trueSince(PROVISIONED).isPresent();
   }
@@ -144,6 +147,6 @@ public record ProvisioningRequestInfo(
 
   @Override
   public List<String> indexKeys() {
-    return List.of(AutoscalingKinds.ANSWERED);
+    return isOver() ? List.of() : List.of(AutoscalingKinds.ANSWERED);
   }
 }

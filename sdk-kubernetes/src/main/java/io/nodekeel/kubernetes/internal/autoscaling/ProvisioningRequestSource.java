@@ -74,7 +74,9 @@ public final class ProvisioningRequestSource implements RequestSource {
   public Optional<RequestState> request(String key, Lister lister, Instant now) {
     ProvisioningRequestInfo request =
         lister.find(AutoscalingKinds.PROVISIONING_REQUEST, key).orElseThrow();
-    if (!request.flaw().isEmpty()) {
+    if (request.isOver()) {
+      return Optional.empty();
+    } else if (!request.flaw().isEmpty()) {
       return Optional.of(held(request, "it is malformed: " + request.flaw()));
     } else if (!now.isBefore(request.end())) {
       return request.isBooked()

@@ -163,6 +163,15 @@ class ProvisioningRequestTest {
     assertThat(scene.pod("b").hindrance()).isEmpty();
     assertThat(scene.pod("b").gang().orElseThrow().requiredSets().values()).containsExactly(2);
     assertThat(scene.pod("a").gang()).isEqualTo(scene.pod("b").gang());
+    assertThat(scene.pod("b").gang().orElseThrow().topologyKeys()).isEmpty();
+
+    scene.put(
+        request(
+            "gone",
+            2,
+            parameters("gangTopology: rack"),
+            "status: {conditions: [{type: BookingExpired, status: 'True'}]}"));
+    assertThat(scene.pod("b").gang().orElseThrow().topologyKeys()).containsExactly("rack");
 
     submit(2);
     scene.put(pod("first", consuming("train"), on("n")), pod("single", consuming("one"), on("n")));
