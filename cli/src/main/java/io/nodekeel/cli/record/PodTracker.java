@@ -1,5 +1,6 @@
 package io.nodekeel.cli.record;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.Comparators;
@@ -171,7 +172,10 @@ final class PodTracker {
     running.put(info.uid(), run);
 
     List<PodRunGroup> candidates =
-        runGroups.get(podGroupOf(info).isEmpty() ? info.uid() : podGroupOf(info));
+        runGroups.get(
+            podGroupOf(info).isEmpty()
+                ? info.uid()
+                : requireNonNull(info.membership()).source() + " " + podGroupOf(info));
     PodRunGroup runGroup =
         candidates.stream()
             .filter(each -> each.members.get(0).startedWith(run))
@@ -179,6 +183,12 @@ final class PodTracker {
             .orElseGet(PodRunGroup::new);
     if (runGroup.members.isEmpty()) {
       candidates.add(runGroup);
+    }
+    // The first pod of a JobSet shows that it is in a gang only once there is a second.
+    if (run.simplified.inGang()) {
+      runGroup.members.stream()
+          .filter(each -> !each.simplified.inGang())
+          .forEach(this::simplifyAgain);
     }
     runGroup.members.add(run);
   }
@@ -198,10 +208,12 @@ final class PodTracker {
     }
   }
 
-  /** Keeps what is known if the pod's node or PodGroup has gone since. */
+  /** Keeps what is known if the pod's node, PodGroup or gang has gone since. */
   private void simplifyAgain(PodRun run) {
     SimplifiedPod fresh = simplifier.simplify(run.info, run.models);
-    if (fresh.unknowns() <= run.simplified.unknowns()) {
+    if (fresh.unknowns() < run.simplified.unknowns()
+        || (fresh.unknowns() == run.simplified.unknowns()
+            && (fresh.inGang() || !run.simplified.inGang()))) {
       run.simplified = fresh;
     }
   }

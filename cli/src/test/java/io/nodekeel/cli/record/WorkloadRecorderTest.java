@@ -128,6 +128,38 @@ class WorkloadRecorderTest {
   }
 
   @Test
+  void gangsOfOneNameFromDifferentSourcesAreJobsOfTheirOwn() throws IOException {
+    put(
+        parser.kindOf("scheduling.volcano.sh/v1beta1", "Queue").orElseThrow(),
+        "metadata: {name: default}");
+    put(
+        parser.kindOf("scheduling.volcano.sh/v1beta1", "PodGroup").orElseThrow(),
+        "metadata: {name: g, namespace: ml}\nspec: {minMember: 2}");
+    put(
+        parser.kindOf("scheduling.x-k8s.io/v1alpha1", "PodGroup").orElseThrow(),
+        "metadata: {name: g, namespace: ml}\nspec: {minMember: 2}");
+    for (int i = 0; i < 2; i++) {
+      update(
+          pod(
+              "v" + i,
+              0,
+              0,
+              "scheduling.k8s.io/group-name: g",
+              "schedulerName: volcano, " + ONE_GPU));
+      update(labelled(pod("c" + i, 0, 0, "", ONE_GPU), "scheduling.x-k8s.io/pod-group"));
+      Pod ofJobSet = labelled(pod("j" + i, 0, 0, "", ONE_GPU), "jobset.sigs.k8s.io/jobset-name");
+      put(Kinds.POD, YAML.asYaml(ofJobSet));
+      update(ofJobSet);
+    }
+
+    recorder.finish();
+
+    assertThat(jobs("name", "queue", "replicas"))
+        .containsExactly("ml/g@0 volcano:default 2", "ml/g@1  2", "jobset:ml/g@2  2");
+    assertThat(Run.on(path, "replay", "--output", "json").json().get("pods").asInt()).isEqualTo(6);
+  }
+
+  @Test
   void whatTheFormatLacksIsSimplifiedNamedAndStillReplays() throws IOException {
     String idle = BY_KAI + "containers: [{name: m}]";
     update(pod("by-memory", 0, 0, "gpu-memory: '10000'", idle));
@@ -210,6 +242,10 @@ class WorkloadRecorderTest {
                 spec,
                 start.plusSeconds(bound)),
         Pod.class);
+  }
+
+  private static Pod labelled(Pod pod, String label) {
+    return pod.edit().editMetadata().addToLabels(label, "g").endMetadata().build();
   }
 
   private Pod finished(Pod pod, int second) {

@@ -13,6 +13,7 @@ import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.OptionalDouble;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -70,6 +71,11 @@ public final class ResourceAmounts {
     long gpus = whole(gpuResource());
     checkArgument(gpus <= Integer.MAX_VALUE, "the amount of %s overflows", gpuResource());
     return (int) gpus;
+  }
+
+  /** Empty if no kind of GPU is named, not even with an amount of 0. */
+  public OptionalDouble gpusOfAllKinds() {
+    return GPUS.stream().filter(this::has).mapToDouble(this::whole).reduce(Double::sum);
   }
 
   /** All but the GPUs and the pod slots. */

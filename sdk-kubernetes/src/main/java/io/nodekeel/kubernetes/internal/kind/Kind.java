@@ -95,6 +95,13 @@ public final class Kind<F extends ObjectInfo> {
     return versions;
   }
 
+  /** Whether the object is of one of those versions. The items of a listing may state none. */
+  public boolean readsVersionOf(HasMetadata object) {
+    String apiVersion = nullToEmpty(object.getApiVersion());
+    return apiVersion.isEmpty()
+        || versions.contains(apiVersion.substring(apiVersion.indexOf('/') + 1));
+  }
+
   public boolean isNamespaced() {
     return Namespaced.class.isAssignableFrom(type);
   }

@@ -1,5 +1,7 @@
 package io.nodekeel.kubernetes.internal.kind;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +28,22 @@ public record KindParser<F extends ObjectInfo>(
         kind,
         (object, context) -> parser.parse(context.convert(type, object), context),
         (object, flaw, context) -> null);
+  }
+
+  /** The same for a kind that has no model class. An object of another version is malformed. */
+  public static <F extends ObjectInfo> KindParser<F> ofFields(
+      Kind<F> kind, Parser<Fields, F> parser) {
+    return of(
+        kind,
+        GenericKubernetesResource.class,
+        (object, context) -> {
+          checkArgument(
+              kind.readsVersionOf(object),
+              "it is of %s, and only version %s is read",
+              object.getApiVersion(),
+              String.join(" or ", kind.versions()));
+          return parser.parse(Fields.of(object), context);
+        });
   }
 
   public KindParser<F> withFallback(Fallback<F> fallback) {

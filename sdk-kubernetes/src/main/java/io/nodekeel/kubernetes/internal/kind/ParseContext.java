@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** The metadata of the object being parsed, and the warnings found in it. Not thread-safe. */
 public final class ParseContext {
   /** Never reconfigured, so it is a cache and not shared state. */
-  private static final KubernetesSerialization SERIALIZATION = new KubernetesSerialization();
+  static final KubernetesSerialization SERIALIZATION = new KubernetesSerialization();
 
   private final Interner<Object> interner;
   private final Kind<?> kind;
@@ -60,6 +60,10 @@ public final class ParseContext {
 
   public Instant createdAt() {
     return time(metadata.getCreationTimestamp()).orElse(Instant.EPOCH);
+  }
+
+  public boolean isTerminating() {
+    return !isNullOrEmpty(metadata.getDeletionTimestamp());
   }
 
   public Map<String, String> annotations() {

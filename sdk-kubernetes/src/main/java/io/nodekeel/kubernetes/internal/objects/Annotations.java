@@ -16,6 +16,8 @@ public final class Annotations {
   public static final String DELAY_DELETION_PREFIX = "delay-deletion." + AUTOSCALER;
   public static final String DO_NOT_DISRUPT = "karpenter.sh/do-not-disrupt";
   public static final String MIRROR = "kubernetes.io/config.mirror";
+  public static final String GANG = "nodekeel.io/gang";
+  public static final String GANG_SIZE = "nodekeel.io/gang-size";
   public static final String GANG_TOPOLOGY = "nodekeel.io/gang-topology";
   public static final String SPOT = "nodekeel.io/spot";
 

@@ -1,10 +1,13 @@
 package io.nodekeel.kubernetes.internal.objects;
 
 import com.google.common.collect.ImmutableList;
+import io.nodekeel.api.cluster.Gang;
 import io.nodekeel.kubernetes.internal.kind.ParseContext;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,5 +37,25 @@ public record GangAnnotations(@Nullable ImmutableList<String> topologyKeys, bool
     return context.share(
         new GangAnnotations(
             topology.isBlank() ? null : ImmutableList.copyOf(keys), spot.equals("true")));
+  }
+
+  /**
+   * A group's annotations take precedence over its pods'. Otherwise Spot needs every pod to allow
+   * it.
+   */
+  public GangAnnotations over(List<GangAnnotations> ofPods) {
+    return new GangAnnotations(
+        Stream.concat(Stream.of(this), ofPods.stream())
+            .map(GangAnnotations::topologyKeys)
+            .filter(Objects::nonNull)
+            .findFirst()
+            .orElse(null),
+        spot || (!ofPods.isEmpty() && ofPods.stream().allMatch(GangAnnotations::spot)));
+  }
+
+  /** Starts a gang that departs from the defaults as these say. */
+  public Gang.Builder gang(String id) {
+    Gang.Builder gang = Gang.builder(id).spotAllowed(spot);
+    return topologyKeys == null ? gang : gang.topologyKeys(topologyKeys);
   }
 }

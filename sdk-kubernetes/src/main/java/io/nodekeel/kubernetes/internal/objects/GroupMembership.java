@@ -27,6 +27,11 @@ public interface GroupMembership {
     return Optional.empty();
   }
 
+  /** How the pod asks its gang to depart from the defaults. */
+  default GangAnnotations annotations() {
+    return GangAnnotations.NONE;
+  }
+
   /** The IDs of the shared GPUs that the pod runs on. */
   default ImmutableList<String> gpuGroups() {
     return ImmutableList.of();

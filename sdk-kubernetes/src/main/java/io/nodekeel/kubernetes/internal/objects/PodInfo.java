@@ -61,8 +61,9 @@ public record PodInfo(
    * Whether, and after what delay, a node may be bought for the pod.
    *
    * @param hindrance why none may
+   * @param preempts whether kube-scheduler evicts pods of a lower priority for it
    */
-  public record Demand(Duration delay, @Nullable String hindrance) {}
+  public record Demand(Duration delay, @Nullable String hindrance, boolean preempts) {}
 
   /** The index key of the pods in one group of a gang source. */
   public static String inGroup(String source, String group) {

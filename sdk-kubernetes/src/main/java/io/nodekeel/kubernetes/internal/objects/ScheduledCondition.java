@@ -29,6 +29,16 @@ public record ScheduledCondition(String message, @Nullable Instant since) {
         .orElse(NONE);
   }
 
+  /** Whether the scheduler has left the pod pending for this reason. */
+  public static boolean hasReason(PodStatus status, String reason) {
+    return status.getConditions().stream()
+        .anyMatch(
+            each ->
+                "PodScheduled".equals(each.getType())
+                    && "False".equals(each.getStatus())
+                    && reason.equals(each.getReason()));
+  }
+
   /**
    * Thousands of pods get the same message, and a gang scheduler's can have a line for each node.
    */

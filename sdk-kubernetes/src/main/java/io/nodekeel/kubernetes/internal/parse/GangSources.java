@@ -8,20 +8,32 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import io.nodekeel.api.config.Settings;
+import io.nodekeel.kubernetes.internal.coscheduling.CoschedulingSource;
 import io.nodekeel.kubernetes.internal.kai.KaiSource;
 import io.nodekeel.kubernetes.internal.kind.Lister;
+import io.nodekeel.kubernetes.internal.labels.LabelSource;
 import io.nodekeel.kubernetes.internal.objects.PodInfo;
 import io.nodekeel.kubernetes.internal.source.Binding;
 import io.nodekeel.kubernetes.internal.source.BindingApi;
 import io.nodekeel.kubernetes.internal.source.GangSource;
 import io.nodekeel.kubernetes.internal.source.RequestSource;
+import io.nodekeel.kubernetes.internal.volcano.VolcanoSource;
+import io.nodekeel.kubernetes.internal.workload.PodGroupSource;
+import io.nodekeel.kubernetes.internal.workload.WorkloadSource;
 import java.util.List;
 import java.util.Optional;
 
 /** The gang sources of one cluster. Immutable. */
 public final class GangSources {
   /** Every supported source. If several would claim a pod, the first has it. */
-  static final ImmutableList<GangSource.Factory> SUPPORTED = ImmutableList.of(KaiSource.FACTORY);
+  static final ImmutableList<GangSource.Factory> SUPPORTED =
+      ImmutableList.of(
+          KaiSource.FACTORY,
+          VolcanoSource.FACTORY,
+          PodGroupSource.FACTORY,
+          WorkloadSource.FACTORY,
+          CoschedulingSource.FACTORY,
+          LabelSource.FACTORY);
 
   private final ImmutableMap<String, GangSource> byName;
   private final ImmutableList<BindingApi> bindingApis;

@@ -26,6 +26,7 @@ import io.nodekeel.kubernetes.internal.objects.PodInfo.Demand;
 import io.nodekeel.kubernetes.internal.objects.PodInfo.Health;
 import io.nodekeel.kubernetes.internal.objects.PodInfo.Stage;
 import io.nodekeel.kubernetes.internal.objects.ScheduledCondition;
+import io.nodekeel.kubernetes.internal.objects.Schedulers;
 import io.nodekeel.kubernetes.internal.source.GangSource;
 import io.nodekeel.kubernetes.internal.source.GangSource.PodRole;
 import io.nodekeel.scheduling.model.GoDuration;
@@ -40,10 +41,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Parses a pod, with the help of the gang source that claims it. Thread-safe. */
 final class PodParser {
-  private static final String DEFAULT_SCHEDULER = "default-scheduler";
-  private static final String VOLCANO_GROUP = "scheduling.k8s.io/group-name";
-  private static final String COSCHEDULING_GROUP = "scheduling.x-k8s.io/pod-group";
-
   private final List<GangSource> sources;
 
   PodParser(List<GangSource> sources) {
@@ -78,14 +75,14 @@ final class PodParser {
       constraints =
           PodConstraints.read(
               spec, status, source == null || source.evaluatesTopologySpread(), context);
-      if (source == null && isInUnsupportedGang(spec, context)) {
+      if (source == null
+          && sources.stream().anyMatch(each -> isInForeignGroup(each, spec, context))) {
         constraints =
             constraints.withShape(
                 constraints
                     .shape()
                     .withUnevaluatedConstraint(
-                        "a pod group of the scheduler "
-                            + requireNonNullElse(spec.getSchedulerName(), DEFAULT_SCHEDULER)));
+                        "a pod group of the scheduler " + spec.getSchedulerName()));
       }
       if (reservation) {
         // The device is counted once, from the pods that share it.
@@ -109,7 +106,7 @@ final class PodParser {
       flaw = "it is malformed: " + flaw;
       evictionPolicy = evictionPolicy.forbiddenBecause(flaw);
     }
-    Stage stage = stage(spec, status);
+    Stage stage = stage(spec, status, source, context);
     return new PodInfo(
         context.key(),
         context.namespace(),
@@ -125,7 +122,10 @@ final class PodParser {
         requireNonNullElse(spec.getPriority(), 0),
         context.share(evictionPolicy.nodeBound() ? constraints.onAnyNode() : constraints),
         context.share(evictionPolicy),
-        context.share(flaw == null ? demand(context) : new Demand(Duration.ZERO, flaw)),
+        context.share(
+            flaw == null
+                ? new Demand(delay(context), null, preempts(spec, source))
+                : new Demand(Duration.ZERO, flaw, /* preempts= */ false)),
         volumeClaims(pod, spec, context),
         spec.getResourceClaims().stream()
             .map(
@@ -158,27 +158,36 @@ final class PodParser {
     return read(bare, flaw, context);
   }
 
-  private static Stage stage(PodSpec spec, PodStatus status) {
+  private static Stage stage(
+      PodSpec spec, PodStatus status, @Nullable GangSource source, ParseContext pod) {
     if (!isNullOrEmpty(spec.getNodeName())) {
       return Stage.BOUND;
+    }
+    if (source != null && source.waitsForRoom(spec, status, pod)) {
+      return Stage.UNSCHEDULABLE;
     }
     if (!spec.getSchedulingGates().isEmpty()) {
       return Stage.GATED;
     }
-    boolean marked =
-        status.getConditions().stream()
-            .anyMatch(
-                condition ->
-                    "PodScheduled".equals(condition.getType())
-                        && "False".equals(condition.getStatus())
-                        && "Unschedulable".equals(condition.getReason()));
-    return marked ? Stage.UNSCHEDULABLE : Stage.NOT_ATTEMPTED;
+    return ScheduledCondition.hasReason(status, "Unschedulable")
+        ? Stage.UNSCHEDULABLE
+        : Stage.NOT_ATTEMPTED;
   }
 
-  private static Demand demand(ParseContext context) {
+  /**
+   * Gang plug-ins refuse pods before preemption is tried, and other schedulers have their own
+   * rules.
+   */
+  private static boolean preempts(PodSpec spec, @Nullable GangSource source) {
+    return Schedulers.isDefault(spec)
+        && (source == null || source.placesPodByPod())
+        && !"Never".equals(spec.getPreemptionPolicy());
+  }
+
+  private static Duration delay(ParseContext context) {
     String delay = context.annotation(Annotations.SCALE_UP_DELAY);
     if (delay.isEmpty()) {
-      return new Demand(Duration.ZERO, null);
+      return Duration.ZERO;
     }
     Optional<Duration> length = GoDuration.tryParse(delay).map(GoDuration::toDuration);
     if (length.isEmpty()) {
@@ -190,7 +199,7 @@ final class PodParser {
               + Annotations.isNot(Annotations.SCALE_UP_DELAY, delay, "a duration such as 90s")
               + ".");
     }
-    return new Demand(length.filter(each -> !each.isNegative()).orElse(Duration.ZERO), null);
+    return length.filter(each -> !each.isNegative()).orElse(Duration.ZERO);
   }
 
   private static Health health(PodStatus status) {
@@ -228,16 +237,21 @@ final class PodParser {
   }
 
   private @Nullable GangSource sourceOf(PodSpec spec, ParseContext pod) {
-    return sources.stream().filter(source -> source.claims(spec, pod)).findFirst().orElse(null);
+    for (GangSource source : sources) {
+      if (source.claims(spec, pod)) {
+        return source;
+      } else if (isInForeignGroup(source, spec, pod)) {
+        return null;
+      }
+    }
+    return null;
   }
 
-  /** Whether a pod that no source claims is in a gang all the same, and so is not a loose pod. */
-  private boolean isInUnsupportedGang(PodSpec spec, ParseContext pod) {
-    boolean byDefaultScheduler =
-        isNullOrEmpty(spec.getSchedulerName()) || spec.getSchedulerName().equals(DEFAULT_SCHEDULER);
-    return !pod.label(COSCHEDULING_GROUP).isEmpty()
-        || (!byDefaultScheduler
-            && (!pod.annotation(VOLCANO_GROUP).isEmpty()
-                || sources.stream().anyMatch(source -> source.namesGroup(pod))));
+  /**
+   * Whether a pod that the source does not claim is in one of its gangs all the same, and so is not
+   * a loose pod.
+   */
+  private static boolean isInForeignGroup(GangSource source, PodSpec spec, ParseContext pod) {
+    return !Schedulers.isDefault(spec) && source.namesGroup(pod);
   }
 }

@@ -3,6 +3,7 @@ package io.nodekeel.kubernetes.internal.source;
 import com.google.common.collect.ImmutableList;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodSpec;
+import io.fabric8.kubernetes.api.model.PodStatus;
 import io.nodekeel.api.cluster.GpuRequest;
 import io.nodekeel.api.cluster.NodeSelector;
 import io.nodekeel.api.config.Setting;
@@ -70,7 +71,7 @@ public interface GangSource {
    * object or any other kind that it looks up changes. If it looks up a kind that cannot be read,
    * the group's pods are held.
    *
-   * @param members those that are known, which may be none, including gated and terminating ones
+   * @param members at least one, including gated and terminating ones
    */
   PodGroupState resolve(String group, List<PodInfo> members, Lister lister);
 
@@ -110,6 +111,22 @@ public interface GangSource {
    * custom scheduler, it is reported as part of a gang that cannot be evaluated.
    */
   default boolean namesGroup(ParseContext pod) {
+    return false;
+  }
+
+  /**
+   * Whether a claimed pod that has no node needs room, though it is gated or not marked {@code
+   * Unschedulable}.
+   */
+  default boolean waitsForRoom(PodSpec spec, PodStatus status, ParseContext pod) {
+    return false;
+  }
+
+  /**
+   * Whether the scheduler knows nothing of the groups, and so treats their pods as it does any
+   * other.
+   */
+  default boolean placesPodByPod() {
     return false;
   }
 

@@ -2,9 +2,12 @@ package io.nodekeel.kubernetes.internal.source;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Maps;
 import io.nodekeel.api.cluster.Gang;
 import io.nodekeel.api.cluster.NodeSelector;
 import io.nodekeel.api.cluster.Pod;
+import java.time.Instant;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -21,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param hindrance why none of its pods will be scheduled
  * @param protection why none of its pods may be evicted
  * @param unknownPodSet the hindrance of a pod that joins none of {@code podSets}
+ * @param notBefore until when nothing is bought for its pods, since more may be on their way
  * @param gang null if its pods do not depend on each other
  */
 public record PodGroupState(
@@ -33,6 +37,7 @@ public record PodGroupState(
     @Nullable String protection,
     ImmutableMap<String, PodSet> podSets,
     String unknownPodSet,
+    @Nullable Instant notBefore,
     @Nullable GangValue gang) {
   /**
    * A part of the group that pods can join.
@@ -73,6 +78,11 @@ public record PodGroupState(
     return new Builder();
   }
 
+  /** A group of which nothing is known, so that its pods are neither bought for nor moved. */
+  public static PodGroupState held(String cause) {
+    return builder().build().heldBecause(cause);
+  }
+
   /** A copy whose pods are neither bought for nor moved. */
   public PodGroupState heldBecause(String cause) {
     return new PodGroupState(
@@ -85,6 +95,7 @@ public record PodGroupState(
         cause,
         podSets,
         unknownPodSet,
+        notBefore,
         gang);
   }
 
@@ -125,6 +136,7 @@ public record PodGroupState(
     private ImmutableMap<String, PodSet> podSets =
         ImmutableMap.of(Gang.DEFAULT_POD_SET, PodSet.UNCONSTRAINED);
     private String unknownPodSet = "it is in none of the pod sets of its group";
+    private @Nullable Instant notBefore;
     private @Nullable GangValue gang;
 
     private Builder() {}
@@ -169,6 +181,16 @@ public record PodGroupState(
       return this;
     }
 
+    /** Pod sets that may use any node. */
+    public Builder podSets(Collection<String> names) {
+      return podSets(Maps.toMap(names, name -> PodSet.UNCONSTRAINED));
+    }
+
+    public Builder notBefore(Instant notBefore) {
+      this.notBefore = notBefore;
+      return this;
+    }
+
     public Builder unknownPodSet(String unknownPodSet) {
       this.unknownPodSet = unknownPodSet;
       return this;
@@ -191,6 +213,7 @@ public record PodGroupState(
           protection,
           podSets,
           unknownPodSet,
+          notBefore,
           gang);
     }
   }

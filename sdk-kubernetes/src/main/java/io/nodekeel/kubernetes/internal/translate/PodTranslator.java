@@ -1,5 +1,6 @@
 package io.nodekeel.kubernetes.internal.translate;
 
+import com.google.common.collect.Comparators;
 import com.google.common.collect.ImmutableList;
 import io.nodekeel.api.cluster.LabelRequirement;
 import io.nodekeel.api.cluster.NodeLabels;
@@ -18,6 +19,7 @@ import io.nodekeel.kubernetes.internal.source.BindingApi;
 import io.nodekeel.kubernetes.internal.source.GangSource;
 import io.nodekeel.kubernetes.internal.source.PodGroupState;
 import io.nodekeel.kubernetes.internal.source.RequestState;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -31,7 +33,7 @@ public final class PodTranslator {
   private final ViewMode mode;
   private final QueryIndex tags;
   private final QueryIndex budgets;
-  private final Function<GroupMembership, PodGroupState> groups;
+  private final Function<PodInfo, PodGroupState> groups;
   private final Map<Kind<?>, String> unreadable;
 
   public PodTranslator(
@@ -39,7 +41,7 @@ public final class PodTranslator {
       ViewMode mode,
       QueryIndex tags,
       QueryIndex budgets,
-      Function<GroupMembership, PodGroupState> groups,
+      Function<PodInfo, PodGroupState> groups,
       Map<Kind<?>, String> unreadable) {
     this.parser = parser;
     this.mode = mode;
@@ -58,7 +60,7 @@ public final class PodTranslator {
       Instant now) {
     CheckedLister lister = new CheckedLister(others, unreadable);
     GroupMembership member = info.membership();
-    PodGroupState group = member == null || member.group().isEmpty() ? null : groups.apply(member);
+    PodGroupState group = member == null || member.group().isEmpty() ? null : groups.apply(info);
     NodeAssignment assignment = NodeAssignment.of(info, binding, nominationHolds, lister, now);
     String node = assignment.node();
     if (node.isEmpty() && assignment.hindrance() == null && !isPending(info, group)) {
@@ -86,7 +88,10 @@ public final class PodTranslator {
           .or(draft::hindrance)
           .or(() -> expendable)
           .ifPresent(pod::hinderedBecause);
-      pod.scaleUpDelay(info.demand().delay());
+      pod.scaleUpDelay(scaleUpDelay(info, group));
+      if (info.demand().preempts()) {
+        pod.mayPreempt(true);
+      }
       schedulerMessage(info, lister).ifPresent(pod::schedulerMessage);
       Optional.ofNullable(info.scheduledCondition().since()).ifPresent(pod::unschedulableSince);
       return Optional.of(
@@ -133,6 +138,13 @@ public final class PodTranslator {
         member.flatMap(GroupMembership::queue),
         info.constraints().gpuCharge(),
         draft.hindrance().or(() -> expendability(priority)));
+  }
+
+  private static Duration scaleUpDelay(PodInfo pod, @Nullable PodGroupState group) {
+    Instant notBefore = group == null ? null : group.notBefore();
+    return notBefore == null
+        ? pod.demand().delay()
+        : Comparators.max(pod.demand().delay(), Duration.between(pod.createdAt(), notBefore));
   }
 
   private Optional<String> expendability(int priority) {

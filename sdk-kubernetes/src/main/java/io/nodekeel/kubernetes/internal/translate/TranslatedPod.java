@@ -53,6 +53,7 @@ public record TranslatedPod(
         pod.scaleUpDelay(),
         pod.gpuCharge(),
         pod.evictedLast(),
+        pod.mayPreempt(),
         pod.schedulerMessage(),
         pod.unschedulableSince());
   }

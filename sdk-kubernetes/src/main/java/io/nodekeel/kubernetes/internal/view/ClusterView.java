@@ -10,6 +10,7 @@ import io.nodekeel.api.cluster.ClusterState;
 import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.PodShape;
+import io.nodekeel.api.cluster.Queue;
 import io.nodekeel.kubernetes.internal.constraints.PodMetadata;
 import io.nodekeel.kubernetes.internal.constraints.PodQuery;
 import io.nodekeel.kubernetes.internal.kind.Kind;
@@ -42,6 +43,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -169,7 +171,7 @@ public final class ClusterView {
     refreshNodes();
     for (Kind<?> kind : staleLists.take()) {
       if (queueKinds().anyMatch(kind::equals)) {
-        state = state.withQueues(queues().stream().map(QueueInfo::toQueue).toList());
+        state = state.withQueues(queueTree());
       } else if (kind == Kinds.BUDGET) {
         state =
             state.withDisruptionBudgets(
@@ -364,6 +366,16 @@ public final class ClusterView {
 
   private Stream<Kind<? extends QueueInfo>> queueKinds() {
     return sources.all().stream().flatMap(source -> source.queueKind().stream());
+  }
+
+  private Collection<Queue> queueTree() {
+    List<QueueInfo> queues = queues();
+    Map<String, Queue> tree = new LinkedHashMap<>();
+    queues.stream().map(QueueInfo::toQueue).forEach(queue -> tree.put(queue.name(), queue));
+    queues.stream()
+        .flatMap(queue -> queue.impliedParent().stream())
+        .forEach(parent -> tree.putIfAbsent(parent.name(), parent));
+    return tree.values();
   }
 
   private void refreshPods(Instant now) {

@@ -1,5 +1,7 @@
 package io.nodekeel.kubernetes.internal.view;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.SetMultimap;
 import io.nodekeel.kubernetes.internal.kind.Kind;
@@ -16,6 +18,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /**
  * The resolved state of each pod group that has members, whatever its source. Not thread-safe.
@@ -49,8 +52,11 @@ final class PodGroupCache {
   }
 
   /** The group of a pod, which may have been read from the API server and not be in the store. */
-  PodGroupState get(GroupMembership member) {
-    Key key = Key.of(member);
+  PodGroupState get(PodInfo pod) {
+    Key key = Key.of(requireNonNull(pod.membership()));
+    if (!store.keysByIndex(Kinds.POD, key.indexKey()).contains(pod.id())) {
+      return resolve(key, Stream.concat(membersOf(key).stream(), Stream.of(pod)).toList());
+    }
     PodGroupState cached = states.get(key);
     return cached != null ? cached : resolve(key, membersOf(key));
   }

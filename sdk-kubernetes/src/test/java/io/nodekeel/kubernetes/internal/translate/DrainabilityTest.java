@@ -119,11 +119,8 @@ class DrainabilityTest {
         .isEqualTo(Mobility.PROTECTED);
     assertThat(running(EXPENDABLE, annotated(DO_NOT_DISRUPT, "true")).mobility())
         .isEqualTo(Mobility.PROTECTED);
-    assertThat(
-            running(EXPENDABLE, labelled("scheduling.x-k8s.io/pod-group: g"))
-                .shape()
-                .unevaluatedConstraint())
-        .isPresent();
+    assertThat(running(EXPENDABLE, labelled("scheduling.x-k8s.io/pod-group: g")).mobility())
+        .isEqualTo(Mobility.PROTECTED);
     scene.put(budget("all", "{}"));
     assertThat(running(EXPENDABLE).disruptionBudgets()).containsExactly("default/all");
   }

@@ -173,12 +173,30 @@ class SchedulerRulesTest {
       textBlock =
           """
       operator Gt       | spec: {tolerations: [{key: sla, operator: Gt, value: '9'}]}
-      scheduler volcano | {spec: {schedulerName: volcano}, metadata: {annotations: {scheduling.k8s.io/group-name: g}}}
-      a pod group       | metadata: {labels: {scheduling.x-k8s.io/pod-group: g}}
+      scheduler other   | {spec: {schedulerName: other}, metadata: {annotations: {pod-group-name: g}}}
       Namespaces        | spec: {affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: z, labelSelector: {}, namespaceSelector: {matchLabels: {a: b}}}]}}}
       """)
   void whatCannotBeEvaluatedIsSaid(String words, String piece) {
     assertThat(shapeOf(piece).unevaluatedConstraint().orElseThrow()).contains(words);
+  }
+
+  @Test
+  void onlyKubeSchedulerIsKnownToPreemptAndNotUnderThePolicyNever() {
+    scene.put(
+        pod("usual", UNSCHEDULABLE),
+        pod("polite", UNSCHEDULABLE, "spec: {preemptionPolicy: Never}"),
+        pod("foreign", UNSCHEDULABLE, "spec: {schedulerName: other}"));
+
+    assertThat(scene.state().pendingPods())
+        .filteredOn(Pod::mayPreempt)
+        .extracting(Pod::id)
+        .containsExactly("default/usual");
+    assertThat(
+            scene
+                .put(pod("usual", UNSCHEDULABLE, "spec: {preemptionPolicy: Never}"))
+                .pod("usual")
+                .mayPreempt())
+        .isFalse();
   }
 
   @Test

@@ -60,7 +60,7 @@ final class GangPlacer {
         pods.stream().anyMatch(GangPlacer::usesGpus) ? anchored : anchored.onAnyFabric();
     Optional<Choice> choice =
         anchor.filter(fixed -> fixed.decides(level.requiredKeys(), pods)).isPresent()
-            ? Optional.of(() -> scope)
+            ? near(anchor.get(), pods, level, scope)
             : choose(pods, level, scope);
     int mark = plan.fleet().mark();
     if (choice.isPresent() && fill(pods, level, choice.get().enter())) {
@@ -84,6 +84,26 @@ final class GangPlacer {
       }
     }
     return required.map(Priced::choice);
+  }
+
+  /** Buys as close to the anchor as is preferred, or else as for pods that have none. */
+  private Optional<Choice> near(
+      GangAnchor anchor, List<Pod> pods, GangLevel level, NodeScope scope) {
+    List<List<String>> preferences = level.preferredKeysNarrowestFirst();
+    if (preferences.isEmpty()
+        || plan.purchases()
+            .quote(() -> fill(pods, level, scope))
+            .filter(bill -> !bill.isEmpty())
+            .isEmpty()) {
+      return Optional.of(() -> scope);
+    }
+    for (List<String> keys : preferences) {
+      NodeScope close = anchor.narrow(scope, keys);
+      if (plan.purchases().quote(() -> fill(pods, level, close)).isPresent()) {
+        return Optional.of(() -> close);
+      }
+    }
+    return choose(pods, level, scope);
   }
 
   private Optional<Priced> cheapest(
