@@ -35,12 +35,14 @@ class NebiusContractTest extends ProviderContract {
     for (VictimOrder order : VictimOrder.values()) {
       all.add(named("victims: " + order, nebius -> nebius.setVictimOrder(order)));
     }
+    List<Quirk> known = List.of(Quirk.values());
     // Quirks that could mask each other are declared side by side, so they land in different sets.
-    int sets = "each".equals(System.getProperty("nebius.quirks")) ? Quirk.values().length : 3;
+    int sets = "each".equals(System.getProperty("nebius.quirks")) ? known.size() : 3;
     for (int set = 0; set < sets; set++) {
-      int remainder = set;
-      List<Quirk> quirks =
-          Stream.of(Quirk.values()).filter(quirk -> quirk.ordinal() % sets == remainder).toList();
+      List<Quirk> quirks = new ArrayList<>();
+      for (int i = set; i < known.size(); i += sets) {
+        quirks.add(known.get(i));
+      }
       all.add(named(quirks.toString(), nebius -> quirks.forEach(nebius::enable)));
     }
     all.add(named("every quirk", nebius -> Stream.of(Quirk.values()).forEach(nebius::enable)));

@@ -123,10 +123,26 @@ public interface GangSource {
   }
 
   /**
+   * Whether its scheduler evicts other pods for those of a group; see {@link
+   * io.nodekeel.api.cluster.Pod#mayPreempt}.
+   */
+  default boolean preempts() {
+    return false;
+  }
+
+  /**
    * Whether the scheduler knows nothing of the groups, and so treats their pods as it does any
    * other.
    */
   default boolean placesPodByPod() {
+    return false;
+  }
+
+  /**
+   * Whether its scheduler leaves a group's pods unmarked, and nominates no node, while it frees
+   * room for them.
+   */
+  default boolean pipelines() {
     return false;
   }
 

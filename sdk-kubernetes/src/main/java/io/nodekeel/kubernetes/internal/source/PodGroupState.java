@@ -59,7 +59,9 @@ public record PodGroupState(
           gang.topologyKeys(),
           gang.preferredTopologyKeys(),
           gang.parts(),
-          gang.spotAllowed());
+          gang.spotAllowed(),
+          gang.domainChecks(),
+          gang.podOrder());
     }
 
     @Override

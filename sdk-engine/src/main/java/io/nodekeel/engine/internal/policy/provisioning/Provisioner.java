@@ -10,6 +10,7 @@ import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.engine.internal.placement.Bin;
 import io.nodekeel.engine.internal.placement.Fleet;
+import io.nodekeel.engine.internal.policy.plan.PlacementHints;
 import io.nodekeel.engine.internal.policy.plan.PlanState;
 import io.nodekeel.engine.internal.purchase.Demand;
 import io.nodekeel.engine.internal.purchase.Offer;
@@ -41,7 +42,7 @@ public final class Provisioner {
   private final PlanState plan;
   private final Fleet fleet;
   private final Supplier<List<ClosedNode>> closed;
-  private final Map<String, Nominations.Resolved> nominated;
+  private final Map<String, PlacementHints.Resolved> nominated;
 
   private final Function<List<Pod>, List<Offer>> offers;
   private final Colocation colocation;
@@ -57,20 +58,22 @@ public final class Provisioner {
     return new Provisioner(plan, pods -> plan.costs().market().offers());
   }
 
+  /** For pods that get only the room that there is. */
+  public static Provisioner withoutBuying(PlanState plan) {
+    return new Provisioner(plan, pods -> List.of());
+  }
+
   private Provisioner(PlanState plan, Function<List<Pod>, List<Offer>> offers) {
     this.plan = plan;
     this.offers = offers;
     colocation = new Colocation(plan, this);
     fleet = plan.fleet();
     closed = Suppliers.memoize(() -> ClosedNode.inOrderOfReopening(plan.fleet()));
-    nominated =
-        plan.recall(Nominations.class)
-            .orElse(Nominations.NONE)
-            .resolve(plan.snapshot().cluster().pendingPods(), fleet);
+    nominated = plan.nominated();
   }
 
   public Optional<Bin> nominationOf(Pod pod) {
-    return Optional.ofNullable(nominated.get(pod.id())).map(Nominations.Resolved::bin);
+    return Optional.ofNullable(nominated.get(pod.id())).map(PlacementHints.Resolved::bin);
   }
 
   /** Places and buys for as many of the pods as it can, and returns the others. */
@@ -105,7 +108,7 @@ public final class Provisioner {
     return known.isEmpty() ? pods : notPlacedSince(start, pods);
   }
 
-  private Nominations.Resolved nomination(Pod pod) {
+  private PlacementHints.Resolved nomination(Pod pod) {
     return requireNonNull(nominated.get(pod.id()));
   }
 
