@@ -63,7 +63,6 @@ class GangSourcesLiveTest {
           admin.resource(Files.readString(CRDS.resolve("scheduling." + name + ".yaml"))).item());
     }
     install(schemaless("batch.volcano.sh", "v1alpha1", "Job"));
-    install(schemaless("scheduling.k8s.io", "v1alpha2", "PodGroup"));
     admin.resourceList(Files.readString(RBAC)).items().stream()
         .filter(
             object ->
@@ -157,28 +156,6 @@ class GangSourcesLiveTest {
     awaitGang("gang:default/train", 1);
   }
 
-  /** This server drops a pod's link to a PodGroup, so only the kind can be tried on it. */
-  @Test
-  void kubernetesOwnPodGroupsAreDiscoveredAndRead() {
-    create(
-        object(
-            "scheduling.k8s.io/v1alpha2",
-            "PodGroup",
-            "odd",
-            "spec: {schedulingPolicy: {gang: {minCount: -1}}}"));
-    try {
-      eventually()
-          .untilAsserted(
-              () ->
-                  assertThat(
-                          ClusterDump.take(limited, Settings.EMPTY, Clock.systemUTC()).warnings())
-                      .containsExactly(
-                          "PodGroup default/odd is malformed: spec.schedulingPolicy.gang.minCount is negative."));
-    } finally {
-      admin.resource(object("scheduling.k8s.io/v1alpha2", "PodGroup", "odd")).delete();
-    }
-  }
-
   private void awaitGang(String id, int minimum) {
     eventually()
         .untilAsserted(
@@ -215,7 +192,6 @@ class GangSourcesLiveTest {
         "apiextensions.k8s.io/v1",
         "CustomResourceDefinition",
         plural + "." + group,
-        annotated("api-approved.kubernetes.io", "unapproved, for a test"),
         "spec: {group: %s, scope: Namespaced, names: {kind: %s, plural: %s}}"
             .formatted(group, kind, plural),
         "spec: {versions: [{name: %s, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]}"

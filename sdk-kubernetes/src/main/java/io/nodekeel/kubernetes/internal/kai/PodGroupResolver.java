@@ -55,7 +55,7 @@ final class PodGroupResolver {
     PodSets sets = new PodSets(spec, members, placed);
     TopologyDomains domains = new TopologyDomains(spec, group.pool(), sets, lister);
     Gang gang =
-        gang(id, gangAnnotations(group, members), sets, domains)
+        gang(id, new Members(members).annotations(group.gangAnnotations()), sets, domains)
             .podOrder(PodOrder.of(spec, sets, members, placed))
             .build();
     int priority = priority(spec, lister);
@@ -108,24 +108,6 @@ final class PodGroupResolver {
         .priority(KaiDefaults.POD_GROUP_PRIORITY)
         .build()
         .heldBecause(cause);
-  }
-
-  /**
-   * The PodGroup's annotations take precedence over its pods'. Otherwise Spot needs every pod to
-   * allow it.
-   */
-  private static GangAnnotations gangAnnotations(
-      KaiObjects.PodGroupInfo group, List<PodInfo> members) {
-    List<GangAnnotations> ofPods =
-        members.stream().map(pod -> KaiMembership.of(pod).annotations()).toList();
-    return new GangAnnotations(
-        Stream.concat(Stream.of(group.gangAnnotations()), ofPods.stream())
-            .map(GangAnnotations::topologyKeys)
-            .filter(Objects::nonNull)
-            .findFirst()
-            .orElse(null),
-        group.gangAnnotations().spot()
-            || (!ofPods.isEmpty() && ofPods.stream().allMatch(GangAnnotations::spot)));
   }
 
   private static Gang.Builder gang(

@@ -12,7 +12,7 @@ public record Members(List<PodInfo> pods) {
   public static Members among(List<PodInfo> all) {
     return new Members(
         all.stream()
-            .filter(pod -> pod.deletedAt() == null && pod.stage() != PodInfo.Stage.GATED)
+            .filter(PodInfo::needsRoom)
             .toList());
   }
 

@@ -81,7 +81,6 @@ public final class PodTranslator {
     if (member != null && info.deletedAt() == null) {
       if (group != null) {
         group.applyTo(pod, info.id(), member.podSet());
-        pod.mayPreempt(node.isEmpty() && parser.sources().named(member.source()).preempts());
       } else {
         member.queue().ifPresent(pod::queue);
       }
@@ -95,9 +94,7 @@ public final class PodTranslator {
           .or(() -> expendable)
           .ifPresent(pod::hinderedBecause);
       pod.scaleUpDelay(scaleUpDelay(info, group));
-      if (info.demand().preempts()) {
-        pod.mayPreempt(true);
-      }
+      pod.mayPreempt(info.demand().preempts() || (member != null && group != null && parser.sources().named(member.source()).preempts()));
       schedulerMessage(info, lister).ifPresent(pod::schedulerMessage);
       Optional.ofNullable(info.scheduledCondition().since()).ifPresent(pod::unschedulableSince);
       return Optional.of(
