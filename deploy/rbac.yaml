@@ -31,7 +31,7 @@ rules:
     resources: [storageclasses]
     verbs: [list, watch]
   - apiGroups: [scheduling.k8s.io]
-    resources: [priorityclasses]
+    resources: [priorityclasses, podgroups, workloads]
     verbs: [list, watch]
   # The next four are watched only with kubernetes.provisioning-requests or kubernetes.capacity-buffers.
   - apiGroups: [autoscaling.x-k8s.io]
@@ -54,6 +54,15 @@ rules:
     verbs: [list, watch]
   - apiGroups: [kai.scheduler]
     resources: [topologies]
+    verbs: [list, watch]
+  - apiGroups: [scheduling.volcano.sh]
+    resources: [podgroups, queues]
+    verbs: [list, watch]
+  - apiGroups: [batch.volcano.sh]
+    resources: [jobs]
+    verbs: [list, watch]
+  - apiGroups: [scheduling.x-k8s.io]
+    resources: [podgroups]
     verbs: [list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -53,6 +53,11 @@ public final class ConsumerSource implements GangSource {
   }
 
   @Override
+  public boolean placesPodByPod() {
+    return true;
+  }
+
+  @Override
   public PodGroupState resolve(String group, List<PodInfo> members, Lister lister) {
     List<GangAnnotations> ofPods = new ArrayList<>();
     for (PodInfo pod : members) {

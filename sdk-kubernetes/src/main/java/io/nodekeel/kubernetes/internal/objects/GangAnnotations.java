@@ -67,4 +67,11 @@ public record GangAnnotations(@Nullable ImmutableList<String> topologyKeys, bool
       gang.topologyKeys(topologyKeys);
     }
   }
+
+  /** Starts a gang that departs from the defaults as these say. */
+  public Gang.Builder gang(String id) {
+    Gang.Builder gang = Gang.builder(id);
+ applyTo(gang);
+ return gang;
+  }
 }
