@@ -15,6 +15,16 @@ import org.junit.jupiter.api.io.TempDir;
 /** {@code plan} and {@code explain} on dumps with ProvisioningRequests and CapacityBuffers. */
 class RequestsTest {
   private static final String ATOMIC = "best-effort-atomic-scale-up";
+  private static final String NODE =
+      """
+        ---
+        apiVersion: v1
+        kind: Node
+        metadata: {name: a-1, labels: {nodekeel.io/node-group: a, topology.kubernetes.io/zone: a}}
+        status:
+          allocatable: {cpu: 96, memory: 1000Gi, pods: 110, nvidia.com/gpu: 8}
+          conditions: [{type: Ready, status: "True"}]
+        """;
 
   @TempDir Path folder;
   private String dump =
@@ -58,14 +68,8 @@ class RequestsTest {
         kind: CapacityBuffer
         metadata: {name: spare, namespace: ml}
         spec: {podTemplateRef: {name: t}, replicas: 1}
-        ---
-        apiVersion: v1
-        kind: Node
-        metadata: {name: a-1, labels: {nodekeel.io/node-group: a}}
-        status:
-          allocatable: {cpu: 96, memory: 1000Gi, pods: 110, nvidia.com/gpu: 8}
-          conditions: [{type: Ready, status: "True"}]
-        """;
+        """
+            + NODE;
     assertThat(run("explain", "a-1").succeeded())
         .contains("Node a-1 stays.", "kept for capacitybuffer/ml/spare");
     assertThat(run("explain", "spare").succeeded())
@@ -82,6 +86,32 @@ class RequestsTest {
     JsonNode plan = run("plan", "--output", "json").json();
     assertThat(plan.get("placed").findValuesAsText("code")).containsExactly("FITS_EXISTING_NODE");
     assertThat(plan.get("increases")).hasToString("{\"a\":1}");
+  }
+
+  @Test
+  void aConsumerIsNotCountedBesideItsStandInAndOneThatRunsHoldsItsNode() throws IOException {
+    addRequest("train", ATOMIC, 3, "");
+    dump += NODE;
+    for (String spec : List.of("nodeName: a-1", "schedulerName: default-scheduler")) {
+      dump +=
+          """
+          ---
+          apiVersion: v1
+          kind: Pod
+          metadata:
+            name: train-%d
+            namespace: ml
+            annotations:
+              autoscaling.x-k8s.io/consume-provisioning-request: train
+              cluster-autoscaler.kubernetes.io/safe-to-evict: "true"
+          spec: {%s, containers: [{name: c, resources: {limits: {nvidia.com/gpu: 8}}}]}
+          """
+              .formatted(dump.length(), spec);
+    }
+
+    assertThat(run("plan", "--output", "json").json().get("increases")).hasToString("{\"a\":2}");
+    assertThat(run("explain", "a-1", "--output", "json").json().findValuesAsText("code"))
+        .containsExactly("RUNNING_GANG");
   }
 
   @Test

@@ -1,7 +1,5 @@
 package io.nodekeel.kubernetes.internal.autoscaling;
 
-import static java.util.Objects.requireNonNullElse;
-
 import com.google.common.collect.ImmutableList;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodSpec;
@@ -13,8 +11,10 @@ import io.nodekeel.kubernetes.internal.objects.GangAnnotations;
 import io.nodekeel.kubernetes.internal.objects.GroupMembership;
 import io.nodekeel.kubernetes.internal.objects.PodInfo;
 import io.nodekeel.kubernetes.internal.source.GangSource;
+import io.nodekeel.kubernetes.internal.source.Member;
+import io.nodekeel.kubernetes.internal.source.Members;
 import io.nodekeel.kubernetes.internal.source.PodGroupState;
-import java.util.ArrayList;
+import io.nodekeel.kubernetes.internal.source.ReducedGangs;
 import java.util.List;
 import java.util.Optional;
 
@@ -28,8 +28,9 @@ public final class ConsumerSource implements GangSource {
           ImmutableList.of(),
           settings -> new ConsumerSource(settings.get(ProvisioningRequestSource.ENABLED)));
 
-  private record Consumer(String source, String group, GangAnnotations annotations)
-      implements GroupMembership {}
+  /** It may have allowed Spot, so its pods are not kept off it. */
+  private static final GangAnnotations UNKNOWN_REQUEST =
+      new GangAnnotations(null, /* spot= */ true);
 
   private final boolean readsRequests;
 
@@ -49,7 +50,9 @@ public final class ConsumerSource implements GangSource {
 
   @Override
   public GroupMembership membershipOf(Pod pod, GangAnnotations annotations, ParseContext context) {
-    return new Consumer(name(), Annotations.consumedRequest(context), annotations);
+    return context.share(
+        new Member(
+            name(), Annotations.consumedRequest(context), Gang.DEFAULT_POD_SET, annotations));
   }
 
   @Override
@@ -58,36 +61,25 @@ public final class ConsumerSource implements GangSource {
   }
 
   @Override
-  public PodGroupState resolve(String group, List<PodInfo> members, Lister lister) {
-    List<GangAnnotations> ofPods = new ArrayList<>();
-    for (PodInfo pod : members) {
-      if (pod.needsRoom() && pod.membership() instanceof Consumer consumer) {
-        ofPods.add(consumer.annotations);
-      }
-    }
+  public PodGroupState resolve(String group, List<PodInfo> pods, Lister lister) {
+    Members members = Members.among(pods);
     Optional<ProvisioningRequestInfo> request =
         readsRequests
             ? lister.find(AutoscalingKinds.PROVISIONING_REQUEST, group)
             : Optional.empty();
-    PodGroupState.Builder state = PodGroupState.builder();
-    if (ofPods.size() > 1) {
-      Gang.Builder gang =
-          Gang.builder(group + " (ProvisioningRequest)")
-              .requiredSet(Gang.DEFAULT_POD_SET, ofPods.size());
-      request
-          .map(each -> each.gang().over(ofPods))
-          .orElseGet(() -> withoutRequest(ofPods))
-          .applyTo(gang);
-      state.gang(gang.build());
-    } else if (request.filter(each -> each.pods() > 1).isPresent()) {
-      state.protection("it is one of the pods of ProvisioningRequest " + group);
+    int size = Math.max(members.size(), request.map(ProvisioningRequestInfo::pods).orElse(0));
+    if (size <= 1) {
+      return PodGroupState.builder().build();
     }
-    return state.build();
-  }
-
-  /** Where nothing says that the request kept to a zone or off Spot, its pods need not either. */
-  private static GangAnnotations withoutRequest(List<GangAnnotations> ofPods) {
-    ImmutableList<String> keys = GangAnnotations.NONE.over(ofPods).topologyKeys();
-    return new GangAnnotations(requireNonNullElse(keys, ImmutableList.of()), /* spot= */ true);
+    GangAnnotations annotations =
+        members.annotations(request.map(ProvisioningRequestInfo::gang).orElse(UNKNOWN_REQUEST));
+    Gang.Builder gang =
+        annotations.gang("consumers:" + group).requiredSet(Gang.DEFAULT_POD_SET, members.size());
+    if (annotations.topologyKeys() == null
+        && (request.isEmpty() || members.any(PodInfo.Stage.BOUND))) {
+      // The request may have asked for no topology, or a member be bound where no node is sold.
+      gang.preferredTopologyKeys(gang.build().topologyKeys()).topologyKeys(List.of());
+    }
+    return members.state().gang(ReducedGangs.build(gang, size)).build();
   }
 }

@@ -175,8 +175,8 @@ class ProvisioningRequestTest {
 
     submit(2);
     scene.put(pod("first", consuming("train"), on("n")), pod("single", consuming("one"), on("n")));
-    assertThat(scene.pod("first").mobility()).isEqualTo(Pod.Mobility.PROTECTED);
-    assertThat(scene.pod("single").mobility()).isEqualTo(Pod.Mobility.MOVABLE);
+    assertThat(scene.pod("first").gang().orElseThrow().hasSeveralPods()).isTrue();
+    assertThat(scene.pod("single").gang()).isEmpty();
   }
 
   @Test
