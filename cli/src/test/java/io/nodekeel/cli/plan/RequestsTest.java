@@ -89,7 +89,7 @@ class RequestsTest {
   }
 
   @Test
-  void aConsumerIsNotCountedBesideItsStandInAndOneThatRunsHoldsItsNode() throws IOException {
+  void aConsumerIsNotCountedBesideItsStandInAndOneThatRunsIsNotEvicted() throws IOException {
     addRequest("train", ATOMIC, 3, "");
     dump += NODE;
     for (String spec : List.of("nodeName: a-1", "schedulerName: default-scheduler")) {
@@ -99,19 +99,18 @@ class RequestsTest {
           apiVersion: v1
           kind: Pod
           metadata:
-            name: train-%d
+            name: %s
             namespace: ml
             annotations:
               autoscaling.x-k8s.io/consume-provisioning-request: train
               cluster-autoscaler.kubernetes.io/safe-to-evict: "true"
           spec: {%s, containers: [{name: c, resources: {limits: {nvidia.com/gpu: 8}}}]}
           """
-              .formatted(dump.length(), spec);
+              .formatted(spec.startsWith("nodeName") ? "running" : "pending", spec);
     }
 
     assertThat(run("plan", "--output", "json").json().get("increases")).hasToString("{\"a\":2}");
-    assertThat(run("explain", "a-1", "--output", "json").json().findValuesAsText("code"))
-        .containsExactly("RUNNING_GANG");
+    assertThat(run("explain", "running").succeeded()).contains("It is never evicted");
   }
 
   @Test

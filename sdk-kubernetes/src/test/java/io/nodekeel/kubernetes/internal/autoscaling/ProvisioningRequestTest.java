@@ -280,6 +280,19 @@ class ProvisioningRequestTest {
                     .containsExactly("Audited=Unknown New: Soon.", ACCEPTED));
   }
 
+  @Test
+  void withoutTheSettingsNoFurtherPermissionIsNeeded() {
+    assertThat(new Scene().parser.watchedKinds())
+        .doesNotContain(
+            AutoscalingKinds.PROVISIONING_REQUEST,
+            AutoscalingKinds.CAPACITY_BUFFER,
+            TemplateOwner.POD_TEMPLATE)
+        .doesNotContainAnyElementsOf(TemplateOwner.WORKLOADS);
+    assertThat(scene.parser.watchedKinds())
+        .contains(AutoscalingKinds.PROVISIONING_REQUEST, TemplateOwner.POD_TEMPLATE)
+        .doesNotContainAnyElementsOf(TemplateOwner.WORKLOADS);
+  }
+
   private void submit(int count, String... pieces) {
     current =
         with(
