@@ -70,8 +70,8 @@ public final class ClusterDump implements Cluster {
 
   /**
    * Lists a live cluster once. It needs only the verb {@code list}, and leaves the client open. A
-   * kind of KAI or DRA that cannot be read gives a {@linkplain #warnings warning}, and holds the
-   * pods and nodes that it bears on.
+   * kind of a batch scheduler or of DRA that cannot be read gives a {@linkplain #warnings warning},
+   * and holds the pods and nodes that it bears on.
    */
   public static ClusterDump take(KubernetesClient client, Settings settings, Clock clock)
       throws IOException {

@@ -34,8 +34,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A live Kubernetes cluster, as the engine sees and changes it. KAI and Dynamic Resource Allocation
- * are used wherever the API server has them. Thread-safe.
+ * A live Kubernetes cluster, as the engine sees and changes it. Batch schedulers and Dynamic
+ * Resource Allocation are used wherever the API server has them. Thread-safe.
  */
 public final class KubernetesCluster implements Cluster, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(KubernetesCluster.class);

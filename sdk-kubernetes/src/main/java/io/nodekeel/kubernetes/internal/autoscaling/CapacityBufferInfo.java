@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.collect.ImmutableMap;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.Quantity;
+import io.nodekeel.kubernetes.internal.kind.Fields;
 import io.nodekeel.kubernetes.internal.kind.Kind;
 import io.nodekeel.kubernetes.internal.kind.ObjectInfo;
 import io.nodekeel.kubernetes.internal.kind.ParseContext;

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.common.collect.ImmutableMap;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.nodekeel.kubernetes.internal.PlainText;
+import io.nodekeel.kubernetes.internal.kind.Fields;
 import io.nodekeel.kubernetes.internal.kind.Kind;
 import io.nodekeel.kubernetes.internal.kind.ParseContext;
 import io.nodekeel.kubernetes.internal.source.StatusUpdate;

@@ -6,6 +6,7 @@ import static com.google.common.collect.ImmutableList.toImmutableList;
 import com.google.common.collect.ImmutableList;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.nodekeel.api.cluster.CapacityRequest;
+import io.nodekeel.kubernetes.internal.kind.Fields;
 import io.nodekeel.kubernetes.internal.kind.Lister;
 import io.nodekeel.kubernetes.internal.kind.ObjectInfo;
 import io.nodekeel.kubernetes.internal.kind.ParseContext;

@@ -41,7 +41,7 @@ public final class CoschedulingSource implements GangSource {
 
   private record Spec(int minMember, GangAnnotations annotations) {
     static Spec read(Fields group, ParseContext context) {
-      return new Spec(group.at("spec").at("minMember").count(1), GangAnnotations.read(context));
+      return new Spec(group.get("spec").get("minMember").count(1), GangAnnotations.read(context));
     }
   }
 

@@ -15,6 +15,7 @@ import io.nodekeel.kubernetes.internal.objects.Kinds;
 import io.nodekeel.kubernetes.internal.objects.PodInfo;
 import io.nodekeel.kubernetes.internal.objects.PriorityClassInfo;
 import io.nodekeel.kubernetes.internal.source.Binding;
+import io.nodekeel.kubernetes.internal.source.Members;
 import io.nodekeel.kubernetes.internal.source.PodGroupState;
 import io.nodekeel.scheduling.constants.KaiDefaults;
 import io.nodekeel.scheduling.constants.KaiLabels;
@@ -22,11 +23,9 @@ import io.nodekeel.scheduling.model.podgroup.PodGroupSpec;
 import io.nodekeel.scheduling.model.podgroup.Preemptibility;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Resolves a PodGroup from its spec, its pods and the objects that it names. Thread-safe. */

@@ -1,37 +1,35 @@
 package io.nodekeel.kubernetes.internal.kind;
 
 import static com.google.common.base.Preconditions.checkArgument;
-import static com.google.common.collect.ImmutableMap.toImmutableMap;
 
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
+import com.google.common.primitives.Ints;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A part of an object for which there is no model class. An absent part has no fields. Each getter
- * throws an {@link IllegalArgumentException} that names the field if its type is wrong.
+ * A part of an untyped object, whose accessors name the field that is wrong.
+ *
+ * @param value null if it is absent
  */
-public final class Fields {
-  private final String path;
-  private final @Nullable Object value;
-
-  private Fields(String path, @Nullable Object value) {
-    this.path = path;
-    this.value = value;
+public record Fields(String path, @Nullable Object value) {
+  public static Fields of(GenericKubernetesResource object, String name) {
+    return new Fields(name, object.getAdditionalProperties().get(name));
   }
 
-  /** The {@code spec}, {@code status} and other fields beside an object's metadata. */
+  /** All fields beside the object's metadata. */
   public static Fields of(GenericKubernetesResource object) {
     return new Fields("", object.getAdditionalProperties());
   }
 
   /** {@code value} is a model class, or plain maps and lists. */
-  public static Fields of(String path, @Nullable Object value) {
+  public static Fields ofModel(String path, @Nullable Object value) {
     return new Fields(
         path, value == null ? null : ParseContext.SERIALIZATION.convertValue(value, Object.class));
   }
@@ -40,58 +38,71 @@ public final class Fields {
     return value != null;
   }
 
-  public Fields at(String name) {
-    return new Fields(
-        path.isEmpty() ? name : path + "." + name,
-        as(Map.class, "an object").map(map -> map.get(name)).orElse(null));
+  public Fields get(String name) {
+    return new Fields(path.isEmpty() ? name : path + "." + name, map().get(name));
   }
 
   /** Empty if it is absent. */
   public String text() {
-    return as(String.class, "text").orElse("");
+    checkArgument(!(value instanceof Map || value instanceof List), "%s is not a string", path);
+    return value == null ? "" : value.toString();
   }
 
   public boolean isText(String text) {
     return text.equals(value);
   }
 
-  public int integer(int absent) {
-    Number number = as(Number.class, "a whole number").orElse(absent);
-    checkArgument(
-        number.doubleValue() == number.intValue(), "%s is not a whole number of 32 bits", path);
-    return number.intValue();
+  public String requiredText() {
+    checkArgument(!text().isEmpty(), "%s is missing", path);
+    return text();
+  }
+
+  public int integer(int min) {
+    Integer number = Ints.tryParse(requiredText());
+    if (number == null || number < min) {
+      throw new IllegalArgumentException(
+          path
+              + " is \""
+              + text()
+              + "\", which is not a whole number from "
+              + min
+              + " to "
+              + Integer.MAX_VALUE);
+    }
+    return number;
+  }
+
+  public OptionalInt optionalInteger(int min) {
+    return isPresent() ? OptionalInt.of(integer(min)) : OptionalInt.empty();
   }
 
   public int count(int absent) {
-    int count = integer(absent);
-    checkArgument(count >= 0, "%s is negative", path);
-    return count;
+    return optionalInteger(0).orElse(absent);
   }
 
   public List<Fields> items() {
-    List<?> list = as(List.class, "a list").orElse(List.of());
-    return IntStream.range(0, list.size())
-        .mapToObj(i -> new Fields(path + "[" + i + "]", list.get(i)))
+    checkArgument(value == null || value instanceof List, "%s is not a list", path);
+    List<?> items = value instanceof List<?> list ? list : List.of();
+    return IntStream.range(0, items.size())
+        .mapToObj(i -> new Fields(path + "[" + i + "]", items.get(i)))
         .toList();
+  }
+
+  public Map<?, ?> map() {
+    checkArgument(value == null || value instanceof Map, "%s is not an object", path);
+    return value instanceof Map<?, ?> map ? map : Map.of();
   }
 
   /** Reads each field of an object, in the order of their names. */
   public <T> ImmutableMap<String, T> entries(Function<Fields, T> read) {
-    Map<?, ?> map = as(Map.class, "an object").orElse(Map.of());
-    return map.keySet().stream()
-        .map(String::valueOf)
-        .sorted()
-        .collect(toImmutableMap(name -> name, name -> read.apply(at(name))));
+    return Maps.toMap(
+        map().keySet().stream().map(String::valueOf).sorted().toList(),
+        name -> read.apply(get(name)));
   }
 
   /** As a model class, such as a label selector. */
   public <T> T convert(Class<T> type) {
     checkArgument(value != null, "%s is missing", path);
     return ParseContext.SERIALIZATION.convertValue(value, type);
-  }
-
-  private <T> Optional<T> as(Class<T> type, String description) {
-    checkArgument(value == null || type.isInstance(value), "%s is not %s", path, description);
-    return Optional.ofNullable(type.cast(value));
   }
 }

@@ -49,14 +49,16 @@ record VolcanoGroup(
       int size,
       int minSubGroups) {
     static SubGroupPolicy read(Fields policy) {
-      Fields selector = policy.at("labelSelector");
+      Fields selector = policy.get("labelSelector");
       return new SubGroupPolicy(
           selector.isPresent()
               ? Selectors.of(selector.convert(LabelSelector.class))
               : ImmutableList.of(),
-          policy.at("matchLabelKeys").items().stream().map(Fields::text).collect(toImmutableList()),
-          policy.at("subGroupSize").count(1),
-          policy.at("minSubGroups").count(0));
+          policy.get("matchLabelKeys").items().stream()
+              .map(Fields::text)
+              .collect(toImmutableList()),
+          policy.get("subGroupSize").count(1),
+          policy.get("minSubGroups").count(0));
     }
 
     boolean covers(PodInfo pod) {
@@ -70,30 +72,30 @@ record VolcanoGroup(
   }
 
   static VolcanoGroup read(Fields group, ParseContext context) {
-    Fields spec = group.at("spec");
-    String phase = group.at("status").at("phase").text();
-    List<Fields> policies = spec.at("subGroupPolicy").items();
-    int minMember = spec.at("minMember").count(0);
+    Fields spec = group.get("spec");
+    String phase = group.get("status").get("phase").text();
+    List<Fields> policies = spec.get("subGroupPolicy").items();
+    int minMember = spec.get("minMember").count(0);
     return new VolcanoGroup(
         minMember,
-        honoured(spec.at("minTaskMember").entries(minimum -> minimum.count(0)), minMember),
+        honoured(spec.get("minTaskMember").entries(minimum -> minimum.count(0)), minMember),
         policies.stream().map(SubGroupPolicy::read).collect(toImmutableList()),
         queueOf(spec),
-        spec.at("priorityClassName").text(),
+        spec.get("priorityClassName").text(),
         hasHardTopology(spec) || policies.stream().anyMatch(VolcanoGroup::hasHardTopology),
         !phase.isEmpty() && !phase.equals("Pending"),
-        group.at("status").at("succeeded").count(0),
+        group.get("status").get("succeeded").count(0),
         GangAnnotations.read(context));
   }
 
   static String queueOf(Fields spec) {
-    String queue = spec.at("queue").text();
+    String queue = spec.get("queue").text();
     return queue.isEmpty() ? "default" : queue;
   }
 
   static boolean hasHardTopology(Fields owner) {
-    Fields topology = owner.at("networkTopology");
-    return topology.isPresent() && !topology.at("mode").isText("soft");
+    Fields topology = owner.get("networkTopology");
+    return topology.isPresent() && !topology.get("mode").isText("soft");
   }
 
   static ImmutableMap<String, Integer> honoured(

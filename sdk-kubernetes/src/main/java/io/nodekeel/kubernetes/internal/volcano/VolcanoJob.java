@@ -46,19 +46,19 @@ record VolcanoJob(
   /** Returns null for a Job that is past waiting. */
   static @Nullable VolcanoJob read(
       Fields job, RequestSource.TemplateParser templates, ParseContext context) {
-    String phase = job.at("status").at("state").at("phase").text();
+    String phase = job.get("status").get("state").get("phase").text();
     if (context.isTerminating() || !(phase.isEmpty() || phase.equals("Pending"))) {
       return null;
     }
-    Fields spec = job.at("spec");
+    Fields spec = job.get("spec");
     Map<String, Task> tasks = new LinkedHashMap<>();
     boolean hardTopology = VolcanoGroup.hasHardTopology(spec);
-    for (Fields each : spec.at("tasks").items()) {
+    for (Fields each : spec.get("tasks").items()) {
       Task task = readTask(each, tasks.size(), templates, context);
       checkArgument(tasks.put(task.name, task) == null, "two tasks are named %s", task.name);
-      hardTopology |= VolcanoGroup.hasHardTopology(each.at("partitionPolicy"));
+      hardTopology |= VolcanoGroup.hasHardTopology(each.get("partitionPolicy"));
     }
-    int stated = spec.at("minAvailable").count(0);
+    int stated = spec.get("minAvailable").count(0);
     int minimum =
         stated > 0 ? stated : tasks.values().stream().map(Task::minimum).reduce(0, Math::addExact);
     return new VolcanoJob(
@@ -71,7 +71,7 @@ record VolcanoJob(
                 ImmutableMap.copyOf(Maps.transformValues(tasks, Task::minimum)), minimum),
             ImmutableList.of(),
             VolcanoGroup.queueOf(spec),
-            spec.at("priorityClassName").text(),
+            spec.get("priorityClassName").text(),
             hardTopology,
             /* admitted= */ false,
             /* succeeded= */ 0,
@@ -156,17 +156,17 @@ record VolcanoJob(
   /** Fills in what admission would. */
   private static Task readTask(
       Fields task, int index, RequestSource.TemplateParser templates, ParseContext context) {
-    String name = task.at("name").text();
-    int replicas = task.at("replicas").count(0);
-    Fields partitions = task.at("partitionPolicy");
+    String name = task.get("name").text();
+    int replicas = task.get("replicas").count(0);
+    Fields partitions = task.get("partitionPolicy");
     int inPartitions =
         Math.multiplyExact(
-            partitions.at("minPartitions").count(0), partitions.at("partitionSize").count(0));
-    int minimum = task.at("minAvailable").count(inPartitions > 0 ? inPartitions : replicas);
+            partitions.get("minPartitions").count(0), partitions.get("partitionSize").count(0));
+    int minimum = task.get("minAvailable").count(inPartitions > 0 ? inPartitions : replicas);
     checkArgument(minimum <= replicas, "the minimum of task %s is more than its replicas", name);
     // With the annotation it is read as a pod of Volcano, as its pods will be.
     PodTemplateSpec template =
-        new PodTemplateSpecBuilder(task.at("template").convert(PodTemplateSpec.class))
+        new PodTemplateSpecBuilder(task.get("template").convert(PodTemplateSpec.class))
             .editOrNewMetadata()
             .addToAnnotations(VolcanoSource.GROUP_ANNOTATION, "job")
             .endMetadata()

@@ -25,17 +25,17 @@ record VolcanoQueue(String name, String uid, String parent, Quota capability, St
   static VolcanoQueue read(Fields queue, ParseContext context) {
     ResourceAmounts capability =
         ResourceAmounts.of(
-            queue.at("spec").at("capability").entries(amount -> amount.convert(Quantity.class)));
+            queue.get("spec").get("capability").entries(amount -> amount.convert(Quantity.class)));
     Resources resources = capability.resources();
     return new VolcanoQueue(
         context.key(),
         context.uid(),
-        queue.at("spec").at("parent").text(),
+        queue.get("spec").get("parent").text(),
         new Quota(
             unboundedIfZero(resources.cpuMillis()),
             unboundedIfZero(resources.memoryBytes()),
             capability.gpusOfAllKinds().orElse(Double.POSITIVE_INFINITY)),
-        queue.at("status").at("state").text());
+        queue.get("status").get("state").text());
   }
 
   /** The planner's name for a queue. No name of a Kubernetes object has a colon. */

@@ -66,26 +66,24 @@ public final class PodGroupSource implements GangSource {
       boolean marked,
       GangAnnotations annotations) {
     static Spec read(Fields group, ParseContext context) {
-      Fields spec = group.at("spec");
-      Fields mode = spec.at("disruptionMode");
+      Fields spec = group.get("spec");
+      Fields mode = spec.get("disruptionMode");
       ImmutableList<String> keys =
-          spec.at("schedulingConstraints").at("topology").items().stream()
-              .map(level -> level.at("key").text())
+          spec.get("schedulingConstraints").get("topology").items().stream()
+              .map(level -> level.get("key").text())
               .collect(toImmutableList());
       checkArgument(!keys.contains(""), "a topology constraint has no key");
       return new Spec(
-          SchedulingPolicies.minimumOf(spec.at("schedulingPolicy")),
+          SchedulingPolicies.minimumOf(spec.get("schedulingPolicy")),
           keys,
-          mode.isText("PodGroup") || (!mode.isText("Pod") && mode.at("all").isPresent()),
-          spec.at("priority").isPresent()
-              ? OptionalInt.of(spec.at("priority").integer(0))
-              : OptionalInt.empty(),
-          spec.at("parentCompositePodGroupName").text(),
-          group.at("status").at("conditions").items().stream()
+          mode.isText("PodGroup") || (!mode.isText("Pod") && mode.get("all").isPresent()),
+          spec.get("priority").optionalInteger(Integer.MIN_VALUE),
+          spec.get("parentCompositePodGroupName").text(),
+          group.get("status").get("conditions").items().stream()
               .anyMatch(
                   condition ->
-                      condition.at("status").isText("False")
-                          && condition.at("reason").isText("Unschedulable")),
+                      condition.get("status").isText("False")
+                          && condition.get("reason").isText("Unschedulable")),
           GangAnnotations.read(context));
     }
   }
@@ -104,7 +102,7 @@ public final class PodGroupSource implements GangSource {
 
   @Override
   public GroupMembership membershipOf(Pod pod, GangAnnotations annotations, ParseContext context) {
-    String group = LINK.of(pod.getSpec()).at("podGroupName").text();
+    String group = LINK.of(pod.getSpec()).get("podGroupName").text();
     checkArgument(!group.isEmpty(), "spec.schedulingGroup has no podGroupName");
     return Member.of(this, group, annotations, context);
   }

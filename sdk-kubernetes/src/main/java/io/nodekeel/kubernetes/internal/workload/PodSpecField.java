@@ -27,7 +27,7 @@ final class PodSpecField {
 
   Fields of(PodSpec spec) {
     try {
-      return Fields.of(
+      return Fields.ofModel(
           "spec." + name,
           getter == null ? spec.getAdditionalProperties().get(name) : getter.invoke(spec));
     } catch (ReflectiveOperationException e) {

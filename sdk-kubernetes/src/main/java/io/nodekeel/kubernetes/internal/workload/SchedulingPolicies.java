@@ -10,10 +10,10 @@ final class SchedulingPolicies {
 
   /** How many pods must start together; 1 under the basic policy. */
   static int minimumOf(Fields policy) {
-    if (policy.at("basic").isPresent()) {
+    if (policy.get("basic").isPresent()) {
       return 1;
     }
-    int minimum = policy.at("gang").at("minCount").count(0);
+    int minimum = policy.get("gang").get("minCount").count(0);
     checkArgument(minimum > 0, "its policy is neither basic nor a gang with a minCount");
     return minimum;
   }

@@ -46,8 +46,8 @@ public final class WorkloadSource implements GangSource {
   private record Spec(ImmutableMap<String, Integer> minimums, GangAnnotations annotations) {
     static Spec read(Fields workload, ParseContext context) {
       ImmutableMap.Builder<String, Integer> minimums = ImmutableMap.builder();
-      for (Fields group : workload.at("spec").at("podGroups").items()) {
-        minimums.put(group.at("name").text(), SchedulingPolicies.minimumOf(group.at("policy")));
+      for (Fields group : workload.get("spec").get("podGroups").items()) {
+        minimums.put(group.get("name").text(), SchedulingPolicies.minimumOf(group.get("policy")));
       }
       return new Spec(minimums.buildKeepingLast(), GangAnnotations.read(context));
     }
@@ -73,9 +73,9 @@ public final class WorkloadSource implements GangSource {
   @Override
   public GroupMembership membershipOf(Pod pod, GangAnnotations annotations, ParseContext context) {
     Fields link = LINK.of(pod.getSpec());
-    String workload = link.at("name").text();
-    String podGroup = link.at("podGroup").text();
-    String replica = link.at("podGroupReplicaKey").text();
+    String workload = link.get("name").text();
+    String podGroup = link.get("podGroup").text();
+    String replica = link.get("podGroupReplicaKey").text();
     checkArgument(
         !workload.isEmpty() && !podGroup.isEmpty(), "spec.workloadRef lacks its name or podGroup");
     String key = context.sibling(workload);

@@ -151,7 +151,7 @@ class VolcanoTest {
         .startsWith("The dump has no podgroups.scheduling.volcano.sh");
 
     scene.put(group("minMember: many"));
-    assertHeld("is malformed: spec.minMember is not a whole number");
+    assertHeld("is malformed: spec.minMember is \"many\", which is not a whole number");
     scene.put(group("minMember: 1", "apiVersion: scheduling.volcano.sh/v2"));
     assertHeld("it is of scheduling.volcano.sh/v2, and only version v1beta1 is read");
     scene.put(group("minMember: 1")).view.setUnreadable(VolcanoKinds.QUEUE, "they are forbidden");
