@@ -16,7 +16,6 @@ import static io.nodekeel.kubernetes.fixtures.Requests.template;
 import static io.nodekeel.kubernetes.fixtures.SharedPlane.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -37,7 +36,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -177,18 +175,12 @@ class LiveRequestsTest {
   }
 
   @Test
-  void withoutTheSettingsOnlyADumpSeesThemAndADryRunWritesNothing() throws IOException {
+  void withoutItsSettingOnlyADumpSeesARequestAndADryRunWritesNothing() throws IOException {
     create(template("train", "cpu: '1'"));
-    List<GenericKubernetesResource> objects =
-        List.of(
-            create(request("train", 2)),
-            create(buffer("spare", "podTemplateRef: {name: train}, replicas: 1")));
+    GenericKubernetesResource train = create(request("train", 2));
+    GenericKubernetesResource spare =
+        create(buffer("spare", "podTemplateRef: {name: train}, replicas: 1"));
 
-    try (KubernetesCluster cluster =
-        KubernetesCluster.start(account, Settings.EMPTY, Clock.systemUTC())) {
-      eventually().until(() -> cluster.observe().isPresent());
-      assertThat(cluster.observe().orElseThrow().capacityRequests()).isEmpty();
-    }
     ClusterDump dump = ClusterDump.take(account, Settings.EMPTY, Clock.systemUTC());
     assertThat(dump.observe().orElseThrow().capacityRequests())
         .map(each -> each.pods().size())
@@ -197,19 +189,24 @@ class LiveRequestsTest {
         .hasSize(2)
         .allMatch(warning -> warning.contains("ignores them unless"));
 
-    // A group has meters once there is a plan, after which an answer would take a second at most.
     MeterRegistry meters = new SimpleMeterRegistry();
     try (KubernetesAutoscaler dry =
         builder().settings(Settings.of(Map.of("dry-run", true))).meters(meters).start()) {
+      // A group has meters once there is a plan.
       eventually().until(() -> meters.get("nodekeel.group.size").gauge() != null);
-      await()
-          .during(Duration.ofMillis(1200))
-          .untilAsserted(
-              () ->
-                  assertThat(objects)
-                      .allMatch(object -> admin.resource(object).get().get("status") == null));
-      assertThat(dry.isDryRun()).isTrue();
-      assertThat(group.target).hasValue(0);
+      try (KubernetesAutoscaler buffersOnly =
+          builder()
+              .settings(Settings.of(Map.of("kubernetes.provisioning-requests", false)))
+              .start()) {
+        awaitCondition(spare, "Provisioning=False RequiresNewCapacity: .*");
+        eventually().untilAsserted(() -> assertThat(group.target).hasValue(1));
+
+        assertThat(admin.resource(train).get().getAdditionalProperties())
+            .doesNotContainKey("status");
+        assertThat(List.of(dry, buffersOnly))
+            .map(KubernetesAutoscaler::isDryRun)
+            .containsExactly(true, false);
+      }
     }
   }
 
