@@ -25,9 +25,7 @@ public final class Padding {
     this.fleet = fleet;
   }
 
-  /**
-   * @param why a clause on what the scheduler does
-   */
+  /** {@code why} is a clause on what the scheduler does. */
   public void add(Gang gang, Bin bin, String why) {
     held.add(new Held(gang, bin, why));
     fleet.onRollBack(() -> held.remove(held.size() - 1));

@@ -61,7 +61,7 @@ final class GangPlacer {
         pods.stream().anyMatch(GangPlacer::usesGpus) ? anchored : anchored.onAnyFabric();
     Optional<Choice> choice =
         anchor.filter(fixed -> fixed.decides(level.requiredKeys(), pods)).isPresent()
-            ? near(anchor.get(), pods, level, scope)
+            ? near(anchor.orElseThrow(), pods, level, scope)
             : choose(pods, level, scope);
     int mark = plan.fleet().mark();
     if (choice.isPresent() && fill(pods, level, choice.get().enter())) {
