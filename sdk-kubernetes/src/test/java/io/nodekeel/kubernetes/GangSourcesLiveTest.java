@@ -68,13 +68,17 @@ class GangSourcesLiveTest {
             object ->
                 object.getKind().equals("ClusterRole")
                     && object.getMetadata().getName().equals("nodekeel-view"))
-        .forEach(this::install);
+        .forEach(
+            role -> {
+              role.getMetadata().setName("gangs");
+              install(role);
+            });
     install(
         object(
             "rbac.authorization.k8s.io/v1",
             "ClusterRoleBinding",
             "gangs",
-            "roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: nodekeel-view}",
+            "roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: gangs}",
             "subjects: [{kind: User, name: gangs}]"));
     limited =
         new KubernetesClientBuilder()
