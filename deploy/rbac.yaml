@@ -31,7 +31,20 @@ rules:
     resources: [storageclasses]
     verbs: [list, watch]
   - apiGroups: [scheduling.k8s.io]
-    resources: [priorityclasses]
+    resources: [priorityclasses, podgroups, workloads]
+    verbs: [list, watch]
+  # The next four are watched only with kubernetes.provisioning-requests or kubernetes.capacity-buffers.
+  - apiGroups: [autoscaling.x-k8s.io]
+    resources: [provisioningrequests, capacitybuffers]
+    verbs: [list, watch]
+  - apiGroups: [""]
+    resources: [podtemplates, replicationcontrollers]
+    verbs: [list, watch]
+  - apiGroups: [apps]
+    resources: [deployments, replicasets, statefulsets]
+    verbs: [list, watch]
+  - apiGroups: [batch]
+    resources: [jobs]
     verbs: [list, watch]
   - apiGroups: [resource.k8s.io]
     resources: [resourceclaims, resourceslices]
@@ -41,6 +54,15 @@ rules:
     verbs: [list, watch]
   - apiGroups: [kai.scheduler]
     resources: [topologies]
+    verbs: [list, watch]
+  - apiGroups: [scheduling.volcano.sh]
+    resources: [podgroups, queues]
+    verbs: [list, watch]
+  - apiGroups: [batch.volcano.sh]
+    resources: [jobs]
+    verbs: [list, watch]
+  - apiGroups: [scheduling.x-k8s.io]
+    resources: [podgroups]
     verbs: [list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -62,6 +84,9 @@ rules:
   - apiGroups: [""]
     resources: [pods/eviction, events]
     verbs: [create]
+  - apiGroups: [autoscaling.x-k8s.io]
+    resources: [provisioningrequests/status, capacitybuffers/status]
+    verbs: [patch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -8,6 +8,7 @@ import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.nodekeel.api.config.Settings;
 import io.nodekeel.cli.Run;
+import io.nodekeel.kubernetes.internal.autoscaling.AutoscalingKinds;
 import io.nodekeel.kubernetes.internal.kai.KaiKinds;
 import io.nodekeel.kubernetes.internal.kind.Kind;
 import io.nodekeel.kubernetes.internal.kind.ObjectInfo;
@@ -106,6 +107,30 @@ class WorkloadRecorderTest {
   }
 
   @Test
+  void theConsumersOfARequestAreOneJobThatHasWaitedSinceTheRequest() throws IOException {
+    clock.advance(Duration.ofMinutes(10));
+    put(
+        AutoscalingKinds.PROVISIONING_REQUEST,
+        """
+        metadata: {name: r, namespace: ml, creationTimestamp: "%s"}
+        spec:
+          provisioningClassName: best-effort-atomic-scale-up.autoscaling.x-k8s.io
+          podSets: [{podTemplateRef: {name: t}, count: 2}]
+        """
+            .formatted(start.plusSeconds(100)));
+    String consumes = "autoscaling.x-k8s.io/consume-provisioning-request: r";
+    List<Pod> pods =
+        List.of(pod("a", 400, 400, consumes, ONE_GPU), pod("b", 400, 400, consumes, ONE_GPU));
+    pods.forEach(pod -> view.put(Kinds.POD, parser.parse(Kinds.POD, pod)));
+    pods.forEach(this::update);
+
+    assertThat(recorder.finish())
+        .anyMatch(note -> note.contains("such as provisioningrequest/ml/r"));
+    assertThat(jobs("name", "replicas", "submit_s", "duration_s"))
+        .containsExactly("ml/r@0 2 100 200");
+  }
+
+  @Test
   void aGangIsOneJobForEachKindOfPodAndARestartIsAnother() throws IOException {
     clock.advance(Duration.ofHours(1));
     String member = "pod-group-name: train";
@@ -125,6 +150,38 @@ class WorkloadRecorderTest {
             "ml/train@0 research 12 110 2 false",
             "ml/launcher@2 research 12 130 1 false",
             "ml/w-0@3 research 80 10 1 false");
+  }
+
+  @Test
+  void gangsOfOneNameFromDifferentSourcesAreJobsOfTheirOwn() throws IOException {
+    put(
+        parser.kindOf("scheduling.volcano.sh/v1beta1", "Queue").orElseThrow(),
+        "metadata: {name: default}");
+    put(
+        parser.kindOf("scheduling.volcano.sh/v1beta1", "PodGroup").orElseThrow(),
+        "metadata: {name: g, namespace: ml}\nspec: {minMember: 2}");
+    put(
+        parser.kindOf("scheduling.x-k8s.io/v1alpha1", "PodGroup").orElseThrow(),
+        "metadata: {name: g, namespace: ml}\nspec: {minMember: 2}");
+    for (int i = 0; i < 2; i++) {
+      update(
+          pod(
+              "v" + i,
+              0,
+              0,
+              "scheduling.k8s.io/group-name: g",
+              "schedulerName: volcano, " + ONE_GPU));
+      update(labelled(pod("c" + i, 0, 0, "", ONE_GPU), "scheduling.x-k8s.io/pod-group"));
+      Pod ofJobSet = labelled(pod("j" + i, 0, 0, "", ONE_GPU), "jobset.sigs.k8s.io/jobset-name");
+      put(Kinds.POD, YAML.asYaml(ofJobSet));
+      update(ofJobSet);
+    }
+
+    recorder.finish();
+
+    assertThat(jobs("name", "queue", "replicas"))
+        .containsExactly("ml/g@0 volcano:default 2", "ml/g@1  2", "jobset:ml/g@2  2");
+    assertThat(Run.on(path, "replay", "--output", "json").json().get("pods").asInt()).isEqualTo(6);
   }
 
   @Test
@@ -210,6 +267,10 @@ class WorkloadRecorderTest {
                 spec,
                 start.plusSeconds(bound)),
         Pod.class);
+  }
+
+  private static Pod labelled(Pod pod, String label) {
+    return pod.edit().editMetadata().addToLabels(label, "g").endMetadata().build();
   }
 
   private Pod finished(Pod pod, int second) {

@@ -15,6 +15,7 @@ import io.nodekeel.kubernetes.internal.objects.Kinds;
 import io.nodekeel.kubernetes.internal.objects.PodInfo;
 import io.nodekeel.kubernetes.internal.objects.PriorityClassInfo;
 import io.nodekeel.kubernetes.internal.source.Binding;
+import io.nodekeel.kubernetes.internal.source.Members;
 import io.nodekeel.kubernetes.internal.source.PodGroupState;
 import io.nodekeel.scheduling.constants.KaiDefaults;
 import io.nodekeel.scheduling.constants.KaiLabels;
@@ -22,11 +23,9 @@ import io.nodekeel.scheduling.model.podgroup.PodGroupSpec;
 import io.nodekeel.scheduling.model.podgroup.Preemptibility;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Resolves a PodGroup from its spec, its pods and the objects that it names. Thread-safe. */
@@ -55,7 +54,7 @@ final class PodGroupResolver {
     PodSets sets = new PodSets(spec, members, placed);
     TopologyDomains domains = new TopologyDomains(spec, group.pool(), sets, lister);
     Gang gang =
-        gang(id, gangAnnotations(group, members), sets, domains)
+        gang(id, new Members(members).annotations(group.gangAnnotations()), sets, domains)
             .podOrder(PodOrder.of(spec, sets, members, placed))
             .build();
     int priority = priority(spec, lister);
@@ -108,24 +107,6 @@ final class PodGroupResolver {
         .priority(KaiDefaults.POD_GROUP_PRIORITY)
         .build()
         .heldBecause(cause);
-  }
-
-  /**
-   * The PodGroup's annotations take precedence over its pods'. Otherwise Spot needs every pod to
-   * allow it.
-   */
-  private static GangAnnotations gangAnnotations(
-      KaiObjects.PodGroupInfo group, List<PodInfo> members) {
-    List<GangAnnotations> ofPods =
-        members.stream().map(pod -> KaiMembership.of(pod).annotations()).toList();
-    return new GangAnnotations(
-        Stream.concat(Stream.of(group.gangAnnotations()), ofPods.stream())
-            .map(GangAnnotations::topologyKeys)
-            .filter(Objects::nonNull)
-            .findFirst()
-            .orElse(null),
-        group.gangAnnotations().spot()
-            || (!ofPods.isEmpty() && ofPods.stream().allMatch(GangAnnotations::spot)));
   }
 
   private static Gang.Builder gang(

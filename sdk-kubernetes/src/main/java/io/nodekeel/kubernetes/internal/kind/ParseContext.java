@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** The metadata of the object being parsed, and the warnings found in it. Not thread-safe. */
 public final class ParseContext {
   /** Never reconfigured, so it is a cache and not shared state. */
-  private static final KubernetesSerialization SERIALIZATION = new KubernetesSerialization();
+  static final KubernetesSerialization SERIALIZATION = new KubernetesSerialization();
 
   private final Interner<Object> interner;
   private final Kind<?> kind;
@@ -60,6 +60,10 @@ public final class ParseContext {
 
   public Instant createdAt() {
     return time(metadata.getCreationTimestamp()).orElse(Instant.EPOCH);
+  }
+
+  public boolean isTerminating() {
+    return !isNullOrEmpty(metadata.getDeletionTimestamp());
   }
 
   public Map<String, String> annotations() {
@@ -114,12 +118,16 @@ public final class ParseContext {
   }
 
   public String malformed(RuntimeException failure) {
+    return malformed(flawOf(failure));
+  }
+
+  /** What a parser's failure says is wrong, as a clause. */
+  public static String flawOf(RuntimeException failure) {
     Throwable cause = Throwables.getRootCause(failure);
     // The later lines of a parser's message quote the object, which may hold secrets.
-    return malformed(
-        cause instanceof NullPointerException
-            ? "a required field is missing"
-            : nullToEmpty(cause.getMessage()).lines().findFirst().orElse(cause.toString()));
+    return cause instanceof NullPointerException
+        ? "a required field is missing"
+        : nullToEmpty(cause.getMessage()).lines().findFirst().orElse(cause.toString());
   }
 
   public ImmutableList<ObjectWarning> warnings() {

@@ -1,5 +1,6 @@
 package io.nodekeel.kubernetes.internal.translate;
 
+import com.google.common.collect.Comparators;
 import com.google.common.collect.ImmutableList;
 import io.nodekeel.api.cluster.LabelRequirement;
 import io.nodekeel.api.cluster.NodeLabels;
@@ -36,7 +37,7 @@ public final class PodTranslator {
   private final ViewMode mode;
   private final QueryIndex tags;
   private final QueryIndex budgets;
-  private final Function<GroupMembership, PodGroupState> groups;
+  private final Function<PodInfo, PodGroupState> groups;
   private final Map<Kind<?>, String> unreadable;
 
   public PodTranslator(
@@ -44,7 +45,7 @@ public final class PodTranslator {
       ViewMode mode,
       QueryIndex tags,
       QueryIndex budgets,
-      Function<GroupMembership, PodGroupState> groups,
+      Function<PodInfo, PodGroupState> groups,
       Map<Kind<?>, String> unreadable) {
     this.parser = parser;
     this.mode = mode;
@@ -63,7 +64,7 @@ public final class PodTranslator {
       Instant now) {
     CheckedLister lister = new CheckedLister(others, unreadable);
     GroupMembership member = info.membership();
-    PodGroupState group = member == null || member.group().isEmpty() ? null : groups.apply(member);
+    PodGroupState group = member == null || member.group().isEmpty() ? null : groups.apply(info);
     NodeAssignment assignment = NodeAssignment.of(info, binding, nominationHolds, lister, now);
     String node = assignment.node();
     boolean undecided = node.isEmpty() && assignment.hindrance() == null && !isPending(info, group);
@@ -80,7 +81,6 @@ public final class PodTranslator {
     if (member != null && info.deletedAt() == null) {
       if (group != null) {
         group.applyTo(pod, info.id(), member.podSet());
-        pod.mayPreempt(node.isEmpty() && parser.sources().named(member.source()).preempts());
       } else {
         member.queue().ifPresent(pod::queue);
       }
@@ -93,7 +93,8 @@ public final class PodTranslator {
           .or(draft::hindrance)
           .or(() -> expendable)
           .ifPresent(pod::hinderedBecause);
-      pod.scaleUpDelay(info.demand().delay());
+      pod.scaleUpDelay(scaleUpDelay(info, group));
+      pod.mayPreempt(info.demand().preempts() || (member != null && group != null && parser.sources().named(member.source()).preempts()));
       schedulerMessage(info, lister).ifPresent(pod::schedulerMessage);
       Optional.ofNullable(info.scheduledCondition().since()).ifPresent(pod::unschedulableSince);
       return Optional.of(
@@ -151,6 +152,13 @@ public final class PodTranslator {
         member.flatMap(GroupMembership::queue),
         info.constraints().gpuCharge(),
         draft.hindrance().or(() -> expendability(priority)));
+  }
+
+  private static Duration scaleUpDelay(PodInfo pod, @Nullable PodGroupState group) {
+    Instant notBefore = group == null ? null : group.notBefore();
+    return notBefore == null
+        ? pod.demand().delay()
+        : Comparators.max(pod.demand().delay(), Duration.between(pod.createdAt(), notBefore));
   }
 
   private Optional<String> expendability(int priority) {

@@ -1,5 +1,6 @@
 package io.nodekeel.kubernetes.internal.view;
 
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableSortedMap;
@@ -11,6 +12,8 @@ import io.nodekeel.api.cluster.ClusterState;
 import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.PodShape;
+import io.nodekeel.api.cluster.Queue;
+import io.nodekeel.api.policy.Reason;
 import io.nodekeel.kubernetes.internal.constraints.PodMetadata;
 import io.nodekeel.kubernetes.internal.constraints.PodQuery;
 import io.nodekeel.kubernetes.internal.kind.Kind;
@@ -28,6 +31,7 @@ import io.nodekeel.kubernetes.internal.parse.ObjectParser;
 import io.nodekeel.kubernetes.internal.source.Binding;
 import io.nodekeel.kubernetes.internal.source.GangSource;
 import io.nodekeel.kubernetes.internal.source.QueueInfo;
+import io.nodekeel.kubernetes.internal.source.StatusUpdate;
 import io.nodekeel.kubernetes.internal.translate.DraRules;
 import io.nodekeel.kubernetes.internal.translate.NodeTranslator;
 import io.nodekeel.kubernetes.internal.translate.Nominations;
@@ -43,6 +47,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -172,7 +177,7 @@ public final class ClusterView {
     refreshNodes();
     for (Kind<?> kind : staleLists.take()) {
       if (queueKinds().anyMatch(kind::equals)) {
-        state = state.withQueues(queues().stream().map(QueueInfo::toQueue).toList());
+        state = state.withQueues(queueTree());
       } else if (kind == Kinds.BUDGET) {
         state =
             state.withDisruptionBudgets(
@@ -253,6 +258,29 @@ public final class ClusterView {
 
   public synchronized <F extends ObjectInfo> List<F> byIndex(Kind<F> kind, String indexKey) {
     return store.byIndex(kind, indexKey);
+  }
+
+  /**
+   * The changes that would bring the statuses of requests up to date. An answer counts only if the
+   * request is still the one that was planned for, so a namesake never gets its predecessor's.
+   */
+  public synchronized List<StatusUpdate> statusUpdates(
+      List<CapacityRequest> planned, Map<String, Reason> answers) {
+    Set<String> current =
+        Sets.intersection(Set.copyOf(planned), Set.copyOf(state().capacityRequests())).stream()
+            .map(CapacityRequest::id)
+            .collect(toImmutableSet());
+    Function<String, Optional<Reason>> answerTo =
+        id -> current.contains(id) ? Optional.ofNullable(answers.get(id)) : Optional.empty();
+    return sources.requestSources().stream()
+        .filter(source -> !unreadable.containsKey(source.requestKind()))
+        .flatMap(source -> source.statusUpdates(store, answerTo, clock.instant()).stream())
+        .toList();
+  }
+
+  /** Whether it has an object of this kind that plays a part. */
+  public synchronized boolean hasAny(Kind<?> kind) {
+    return !store.all(kind).isEmpty();
   }
 
   /** The queues of all sources. */
@@ -368,6 +396,16 @@ public final class ClusterView {
 
   private Stream<Kind<? extends QueueInfo>> queueKinds() {
     return sources.all().stream().flatMap(source -> source.queueKind().stream());
+  }
+
+  private Collection<Queue> queueTree() {
+    List<QueueInfo> queues = queues();
+    Map<String, Queue> tree = new LinkedHashMap<>();
+    queues.stream().map(QueueInfo::toQueue).forEach(queue -> tree.put(queue.name(), queue));
+    queues.stream()
+        .flatMap(queue -> queue.impliedParent().stream())
+        .forEach(parent -> tree.putIfAbsent(parent.name(), parent));
+    return tree.values();
   }
 
   private void refreshPods(Instant now) {
