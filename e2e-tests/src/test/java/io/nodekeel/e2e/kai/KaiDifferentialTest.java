@@ -115,24 +115,21 @@ class KaiDifferentialTest {
   }
 
   private static String describe(Site site, RandomJob job) {
-    String description =
-        job.groups()
-            + "\n"
-            + job.manifests()
-            + site.machines(job.name() + "-")
-            + " nodes\n"
-            + site.pods(job.name()).stream()
-                .map(
-                    pod ->
-                        pod.getMetadata().getName()
-                            + " on "
-                            + pod.getSpec().getNodeName()
-                            + ": "
-                            + site.whyWaiting(pod)
-                            + Lists.transform(
-                                pod.getStatus().getConditions(), PodCondition::getMessage))
-                .collect(joining("\n"));
-    System.out.println("Stuck: " + description);
-    return description;
+    return job.groups()
+        + "\n"
+        + job.manifests()
+        + site.machines(job.name() + "-")
+        + " nodes\n"
+        + site.pods(job.name()).stream()
+            .map(
+                pod ->
+                    pod.getMetadata().getName()
+                        + " on "
+                        + pod.getSpec().getNodeName()
+                        + ": "
+                        + site.whyWaiting(pod)
+                        + Lists.transform(
+                            pod.getStatus().getConditions(), PodCondition::getMessage))
+            .collect(joining("\n"));
   }
 }

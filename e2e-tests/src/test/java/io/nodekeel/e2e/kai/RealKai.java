@@ -11,9 +11,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
 
@@ -54,7 +54,10 @@ final class RealKai implements AutoCloseable {
 
   private final Path folder;
   private final ControlPlane plane;
-  private final Map<String, Process> components = new LinkedHashMap<>();
+  private final Map<String, Process> components = new ConcurrentHashMap<>();
+
+  /** KAI outlives its API server, so an interrupted run has to end it. */
+  private final Thread onExit = new Thread(this::killComponents);
 
   private RealKai(Path folder) {
     this.folder = folder;
@@ -74,6 +77,7 @@ final class RealKai implements AutoCloseable {
     }
     assumeTrue(System.getProperty(BINARIES) != null, missing);
     RealKai kai = new RealKai(folder);
+    Runtime.getRuntime().addShutdownHook(kai.onExit);
     try {
       kai.install();
       return kai;
@@ -100,9 +104,14 @@ final class RealKai implements AutoCloseable {
 
   @Override
   public void close() {
-    components.values().forEach(process -> process.destroyForcibly().onExit().join());
+    killComponents();
+    Runtime.getRuntime().removeShutdownHook(onExit);
     client.close();
     plane.close();
+  }
+
+  private void killComponents() {
+    components.values().forEach(process -> process.destroyForcibly().onExit().join());
   }
 
   private void install() throws IOException {

@@ -145,6 +145,7 @@ class RealKaiTest {
               .anyMatch(kept -> kept.message().contains("about to place"));
           assertThat(site.pods("web")).filteredOn(Pod::isMarkedForDeletion).hasSize(1);
           assertThat(site.plan().actions()).isEmpty();
+          assertThat(site.status()).contains("room_needed").doesNotContain("capacityRequests");
         });
 
     site.podsEnd = true;

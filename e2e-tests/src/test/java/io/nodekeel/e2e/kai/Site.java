@@ -32,7 +32,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -47,14 +46,13 @@ final class Site implements AutoscalerListener, AutoCloseable {
   private static final PatchContext MERGE = PatchContext.of(PatchType.STRATEGIC_MERGE);
   private static final String FAKE = "nodekeel.io/fake";
 
-  final List<Decision> decisions = new CopyOnWriteArrayList<>();
-
   /** While false, deleted pods go on shutting down. */
   volatile boolean podsEnd = true;
 
   /** While false, machines do not get as far as a Node. */
   volatile boolean nodesRegister = true;
 
+  private final String name = "site-" + SERIAL.incrementAndGet();
   private final KubernetesClient client;
   private final SharedIndexInformer<Pod> pods;
   private final ScheduledExecutorService kubelets = Executors.newSingleThreadScheduledExecutor();
@@ -91,7 +89,7 @@ final class Site implements AutoscalerListener, AutoCloseable {
                         "provider.name", "simulated",
                         "provider.groups-file", file.toString(),
                         "kubernetes.namespace", "default",
-                        "kubernetes.name", "site-" + SERIAL.incrementAndGet(),
+                        "kubernetes.name", name,
                         "kubernetes.lease-duration", "60s",
                         "kubernetes.events", false,
                         "cloud.busy-refresh-interval", "1s",
@@ -105,9 +103,7 @@ final class Site implements AutoscalerListener, AutoCloseable {
   }
 
   @Override
-  public void onDecision(Decision decision) {
-    decisions.add(decision);
-  }
+  public void onDecision(Decision decision) {}
 
   @Override
   public void onPass(PassResult result) {
@@ -118,6 +114,16 @@ final class Site implements AutoscalerListener, AutoCloseable {
 
   KubernetesAutoscaler autoscaler() {
     return autoscaler;
+  }
+
+  String status() {
+    return client
+        .configMaps()
+        .inNamespace("default")
+        .withName(name + "-status")
+        .require()
+        .getData()
+        .toString();
   }
 
   ScalingPlan plan() {

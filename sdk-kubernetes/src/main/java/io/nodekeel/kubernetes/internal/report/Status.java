@@ -6,6 +6,7 @@ import com.google.common.base.Ascii;
 import com.google.common.collect.EnumMultiset;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableMultiset;
+import com.google.common.collect.Maps;
 import com.google.common.collect.Multiset;
 import io.nodekeel.api.policy.ClusterSnapshot;
 import io.nodekeel.api.policy.GroupView;
@@ -14,6 +15,7 @@ import io.nodekeel.api.policy.Reason;
 import io.nodekeel.engine.Brake;
 import io.nodekeel.engine.PassResult;
 import io.nodekeel.kubernetes.internal.PlainText;
+import io.nodekeel.kubernetes.internal.view.PromisedRoom;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -61,8 +63,10 @@ public final class Status {
     status.put("groups", groups);
     status.put("waitingPods", byReason(pass.plan().waitingPods()));
     status.put("keptNodes", byReason(pass.plan().keptNodes()));
-    if (!pass.plan().capacityRequests().isEmpty()) {
-      status.put("capacityRequests", byReason(pass.plan().capacityRequests()));
+    Map<String, Reason> requests =
+        Maps.filterKeys(pass.plan().capacityRequests(), id -> !id.equals(PromisedRoom.ID));
+    if (!requests.isEmpty()) {
+      status.put("capacityRequests", byReason(requests));
     }
     return status;
   }

@@ -14,9 +14,11 @@ import java.util.Optional;
  * Keeps room for the pods that a scheduler has neither refused nor bound. It may be evicting others
  * for them, and a drain onto that room would make it evict again.
  */
-final class PromisedRoom {
-  /** It ends the sentence that says why a node stays. */
-  private static final String ID = "pods that the scheduler is about to place";
+public final class PromisedRoom {
+  /**
+   * It ends the sentence that says why a node stays. No user made the request, so it is not listed.
+   */
+  public static final String ID = "pods that the scheduler is about to place";
 
   private PromisedRoom() {}
 
