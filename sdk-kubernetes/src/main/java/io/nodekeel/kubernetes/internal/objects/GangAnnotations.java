@@ -71,7 +71,7 @@ public record GangAnnotations(@Nullable ImmutableList<String> topologyKeys, bool
   /** Starts a gang that departs from the defaults as these say. */
   public Gang.Builder gang(String id) {
     Gang.Builder gang = Gang.builder(id);
- applyTo(gang);
- return gang;
+    applyTo(gang);
+    return gang;
   }
 }

@@ -8,10 +8,10 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import io.nodekeel.api.config.Settings;
-import io.nodekeel.kubernetes.internal.coscheduling.CoschedulingSource;
 import io.nodekeel.kubernetes.internal.autoscaling.CapacityBufferSource;
 import io.nodekeel.kubernetes.internal.autoscaling.ConsumerSource;
 import io.nodekeel.kubernetes.internal.autoscaling.ProvisioningRequestSource;
+import io.nodekeel.kubernetes.internal.coscheduling.CoschedulingSource;
 import io.nodekeel.kubernetes.internal.kai.KaiSource;
 import io.nodekeel.kubernetes.internal.kind.Lister;
 import io.nodekeel.kubernetes.internal.labels.LabelSource;
@@ -36,7 +36,8 @@ public final class GangSources {
           PodGroupSource.FACTORY,
           WorkloadSource.FACTORY,
           CoschedulingSource.FACTORY,
-          ConsumerSource.FACTORY, LabelSource.FACTORY);
+          ConsumerSource.FACTORY,
+          LabelSource.FACTORY);
 
   private final ImmutableMap<String, GangSource> byName;
   private final ImmutableList<BindingApi> bindingApis;

@@ -10,10 +10,7 @@ import java.util.List;
 /** The pods of a group that its scheduler counts: those that are neither gated nor terminating. */
 public record Members(List<PodInfo> pods) {
   public static Members among(List<PodInfo> all) {
-    return new Members(
-        all.stream()
-            .filter(PodInfo::needsRoom)
-            .toList());
+    return new Members(all.stream().filter(PodInfo::needsRoom).toList());
   }
 
   public int size() {

@@ -94,7 +94,11 @@ public final class PodTranslator {
           .or(() -> expendable)
           .ifPresent(pod::hinderedBecause);
       pod.scaleUpDelay(scaleUpDelay(info, group));
-      pod.mayPreempt(info.demand().preempts() || (member != null && group != null && parser.sources().named(member.source()).preempts()));
+      pod.mayPreempt(
+          info.demand().preempts()
+              || (member != null
+                  && group != null
+                  && parser.sources().named(member.source()).preempts()));
       schedulerMessage(info, lister).ifPresent(pod::schedulerMessage);
       Optional.ofNullable(info.scheduledCondition().since()).ifPresent(pod::unschedulableSince);
       return Optional.of(

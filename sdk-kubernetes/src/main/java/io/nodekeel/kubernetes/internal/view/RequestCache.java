@@ -48,7 +48,6 @@ final class RequestCache {
   private record Resolved(RequestState request, CheckedLister lister) {}
 
   private final List<RequestSource> sources;
-  private final ObjectStore store;
   private final Map<Kind<?>, String> unreadable;
   private final DependencyTracker dependencies;
 
@@ -59,11 +58,10 @@ final class RequestCache {
   private final Map<String, TranslatedRequest> translated = new HashMap<>();
   private final DirtySet<String> unresolved = new DirtySet<>();
   private final DirtySet<String> untranslated = new DirtySet<>();
-  private Map<TranslatedRequest, CapacityRequest> expanded = new IdentityHashMap<>();
+  private IdentityHashMap<TranslatedRequest, CapacityRequest> expanded = new IdentityHashMap<>();
 
   RequestCache(List<RequestSource> sources, ObjectStore store, Map<Kind<?>, String> unreadable) {
     this.sources = sources;
-    this.store = store;
     this.unreadable = unreadable;
     dependencies = new DependencyTracker(store);
   }
@@ -143,7 +141,7 @@ final class RequestCache {
   }
 
   private List<CapacityRequest> expand() {
-    Map<TranslatedRequest, CapacityRequest> earlier = expanded;
+    IdentityHashMap<TranslatedRequest, CapacityRequest> earlier = expanded;
     expanded = new IdentityHashMap<>();
     List<CapacityRequest> requests = new ArrayList<>();
     int pods = 0;
