@@ -69,7 +69,7 @@ class NativeGangsOverHttpTest {
             "/api/v1/pods",
             list.formatted("{containers: [{name: c}], " + link + "}"));
     HttpServer server =
-        HttpServer.create(new InetSocketAddress(InetAddress.getByName("127.0.0.1"), 0), 0);
+        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     server.createContext("/", exchange -> answer(exchange, bodies));
     server.start();
     Config config =
