@@ -1,6 +1,7 @@
 package io.nodekeel.cli.explain;
 
 import static com.google.common.collect.ImmutableMultiset.toImmutableMultiset;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.nodekeel.api.cluster.CapacityRequest;
@@ -56,7 +57,7 @@ final class RequestExplainer {
             each ->
                 ResourceText.counted(each.getCount(), "pod")
                     + " of "
-                    + PodExplainer.asks(each.getElement()))
+                    + PodExplainer.asks(requireNonNull(each.getElement())))
         .collect(joining("; "));
   }
 }
