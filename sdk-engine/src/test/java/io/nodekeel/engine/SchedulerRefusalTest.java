@@ -7,6 +7,7 @@ import static io.nodekeel.engine.World.assertReason;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nodekeel.api.cluster.Gang;
+import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.policy.Reason;
@@ -58,6 +59,25 @@ class SchedulerRefusalTest {
     assertReason(
         world.whyWaiting(pod), Reason.Code.SCHEDULER_REFUSES, WORDS, "a new one among them");
     assertThat(world.failures()).singleElement().asString().contains(pod, WORDS);
+  }
+
+  @Test
+  void aTrialEndsThoughOtherPodsTakeEachNewNode() {
+    group.addNode(pod("busy", gpus(1)).protectedBecause("it says so"));
+    live.admits = (pod, node) -> false;
+    String pod = pend(1, gpus(1));
+
+    for (int minute = 0; minute < 30; minute++) {
+      live.runMinutes(1);
+      for (Node node : List.copyOf(world.cluster.nodes.values())) {
+        if (node.pods().isEmpty() && node.createdAt().isBefore(world.now.minusSeconds(60))) {
+          world.cluster.bind(node.name(), pod("on-" + node.name(), gpus(8)));
+        }
+      }
+    }
+
+    assertReason(world.whyWaiting(pod), Reason.Code.SCHEDULER_REFUSES);
+    assertThat(live.bought()).isEqualTo(2);
   }
 
   @Test

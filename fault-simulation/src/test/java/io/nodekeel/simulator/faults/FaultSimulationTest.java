@@ -9,6 +9,8 @@ import io.nodekeel.simulator.internal.faults.world.Fault;
 import java.util.EnumSet;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class FaultSimulationTest {
   private static final int SEEDS = Integer.getInteger("nodekeel.seeds", 150);
@@ -36,5 +38,16 @@ class FaultSimulationTest {
           .isEqualTo(Simulation.run(seed).describe(Integer.MAX_VALUE))
           .hasSizeGreaterThan(1000);
     }
+  }
+
+  /**
+   * Each of these once failed, through a rare fault in the engine or a false alarm of the checker.
+   */
+  @ParameterizedTest
+  @ValueSource(longs = {4922, 15530, 16907, 19103})
+  void aSeedWithRareTimingKeepsEveryPromise(long seed) {
+    Outcome outcome = Simulation.run(seed);
+
+    assertThat(outcome.breach()).withFailMessage(() -> outcome.describe(80)).isEmpty();
   }
 }

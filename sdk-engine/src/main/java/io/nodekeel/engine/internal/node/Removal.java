@@ -57,6 +57,7 @@ final class Removal implements NodeTask {
   private @Nullable Reason obstacle;
   private boolean readAgain;
   private boolean evictedLast;
+  private boolean evictedAny;
   private Instant drainedAt = Instant.MIN;
 
   private Instant deadline;
@@ -299,7 +300,18 @@ final class Removal implements NodeTask {
     // The watch has yet to show pods that were evicted last as ending.
     readAgain = !result.evictedLast();
     evictedLast |= result.evictedLast();
-    result.objection().ifPresent(objection -> release(objection));
+    evictedAny |= !result.evicted().isEmpty();
+    // The watch may still show the evicted pods, so the node must not be planned again at once.
+    result
+        .objection()
+        .ifPresent(
+            objection -> {
+              if (evictedAny) {
+                fail(objection, pass);
+              } else {
+                release(objection);
+              }
+            });
   }
 
   private void recordRefusedEviction(DrainRound.Refused refused, Pass pass) {

@@ -111,7 +111,10 @@ public final class SchedulerRefusals implements Journal.Section {
           stuck.members.stream().filter(pod -> fits.nodeOf(pod.id()).isPresent()).toList();
       stuck.plannedOn = fitting.stream().map(pod -> fits.nodeOf(pod.id()).orElseThrow()).toList();
       StuckPods.Fit fit = stuck.fit;
-      if (fitting.isEmpty()) {
+      if (fitting.isEmpty() && fit != null && stuck.lostItsTrialNode(fit, pass.now())) {
+        pass.wakeAt(fit.since().plus(StuckPods.REFUSED_AFTER));
+        continue;
+      } else if (fitting.isEmpty()) {
         stuck.fit = null;
         continue;
       } else if (fit == null

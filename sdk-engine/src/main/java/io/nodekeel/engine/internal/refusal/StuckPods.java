@@ -27,6 +27,9 @@ final class StuckPods {
   /** How long a pod may seem to fit and stay pending before that counts as a refusal. */
   static final Duration REFUSED_AFTER = Duration.ofMinutes(3);
 
+  /** A scheduler that accepts a pod binds it to a new node well within this time. */
+  private static final Duration BOUND_WITHIN = Duration.ofSeconds(20);
+
   /** The names are stored. */
   enum Stage {
     /** The pods are still expected to be scheduled on existing nodes. */
@@ -102,6 +105,14 @@ final class StuckPods {
   boolean isStillWatched(PlannedFits fits) {
     return stage == Stage.WATCHED
         && members.stream().anyMatch(pod -> fits.nodeOf(pod.id()).isPresent());
+  }
+
+  /**
+   * Whether other pods took the new node after the scheduler had passed this one over. The trial's
+   * timer then runs on, or each further node could be lost in the same way.
+   */
+  boolean lostItsTrialNode(Fit last, Instant now) {
+    return stage == Stage.ON_TRIAL && !trialHelped && last.since().plus(BOUND_WITHIN).isBefore(now);
   }
 
   boolean wasRefusedOn(Node node) {

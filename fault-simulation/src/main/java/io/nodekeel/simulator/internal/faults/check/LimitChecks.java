@@ -75,7 +75,7 @@ final class LimitChecks {
   /** A group that is not opted in is never read, but all its nodes are there to be seen. */
   private static int knownSize(GroupHistory group, ReplicaTask task) {
     return group.pool().optedIn()
-        ? Math.max(0, group.size() - task.by().unseenGrowth(group.pool(), lastReadFor(task)))
+        ? Math.max(0, group.size() - task.by().unknownToCallAt(group.pool(), lastReadFor(task)))
         : group.size();
   }
 

@@ -2,6 +2,7 @@ package io.nodekeel.simulator.internal.faults.check;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Iterables;
 import io.nodekeel.api.cluster.ClusterState;
 import io.nodekeel.api.provider.GroupState;
 import io.nodekeel.simulator.internal.faults.world.Pool;
@@ -31,6 +32,9 @@ public final class ReplicaKnowledge {
      * changed.
      */
     final NavigableMap<Instant, Integer> unseen = new TreeMap<>();
+
+    /** How many nodes others added, by time. */
+    final NavigableMap<Instant, Integer> addedByOthers = new TreeMap<>();
 
     /** When the last reading was made, by the host's clock; null if the last read failed. */
     @Nullable Instant readAt;
@@ -100,6 +104,18 @@ public final class ReplicaKnowledge {
   void changedByAnother(Pool pool, int change) {
     NavigableMap<Instant, Integer> unseen = of(pool).unseen;
     unseen.put(context.now(), unseen.lastEntry().getValue() + change);
+    of(pool).addedByOthers.merge(context.now(), Math.max(0, change), Integer::sum);
+  }
+
+  /**
+   * The nodes that a call begun at that time could not allow for: those unseen then, and all that
+   * others added later.
+   */
+  int unknownToCallAt(Pool pool, Instant begunAt) {
+    int addedLater =
+        of(pool).addedByOthers.tailMap(begunAt).values().stream().mapToInt(Integer::intValue).sum();
+    return Math.max(
+        unseenGrowth(pool, begunAt), Iterables.get(unseenSince(pool, begunAt), 0) + addedLater);
   }
 
   /** The largest number of nodes that the group had, unknown to the replica, since that time. */

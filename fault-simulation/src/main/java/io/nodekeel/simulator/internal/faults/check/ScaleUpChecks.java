@@ -147,9 +147,7 @@ final class ScaleUpChecks {
         || context.worstClockErrorSince(since).compareTo(slack) >= 0) {
       return 0;
     }
-    boolean deviceIsWanted =
-        new PendingDemand(world, view)
-            .work().stream().anyMatch(work -> work.requirements().device());
+    boolean deviceIsWanted = deviceIsWanted(view);
     Set<String> arrived =
         view.nodes().stream()
             .filter(
@@ -172,6 +170,11 @@ final class ScaleUpChecks {
                         && !world.cluster().isDefective(id))
             .count();
     return (int) Math.min(sound, group.boughtSince(since));
+  }
+
+  private boolean deviceIsWanted(ClusterState view) {
+    return new PendingDemand(world, view)
+        .work().stream().anyMatch(work -> work.requirements().device());
   }
 
   /** Whether nothing but its late device keeps the node from serving any pod that is pending. */
@@ -201,7 +204,9 @@ final class ScaleUpChecks {
           && members.contains(node.providerId())
           && node.ready()
           && node.shape().gpus() > 0
-          && !node.shape().taints().contains(Taint.REMOVING)) {
+          && !node.shape().taints().contains(Taint.REMOVING)
+          // Such a node is counted among those that are coming.
+          && !(deviceIsWanted(input.view()) && awaitsDevice(node))) {
         working++;
       }
     }
