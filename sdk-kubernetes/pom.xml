@@ -72,4 +72,16 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- The tests on a control plane mostly wait, and most later modules wait for these. -->
+          <forkCount>3</forkCount>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

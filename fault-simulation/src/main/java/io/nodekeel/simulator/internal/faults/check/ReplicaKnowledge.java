@@ -2,7 +2,6 @@ package io.nodekeel.simulator.internal.faults.check;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Iterables;
 import io.nodekeel.api.cluster.ClusterState;
 import io.nodekeel.api.provider.GroupState;
 import io.nodekeel.simulator.internal.faults.world.Pool;
@@ -115,7 +114,7 @@ public final class ReplicaKnowledge {
     int addedLater =
         of(pool).addedByOthers.tailMap(begunAt).values().stream().mapToInt(Integer::intValue).sum();
     return Math.max(
-        unseenGrowth(pool, begunAt), Iterables.get(unseenSince(pool, begunAt), 0) + addedLater);
+        unseenGrowth(pool, begunAt), unseenSince(pool, begunAt).iterator().next() + addedLater);
   }
 
   /** The largest number of nodes that the group had, unknown to the replica, since that time. */
