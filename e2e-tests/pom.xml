@@ -51,8 +51,8 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <!-- These tests mostly wait. In this order RunTest, the longest, starts at once. -->
-          <forkCount>4</forkCount>
+          <!-- These tests mostly wait. In this order the longest, which start with Run, begin at once. -->
+          <forkCount>5</forkCount>
           <runOrder>reversealphabetical</runOrder>
         </configuration>
       </plugin>

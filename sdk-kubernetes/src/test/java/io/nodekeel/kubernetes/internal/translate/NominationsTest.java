@@ -40,6 +40,19 @@ class NominationsTest {
   }
 
   @Test
+  void theRoomOfAnEndingPodIsCountedOnOnlyIfItEndsSoon() {
+    scene.put(
+        ending("soon", 2, ofMinutes(1)),
+        ending("late", 2, ofMinutes(60)),
+        ending("hung", 2, ofMinutes(-60)));
+
+    assertThat(scene.node("host").pods())
+        .filteredOn(pod -> pod.hindrance().isEmpty())
+        .extracting(Pod::id)
+        .containsExactly("default/soon");
+  }
+
+  @Test
   void aVictimWithALongGracePeriodIsWaitedForOnlyNearItsEnd() {
     scene.put(ending("victim", 8, ofMinutes(60)), nominee("p", 8));
 
