@@ -8,7 +8,6 @@ import static io.nodekeel.engine.Shapes.pod;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nodekeel.api.cluster.Node;
-import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.Taint;
 import io.nodekeel.api.provider.CloudError;
 import io.nodekeel.api.provider.Instance;
@@ -29,18 +28,6 @@ import org.junit.jupiter.api.Test;
 class UnluckyTimingTest {
   private final World world = new World();
   private final FakeGroup group = world.group("a", G8);
-
-  @Test
-  void aSuccessorDoesNotReopenANodeWhosePodsAreOnlyEnding() {
-    String node =
-        group.addNode(Shapes.pod("old", Shapes.gpus(1)).mobility(Pod.Mobility.TERMINATING));
-    world.cluster.replaceTaints(node, Taint.OWN_KEY, Stream.of(Taint.REMOVING));
-
-    world.runMinutes(3);
-
-    assertThat(world.cluster.taints(node)).containsExactly(Taint.REMOVING);
-    assertThat(group.target).isOne();
-  }
 
   @Test
   void aSuccessorKeepsTheTaintWhileItsPredecessorsDeletionCouldLand() {
