@@ -13,6 +13,14 @@ public interface CloudProvider extends AutoCloseable {
    */
   List<NodeGroup> nodeGroups() throws CloudException;
 
+  /**
+   * Checks, without changing anything, that the account may do all that scaling needs and that no
+   * other autoscaler manages the same groups. May block. Only {@code nodekeel doctor} calls it.
+   */
+  default List<Finding> diagnose() throws CloudException {
+    return List.of();
+  }
+
   /** Releases connections. Changes nothing in the cloud. */
   @Override
   default void close() {}

@@ -8,9 +8,11 @@ import com.google.common.collect.ImmutableSet;
 import io.nodekeel.api.cluster.NodeShape;
 import java.time.Instant;
 import java.util.Collection;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.OptionalInt;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -93,6 +95,8 @@ public final class GroupState {
   private final @Nullable GrowthFailure growthFailure;
   private final @Nullable String growthPause;
   private final @Nullable String shrinkPause;
+  private final OptionalInt capacityHint;
+  private final ImmutableList<ConditionRule> repairConditions;
 
   private GroupState(Builder builder) {
     minSize = builder.minSize;
@@ -108,6 +112,8 @@ public final class GroupState {
     growthFailure = builder.growthFailure;
     growthPause = builder.growthPause;
     shrinkPause = builder.shrinkPause;
+    capacityHint = builder.capacityHint;
+    repairConditions = builder.repairConditions;
   }
 
   /** Starts an empty on-demand group with the given bounds on its target size. */
@@ -126,6 +132,8 @@ public final class GroupState {
     builder.growthFailure = growthFailure;
     builder.growthPause = growthPause;
     builder.shrinkPause = shrinkPause;
+    builder.capacityHint = capacityHint;
+    builder.repairConditions = repairConditions;
     return builder;
   }
 
@@ -193,6 +201,22 @@ public final class GroupState {
     return Optional.ofNullable(shrinkPause);
   }
 
+  /**
+   * How many more nodes the cloud's advice and quota let one expect. It may be wrong either way, so
+   * it only orders groups: one that promises too few is tried last.
+   */
+  public OptionalInt capacityHint() {
+    return capacityHint;
+  }
+
+  /**
+   * The cloud's own conditions for broken GPUs and coming maintenance. They apply where the user
+   * turns repair on and lists none.
+   */
+  public ImmutableList<ConditionRule> repairConditions() {
+    return repairConditions;
+  }
+
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof GroupState that
@@ -213,6 +237,8 @@ public final class GroupState {
         && Objects.equals(growthFailure, other.growthFailure)
         && Objects.equals(growthPause, other.growthPause)
         && Objects.equals(shrinkPause, other.shrinkPause)
+        && capacityHint.equals(other.capacityHint)
+        && repairConditions.equals(other.repairConditions)
         && instances.equals(other.instances);
   }
 
@@ -249,6 +275,8 @@ public final class GroupState {
     private @Nullable GrowthFailure growthFailure;
     private @Nullable String growthPause;
     private @Nullable String shrinkPause;
+    private OptionalInt capacityHint = OptionalInt.empty();
+    private ImmutableList<ConditionRule> repairConditions = ImmutableList.of();
 
     private Builder(int minSize, int maxSize) {
       bounds(minSize, maxSize);
@@ -330,6 +358,17 @@ public final class GroupState {
 
     public Builder shrinkPause(String cause) {
       this.shrinkPause = requireNonNull(cause);
+      return this;
+    }
+
+    public Builder capacityHint(int nodes) {
+      checkArgument(nodes >= 0, "a capacity hint must not be negative: %s", nodes);
+      this.capacityHint = OptionalInt.of(nodes);
+      return this;
+    }
+
+    public Builder repairConditions(List<ConditionRule> rules) {
+      this.repairConditions = ImmutableList.copyOf(rules);
       return this;
     }
 
