@@ -16,6 +16,7 @@
     <dependency>
       <groupId>io.nodekeel</groupId>
       <artifactId>nodekeel-sdk-api</artifactId>
+      <version>${nodekeel.pinned}</version>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
