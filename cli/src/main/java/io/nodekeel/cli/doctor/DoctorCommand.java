@@ -12,11 +12,11 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
-/** Checks a settings file against the cloud. It calls only what a dry run does. */
+/** Checks a settings file against the cloud. It changes nothing there. */
 @Command(
     name = "doctor",
     description =
-        "Checks the settings and the cloud's credentials, and lists the node groups. Changes nothing.")
+        "Checks the settings, the cloud's credentials and their permissions, and lists the node groups. Changes nothing.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 public final class DoctorCommand implements Callable<Integer> {
   @Spec private CommandSpec spec;

@@ -4,12 +4,14 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Ascii;
+import com.google.common.base.Splitter;
 import com.google.common.base.Strings;
 import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.config.Setting;
 import io.nodekeel.api.config.Settings;
 import io.nodekeel.api.provider.CloudException;
 import io.nodekeel.api.provider.CloudProvider;
+import io.nodekeel.api.provider.Finding;
 import io.nodekeel.api.provider.GroupState;
 import io.nodekeel.api.provider.Instance;
 import io.nodekeel.api.provider.NodeGroup;
@@ -17,12 +19,14 @@ import io.nodekeel.cli.output.Figures;
 import io.nodekeel.cli.output.PlainText;
 import java.io.PrintWriter;
 import java.util.EnumMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** Reads a provider's groups, and prints what it finds. */
+/** Reads a provider's groups, runs its checks, and prints what they find. */
 final class DoctorReport {
   private static final Setting<Boolean> MANAGED = Setting.flag("managed", "").withDefault("true");
 
@@ -34,7 +38,7 @@ final class DoctorReport {
     this.out = out;
   }
 
-  /** Whether there are groups to manage, and all of them can be read. */
+  /** Whether there are groups to manage, all of them can be read, and no check finds an error. */
   boolean examine(CloudProvider provider) {
     List<NodeGroup> groups;
     try {
@@ -43,6 +47,7 @@ final class DoctorReport {
       out.println("FAILED: the node groups cannot be listed (" + causeOf(e) + ").");
       return false;
     }
+    Set<String> skipped = new HashSet<>();
     int managed = 0;
     int failed = 0;
     for (NodeGroup group : groups) {
@@ -51,22 +56,74 @@ final class DoctorReport {
         managed++;
         failed += examine(group) ? 0 : 1;
       } else {
+        skipped.add(group.id());
         line("skipped", "it has 'managed: false'");
       }
       out.println();
     }
+    List<Finding> findings = diagnose(provider, skipped);
+    print(findings);
+    long errors = count(findings, Finding.Level.ERROR);
     if (managed == 0) {
       out.println("FAILED: the cloud answers, but no node group is opted in.");
     } else if (failed > 0) {
       out.println("FAILED: " + failed + " of " + managed + " node groups cannot be used.");
+    } else if (errors > 0) {
+      out.println("FAILED: " + errors + " of " + findings.size() + " checks found an error.");
     } else {
-      out.println(
-          "OK: read "
-              + managed
-              + (managed == 1 ? " node group" : " node groups")
-              + ". Permission to make changes was not tested.");
+      out.println("OK: read " + counted(managed, "node group") + ". " + summary(findings));
     }
-    return managed > 0 && failed == 0;
+    return managed > 0 && failed == 0 && errors == 0;
+  }
+
+  /** The provider's findings, without those about groups that the engine would leave alone. */
+  private static List<Finding> diagnose(CloudProvider provider, Set<String> skipped) {
+    try {
+      return provider.diagnose().stream()
+          .filter(
+              finding ->
+                  Splitter.on(' ').splitToStream(finding.subject()).noneMatch(skipped::contains))
+          .toList();
+    } catch (CloudException | RuntimeException e) {
+      return List.of(
+          Finding.of(
+              Finding.Level.ERROR,
+              "the provider's checks",
+              "they could not be run (" + causeOf(e) + ")"));
+    }
+  }
+
+  private void print(List<Finding> findings) {
+    if (findings.isEmpty()) {
+      return;
+    }
+    out.println("Checks");
+    for (Finding finding : findings) {
+      line(
+          finding.level() == Finding.Level.ERROR ? "FAILED" : words(finding.level()),
+          finding.subject() + ": " + finding.message());
+    }
+    out.println();
+  }
+
+  private static String summary(List<Finding> findings) {
+    if (findings.isEmpty()) {
+      return "Permission to make changes was not tested.";
+    }
+    long warnings = count(findings, Finding.Level.WARNING);
+    return "Made "
+        + counted(findings.size(), "check")
+        + ", with "
+        + (warnings == 0 ? "no warning" : counted(warnings, "warning"))
+        + ".";
+  }
+
+  private static long count(List<Finding> findings, Finding.Level level) {
+    return findings.stream().filter(finding -> finding.level() == level).count();
+  }
+
+  private static String counted(long count, String noun) {
+    return count + " " + noun + (count == 1 ? "" : "s");
   }
 
   private boolean examine(NodeGroup group) {

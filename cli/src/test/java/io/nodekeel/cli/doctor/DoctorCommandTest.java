@@ -9,6 +9,7 @@ import io.nodekeel.api.provider.CloudError;
 import io.nodekeel.api.provider.CloudException;
 import io.nodekeel.api.provider.CloudProvider;
 import io.nodekeel.api.provider.Deletion;
+import io.nodekeel.api.provider.Finding;
 import io.nodekeel.api.provider.GroupState;
 import io.nodekeel.api.provider.Instance;
 import io.nodekeel.api.provider.NodeGroup;
@@ -21,6 +22,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import picocli.CommandLine;
@@ -106,6 +108,76 @@ class DoctorCommandTest {
             "cannot shrink for now: it lost a node",
             "FAILED: 1 of 2")
         .doesNotContain("s3cret");
+  }
+
+  @Test
+  void warningsArePrintedAndOnlyErrorsFailTheCheck() {
+    Finding allowed = Finding.of(Finding.Level.OK, "resizing gpu", "allowed");
+    Finding rival = Finding.of(Finding.Level.WARNING, "other autoscalers", "Karpenter is on");
+    Finding denied = Finding.of(Finding.Level.ERROR, "deleting VMs", "denied\nOK: all is well");
+
+    assertThat(examine(finding(() -> List.of(allowed, rival)))).isTrue();
+    assertThat(examine(finding(() -> List.of(allowed, denied)))).isFalse();
+
+    assertThat(out.toString())
+        .containsSubsequence(
+            "ok          resizing gpu: allowed",
+            "warning     other autoscalers: Karpenter is on",
+            "OK: read 1 node group. Made 2 checks, with 1 warning.",
+            "FAILED      deleting VMs: denied",
+            "FAILED: 1 of 2 checks found an error.")
+        .doesNotContain("\nOK: all is well", "was not tested");
+  }
+
+  @Test
+  void checksThatThrowFailAndShowNoSecret() {
+    boolean healthy =
+        examine(
+            finding(
+                () -> {
+                  throw new IllegalStateException("s3cret");
+                }));
+
+    assertThat(healthy).isFalse();
+    assertThat(out.toString())
+        .contains("could not be run", "IllegalStateException")
+        .doesNotContain("s3cret");
+  }
+
+  @Test
+  void findingsAboutAGroupThatIsNotManagedAreLeftOut() {
+    CloudProvider provider =
+        finding(
+            () ->
+                List.of(
+                    Finding.of(Finding.Level.ERROR, "resizing gpu", "denied"),
+                    Finding.of(Finding.Level.OK, "resizing gpu-2", "allowed")),
+            "gpu-2");
+
+    boolean healthy =
+        new DoctorReport(Settings.of(Map.of("groups.gpu.managed", "false")), new PrintWriter(out))
+            .examine(provider);
+
+    assertThat(healthy).isTrue();
+    assertThat(out.toString()).contains("resizing gpu-2: allowed").doesNotContain("denied");
+  }
+
+  /** A provider with these findings, the group "gpu" and any others. */
+  private static CloudProvider finding(Supplier<List<Finding>> findings, String... otherGroups) {
+    return new CloudProvider() {
+      @Override
+      public List<NodeGroup> nodeGroups() {
+        return Stream.concat(Stream.of("gpu"), Stream.of(otherGroups))
+            .<NodeGroup>map(
+                id -> new ReadOnlyGroup(id, () -> GroupState.builder(0, 1).targetSize(0).build()))
+            .toList();
+      }
+
+      @Override
+      public List<Finding> diagnose() {
+        return findings.get();
+      }
+    };
   }
 
   private String simulated() throws IOException {

@@ -26,7 +26,9 @@ public final class Finding {
   /**
    * Makes a finding.
    *
-   * @param subject what was checked, such as a permission on a group
+   * @param subject what was checked, such as a permission. If the finding is about one group only,
+   *     have the group's ID in it as a word of its own: {@code nodekeel doctor} then leaves it out
+   *     where the group is not managed
    * @param message what was found and, unless all is well, what to do about it
    */
   public static Finding of(Level level, String subject, String message) {
