@@ -2,6 +2,7 @@ package io.nodekeel.testkit.contract;
 
 import io.nodekeel.api.provider.CloudProvider;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Optional;
 import java.util.Set;
 
@@ -52,6 +53,36 @@ public interface CloudFixture extends AutoCloseable {
 
   /** Makes the deletion of one instance fail until {@link #heal}. False if this cloud cannot. */
   default boolean refuseDeletionOf(String providerId) {
+    return false;
+  }
+
+  /**
+   * Gives the group a new image, and leaves its instances as they are. False if this cloud cannot,
+   * or its provider reports no drift.
+   */
+  default boolean changeImage(String groupId) {
+    return false;
+  }
+
+  /**
+   * Has the cloud announce that it will take an instance away, such as for maintenance.
+   *
+   * @return the deadline, which is {@code after} from now; empty if this cloud gives no notice
+   */
+  default Optional<Instant> giveNotice(String providerId, Duration after) {
+    return Optional.empty();
+  }
+
+  /** Adds an empty group whose instances {@link #preempt} can take, and returns its id. */
+  default String addSpotGroup(int minSize, int maxSize) {
+    return addGroup(minSize, maxSize);
+  }
+
+  /**
+   * Takes back an instance of a Spot group, and does not start it again until {@link #heal}. False
+   * if this cloud cannot, or its provider cannot tell.
+   */
+  default boolean preempt(String providerId) {
     return false;
   }
 

@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import com.google.common.base.Throwables;
 import io.nodekeel.api.provider.CloudError;
 import io.nodekeel.api.provider.CloudException;
+import io.nodekeel.api.provider.Finding;
 import io.nodekeel.api.provider.NodeGroup;
 import io.nodekeel.testkit.contract.CloudFixture.Fault;
 import java.time.Duration;
@@ -39,7 +40,7 @@ import org.junit.jupiter.api.function.Executable;
  * tests.
  */
 @Timeout(value = 2, unit = TimeUnit.MINUTES)
-public abstract class ProviderContract extends ReadingContract {
+public abstract class ProviderContract extends LifecycleContract {
   protected ProviderContract() {}
 
   /** A new cloud without groups. The suite closes it. */
@@ -82,7 +83,7 @@ public abstract class ProviderContract extends ReadingContract {
   final void secretsStayOutOfMessages() throws CloudException {
     assumeTrue(!cloud.secrets().isEmpty(), "this cloud has no secrets");
     List<String> shown = new ArrayList<>();
-    shown.add(provider + " " + group + " " + group.refresh());
+    shown.add(provider + " " + group + " " + group.refresh() + " " + provider.diagnose());
     inject(Fault.REFUSED_CREDENTIALS);
     cloud.elapse(Duration.ofHours(1));
 
@@ -91,9 +92,29 @@ public abstract class ProviderContract extends ReadingContract {
       shown.add(Throwables.getStackTraceAsString(refusal));
     }
 
+    try {
+      shown.add(provider.diagnose().toString());
+    } catch (CloudException refusal) {
+      shown.add(Throwables.getStackTraceAsString(refusal));
+    }
+
     for (String secret : cloud.secrets()) {
       assertTrue(shown.stream().noneMatch(text -> text.contains(secret)), "a secret is shown");
     }
+  }
+
+  @Test
+  final void diagnosingChangesNothingAndFindsNoErrorInASoundAccount() throws CloudException {
+    List<String> all = driver.fill(2);
+    int otherTarget = cloud.targetSize(otherGroupId);
+
+    List<Finding> findings = provider.diagnose();
+
+    assertTrue(
+        findings.stream().noneMatch(finding -> finding.level() == Finding.Level.ERROR),
+        "the findings: " + findings);
+    assertUntouched(driver, all);
+    assertEquals(otherTarget, cloud.targetSize(otherGroupId), "the target size of an empty group");
   }
 
   @Test

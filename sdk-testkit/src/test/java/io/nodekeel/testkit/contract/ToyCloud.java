@@ -2,8 +2,10 @@ package io.nodekeel.testkit.contract;
 
 import io.nodekeel.api.provider.CloudProvider;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -21,6 +23,7 @@ final class ToyCloud implements CloudFixture {
     final int max;
     final List<String> machines = new ArrayList<>();
     int target;
+    int image;
     int listedTarget;
     List<String> listedMachines = List.of();
 
@@ -33,6 +36,10 @@ final class ToyCloud implements CloudFixture {
   final Map<String, Pool> pools = new LinkedHashMap<>();
   final Set<Fault> faults = EnumSet.noneOf(Fault.class);
   final Set<String> undeletable = new HashSet<>();
+  final Map<String, Integer> images = new HashMap<>();
+  final Map<String, Instant> deadlines = new HashMap<>();
+  final Set<String> preempted = new HashSet<>();
+  private Instant now = Instant.EPOCH;
   private final Set<Flaw> flaws;
   private int serial;
 
@@ -60,9 +67,12 @@ final class ToyCloud implements CloudFixture {
 
   @Override
   public void elapse(Duration time) {
+    now = now.plus(time);
     for (Pool pool : pools.values()) {
       while (pool.machines.size() < pool.target && !faults.contains(Fault.NO_NEW_INSTANCES)) {
-        pool.machines.add("toy://" + (1000 + ++serial));
+        String machine = "toy://" + (1000 + ++serial);
+        pool.machines.add(machine);
+        images.put(machine, pool.image);
       }
       while (pool.machines.size() > pool.target) {
         pool.machines.remove(0);
@@ -95,7 +105,25 @@ final class ToyCloud implements CloudFixture {
   }
 
   @Override
+  public boolean changeImage(String groupId) {
+    pools.get(groupId).image++;
+    return true;
+  }
+
+  @Override
+  public Optional<Instant> giveNotice(String providerId, Duration after) {
+    deadlines.put(providerId, now.plus(after));
+    return Optional.of(now.plus(after));
+  }
+
+  @Override
+  public boolean preempt(String providerId) {
+    return preempted.add(providerId);
+  }
+
+  @Override
   public void heal() {
+    preempted.clear();
     faults.clear();
     undeletable.clear();
   }

@@ -5,14 +5,17 @@ import io.nodekeel.api.provider.CloudError.Kind;
 import io.nodekeel.api.provider.CloudException;
 import io.nodekeel.api.provider.CloudProvider;
 import io.nodekeel.api.provider.Deletion;
+import io.nodekeel.api.provider.Finding;
 import io.nodekeel.api.provider.GroupState;
 import io.nodekeel.api.provider.Instance;
 import io.nodekeel.api.provider.NodeGroup;
 import io.nodekeel.api.provider.Resize;
 import io.nodekeel.testkit.contract.CloudFixture.Fault;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -39,6 +42,14 @@ final class ToyProvider implements CloudProvider {
         .filter(id -> !id.equals("foreign") || has(Flaw.LISTS_FOREIGN_GROUPS))
         .<NodeGroup>map(Group::new)
         .toList();
+  }
+
+  @Override
+  public List<Finding> diagnose() {
+    if (has(Flaw.TRIES_A_RESIZE_TO_DIAGNOSE)) {
+      cloud.pools.values().forEach(pool -> pool.target++);
+    }
+    return List.of(Finding.of(Finding.Level.OK, "resizing", "allowed"));
   }
 
   @Override
@@ -74,10 +85,13 @@ final class ToyProvider implements CloudProvider {
   private final class Group implements NodeGroup {
     private final String id;
     private final ToyCloud.Pool pool;
+    private final int firstImage;
+    private final Set<String> everPreempted = new HashSet<>();
 
     Group(String id) {
       this.id = id;
       pool = cloud.pools.get(id);
+      firstImage = pool.image;
     }
 
     @Override
@@ -111,13 +125,36 @@ final class ToyProvider implements CloudProvider {
       boolean late = has(Flaw.SHOWS_GROWTH_LATE) || (stale && has(Flaw.BELIEVES_A_STALE_TARGET));
       return GroupState.builder(has(Flaw.REPORTS_NO_MINIMUM) ? 0 : pool.min, pool.max)
           .targetSize(late ? pool.listedTarget : pool.target)
-          .instances(
-              machines.stream().map(name -> Instance.of(name, Instance.State.RUNNING)).toList())
+          .instances(machines.stream().map(this::instanceOf).toList())
           .traits(
               has(Flaw.LOSES_AN_INSTANCE_IN_SILENCE)
                   ? Set.of(GroupState.Trait.BEST_EFFORT_DELETION)
                   : Set.of(GroupState.Trait.ATOMIC_GROWTH))
           .build();
+    }
+
+    private Instance instanceOf(String machine) {
+      boolean taken = cloud.preempted.contains(machine);
+      Instance instance =
+          Instance.of(machine, taken ? Instance.State.STOPPED : Instance.State.RUNNING);
+      if (taken && has(Flaw.NEVER_FORGETS_A_PREEMPTION)) {
+        everPreempted.add(machine);
+      }
+      if ((taken && !has(Flaw.OVERLOOKS_PREEMPTION)) || everPreempted.contains(machine)) {
+        instance = instance.asPreempted();
+      }
+      int image =
+          has(Flaw.COMPARES_WITH_THE_IMAGE_AT_ITS_START)
+              ? firstImage
+              : cloud.images.get(
+                  has(Flaw.OUTDATES_THE_WHOLE_GROUP) ? pool.machines.get(0) : machine);
+      if (image != pool.image || has(Flaw.OUTDATES_EVERY_INSTANCE)) {
+        instance = instance.withDrift("its image is " + image);
+      }
+      Instant deadline =
+          cloud.deadlines.get(
+              has(Flaw.GIVES_NOTICE_TO_THE_WHOLE_GROUP) ? pool.machines.get(0) : machine);
+      return deadline == null ? instance : instance.withNotice(deadline, "maintenance");
     }
 
     @Override
