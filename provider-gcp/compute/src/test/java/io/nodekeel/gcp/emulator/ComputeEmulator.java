@@ -190,6 +190,7 @@ public final class ComputeEmulator implements AutoCloseable {
                   .filter(any -> any.providerId().equals(providerId))
                   .findFirst()
                   .orElseThrow();
+          Repairs.begin(cloud, slot);
           slot.action = "RECREATING";
           slot.status = "";
           slot.due = cloud.after(Delay.CREATION);

@@ -137,6 +137,7 @@ final class Routes {
     return switch (route) {
       case "POST instanceTemplates" -> {
         InstanceTemplate template = parse(call, InstanceTemplate.newBuilder()).build();
+        TemplateRules.check(template.getProperties());
         yield () -> cloud.addTemplate(scope, template);
       }
       case "DELETE instanceTemplates/*" -> {
@@ -155,6 +156,8 @@ final class Routes {
     Mig group = cloud.group(path);
     return switch (route) {
       case "DELETE *" -> () -> cloud.groups.remove(path);
+      case "PATCH *" ->
+          () -> Repairs.patch(group, parse(call, InstanceGroupManager.newBuilder()).build());
       case "POST */resize" -> () -> group.resize(Integer.parseInt(call.query().get("size")));
       case "POST */setInstanceTemplate" -> {
         var body = parse(call, InstanceGroupManagersSetInstanceTemplateRequest.newBuilder());

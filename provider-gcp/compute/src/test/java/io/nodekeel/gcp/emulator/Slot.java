@@ -15,7 +15,7 @@ import java.util.Map;
 final class Slot {
   final String name;
   final String zone;
-  final InstanceTemplate template;
+  InstanceTemplate template;
   String action = "CREATING";
 
   /** Empty while there is no VM. */

@@ -21,6 +21,9 @@ interface GroupCalls {
 
   Operation delete(GroupName group, String requestId) throws CloudException;
 
+  Operation patch(GroupName group, InstanceGroupManager fields, String requestId)
+      throws CloudException;
+
   Operation setTemplate(GroupName group, String template, String requestId) throws CloudException;
 
   Operation createInstances(GroupName group, List<PerInstanceConfig> instances, String requestId)

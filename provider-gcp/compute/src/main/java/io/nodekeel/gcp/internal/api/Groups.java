@@ -86,6 +86,12 @@ public final class Groups {
     operations.run(intent, id -> calls(group).delete(group, id));
   }
 
+  /** Sets the given fields, and leaves the others. */
+  public void patch(GroupName group, InstanceGroupManager fields, String intent)
+      throws CloudException {
+    operations.run(intent, id -> calls(group).patch(group, fields, id));
+  }
+
   public void setTemplate(GroupName group, String template, String intent) throws CloudException {
     operations.run(intent, id -> calls(group).setTemplate(group, template, id));
   }

@@ -10,6 +10,7 @@ import com.google.cloud.compute.v1.ListManagedInstancesRegionInstanceGroupManage
 import com.google.cloud.compute.v1.ListRegionInstanceGroupManagersRequest;
 import com.google.cloud.compute.v1.ManagedInstance;
 import com.google.cloud.compute.v1.Operation;
+import com.google.cloud.compute.v1.PatchRegionInstanceGroupManagerRequest;
 import com.google.cloud.compute.v1.PerInstanceConfig;
 import com.google.cloud.compute.v1.RegionInstanceGroupManagerList;
 import com.google.cloud.compute.v1.RegionInstanceGroupManagersCreateInstancesRequest;
@@ -103,6 +104,21 @@ final class RegionalCalls implements GroupCalls {
             .setProject(group.project())
             .setRegion(group.location().name())
             .setInstanceGroupManager(group.name())
+            .setRequestId(requestId)
+            .build());
+  }
+
+  @Override
+  public Operation patch(GroupName group, InstanceGroupManager fields, String requestId)
+      throws CloudException {
+    return transport.call(
+        "change group " + group,
+        stub.get().patchCallable(),
+        PatchRegionInstanceGroupManagerRequest.newBuilder()
+            .setProject(group.project())
+            .setRegion(group.location().name())
+            .setInstanceGroupManager(group.name())
+            .setInstanceGroupManagerResource(fields)
             .setRequestId(requestId)
             .build());
   }

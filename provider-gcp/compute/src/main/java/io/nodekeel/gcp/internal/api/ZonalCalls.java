@@ -15,6 +15,7 @@ import com.google.cloud.compute.v1.ListInstanceGroupManagersRequest;
 import com.google.cloud.compute.v1.ListManagedInstancesInstanceGroupManagersRequest;
 import com.google.cloud.compute.v1.ManagedInstance;
 import com.google.cloud.compute.v1.Operation;
+import com.google.cloud.compute.v1.PatchInstanceGroupManagerRequest;
 import com.google.cloud.compute.v1.PerInstanceConfig;
 import com.google.cloud.compute.v1.SetInstanceTemplateInstanceGroupManagerRequest;
 import com.google.cloud.compute.v1.stub.HttpJsonInstanceGroupManagersStub;
@@ -102,6 +103,21 @@ final class ZonalCalls implements GroupCalls {
             .setProject(group.project())
             .setZone(group.location().name())
             .setInstanceGroupManager(group.name())
+            .setRequestId(requestId)
+            .build());
+  }
+
+  @Override
+  public Operation patch(GroupName group, InstanceGroupManager fields, String requestId)
+      throws CloudException {
+    return transport.call(
+        "change group " + group,
+        stub.get().patchCallable(),
+        PatchInstanceGroupManagerRequest.newBuilder()
+            .setProject(group.project())
+            .setZone(group.location().name())
+            .setInstanceGroupManager(group.name())
+            .setInstanceGroupManagerResource(fields)
             .setRequestId(requestId)
             .build());
   }
