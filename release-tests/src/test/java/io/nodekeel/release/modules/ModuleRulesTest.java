@@ -29,7 +29,9 @@ class ModuleRulesTest {
   private static final ImmutableMap<String, Set<String>> MAY_USE =
       ImmutableMap.<String, Set<String>>builder()
           .put("sdk-api", Set.of("guava", "slf4j-api"))
-          .put("sdk-engine", Set.of("nodekeel-sdk-api", "slf4j-api", "snakeyaml-engine"))
+          .put(
+              "sdk-engine",
+              Set.of("nodekeel-sdk-api", "slf4j-api", "snakeyaml-engine", "cron-utils"))
           .put("sdk-simulator", Set.of("nodekeel-sdk-engine", "commons-csv", "snakeyaml-engine"))
           .put("sdk-testkit", Set.of("nodekeel-sdk-api", "junit-jupiter-api"))
           .put(

@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.collect.ImmutableList.toImmutableList;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Streams;
 import com.google.common.math.LongMath;
 import io.nodekeel.api.config.ConfigException;
 import io.nodekeel.api.config.Setting;
@@ -27,7 +28,8 @@ public record GroupSettings(
     Duration unhealthyTime,
     Duration provisionTimeout,
     Budget budget,
-    TemplateSettings template)
+    TemplateSettings template,
+    LifecycleSettings lifecycle)
     implements GroupOptions {
 
   /** A number of nodes, or a percentage of the group that is rounded up. */
@@ -37,6 +39,12 @@ public record GroupSettings(
       int amount = Integer.parseInt(percent ? text.substring(0, text.length() - 1).strip() : text);
       checkArgument(amount >= 0 && (!percent || amount <= 100));
       return new Budget(amount, percent);
+    }
+
+    public int of(int groupSize) {
+      return percent
+          ? (int) LongMath.divide((long) groupSize * amount, 100, RoundingMode.CEILING)
+          : amount;
     }
   }
 
@@ -89,7 +97,8 @@ public record GroupSettings(
         own.get(UNHEALTHY_TIME),
         own.get(PROVISION_TIMEOUT),
         own.get(BUDGET),
-        new TemplateSettings(own));
+        new TemplateSettings(own),
+        LifecycleSettings.of(own));
   }
 
   /** Throws {@link ConfigException} if there are settings for a group that is not among these. */
@@ -99,13 +108,11 @@ public record GroupSettings(
 
   @Override
   public int disruptionBudget(int groupSize) {
-    return budget.percent()
-        ? (int) LongMath.divide((long) groupSize * budget.amount(), 100, RoundingMode.CEILING)
-        : budget.amount();
+    return budget.of(groupSize);
   }
 
   private static ImmutableList<Setting<?>> allUnder(String prefix) {
-    return Stream.concat(
+    return Streams.concat(
             Stream.of(
                 MANAGED,
                 SCALE_DOWN,
@@ -115,7 +122,8 @@ public record GroupSettings(
                 UNHEALTHY_TIME,
                 PROVISION_TIMEOUT,
                 BUDGET),
-            TemplateSettings.ALL.stream())
+            TemplateSettings.ALL.stream(),
+            LifecycleSettings.ALL.stream())
         .<Setting<?>>map(setting -> setting.under(prefix))
         .collect(toImmutableList());
   }
