@@ -11,6 +11,7 @@ import io.nodekeel.api.cluster.NeighborRule;
 import io.nodekeel.api.cluster.NodeSelector;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.PodShape;
+import io.nodekeel.api.cluster.Preference;
 import io.nodekeel.api.cluster.Quota;
 import io.nodekeel.api.cluster.Resources;
 import io.nodekeel.api.policy.Action;
@@ -98,6 +99,11 @@ class ValueEqualityTest {
         new NeighborRule.Spread("t", "k", 1, 2, NodeSelector.ANY, false),
         new NeighborRule.Spread("t", "k", 1, 1, some, false),
         new NeighborRule.Spread("t", "k", 1, 1, NodeSelector.ANY, true),
+        Preference.of(1, some),
+        Preference.of(2, some),
+        Preference.of(1, NodeSelector.ANY),
+        Preference.of(1, new NeighborRule.Near("t", "k")),
+        Preference.of(1, new NeighborRule.Apart("t", "k")),
         new Gang.Part(ImmutableSet.of("a"), none, none),
         new Gang.Part(ImmutableSet.of("b"), none, none),
         new Gang.Part(ImmutableSet.of("a"), ImmutableList.of("k"), none),

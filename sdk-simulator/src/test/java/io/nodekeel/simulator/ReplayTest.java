@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import io.nodekeel.api.cluster.GpuRequest;
+import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.cluster.Resources;
 import io.nodekeel.api.config.Settings;
@@ -149,7 +150,7 @@ class ReplayTest {
                         false,
                         0,
                         true,
-                        false,
+                        Pod.Spot.UNSTATED,
                         true))
             .toArray(Job[]::new);
     Workload workload =

@@ -10,6 +10,7 @@ import io.nodekeel.api.cluster.LabelRequirement;
 import io.nodekeel.api.cluster.NodeLabels;
 import io.nodekeel.api.cluster.NodeSelector;
 import io.nodekeel.api.cluster.NodeShape;
+import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.cluster.Resources;
 import io.nodekeel.api.cluster.Taint;
@@ -82,7 +83,7 @@ class WorkloadFilesTest {
                 true,
                 -3,
                 false,
-                true,
+                Pod.Spot.ALLOWED,
                 false));
   }
 

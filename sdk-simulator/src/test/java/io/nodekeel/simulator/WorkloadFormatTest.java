@@ -12,6 +12,7 @@ import io.nodekeel.api.cluster.LabelRequirement;
 import io.nodekeel.api.cluster.NodeLabels;
 import io.nodekeel.api.cluster.NodeSelector;
 import io.nodekeel.api.cluster.NodeShape;
+import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.cluster.Queue;
 import io.nodekeel.api.cluster.Quota;
@@ -71,7 +72,7 @@ class WorkloadFormatTest {
                 false,
                 -5,
                 false,
-                true,
+                Pod.Spot.ALLOWED,
                 false),
             Job.of("=share, \"small\"", ofSeconds(0), ofSeconds(60), 1, share, true));
   }

@@ -67,7 +67,8 @@ final class JobLines {
         Pod.builder(name, like.shape())
             .mobility(like.mobility())
             .priority(like.priority())
-            .preemptible(like.preemptible());
+            .preemptible(like.preemptible())
+            .spot(like.spot());
     like.queue().ifPresent(job::queue);
     like.gang().ifPresent(gang -> job.gang(gang, like.podSet()));
     // A gang is submitted when its last pod exists. Its duration is the mean of its pods', so that

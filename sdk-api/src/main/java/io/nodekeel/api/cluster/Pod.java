@@ -4,11 +4,13 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +28,19 @@ public final class Pod {
     NODE_BOUND,
     /** It is shutting down. It keeps its room until it is gone, but is charged to no queue. */
     TERMINATING
+  }
+
+  /** What its owner says of Spot nodes. Later releases may add constants. */
+  public enum Spot {
+    /**
+     * Nothing. It gets one if it is movable, or as a last resort, and is not moved from another
+     * kind of node to one.
+     */
+    UNSTATED,
+    /** It may get one, and be moved to one. */
+    ALLOWED,
+    /** None is bought for it, and it is moved to none. */
+    FORBIDDEN
   }
 
   private final String id;
@@ -47,6 +62,9 @@ public final class Pod {
   private final boolean mayPreempt;
   private final @Nullable String schedulerMessage;
   private final @Nullable Instant unschedulableSince;
+  private final Spot spot;
+  private final ImmutableList<Preference> preferences;
+  private final ImmutableSet<String> preferenceTags;
 
   private Pod(Builder builder) {
     id = builder.id;
@@ -68,6 +86,9 @@ public final class Pod {
     mayPreempt = builder.mayPreempt;
     schedulerMessage = builder.schedulerMessage;
     unschedulableSince = builder.unschedulableSince;
+    spot = builder.spot;
+    preferences = builder.preferences;
+    preferenceTags = builder.preferenceTags;
   }
 
   /**
@@ -98,6 +119,9 @@ public final class Pod {
     builder.mayPreempt = mayPreempt;
     builder.schedulerMessage = schedulerMessage;
     builder.unschedulableSince = unschedulableSince;
+    builder.spot = spot;
+    builder.preferences = preferences;
+    builder.preferenceTags = preferenceTags;
     return builder;
   }
 
@@ -118,6 +142,7 @@ public final class Pod {
     return priority;
   }
 
+  /** For a pending pod, what it will be once it runs. */
   public Mobility mobility() {
     return mobility;
   }
@@ -199,6 +224,21 @@ public final class Pod {
     return Optional.ofNullable(unschedulableSince);
   }
 
+  /** A member of a gang of several pods also needs {@link Gang#spotAllowed}. */
+  public Spot spot() {
+    return spot;
+  }
+
+  /** They are no part of its shape, since they do not decide where it fits. */
+  public ImmutableList<Preference> preferences() {
+    return preferences;
+  }
+
+  /** As {@link PodShape#tags}, for the sets of pods that some pod's preferences name. */
+  public ImmutableSet<String> preferenceTags() {
+    return preferenceTags;
+  }
+
   @Override
   public String toString() {
     return id;
@@ -225,6 +265,9 @@ public final class Pod {
     private boolean mayPreempt;
     private @Nullable String schedulerMessage;
     private @Nullable Instant unschedulableSince;
+    private Spot spot = Spot.UNSTATED;
+    private ImmutableList<Preference> preferences = ImmutableList.of();
+    private ImmutableSet<String> preferenceTags = ImmutableSet.of();
 
     private Builder(String id, PodShape shape) {
       this.id = requireNonNull(id);
@@ -326,6 +369,21 @@ public final class Pod {
 
     public Builder unschedulableSince(Instant time) {
       this.unschedulableSince = requireNonNull(time);
+      return this;
+    }
+
+    public Builder spot(Spot spot) {
+      this.spot = requireNonNull(spot);
+      return this;
+    }
+
+    public Builder preferences(List<Preference> preferences) {
+      this.preferences = ImmutableList.copyOf(preferences);
+      return this;
+    }
+
+    public Builder preferenceTags(Set<String> tags) {
+      this.preferenceTags = tags.isEmpty() ? ImmutableSet.of() : ImmutableSet.copyOf(tags);
       return this;
     }
 

@@ -4,6 +4,7 @@ import com.google.common.collect.ImmutableList;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.nodekeel.api.cluster.Gang;
+import io.nodekeel.api.cluster.Pod.Spot;
 import io.nodekeel.kubernetes.internal.kind.Lister;
 import io.nodekeel.kubernetes.internal.kind.ParseContext;
 import io.nodekeel.kubernetes.internal.objects.Annotations;
@@ -29,8 +30,7 @@ public final class ConsumerSource implements GangSource {
           settings -> new ConsumerSource(settings.get(ProvisioningRequestSource.ENABLED)));
 
   /** It may have allowed Spot, so its pods are not kept off it. */
-  private static final GangAnnotations UNKNOWN_REQUEST =
-      new GangAnnotations(null, /* spot= */ true);
+  private static final GangAnnotations UNKNOWN_REQUEST = new GangAnnotations(null, Spot.ALLOWED);
 
   private final boolean readsRequests;
 
@@ -69,7 +69,9 @@ public final class ConsumerSource implements GangSource {
             : Optional.empty();
     int size = Math.max(members.size(), request.map(ProvisioningRequestInfo::pods).orElse(0));
     if (size <= 1) {
-      return PodGroupState.builder().build();
+      return PodGroupState.builder()
+          .spot(request.map(each -> each.gang().spot()).orElse(Spot.UNSTATED))
+          .build();
     }
     GangAnnotations annotations =
         members.annotations(request.map(ProvisioningRequestInfo::gang).orElse(UNKNOWN_REQUEST));

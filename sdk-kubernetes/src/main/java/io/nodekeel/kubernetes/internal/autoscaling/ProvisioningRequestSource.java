@@ -115,7 +115,11 @@ public final class ProvisioningRequestSource implements RequestSource {
             request.kind(),
             request.createdAt(),
             standIns.build(),
-            PodGroupState.builder().podSets(ImmutableMap.copyOf(sets)).gang(gang.build()).build(),
+            PodGroupState.builder()
+                .podSets(ImmutableMap.copyOf(sets))
+                .gang(gang.build())
+                .spot(request.gang().spot())
+                .build(),
             request.isBooked(),
             request.end()));
   }

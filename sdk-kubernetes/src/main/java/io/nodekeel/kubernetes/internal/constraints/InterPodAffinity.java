@@ -7,18 +7,21 @@ import io.fabric8.kubernetes.api.model.Affinity;
 import io.fabric8.kubernetes.api.model.LabelSelector;
 import io.fabric8.kubernetes.api.model.PodAffinityTerm;
 import io.fabric8.kubernetes.api.model.TopologySpreadConstraint;
+import io.fabric8.kubernetes.api.model.WeightedPodAffinityTerm;
 import io.nodekeel.api.cluster.LabelRequirement;
 import io.nodekeel.api.cluster.LabelRequirement.Operator;
 import io.nodekeel.api.cluster.NeighborRule;
 import io.nodekeel.api.cluster.NodeSelector;
+import io.nodekeel.api.cluster.Preference;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a pod's required affinity, anti-affinity and topology spread. */
+/** Reads a pod's affinity, anti-affinity and topology spread. */
 final class InterPodAffinity {
   final List<NeighborRule> rules = new ArrayList<>();
 
@@ -57,9 +60,7 @@ final class InterPodAffinity {
 
   void readSpread(List<TopologySpreadConstraint> constraints, NodeSelector nodeAffinity) {
     List<TopologySpreadConstraint> required =
-        constraints.stream()
-            .filter(each -> !"ScheduleAnyway".equals(each.getWhenUnsatisfiable()))
-            .toList();
+        constraints.stream().filter(each -> !isPreferred(each)).toList();
     NodeSelector withAllKeys =
         NodeSelector.allOf(
             required.stream()
@@ -67,11 +68,7 @@ final class InterPodAffinity {
                 .distinct()
                 .toList());
     for (TopologySpreadConstraint spread : required) {
-      List<LabelRequirement> counted = new ArrayList<>();
-      if (spread.getLabelSelector() != null) {
-        counted.addAll(Selectors.of(spread.getLabelSelector()));
-        addOwnValues(counted, spread.getMatchLabelKeys(), Operator.IN);
-      }
+      List<LabelRequirement> counted = podsCountedBy(spread);
       // Unlike in affinity, the scheduler counts no pod for an empty selector.
       if (counted.isEmpty()) {
         nodeLabels.add(Selectors.exists(spread.getTopologyKey()));
@@ -88,6 +85,65 @@ final class InterPodAffinity {
                   : withAllKeys.and(nodeAffinity),
               "Honor".equals(spread.getNodeTaintsPolicy())));
     }
+  }
+
+  List<Preference> preferredAffinity(Affinity affinity) {
+    List<Preference> all = new ArrayList<>();
+    if (affinity.getPodAffinity() != null) {
+      affinity
+          .getPodAffinity()
+          .getPreferredDuringSchedulingIgnoredDuringExecution()
+          .forEach(term -> all.add(preference(term, NeighborRule.Near::new)));
+    }
+    if (affinity.getPodAntiAffinity() != null) {
+      affinity
+          .getPodAntiAffinity()
+          .getPreferredDuringSchedulingIgnoredDuringExecution()
+          .forEach(term -> all.add(preference(term, NeighborRule.Apart::new)));
+    }
+    return all;
+  }
+
+  /** Spread constraints have no weight, so all get the same. */
+  List<Preference> preferredSpread(List<TopologySpreadConstraint> constraints) {
+    List<Preference> all = new ArrayList<>();
+    for (TopologySpreadConstraint spread : constraints) {
+      List<LabelRequirement> counted = isPreferred(spread) ? podsCountedBy(spread) : List.of();
+      if (!counted.isEmpty()) {
+        String tag = tagOf(PodQuery.of(counted, List.of(PodQuery.Scope.of(namespace))));
+        all.add(
+            Preference.of(
+                1,
+                new NeighborRule.Spread(
+                    tag,
+                    spread.getTopologyKey(),
+                    spread.getMaxSkew(),
+                    1,
+                    NodeSelector.ANY,
+                    /* honorsTaints= */ false)));
+      }
+    }
+    return all;
+  }
+
+  private Preference preference(
+      WeightedPodAffinityTerm weighted, BiFunction<String, String, NeighborRule> rule) {
+    PodAffinityTerm term = weighted.getPodAffinityTerm();
+    return Preference.of(
+        weighted.getWeight(), rule.apply(tagOf(List.of(term)), term.getTopologyKey()));
+  }
+
+  private static boolean isPreferred(TopologySpreadConstraint spread) {
+    return "ScheduleAnyway".equals(spread.getWhenUnsatisfiable());
+  }
+
+  private List<LabelRequirement> podsCountedBy(TopologySpreadConstraint spread) {
+    List<LabelRequirement> counted = new ArrayList<>();
+    if (spread.getLabelSelector() != null) {
+      counted.addAll(Selectors.of(spread.getLabelSelector()));
+      addOwnValues(counted, spread.getMatchLabelKeys(), Operator.IN);
+    }
+    return counted;
   }
 
   private String tagOf(List<PodAffinityTerm> terms) {

@@ -66,6 +66,7 @@ final class PodGroupResolver {
         PodGroupState.builder()
             .queue(queue)
             .priority(priority)
+            .spot(group.gangAnnotations().spot())
             .preemptible(!preemptibility.equals(Preemptibility.NON_PREEMPTIBLE))
             // KAI marks the pods of a group one by one, so the first mark stands for all of them.
             .unschedulable(
@@ -111,7 +112,7 @@ final class PodGroupResolver {
 
   private static Gang.Builder gang(
       String id, GangAnnotations gangAnnotations, PodSets sets, TopologyDomains domains) {
-    Gang.Builder gang = Gang.builder(id).spotAllowed(gangAnnotations.spot());
+    Gang.Builder gang = Gang.builder(id).spotAllowed(gangAnnotations.allowsSpot());
     sets.addTo(gang);
     Set<String> keys =
         new LinkedHashSet<>(requireNonNullElse(gangAnnotations.topologyKeys(), List.of()));

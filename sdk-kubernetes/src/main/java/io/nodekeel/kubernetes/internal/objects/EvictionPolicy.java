@@ -2,7 +2,6 @@ package io.nodekeel.kubernetes.internal.objects;
 
 import static com.google.common.base.Strings.nullToEmpty;
 
-import com.google.common.collect.ImmutableSet;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.PodStatus;
@@ -22,7 +21,8 @@ import org.jspecify.annotations.Nullable;
  * @param markedSafe whether its owner has said that it may be evicted
  * @param forbidden why its owner has said that it must not be
  * @param forbiddenUntil when that ends; null if it does not
- * @param risk why evicting it could lose work, though nothing forbids that
+ * @param controller the kind of its controller; empty if it has none
+ * @param localVolume a volume on the node's disk that it has not listed as safe to lose
  */
 public record EvictionPolicy(
     boolean nodeBound,
@@ -30,16 +30,11 @@ public record EvictionPolicy(
     boolean markedSafe,
     @Nullable String forbidden,
     @Nullable Instant forbiddenUntil,
-    @Nullable String risk) {
-  /** Appended to the cause of a hold that the safe-to-evict annotation would lift. */
-  public static final String UNLESS_MARKED =
-      ", and it is not annotated " + Annotations.SAFE_TO_EVICT + "=true";
+    String controller,
+    @Nullable String localVolume) {
 
   public static final EvictionPolicy NODE_BOUND =
-      new EvictionPolicy(true, false, false, null, null, null);
-
-  private static final ImmutableSet<String> REPLICATING =
-      ImmutableSet.of("ReplicaSet", "ReplicationController", "StatefulSet");
+      new EvictionPolicy(true, false, false, null, null, "", null);
 
   public static EvictionPolicy read(Pod pod, PodSpec spec, PodStatus status, ParseContext context) {
     if (context.annotations().containsKey(Annotations.MIRROR)) {
@@ -77,12 +72,13 @@ public record EvictionPolicy(
         safe.equals("true"),
         forbidden,
         until,
-        daemon ? null : risk(controller, spec, context));
+        controller,
+        daemon ? null : localVolume(spec, context));
   }
 
   /** A copy that forbids eviction for good, whatever the pod's annotations say. */
   public EvictionPolicy forbiddenBecause(String cause) {
-    return new EvictionPolicy(nodeBound, false, false, cause, null, null);
+    return new EvictionPolicy(nodeBound, false, false, cause, null, controller, localVolume);
   }
 
   private static @Nullable String unsafe(String value, ParseContext context) {
@@ -95,13 +91,7 @@ public record EvictionPolicy(
     };
   }
 
-  private static @Nullable String risk(String controller, PodSpec spec, ParseContext context) {
-    if (controller.isEmpty()) {
-      return "no controller would start it again";
-    }
-    if (!REPLICATING.contains(controller)) {
-      return "its " + controller + " could lose its progress";
-    }
+  private static @Nullable String localVolume(PodSpec spec, ParseContext context) {
     List<String> safe = Annotations.items(context.annotation(Annotations.SAFE_LOCAL_VOLUMES));
     for (Volume volume : spec.getVolumes()) {
       boolean local =
@@ -109,7 +99,7 @@ public record EvictionPolicy(
               || (volume.getEmptyDir() != null
                   && !"Memory".equals(volume.getEmptyDir().getMedium()));
       if (local && !safe.contains(volume.getName())) {
-        return "its volume " + volume.getName() + " is on the node's disk";
+        return volume.getName();
       }
     }
     return null;

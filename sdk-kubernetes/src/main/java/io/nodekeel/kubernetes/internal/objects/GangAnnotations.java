@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.collect.ImmutableList;
 import io.nodekeel.api.cluster.Gang;
+import io.nodekeel.api.cluster.Pod.Spot;
 import io.nodekeel.kubernetes.internal.kind.ParseContext;
 import java.util.List;
 import java.util.Objects;
@@ -17,8 +18,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param topologyKeys null if the default stands
  */
-public record GangAnnotations(@Nullable ImmutableList<String> topologyKeys, boolean spot) {
-  public static final GangAnnotations NONE = new GangAnnotations(null, false);
+public record GangAnnotations(@Nullable ImmutableList<String> topologyKeys, Spot spot) {
+  public static final GangAnnotations NONE = new GangAnnotations(null, Spot.UNSTATED);
 
   private static final Pattern LABEL_KEY =
       Pattern.compile("([a-z0-9.-]+/)?[A-Za-z0-9][A-Za-z0-9._-]*");
@@ -47,7 +48,7 @@ public record GangAnnotations(@Nullable ImmutableList<String> topologyKeys, bool
         topologyName,
         topology);
     return new GangAnnotations(
-        topology.isBlank() ? null : ImmutableList.copyOf(keys), spot.equals("true"));
+        topology.isBlank() ? null : ImmutableList.copyOf(keys), spotOf(spot));
   }
 
   /** A group's own values come before its pods'. Otherwise Spot needs every pod to allow it. */
@@ -58,11 +59,24 @@ public record GangAnnotations(@Nullable ImmutableList<String> topologyKeys, bool
             .filter(Objects::nonNull)
             .findFirst()
             .orElse(null),
-        spot || (!ofPods.isEmpty() && ofPods.stream().allMatch(GangAnnotations::spot)));
+        spot == Spot.UNSTATED
+                && !ofPods.isEmpty()
+                && ofPods.stream().allMatch(GangAnnotations::allowsSpot)
+            ? Spot.ALLOWED
+            : spot);
+  }
+
+  /** A value that is not understood forbids Spot, which is the safe reading. */
+  public static Spot spotOf(String value) {
+    return value.isEmpty() ? Spot.UNSTATED : value.equals("true") ? Spot.ALLOWED : Spot.FORBIDDEN;
+  }
+
+  public boolean allowsSpot() {
+    return spot == Spot.ALLOWED;
   }
 
   public void applyTo(Gang.Builder gang) {
-    gang.spotAllowed(spot);
+    gang.spotAllowed(allowsSpot());
     if (topologyKeys != null) {
       gang.topologyKeys(topologyKeys);
     }

@@ -2,8 +2,10 @@ package io.nodekeel.kubernetes.internal.objects;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
+import io.nodekeel.api.cluster.Pod.Spot;
 import io.nodekeel.kubernetes.internal.constraints.PodConstraints;
 import io.nodekeel.kubernetes.internal.constraints.PodMetadata;
+import io.nodekeel.kubernetes.internal.constraints.PodPreferences;
 import io.nodekeel.kubernetes.internal.constraints.PodQuery;
 import io.nodekeel.kubernetes.internal.kind.ObjectInfo;
 import java.time.Duration;
@@ -34,6 +36,7 @@ public record PodInfo(
     ImmutableMap<String, String> labels,
     int priority,
     PodConstraints constraints,
+    PodPreferences preferences,
     EvictionPolicy evictionPolicy,
     Demand demand,
     ImmutableList<String> volumeClaims,
@@ -64,8 +67,9 @@ public record PodInfo(
    *
    * @param hindrance why none may
    * @param preempts whether kube-scheduler evicts pods of a lower priority for it
+   * @param spot what its own annotation says of Spot nodes
    */
-  public record Demand(Duration delay, @Nullable String hindrance, boolean preempts) {}
+  public record Demand(Duration delay, @Nullable String hindrance, boolean preempts, Spot spot) {}
 
   /** The index key of the pods in one group of a gang source. */
   public static String inGroup(String source, String group) {

@@ -25,6 +25,7 @@ import io.nodekeel.kubernetes.internal.kind.KindParser;
 import io.nodekeel.kubernetes.internal.kind.ObjectInfo;
 import io.nodekeel.kubernetes.internal.kind.ParseContext;
 import io.nodekeel.kubernetes.internal.kind.ParsedObject;
+import io.nodekeel.kubernetes.internal.objects.EvictionSettings;
 import io.nodekeel.kubernetes.internal.objects.Kinds;
 import io.nodekeel.kubernetes.internal.objects.PodInfo;
 import io.nodekeel.kubernetes.internal.source.GangSource;
@@ -54,12 +55,16 @@ public final class ObjectParser {
       Stream.<Setting<?>>concat(
               Stream.of(
                   EXPENDABLE_PRIORITY,
+                  EvictionSettings.LOCAL_STORAGE,
+                  EvictionSettings.SYSTEM_PODS,
+                  EvictionSettings.CONTROLLERS,
                   ProvisioningRequestSource.ENABLED,
                   CapacityBufferSource.ENABLED),
               GangSources.SUPPORTED.stream().flatMap(source -> source.settings().stream()))
           .collect(toImmutableList());
 
   private final int expendablePriority;
+  private final EvictionSettings evictionSettings;
   private final GangSources sources;
   private final ImmutableMap<Kind<?>, KindParser<?>> parsers;
   private final ImmutableList<Kind<?>> watched;
@@ -73,6 +78,7 @@ public final class ObjectParser {
   /** A parser with {@code extraSources} after the supported ones. */
   public ObjectParser(Settings settings, List<GangSource.Factory> extraSources) {
     expendablePriority = settings.get(EXPENDABLE_PRIORITY);
+    evictionSettings = EvictionSettings.of(settings);
     sources =
         new GangSources(
             ImmutableList.copyOf(Iterables.concat(GangSources.SUPPORTED, extraSources)), settings);
@@ -164,6 +170,10 @@ public final class ObjectParser {
   /** Pods of a lower priority neither get nor keep a node. */
   public int expendablePriority() {
     return expendablePriority;
+  }
+
+  public EvictionSettings evictionSettings() {
+    return evictionSettings;
   }
 
   /** The one instance of an immutable value. */

@@ -13,7 +13,9 @@ import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.PodStatus;
 import io.fabric8.kubernetes.api.model.Volume;
 import io.nodekeel.api.cluster.GpuRequest;
+import io.nodekeel.api.cluster.Pod.Spot;
 import io.nodekeel.kubernetes.internal.constraints.PodConstraints;
+import io.nodekeel.kubernetes.internal.constraints.PodPreferences;
 import io.nodekeel.kubernetes.internal.kind.KindParser;
 import io.nodekeel.kubernetes.internal.kind.ParseContext;
 import io.nodekeel.kubernetes.internal.objects.Annotations;
@@ -121,11 +123,14 @@ final class PodParser {
         context.labels(),
         requireNonNullElse(spec.getPriority(), 0),
         context.share(evictionPolicy.nodeBound() ? constraints.onAnyNode() : constraints),
+        flaw == null && !evictionPolicy.nodeBound()
+            ? PodPreferences.read(spec, source == null || source.evaluatesTopologySpread(), context)
+            : PodPreferences.NONE,
         context.share(evictionPolicy),
         context.share(
             flaw == null
-                ? new Demand(delay(context), null, preempts(spec, source))
-                : new Demand(Duration.ZERO, flaw, /* preempts= */ false)),
+                ? new Demand(delay(context), null, preempts(spec, source), spot(context))
+                : new Demand(Duration.ZERO, flaw, /* preempts= */ false, Spot.UNSTATED)),
         volumeClaims(pod, spec, context),
         spec.getResourceClaims().stream()
             .map(
@@ -201,6 +206,21 @@ final class PodParser {
               + ".");
     }
     return length.filter(each -> !each.isNegative()).orElse(Duration.ZERO);
+  }
+
+  private static Spot spot(ParseContext context) {
+    String value = context.annotation(Annotations.SPOT);
+    Spot spot = GangAnnotations.spotOf(value);
+    if (spot == Spot.FORBIDDEN && !value.equals("false")) {
+      context.warn(
+          "Malformed",
+          "Pod "
+              + context.key()
+              + " is kept off Spot, since "
+              + Annotations.isNot(Annotations.SPOT, value, "true or false")
+              + ".");
+    }
+    return spot;
   }
 
   private static Health health(PodStatus status) {

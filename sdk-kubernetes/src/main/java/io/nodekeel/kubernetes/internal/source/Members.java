@@ -35,7 +35,7 @@ public record Members(List<PodInfo> pods) {
   /** The same for a gang of one pod set. With a minimum of one they are ordinary pods. */
   public PodGroupState.Builder gang(String id, int minimum, GangAnnotations ofGroup) {
     return minimum <= 1
-        ? PodGroupState.builder()
+        ? PodGroupState.builder().spot(ofGroup.spot())
         : state()
             .gang(annotations(ofGroup).gang(id).requiredSet(Gang.DEFAULT_POD_SET, minimum).build());
   }

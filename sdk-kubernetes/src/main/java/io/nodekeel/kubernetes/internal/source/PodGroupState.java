@@ -6,6 +6,7 @@ import com.google.common.collect.Maps;
 import io.nodekeel.api.cluster.Gang;
 import io.nodekeel.api.cluster.NodeSelector;
 import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.api.cluster.Pod.Spot;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
@@ -25,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * @param protection why none of its pods may be evicted
  * @param unknownPodSet the hindrance of a pod that joins none of {@code podSets}
  * @param notBefore until when nothing is bought for its pods, since more may be on their way
+ * @param spot what the group itself says of Spot nodes
  * @param gang null if its pods do not depend on each other
  */
 public record PodGroupState(
@@ -38,6 +40,7 @@ public record PodGroupState(
     ImmutableMap<String, PodSet> podSets,
     String unknownPodSet,
     @Nullable Instant notBefore,
+    Spot spot,
     @Nullable GangValue gang) {
   /**
    * A part of the group that pods can join.
@@ -98,6 +101,7 @@ public record PodGroupState(
         podSets,
         unknownPodSet,
         notBefore,
+        spot,
         gang);
   }
 
@@ -112,6 +116,11 @@ public record PodGroupState(
     }
     PodSet joined = podSets.get(podSet);
     return Optional.ofNullable(joined == null ? unknownPodSet : joined.hindrance);
+  }
+
+  /** The group's word stands for its pods', except that each may forbid Spot for itself. */
+  public Spot spotFor(Spot own) {
+    return spot == Spot.UNSTATED || own == Spot.FORBIDDEN ? own : spot;
   }
 
   /** Gives a pod its priority, queue and gang. */
@@ -139,6 +148,7 @@ public record PodGroupState(
         ImmutableMap.of(Gang.DEFAULT_POD_SET, PodSet.UNCONSTRAINED);
     private String unknownPodSet = "it is in none of the pod sets of its group";
     private @Nullable Instant notBefore;
+    private Spot spot = Spot.UNSTATED;
     private @Nullable GangValue gang;
 
     private Builder() {}
@@ -193,6 +203,11 @@ public record PodGroupState(
       return this;
     }
 
+    public Builder spot(Spot spot) {
+      this.spot = spot;
+      return this;
+    }
+
     public Builder unknownPodSet(String unknownPodSet) {
       this.unknownPodSet = unknownPodSet;
       return this;
@@ -216,6 +231,7 @@ public record PodGroupState(
           podSets,
           unknownPodSet,
           notBefore,
+          spot,
           gang);
     }
   }

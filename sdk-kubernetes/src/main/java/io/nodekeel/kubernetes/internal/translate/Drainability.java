@@ -1,13 +1,15 @@
 package io.nodekeel.kubernetes.internal.translate;
 
+import com.google.common.collect.ImmutableList;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.Pod.Mobility;
-import io.nodekeel.api.cluster.Taint;
 import io.nodekeel.kubernetes.internal.objects.EvictionPolicy;
+import io.nodekeel.kubernetes.internal.objects.EvictionSettings;
 import io.nodekeel.kubernetes.internal.objects.PodInfo;
 import io.nodekeel.kubernetes.internal.source.PodGroupState;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,12 +27,15 @@ record Drainability(
   private static final Drainability NOT_AWAITED =
       new Drainability(Mobility.TERMINATING, null, false, null);
 
+  private static final Drainability MOVABLE = new Drainability(Mobility.MOVABLE, null, false, null);
+
   /** The first rule that applies decides. */
   static Drainability of(
       PodInfo pod,
       @Nullable PodGroupState group,
       PodBudgets budgets,
       boolean expendable,
+      EvictionSettings settings,
       Instant now) {
     EvictionPolicy evictionPolicy = pod.evictionPolicy();
     if (pod.deletedAt() != null) {
@@ -51,32 +56,42 @@ record Drainability(
     if (pod.stage() != PodInfo.Stage.BOUND) {
       return held("it is about to start there");
     }
+    String cause = hold(pod, group, budgets, expendable, settings);
+    return cause == null ? MOVABLE : held(cause);
+  }
+
+  /** Why a pending pod could not be evicted once it has started. */
+  static Optional<String> onceRunning(
+      PodInfo pod,
+      @Nullable PodGroupState group,
+      ImmutableList<String> budgets,
+      boolean expendable,
+      EvictionSettings settings) {
+    String forbidden = pod.evictionPolicy().forbidden();
+    return Optional.ofNullable(
+        forbidden != null
+            ? forbidden
+            : hold(pod, group, new PodBudgets(budgets, budgets), expendable, settings));
+  }
+
+  /** Why a running pod that does not forbid its eviction stays all the same. */
+  private static @Nullable String hold(
+      PodInfo pod,
+      @Nullable PodGroupState group,
+      PodBudgets budgets,
+      boolean expendable,
+      EvictionSettings settings) {
     if (group != null && group.protection() != null) {
-      return held(group.protection());
+      return group.protection();
     }
     if (budgets.enforced().size() > 1) {
-      return held(
-          "the Eviction API refuses a pod under several disruption budgets: "
-              + String.join(", ", budgets.enforced()));
+      return "the Eviction API refuses a pod under several disruption budgets: "
+          + String.join(", ", budgets.enforced());
     }
-    boolean presumedSafe = evictionPolicy.markedSafe() || expendable;
-    if (!presumedSafe && evictionPolicy.risk() != null) {
-      return held(evictionPolicy.risk() + EvictionPolicy.UNLESS_MARKED);
-    }
-    if (!presumedSafe && budgets.covering().isEmpty() && pod.namespace().equals("kube-system")) {
-      return held(
-          "it is in kube-system without a disruption budget" + EvictionPolicy.UNLESS_MARKED);
-    }
-    // An expendable pod's replacement may be lost with the node, unless a disruption budget would
-    // protect it.
-    if (!evictionPolicy.markedSafe()
-        && !(expendable && budgets.covering().isEmpty())
-        && pod.constraints().shape().tolerates(Taint.REMOVING)) {
-      return held(
-          "it tolerates every taint, so its successor would land on the same node"
-              + EvictionPolicy.UNLESS_MARKED);
-    }
-    return new Drainability(Mobility.MOVABLE, null, false, null);
+    boolean budgeted = !budgets.covering().isEmpty();
+    return pod.evictionPolicy().markedSafe()
+        ? null
+        : EvictionRisks.of(pod, budgeted, expendable, settings);
   }
 
   /** A pod that needs no eviction is not held. */

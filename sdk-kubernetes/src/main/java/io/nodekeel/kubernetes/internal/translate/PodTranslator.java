@@ -2,6 +2,7 @@ package io.nodekeel.kubernetes.internal.translate;
 
 import com.google.common.collect.Comparators;
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
 import io.nodekeel.api.cluster.LabelRequirement;
 import io.nodekeel.api.cluster.NodeLabels;
 import io.nodekeel.api.cluster.NodeSelector;
@@ -36,6 +37,7 @@ public final class PodTranslator {
   private final ObjectParser parser;
   private final ViewMode mode;
   private final QueryIndex tags;
+  private final QueryIndex preferenceTags;
   private final QueryIndex budgets;
   private final Function<PodInfo, PodGroupState> groups;
   private final Map<Kind<?>, String> unreadable;
@@ -44,12 +46,14 @@ public final class PodTranslator {
       ObjectParser parser,
       ViewMode mode,
       QueryIndex tags,
+      QueryIndex preferenceTags,
       QueryIndex budgets,
       Function<PodInfo, PodGroupState> groups,
       Map<Kind<?>, String> unreadable) {
     this.parser = parser;
     this.mode = mode;
     this.tags = tags;
+    this.preferenceTags = preferenceTags;
     this.budgets = budgets;
     this.groups = groups;
     this.unreadable = unreadable;
@@ -77,7 +81,10 @@ public final class PodTranslator {
     Pod.Builder pod =
         Pod.builder(info.id(), parser.share(draft.shape()))
             .createdAt(info.createdAt())
-            .priority(info.priority());
+            .priority(info.priority())
+            .spot(group == null ? info.demand().spot() : group.spotFor(info.demand().spot()))
+            .preferences(info.preferences().all())
+            .preferenceTags(preferenceTagsOf(info, lister));
     if (member != null && info.deletedAt() == null) {
       if (group != null) {
         group.applyTo(pod, info.id(), member.podSet());
@@ -94,6 +101,14 @@ public final class PodTranslator {
           .or(() -> expendable)
           .ifPresent(pod::hinderedBecause);
       pod.scaleUpDelay(scaleUpDelay(info, group));
+      Drainability.onceRunning(
+              info,
+              group,
+              budgets.matching(info, lister).asList(),
+              expendable.isPresent(),
+              parser.evictionSettings())
+          .map(parser::share)
+          .ifPresent(pod::protectedBecause);
       pod.mayPreempt(
           info.demand().preempts()
               || (member != null
@@ -112,7 +127,8 @@ public final class PodTranslator {
     }
     PodBudgets its =
         PodBudgets.of(info, parser.share(budgets.matching(info, lister).asList()), lister);
-    Drainability drainability = Drainability.of(info, group, its, expendable.isPresent(), now);
+    Drainability drainability =
+        Drainability.of(info, group, its, expendable.isPresent(), parser.evictionSettings(), now);
     drainability = lister.hold().map(drainability::heldBecause).orElse(drainability);
     if (drainability.mobility() != Pod.Mobility.TERMINATING) {
       expendable.ifPresent(pod::hinderedBecause);
@@ -155,7 +171,16 @@ public final class PodTranslator {
         priority,
         member.flatMap(GroupMembership::queue),
         info.constraints().gpuCharge(),
-        draft.hindrance().or(() -> expendability(priority)));
+        draft.hindrance().or(() -> expendability(priority)),
+        group.spotFor(info.demand().spot()),
+        Optional.ofNullable(info.evictionPolicy().forbidden()),
+        info.preferences().all(),
+        preferenceTagsOf(info, lister));
+  }
+
+  private ImmutableSet<String> preferenceTagsOf(PodInfo pod, Lister lister) {
+    ImmutableSet<String> matching = preferenceTags.matching(pod, lister);
+    return matching.isEmpty() ? matching : parser.share(matching);
   }
 
   private static Duration scaleUpDelay(PodInfo pod, @Nullable PodGroupState group) {

@@ -60,6 +60,9 @@ public record TranslatedPod(
         pod.evictedLast(),
         pod.mayPreempt(),
         pod.schedulerMessage(),
-        pod.unschedulableSince());
+        pod.unschedulableSince(),
+        pod.spot(),
+        pod.preferences(),
+        pod.preferenceTags());
   }
 }

@@ -60,7 +60,14 @@ public record TranslatedRequest(
         Pod.Builder pod =
             Pod.builder(id, standIn.shape())
                 .createdAt(request.createdAt())
-                .priority(standIn.priority());
+                .priority(standIn.priority())
+                .spot(standIn.spot())
+                .preferences(standIn.preferences())
+                .preferenceTags(standIn.preferenceTags());
+        if (request.kind() == CapacityRequest.Kind.PROVISION) {
+          pod.protectedBecause("it stands for a job's pod");
+        }
+        standIn.protection().ifPresent(pod::protectedBecause);
         standIn.queue().ifPresent(pod::queue);
         standIn.gpuCharge().ifPresent(pod::gpuCharge);
         standIn.hindrance().ifPresent(pod::hinderedBecause);

@@ -75,6 +75,7 @@ public final class ClusterView {
   private final ObjectStore store = new ObjectStore();
   private final DependencyTracker dependencies = new DependencyTracker(store);
   private final QueryIndex tags = new QueryIndex();
+  private final QueryIndex preferenceTags = new QueryIndex();
   private final QueryIndex budgets = new QueryIndex();
 
   /**
@@ -118,7 +119,8 @@ public final class ClusterView {
     sources = parser.sources();
     groups = new PodGroupCache(sources, store, unreadable);
     requests = new RequestCache(sources.requestSources(), store, unreadable);
-    translator = new PodTranslator(parser, mode, tags, budgets, groups::get, unreadable);
+    translator =
+        new PodTranslator(parser, mode, tags, preferenceTags, budgets, groups::get, unreadable);
   }
 
   /** Adds, updates or removes one object, and returns whether its summary changed. */
@@ -334,6 +336,7 @@ public final class ClusterView {
     requests.clear();
     setRequests(Optional.empty(), List.of());
     tags.clear();
+    preferenceTags.clear();
     budgets.clear();
     store.reindex();
     state = ClusterState.EMPTY;
@@ -385,6 +388,16 @@ public final class ClusterView {
       changed.add(budget.covers());
     } else if (after instanceof PodMetadata pod) {
       pod.queries().stream().filter(query -> tags.add(query.tag(), query)).forEach(changed::add);
+    }
+    if (after instanceof PodInfo pod) {
+      pod.preferences().queries().stream()
+          .filter(query -> preferenceTags.add(query.tag(), query))
+          .forEach(changed::add);
+    }
+    if (before instanceof PodInfo pod) {
+      pod.preferences().queries().stream()
+          .filter(query -> preferenceTags.remove(query.tag(), query))
+          .forEach(changed::add);
     }
     if (before instanceof PdbInfo budget && budgets.remove(key, budget.covers())) {
       changed.add(budget.covers());

@@ -119,7 +119,7 @@ record VolcanoGroup(
   /** Starts the state that its pods share, whether they exist or not. */
   PodGroupState.Builder configure(
       PodGroupState.Builder state, GangAnnotations effective, Lister lister) {
-    state.queue(VolcanoQueue.idOf(queue));
+    state.queue(VolcanoQueue.idOf(queue)).spot(annotations.spot());
     if (!priorityClass.isEmpty()) {
       lister
           .find(Kinds.PRIORITY_CLASS, priorityClass)

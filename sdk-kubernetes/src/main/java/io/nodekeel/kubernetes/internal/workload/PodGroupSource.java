@@ -133,7 +133,7 @@ public final class PodGroupSource implements GangSource {
               + ", a kind that is not read");
     }
     boolean confined = !spec.topologyKeys.isEmpty();
-    PodGroupState.Builder state = members.state();
+    PodGroupState.Builder state = members.state().spot(spec.annotations.spot());
     if (spec.marked) {
       state.unschedulable(true);
     }

@@ -85,11 +85,17 @@ public final class TableRow {
     return value(
         column,
         cell ->
-            switch (Ascii.toLowerCase(cell)) {
-              case "true", "yes", "y", "1" -> true;
-              case "false", "no", "n", "0" -> false;
-              default -> throw new IllegalArgumentException("expected true or false");
-            });
+            truthOf(cell)
+                .orElseThrow(() -> new IllegalArgumentException("expected true or false")));
+  }
+
+  /** Empty if the cell is no way to write true or false. */
+  public static Optional<Boolean> truthOf(String cell) {
+    return switch (Ascii.toLowerCase(cell)) {
+      case "true", "yes", "y", "1" -> Optional.of(true);
+      case "false", "no", "n", "0" -> Optional.of(false);
+      default -> Optional.empty();
+    };
   }
 
   public InputException problem(String column, String cause) {

@@ -25,7 +25,7 @@ public record Job(
     boolean movable,
     int priority,
     boolean preemptible,
-    boolean spotAllowed,
+    Pod.Spot spot,
     boolean colocated) {
 
   /** A preemptible job of priority 0 in no queue, with a gang's usual restrictions. */
@@ -36,7 +36,8 @@ public record Job(
       int replicas,
       PodShape shape,
       boolean movable) {
-    return new Job(name, "", submit, duration, replicas, shape, movable, 0, true, false, true);
+    return new Job(
+        name, "", submit, duration, replicas, shape, movable, 0, true, Pod.Spot.UNSTATED, true);
   }
 
   /**
@@ -46,7 +47,9 @@ public record Job(
    */
   public List<Pod> pods(Instant start, boolean inQueue) {
     Gang.Builder gang =
-        Gang.builder(name).requiredSet(Gang.DEFAULT_POD_SET, replicas).spotAllowed(spotAllowed);
+        Gang.builder(name)
+            .requiredSet(Gang.DEFAULT_POD_SET, replicas)
+            .spotAllowed(spot == Pod.Spot.ALLOWED);
     Gang shared = replicas == 1 ? null : (colocated ? gang : gang.topologyKeys(List.of())).build();
     // Escape '#', so that a job named "a#1" differs from replica 1 of job "a".
     String id = name.replace("#", "##");
@@ -56,7 +59,8 @@ public record Job(
           Pod.builder(shared == null ? id : id + "#" + replica, shape)
               .createdAt(start.plus(submit))
               .priority(priority)
-              .preemptible(preemptible);
+              .preemptible(preemptible)
+              .spot(spot);
       if (shared != null) {
         pod.gang(shared);
       }

@@ -2,6 +2,7 @@ package io.nodekeel.simulator.internal.workload;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import com.google.common.base.Ascii;
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Interner;
@@ -10,6 +11,7 @@ import io.nodekeel.api.cluster.GpuRequest;
 import io.nodekeel.api.cluster.LabelRequirement;
 import io.nodekeel.api.cluster.NodeLabels;
 import io.nodekeel.api.cluster.NodeSelector;
+import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.cluster.Taint;
 import io.nodekeel.api.cluster.Toleration;
@@ -45,6 +47,9 @@ public final class JobsFile {
           List.of("priority", "preemptible", "node_selector", "tolerations", "spot", "colocated"),
           Set.of(
               "submit_s", "duration_s", "replicas", "cpu_milli", "memory_mib", "gpus", "priority"));
+
+  /** The value of the column {@code spot} that forbids it. */
+  static final String NEVER = "never";
 
   private final Map<String, Long> names = new HashMap<>();
   private final Interner<PodShape> shapes = Interners.newStrongInterner();
@@ -98,8 +103,26 @@ public final class JobsFile {
         row.flag("movable"),
         row.has("priority") ? (int) row.whole("priority", Integer.MIN_VALUE, Integer.MAX_VALUE) : 0,
         !row.has("preemptible") || row.flag("preemptible"),
-        row.has("spot") && row.flag("spot"),
+        spot(row),
         !row.has("colocated") || row.flag("colocated"));
+  }
+
+  /** False is only the lack of an opt-in: release 0.1.0 recorded it for every job without one. */
+  private static Pod.Spot spot(TableRow row) {
+    if (!row.has("spot")) {
+      return Pod.Spot.UNSTATED;
+    }
+    return row.value(
+        "spot",
+        cell -> {
+          if (Ascii.equalsIgnoreCase(cell, NEVER)) {
+            return Pod.Spot.FORBIDDEN;
+          }
+          return TableRow.truthOf(cell)
+                  .orElseThrow(() -> new IllegalArgumentException("expected true, false or never"))
+              ? Pod.Spot.ALLOWED
+              : Pod.Spot.UNSTATED;
+        });
   }
 
   private int replicas(TableRow row) {

@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 
 /**
@@ -74,7 +75,7 @@ public final class WorkloadExport {
             pod.mobility() == Pod.Mobility.MOVABLE,
             pod.priority(),
             pod.preemptible(),
-            pod.gang().filter(Gang::spotAllowed).isPresent(),
+            spotOf(pod),
             pod.gang().map(gang -> !gang.topologyKeys().isEmpty()).orElse(true));
     WorkloadWriter.JobRow row = new WorkloadWriter.JobRow(job, models, labels);
     return text(out -> WorkloadWriter.writeJobs(List.of(row), out))
@@ -126,6 +127,15 @@ public final class WorkloadExport {
                 bound(queue.nonPreemptibleLimit().gpus()));
           }
         });
+  }
+
+  /** A member's own opt-in counts only if its gang has one too. */
+  private static Pod.Spot spotOf(Pod pod) {
+    Optional<Gang> gang = pod.gang().filter(each -> each.hasSeveralPods() || each.spotAllowed());
+    if (gang.isEmpty() || pod.spot() == Pod.Spot.FORBIDDEN) {
+      return pod.spot();
+    }
+    return gang.get().spotAllowed() ? Pod.Spot.ALLOWED : Pod.Spot.UNSTATED;
   }
 
   private static Object bound(double amount) {

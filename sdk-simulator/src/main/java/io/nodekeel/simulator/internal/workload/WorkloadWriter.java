@@ -10,6 +10,7 @@ import com.google.common.math.LongMath;
 import io.nodekeel.api.cluster.GpuRequest;
 import io.nodekeel.api.cluster.NodeLabels;
 import io.nodekeel.api.cluster.NodeShape;
+import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.cluster.Taint;
 import io.nodekeel.simulator.internal.csv.TableRow;
@@ -68,7 +69,9 @@ public final class WorkloadWriter {
           job.preemptible(),
           list(row.nodeSelector().entrySet().stream()),
           list(shape.tolerations().stream()),
-          job.spotAllowed(),
+          job.spot() == Pod.Spot.FORBIDDEN
+              ? JobsFile.NEVER
+              : String.valueOf(job.spot() == Pod.Spot.ALLOWED),
           job.colocated());
     }
   }

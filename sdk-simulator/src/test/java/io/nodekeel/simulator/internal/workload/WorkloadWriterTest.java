@@ -9,6 +9,7 @@ import io.nodekeel.api.cluster.LabelRequirement;
 import io.nodekeel.api.cluster.NodeLabels;
 import io.nodekeel.api.cluster.NodeSelector;
 import io.nodekeel.api.cluster.NodeShape;
+import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.cluster.Resources;
 import io.nodekeel.api.cluster.Taint;
@@ -114,7 +115,9 @@ class WorkloadWriterTest {
                         flags.get(0),
                         priority,
                         flags.get(1),
-                        flags.get(2),
+                        flags.get(2)
+                            ? Pod.Spot.ALLOWED
+                            : flags.get(1) ? Pod.Spot.UNSTATED : Pod.Spot.FORBIDDEN,
                         flags.get(3)),
                     models,
                     labels))
