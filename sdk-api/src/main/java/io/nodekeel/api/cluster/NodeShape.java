@@ -5,10 +5,13 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ImmutableSortedMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What a node offers to pods. It describes real nodes and a group's template alike. Immutable. */
@@ -23,6 +26,10 @@ public final class NodeShape {
   private final ImmutableList<HostPort> takenPorts;
   private final ImmutableMap<String, String> labels;
   private final ImmutableList<Taint> taints;
+  private final ImmutableList<Device> devices;
+  private final ImmutableList<DeviceAllocation> takenDevices;
+  private final ImmutableSortedMap<String, Integer> volumeLimits;
+  private final ImmutableList<Volume> takenVolumes;
 
   private NodeShape(Builder builder) {
     allocatable = builder.allocatable;
@@ -33,6 +40,10 @@ public final class NodeShape {
     takenPorts = builder.takenPorts;
     labels = ImmutableMap.copyOf(builder.labels);
     taints = builder.taints;
+    devices = builder.devices;
+    takenDevices = builder.takenDevices;
+    volumeLimits = builder.volumeLimits;
+    takenVolumes = builder.takenVolumes;
   }
 
   /** Starts a shape with room for 110 pods and no GPUs, labels or taints. */
@@ -41,7 +52,12 @@ public final class NodeShape {
   }
 
   public Builder toBuilder() {
-    return new Builder(allocatable)
+    Builder builder = new Builder(allocatable);
+    builder.devices = devices;
+    builder.takenDevices = takenDevices;
+    builder.volumeLimits = volumeLimits;
+    builder.takenVolumes = takenVolumes;
+    return builder
         .gpuResource(gpuResource)
         .takenPorts(takenPorts)
         .maxPods(maxPods)
@@ -87,6 +103,26 @@ public final class NodeShape {
     return taints;
   }
 
+  /** What it offers through Dynamic Resource Allocation, in the order in which they are tried. */
+  public ImmutableList<Device> devices() {
+    return devices;
+  }
+
+  /** The devices that are in use besides those of its pods. In a template, those of DaemonSets. */
+  public ImmutableList<DeviceAllocation> takenDevices() {
+    return takenDevices;
+  }
+
+  /** How many volumes each CSI driver can attach. A driver that is not here has no limit. */
+  public ImmutableSortedMap<String, Integer> volumeLimits() {
+    return volumeLimits;
+  }
+
+  /** The volumes that are attached besides those of its pods. */
+  public ImmutableList<Volume> takenVolumes() {
+    return takenVolumes;
+  }
+
   /** Whether the labels and taints let such a pod on. Says nothing about room. */
   public boolean admits(PodShape pod) {
     for (int i = 0; i < taints.size(); i++) {
@@ -108,7 +144,11 @@ public final class NodeShape {
             && gpuResource.equals(that.gpuResource)
             && takenPorts.equals(that.takenPorts)
             && labels.equals(that.labels)
-            && taints.equals(that.taints));
+            && taints.equals(that.taints)
+            && devices.equals(that.devices)
+            && takenDevices.equals(that.takenDevices)
+            && volumeLimits.equals(that.volumeLimits)
+            && takenVolumes.equals(that.takenVolumes));
   }
 
   @Override
@@ -131,6 +171,10 @@ public final class NodeShape {
     private long gpuMemoryMib;
     private final Map<String, String> labels = new LinkedHashMap<>();
     private ImmutableList<Taint> taints = ImmutableList.of();
+    private ImmutableList<Device> devices = ImmutableList.of();
+    private ImmutableList<DeviceAllocation> takenDevices = ImmutableList.of();
+    private ImmutableSortedMap<String, Integer> volumeLimits = ImmutableSortedMap.of();
+    private ImmutableList<Volume> takenVolumes = ImmutableList.of();
 
     private Builder(Resources allocatable) {
       this.allocatable = requireNonNull(allocatable);
@@ -188,6 +232,37 @@ public final class NodeShape {
     /** Replaces all taints. */
     public Builder taints(List<Taint> taints) {
       this.taints = ImmutableList.copyOf(taints);
+      return this;
+    }
+
+    /**
+     * Replaces all devices, whose ids must differ. If they include the node's GPUs, also set {@link
+     * #gpus} to the number of whole ones, and {@link #gpuResource} to {@link GpuRequest#DRA}.
+     */
+    public Builder devices(List<Device> devices) {
+      Set<String> ids = new HashSet<>();
+      devices.forEach(
+          device -> checkArgument(ids.add(device.id()), "two devices are called %s", device));
+      this.devices = ImmutableList.copyOf(devices);
+      return this;
+    }
+
+    public Builder takenDevices(List<DeviceAllocation> allocations) {
+      takenDevices = ImmutableList.copyOf(allocations);
+      return this;
+    }
+
+    /** Replaces all limits. */
+    public Builder volumeLimits(Map<String, Integer> byDriver) {
+      byDriver.forEach(
+          (driver, limit) ->
+              checkArgument(limit >= 0, "the volume limit of %s is negative: %s", driver, limit));
+      volumeLimits = ImmutableSortedMap.copyOf(byDriver);
+      return this;
+    }
+
+    public Builder takenVolumes(List<Volume> volumes) {
+      takenVolumes = ImmutableList.copyOf(volumes);
       return this;
     }
 

@@ -55,6 +55,7 @@ public final class Pod {
   private final String podSet;
   private final ImmutableList<String> disruptionBudgets;
   private final ImmutableList<Integer> devices;
+  private final ImmutableList<DeviceAllocation> allocations;
   private final @Nullable String hindrance;
   private final Duration scaleUpDelay;
   private final OptionalDouble gpuCharge;
@@ -79,6 +80,7 @@ public final class Pod {
     podSet = builder.podSet;
     disruptionBudgets = builder.disruptionBudgets;
     devices = builder.devices;
+    allocations = builder.allocations;
     hindrance = builder.hindrance;
     scaleUpDelay = builder.scaleUpDelay;
     gpuCharge = builder.gpuCharge;
@@ -112,6 +114,7 @@ public final class Pod {
     builder.podSet = podSet;
     builder.disruptionBudgets = disruptionBudgets;
     builder.devices = devices;
+    builder.allocations = allocations;
     builder.hindrance = hindrance;
     builder.scaleUpDelay = scaleUpDelay;
     builder.gpuCharge = gpuCharge;
@@ -190,6 +193,13 @@ public final class Pod {
   }
 
   /**
+   * What a running pod's claims hold. If this is empty, they are taken to be yet to be allocated.
+   */
+  public ImmutableList<DeviceAllocation> allocations() {
+    return allocations;
+  }
+
+  /**
    * Why no node should be bought for the pod, if none should. A movable one is evicted without room
    * elsewhere, and no work counts on the room of a terminating one.
    */
@@ -258,6 +268,7 @@ public final class Pod {
     private String podSet = Gang.DEFAULT_POD_SET;
     private ImmutableList<String> disruptionBudgets = ImmutableList.of();
     private ImmutableList<Integer> devices = ImmutableList.of();
+    private ImmutableList<DeviceAllocation> allocations = ImmutableList.of();
     private @Nullable String hindrance;
     private Duration scaleUpDelay = Duration.ZERO;
     private OptionalDouble gpuCharge = OptionalDouble.empty();
@@ -334,6 +345,11 @@ public final class Pod {
 
     public Builder devices(List<Integer> devices) {
       this.devices = ImmutableList.copyOf(devices);
+      return this;
+    }
+
+    public Builder allocations(List<DeviceAllocation> allocations) {
+      this.allocations = ImmutableList.copyOf(allocations);
       return this;
     }
 

@@ -23,6 +23,8 @@ public final class PodShape {
   private final ImmutableList<HostPort> hostPorts;
   private final ImmutableSet<String> tags;
   private final ImmutableList<NeighborRule> neighborRules;
+  private final Optional<DeviceClaims> deviceClaims;
+  private final ImmutableList<Volume> volumes;
   private final @Nullable String unevaluatedConstraint;
   private final int hash;
 
@@ -33,6 +35,8 @@ public final class PodShape {
     ImmutableList<HostPort> hostPorts = ImmutableList.of();
     ImmutableSet<String> tags = ImmutableSet.of();
     ImmutableList<NeighborRule> neighborRules = ImmutableList.of();
+    Optional<DeviceClaims> deviceClaims = Optional.empty();
+    ImmutableList<Volume> volumes = ImmutableList.of();
     @Nullable String unevaluatedConstraint;
   }
 
@@ -44,8 +48,10 @@ public final class PodShape {
     hostPorts = parts.hostPorts;
     tags = parts.tags;
     neighborRules = parts.neighborRules;
+    deviceClaims = parts.deviceClaims;
+    volumes = parts.volumes;
     unevaluatedConstraint = parts.unevaluatedConstraint;
-    hash =
+    int common =
         Objects.hash(
             requests,
             gpus,
@@ -55,6 +61,7 @@ public final class PodShape {
             tags,
             neighborRules,
             unevaluatedConstraint);
+    hash = common + 31 * deviceClaims.hashCode() + (volumes.isEmpty() ? 0 : volumes.hashCode());
   }
 
   /** A shape that accepts any untainted node with room. */
@@ -80,6 +87,17 @@ public final class PodShape {
 
   public PodShape withNeighborRules(List<? extends NeighborRule> rules) {
     return with(parts -> parts.neighborRules = ImmutableList.copyOf(rules));
+  }
+
+  /**
+   * A copy with claims. If its GPUs are {@link GpuRequest#DRA}'s, they then count only for quotas.
+   */
+  public PodShape withDeviceClaims(DeviceClaims claims) {
+    return with(parts -> parts.deviceClaims = Optional.of(claims));
+  }
+
+  public PodShape withVolumes(List<Volume> volumes) {
+    return with(parts -> parts.volumes = ImmutableList.copyOf(volumes));
   }
 
   /**
@@ -123,6 +141,14 @@ public final class PodShape {
     return neighborRules;
   }
 
+  public Optional<DeviceClaims> deviceClaims() {
+    return deviceClaims;
+  }
+
+  public ImmutableList<Volume> volumes() {
+    return volumes;
+  }
+
   public Optional<String> unevaluatedConstraint() {
     return Optional.ofNullable(unevaluatedConstraint);
   }
@@ -147,6 +173,8 @@ public final class PodShape {
     parts.hostPorts = hostPorts;
     parts.tags = tags;
     parts.neighborRules = neighborRules;
+    parts.deviceClaims = deviceClaims;
+    parts.volumes = volumes;
     parts.unevaluatedConstraint = unevaluatedConstraint;
     change.accept(parts);
     return new PodShape(requests, gpus, parts);
@@ -164,6 +192,8 @@ public final class PodShape {
             && hostPorts.equals(that.hostPorts)
             && tags.equals(that.tags)
             && neighborRules.equals(that.neighborRules)
+            && deviceClaims.equals(that.deviceClaims)
+            && volumes.equals(that.volumes)
             && Objects.equals(unevaluatedConstraint, that.unevaluatedConstraint));
   }
 
@@ -174,6 +204,9 @@ public final class PodShape {
 
   @Override
   public String toString() {
-    return requests + (gpus.devices() == 0 ? "" : ", " + gpus);
+    boolean namedByClaims = deviceClaims.isPresent() && gpus.resource().equals(GpuRequest.DRA);
+    return requests
+        + (gpus.devices() == 0 || namedByClaims ? "" : ", " + gpus)
+        + deviceClaims.map(claims -> ", " + claims).orElse("");
   }
 }

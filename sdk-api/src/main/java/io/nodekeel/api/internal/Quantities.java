@@ -38,4 +38,10 @@ public final class Quantities {
             .scaleByPowerOfTen(exponent + 3 * powerOf1000)
             .multiply(BigDecimal.valueOf(1024).pow(powerOf1024)));
   }
+
+  /** The one form of an amount, so that equal amounts are equal objects. */
+  public static BigDecimal canonical(BigDecimal amount) {
+    BigDecimal stripped = amount.stripTrailingZeros();
+    return stripped.scale() < 0 ? stripped.setScale(0) : stripped;
+  }
 }

@@ -15,7 +15,9 @@ public final class Copies {
             .withTolerations(shape.tolerations())
             .withHostPorts(shape.hostPorts())
             .withTags(shape.tags())
-            .withNeighborRules(shape.neighborRules());
+            .withNeighborRules(shape.neighborRules())
+            .withVolumes(shape.volumes());
+    copy = shape.deviceClaims().map(copy::withDeviceClaims).orElse(copy);
     return shape.unevaluatedConstraint().map(copy::withUnevaluatedConstraint).orElse(copy);
   }
 
