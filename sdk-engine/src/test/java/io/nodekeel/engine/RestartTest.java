@@ -89,7 +89,7 @@ class RestartTest {
         null,
         "nodekeel-state 1\ndelete some-key 2030-01-01T00%3A00%3A00Z " + node + "\n");
 
-    world.runMinutes(1);
+    world.runMinutes(7);
 
     assertThat(group.deletions).isEmpty();
     assertThat(world.store.read("engine.intent.a")).isEmpty();

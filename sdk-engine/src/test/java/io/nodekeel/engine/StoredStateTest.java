@@ -174,6 +174,19 @@ class StoredStateTest {
         .containsExactly(tuple("5f0c2a1e-delete", Set.of("a-1", "a-2")));
   }
 
+  @Test
+  void anUnconfirmedDeletionKeepsItsNodeClosedAndIsNotRepeated() throws IOException {
+    FakeGroup group = world.group("a", C16);
+    String node = group.addNode(Shapes.pod("held", cpus(1)).protectedBecause("it says so"));
+    world.cluster.replaceTaints(node, Taint.OWN_KEY, Stream.of(Taint.REMOVING));
+    store(INTENT, "intent-unconfirmed");
+
+    world.runMinutes(3);
+
+    assertThat(world.cluster.taints(node)).contains(Taint.REMOVING);
+    assertThat(group.deletions).isEmpty();
+  }
+
   @ParameterizedTest
   @CsvSource({"engine.journal, 0", "engine.journal, 2", "engine.intent.a, 0", "engine.intent.a, 2"})
   void aNewerFormatIsReportedAndNeverOverwritten(String key, int minutesBefore) throws IOException {

@@ -8,8 +8,13 @@ import static io.nodekeel.engine.Shapes.pod;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nodekeel.api.cluster.Node;
+import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.Taint;
+import io.nodekeel.api.policy.Action;
+import io.nodekeel.api.policy.Reason;
+import io.nodekeel.api.policy.ScalingPlan;
 import io.nodekeel.api.provider.CloudError;
+import io.nodekeel.api.provider.GroupState;
 import io.nodekeel.api.provider.Instance;
 import io.nodekeel.api.provider.StateStore;
 import java.io.IOException;
@@ -19,15 +24,30 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** One case for each kind of fault that the fault simulation has found in the engine. */
 class UnluckyTimingTest {
   private final World world = new World();
   private final FakeGroup group = world.group("a", G8);
+
+  @Test
+  void aSuccessorDoesNotReopenANodeWhosePodsAreOnlyEnding() {
+    String node =
+        group.addNode(Shapes.pod("old", Shapes.gpus(1)).mobility(Pod.Mobility.TERMINATING));
+    world.cluster.replaceTaints(node, Taint.OWN_KEY, Stream.of(Taint.REMOVING));
+
+    world.runMinutes(3);
+
+    assertThat(world.cluster.taints(node)).containsExactly(Taint.REMOVING);
+    assertThat(group.target).isOne();
+  }
 
   @Test
   void aSuccessorKeepsTheTaintWhileItsPredecessorsDeletionCouldLand() {
@@ -39,6 +59,69 @@ class UnluckyTimingTest {
 
     world.runMinutes(4);
     assertThat(world.cluster.taints(node)).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 1800})
+  void aDeletionInDoubtOutlivesTwoRestarts(int secondsThatTheClockJumps) throws IOException {
+    String node = nodeWithUnansweredDeletion();
+    world.cluster.bind(node, pod("tolerant", gpus(1)).protectedBecause("it says so"));
+    world.now = world.now.plusSeconds(secondsThatTheClockJumps);
+
+    for (int restart = 0; restart < 2; restart++) {
+      world.crash();
+      world.runSeconds(20);
+      assertThat(world.cluster.taints(node)).contains(Taint.REMOVING);
+    }
+
+    world.runMinutes(7);
+    assertThat(world.cluster.taints(node)).isEmpty();
+    assertThat(world.store.read("engine.intent.a")).isEmpty();
+  }
+
+  @Test
+  void aDeletionInDoubtOutlivesTheGroupsNextChange() {
+    String node = nodeWithUnansweredDeletion();
+    world.cluster.bind(node, pod("tolerant", gpus(1)).protectedBecause("it says so"));
+    world.pend(1, gpus(8));
+    world.runSeconds(30);
+    assertThat(group.target).isEqualTo(2);
+
+    world.crash();
+    world.runSeconds(20);
+
+    assertThat(world.cluster.taints(node)).contains(Taint.REMOVING);
+  }
+
+  @Test
+  void whatAWithdrawalMayHaveCancelledDoesNotCountTowardTheMinimum() {
+    group.bounds(2, 10).with(state -> state.traits(Set.of(GroupState.Trait.ATOMIC_GROWTH)));
+    String node = group.addNode();
+    group.addNode();
+    group.target = 4;
+    group.afterChange = () -> group.target = Math.min(group.target, 2);
+    Reason why = Reason.of(Reason.Code.OTHER, "A whim.");
+    AtomicBoolean planned = new AtomicBoolean();
+    world.policy =
+        (snapshot, context) ->
+            planned.getAndSet(true)
+                ? ScalingPlan.EMPTY
+                : ScalingPlan.builder()
+                    .add(new Action.Withdraw("a", 1, why))
+                    .add(new Action.Remove(node, why))
+                    .build();
+    // Like any provider that uses an InstanceCache, it reports the expected target for a while.
+    group.with(
+        state ->
+            !group.resizes.isEmpty() && world.now.isBefore(World.START.plusSeconds(20))
+                ? state.targetSize(3)
+                : state);
+
+    world.runMinutes(5);
+
+    assertThat(group.resizes).hasSize(1);
+    assertThat(group.instances).containsKey(node);
+    assertThat(world.codes(Decision.Kind.RELEASE)).containsExactly(Reason.Code.GROUP_MINIMUM);
   }
 
   @Test
@@ -247,6 +330,15 @@ class UnluckyTimingTest {
     assertThat(world.now).isAfter(World.START.plusSeconds(90));
     assertThat(group.target).isOne();
     assertThat(dearer.target).isZero();
+  }
+
+  private String nodeWithUnansweredDeletion() {
+    String node = group.addNode();
+    group.beforeChange = FakeGroup.failingOnce(CloudError.Kind.TRANSIENT);
+    while (group.deletions.isEmpty()) {
+      world.runSeconds(1);
+    }
+    return node;
   }
 
   /** A store that runs {@code beforeRead} on each read, and cannot write {@code refusedKeys}. */

@@ -8,6 +8,7 @@ import io.nodekeel.api.provider.NodeGroup;
 import io.nodekeel.engine.internal.group.change.ChangeQueue;
 import io.nodekeel.engine.internal.group.change.ChangeSender;
 import io.nodekeel.engine.internal.group.change.Intent;
+import io.nodekeel.engine.internal.group.change.UnconfirmedDeletions;
 import io.nodekeel.engine.internal.group.growth.CachedInstances;
 import io.nodekeel.engine.internal.group.growth.ScaleUpFailure;
 import io.nodekeel.engine.internal.group.growth.UpcomingNodes;
@@ -27,6 +28,7 @@ final class GroupDriver {
   private final GroupReader reader;
   private final ChangeSender sender;
   private final ChangeQueue queue;
+  private final UnconfirmedDeletions unconfirmedDeletions;
   private final CachedInstances cached;
   private final GroupBlockers blockers;
   private final UpcomingNodes upcomingNodes;
@@ -51,6 +53,7 @@ final class GroupDriver {
       GroupReader reader,
       ChangeSender sender,
       ChangeQueue queue,
+      UnconfirmedDeletions unconfirmedDeletions,
       CachedInstances cached,
       GroupBlockers blockers,
       UpcomingNodes upcomingNodes,
@@ -59,6 +62,7 @@ final class GroupDriver {
     this.reader = reader;
     this.sender = sender;
     this.queue = queue;
+    this.unconfirmedDeletions = unconfirmedDeletions;
     this.cached = cached;
     this.blockers = blockers;
     this.upcomingNodes = upcomingNodes;
@@ -107,7 +111,7 @@ final class GroupDriver {
   /** Picks up finished calls and starts a read if one is due. */
   void observe(Pass pass) {
     pass.addProblemSource(problems);
-    queue.expireUnconfirmedDeletions(pass);
+    unconfirmedDeletions.expire(pass);
     Intent sent = sender.intent();
     sender
         .collect(pass, reader::markOutdated)
@@ -165,7 +169,7 @@ final class GroupDriver {
 
   private void recordOutcome(Intent intent, ChangeSender.Outcome outcome, Pass pass) {
     if (sender.isUnconfirmed() && intent instanceof Intent.Deleting deleting) {
-      queue.markUnconfirmed(deleting, pass.now());
+      unconfirmedDeletions.add(deleting.request().providerIds(), pass.now());
     }
     problems.recordOutcome(outcome, pass.now());
     queue.recordOutcome(outcome, pass, failure -> onFailure.accept(failure, pass));
@@ -219,7 +223,7 @@ final class GroupDriver {
     if (intent != null) {
       return !intent.grows() && sender.isDue(pass);
     }
-    return (queue.hasDeletions() || queue.hasCleanUp(blockers.state(), pass))
+    return queue.hasShrink(blockers.state(), pass)
         && blockers.scaleDownBlocker(pass.now()).isEmpty();
   }
 
@@ -237,7 +241,11 @@ final class GroupDriver {
                 blockers.scaleDownBlocker(pass.now()).isPresent()
                     ? Optional.empty()
                     : queue.nextShrink(blockers.state(), pass))
-        .ifPresent(intent -> sender.begin(intent, /* resumed= */ orphanedIntent.isPresent()));
+        .ifPresent(
+            intent -> {
+              queue.begin(intent, blockers.state());
+              sender.begin(intent, /* resumed= */ orphanedIntent.isPresent());
+            });
   }
 
   private Optional<String> objection(Intent intent, BooleanSupplier exceedsLimits, Pass pass) {
@@ -246,7 +254,7 @@ final class GroupDriver {
     return blockers
         .objection(intent, pass.now())
         .or(() -> adds ? state.growthPause() : Optional.empty())
-        .or(() -> queue.objection(intent, state))
+        .or(() -> queue.objection(intent, state, pass.now()))
         .or(
             () ->
                 adds && exceedsLimits.getAsBoolean()

@@ -11,6 +11,7 @@ import io.nodekeel.engine.Decision;
 import io.nodekeel.engine.internal.config.EngineSettings;
 import io.nodekeel.engine.internal.group.change.Intent;
 import io.nodekeel.engine.internal.group.change.IntentStore;
+import io.nodekeel.engine.internal.group.change.UnconfirmedDeletions;
 import io.nodekeel.engine.internal.runtime.Call;
 import io.nodekeel.engine.internal.runtime.Pass;
 import io.nodekeel.engine.internal.runtime.Problems;
@@ -39,13 +40,14 @@ final class GroupReader {
     }
   }
 
-  private record Refreshed(GroupState state, Optional<Intent> orphanedIntent) {}
+  private record Refreshed(GroupState state, IntentStore.Leftovers leftovers) {}
 
   private record Attempt(Call<Refreshed> call, InstanceCache.Listing listing, Instant startedAt) {}
 
   private final String groupId;
   private final GroupEnvironment environment;
   private final IntentStore intents;
+  private final UnconfirmedDeletions unconfirmedDeletions;
   private final Duration quietInterval;
   private final Duration busyInterval;
   private final Duration staleAfter;
@@ -67,10 +69,15 @@ final class GroupReader {
   /** Whether the latest read has yet to get past the state store. */
   private volatile boolean atStore;
 
-  GroupReader(String groupId, GroupEnvironment environment, IntentStore intents) {
+  GroupReader(
+      String groupId,
+      GroupEnvironment environment,
+      IntentStore intents,
+      UnconfirmedDeletions unconfirmedDeletions) {
     this.groupId = groupId;
     this.environment = environment;
     this.intents = intents;
+    this.unconfirmedDeletions = unconfirmedDeletions;
     quietInterval = environment.settings().get(EngineSettings.REFRESH_INTERVAL);
     busyInterval = environment.settings().get(EngineSettings.BUSY_REFRESH_INTERVAL);
     staleAfter = environment.settings().get(EngineSettings.STALE_AFTER);
@@ -137,8 +144,11 @@ final class GroupReader {
                   atStore = withIntent;
                   // Read the intent first, so that the listing shows the effect of one that has
                   // just ended.
-                  Optional<Intent> unfinished =
-                      withIntent ? intents.orphanedIntent(now) : Optional.empty();
+                  IntentStore.Leftovers unfinished =
+                      withIntent ? intents.leftovers(now) : IntentStore.Leftovers.NONE;
+                  if (advance && !withIntent) {
+                    intents.removeExpired(now);
+                  }
                   atStore = false;
                   if (advance && held) {
                     group.advanceWithoutShrinking();
@@ -170,7 +180,7 @@ final class GroupReader {
     attempt = null;
     Optional<Refreshed> refreshed = current.call().result();
     if (refreshed.isPresent()) {
-      accept(refreshed.get(), current);
+      accept(refreshed.get(), current, pass.now());
     } else {
       Failure latest = Failure.of(current.call(), atStore);
       failure = latest;
@@ -226,7 +236,7 @@ final class GroupReader {
         : Optional.ofNullable(failure);
   }
 
-  private void accept(Refreshed refreshed, Attempt finished) {
+  private void accept(Refreshed refreshed, Attempt finished, Instant now) {
     GroupState latest = refreshed.state();
     finished.listing().put(groupId, latest.targetSize(), latest.instances()).commit();
     if (state == null || !state.saysTheSameAs(latest)) {
@@ -234,7 +244,8 @@ final class GroupReader {
     }
     observedAt =
         Comparators.min(latest.observedAt().orElse(finished.startedAt()), finished.startedAt());
-    orphanedIntent = refreshed.orphanedIntent().orElse(orphanedIntent);
+    orphanedIntent = refreshed.leftovers().intent().orElse(orphanedIntent);
+    unconfirmedDeletions.inherit(refreshed.leftovers().unconfirmed(), now);
     intentUnread = false;
     answersAreStale = isStale(finished.startedAt());
     failure = null;

@@ -15,6 +15,7 @@ import io.nodekeel.engine.internal.group.change.ChangeSender;
 import io.nodekeel.engine.internal.group.change.DeletionTicket;
 import io.nodekeel.engine.internal.group.change.Intent;
 import io.nodekeel.engine.internal.group.change.IntentStore;
+import io.nodekeel.engine.internal.group.change.UnconfirmedDeletions;
 import io.nodekeel.engine.internal.group.growth.Backoff;
 import io.nodekeel.engine.internal.group.growth.CachedInstances;
 import io.nodekeel.engine.internal.group.growth.CapacityShortage;
@@ -47,6 +48,7 @@ public final class ManagedGroup {
   private final GroupReader reader;
   private final CachedInstances cached;
   private final ChangeQueue queue;
+  private final UnconfirmedDeletions unconfirmedDeletions;
   private final CapacityShortage shortage;
   private final GroupTemplate template;
   private final GroupBlockers blockers;
@@ -76,12 +78,13 @@ public final class ManagedGroup {
     shortage = history.shortage();
     template = history.template();
     IntentStore intents = new IntentStore(environment.store(), id);
-    reader = new GroupReader(id, environment, intents);
+    unconfirmedDeletions = new UnconfirmedDeletions(intents);
+    reader = new GroupReader(id, environment, intents, unconfirmedDeletions);
     cached = new CachedInstances(id, environment.cache(), environment.changedInstances());
     ChangeSender sender =
         new ChangeSender(
             id, environment.calls(), environment.cluster(), environment.storeProbe(), intents);
-    queue = new ChangeQueue(id, environment.cache(), upcomingNodes);
+    queue = new ChangeQueue(id, environment.cache(), upcomingNodes, unconfirmedDeletions);
     blockers =
         new GroupBlockers(id, options, environment.clusterBlockers(), reader, sender, backoff);
     driver =
@@ -90,6 +93,7 @@ public final class ManagedGroup {
             reader,
             sender,
             queue,
+            unconfirmedDeletions,
             cached,
             blockers,
             upcomingNodes,
@@ -126,7 +130,7 @@ public final class ManagedGroup {
   public boolean mayBeDeleting(String providerId, Instant now) {
     return (driver.intent() instanceof Intent.Deleting deleting
             && deleting.request().providerIds().contains(providerId))
-        || queue.isUnconfirmed(providerId, now);
+        || unconfirmedDeletions.contains(providerId, now);
   }
 
   public void withdraw(int count, Reason reason, Instant now) {

@@ -4,6 +4,7 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
+import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.Taint;
 import io.nodekeel.api.config.Settings;
@@ -15,7 +16,6 @@ import io.nodekeel.engine.Decision;
 import io.nodekeel.engine.internal.config.EngineSettings;
 import io.nodekeel.engine.internal.group.ManagedGroup;
 import io.nodekeel.engine.internal.placement.EvictionSuccessors;
-import io.nodekeel.engine.internal.placement.Evictions;
 import io.nodekeel.engine.internal.runtime.Calls;
 import io.nodekeel.engine.internal.runtime.Pass;
 import java.util.Iterator;
@@ -170,7 +170,8 @@ public final class NodeTasks {
    */
   private void recover(TrackedNode left, Pass pass) {
     // A watch that lags may show pods on a node whose deletion has been asked for.
-    if (Evictions.isDrained(left.node())
+    // Pods that are only ending may not have counted when it was, if the node was not ready then.
+    if (hasOnlyEndingPods(left.node())
         || left.member()
             .filter(member -> member.group().mayBeDeleting(left.node().providerId(), pass.now()))
             .isPresent()) {
@@ -207,5 +208,13 @@ public final class NodeTasks {
       pass.announce(kind, nodeName, 1, reason);
       pass.wakeAt(pass.now());
     }
+  }
+
+  private static boolean hasOnlyEndingPods(Node node) {
+    return node.pods().stream()
+        .allMatch(
+            pod ->
+                pod.mobility() == Pod.Mobility.NODE_BOUND
+                    || pod.mobility() == Pod.Mobility.TERMINATING);
   }
 }

@@ -18,7 +18,6 @@ import io.nodekeel.engine.internal.runtime.Pass;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -41,16 +40,12 @@ public final class ChangeQueue {
   private static final Duration LONGEST_WAIT_TO_DELETE = Duration.ofMinutes(10);
   private static final int CONFLICTS_BEFORE_BACKOFF = 10;
 
-  /** How long a deletion without an answer may take to land and to show in a listing. */
-  private static final Duration UNCONFIRMED_DELETION_TTL = Duration.ofMinutes(2);
-
   private final String groupId;
   private final InstanceCache cache;
   private final UpcomingNodes upcomingNodes;
   private final Map<String, DeletionTicket> deletions = new LinkedHashMap<>();
 
-  /** Instances with an unanswered deletion attempt, and until when it may still take effect. */
-  private final Map<String, Instant> unconfirmedDeletions = new HashMap<>();
+  private final UnconfirmedDeletions unconfirmedDeletions;
 
   private int growth;
   private int plannedFrom;
@@ -60,7 +55,17 @@ public final class ChangeQueue {
   private Instant cleanUpNotBefore = Instant.MIN;
   private Instant lastGrowthLost = Instant.MIN;
 
-  public ChangeQueue(String groupId, InstanceCache cache, UpcomingNodes upcomingNodes) {
+  /** Whether the change under way may cancel more of an all-or-nothing request than it names. */
+  private boolean mayCancelMore;
+
+  private Instant shrinkNotBefore = Instant.MIN;
+
+  public ChangeQueue(
+      String groupId,
+      InstanceCache cache,
+      UpcomingNodes upcomingNodes,
+      UnconfirmedDeletions unconfirmedDeletions) {
+    this.unconfirmedDeletions = unconfirmedDeletions;
     this.groupId = groupId;
     this.cache = cache;
     this.upcomingNodes = upcomingNodes;
@@ -97,26 +102,39 @@ public final class ChangeQueue {
     return deletions.computeIfAbsent(providerId, id -> new DeletionTicket(now));
   }
 
-  /** Notes a deletion of which some attempt went unanswered. */
-  public void markUnconfirmed(Intent.Deleting deleting, Instant now) {
-    deleting
-        .request()
-        .providerIds()
-        .forEach(
-            providerId -> unconfirmedDeletions.put(providerId, now.plus(UNCONFIRMED_DELETION_TTL)));
-  }
-
-  public boolean isUnconfirmed(String providerId, Instant now) {
-    return unconfirmedDeletions.getOrDefault(providerId, Instant.MIN).isAfter(now);
-  }
-
-  /** Forgets unanswered deletions that can no longer take effect. */
-  public void expireUnconfirmedDeletions(Pass pass) {
-    unconfirmedDeletions.values().removeIf(pass::isDue);
-  }
-
   public boolean hasDeletions() {
     return !deletions.isEmpty();
+  }
+
+  /** Whether there is a deletion or a clean-up that may be sent now. */
+  public boolean hasShrink(GroupState state, Pass pass) {
+    return (hasDeletions() || hasCleanUp(state, pass)) && !awaitsTrueTarget(pass);
+  }
+
+  /** Notes the change that is about to be sent, whether it is ours or a predecessor's. */
+  public void begin(Intent intent, GroupState state) {
+    int givenBack =
+        intent instanceof Intent.Deleting deleting
+            ? (int)
+                deleting.request().providerIds().stream().filter(upcomingNodes::contains).count()
+            : -((Intent.Resizing) intent).added();
+    mayCancelMore =
+        state.has(GroupState.Trait.ATOMIC_GROWTH)
+            && state.minSize() > 0
+            && givenBack > 0
+            && givenBack < upcomingNodes.size();
+  }
+
+  /**
+   * Giving back part of an all-or-nothing request cancels all of it. The caches hide that for a
+   * while behind the target that we expected, which must not be counted toward the minimum.
+   */
+  private boolean awaitsTrueTarget(Pass pass) {
+    if (shrinkNotBefore.isAfter(pass.now().plus(UnconfirmedDeletions.LANDS_WITHIN))) {
+      // The clock has been set back.
+      shrinkNotBefore = pass.now().plus(UnconfirmedDeletions.LANDS_WITHIN);
+    }
+    return !pass.isDue(shrinkNotBefore);
   }
 
   /**
@@ -162,11 +180,11 @@ public final class ChangeQueue {
   }
 
   /** Whether there is abandoned growth that may be given back now. */
-  public boolean hasCleanUp(GroupState state, Pass pass) {
+  private boolean hasCleanUp(GroupState state, Pass pass) {
     return !upcomingNodes.isEmpty()
         && !(upcomingNodes.abandonedOrders().isEmpty()
             && upcomingNodes.abandonedInstances().isEmpty())
-        && aboveMinimum(state) > 0
+        && aboveMinimum(state, pass.now()) > 0
         && pass.isDue(cleanUpNotBefore);
   }
 
@@ -175,7 +193,10 @@ public final class ChangeQueue {
    * lose a working node and keep a failed one.
    */
   public Optional<Intent> nextShrink(GroupState state, Pass pass) {
-    int aboveMinimum = aboveMinimum(state);
+    if (!hasShrink(state, pass)) {
+      return Optional.empty();
+    }
+    int aboveMinimum = aboveMinimum(state, pass.now());
     if (hasCleanUp(state, pass)) {
       List<Reason> orders = upcomingNodes.abandonedOrders();
       if (!orders.isEmpty()) {
@@ -215,10 +236,10 @@ public final class ChangeQueue {
    * Why the intent would take the group, as last read, outside its bounds, or why a withdrawal
    * would now delete an instance.
    */
-  public Optional<String> objection(Intent intent, GroupState state) {
+  public Optional<String> objection(Intent intent, GroupState state, Instant now) {
     if (intent instanceof Intent.Deleting deleting) {
       long live = deleting.request().providerIds().stream().filter(this::isLive).count();
-      return live > 0 && live > aboveMinimum(state, deleting.request().providerIds())
+      return live > 0 && live > aboveMinimum(state, deleting.request().providerIds(), now)
           ? Optional.of("the group would fall below its minimum")
           : Optional.empty();
     }
@@ -245,6 +266,9 @@ public final class ChangeQueue {
 
   public void recordOutcome(
       ChangeSender.Outcome outcome, Pass pass, Consumer<ScaleUpFailure> onFailure) {
+    if (mayCancelMore) {
+      shrinkNotBefore = pass.now().plus(UnconfirmedDeletions.LANDS_WITHIN);
+    }
     if (outcome instanceof ChangeSender.Accepted accepted) {
       recordAccepted(accepted, pass);
     } else if (outcome instanceof ChangeSender.Skipped spared) {
@@ -328,6 +352,9 @@ public final class ChangeQueue {
   }
 
   private void failShrink(Set<String> providerIds, Reason reason, boolean unconfirmed, Pass pass) {
+    if (unconfirmed) {
+      unconfirmedDeletions.add(providerIds, pass.now());
+    }
 
     providerIds.forEach(providerId -> ticket(providerId).fail(reason, unconfirmed));
     cleanUpNotBefore = pass.now().plus(PAUSE_AFTER_FAILED_SHRINK);
@@ -353,17 +380,15 @@ public final class ChangeQueue {
    * Uses the lower of the two target sizes: the cache misses a deletion whose reply was lost, and
    * the provider's state may lag.
    */
-  private int aboveMinimum(GroupState state, Set<String> named) {
+  private int aboveMinimum(GroupState state, Set<String> named, Instant now) {
     int above = Math.min(target(), state.targetSize()) - state.minSize();
     // An unconfirmed deletion may not show in either yet. A minimum of 0 cannot be undercut.
-    return state.minSize() == 0
-        ? above
-        : above - Sets.difference(unconfirmedDeletions.keySet(), named).size();
+    return state.minSize() == 0 ? above : above - unconfirmedDeletions.countOtherThan(named, now);
   }
 
-  private int aboveMinimum(GroupState state) {
+  private int aboveMinimum(GroupState state, Instant now) {
     return aboveMinimum(
-        state, Sets.union(deletions.keySet(), upcomingNodes.abandonedInstances().keySet()));
+        state, Sets.union(deletions.keySet(), upcomingNodes.abandonedInstances().keySet()), now);
   }
 
   private List<Instance> instances() {

@@ -155,6 +155,7 @@ public final class ChangeSender {
     attempts++;
     reached = Origin.STORE;
     Instant now = pass.now();
+    boolean unanswered = unconfirmed;
     call =
         calls.start(
             now,
@@ -162,7 +163,7 @@ public final class ChangeSender {
             () -> {
               Outcome outcome = attempt(current, group, now);
               answered = true;
-              intents.clear(current);
+              intents.clear(current, mayStillLand(outcome, unanswered));
               return outcome;
             });
   }
@@ -181,7 +182,7 @@ public final class ChangeSender {
             pass.now(),
             () -> "clearing an intent of group " + groupId,
             () -> {
-              intents.clear(failed.intent());
+              intents.clear(failed.intent(), failed.unconfirmed());
               return failed;
             });
   }
@@ -219,6 +220,13 @@ public final class ChangeSender {
       }
     }
     return Optional.empty();
+  }
+
+  private static boolean mayStillLand(Outcome outcome, boolean unansweredBefore) {
+    return outcome instanceof Accepted accepted
+        ? accepted.refused().values().stream()
+            .anyMatch(error -> unansweredBefore || error.kind() == CloudError.Kind.TRANSIENT)
+        : unansweredBefore;
   }
 
   private Outcome attempt(Intent change, NodeGroup group, Instant now)

@@ -227,6 +227,11 @@ public final class UpcomingNodes {
     instances.replace(providerId, new UpcomingNode(now));
   }
 
+  /** Whether the instance is one that has no node yet. */
+  public boolean contains(String providerId) {
+    return instances.containsKey(providerId);
+  }
+
   public boolean isEmpty() {
     return orders.isEmpty() && instances.isEmpty();
   }
