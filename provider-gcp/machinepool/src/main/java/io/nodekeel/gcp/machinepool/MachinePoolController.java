@@ -1,5 +1,7 @@
 package io.nodekeel.gcp.machinepool;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.base.Throwables;
 import com.google.common.collect.ImmutableList;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
@@ -11,7 +13,9 @@ import io.nodekeel.api.config.Setting;
 import io.nodekeel.api.config.Settings;
 import io.nodekeel.gcp.internal.api.Connection;
 import io.nodekeel.gcp.internal.api.ConnectionSettings;
+import io.nodekeel.gcp.machinepool.internal.Leadership;
 import io.nodekeel.gcp.machinepool.internal.cloud.ComputeConnections;
+import io.nodekeel.gcp.machinepool.internal.cluster.EventRecorder;
 import io.nodekeel.gcp.machinepool.internal.cluster.ManagementCluster;
 import io.nodekeel.gcp.machinepool.internal.reconcile.PoolReconciler;
 import io.nodekeel.gcp.machinepool.internal.reconcile.Services;
@@ -20,11 +24,13 @@ import java.time.Duration;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 import org.slf4j.LoggerFactory;
 
 /**
  * Keeps a managed instance group for each {@link GcpMachinePool} that has the label {@link
- * GcpMachinePool#MANAGED_LABEL}. It elects no leader: run one at a time. Thread-safe.
+ * GcpMachinePool#MANAGED_LABEL}. It elects no leader: run one at a time, or tell each replica
+ * whether it leads. Thread-safe.
  *
  * <pre>{@code
  * try (var controller = MachinePoolController.start(client, Settings.EMPTY)) {
@@ -62,12 +68,20 @@ public final class MachinePoolController implements AutoCloseable {
           THREADS, new ThreadFactoryBuilder().setNameFormat("nodekeel-machinepool-%d").build());
   private final AtomicBoolean closed = new AtomicBoolean();
 
-  private MachinePoolController(KubernetesClient client, Settings settings, Clock clock) {
+  private MachinePoolController(
+      KubernetesClient client, Settings settings, Clock clock, Leadership leadership) {
     Connection connection = ConnectionSettings.read(settings);
-    ManagementCluster kubernetes = new ManagementCluster(client);
+    ManagementCluster kubernetes = new ManagementCluster(client, leadership);
     kubernetes.checkAccess(settings.find(NAMESPACE));
     connections = new ComputeConnections(kubernetes, connection, settings.get(RESOURCE_MANAGER));
-    Services services = new Services(kubernetes, connections, PoolValidator.create(), clock);
+    Services services =
+        new Services(
+            kubernetes,
+            connections,
+            PoolValidator.create(),
+            new EventRecorder(client, clock),
+            leadership,
+            clock);
     Duration resync = settings.get(RESYNC);
     operator =
         new Operator(
@@ -113,12 +127,20 @@ public final class MachinePoolController implements AutoCloseable {
   /** As {@link #start(KubernetesClient, Settings)}, with the clock for conditions and drains. */
   public static MachinePoolController start(
       KubernetesClient client, Settings settings, Clock clock) {
-    settings.validate(
-        ImmutableList.<Setting<?>>builder()
-            .addAll(ConnectionSettings.ALL)
-            .add(NAMESPACE, RESYNC, BUSY, RESOURCE_MANAGER)
-            .build());
-    MachinePoolController controller = new MachinePoolController(client, settings, clock);
+    return start(client, settings, clock, () -> true);
+  }
+
+  /**
+   * As {@link #start(KubernetesClient, Settings, Clock)}, for one of several replicas. A standby
+   * watches and changes nothing, and takes up every pool within {@code busy-interval} of leading.
+   *
+   * @param leads asked before each pass and each change; must be quick and thread-safe
+   */
+  public static MachinePoolController start(
+      KubernetesClient client, Settings settings, Clock clock, BooleanSupplier leads) {
+    settings.validate(settings());
+    MachinePoolController controller =
+        new MachinePoolController(client, settings, clock, new Leadership(requireNonNull(leads)));
     try {
       controller.operator.start();
       return controller;
@@ -129,6 +151,14 @@ public final class MachinePoolController implements AutoCloseable {
               + Throwables.getRootCause(e).getMessage(),
           e);
     }
+  }
+
+  /** The keys that it reads. */
+  public static ImmutableList<Setting<?>> settings() {
+    return ImmutableList.<Setting<?>>builder()
+        .addAll(ConnectionSettings.ALL)
+        .add(NAMESPACE, RESYNC, BUSY, RESOURCE_MANAGER)
+        .build();
   }
 
   /** Whether it runs and all of its watches do. For a liveness probe. */

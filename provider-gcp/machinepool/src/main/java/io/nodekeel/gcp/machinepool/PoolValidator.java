@@ -9,6 +9,7 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.JSONSchemaProps;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.nodekeel.gcp.machinepool.internal.rules.Field;
+import io.nodekeel.gcp.machinepool.internal.rules.MachineRules;
 import io.nodekeel.gcp.machinepool.internal.rules.SchemaRules;
 import io.nodekeel.gcp.machinepool.internal.rules.SpecRules;
 import java.util.ArrayList;
@@ -76,7 +77,9 @@ public final class PoolValidator {
     Object spec = manifest.get("spec") == null ? Map.of() : manifest.get("spec");
     SchemaRules.check(root.at("spec"), spec, specSchema);
     if (problems.isEmpty()) {
-      SpecRules.check(root.at("spec"), json.convertValue(spec, GcpMachinePoolSpec.class));
+      GcpMachinePoolSpec typed = json.convertValue(spec, GcpMachinePoolSpec.class);
+      SpecRules.check(root.at("spec"), typed);
+      MachineRules.check(root.at("spec"), typed);
     }
     return ImmutableList.copyOf(problems);
   }

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.cloud.compute.v1.InstanceTemplate;
 import com.google.cloud.compute.v1.Items;
+import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
@@ -18,8 +19,12 @@ import io.nodekeel.gcp.emulator.ComputeEmulator;
 import io.nodekeel.gcp.emulator.Delay;
 import io.nodekeel.gcp.emulator.GroupDefinition;
 import io.nodekeel.gcp.emulator.Shortage;
+import io.nodekeel.gcp.internal.api.ComputeApi;
+import io.nodekeel.gcp.machinepool.internal.Leadership;
 import io.nodekeel.gcp.machinepool.internal.cloud.CloudNames;
 import io.nodekeel.gcp.machinepool.internal.cloud.PoolOwnership;
+import io.nodekeel.gcp.machinepool.internal.cloud.PoolTemplates;
+import io.nodekeel.gcp.machinepool.internal.cloud.VmProperties;
 import io.nodekeel.testkit.controlplane.RequiresControlPlane;
 import java.io.IOException;
 import java.security.KeyPairGenerator;
@@ -27,6 +32,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -406,6 +413,144 @@ class LifecycleTest {
 
   @Test
   @Order(16)
+  void aRepairedVmGetsTheCurrentTokenAlsoInAGroupOfTheFirstRelease() {
+    rig.writes.clear();
+    rig.secret("spot", "value", "token-1");
+    rig.addPool(
+        "spot",
+        "lab",
+        1,
+        ZONE,
+        yaml -> yaml.replace("spec: {", "spec: {provisioningModel: Spot, "));
+    eventually(() -> rig.assertSettled("spot", 1));
+    assertThat(updateOnRepair("spot")).isEqualTo("YES");
+    assertThat(rig.writes).noneMatch(write -> write.startsWith("PATCH zones/"));
+    rotateToken("token-2");
+
+    rig.stop();
+    Stream.of("spot", SIBLING).forEach(this::forgetRepairPolicy);
+    preemptOne();
+    assertThat(tokensOfVms()).as("what Compute does by default").containsExactly("token-1");
+
+    rig.start("200ms");
+    eventually(
+        () -> assertThat(Stream.of("spot", SIBLING).map(this::updateOnRepair)).containsOnly("YES"));
+    preemptOne();
+    assertThat(tokensOfVms()).containsExactly("token-2");
+    eventually(() -> assertThat(rig.templatesOf("spot")).hasSize(1));
+  }
+
+  @Test
+  @Order(17)
+  void aRefusedRepairPolicyIsReportedAndThePoolStillGrows() {
+    compute.inject(CallFault.FORBIDDEN, Integer.MAX_VALUE, call -> call.method().equals("PATCH"));
+    forgetRepairPolicy("spot");
+    rig.awaitCondition("spot", "Ready", "False", "cannot change group", "HTTP 403");
+
+    rig.patch(CAPI, "MachinePool", "spot", "spec: {replicas: 2}");
+
+    eventually(() -> assertThat(tokensOfVms()).hasSize(2));
+    rig.heal();
+    eventually(() -> rig.assertSettled("spot", 2));
+  }
+
+  @Test
+  @Order(18)
+  void vmsThatWaitOutAStockoutStartWithTheCurrentToken() {
+    compute.setShortage(rig.groupOf("spot"), Shortage.STOCKOUT);
+    preemptOne();
+    rig.patch(CAPI, "MachinePool", "spot", "spec: {replicas: 3}");
+    rig.awaitCondition("spot", "InstancesReady", "False OutOfCapacity: 2 of 3");
+
+    rotateToken("token-3");
+    rig.awaitPass("spot");
+    rig.heal();
+
+    eventually(() -> rig.assertSettled("spot", 3));
+    assertThat(tokensOfVms()).containsExactlyInAnyOrder("token-2", "token-3", "token-3");
+  }
+
+  @Test
+  @Order(19)
+  void aTemplateThatComputeRefusesIsNotSentUnlessTheGroupAlreadyRunsIt() throws Exception {
+    // The emulator has no rule about this GPU, so here Compute takes more than validation does.
+    rig.patch(
+        CAPG,
+        "GCPMachinePool",
+        "spot",
+        "spec: {guestAccelerators: [{type: nvidia-tesla-p4, count: 1}]}");
+    rig.awaitCondition(
+        "spot", "InstanceTemplateReady", "False InvalidSpec: spec.guestAccelerators[0].type");
+    assertThat(rig.templatesOf("spot"))
+        .allMatch(template -> template.getProperties().getGuestAcceleratorsCount() == 0);
+
+    rig.stop();
+    try (ComputeApi api = Rig.connect(compute)) {
+      PoolOwnership claim = PoolOwnership.of(rig.pool("spot")).orElseThrow();
+      String ofTheFirstRelease =
+          new PoolTemplates(api.templates(), claim, new Leadership(() -> true))
+              .ensure(
+                  VmProperties.of(rig.pool("spot").getSpec(), rig.ownersOf("spot", "lab")),
+                  "token-3",
+                  false);
+      api.groups().setTemplate(claim.group(), ofTheFirstRelease, "by hand");
+    }
+    rig.start("200ms");
+
+    rotateToken("token-4");
+    eventually(() -> rig.assertSettled("spot", 3));
+  }
+
+  @Test
+  @Order(20)
+  void aReplicaChangesNothingOnceItHasLostTheLead() {
+    rig.stop();
+    rig.writes.clear();
+    rig.secret("spot", "value", "token-5");
+    rig.patch(CAPI, "MachinePool", "spot", "spec: {replicas: 4}");
+    AtomicInteger refusals = new AtomicInteger();
+    AtomicBoolean leadsAgain = new AtomicBoolean();
+
+    rig.start(
+        "1h", () -> leadsAgain.get() || rig.writes.isEmpty() || refusals.incrementAndGet() < 0);
+
+    eventually(() -> assertThat(refusals).hasValueGreaterThan(20));
+    assertThat(rig.writes).containsExactly("POST global/instanceTemplates");
+    leadsAgain.set(true);
+    eventually(() -> rig.assertSettled("spot", 4));
+    rig.start("200ms");
+  }
+
+  @Test
+  @Order(21)
+  void changesAndTroublesAreEventsAndThePermissionForThemIsOptional() {
+    assertThat(rig.eventsOf("spot"))
+        .anyMatch(
+            event -> event.matches("Normal CreatedGroup: created group lab-spot-.* of size 1"))
+        .anyMatch(event -> event.startsWith("Normal UpdatedGroup: set forceUpdateOnRepair"))
+        .anyMatch(event -> event.startsWith("Normal AddedInstances: added spot-"))
+        .anyMatch(event -> event.startsWith("Normal DeletedInstances: deleted spot-"))
+        .anyMatch(event -> event.matches("Warning OutOfCapacity: .*ZONE_RESOURCE_POOL_EXHAUSTED.*"))
+        .anyMatch(event -> event.startsWith("Normal Ready"))
+        .noneMatch(event -> event.contains("token-"))
+        .filteredOn(event -> event.startsWith("Warning InvalidSpec"))
+        .hasSize(1);
+
+    rig.admin
+        .rbac()
+        .clusterRoles()
+        .withName("nodekeel-machinepool")
+        .accept(role -> role.getRules().removeIf(rule -> rule.getResources().contains("events")));
+    rig.awaitPass("spot");
+    List<String> before = rig.eventsOf("spot");
+    rig.patch(CAPI, "MachinePool", "spot", "spec: {replicas: 5}");
+
+    eventually(() -> rig.assertSettled("spot", 5));
+    assertThat(rig.eventsOf("spot")).isEqualTo(before);
+  }
+
+  @Test
+  @Order(22)
   void theClusterGivesZonesCredentialsAndTagsAndSlowOperationsFinish() throws Exception {
     compute.setDelay(Delay.OPERATION, Duration.ofMinutes(1));
     rig.addCluster(
@@ -462,7 +607,7 @@ class LifecycleTest {
   }
 
   @Test
-  @Order(17)
+  @Order(23)
   void closingLeavesNoThreadThatKeepsTheJvmAlive() {
     rig.stop();
     Set<Thread> before = Thread.getAllStackTraces().keySet();
@@ -480,7 +625,7 @@ class LifecycleTest {
   }
 
   @Test
-  @Order(18)
+  @Order(24)
   void aMissingPermissionIsNamedAtTheStart() {
     rig.admin.rbac().clusterRoleBindings().withName("nodekeel-machinepool").delete();
 
@@ -510,9 +655,40 @@ class LifecycleTest {
     rig.patch(CAPI, "MachinePool", "gpu", "spec: {replicas: " + replicas + "}");
   }
 
+  private String updateOnRepair(String pool) {
+    return compute.group(rig.groupOf(pool)).getInstanceLifecyclePolicy().getForceUpdateOnRepair();
+  }
+
+  /** Release 0.1.0 made its groups without one. */
+  private void forgetRepairPolicy(String pool) {
+    compute.editGroup(rig.groupOf(pool), group -> group.clearInstanceLifecyclePolicy());
+  }
+
+  private void rotateToken(String token) {
+    rig.secret("spot", "value", token);
+    eventually(() -> assertThat(userData(currentTemplate("spot"))).isEqualTo(token));
+  }
+
+  private void preemptOne() {
+    compute.preempt(compute.instances(rig.groupOf("spot")).get(0));
+  }
+
+  private List<String> tokensOfVms() {
+    Map<String, InstanceTemplate> templates =
+        Maps.uniqueIndex(rig.templatesOf("spot"), InstanceTemplate::getName);
+    return compute.runningVms().stream()
+        .filter(vm -> vm.name().startsWith("spot-"))
+        .map(vm -> userData(templates.get(vm.template())))
+        .toList();
+  }
+
   private InstanceTemplate currentTemplate() {
-    String link = compute.group(rig.groupOf("gpu")).getInstanceTemplate();
-    return rig.templatesOf("gpu").stream()
+    return currentTemplate("gpu");
+  }
+
+  private InstanceTemplate currentTemplate(String pool) {
+    String link = compute.group(rig.groupOf(pool)).getInstanceTemplate();
+    return rig.templatesOf(pool).stream()
         .filter(template -> template.getSelfLink().equals(link))
         .findFirst()
         .orElseThrow();

@@ -25,6 +25,9 @@ import io.nodekeel.api.config.Settings;
 import io.nodekeel.gcp.emulator.CallFault;
 import io.nodekeel.gcp.emulator.ComputeEmulator;
 import io.nodekeel.gcp.emulator.Delay;
+import io.nodekeel.gcp.internal.api.ComputeApi;
+import io.nodekeel.gcp.internal.api.ConnectionSettings;
+import io.nodekeel.gcp.machinepool.internal.cluster.Owners;
 import io.nodekeel.testkit.contract.ManualClock;
 import io.nodekeel.testkit.controlplane.ControlPlane;
 import java.io.IOException;
@@ -37,6 +40,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.awaitility.core.ThrowingRunnable;
@@ -131,24 +135,40 @@ final class Rig implements AutoCloseable {
   }
 
   void start(String resync) {
+    start(resync, () -> true);
+  }
+
+  void start(String resync, BooleanSupplier leads) {
     stop();
     dead.set(false);
-    Map<String, String> settings =
+    Settings timers =
+        Settings.of(
+            Map.of(
+                "resource-manager-endpoint",
+                compute.endpoint(),
+                "resync-interval",
+                resync,
+                "busy-interval",
+                "50ms"));
+    controller =
+        MachinePoolController.start(
+            limited, settingsFor(compute).overriddenBy(timers), clock, leads);
+    assertThat(controller.isHealthy()).isTrue();
+  }
+
+  static ComputeApi connect(ComputeEmulator compute) {
+    return new ComputeApi(ConnectionSettings.read(settingsFor(compute)));
+  }
+
+  private static Settings settingsFor(ComputeEmulator compute) {
+    return Settings.of(
         Map.of(
             "endpoint",
-            compute.endpoint(),
-            "resource-manager-endpoint",
             compute.endpoint(),
             "access-token",
             ComputeEmulator.TOKEN,
             "poll-pause",
-            "0s",
-            "resync-interval",
-            resync,
-            "busy-interval",
-            "50ms");
-    controller = MachinePoolController.start(limited, Settings.of(settings), clock);
-    assertThat(controller.isHealthy()).isTrue();
+            "0s"));
   }
 
   void stop() {
@@ -291,6 +311,35 @@ final class Rig implements AutoCloseable {
 
   void awaitCondition(String pool, String type, String... parts) {
     eventually(() -> assertThat(condition(pool, type)).contains(parts));
+  }
+
+  /** Each as {@code TYPE REASON: MESSAGE}. */
+  List<String> eventsOf(String pool) {
+    return admin
+        .v1()
+        .events()
+        .inNamespace("default")
+        .withField("involvedObject.uid", pool(pool).getMetadata().getUid())
+        .list()
+        .getItems()
+        .stream()
+        .map(event -> event.getType() + " " + event.getReason() + ": " + event.getMessage())
+        .toList();
+  }
+
+  Owners ownersOf(String pool, String cluster) {
+    return new Owners(
+        machinePool(pool),
+        admin
+            .genericKubernetesResources(CAPI, "Cluster")
+            .inNamespace("default")
+            .withName(cluster)
+            .get(),
+        admin
+            .genericKubernetesResources(CAPG, "GCPCluster")
+            .inNamespace("default")
+            .withName(cluster)
+            .get());
   }
 
   String groupOf(String pool) {

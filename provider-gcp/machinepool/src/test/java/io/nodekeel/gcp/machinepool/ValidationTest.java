@@ -32,7 +32,7 @@ class ValidationTest {
       textBlock =
           """
       confidentialCompute: Enabled                     | spec.onHostMaintenance: must be Terminate
-      confidentialCompute: IntelTrustedDomainExtensions, onHostMaintenance: Terminate | spec.instanceType: must be of the series c3
+      confidentialCompute: IntelTrustedDomainExtensions, onHostMaintenance: Terminate | spec.instanceType: must be one of c3, c4 or a3-highgpu-1g
       rootDiskEncryptionKey: {keyType: Managed}        | spec.rootDiskEncryptionKey.managedKey: is required
       additionalDisks: [{}, {encryptionKey: {keyType: Supplied, suppliedKey: {rawKey: SECRET}}}] | spec.additionalDisks[1].encryptionKey: a supplied key
       rootDiskEncryptionKey: {keyType: Managed, managedKey: {kmsKeyName: SECRET}} | spec.rootDiskEncryptionKey.managedKey.kmsKeyName: must match
@@ -45,7 +45,7 @@ class ValidationTest {
       additionalLabels: {tier: 1}                      | spec.additionalLabels.tier: must be a string
       aliasIPRanges: [{ipCidrRange: /33}]              | spec.aliasIPRanges[0].ipCidrRange: must be a prefix length
       aliasIPRanges: [{subnetworkRangeName: pods}]     | spec.aliasIPRanges[0].ipCidrRange: is required
-      guestAccelerators: [{type: nvidia-l4, count: 0}] | spec.guestAccelerators[0].count: must be from 1
+      guestAccelerators: [{type: nvidia-z9, count: 0}] | spec.guestAccelerators[0].count: must be from 1
       rootDeviceSize: -1                               | spec.rootDeviceSize: must be from 1
       rootDeviceSize: 1.5                              | spec.rootDeviceSize: must be a whole number
       rootDeviceType: local-ssd                        | spec.rootDeviceType: a VM cannot boot
@@ -70,6 +70,20 @@ class ValidationTest {
       })
   void whatComputeTakesIsValid(String spec) {
     assertThat(VALIDATOR.validateManifest(Manifests.parsed(TYPE + spec))).isEmpty();
+  }
+
+  @Test
+  void theLimitsOnAllMetadataAndOnTagsAreChecked() {
+    String large = "x".repeat(200 << 10);
+    String spec =
+        "additionalMetadata: [{key: a, value: %1$s}, {key: b, value: %1$s}, {key: c, value: %1$s}], resourceManagerTags: [%2$s]"
+            .formatted(large, "{parentID: p, key: k, value: v}, ".repeat(51));
+
+    assertThat(VALIDATOR.validateManifest(Manifests.parsed(TYPE + spec)))
+        .map(PoolProblem::toString)
+        .containsExactly(
+            "spec.additionalMetadata: may be 512 KiB in all, with the bootstrap data",
+            "spec.resourceManagerTags: may have 50 tags at most");
   }
 
   @Test

@@ -11,7 +11,7 @@ import io.nodekeel.gcp.machinepool.internal.cluster.Owners;
 import org.junit.jupiter.api.Test;
 
 class VmPropertiesTest {
-  private static final Owners OWNERS =
+  static final Owners OWNERS =
       new Owners(
           object("{metadata: {name: gpu}, spec: {template: {spec: {version: v1.34.3}}}}"),
           object("{metadata: {name: 1.lab}}"),
@@ -44,7 +44,7 @@ class VmPropertiesTest {
          tags: {items: [web, 'n1-lab-node', 'n1-lab']},
          labels: {team: ml, site: x, 'capg-cluster-1-lab': owned, 'capg-role': node},
          metadata: {items: [{key: k, value: v}]}, serviceAccounts: [{email: me, scopes: [s]}],
-         scheduling: {preemptible: false, provisioningModel: SPOT, automaticRestart: false, onHostMaintenance: TERMINATE},
+         scheduling: {preemptible: true, provisioningModel: SPOT, automaticRestart: false, onHostMaintenance: TERMINATE},
          guestAccelerators: [{acceleratorType: 'nvidia-tesla-t4', acceleratorCount: 2}],
          shieldedInstanceConfig: {enableSecureBoot: true, enableVtpm: true, enableIntegrityMonitoring: false},
          confidentialInstanceConfig: {enableConfidentialCompute: true, confidentialInstanceType: SEV_SNP}}

@@ -11,32 +11,39 @@ import io.nodekeel.gcp.internal.api.Groups;
 import io.nodekeel.gcp.internal.api.Location;
 import io.nodekeel.gcp.internal.api.Member;
 import io.nodekeel.gcp.machinepool.internal.BlockedException;
+import io.nodekeel.gcp.machinepool.internal.Leadership;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** One pool's managed instance group. Every change is harmless if it is made twice. */
 public final class PoolGroup {
-  private static final Logger log = LoggerFactory.getLogger(PoolGroup.class);
 
   private final Groups api;
   private final PoolOwnership claim;
   private final GroupName name;
+  private final Leadership leadership;
+  private final BiConsumer<String, String> events;
 
-  public PoolGroup(Groups api, PoolOwnership claim) {
+  /** {@code events} gets the reason and the message of each change that was made. */
+  public PoolGroup(
+      Groups api, PoolOwnership claim, Leadership leadership, BiConsumer<String, String> events) {
     this.api = api;
     this.claim = claim;
+    this.leadership = leadership;
+    this.events = events;
     name = claim.group();
   }
 
   /**
-   * Each pass decides afresh, and a reused request ID would be ignored when a spec changes back.
+   * Begins a change. Each pass decides afresh, and a reused request ID would be ignored when a spec
+   * changes back.
    */
-  static String newIntent() {
+  static String newIntent(Leadership leadership) {
+    leadership.require();
     return UUID.randomUUID().toString();
   }
 
@@ -68,19 +75,33 @@ public final class PoolGroup {
             // Pages could miss a VM while the group changes, and Cluster API would delete its node.
             .setListManagedInstancesResults("PAGELESS");
     group.getUpdatePolicyBuilder().setType("OPPORTUNISTIC");
+    group.getInstanceLifecyclePolicyBuilder().setForceUpdateOnRepair("YES");
     if (!name.location().isZone()) {
       group.getUpdatePolicyBuilder().setInstanceRedistributionType("NONE");
       var policy = group.getDistributionPolicyBuilder().setTargetShape("BALANCED");
       zones.forEach(
           zone -> policy.addZonesBuilder().setZone(new Location(name.project(), zone).path()));
     }
-    api.insert(name, group.build(), newIntent());
-    log.info("Pool {}: created group {} of size {}", claim.pool(), name, size);
+    api.insert(name, group.build(), newIntent(leadership));
+    events.accept("CreatedGroup", "created group " + name + " of size " + size);
     return api.get(name);
   }
 
   public void setTemplate(String template) throws CloudException {
-    api.setTemplate(name, template, newIntent());
+    api.setTemplate(name, template, newIntent(leadership));
+  }
+
+  /**
+   * Has Compute repair VMs from the current template. By default it uses a VM's first template,
+   * whose join token has expired, so the VM would be billed and never become a node.
+   */
+  public void ensureUpdateOnRepair(InstanceGroupManager current) throws CloudException {
+    if (!current.getInstanceLifecyclePolicy().getForceUpdateOnRepair().equals("YES")) {
+      InstanceGroupManager.Builder patch = InstanceGroupManager.newBuilder();
+      patch.getInstanceLifecyclePolicyBuilder().setForceUpdateOnRepair("YES");
+      api.patch(name, patch.build(), newIntent(leadership));
+      events.accept("UpdatedGroup", "set forceUpdateOnRepair on group " + name);
+    }
   }
 
   public List<Member> members() throws CloudException {
@@ -99,14 +120,16 @@ public final class PoolGroup {
             .filter(candidate -> !taken.contains(candidate))
             .limit(count)
             .toList();
-    api.createInstances(name, names, newIntent());
-    log.info("Pool {}: added {}", claim.pool(), names);
+    api.createInstances(name, names, newIntent(leadership));
+    events.accept("AddedInstances", "added " + String.join(", ", names));
   }
 
   public void remove(List<Member> members) throws CloudException {
     if (!members.isEmpty()) {
-      api.deleteInstances(name, members, newIntent());
-      log.info("Pool {}: deleted {}", claim.pool(), Lists.transform(members, Member::name));
+      api.deleteInstances(name, members, newIntent(leadership));
+      events.accept(
+          "DeletedInstances",
+          "deleted " + String.join(", ", Lists.transform(members, Member::name)));
     }
   }
 
@@ -117,8 +140,8 @@ public final class PoolGroup {
   public void delete() throws CloudException {
     if (exists()) {
       try {
-        api.delete(name, newIntent());
-        log.info("Pool {}: deleted group {}", claim.pool(), name);
+        api.delete(name, newIntent(leadership));
+        events.accept("DeletedGroup", "deleted group " + name);
       } catch (CloudException e) {
         rethrowUnlessGone(e);
       }

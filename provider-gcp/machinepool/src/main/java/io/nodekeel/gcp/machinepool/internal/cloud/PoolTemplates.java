@@ -11,6 +11,7 @@ import io.nodekeel.gcp.internal.api.Links;
 import io.nodekeel.gcp.internal.api.Member;
 import io.nodekeel.gcp.internal.api.Templates;
 import io.nodekeel.gcp.machinepool.internal.BlockedException;
+import io.nodekeel.gcp.machinepool.internal.Leadership;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -29,15 +30,18 @@ public final class PoolTemplates {
 
   private final Templates api;
   private final PoolOwnership claim;
+  private final Leadership leadership;
 
   /** The spec hash of each template, by path. */
   private final Map<String, String> specs = new TreeMap<>();
 
   private final Map<String, List<String>> networks = new TreeMap<>();
 
-  public PoolTemplates(Templates api, PoolOwnership claim) throws CloudException {
+  public PoolTemplates(Templates api, PoolOwnership claim, Leadership leadership)
+      throws CloudException {
     this.api = api;
     this.claim = claim;
+    this.leadership = leadership;
     for (InstanceTemplate template : api.list(claim.group().project(), claim.prefix())) {
       Map<String, String> labels = template.getProperties().getLabelsMap();
       if (claim.owner().equals(labels.get(OWNER_LABEL))) {
@@ -65,8 +69,9 @@ public final class PoolTemplates {
   /** Returns the path of the template with just this content, which it makes if there is none. */
   public String ensure(InstanceProperties.Builder vm, String bootstrapData, boolean autoscaled)
       throws CloudException {
-    String spec = hash(vm.putLabels(OWNER_LABEL, claim.owner()).build());
-    vm.putLabels(SPEC_LABEL, spec)
+    String spec = specHash(vm);
+    vm.putLabels(OWNER_LABEL, claim.owner())
+        .putLabels(SPEC_LABEL, spec)
         .getMetadataBuilder()
         .addItemsBuilder()
         .setKey("user-data")
@@ -82,10 +87,15 @@ public final class PoolTemplates {
               .setDescription(claim.description())
               .setProperties(vm)
               .build();
-      api.insert(claim.group().project(), template, PoolGroup.newIntent());
+      api.insert(claim.group().project(), template, PoolGroup.newIntent(leadership));
       specs.put(pathOf(name), spec);
     }
     return pathOf(name);
+  }
+
+  /** Whether a template has these properties, apart from its bootstrap data. */
+  public boolean hasSpec(String template, InstanceProperties.Builder vm) {
+    return specHash(vm).equals(specs.get(template));
   }
 
   /** Whether a VM differs from a new one in more than its bootstrap data. */
@@ -97,12 +107,16 @@ public final class PoolTemplates {
   public void deleteAllBut(Set<String> kept) throws CloudException {
     for (String path : Sets.difference(specs.keySet(), kept).immutableCopy()) {
       try {
-        api.delete(claim.group().project(), Links.lastPart(path), PoolGroup.newIntent());
+        api.delete(claim.group().project(), Links.lastPart(path), PoolGroup.newIntent(leadership));
       } catch (CloudException e) {
         PoolGroup.rethrowUnlessGone(e);
       }
       specs.remove(path);
     }
+  }
+
+  private String specHash(InstanceProperties.Builder vm) {
+    return hash(vm.clone().putLabels(OWNER_LABEL, claim.owner()).build());
   }
 
   private String pathOf(String name) {

@@ -9,11 +9,11 @@ import com.google.cloud.compute.v1.AttachedDisk;
 import com.google.cloud.compute.v1.InstanceProperties;
 import com.google.cloud.compute.v1.Scheduling;
 import com.google.common.base.Ascii;
-import com.google.common.collect.ImmutableSet;
 import io.nodekeel.gcp.machinepool.GcpMachinePoolSpec;
 import io.nodekeel.gcp.machinepool.internal.BlockedException;
 import io.nodekeel.gcp.machinepool.internal.cluster.Owners;
-import io.nodekeel.gcp.machinepool.internal.rules.SpecRules;
+import io.nodekeel.gcp.machinepool.internal.rules.MachineRules;
+import io.nodekeel.gcp.machinepool.internal.rules.MachineType;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
@@ -27,8 +27,7 @@ import org.jspecify.annotations.Nullable;
 /** Turns a valid spec into the properties of an instance template. */
 public final class VmProperties {
   private static final Pattern MINOR_VERSION = Pattern.compile("v?(\\d+)\\.(\\d+).*");
-  private static final ImmutableSet<String> GPU_SERIES =
-      ImmutableSet.of("a2", "a3", "a4", "a4x", "g2", "g4");
+
   private static final long DEFAULT_DISK_GB = 30;
   private static final long LOCAL_SSD_GB = 375;
 
@@ -101,7 +100,7 @@ public final class VmProperties {
       GcpMachinePoolSpec.@Nullable EncryptionKey key) {
     AttachedDisk.Builder disk = vm.addDisksBuilder().setAutoDelete(true);
     disk.getInitializeParamsBuilder()
-        .setDiskType(or(type, "pd-standard"))
+        .setDiskType(or(type, MachineRules.DEFAULT_DISK_TYPE))
         .setDiskSizeGb(or(size, DEFAULT_DISK_GB));
     if ("local-ssd".equals(type)) {
       disk.setType("SCRATCH")
@@ -148,19 +147,16 @@ public final class VmProperties {
           .setAcceleratorType(or(gpus.type, ""))
           .setAcceleratorCount((int) or(gpus.count, 1));
     }
-    Scheduling.Builder scheduling =
-        vm.getSchedulingBuilder().setPreemptible(Boolean.TRUE.equals(spec.preemptible));
+    boolean preemptible = MachineRules.isPreemptible(spec);
+    Scheduling.Builder scheduling = vm.getSchedulingBuilder().setPreemptible(preemptible);
     if (spec.provisioningModel != null) {
       scheduling.setProvisioningModel(Ascii.toUpperCase(spec.provisioningModel));
     }
-    boolean revocable = scheduling.getPreemptible() || "Spot".equals(spec.provisioningModel);
-    if (revocable) {
+    if (preemptible) {
       scheduling.setAutomaticRestart(false);
     }
     // Compute cannot migrate these.
-    if (revocable
-        || vm.getGuestAcceleratorsCount() > 0
-        || GPU_SERIES.contains(SpecRules.seriesOf(spec))) {
+    if (preemptible || vm.getGuestAcceleratorsCount() > 0 || MachineType.of(spec).hasGpus()) {
       scheduling.setOnHostMaintenance("TERMINATE");
     } else if (spec.onHostMaintenance != null) {
       scheduling.setOnHostMaintenance(Ascii.toUpperCase(spec.onHostMaintenance));

@@ -15,6 +15,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.nodekeel.gcp.internal.api.Member;
+import io.nodekeel.gcp.machinepool.internal.Leadership;
 import io.nodekeel.gcp.machinepool.internal.OptionalFields;
 import java.net.HttpURLConnection;
 import java.time.Clock;
@@ -44,6 +45,7 @@ public final class Drainer implements AutoCloseable {
 
   private final KubernetesClient client;
   private final Clock clock;
+  private final Leadership leadership;
 
   private record Candidate(Member member, Optional<Node> node, boolean outdated, int pods) {}
 
@@ -55,9 +57,10 @@ public final class Drainer implements AutoCloseable {
    */
   public record Result(List<Member> empty, boolean inDoubt) {}
 
-  public Drainer(Config workloadCluster, Clock clock) {
+  public Drainer(Config workloadCluster, Clock clock, Leadership leadership) {
     client = new KubernetesClientBuilder().withConfig(workloadCluster).build();
     this.clock = clock;
+    this.leadership = leadership;
   }
 
   /** Drains {@code count} members and spares the rest. */
@@ -132,6 +135,7 @@ public final class Drainer implements AutoCloseable {
   }
 
   private void setTaint(Node node, Optional<String> value) {
+    leadership.require();
     List<Taint> taints = new ArrayList<>(node.getSpec().getTaints());
     taints.removeIf(taint -> taint.getKey().equals(TAINT));
     value.ifPresent(
@@ -168,6 +172,7 @@ public final class Drainer implements AutoCloseable {
     for (Pod pod : pods) {
       try {
         if (!pod.isMarkedForDeletion()) {
+          leadership.require();
           client.pods().resource(pod).evict();
         }
       } catch (KubernetesClientException e) {

@@ -20,6 +20,7 @@ import io.fabric8.kubernetes.client.utils.ApiVersionUtil;
 import io.nodekeel.gcp.machinepool.GcpMachinePool;
 import io.nodekeel.gcp.machinepool.GcpMachinePoolStatus;
 import io.nodekeel.gcp.machinepool.internal.BlockedException;
+import io.nodekeel.gcp.machinepool.internal.Leadership;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
@@ -35,10 +36,12 @@ public final class ManagementCluster {
   static final PatchContext MERGE = PatchContext.of(PatchType.JSON_MERGE);
 
   private final KubernetesClient client;
+  private final Leadership leadership;
   private final String capiVersion;
 
-  public ManagementCluster(KubernetesClient client) {
+  public ManagementCluster(KubernetesClient client, Leadership leadership) {
     this.client = client;
+    this.leadership = leadership;
     APIGroup group = client.getApiGroup(CAPI);
     checkState(group != null, "the cluster lacks Cluster API's CRDs (%s)", CAPI);
     capiVersion = group.getPreferredVersion().getGroupVersion();
@@ -138,6 +141,7 @@ public final class ManagementCluster {
 
   private String guarded(
       HasMetadata object, Map<String, Object> metadata, Map<String, Object> rest) {
+    leadership.require();
     Map<String, Object> versioned = new HashMap<>(metadata);
     versioned.put("resourceVersion", object.getMetadata().getResourceVersion());
     return client

@@ -22,6 +22,7 @@ final class Conditions {
   static final String UP_TO_DATE = "InstancesUpToDate";
   static final String SHRINKING = "Shrinking";
   static final String PAUSED = "Paused";
+  static final String READY = "Ready";
 
   private final Map<String, Condition> before = new TreeMap<>();
   private final Map<String, Condition> now = new TreeMap<>();
@@ -54,6 +55,19 @@ final class Conditions {
             .build());
   }
 
+  /** Those whose status or reason is not the stored one. A message may change in every pass. */
+  List<Condition> changes() {
+    return now.values().stream()
+        .filter(
+            condition -> {
+              Condition old = before.get(condition.getType());
+              return old == null
+                  || !old.getStatus().equals(condition.getStatus())
+                  || !condition.getReason().equals(old.getReason());
+            })
+        .toList();
+  }
+
   /** Adds the summary {@code Ready}. Only what this pass has set gets its generation. */
   List<Condition> finish(long generation, boolean summarize) {
     if (summarize) {
@@ -63,7 +77,7 @@ final class Conditions {
               .filter(condition -> !condition.getStatus().equals("True"))
               .map(condition -> condition.getType() + ": " + condition.getMessage())
               .collect(joining("; "));
-      set("Ready", issues.isEmpty(), issues.isEmpty() ? "InfoReported" : "IssuesReported", issues);
+      set(READY, issues.isEmpty(), issues.isEmpty() ? "InfoReported" : "IssuesReported", issues);
     }
     now.values().stream()
         .filter(condition -> condition.getObservedGeneration() == null)

@@ -50,8 +50,8 @@ final class PoolProvisioner {
     this.saveClaim = saveClaim;
     source = new TemplateSource(services, pool, owners);
     api = services.connections().connect(claim.credentials(), owners.endpoint("compute"));
-    group = new PoolGroup(api.groups(), claim);
-    templates = new PoolTemplates(api.templates(), claim);
+    group = services.groupOf(pool, claim, api);
+    templates = services.templatesOf(claim, api);
   }
 
   /**
@@ -89,7 +89,9 @@ final class PoolProvisioner {
     List<String> path = new ArrayList<>();
     progress.attemptForTemplate(
         () -> {
-          source.requireValidSpec();
+          source.requireValidSpec(
+              api,
+              next -> found.isPresent() && templates.hasSpec(Groups.templateOf(found.get()), next));
           String bootstrapData = source.bootstrapData();
           InstanceProperties.Builder vm = source.properties(api);
           if (found.isPresent()) {
@@ -108,6 +110,7 @@ final class PoolProvisioner {
     Predicate<Member> outdated = member -> templates.isOutdated(member, template);
     List<Member> listed = group.members();
     progress.conditions().set(Conditions.GROUP, true, "Provisioned", "");
+    progress.attemptForGroup(() -> group.ensureUpdateOnRepair(current));
     progress.attemptForGroup(
         () -> {
           // New VMs must get the current join token.
@@ -116,7 +119,7 @@ final class PoolProvisioner {
             group.setTemplate(template);
           }
           new ReplicaScaler(services, owners, group, outdated, progress)
-              .resize(current, listed, wanted.isPresent());
+              .resize(current, listed, wanted);
           checkZones(current);
         });
     progress.attemptForTemplate(

@@ -18,6 +18,7 @@ import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import io.javaoperatorsdk.operator.processing.event.source.EventSource;
 import io.javaoperatorsdk.operator.processing.event.source.informer.InformerEventSource;
 import io.nodekeel.gcp.machinepool.GcpMachinePool;
+import io.nodekeel.gcp.machinepool.internal.Leadership;
 import io.nodekeel.gcp.machinepool.internal.cluster.Owners;
 import java.net.HttpURLConnection;
 import java.time.Duration;
@@ -65,6 +66,9 @@ public final class PoolReconciler implements Reconciler<GcpMachinePool> {
     String name = cached.getMetadata().getNamespace() + "/" + cached.getMetadata().getName();
     ReconcileProgress.Outcome outcome;
     try {
+      if (Reconciliation.concerns(cached)) {
+        services.leadership().require();
+      }
       Optional<GcpMachinePool> pool =
           Optional.of(cached)
               .filter(Reconciliation::concerns)
@@ -75,6 +79,9 @@ public final class PoolReconciler implements Reconciler<GcpMachinePool> {
         return UpdateControl.noUpdate();
       }
       outcome = new Reconciliation(services, pool.get()).run();
+    } catch (Leadership.NotLeadingException standby) {
+      // A standby looks again soon, so that it takes up every pool once it leads.
+      outcome = ReconcileProgress.Outcome.BUSY;
     } catch (KubernetesClientException e) {
       log.atLevel(e.getCode() == HttpURLConnection.HTTP_CONFLICT ? Level.DEBUG : Level.WARN)
           .log("The pass over pool {} will be repeated: {}", name, e.getMessage());

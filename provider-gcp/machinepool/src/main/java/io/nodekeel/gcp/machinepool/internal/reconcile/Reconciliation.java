@@ -12,9 +12,7 @@ import io.nodekeel.gcp.machinepool.GcpMachinePool;
 import io.nodekeel.gcp.machinepool.GcpMachinePoolStatus;
 import io.nodekeel.gcp.machinepool.internal.BlockedException;
 import io.nodekeel.gcp.machinepool.internal.OptionalFields;
-import io.nodekeel.gcp.machinepool.internal.cloud.PoolGroup;
 import io.nodekeel.gcp.machinepool.internal.cloud.PoolOwnership;
-import io.nodekeel.gcp.machinepool.internal.cloud.PoolTemplates;
 import io.nodekeel.gcp.machinepool.internal.cluster.ManagementCluster;
 import io.nodekeel.gcp.machinepool.internal.cluster.Owners;
 import java.util.Map;
@@ -144,11 +142,11 @@ final class Reconciliation {
     }
     ComputeApi api =
         services.connections().connect(claim.credentials(), owners.endpoint("compute"));
-    if (new PoolGroup(api.groups(), claim).exists()) {
+    if (services.groupOf(pool, claim, api).exists()) {
       return claim;
     }
     if (!wanted.project().equals(claim.group().project())) {
-      new PoolTemplates(api.templates(), claim).deleteAllBut(Set.of());
+      services.templatesOf(claim, api).deleteAllBut(Set.of());
     }
     return claim.withGroup(wanted);
   }
@@ -184,8 +182,8 @@ final class Reconciliation {
                   gcpCluster
                       .map(found -> Owners.text(found, "spec", "serviceEndpoints", "compute"))
                       .orElse(""));
-      new PoolGroup(api.groups(), claim.get()).delete();
-      new PoolTemplates(api.templates(), claim.get()).deleteAllBut(Set.of());
+      services.groupOf(pool, claim.get(), api).delete();
+      services.templatesOf(claim.get(), api).deleteAllBut(Set.of());
     }
     kubernetes.patchMetadata(
         pool,
@@ -203,6 +201,9 @@ final class Reconciliation {
         || !Objects.equals(status.ready, stored.ready)
         || !Objects.equals(status.replicas, stored.replicas)) {
       kubernetes.patchStatus(pool, status);
+      conditions
+          .changes()
+          .forEach(change -> ConditionEvents.record(services.events(), pool, change));
     }
   }
 }

@@ -10,6 +10,7 @@ import io.nodekeel.gcp.machinepool.internal.cluster.Drainer;
 import io.nodekeel.gcp.machinepool.internal.cluster.Kubeconfigs;
 import io.nodekeel.gcp.machinepool.internal.cluster.Owners;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
 
 /**
@@ -24,7 +25,8 @@ record ReplicaScaler(
     PoolGroup group,
     Predicate<Member> outdated,
     ReconcileProgress progress) {
-  void resize(InstanceGroupManager current, List<Member> listed, boolean mayGrow)
+  /** {@code template} is the one for new VMs; without it none is added. */
+  void resize(InstanceGroupManager current, List<Member> listed, Optional<String> template)
       throws CloudException, BlockedException {
     int size = Groups.sizeOf(current);
     List<Member> staying = listed.stream().filter(member -> !member.isLeaving()).toList();
@@ -40,7 +42,7 @@ record ReplicaScaler(
     } else if (size != staying.size()) {
       progress.markBusy(); // The group changed between the two readings.
     } else {
-      if (size < owners.replicas() && mayGrow) {
+      if (size < owners.replicas() && template.isPresent()) {
         progress.markBusy();
         // These are separate steps, so that growth does not wait for the workload cluster, and
         // untainting does not wait for the cloud.
@@ -51,7 +53,29 @@ record ReplicaScaler(
                     listed,
                     owners.machinePool().getMetadata().getGeneration()));
       }
+      if (size <= owners.replicas() && template.isPresent()) {
+        progress.attemptForGroup(() -> removeStalled(staying, template.get()));
+      }
       shrink(staying, Math.max(0, size - owners.replicas()));
+    }
+  }
+
+  /**
+   * Compute retries a VM that it cannot make with the template that the attempts began with, whose
+   * join token expires during a stockout. The next pass adds such VMs again.
+   */
+  private void removeStalled(List<Member> staying, String template) throws CloudException {
+    List<Member> stalled =
+        staying.stream()
+            .filter(
+                member ->
+                    member.error().isPresent()
+                        && !member.template().isEmpty()
+                        && !member.template().equals(template))
+            .toList();
+    if (!stalled.isEmpty()) {
+      progress.markBusy();
+      group.remove(stalled);
     }
   }
 
@@ -93,7 +117,8 @@ record ReplicaScaler(
                 owners.clusterName() + "-kubeconfig",
                 "value",
                 "WaitingForKubeconfig");
-    try (Drainer drainer = new Drainer(Kubeconfigs.read(kubeconfig), services.clock())) {
+    try (Drainer drainer =
+        new Drainer(Kubeconfigs.read(kubeconfig), services.clock(), services.leadership())) {
       Drainer.Result result = drainer.drain(staying, count, outdated);
       group.remove(result.empty());
       return result.inDoubt();

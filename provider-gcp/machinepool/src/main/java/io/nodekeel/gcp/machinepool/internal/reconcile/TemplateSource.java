@@ -12,17 +12,36 @@ import io.nodekeel.gcp.machinepool.PoolProblem;
 import io.nodekeel.gcp.machinepool.internal.BlockedException;
 import io.nodekeel.gcp.machinepool.internal.cloud.VmProperties;
 import io.nodekeel.gcp.machinepool.internal.cluster.Owners;
+import io.nodekeel.gcp.machinepool.internal.rules.Field;
+import io.nodekeel.gcp.machinepool.internal.rules.MachineRules;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 
 /** Gathers what a pool's next VM should be like from its spec, its owners and its Secret. */
 record TemplateSource(Services services, GcpMachinePool pool, Owners owners) {
-  void requireValidSpec() throws BlockedException {
+  /**
+   * A spec that the group already runs is exempt from the rules about combinations. Compute has
+   * accepted it, and blocking it would let the group's join token expire.
+   */
+  void requireValidSpec(ComputeApi api, Predicate<InstanceProperties.Builder> inUse)
+      throws CloudException, BlockedException {
     List<PoolProblem> problems = services.validator().validateCreate(pool);
-    if (!problems.isEmpty()) {
+    if (!problems.isEmpty() && !(areAboutCombinations(problems) && inUse.test(properties(api)))) {
       throw new BlockedException("InvalidSpec", Joiner.on("; ").join(problems));
     }
+  }
+
+  private boolean areAboutCombinations(List<PoolProblem> problems) {
+    Set<List<Object>> paths = new HashSet<>();
+    if (pool.getSpec() != null) {
+      MachineRules.check(
+          new Field(List.of("spec"), (path, message) -> paths.add(path)), pool.getSpec());
+    }
+    return problems.stream().map(PoolProblem::path).allMatch(paths::contains);
   }
 
   String bootstrapData() throws BlockedException {

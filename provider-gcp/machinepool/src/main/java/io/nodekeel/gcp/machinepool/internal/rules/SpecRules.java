@@ -6,7 +6,6 @@ import static io.nodekeel.gcp.machinepool.internal.OptionalFields.orEmpty;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Ascii;
-import com.google.common.collect.ImmutableMap;
 import com.google.common.net.InetAddresses;
 import io.nodekeel.gcp.machinepool.GcpMachinePoolSpec;
 import java.util.HashSet;
@@ -16,34 +15,34 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** What Compute would refuse, found before it is asked. */
+/** Values that Compute would refuse with any machine type, found before it is asked. */
 public final class SpecRules {
   private static final Pattern NAME = Pattern.compile("[a-z]([-a-z0-9]{0,61}[a-z0-9])?");
   private static final String NAME_RULE =
       "must be 1 to 63 lower-case letters, digits and inner hyphens, and start with a letter";
   private static final int MAX_DISK_GB = 65_536;
   private static final int MAX_VALUE_BYTES = 256 << 10;
+  private static final int MAX_METADATA_BYTES = 512 << 10;
 
   /** Of Compute's 64 each, the controller needs the rest. */
   private static final int MAX_LABELS = 59;
 
   private static final int MAX_TAGS = 62;
-  private static final ImmutableMap<String, List<String>> CONFIDENTIAL_SERIES =
-      ImmutableMap.of(
-          "Enabled", List.of("n2d", "c2d", "c3d"),
-          "AMDEncryptedVirtualization", List.of("n2d", "c2d", "c3d"),
-          "AMDEncryptedVirtualizationNestedPaging", List.of("n2d"),
-          "IntelTrustedDomainExtensions", List.of("c3"));
+  private static final int MAX_RESOURCE_TAGS = 50;
 
   private SpecRules() {}
 
   public static void check(Field field, GcpMachinePoolSpec spec) {
     checkName(field.at("instanceType"), spec.instanceType);
-    checkConfidentiality(field, spec);
     checkDisks(field, spec);
     checkNetwork(field, spec);
     checkLabels(field.at("additionalLabels"), orEmpty(spec.additionalLabels));
     checkMetadata(field.at("additionalMetadata"), orEmpty(spec.additionalMetadata));
+    field
+        .at("resourceManagerTags")
+        .require(
+            orEmpty(spec.resourceManagerTags).size() <= MAX_RESOURCE_TAGS,
+            "may have " + MAX_RESOURCE_TAGS + " tags at most");
     field
         .at("guestAccelerators")
         .each(
@@ -57,34 +56,10 @@ public final class SpecRules {
             });
   }
 
-  public static String seriesOf(GcpMachinePoolSpec spec) {
-    return or(spec.instanceType, "").split("-", 2)[0];
-  }
-
-  private static void checkConfidentiality(Field field, GcpMachinePoolSpec spec) {
-    List<String> series = CONFIDENTIAL_SERIES.get(or(spec.confidentialCompute, ""));
-    if (series != null) {
-      field
-          .at("onHostMaintenance")
-          .require(
-              "Terminate".equals(spec.onHostMaintenance),
-              "must be Terminate for a Confidential VM");
-      field
-          .at("instanceType")
-          .require(
-              series.contains(seriesOf(spec)),
-              "must be of the series "
-                  + String.join(" or ", series)
-                  + " for this confidentialCompute");
-    }
-  }
-
   private static void checkDisks(Field field, GcpMachinePoolSpec spec) {
     checkSize(field.at("rootDeviceSize"), spec.rootDeviceSize);
     checkName(field.at("rootDeviceType"), or(spec.rootDeviceType, "unset"));
-    field
-        .at("rootDeviceType")
-        .require(!"local-ssd".equals(spec.rootDeviceType), "a VM cannot boot from a local SSD");
+
     checkKey(field.at("rootDiskEncryptionKey"), spec.rootDiskEncryptionKey);
     field
         .at("additionalDisks")
@@ -166,6 +141,12 @@ public final class SpecRules {
   }
 
   private static void checkMetadata(Field field, List<GcpMachinePoolSpec.MetadataItem> items) {
+    field.require(
+        items.stream()
+                .mapToLong(item -> (item.key + or(item.value, "")).getBytes(UTF_8).length)
+                .sum()
+            < MAX_METADATA_BYTES,
+        "may be 512 KiB in all, with the bootstrap data");
     Set<String> seen = new HashSet<>();
     field.each(
         items,
