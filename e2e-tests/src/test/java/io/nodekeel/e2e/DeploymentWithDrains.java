@@ -32,7 +32,8 @@ abstract class DeploymentWithDrains extends RunningDeployment {
 
     assertThat(cluster.awaitRunning(app, 1)).containsExactly(node);
     cluster.awaitEvent("Pod " + app + "-\\w+ ScaleDown: .*");
-    assertThat(cluster.taintKeys(node)).containsExactly(Taint.OWN_KEY);
+    assertThat(cluster.taintKeys(node))
+        .containsExactly(Taint.OWN_KEY, "ToBeDeletedByClusterAutoscaler");
     assertThat(cluster.awaitRunning(app, 1)).containsExactly(node);
     return node;
   }

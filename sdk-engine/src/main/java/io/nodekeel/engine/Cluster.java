@@ -5,6 +5,7 @@ import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.Taint;
 import java.io.IOException;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -48,6 +49,31 @@ public interface Cluster {
    */
   default Optional<String> evictOrExplain(Pod pod) throws IOException {
     return evict(pod) ? Optional.empty() : Optional.of("no more disruptions are allowed");
+  }
+
+  /**
+   * Has load balancers send no new traffic to a node that has {@link Taint#REMOVING}, and does
+   * nothing to any other. What others have set to that end stays theirs. The default does nothing.
+   *
+   * @return whether the node is now {@linkplain Node#excludedFromLoadBalancers excluded}
+   */
+  default boolean excludeFromLoadBalancers(String nodeName) throws IOException {
+    return false;
+  }
+
+  /**
+   * Undoes what {@link #excludeFromLoadBalancers} did, in this process or an earlier one, and
+   * nothing else. Does nothing if the node is gone.
+   */
+  default void restoreToLoadBalancers(String nodeName) throws IOException {}
+
+  /**
+   * Names the volumes that are attached to a node though none of its pods uses them, so that they
+   * should detach soon. The engine waits for them before it deletes the node. The default knows of
+   * none.
+   */
+  default List<String> detachingVolumes(String nodeName) throws IOException {
+    return List.of();
   }
 
   /** Ends a {@link #watch}. Thread-safe; closing it again does nothing. */

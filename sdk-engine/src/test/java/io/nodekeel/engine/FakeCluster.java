@@ -36,6 +36,16 @@ final class FakeCluster implements Cluster {
   final List<String> writes = new ArrayList<>();
   final List<Pod> evicted = new ArrayList<>();
   final List<Runnable> watchers = new CopyOnWriteArrayList<>();
+  final Map<String, List<String>> detaching = new HashMap<>();
+
+  /** Without them it behaves like a port that was written for the first release. */
+  boolean hasLoadBalancers;
+
+  boolean refusesExclusions;
+
+  /** Whether an evicted pod stays, as terminating, until the test ends it. */
+  boolean podsLinger;
+
   boolean synced = true;
   boolean refusesWrites;
   Predicate<Taint> refusedTaints = taint -> false;
@@ -117,9 +127,50 @@ final class FakeCluster implements Cluster {
     nodes.replaceAll(
         (name, node) ->
             node.toBuilder()
-                .pods(node.pods().stream().filter(other -> !other.id().equals(pod.id())).toList())
+                .pods(
+                    node.pods().stream()
+                        .filter(other -> podsLinger || !other.id().equals(pod.id()))
+                        .map(
+                            other ->
+                                other.id().equals(pod.id())
+                                    ? other.toBuilder().mobility(Pod.Mobility.TERMINATING).build()
+                                    : other)
+                        .toList())
                 .build());
     return true;
+  }
+
+  @Override
+  public boolean excludeFromLoadBalancers(String nodeName) throws IOException {
+    if (!hasLoadBalancers) {
+      return Cluster.super.excludeFromLoadBalancers(nodeName);
+    } else if (refusesExclusions) {
+      throw new IOException("denied by a policy");
+    }
+    record("exclude " + nodeName);
+    edit(nodeName, node -> node.excludedFromLoadBalancers(true));
+    return true;
+  }
+
+  @Override
+  public void restoreToLoadBalancers(String nodeName) throws IOException {
+    record("restore " + nodeName);
+    edit(nodeName, node -> node.excludedFromLoadBalancers(false));
+  }
+
+  @Override
+  public List<String> detachingVolumes(String nodeName) throws IOException {
+    return detaching.getOrDefault(nodeName, Cluster.super.detachingVolumes(nodeName));
+  }
+
+  void endTerminatingPods(String name) {
+    edit(
+        name,
+        node ->
+            node.pods(
+                nodes.get(name).pods().stream()
+                    .filter(pod -> pod.mobility() != Pod.Mobility.TERMINATING)
+                    .toList()));
   }
 
   void replaceTaints(String name, String key, Stream<Taint> added) {

@@ -15,6 +15,8 @@ import io.nodekeel.engine.Cluster;
 import io.nodekeel.engine.PassResult;
 import io.nodekeel.kubernetes.internal.ObjectWarning;
 import io.nodekeel.kubernetes.internal.api.ApiServer;
+import io.nodekeel.kubernetes.internal.api.DetachingVolumes;
+import io.nodekeel.kubernetes.internal.api.LoadBalancerExclusions;
 import io.nodekeel.kubernetes.internal.api.NodeReads;
 import io.nodekeel.kubernetes.internal.api.NodeTaints;
 import io.nodekeel.kubernetes.internal.api.PodEvictions;
@@ -46,6 +48,8 @@ public final class KubernetesCluster implements Cluster, AutoCloseable {
   private final NodeReads reads;
   private final NodeTaints taints;
   private final PodEvictions evictions;
+  private final LoadBalancerExclusions exclusions;
+  private final DetachingVolumes volumes;
 
   private KubernetesCluster(
       KubernetesClient client,
@@ -59,6 +63,8 @@ public final class KubernetesCluster implements Cluster, AutoCloseable {
     reads = new NodeReads(server, parser, view, clock);
     taints = new NodeTaints(server);
     evictions = new PodEvictions(server, view);
+    exclusions = new LoadBalancerExclusions(server);
+    volumes = new DetachingVolumes(server, view);
   }
 
   /**
@@ -122,6 +128,21 @@ public final class KubernetesCluster implements Cluster, AutoCloseable {
   @Override
   public Optional<String> evictOrExplain(Pod pod) throws IOException {
     return evictions.evictOrExplain(pod);
+  }
+
+  @Override
+  public boolean excludeFromLoadBalancers(String nodeName) throws IOException {
+    return exclusions.exclude(nodeName);
+  }
+
+  @Override
+  public void restoreToLoadBalancers(String nodeName) throws IOException {
+    exclusions.restore(nodeName);
+  }
+
+  @Override
+  public List<String> detachingVolumes(String nodeName) throws IOException {
+    return volumes.on(nodeName);
   }
 
   /** Ends the watches and our threads. The client stays open. */

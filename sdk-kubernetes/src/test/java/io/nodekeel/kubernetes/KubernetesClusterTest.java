@@ -13,6 +13,7 @@ import static io.nodekeel.kubernetes.fixtures.Manifests.pod;
 import static io.nodekeel.kubernetes.fixtures.Manifests.podGroup;
 import static io.nodekeel.kubernetes.fixtures.Manifests.queue;
 import static io.nodekeel.kubernetes.fixtures.SharedPlane.ourThreads;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
@@ -29,6 +30,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.nodekeel.api.cluster.GpuRequest;
 import io.nodekeel.api.cluster.Node;
+import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.Taint;
 import io.nodekeel.api.config.Settings;
@@ -56,6 +58,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -69,6 +72,8 @@ import org.junit.jupiter.api.TestInstance;
 @RequiresControlPlane
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class KubernetesClusterTest {
+  private static final String EXCLUSION_LABEL =
+      "node.kubernetes.io/exclude-from-external-load-balancers";
   private static final String RULES =
       """
       rules:
@@ -215,6 +220,93 @@ class KubernetesClusterTest {
 
     assertThat(taintsOf("raced")).containsExactly(Taint.parse("theirs:NoExecute"));
     assertThat(cluster.readNode("test://raced").orElseThrow().cordoned()).isTrue();
+  }
+
+  @Test
+  void marksForLoadBalancersComeOnlyWithARemovalAndAreNoPartOfTheShape() throws IOException {
+    create(node("balanced", labelled("team: a")));
+    NodeShape before = cluster.readNode("test://balanced").orElseThrow().shape();
+    assertThat(cluster.excludeFromLoadBalancers("balanced")).isFalse();
+    assertThat(cluster.excludeFromLoadBalancers("absent")).isFalse();
+    assertThat(marksOf("balanced")).isEmpty();
+
+    cluster.taint("balanced", Taint.REMOVING);
+    assertThat(cluster.excludeFromLoadBalancers("balanced")).isTrue();
+    assertThat(cluster.excludeFromLoadBalancers("balanced")).isTrue();
+    cluster.untaint("balanced", Taint.OWN_KEY);
+
+    assertThat(marksOf("balanced")).containsExactly("taint nodekeel:NoSchedule", "label nodekeel");
+    seen("balanced", node -> node.excludedFromLoadBalancers() && node.shape().equals(before));
+
+    cluster.restoreToLoadBalancers("balanced");
+    cluster.restoreToLoadBalancers("absent");
+
+    assertThat(marksOf("balanced")).isEmpty();
+    seen("balanced", node -> !node.excludedFromLoadBalancers() && node.shape().equals(before));
+  }
+
+  @Test
+  void marksForLoadBalancersThatOthersHaveSetStay() throws IOException {
+    create(
+        node("their-label", labelled(EXCLUSION_LABEL + ": ''")),
+        node(
+            "their-taint",
+            "spec: {taints: [{key: ToBeDeletedByClusterAutoscaler, value: '1700000000', effect: NoSchedule}]}"));
+    for (String name : List.of("their-label", "their-taint")) {
+      Node before = cluster.readNode("test://" + name).orElseThrow();
+      List<String> theirs = marksOf(name);
+      assertThat(before.excludedFromLoadBalancers()).isFalse();
+
+      cluster.taint(name, Taint.REMOVING);
+      cluster.excludeFromLoadBalancers(name);
+      assertThat(marksOf(name)).hasSize(2).containsAll(theirs);
+      cluster.restoreToLoadBalancers(name);
+
+      assertThat(marksOf(name)).hasSize(1).isEqualTo(theirs);
+    }
+    assertThat(taintsOf("their-taint"))
+        .contains(Taint.parse("ToBeDeletedByClusterAutoscaler=1700000000:NoSchedule"));
+  }
+
+  @Test
+  void theVolumesOfPodsThatStayAreNotAwaited() throws IOException {
+    String csi = "kubernetes.io/csi/disk.example.com^";
+    String status = "status: {volumesInUse: [%s], volumesAttached: [%s]}";
+    Function<Stream<String>, String> attached =
+        names -> names.map(name -> "{name: '" + name + "', devicePath: ''}").collect(joining(", "));
+    create(node("disks"));
+    assertThat(cluster.detachingVolumes("disks")).isEmpty();
+    assertThat(cluster.detachingVolumes("absent")).isEmpty();
+    createPodWithVolume("agent", "csi: {driver: disk.example.com, volumeHandle: agents}");
+    createPodWithVolume("sharer", "nfs: {server: files.example.com, path: /}");
+    createPodWithVolume("finished", "csi: {driver: disk.example.com, volumeHandle: results}");
+    setStatus(pod("finished", "status: {phase: Succeeded}"));
+    setStatus(
+        node(
+            "disks",
+            status.formatted(
+                "'" + csi + "db'",
+                attached.apply(Stream.of(csi + "agents", csi + "db", csi + "results")))));
+
+    soon()
+        .untilAsserted(
+            () ->
+                assertThat(cluster.detachingVolumes("disks"))
+                    .containsExactly(csi + "db", csi + "results"));
+
+    createPodWithVolume(
+        "legacy",
+        "iscsi: {targetPortal: 'disks.example.com:3260', iqn: 'iqn.2001-04.com.example:a', lun: 0}");
+    setStatus(
+        node(
+            "disks",
+            status.formatted(
+                "'kubernetes.io/iscsi/a'",
+                attached.apply(Stream.of(csi + "agents", csi + "db", "kubernetes.io/iscsi/a")))));
+
+    soon()
+        .untilAsserted(
+            () -> assertThat(cluster.detachingVolumes("disks")).containsExactly(csi + "db"));
   }
 
   @Test
@@ -575,6 +667,39 @@ class KubernetesClusterTest {
     return cluster.observe().stream()
         .flatMap(state -> state.pendingPods().stream())
         .anyMatch(pod -> pod.id().equals(id));
+  }
+
+  private List<String> marksOf(String name) {
+    var node = admin.nodes().withName(name).get();
+    return Stream.concat(
+            node.getSpec().getTaints().stream()
+                .filter(taint -> taint.getKey().equals("ToBeDeletedByClusterAutoscaler"))
+                .map(taint -> "taint " + taint.getValue() + ":" + taint.getEffect()),
+            Stream.ofNullable(node.getMetadata().getLabels().get(EXCLUSION_LABEL))
+                .map(value -> "label " + value))
+        .toList();
+  }
+
+  private void createPodWithVolume(String name, String source) {
+    String modes = "accessModes: [ReadWriteOnce]";
+    create(
+        object(
+            "v1",
+            "PersistentVolume",
+            name,
+            "spec: {%s, capacity: {storage: 1Gi}, %s}".formatted(modes, source)),
+        object(
+            "v1",
+            "PersistentVolumeClaim",
+            name,
+            "metadata: {namespace: default}",
+            "spec: {%s, volumeName: %s, resources: {requests: {storage: 1Gi}}}"
+                .formatted(modes, name)),
+        pod(
+            name,
+            on("disks"),
+            "spec: {volumes: [{name: data, persistentVolumeClaim: {claimName: %s}}]}"
+                .formatted(name)));
   }
 
   private List<Taint> taintsOf(String node) throws IOException {

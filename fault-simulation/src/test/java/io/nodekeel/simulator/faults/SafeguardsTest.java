@@ -74,7 +74,7 @@ class SafeguardsTest {
               "the second read of a node",
               Check.DRAINED_BEFORE_DELETION,
               Map.of(
-                  "node.Removal.isDrained",
+                  "node.Drain.isDrained",
                   giving(true),
                   "group.change.PreDeletionCheck.spared",
                   giving(Map.of()))),

@@ -17,6 +17,7 @@ public final class Node {
   private final boolean ready;
   private final boolean cordoned;
   private final boolean deletionDelayed;
+  private final boolean excludedFromLoadBalancers;
   private final boolean gpusUnknown;
   private final @Nullable String protection;
   private final ImmutableList<Pod> pods;
@@ -29,6 +30,7 @@ public final class Node {
     ready = builder.ready;
     cordoned = builder.cordoned;
     deletionDelayed = builder.deletionDelayed;
+    excludedFromLoadBalancers = builder.excludedFromLoadBalancers;
     gpusUnknown = builder.gpusUnknown;
     protection = builder.protection;
     pods = builder.pods;
@@ -48,6 +50,7 @@ public final class Node {
     Builder builder = new Builder(name, providerId, shape);
     builder.protection = protection;
     builder.deletionDelayed = deletionDelayed;
+    builder.excludedFromLoadBalancers = excludedFromLoadBalancers;
     builder.gpusUnknown = gpusUnknown;
     return builder.createdAt(createdAt).ready(ready).cordoned(cordoned).pods(pods);
   }
@@ -83,6 +86,14 @@ public final class Node {
     return deletionDelayed;
   }
 
+  /**
+   * Whether Nodekeel has told load balancers to avoid it. The taint and label by which it does so
+   * are left out of the {@linkplain #shape shape}.
+   */
+  public boolean excludedFromLoadBalancers() {
+    return excludedFromLoadBalancers;
+  }
+
   /** Whether it may have GPUs that cannot be seen, so that too few in its shape are no fault. */
   public boolean gpusUnknown() {
     return gpusUnknown;
@@ -111,6 +122,7 @@ public final class Node {
     private boolean ready = true;
     private boolean cordoned;
     private boolean deletionDelayed;
+    private boolean excludedFromLoadBalancers;
     private boolean gpusUnknown;
     private @Nullable String protection;
     private ImmutableList<Pod> pods = ImmutableList.of();
@@ -143,6 +155,11 @@ public final class Node {
 
     public Builder deletionDelayed(boolean deletionDelayed) {
       this.deletionDelayed = deletionDelayed;
+      return this;
+    }
+
+    public Builder excludedFromLoadBalancers(boolean excluded) {
+      this.excludedFromLoadBalancers = excluded;
       return this;
     }
 

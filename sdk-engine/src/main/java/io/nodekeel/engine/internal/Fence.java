@@ -178,5 +178,22 @@ public final class Fence {
       checkLeading();
       return cluster.evictOrExplain(pod);
     }
+
+    @Override
+    public boolean excludeFromLoadBalancers(String nodeName) throws IOException {
+      checkLeading();
+      return cluster.excludeFromLoadBalancers(nodeName);
+    }
+
+    @Override
+    public void restoreToLoadBalancers(String nodeName) throws IOException {
+      checkLeading();
+      cluster.restoreToLoadBalancers(nodeName);
+    }
+
+    @Override
+    public List<String> detachingVolumes(String nodeName) throws IOException {
+      return cluster.detachingVolumes(nodeName);
+    }
   }
 }

@@ -49,6 +49,7 @@ class FenceTest {
           "Cluster.observe",
           "Cluster.watch",
           "Cluster.readNode",
+          "Cluster.detachingVolumes",
           "NodeGroup.id",
           "NodeGroup.refresh",
           "CloudProvider.nodeGroups",

@@ -28,6 +28,7 @@ public final class Copies {
             .ready(node.ready())
             .cordoned(node.cordoned())
             .deletionDelayed(node.deletionDelayed())
+            .excludedFromLoadBalancers(node.excludedFromLoadBalancers())
             .gpusUnknown(node.gpusUnknown())
             .pods(node.pods());
     node.protection().ifPresent(copy::protectedBecause);

@@ -50,6 +50,7 @@ class CopiesTest {
             .ready(!plain.ready())
             .cordoned(true)
             .deletionDelayed(true)
+            .excludedFromLoadBalancers(true)
             .gpusUnknown(true)
             .protectedBecause("it is needed")
             .pods(List.of(Pod.builder("p", PodShape.of(Resources.NONE, GpuRequest.NONE)).build()))

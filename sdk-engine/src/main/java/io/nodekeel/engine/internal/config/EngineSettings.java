@@ -101,6 +101,12 @@ public final class EngineSettings {
               SECOND)
           .withDefault("10m");
 
+  public static final Setting<Duration> DETACH_TIMEOUT =
+      Setting.duration(
+              "scale-down.detach-timeout",
+              "How long a drained node's deletion waits for its pods' volumes to detach.",
+              Duration.ZERO)
+          .withDefault("2m");
   public static final Setting<Duration> REFRESH_INTERVAL =
       Setting.duration("cloud.refresh-interval", "How often a quiet group is read.", SECOND)
           .withDefault("1m");
@@ -147,6 +153,7 @@ public final class EngineSettings {
               HEADROOM,
               SETTLE_TIME,
               DRAIN_TIMEOUT,
+              DETACH_TIMEOUT,
               REFRESH_INTERVAL,
               BUSY_REFRESH_INTERVAL,
               STALE_AFTER,

@@ -1,6 +1,7 @@
 package io.nodekeel.engine.internal.node;
 
-import com.google.common.collect.Iterables;
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Sets;
 import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.Taint;
@@ -14,49 +15,68 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * The result of one attempt to drain a tainted node.
  *
- * @param evictedLast whether the node-bound pods that ask to be evicted last have been dealt with
+ * @param finished the waves of node-bound pods that it has dealt with
  * @param objection why the node has to stay after all
  * @param refused a pod that should go and is still there
  */
 record DrainRound(
-    List<Pod> evicted, boolean evictedLast, Optional<Reason> objection, Optional<Refused> refused) {
+    List<Pod> evicted,
+    Set<EvictionWave> finished,
+    Optional<Reason> objection,
+    Optional<Refused> refused) {
+
+  private static final ImmutableSet<EvictionWave> NODE_BOUND_WAVES =
+      Sets.immutableEnumSet(EvictionWave.ORDINARY_NODE_BOUND, EvictionWave.CRITICAL_NODE_BOUND);
 
   /** An eviction that was not allowed, with the message of the refusal. */
   record Refused(Pod pod, boolean byBudget, String message) {}
 
   /**
-   * Reads the node again and evicts its pods. Blocks.
+   * Reads the node again and evicts the pods whose turn it is. Blocks.
    *
    * @param expected the pods that the plan knew of, by id, with the time of their creation: a
    *     successor may have the same id
-   * @param withLast whether node-bound pods that ask for it are evicted, if the others are gone
+   * @param done the waves that earlier rounds have finished
    */
   static DrainRound run(
-      Cluster cluster, String providerId, Map<String, Instant> expected, boolean withLast)
+      Cluster cluster, String providerId, Map<String, Instant> expected, Set<EvictionWave> done)
       throws IOException {
     Optional<Node> node = cluster.readNode(providerId);
     Optional<Reason> objection = node.flatMap(current -> objection(current, expected));
-    if (node.isEmpty() || objection.isPresent()) {
-      return new DrainRound(List.of(), node.isEmpty(), objection, Optional.empty());
+    if (node.isEmpty()) {
+      return new DrainRound(List.of(), NODE_BOUND_WAVES, objection, Optional.empty());
     }
-    if (withLast && Evictions.isDrained(node.get())) {
-      for (Pod pod : Iterables.filter(node.get().pods(), Pod::evictedLast)) {
-        // Best effort: a budget that forbids this eviction does not keep the node.
-        try {
-          cluster.evictOrExplain(pod);
-        } catch (IOException e) {
-          return new DrainRound(List.of(), false, Optional.empty(), Optional.of(refused(pod, e)));
-        }
+    Optional<EvictionWave> wave = EvictionWave.next(node.get(), done);
+    if (wave.isEmpty() || objection.isPresent()) {
+      return new DrainRound(List.of(), Set.of(), objection, Optional.empty());
+    }
+    List<Pod> pods = wave.get().podsOn(node.get());
+    return wave.get().isNodeBound()
+        ? evictNodeBound(cluster, pods, wave.get())
+        : evict(cluster, pods);
+  }
+
+  /** Best effort: a budget that forbids such an eviction does not keep the node. */
+  private static DrainRound evictNodeBound(Cluster cluster, List<Pod> pods, EvictionWave wave) {
+    for (Pod pod : pods) {
+      try {
+        cluster.evictOrExplain(pod);
+      } catch (IOException e) {
+        return new DrainRound(List.of(), Set.of(), Optional.empty(), Optional.of(refused(pod, e)));
       }
-      return new DrainRound(List.of(), true, Optional.empty(), Optional.empty());
     }
+    return new DrainRound(List.of(), Set.of(wave), Optional.empty(), Optional.empty());
+  }
+
+  private static DrainRound evict(Cluster cluster, List<Pod> pods) {
     List<Pod> evicted = new ArrayList<>();
     Refused refused = null;
-    for (Pod pod : Evictions.podsToMove(node.get())) {
+    for (Pod pod : pods) {
       try {
         Optional<String> budget = cluster.evictOrExplain(pod);
         if (budget.isEmpty()) {
@@ -69,7 +89,7 @@ record DrainRound(
         break;
       }
     }
-    return new DrainRound(evicted, false, Optional.empty(), Optional.ofNullable(refused));
+    return new DrainRound(evicted, Set.of(), Optional.empty(), Optional.ofNullable(refused));
   }
 
   private static Refused refused(Pod pod, IOException cause) {

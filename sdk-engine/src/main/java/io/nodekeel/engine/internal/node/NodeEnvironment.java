@@ -13,7 +13,8 @@ record NodeEnvironment(
     NodeFaults faults,
     CandidateTaints candidateTaints,
     Duration settleTime,
-    Duration drainTimeout) {
+    Duration drainTimeout,
+    Duration detachTimeout) {
   /** Between attempts at a call that failed or was put off. */
   static final Duration RETRY_PAUSE = Duration.ofSeconds(10);
 

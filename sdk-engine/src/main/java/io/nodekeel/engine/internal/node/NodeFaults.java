@@ -19,10 +19,13 @@ final class NodeFaults implements Problems.Source {
   enum Step {
     TAINT(Reason.Code.CLUSTER_ERROR, "Node", "cannot be tainted"),
     UNTAINT(Reason.Code.CLUSTER_ERROR, "Node", "cannot be reopened"),
+    EXCLUDE(Reason.Code.CLUSTER_ERROR, "Node", "cannot be taken out of load balancers"),
     DRAIN(Reason.Code.CLUSTER_ERROR, "Node", "cannot be drained"),
     EVICT(Reason.Code.CLUSTER_ERROR, "Pod", "cannot be evicted"),
     /** A disruption budget delays a removal by design, so it is not reported as a problem. */
     BUDGET(Reason.Code.POD_DISRUPTION_BUDGET, "Pod", "may not be evicted yet"),
+    /** Like a budget, this delays a removal by design. */
+    DETACH(Reason.Code.BEING_REMOVED, "Node", "waits for its volumes to detach"),
     DELETE(Reason.Code.CLOUD_ERROR, "Node", "cannot be deleted");
 
     private final Reason.Code code;
@@ -82,7 +85,7 @@ final class NodeFaults implements Problems.Source {
                   + " ("
                   + fault.cause()
                   + ").");
-          if (step != Step.BUDGET) {
+          if (step != Step.BUDGET && step != Step.DETACH) {
             problems.add(
                 new Problems.Topic(step.code, step.noun, step.predicate),
                 fault.subject(),

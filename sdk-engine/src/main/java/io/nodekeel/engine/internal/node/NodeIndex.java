@@ -40,6 +40,7 @@ public final class NodeIndex implements RegisteredNodes {
   private final Set<TrackedNode> dirty = new LinkedHashSet<>();
 
   private final Set<TrackedNode> orphanedRemovals = new LinkedHashSet<>();
+  private final Set<TrackedNode> strayExclusions = new LinkedHashSet<>();
   private final Set<TrackedNode> markedCandidates = new LinkedHashSet<>();
   private final LateRequirements lateRequirements = new LateRequirements();
   private List<TrackedNode> ordered = List.of();
@@ -149,6 +150,11 @@ public final class NodeIndex implements RegisteredNodes {
   /** Managed nodes that bear the taint of a removal which this process is not carrying out. */
   List<TrackedNode> orphanedRemovals() {
     return List.copyOf(orphanedRemovals);
+  }
+
+  /** Managed nodes that we have taken out of load balancers, and that are not being removed. */
+  List<TrackedNode> strayExclusions() {
+    return List.copyOf(strayExclusions);
   }
 
   /** Nodes that have the taint of a deletion candidate. */
@@ -262,6 +268,11 @@ public final class NodeIndex implements RegisteredNodes {
       orphanedRemovals.add(tracked);
     } else {
       orphanedRemovals.remove(tracked);
+    }
+    if (sign > 0 && !removing && tracked.task == null && view.node().excludedFromLoadBalancers()) {
+      strayExclusions.add(tracked);
+    } else if (!strayExclusions.isEmpty()) {
+      strayExclusions.remove(tracked);
     }
   }
 }

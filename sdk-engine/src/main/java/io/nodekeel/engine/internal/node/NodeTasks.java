@@ -38,6 +38,10 @@ public final class NodeTasks {
       Reason.of(
           Reason.Code.RECOVERY,
           "An earlier autoscaler left it half drained; it is planned afresh.");
+  private static final Reason RESTORING =
+      Reason.of(
+          Reason.Code.RECOVERY,
+          "It is not being removed, but load balancers were still told to avoid it.");
 
   private final NodeEnvironment environment;
   private final NodeIndex index;
@@ -55,7 +59,8 @@ public final class NodeTasks {
             new NodeFaults(index),
             new CandidateTaints(cluster, calls, index),
             settings.get(EngineSettings.SETTLE_TIME),
-            settings.get(EngineSettings.DRAIN_TIMEOUT));
+            settings.get(EngineSettings.DRAIN_TIMEOUT),
+            settings.get(EngineSettings.DETACH_TIMEOUT));
   }
 
   public void close(Action.Close action, Pass pass) {
@@ -122,6 +127,16 @@ public final class NodeTasks {
     index.orphanedRemovals().stream()
         .filter(node -> node.task == null)
         .forEach(node -> recover(node, pass));
+    index.strayExclusions().stream()
+        .filter(node -> node.task == null)
+        .forEach(
+            stray ->
+                begin(
+                    stray.node().name(),
+                    Decision.Kind.REOPEN,
+                    RESTORING,
+                    pass,
+                    node -> new LoadBalancerRestore(node, environment)));
     for (Iterator<TrackedNode> nodes = busy.iterator(); nodes.hasNext(); ) {
       TrackedNode node = nodes.next();
       // A task gets one more turn after its node has gone, in which it learns that it succeeded.

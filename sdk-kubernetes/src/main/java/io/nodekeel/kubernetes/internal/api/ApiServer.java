@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 /** The host's client, set up to fail at once: callers retry by rules of their own. Thread-safe. */
 public final class ApiServer implements ListerWatcher {
   private static final long PAGE = 500;
-  private static final String UNFINISHED = "status.phase!=Succeeded,status.phase!=Failed";
+  static final String UNFINISHED = "status.phase!=Succeeded,status.phase!=Failed";
 
   private final KubernetesClient client;
 

@@ -37,6 +37,7 @@ public record NodeInfo(
     boolean ready,
     boolean cordoned,
     boolean deletionDelayed,
+    boolean excludedFromLoadBalancers,
     @Nullable String protection)
     implements ObjectInfo {
   /** Not a real label: it marks a node in MIG mode with its strategy. */
@@ -60,6 +61,8 @@ public record NodeInfo(
         Boolean.TRUE.equals(spec.getUnschedulable()),
         context.annotations().keySet().stream()
             .anyMatch(key -> key.startsWith(Annotations.DELAY_DELETION_PREFIX)),
+        LoadBalancerMarks.hasOwnLabel(context.labels())
+            || spec.getTaints().stream().anyMatch(LoadBalancerMarks::isOwn),
         Stream.of(Annotations.SCALE_DOWN_DISABLED, Annotations.DO_NOT_DISRUPT)
             .filter(key -> context.annotation(key).equals("true"))
             .map(key -> "it is annotated " + key + "=true")
@@ -70,7 +73,7 @@ public record NodeInfo(
   /** A ready node without resources, to stand in for one that is not known. */
   public static NodeInfo placeholder(String name) {
     NodeShape shape = NodeShape.builder(Resources.NONE).build();
-    return new NodeInfo(name, "", "", shape, Instant.EPOCH, true, false, false, null);
+    return new NodeInfo(name, "", "", shape, Instant.EPOCH, true, false, false, false, null);
   }
 
   /** A malformed node offers nothing and is never removed. */
@@ -85,6 +88,7 @@ public record NodeInfo(
         Instant.EPOCH,
         false,
         true,
+        false,
         false,
         "it is malformed: " + flaw);
   }
@@ -104,7 +108,7 @@ public record NodeInfo(
             .gpus(Math.min(offered.gpus(), MAX_GPUS))
             .gpuResource(offered.gpuResource())
             .gpuMemoryMib(gpuMemoryMib(context))
-            .labels(context.labels())
+            .labels(LoadBalancerMarks.withoutOwnLabel(context.labels()))
             .label(NodeLabels.NAME, context.share(context.key()))
             .taints(taints(spec, status, context));
     if (offered.has("pods")) {
@@ -122,6 +126,7 @@ public record NodeInfo(
   private static List<Taint> taints(NodeSpec spec, NodeStatus status, ParseContext context) {
     List<Taint> written =
         spec.getTaints().stream()
+            .filter(taint -> !LoadBalancerMarks.isOwn(taint))
             .map(
                 taint ->
                     new Taint(

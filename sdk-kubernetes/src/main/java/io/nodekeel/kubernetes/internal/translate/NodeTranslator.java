@@ -47,6 +47,7 @@ public final class NodeTranslator {
             .ready(info.ready())
             .cordoned(info.cordoned())
             .deletionDelayed(info.deletionDelayed())
+            .excludedFromLoadBalancers(info.excludedFromLoadBalancers())
             .pods(placed);
     Optional.ofNullable(info.protection()).ifPresent(node::protectedBecause);
     return node.build();
