@@ -8,6 +8,7 @@ import io.nodekeel.api.provider.CloudError;
 import io.nodekeel.api.provider.CloudException;
 import io.nodekeel.api.provider.CloudProvider;
 import io.nodekeel.api.provider.Deletion;
+import io.nodekeel.api.provider.Finding;
 import io.nodekeel.api.provider.GroupState;
 import io.nodekeel.api.provider.NodeGroup;
 import io.nodekeel.api.provider.Resize;
@@ -58,6 +59,11 @@ public final class Fence {
       @Override
       public List<NodeGroup> nodeGroups() throws CloudException {
         return provider.nodeGroups().stream().<NodeGroup>map(FencedGroup::new).toList();
+      }
+
+      @Override
+      public List<Finding> diagnose() throws CloudException {
+        return provider.diagnose();
       }
 
       @Override

@@ -54,6 +54,7 @@ class FenceTest {
           "NodeGroup.refresh",
           "CloudProvider.nodeGroups",
           "CloudProvider.close",
+          "CloudProvider.diagnose",
           "StateStore.read");
 
   /** These run before each refresh, which an exception would fail too. */
