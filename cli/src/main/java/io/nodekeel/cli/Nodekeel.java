@@ -7,6 +7,7 @@ import io.nodekeel.api.config.ConfigException;
 import io.nodekeel.cli.demo.DemoCommand;
 import io.nodekeel.cli.doctor.DoctorCommand;
 import io.nodekeel.cli.explain.ExplainCommand;
+import io.nodekeel.cli.machinepools.RunMachinePoolsCommand;
 import io.nodekeel.cli.options.UsageErrors;
 import io.nodekeel.cli.output.PlainText;
 import io.nodekeel.cli.plan.PlanCommand;
@@ -34,6 +35,7 @@ import picocli.CommandLine.Command;
     subcommands = {
       DemoCommand.class,
       RunCommand.class,
+      RunMachinePoolsCommand.class,
       ServeExternalGrpcCommand.class,
       PlanCommand.class,
       ExplainCommand.class,

@@ -14,6 +14,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.io.Resources;
 import io.nodekeel.api.config.Setting;
 import io.nodekeel.api.config.Settings;
+import io.nodekeel.cli.machinepools.RunMachinePoolsCommand;
 import io.nodekeel.cli.run.RunCommand;
 import io.nodekeel.engine.SettingsFile;
 import io.nodekeel.externalgrpc.ExternalGrpcBridge;
@@ -118,7 +119,10 @@ class OneSettingsFileTest {
     Workload workload = Workload.read(jobs, groups);
     for (Setting<?> setting :
         Iterables.concat(
-            KubernetesAutoscaler.settings(), ExternalGrpcBridge.settings(), RunCommand.SETTINGS)) {
+            KubernetesAutoscaler.settings(),
+            ExternalGrpcBridge.settings(),
+            RunCommand.SETTINGS,
+            RunMachinePoolsCommand.settings())) {
       assertThatCode(() -> BurstPlan.of(workload, Settings.of(Map.of(setting.key(), "unread"))))
           .as("the engine's SharedFileKeys must list %s", setting)
           .doesNotThrowAnyException();
@@ -153,6 +157,7 @@ class OneSettingsFileTest {
             List.of("replay", "--groups", groups, "--jobs", jobs),
             List.of("explain", "busy", "--cluster", dump),
             List.of("doctor"),
+            List.of("run-machine-pools", "--kubeconfig", absent),
             List.of("serve-externalgrpc"))) {
       Run run =
           Run.of(

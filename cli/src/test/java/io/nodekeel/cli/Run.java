@@ -37,6 +37,11 @@ public record Run(int status, String out, String err) {
 
   /** Starts the command in a JVM of its own, which can be sent a signal. */
   public static Process inOwnJvm(Path log, Object... args) throws IOException {
+    return ownJvm(log, args).start();
+  }
+
+  /** As {@link #inOwnJvm}, not yet started. */
+  public static ProcessBuilder ownJvm(Path log, Object... args) {
     Stream<Object> java =
         Stream.of(
             Path.of(System.getProperty("java.home"), "bin", "java"),
@@ -46,8 +51,7 @@ public record Run(int status, String out, String err) {
             Nodekeel.class.getName());
     return new ProcessBuilder(Stream.concat(java, Stream.of(args)).map(String::valueOf).toList())
         .redirectErrorStream(true)
-        .redirectOutput(log.toFile())
-        .start();
+        .redirectOutput(log.toFile());
   }
 
   public String succeeded() {

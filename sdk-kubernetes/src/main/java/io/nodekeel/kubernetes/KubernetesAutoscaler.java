@@ -16,6 +16,7 @@ import io.nodekeel.engine.Autoscaler;
 import io.nodekeel.engine.Brake;
 import io.nodekeel.engine.PassResult;
 import io.nodekeel.kubernetes.internal.PlainText;
+import io.nodekeel.kubernetes.internal.leader.Identity;
 import io.nodekeel.kubernetes.internal.leader.LeaderElection;
 import io.nodekeel.kubernetes.internal.leader.LeaderRunner;
 import io.nodekeel.kubernetes.internal.report.Gauges;
@@ -54,12 +55,6 @@ import org.slf4j.LoggerFactory;
 public final class KubernetesAutoscaler implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(KubernetesAutoscaler.class);
 
-  private static final Setting<Duration> LEASE_DURATION =
-      Setting.duration(
-              "kubernetes.lease-duration",
-              "How long after a leader's last sign of life a standby takes over.",
-              Duration.ofSeconds(3))
-          .withDefault("15s");
   private static final Setting<Boolean> EVENTS =
       Setting.flag("kubernetes.events", "Whether events are written.").withDefault("true");
 
@@ -95,7 +90,7 @@ public final class KubernetesAutoscaler implements AutoCloseable {
             identity.namespace(),
             identity.name(),
             identity.replica(),
-            settings.get(LEASE_DURATION));
+            settings.get(LeaderElection.LEASE_DURATION));
     gauges = builder.gauges.apply(identity.name());
     reporter = new Reporter(client, identity, gauges);
     try {
@@ -156,7 +151,7 @@ public final class KubernetesAutoscaler implements AutoCloseable {
   public static ImmutableList<Setting<?>> settings() {
     return ImmutableList.<Setting<?>>builder()
         .addAll(Identity.SETTINGS)
-        .add(LEASE_DURATION, EVENTS)
+        .add(LeaderElection.LEASE_DURATION, EVENTS)
         .addAll(KubernetesCluster.settings())
         .build();
   }

@@ -14,6 +14,7 @@ import io.nodekeel.engine.PassResult;
 import io.nodekeel.kubernetes.internal.ObjectWarning;
 import io.nodekeel.kubernetes.internal.PlainText;
 import io.nodekeel.kubernetes.internal.api.ApiServer;
+import io.nodekeel.kubernetes.internal.leader.Identity;
 import io.nodekeel.kubernetes.internal.report.EventQueue;
 import io.nodekeel.kubernetes.internal.report.EventWriter;
 import io.nodekeel.kubernetes.internal.report.Gauges;

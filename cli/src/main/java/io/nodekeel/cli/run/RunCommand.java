@@ -12,10 +12,14 @@ import io.nodekeel.api.config.Setting;
 import io.nodekeel.api.config.Settings;
 import io.nodekeel.cli.options.ConfigFile;
 import io.nodekeel.cli.options.KubeconfigOption;
+import io.nodekeel.cli.process.Endpoints;
 import io.nodekeel.cli.process.Service;
+import io.nodekeel.kubernetes.Health;
 import io.nodekeel.kubernetes.KubernetesAutoscaler;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.function.Predicate;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -81,13 +85,22 @@ public final class RunCommand implements Callable<Integer> {
         builder.engine(fakes::attachTo);
       }
       try (KubernetesAutoscaler autoscaler = builder.start()) {
-        endpoints.serve(autoscaler::health, meters::scrape);
+        endpoints.serve(
+            "health and metrics",
+            Map.of(
+                "/healthz", () -> judge(autoscaler.health(), Health::isLive),
+                "/readyz", () -> judge(autoscaler.health(), Health::isReady),
+                "/metrics", () -> new Endpoints.Reply(true, meters.scrape())));
         if (simulated && !autoscaler.isDryRun()) {
           fakes.start(() -> autoscaler.health().isLeading());
         }
         service.awaitSignal();
       }
     }
+  }
+
+  private static Endpoints.Reply judge(Health health, Predicate<Health> test) {
+    return new Endpoints.Reply(test.test(health), health + "\n");
   }
 
   private Settings settings() {

@@ -23,6 +23,7 @@ import io.nodekeel.kubernetes.internal.objects.NodeInfo;
 import io.nodekeel.kubernetes.internal.objects.PodInfo;
 import io.nodekeel.kubernetes.internal.source.BindingApi;
 import io.nodekeel.kubernetes.internal.source.GangSource;
+import io.nodekeel.kubernetes.internal.source.GangSource.PodRole;
 import io.nodekeel.kubernetes.internal.source.PodGroupState;
 import io.nodekeel.kubernetes.internal.source.QueueInfo;
 import io.nodekeel.scheduling.constants.KaiAnnotations;
@@ -38,7 +39,7 @@ import java.util.Optional;
 public final class KaiSource implements GangSource {
   static final String NAME = "KAI";
 
-  private static final Setting<String> SCHEDULER_NAME =
+  public static final Setting<String> SCHEDULER_NAME =
       Setting.text(
               "kubernetes.kai-scheduler-name", "The schedulerName of the pods that KAI places.")
           .withDefault(KaiDefaults.SCHEDULER_NAME);

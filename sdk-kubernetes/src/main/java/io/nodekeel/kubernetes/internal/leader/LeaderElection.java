@@ -6,6 +6,7 @@ import io.fabric8.kubernetes.client.extended.leaderelection.LeaderCallbacks;
 import io.fabric8.kubernetes.client.extended.leaderelection.LeaderElectionConfig;
 import io.fabric8.kubernetes.client.extended.leaderelection.LeaderElectionConfigBuilder;
 import io.fabric8.kubernetes.client.extended.leaderelection.resourcelock.LeaseLock;
+import io.nodekeel.api.config.Setting;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -14,6 +15,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Competes for a Lease, and competes again whenever it is lost. Thread-safe. */
 public final class LeaderElection {
+  public static final Setting<Duration> LEASE_DURATION =
+      Setting.duration(
+              "kubernetes.lease-duration",
+              "How long after a leader's last sign of life a standby takes over.",
+              Duration.ofSeconds(3))
+          .withDefault("15s");
+
   private final KubernetesClient client;
   private final LeaseClock lease;
   private final LeaderElectionConfig config;

@@ -1,4 +1,4 @@
-package io.nodekeel.kubernetes;
+package io.nodekeel.kubernetes.internal.leader;
 
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNullElse;
@@ -14,16 +14,16 @@ import java.util.UUID;
  *
  * @param name of the Lease, and the start of the ConfigMaps' names
  */
-record Identity(String namespace, String name, String replica) {
+public record Identity(String namespace, String name, String replica) {
   private static final Setting<String> NAMESPACE =
       label("kubernetes.namespace", "Where its Lease and ConfigMaps are.");
   private static final Setting<String> NAME =
       label("kubernetes.name", "What its Lease and ConfigMaps are named after.")
           .withDefault("nodekeel");
 
-  static final ImmutableList<Setting<?>> SETTINGS = ImmutableList.of(NAMESPACE, NAME);
+  public static final ImmutableList<Setting<?>> SETTINGS = ImmutableList.of(NAMESPACE, NAME);
 
-  static Identity of(KubernetesClient client, Settings settings) {
+  public static Identity of(KubernetesClient client, Settings settings) {
     String host = requireNonNullElse(System.getenv("HOSTNAME"), "nodekeel");
     return new Identity(
         settings.find(NAMESPACE).orElse(requireNonNullElse(client.getNamespace(), "default")),
