@@ -8,6 +8,7 @@ import io.nodekeel.api.policy.ScalingPolicy;
 import io.nodekeel.engine.internal.classic.ClassicPolicy;
 import io.nodekeel.engine.internal.config.EngineSettings;
 import io.nodekeel.engine.internal.policy.DefaultPolicy;
+import io.nodekeel.engine.internal.policy.cost.CostOptions;
 
 /** The built-in scaling policies. Thread-safe. */
 public final class Policies {
@@ -37,7 +38,10 @@ public final class Policies {
               settings.get(EngineSettings.WELL_USED),
               settings.get(EngineSettings.REPLACE),
               settings.get(EngineSettings.CLOSE),
-              settings.get(EngineSettings.HEADROOM));
+              new CostOptions(
+                  settings.get(EngineSettings.HEADROOM),
+                  settings.get(EngineSettings.MOVE_TO_SPOT),
+                  settings.get(EngineSettings.BALANCE)));
       case CLASSIC -> new ClassicPolicy();
       default ->
           throw new ConfigException(

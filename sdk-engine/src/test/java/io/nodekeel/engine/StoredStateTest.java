@@ -147,6 +147,21 @@ class StoredStateTest {
   }
 
   @Test
+  void lossesAndBootTimesAreKept() throws IOException {
+    world.group("shaky", C16).price(1);
+    world.set("groups.calm.scheduled-nodes", "2 during 00:10-01:00");
+    FakeGroup calm = world.group("calm", C16).price(2);
+    world.pend(1, cpus(16));
+    store(JOURNAL, "journal-deliveries");
+
+    world.runSeconds(285);
+    assertThat(calm.target).isEqualTo(1);
+    world.runSeconds(10);
+
+    assertThat(calm.target).isEqualTo(2);
+  }
+
+  @Test
   void aResizeIsRepeatedWithItsKey() throws IOException {
     FakeGroup group = world.group("a", C16);
     store(INTENT, "intent-resize");

@@ -105,7 +105,13 @@ public final class Reason {
     /** A policy's own reason, or none that it gave. */
     OTHER,
     /** The scheduler goes on refusing the pod on nodes that seem to fit it. */
-    SCHEDULER_REFUSES
+    SCHEDULER_REFUSES,
+    /** The group's schedule asks for nodes. */
+    SCHEDULED_CAPACITY,
+    /** The node sits in a reservation, so removing it saves nothing. */
+    PAID_FOR,
+    /** The cloud keeps taking the group's machines, so others are used first for a while. */
+    LOSING_MACHINES
   }
 
   private final Code code;

@@ -68,6 +68,12 @@ public final class EngineSettings {
               "scale-up.max-backoff", "The longest rest; each further failure doubles it.", SECOND)
           .withDefault("30m");
 
+  public static final Setting<Boolean> BALANCE =
+      Setting.flag(
+              "scale-up.balance-similar-groups",
+              "Whether new nodes are spread over the zones of similar groups.")
+          .withDefault("false");
+
   public static final Setting<Double> WELL_USED =
       Setting.of(
               "scale-down.well-used",
@@ -88,6 +94,12 @@ public final class EngineSettings {
               "scale-down.headroom",
               "Whether room is bought and kept for pods like those that came lately.")
           .withDefault("true");
+  public static final Setting<Boolean> MOVE_TO_SPOT =
+      Setting.flag(
+              "scale-down.move-to-spot",
+              "Whether running pods are moved to Spot nodes without their opting in.")
+          .withDefault("false");
+
   public static final Setting<Duration> SETTLE_TIME =
       Setting.duration(
               "scale-down.settle-time",
@@ -145,12 +157,14 @@ public final class EngineSettings {
               MAX_MEMORY_GIB,
               BATCH_DELAY,
               BACKOFF,
-              MAX_BACKOFF)
+              MAX_BACKOFF,
+              BALANCE)
           .add(
               WELL_USED,
               REPLACE,
               CLOSE,
               HEADROOM,
+              MOVE_TO_SPOT,
               SETTLE_TIME,
               DRAIN_TIMEOUT,
               DETACH_TIMEOUT,

@@ -29,7 +29,8 @@ public record GroupSettings(
     Duration provisionTimeout,
     Budget budget,
     TemplateSettings template,
-    LifecycleSettings lifecycle)
+    LifecycleSettings lifecycle,
+    ImmutableList<ScheduledNodes> scheduledNodes)
     implements GroupOptions {
 
   /** A number of nodes, or a percentage of the group that is rounded up. */
@@ -88,6 +89,7 @@ public record GroupSettings(
   public static GroupSettings of(String groupId, Settings settings) {
     Settings own =
         settings.section("group-defaults").overriddenBy(settings.section("groups." + groupId));
+    LifecycleSettings lifecycle = LifecycleSettings.of(own);
     return new GroupSettings(
         own.get(MANAGED),
         own.get(SCALE_DOWN),
@@ -98,7 +100,8 @@ public record GroupSettings(
         own.get(PROVISION_TIMEOUT),
         own.get(BUDGET),
         new TemplateSettings(own),
-        LifecycleSettings.of(own));
+        lifecycle,
+        ScheduledNodes.of(own, lifecycle.timeZone()));
   }
 
   /** Throws {@link ConfigException} if there are settings for a group that is not among these. */
@@ -118,6 +121,7 @@ public record GroupSettings(
                 SCALE_DOWN,
                 PRIORITY,
                 SPARE_NODES,
+                ScheduledNodes.SETTING,
                 UNNEEDED_TIME,
                 UNHEALTHY_TIME,
                 PROVISION_TIMEOUT,

@@ -28,6 +28,18 @@ public final class Wording {
   public static final Reason ROOM_NEEDED =
       Reason.of(Reason.Code.ROOM_NEEDED, "Pods that are pending or moving are expected to use it.");
 
+  /** For a node in a reservation that has pods. */
+  public static final Reason PAID_FOR =
+      Reason.of(
+          Reason.Code.PAID_FOR,
+          "It is reserved and paid for already, so moving its pods would save nothing.");
+
+  /** For the removal of an empty node in a reservation. */
+  public static final Reason RESERVATION_FREED =
+      Reason.of(
+          Reason.Code.UNNEEDED,
+          "No pod has needed it for the unneeded time. It is reserved, so this saves nothing, but frees its place in the reservation.");
+
   /** For a node that is not ready yet. */
   public static final Reason STARTING =
       Reason.of(

@@ -5,12 +5,14 @@ import io.nodekeel.api.policy.GroupOptions;
 import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.provider.GroupState;
+import io.nodekeel.engine.internal.placement.DeliveryRecord;
 import io.nodekeel.engine.internal.placement.FailedGrowth;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 record GroupSnapshot(
     String id,
-    GroupState state,
+    Reading reading,
     GroupOptions options,
     Optional<NodeShape> template,
     int size,
@@ -21,5 +23,34 @@ record GroupSnapshot(
     int draining,
     Optional<Reason> growthBlocked,
     Optional<Reason> shrinkBlocked,
-    FailedGrowth failedGrowth)
-    implements GroupView, FailedGrowth.Carrier {}
+    FailedGrowth failedGrowth,
+    DeliveryRecord deliveryRecord)
+    implements GroupView, FailedGrowth.Carrier, DeliveryRecord.Carrier {
+
+  /**
+   * A state that is compared without its capacity hint. A hint only orders the groups for a
+   * purchase that something else calls for, so a new one is no reason to plan again.
+   */
+  record Reading(GroupState state) {
+    @Override
+    @SuppressWarnings("ReferenceEquality") // An unchanged state is the same object.
+    public boolean equals(@Nullable Object other) {
+      return other instanceof Reading that
+          && (state == that.state || withoutHint().saysTheSameAs(that.withoutHint()));
+    }
+
+    @Override
+    public int hashCode() {
+      return state.hashCode();
+    }
+
+    private GroupState withoutHint() {
+      return state.toBuilder().capacityHint(0).build();
+    }
+  }
+
+  @Override
+  public GroupState state() {
+    return reading.state();
+  }
+}

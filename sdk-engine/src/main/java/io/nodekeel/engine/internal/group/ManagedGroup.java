@@ -17,13 +17,16 @@ import io.nodekeel.engine.internal.group.change.Intent;
 import io.nodekeel.engine.internal.group.change.IntentStore;
 import io.nodekeel.engine.internal.group.change.UnconfirmedDeletions;
 import io.nodekeel.engine.internal.group.growth.Backoff;
+import io.nodekeel.engine.internal.group.growth.BootTime;
 import io.nodekeel.engine.internal.group.growth.CachedInstances;
 import io.nodekeel.engine.internal.group.growth.CapacityShortage;
 import io.nodekeel.engine.internal.group.growth.GroupHistory;
+import io.nodekeel.engine.internal.group.growth.MachineLosses;
 import io.nodekeel.engine.internal.group.growth.RegisteredNodes;
 import io.nodekeel.engine.internal.group.growth.ScaleUpFailure;
 import io.nodekeel.engine.internal.group.growth.UpcomingNodes;
 import io.nodekeel.engine.internal.group.template.GroupTemplate;
+import io.nodekeel.engine.internal.placement.DeliveryRecord;
 import io.nodekeel.engine.internal.placement.FailedGrowth;
 import io.nodekeel.engine.internal.runtime.Pass;
 import java.time.Instant;
@@ -50,6 +53,8 @@ public final class ManagedGroup {
   private final ChangeQueue queue;
   private final UnconfirmedDeletions unconfirmedDeletions;
   private final CapacityShortage shortage;
+  private final MachineLosses losses;
+  private final BootTime bootTime;
   private final GroupTemplate template;
   private final GroupBlockers blockers;
   private final GroupDriver driver;
@@ -76,11 +81,13 @@ public final class ManagedGroup {
     backoff = history.backoff();
     upcomingNodes = history.upcomingNodes();
     shortage = history.shortage();
+    losses = history.losses();
+    bootTime = history.bootTime();
     template = history.template();
     IntentStore intents = new IntentStore(environment.store(), id);
     unconfirmedDeletions = new UnconfirmedDeletions(intents);
     reader = new GroupReader(id, environment, intents, unconfirmedDeletions);
-    cached = new CachedInstances(id, environment.cache(), environment.changedInstances());
+    cached = new CachedInstances(id, environment.cache(), environment.changedInstances(), losses);
     ChangeSender sender =
         new ChangeSender(
             id, environment.calls(), environment.cluster(), environment.storeProbe(), intents);
@@ -142,6 +149,7 @@ public final class ManagedGroup {
   public void nodeArrived(Node node, boolean watched, Instant now) {
     arrivedCount++;
     backoff.delivered(node.createdAt());
+    bootTime.arrived(node.createdAt(), now);
     if (watched || node.createdAt().plus(options.provisionTimeout()).isAfter(now)) {
       shortage.delivered();
     }
@@ -249,6 +257,8 @@ public final class ManagedGroup {
       upcomingNodes.protectPossiblyRunningInstances(nodes, state().template(), pass);
       reader.expectChange(pass);
     }
+    losses.count(providerId -> mayBeDeleting(providerId, pass.now()), pass);
+    bootTime.expect(upcoming(nodes), pass.now());
   }
 
   /**
@@ -278,7 +288,7 @@ public final class ManagedGroup {
                     "Group " + id + " has scale-down set to false."));
     return new GroupSnapshot(
         id,
-        state,
+        new GroupSnapshot.Reading(state),
         options,
         template.newNodeShape(),
         cached.target() + unconfirmed + driver.growthInFlight() + queue.growth(),
@@ -290,7 +300,8 @@ public final class ManagedGroup {
         counts.draining(),
         blockers.growthBlocked(pass),
         shrinkBlocked,
-        new FailedGrowth(backoff.failedAt(pass.now()), shortage.tooMany(pass)));
+        new FailedGrowth(backoff.failedAt(pass.now()), shortage.tooMany(pass)),
+        new DeliveryRecord(bootTime.estimate(), losses.areTooMany(pass)));
   }
 
   private void updateTemplate(Pass pass) {

@@ -45,6 +45,14 @@ public final class GrowthLimits {
     return new GrowthLimits(headroom, sizes, new HashMap<>(bought));
   }
 
+  /** A copy that has this bound as well. */
+  public GrowthLimits narrowedTo(RequestSizes bound) {
+    return new GrowthLimits(
+        headroom,
+        (group, count) -> Math.min(sizes.roomIn(group, count), bound.roomIn(group, count)),
+        new HashMap<>(bought));
+  }
+
   /** 0 for a group that is blocked or whose nodes are not known. */
   public int remaining(GroupView group) {
     if (group.growthBlocked().isPresent() || group.template().isEmpty()) {

@@ -5,9 +5,11 @@ import io.nodekeel.api.policy.ClusterSnapshot;
 import io.nodekeel.api.policy.PolicyContext;
 import io.nodekeel.api.policy.ScalingPlan;
 import io.nodekeel.api.policy.ScalingPolicy;
+import io.nodekeel.engine.internal.policy.cost.CostOptions;
 import io.nodekeel.engine.internal.policy.demand.CapacityRequests;
 import io.nodekeel.engine.internal.policy.demand.GroupMinimums;
 import io.nodekeel.engine.internal.policy.demand.PodlessDemand;
+import io.nodekeel.engine.internal.policy.demand.ScheduledCapacity;
 import io.nodekeel.engine.internal.policy.demand.SpareNodes;
 import io.nodekeel.engine.internal.policy.disruption.Closing;
 import io.nodekeel.engine.internal.policy.disruption.Consolidation;
@@ -36,10 +38,9 @@ import java.util.List;
  *     elsewhere
  * @param replaces whether nodes are replaced by cheaper room
  * @param closes whether large nodes are closed to small pods that cannot be moved
- * @param keepsHeadroom whether room is bought and kept for pods like those that came lately
  */
 public record DefaultPolicy(
-    Duration batchDelay, double wellUsed, boolean replaces, boolean closes, boolean keepsHeadroom)
+    Duration batchDelay, double wellUsed, boolean replaces, boolean closes, CostOptions costOptions)
     implements ScalingPolicy {
 
   /** Whether this policy made the plan, though another may have adjusted it. */
@@ -58,7 +59,7 @@ public record DefaultPolicy(
 
   @Override
   public ScalingPlan plan(ClusterSnapshot snapshot, PolicyContext context) {
-    PlanState plan = new PlanState(snapshot, context, batchDelay, keepsHeadroom);
+    PlanState plan = new PlanState(snapshot, context, batchDelay, costOptions);
     steps(plan).forEach(PlanStep::run);
     return plan.finish();
   }
@@ -73,7 +74,12 @@ public record DefaultPolicy(
         terminating::stopCounting,
         new RoomForDisplacedPods(plan),
         new PodlessDemand(
-            plan, List.of(new GroupMinimums(), new SpareNodes(), CapacityRequests.BUFFERS)),
+            plan,
+            List.of(
+                new GroupMinimums(),
+                new ScheduledCapacity(plan.now(), plan.output()::revisitAt),
+                new SpareNodes(),
+                CapacityRequests.BUFFERS)),
         () -> plan.padding().settle(plan),
         new Disruptor(plan, disruptionMethods(plan)),
         new Closing(plan, closes));

@@ -124,6 +124,8 @@ class StoredRowsPropertiesTest {
                 "ordered g " + time + " 2",
                 "unregistered g " + time + " a",
                 "shortage g " + time + " 2",
+                "losses g " + time + " 2 true",
+                "boot g PT4M",
                 "refusing 1 " + time + " n",
                 "refused p 1 " + time + " ON_TRIAL p " + time + " 0 false " + time + " 1 g",
                 "evidence g b n " + time + " " + time + " WATCHED 0 0 0 1 1 1 1 1 gpu label k v",

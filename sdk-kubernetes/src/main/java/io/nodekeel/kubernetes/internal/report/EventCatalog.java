@@ -55,7 +55,13 @@ final class EventCatalog {
               false,
               "WithdrewGrowth",
               "Group " + subject + " gives back " + nodes + ". " + message);
-      case BACK_OFF -> onAutoscaler(true, "FailedToScaleUpGroup", subject + ": " + message);
+      case BACK_OFF ->
+          onAutoscaler(
+              true,
+              decision.reason().code() == Reason.Code.LOSING_MACHINES
+                  ? "GroupLosesMachines"
+                  : "FailedToScaleUpGroup",
+              subject + ": " + message);
       case HALT ->
           onAutoscaler(
               decision.reason().code() == Reason.Code.CLUSTER_UNHEALTHY,

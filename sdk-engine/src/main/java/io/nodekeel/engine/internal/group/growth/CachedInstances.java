@@ -1,5 +1,6 @@
 package io.nodekeel.engine.internal.group.growth;
 
+import io.nodekeel.api.provider.CapacityType;
 import io.nodekeel.api.provider.GroupState;
 import io.nodekeel.api.provider.Instance;
 import io.nodekeel.api.provider.InstanceCache;
@@ -12,6 +13,7 @@ public final class CachedInstances {
   private final String groupId;
   private final InstanceCache cache;
   private final Set<String> changedInstances;
+  private final MachineLosses losses;
   private InstanceCache.@Nullable Contents contents;
   private @Nullable GroupState described;
   private boolean deleting;
@@ -19,10 +21,12 @@ public final class CachedInstances {
   /**
    * @param changedInstances gets the provider IDs whose nodes have to be looked at again
    */
-  public CachedInstances(String groupId, InstanceCache cache, Set<String> changedInstances) {
+  public CachedInstances(
+      String groupId, InstanceCache cache, Set<String> changedInstances, MachineLosses losses) {
     this.groupId = groupId;
     this.cache = cache;
     this.changedInstances = changedInstances;
+    this.losses = losses;
   }
 
   public boolean isListed() {
@@ -55,6 +59,7 @@ public final class CachedInstances {
       return false;
     }
     reportDifferences(instances(), latest.instances());
+    losses.compare(instances(), latest.instances(), state.capacityType() == CapacityType.SPOT);
     contents = latest;
     if (described == null || !described.template().equals(state.template())) {
       reportAll();

@@ -11,12 +11,16 @@ public record GroupHistory(
     Backoff backoff,
     UpcomingNodes upcomingNodes,
     CapacityShortage shortage,
+    MachineLosses losses,
+    BootTime bootTime,
     GroupTemplate template) {
   public GroupHistory(String groupId, Settings settings) {
     this(
         new Backoff(groupId, settings),
         new UpcomingNodes(groupId),
         new CapacityShortage(groupId),
+        new MachineLosses(groupId),
+        new BootTime(groupId),
         new GroupTemplate(groupId));
   }
 
@@ -24,6 +28,8 @@ public record GroupHistory(
     backoff.save(rows);
     upcomingNodes.save(rows);
     shortage.save(rows);
+    losses.save(rows);
+    bootTime.save(rows);
     template.save(rows);
   }
 
@@ -41,6 +47,14 @@ public record GroupHistory(
       case CapacityShortage.ROW -> {
         Consumer<CapacityShortage> restore = CapacityShortage.parse(row);
         return Optional.of(history -> restore.accept(history.shortage));
+      }
+      case MachineLosses.ROW -> {
+        Consumer<MachineLosses> restore = MachineLosses.parse(row);
+        return Optional.of(history -> restore.accept(history.losses));
+      }
+      case BootTime.ROW -> {
+        Consumer<BootTime> restore = BootTime.parse(row);
+        return Optional.of(history -> restore.accept(history.bootTime));
       }
       default -> {
         return GroupTemplate.parse(row).map(restore -> history -> restore.accept(history.template));

@@ -1,5 +1,6 @@
 package io.nodekeel.engine.internal.group.growth;
 
+
 import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Objects.requireNonNullElse;
@@ -40,7 +41,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class UpcomingNodes {
   /** Each ordered node takes memory, so a damaged count must be rejected. */
-  private static final int LARGEST_STORED_ORDER = 1_000_000;
+  static final int LARGEST_STORED_ORDER = 1_000_000;
 
   static final String ORDER_ROW = "ordered";
   static final String INSTANCE_ROW = "unregistered";
@@ -125,6 +126,15 @@ public final class UpcomingNodes {
         unregistered.put(instance.providerId(), upcoming);
         upcoming.inherited |= !reconciled;
         upcoming.failed = instance.error().isPresent();
+        if (instance.isPreempted()
+            && !upcoming.failed
+            && !instances.containsKey(instance.providerId())) {
+          // It was delivered and then taken back, which is no reason to stop buying from the group.
+          upcoming.givenUp =
+              Reason.of(
+                  Reason.Code.NODE_UNHEALTHY,
+                  "Instance " + instance.providerId() + " was preempted, and its node is gone.");
+        }
         failureOf(instance).ifPresent(failure -> giveUp(upcoming, failure, onFailure));
       }
     }

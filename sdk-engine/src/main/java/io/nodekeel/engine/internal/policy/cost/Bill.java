@@ -13,6 +13,20 @@ public record Bill(ImmutableList<Offer> nodes) {
   public static final Comparator<Bill> PREFERRED =
       Comparator.comparingInt(Bill::worstTier).thenComparingDouble(Bill::cost);
 
+  /**
+   * Costs within this ratio are about equal. The difference is less than a replacement has to save,
+   * so a choice between them is not undone later.
+   */
+  private static final double ABOUT_EQUAL = 1.05;
+
+  public static boolean areAboutEqual(double cost, double other) {
+    return Math.max(cost, other) <= Math.min(cost, other) * ABOUT_EQUAL;
+  }
+
+  public boolean isAboutEqualTo(Bill other) {
+    return worstTier() == other.worstTier() && areAboutEqual(cost(), other.cost());
+  }
+
   public boolean isEmpty() {
     return nodes.isEmpty();
   }

@@ -10,20 +10,23 @@ import java.util.List;
 /** The economic judgements of one pass, and the prices and recent demand that they rest on. */
 public final class CostModel {
   private final Instant now;
-  private final boolean keepsHeadroom;
+  private final CostOptions options;
   private final Market market;
   private final RecentDemand earlier;
   private final RecentDemand recent;
   private final PinningRisk pinningRisk;
+  private final SpotRules spot;
+  private final PaidNodes paid = new PaidNodes();
 
   /**
    * @param earlier the recent demand as of the last pass
    */
   public CostModel(
-      ClusterSnapshot snapshot, Instant now, RecentDemand earlier, boolean keepsHeadroom) {
+      ClusterSnapshot snapshot, Instant now, RecentDemand earlier, CostOptions options) {
     this.now = now;
     this.earlier = earlier;
-    this.keepsHeadroom = keepsHeadroom;
+    this.options = options;
+    spot = new SpotRules(snapshot, options.movesToSpot());
     market = new Market(snapshot);
     recent = earlier.updated(snapshot, now);
     pinningRisk = new PinningRisk(snapshot, now, market, recent.sample());
@@ -41,15 +44,34 @@ public final class CostModel {
     return pinningRisk;
   }
 
-  /** The cost per hour of a managed node. */
+  public SpotRules spot() {
+    return spot;
+  }
+
+  public CostOptions options() {
+    return options;
+  }
+
+  /** Whether the managed node is reserved, so that removing it saves nothing. */
+  public boolean isPaidFor(Bin bin) {
+    return bin.exists() && paid.contains(bin);
+  }
+
+  /** What removing a managed node saves in an hour; always above 0. */
   public double costOf(Bin bin) {
-    return market.cost(bin.group(), bin.room().shape());
+    double cost = market.cost(bin.group(), bin.room().shape());
+    return isPaidFor(bin) ? cost * Market.LEAST_COST_PER_WEIGHT : cost;
   }
 
   /** Judges which of the fleet's unneeded nodes are worth keeping for longer. */
   public HeadroomRetention headroomRetention(Fleet fleet) {
     return new HeadroomRetention(
-        fleet, now, market, pinningRisk, keepsHeadroom ? recent.sample() : List.of());
+        fleet,
+        now,
+        market,
+        pinningRisk,
+        paid,
+        options.keepsHeadroom() ? recent.sample() : List.of());
   }
 
   /**
@@ -57,6 +79,6 @@ public final class CostModel {
    * node is for.
    */
   public Upsizing upsizing(GrowthLimits limits) {
-    return new Upsizing(market, limits, keepsHeadroom ? earlier.sample() : List.of());
+    return new Upsizing(market, limits, options.keepsHeadroom() ? earlier.sample() : List.of());
   }
 }

@@ -42,6 +42,7 @@ public final class HeadroomRetention {
   private final Instant now;
   private final Market market;
   private final PinningRisk pinningRisk;
+  private final PaidNodes paid;
   private final List<Pod> sample;
 
   /** How many pods of each recent shape fit on the nodes that stay, up to what is ample. */
@@ -51,11 +52,17 @@ public final class HeadroomRetention {
   private final Supplier<Double> busyCost = Suppliers.memoize(this::costOfBusyNodes);
 
   HeadroomRetention(
-      Fleet fleet, Instant now, Market market, PinningRisk pinningRisk, List<Pod> sample) {
+      Fleet fleet,
+      Instant now,
+      Market market,
+      PinningRisk pinningRisk,
+      PaidNodes paid,
+      List<Pod> sample) {
     this.fleet = fleet;
     this.now = now;
     this.market = market;
     this.pinningRisk = pinningRisk;
+    this.paid = paid;
     this.sample = sample;
   }
 
@@ -84,6 +91,7 @@ public final class HeadroomRetention {
     Room empty = bin.roomNow().vacated();
     List<PodShape> served =
         sample.stream()
+            .filter(pod -> SpotRules.isWelcome(group, pod))
             .map(Pod::shape)
             .filter(
                 shape ->
@@ -100,7 +108,8 @@ public final class HeadroomRetention {
     Duration sampled = Duration.between(sample.get(0).createdAt(), now);
     NodeShape template = group.template().get();
     boolean pays = arrivals / sample.size() * busyCost.get() >= market.cost(group, template);
-    if (arrivals * extension.toSeconds() < sampled.toSeconds() || !(pays || isHardToGet(group))) {
+    if (arrivals * extension.toSeconds() < sampled.toSeconds()
+        || !(pays || paid.contains(bin) || isHardToGet(group))) {
       return false;
     }
     for (PodShape shape : ImmutableSet.copyOf(served)) {

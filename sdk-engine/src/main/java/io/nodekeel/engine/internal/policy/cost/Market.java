@@ -2,6 +2,7 @@ package io.nodekeel.engine.internal.policy.cost;
 
 import com.google.common.collect.ImmutableList;
 import io.nodekeel.api.cluster.NodeShape;
+import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.cluster.Resources;
 import io.nodekeel.api.policy.ClusterSnapshot;
@@ -24,7 +25,7 @@ public final class Market {
   private static final double WEIGHT_PER_BYTE = 0.003 / (1L << 30);
 
   /** Keeps free nodes comparable by size. */
-  private static final double LEAST_COST_PER_WEIGHT = 1e-6;
+  static final double LEAST_COST_PER_WEIGHT = 1e-6;
 
   private final ClusterSnapshot snapshot;
 
@@ -32,7 +33,7 @@ public final class Market {
   private final double pricePerWeight;
 
   private final Map<PodShape, Double> fairCosts = new HashMap<>();
-  private final Map<PodShape, Double> soloCosts = new HashMap<>();
+  private final Map<SpotRules.Need, Double> soloCosts = new HashMap<>();
   private @Nullable ImmutableList<Offer> offers;
 
   public Market(ClusterSnapshot snapshot) {
@@ -90,14 +91,15 @@ public final class Market {
   /**
    * The cost of the cheapest node that can be had and takes such a pod; infinite if there is none.
    */
-  public double soloCost(PodShape shape) {
+  public double soloCost(Pod pod) {
     return soloCosts.computeIfAbsent(
-        shape,
+        new SpotRules.Need(pod.shape(), !SpotRules.welcomesSpot(pod)),
         key ->
             offers().stream()
                 .filter(
                     offer ->
-                        offer.empty().accepts(key)
+                        offer.empty().accepts(key.shape())
+                            && !(key.offSpot() && SpotRules.isSpot(offer.group()))
                             && offer.group().growthBlocked().isEmpty()
                             && offer.group().size() < offer.group().state().maxSize())
                 .mapToDouble(Offer::cost)

@@ -45,7 +45,7 @@ public final class PinningRisk {
     return Evictions.holdsItsNode(pod)
         && group
             .template()
-            .filter(shape -> market.soloCost(pod.shape()) * SIZE_RATIO <= market.cost(group, shape))
+            .filter(shape -> market.soloCost(pod) * SIZE_RATIO <= market.cost(group, shape))
             .isPresent();
   }
 

@@ -62,7 +62,7 @@ public final class Upsizing {
     }
     double earnings = 0;
     for (Pod pod : Lists.reverse(likely)) {
-      if (room.accepts(pod.shape())) {
+      if (room.accepts(pod.shape()) && SpotRules.isWelcome(offer.group(), pod)) {
         room = room.take(pod.shape());
         earnings += market.fairCost(pod.shape());
       }

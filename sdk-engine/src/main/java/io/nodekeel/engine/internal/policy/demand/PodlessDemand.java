@@ -2,12 +2,16 @@ package io.nodekeel.engine.internal.policy.demand;
 
 import com.google.common.collect.Iterables;
 import io.nodekeel.api.policy.GroupView;
+import io.nodekeel.api.policy.NodeView;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.engine.internal.placement.Bin;
+import io.nodekeel.engine.internal.placement.NodeSummary;
 import io.nodekeel.engine.internal.policy.plan.PlanState;
 import io.nodekeel.engine.internal.policy.plan.PlanStep;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * Meets all demand that has no pods, with nodes that pending pods have left free or with new ones.
@@ -31,6 +35,8 @@ public final class PodlessDemand implements PlanStep {
           standIns.serve(pods.request());
         } else if (request instanceof DemandRequest.GroupSize size) {
           meet(size);
+        } else if (request instanceof DemandRequest.ReadyNodes ready) {
+          meet(ready);
         } else {
           meet((DemandRequest.EmptyNodes) request);
         }
@@ -42,6 +48,30 @@ public final class PodlessDemand implements PlanStep {
     GroupView group = request.group();
     int planned = group.size() - group.abandoned() + plan.purchases().limits().bought(group);
     buy(group, request.nodes() - planned, request.reason());
+  }
+
+  /** Keeps the nodes that would most likely stay anyway, so that the others are free to go. */
+  private void meet(DemandRequest.ReadyNodes request) {
+    GroupView group = request.group();
+    Stream<Bin> working =
+        plan.fleet().existing().stream()
+            .filter(
+                bin ->
+                    bin.isManaged()
+                        && bin.group().id().equals(group.id())
+                        && (bin.isOpen() || bin.view().phase() == NodeView.Phase.READY))
+            .sorted(
+                Comparator.<Bin, Boolean>comparing(bin -> NodeSummary.of(bin.view()).held())
+                    .thenComparing(plan.costs()::isPaidFor)
+                    .thenComparingDouble(Bin::utilization)
+                    .reversed());
+    List<Bin> kept =
+        Stream.concat(working, plan.fleet().newNodes(group.id()).stream())
+            .limit(request.nodes())
+            .toList();
+    List<Bin> bought =
+        buy(group, request.buys() ? request.nodes() - kept.size() : 0, request.reason());
+    Iterables.concat(kept, bought).forEach(bin -> plan.retain(bin, request.reason()));
   }
 
   private void meet(DemandRequest.EmptyNodes request) {

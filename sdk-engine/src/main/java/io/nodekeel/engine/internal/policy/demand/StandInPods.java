@@ -13,6 +13,7 @@ import io.nodekeel.engine.internal.placement.Bin;
 import io.nodekeel.engine.internal.placement.Evictions;
 import io.nodekeel.engine.internal.placement.Fleet;
 import io.nodekeel.engine.internal.placement.NodeSummary;
+import io.nodekeel.engine.internal.policy.cost.SpotRules;
 import io.nodekeel.engine.internal.policy.plan.PlanState;
 import io.nodekeel.engine.internal.policy.provisioning.Provisioner;
 import io.nodekeel.engine.internal.policy.scaleup.JobPlanner;
@@ -87,11 +88,25 @@ final class StandInPods {
   private List<Pod> placeOnBusyNodes(List<Pod> pods) {
     List<Pod> left = new ArrayList<>();
     Set<PodShape> full = new HashSet<>();
+    SpotRules spot = plan.costs().spot();
     for (Pod pod : pods) {
-      Pod alone = Pod.builder(pod.id(), pod.shape()).createdAt(pod.createdAt()).build();
+      Pod alone =
+          Pod.builder(pod.id(), pod.shape())
+              .createdAt(pod.createdAt())
+              .mobility(pod.mobility())
+              .spot(pod.spot())
+              .preferences(pod.preferences())
+              .preferenceTags(pod.preferenceTags())
+              .build();
+      SpotRules.Access access = spot.accessOf(alone);
       if (full.contains(pod.shape())
           || !plan.fleet()
-              .placeTightest(alone, bin -> bin.exists() && !NodeSummary.of(bin.view()).drained())) {
+              .placeTightest(
+                  alone,
+                  bin ->
+                      bin.exists()
+                          && !NodeSummary.of(bin.view()).drained()
+                          && spot.permits(access, bin))) {
         full.add(pod.shape());
         left.add(alone);
       }

@@ -72,7 +72,7 @@ public final class Closing implements PlanStep {
 
   private void review(Bin bin) {
     List<PodShape> threats =
-        closes && plan.reservation(bin).isEmpty()
+        closes && plan.reservation(bin).isEmpty() && !plan.costs().isPaidFor(bin)
             ? plan.costs().pinningRisk().threatsTo(bin.group())
             : List.of();
     boolean closed = bin.isClosed();

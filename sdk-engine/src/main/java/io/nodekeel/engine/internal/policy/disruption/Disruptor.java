@@ -116,6 +116,7 @@ public final class Disruptor implements PlanStep {
     Optional<Reason> obstacle =
         hold(bin)
             .or(() -> command.rehousing().vacate(bin).map(Wording::noRoomFor))
+            .or(() -> plan.costs().spot().objectionTo(fleet.placementsSince(movesBefore)))
             .or(() -> command.objectionTo(fleet.placementsSince(movesBefore)));
     if (obstacle.isPresent()) {
       fleet.rollBack(mark);

@@ -51,7 +51,7 @@ final class JointRehousing implements Rehousing {
               nodes.forEach(plan.fleet()::retire);
               boolean placed = placeCheaply(pods, provisioner, plan.fleet());
               moves.addAll(plan.fleet().placementsSince(start));
-              return placed;
+              return placed && plan.costs().spot().objectionTo(moves).isEmpty();
             })
         .filter(bill -> bill.isEmpty() || survivesTheScheduler(nodes, pods, bill, plan))
         .map(bill -> new JointRehousing(plan, moves, bill));
@@ -108,7 +108,9 @@ final class JointRehousing implements Rehousing {
             () -> {
               nodes.forEach(plan.fleet()::retire);
               bill.nodes().forEach(plan.purchases()::buy);
-              return pods.stream().allMatch(plan.fleet()::placeAsScheduler);
+              int start = plan.fleet().placements().size();
+              return pods.stream().allMatch(plan.fleet()::placeAsScheduler)
+                  && plan.costs().spot().objectionTo(plan.fleet().placementsSince(start)).isEmpty();
             })
         .isPresent();
   }

@@ -48,7 +48,9 @@ public final class QueuedReplacements implements DisruptionMethod {
               Bin bin =
                   plan.fleet()
                       .named(name)
-                      .filter(node -> node.isManaged() && node.isOpen())
+                      .filter(
+                          node ->
+                              node.isManaged() && node.isOpen() && plan.retention(node).isEmpty())
                       .orElse(null);
               if (bin == null) {
                 return;

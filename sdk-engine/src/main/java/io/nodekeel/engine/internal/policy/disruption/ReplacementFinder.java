@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Lists;
 import io.nodekeel.api.policy.Reason;
-import io.nodekeel.api.provider.CapacityType;
 import io.nodekeel.api.provider.GroupState;
 import io.nodekeel.engine.internal.placement.Bin;
 import io.nodekeel.engine.internal.policy.cost.Bill;
@@ -53,7 +52,7 @@ final class ReplacementFinder {
   /** Whether the managed node may be replaced, its group's budget aside. */
   boolean mayReplace(Bin bin) {
     return bin.isOpen()
-        && bin.group().state().capacityType() != CapacityType.RESERVED
+        && plan.retention(bin).isEmpty()
         && !bin.group().state().has(GroupState.Trait.BEST_EFFORT_DELETION)
         && disruptor.hold(bin).isEmpty();
   }

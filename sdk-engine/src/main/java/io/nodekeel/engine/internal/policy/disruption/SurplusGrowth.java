@@ -26,7 +26,12 @@ public final class SurplusGrowth implements DisruptionMethod {
       }
       long unclaimed =
           plan.fleet().newNodes(group.id()).stream()
-              .filter(bin -> bin.isOpen() && bin.isIdle() && !plan.purchases().isBought(bin))
+              .filter(
+                  bin ->
+                      bin.isOpen()
+                          && bin.isIdle()
+                          && !plan.purchases().isBought(bin)
+                          && plan.retention(bin).isEmpty())
               .count();
       int surplus =
           (int) Math.min(unclaimed, Math.min(group.withdrawable(), disruptor.aboveMinimum(group)));

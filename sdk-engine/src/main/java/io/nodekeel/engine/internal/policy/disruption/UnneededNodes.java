@@ -1,5 +1,6 @@
 package io.nodekeel.engine.internal.policy.disruption;
 
+
 import io.nodekeel.api.policy.NodeView;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.engine.internal.explain.Wording;
@@ -28,9 +29,11 @@ public final class UnneededNodes implements DisruptionMethod {
 
   /**
    * Nodes that are already waiting go first and keep their room, or their timers would never end.
+   * Reserved nodes come last, so that the others may take their room.
    */
   private static final Comparator<Candidate> ORDER =
-      Comparator.<Candidate, Instant>comparing(each -> each.unneededSince)
+      Comparator.<Candidate, Boolean>comparing(each -> each.paidFor)
+          .thenComparing(each -> each.unneededSince)
           .thenComparing(Comparator.<Candidate>comparingDouble(each -> each.waste).reversed());
 
   private final PlanState plan;
@@ -76,7 +79,23 @@ public final class UnneededNodes implements DisruptionMethod {
     if (utilization >= wellUsed && !bin.isClaimed() && bin.isOpen() && !bin.isIdle()) {
       return Wording.wellUsed(utilization);
     }
-    return disruptor.hold(bin).orElse(null);
+    return disruptor
+        .hold(bin)
+        .or(() -> plan.retention(bin))
+        .or(() -> waitIfPaidFor(bin))
+        .orElse(null);
+  }
+
+  /** An empty reserved node stays open while it waits, so that a replacement may still fill it. */
+  private Optional<Reason> waitIfPaidFor(Bin bin) {
+    Duration unneededTime = bin.group().options().unneededTime();
+    return !plan.costs().isPaidFor(bin) || plan.hasLasted(timerOf(bin), unneededTime)
+        ? Optional.empty()
+        : Optional.of(Wording.unneededUntil(plan.since(timerOf(bin)).plus(unneededTime)));
+  }
+
+  private static String timerOf(Bin bin) {
+    return "unneeded/" + bin.name();
   }
 
   private final class Candidate implements Command {
@@ -86,11 +105,13 @@ public final class UnneededNodes implements DisruptionMethod {
     private final Instant unneededSince;
     private final double waste;
     private final boolean takesPods;
+    private final boolean paidFor;
 
     Candidate(Bin bin, Disruptor disruptor) {
       this.bin = bin;
       this.disruptor = disruptor;
-      timer = "unneeded/" + bin.name();
+      timer = timerOf(bin);
+      paidFor = plan.costs().isPaidFor(bin);
       unneededSince = plan.since(timer);
       waste = plan.costs().costOf(bin) * (1 - bin.utilization());
       takesPods = bin.isOpen();
@@ -108,7 +129,7 @@ public final class UnneededNodes implements DisruptionMethod {
 
     @Override
     public Reason reason() {
-      return Wording.removal(bin.view().node());
+      return paidFor ? Wording.RESERVATION_FREED : Wording.removal(bin.view().node());
     }
 
     /** Nothing is saved by moving pods to empty nodes that could have gone instead. */
@@ -122,6 +143,7 @@ public final class UnneededNodes implements DisruptionMethod {
                   to ->
                       to.isManaged()
                           && Evictions.isDrained(to.view().node())
+                          && plan.retention(to).isEmpty()
                           && disruptor.couldGoIfUnclaimed(to))
               .mapToDouble(plan.costs()::costOf)
               .sum();

@@ -15,7 +15,10 @@ import io.nodekeel.api.policy.ScalingPlan;
 import io.nodekeel.engine.internal.explain.Wording;
 import io.nodekeel.engine.internal.placement.Bin;
 import io.nodekeel.engine.internal.placement.Fleet;
+import io.nodekeel.engine.internal.placement.NodeSummary;
+import io.nodekeel.engine.internal.policy.cost.CapacityHints;
 import io.nodekeel.engine.internal.policy.cost.CostModel;
+import io.nodekeel.engine.internal.policy.cost.CostOptions;
 import io.nodekeel.engine.internal.policy.cost.RecentDemand;
 import java.time.Duration;
 import java.time.Instant;
@@ -36,18 +39,23 @@ public final class PlanState {
   private final ScalingPlan.Builder output = ScalingPlan.builder();
   private final Fleet fleet;
   private final CostModel costs;
+  private final CapacityHints hints;
   private final Purchases purchases;
   private final Growth growth;
   private final Padding padding;
   private final Map<Bin, Reason> reservations = new HashMap<>();
   private final Map<Bin, Reason> claims = new HashMap<>();
+  private final Map<Bin, Reason> retained = new HashMap<>();
   private final Map<String, PlacementHints.Resolved> nominated;
   private final ImmutableMap.Builder<String, Assignment.Target> nextNominations =
       ImmutableMap.builder();
   private final Set<Bin> removed = new HashSet<>();
 
   public PlanState(
-      ClusterSnapshot snapshot, PolicyContext context, Duration batchDelay, boolean keepsHeadroom) {
+      ClusterSnapshot snapshot,
+      PolicyContext context,
+      Duration batchDelay,
+      CostOptions costOptions) {
     this.snapshot = snapshot;
     this.context = context;
     context.memory(PolicyMemory.class).ifPresent(last -> memory.putAll(last.values()));
@@ -58,7 +66,11 @@ public final class PlanState {
             snapshot,
             context.now(),
             Optional.ofNullable(memory.getInstance(RecentDemand.class)).orElse(RecentDemand.NONE),
-            keepsHeadroom);
+            costOptions);
+    hints =
+        Optional.ofNullable(memory.getInstance(CapacityHints.class))
+            .orElse(CapacityHints.NONE)
+            .updated(snapshot);
     purchases = new Purchases(snapshot, fleet, context.now().minus(batchDelay));
     growth = new Growth(snapshot, purchases);
     padding = new Padding(fleet);
@@ -88,6 +100,10 @@ public final class PlanState {
 
   public CostModel costs() {
     return costs;
+  }
+
+  public CapacityHints hints() {
+    return hints;
   }
 
   public Purchases purchases() {
@@ -147,6 +163,21 @@ public final class PlanState {
     return reservations.isEmpty() ? Optional.empty() : Optional.ofNullable(reservations.get(bin));
   }
 
+  /**
+   * Keeps the node from being given back for a saving. It still takes pods, and can be replaced.
+   */
+  public void retain(Bin bin, Reason reason) {
+    retained.putIfAbsent(bin, reason);
+  }
+
+  /** Why the managed node is not given back for a saving, if it is not. */
+  public Optional<Reason> retention(Bin bin) {
+    Reason reason = retained.isEmpty() ? null : retained.get(bin);
+    return reason == null && costs.isPaidFor(bin) && !NodeSummary.of(bin.view()).drained()
+        ? Optional.of(Wording.PAID_FOR)
+        : Optional.ofNullable(reason);
+  }
+
   /** Tells later steps that the plan removes the node. */
   public void markRemoved(Bin bin) {
     removed.add(bin);
@@ -176,6 +207,7 @@ public final class PlanState {
     remember(ReplacementGrowth.class, growth.addTo(output));
     remember(PlacementHints.class, new PlacementHints(nextNominations.buildKeepingLast()));
     remember(RecentDemand.class, costs.recent());
+    remember(CapacityHints.class, hints);
     costs.recent().expiry().ifPresent(output::revisitAt);
     return output.memory(new PolicyMemory(ImmutableClassToInstanceMap.copyOf(memory))).build();
   }

@@ -16,7 +16,9 @@ import io.nodekeel.engine.internal.purchase.Offer;
 import io.nodekeel.engine.internal.purchase.Packing;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 
@@ -30,6 +32,7 @@ public final class Purchases {
   /** Pods that are newer than this still wait for others to follow. */
   private final Instant batchCutoff;
 
+  private final Map<Bin, String> notes = new HashMap<>();
   private int quotesOpen;
 
   Purchases(ClusterSnapshot snapshot, Fleet fleet, Instant batchCutoff) {
@@ -74,6 +77,15 @@ public final class Purchases {
                         "a packed pod does not fit"));
       }
     }
+  }
+
+  /** Keeps a sentence on why this node was chosen and not another. */
+  public void note(Bin bought, String sentence) {
+    notes.put(bought, sentence);
+  }
+
+  public Optional<String> noteOn(Bin bought) {
+    return notes.isEmpty() ? Optional.empty() : Optional.ofNullable(notes.get(bought));
   }
 
   /** What the attempt would buy; empty if it fails. Either way it is undone. */

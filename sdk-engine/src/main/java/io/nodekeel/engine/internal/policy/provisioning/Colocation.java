@@ -3,11 +3,14 @@ package io.nodekeel.engine.internal.policy.provisioning;
 import com.google.common.base.Suppliers;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.PodShape;
+import io.nodekeel.engine.internal.placement.Bin;
 import io.nodekeel.engine.internal.placement.Fleet;
 import io.nodekeel.engine.internal.policy.cost.Bill;
+import io.nodekeel.engine.internal.policy.cost.SpotRules;
 import io.nodekeel.engine.internal.policy.plan.PlanState;
 import io.nodekeel.engine.internal.purchase.Offer;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -79,11 +82,24 @@ final class Colocation {
   /** Returns false if no new node would have room for any follower. */
   private boolean placeLeader(Pod leader, List<Pod> waiting, NodeScope scope) {
     // The scheduler puts it on any node with room, whatever that means for the others.
-    if (plan.fleet().placeTightest(leader, scope::covers)) {
+    if (plan.fleet().placeTightest(leader, provisioner.usableBy(leader, scope))) {
       return true;
     }
-    Optional<Option> best =
-        provisioner.offersIn(scope, List.of(leader)).stream()
+    // Its node is that of its followers too, so Spot is a last resort if it is for any of them.
+    SpotRules spot = plan.costs().spot();
+    if (spot.accessOf(leader) == SpotRules.Access.NONE) {
+      return buyFor(leader, waiting, scope.offSpot(), scope);
+    }
+    boolean shunsSpot =
+        Stream.concat(Stream.of(leader), waiting.stream())
+            .anyMatch(pod -> spot.accessOf(pod) != SpotRules.Access.ALLOWED);
+    return (shunsSpot && buyFor(leader, waiting, scope.offSpot(), scope))
+        || buyFor(leader, waiting, scope, scope);
+  }
+
+  private boolean buyFor(Pod leader, List<Pod> waiting, NodeScope ofLeader, NodeScope scope) {
+    List<Option> options =
+        provisioner.offersIn(ofLeader, List.of(leader)).stream()
             .filter(
                 offer ->
                     offer.empty().accepts(leader.shape())
@@ -94,8 +110,24 @@ final class Colocation {
                         || Stream.concat(Stream.of(leader), waiting.stream())
                             .anyMatch(pod -> pod.shape().gpus().devices() > 0))
             .flatMap(offer -> tryOn(offer, leader, waiting, scope).stream())
-            .min(BEST_FIRST);
-    return best.isPresent() && plan.fleet().place(leader, plan.purchases().buy(best.get().offer()));
+            .toList();
+    if (options.isEmpty()) {
+      return false;
+    }
+    Option best = Collections.min(options, BEST_FIRST);
+    TieBreaker.Choice<Option> choice =
+        provisioner
+            .ties()
+            .betweenBills(
+                best,
+                options.stream()
+                    .filter(option -> option.followersPlaced() == best.followersPlaced())
+                    .toList(),
+                Option::bill,
+                Stream.concat(Stream.of(leader), waiting.stream()).toList());
+    Bin bin = plan.purchases().buy(choice.option().offer());
+    choice.why().ifPresent(why -> plan.purchases().note(bin, why));
+    return plan.fleet().place(leader, bin);
   }
 
   private Optional<Option> tryOn(Offer offer, Pod leader, List<Pod> waiting, NodeScope scope) {

@@ -7,8 +7,8 @@ import com.google.common.collect.Maps;
 import io.nodekeel.api.cluster.Gang;
 import io.nodekeel.api.cluster.NodeLabels;
 import io.nodekeel.api.policy.GroupView;
-import io.nodekeel.api.provider.CapacityType;
 import io.nodekeel.engine.internal.placement.Bin;
+import io.nodekeel.engine.internal.policy.cost.SpotRules;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -45,6 +45,10 @@ public record NodeScope(ImmutableMap<String, Object> domains, boolean spotAllowe
     return new NodeScope(
         ImmutableMap.copyOf(Maps.filterKeys(domains, key -> !key.equals(NodeLabels.GPU_FABRIC))),
         spotAllowed);
+  }
+
+  public NodeScope offSpot() {
+    return new NodeScope(domains, false);
   }
 
   public boolean covers(Bin bin) {
@@ -102,6 +106,6 @@ public record NodeScope(ImmutableMap<String, Object> domains, boolean spotAllowe
   }
 
   private boolean allowsCapacityOf(GroupView group) {
-    return spotAllowed || group.state().capacityType() != CapacityType.SPOT;
+    return spotAllowed || !SpotRules.isSpot(group);
   }
 }

@@ -1,10 +1,17 @@
 package io.nodekeel.engine.internal.policy.provisioning;
 
+import static com.google.common.base.Preconditions.checkState;
+
+import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.PodShape;
+import io.nodekeel.engine.internal.placement.Bin;
+import io.nodekeel.engine.internal.policy.cost.Bill;
 import io.nodekeel.engine.internal.policy.plan.PlanState;
 import io.nodekeel.engine.internal.purchase.Offer;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Chooses, one node at a time, what to buy for pods of one shape that are under neighbour rules.
@@ -12,41 +19,78 @@ import java.util.Optional;
 final class OffersUnderRules {
   private record Suitable(Offer offer, int capacity) {}
 
-  private final PlanState plan;
-  private final PodShape shape;
-  private final List<Suitable> suitable;
+  private record Priced(Offer offer, double costPerPod) {}
 
-  OffersUnderRules(PlanState plan, List<Offer> offers, PodShape shape, int pods) {
+  private final PlanState plan;
+  private final TieBreaker ties;
+  private final Supplier<List<Offer>> offers;
+  private final PodShape shape;
+  private @Nullable List<Suitable> suitable;
+
+  OffersUnderRules(PlanState plan, TieBreaker ties, Supplier<List<Offer>> offers, PodShape shape) {
     this.plan = plan;
+    this.ties = ties;
+    this.offers = offers;
     this.shape = shape;
-    suitable =
-        offers.stream()
-            .filter(offer -> !offer.gpuPodsOnly() || shape.gpus().devices() > 0)
-            .map(offer -> new Suitable(offer, offer.empty().capacityFor(shape, pods)))
-            .filter(each -> each.capacity() > 0)
-            .toList();
   }
 
   /**
-   * The node that the next of these pods may go on and that costs the least for each it can take.
+   * Buys a node for the first of these pods and puts it there, unless there is none that it may go
+   * on. The node costs the least for each of the pods that it can take.
    */
-  Optional<Offer> bestFor(int pods) {
+  boolean buyForFirstOf(List<Pod> pods) {
+    List<Priced> options = cheapestFor(pods.size());
+    if (options.isEmpty()) {
+      return false;
+    }
+    List<Pod> first = pods.subList(0, 1);
+    TieBreaker.Choice<Priced> choice =
+        ties.betweenNodes(
+            ties.concerns(first) ? options : options.subList(0, 1),
+            option -> List.of(new PlannedNode(option.offer(), first)));
+    Bin bin = plan.purchases().buy(choice.option().offer());
+    choice.why().ifPresent(why -> plan.purchases().note(bin, why));
+    checkState(plan.fleet().place(pods.get(0), bin), "a pod does not fit the node bought for it");
+    if (plan.purchases().limits().bought(bin.group()) == plan.hints().promised(bin.group())) {
+      // The group now comes after the others.
+      suitable = null;
+    }
+    return true;
+  }
+
+  /** The best offer, and then those that cost about as much. */
+  private List<Priced> cheapestFor(int pods) {
     int most = plan.fleet().mostOnOneNode(shape, pods);
-    Offer best = null;
+    List<Priced> found = new ArrayList<>();
     double least = Double.POSITIVE_INFINITY;
-    for (Suitable each : suitable) {
+    for (Suitable each : suitable(pods)) {
       Offer offer = each.offer();
-      if (best != null && offer.tier() > best.tier()) {
+      if (!found.isEmpty() && offer.tier() > found.get(0).offer().tier()) {
         break;
       }
       double costPerPod = offer.cost() / Math.min(most, each.capacity());
-      if (costPerPod < least
+      if (Double.isFinite(costPerPod)
+          && (costPerPod < least || Bill.areAboutEqual(costPerPod, least))
           && plan.purchases().limits().remaining(offer.group()) > 0
           && plan.fleet().ruleAgainstNewNode(shape, offer.group(), offer.empty()).isEmpty()) {
-        best = offer;
-        least = costPerPod;
+        found.add(costPerPod < least ? 0 : found.size(), new Priced(offer, costPerPod));
+        least = Math.min(least, costPerPod);
       }
     }
-    return Optional.ofNullable(best);
+    double cheapest = least;
+    found.removeIf(each -> !Bill.areAboutEqual(each.costPerPod(), cheapest));
+    return found;
+  }
+
+  private List<Suitable> suitable(int pods) {
+    if (suitable == null) {
+      suitable =
+          offers.get().stream()
+              .filter(offer -> !offer.gpuPodsOnly() || shape.gpus().devices() > 0)
+              .map(offer -> new Suitable(offer, offer.empty().capacityFor(shape, pods)))
+              .filter(each -> each.capacity() > 0)
+              .toList();
+    }
+    return suitable;
   }
 }

@@ -1,6 +1,5 @@
 package io.nodekeel.engine.internal.policy.provisioning;
 
-import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Suppliers;
@@ -9,23 +8,28 @@ import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.engine.internal.placement.Bin;
+import io.nodekeel.engine.internal.placement.DeliveryRecord;
 import io.nodekeel.engine.internal.placement.Fleet;
+import io.nodekeel.engine.internal.policy.cost.SpotRules;
 import io.nodekeel.engine.internal.policy.plan.PlacementHints;
 import io.nodekeel.engine.internal.policy.plan.PlanState;
 import io.nodekeel.engine.internal.purchase.Demand;
 import io.nodekeel.engine.internal.purchase.Offer;
-import io.nodekeel.engine.internal.purchase.Packer;
 import io.nodekeel.engine.internal.purchase.Packing;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiPredicate;
+import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * Finds nodes for a set of pods: first among those that exist or are on their way, then new ones.
@@ -44,18 +48,28 @@ public final class Provisioner {
   private final Supplier<List<ClosedNode>> closed;
   private final Map<String, PlacementHints.Resolved> nominated;
 
-  private final Function<List<Pod>, List<Offer>> offers;
+  private final SpotRules spot;
+  private final OfferSource offers;
+  private final TieBreaker ties;
+  private final BulkPurchase bulk;
   private final Colocation colocation;
+  private final Map<PodShape, Boolean> suitsSpot = new HashMap<>();
 
-  /** For pods that need a node, where a group that has just failed them is the last resort. */
+  /** For pods that need a node, where a group that is in doubt is the last resort. */
   public static Provisioner preferringUntriedGroups(PlanState plan) {
-    return new Provisioner(
-        plan, new UntriedGroupsFirst(plan.snapshot(), plan.costs().market())::offersFor);
+    return new Provisioner(plan, new ReliableGroupsFirst(plan));
   }
 
-  /** For pods that are moved only to save money. */
+  /**
+   * For pods that are moved only to save money. They run meanwhile, so the cloud's advice does not
+   * matter, and none is moved to a group that keeps losing machines.
+   */
   public static Provisioner byCostAlone(PlanState plan) {
-    return new Provisioner(plan, pods -> plan.costs().market().offers());
+    List<Offer> steady =
+        plan.costs().market().offers().stream()
+            .filter(offer -> !DeliveryRecord.of(offer.group()).losesMachines())
+            .toList();
+    return new Provisioner(plan, pods -> steady);
   }
 
   /** For pods that get only the room that there is. */
@@ -63,13 +77,20 @@ public final class Provisioner {
     return new Provisioner(plan, pods -> List.of());
   }
 
-  private Provisioner(PlanState plan, Function<List<Pod>, List<Offer>> offers) {
+  private Provisioner(PlanState plan, OfferSource offers) {
     this.plan = plan;
     this.offers = offers;
+    spot = plan.costs().spot();
+    ties = new TieBreaker(plan);
+    bulk = new BulkPurchase(plan, offers, ties);
     colocation = new Colocation(plan, this);
     fleet = plan.fleet();
     closed = Suppliers.memoize(() -> ClosedNode.inOrderOfReopening(plan.fleet()));
     nominated = plan.nominated();
+  }
+
+  public TieBreaker ties() {
+    return ties;
   }
 
   public Optional<Bin> nominationOf(Pod pod) {
@@ -101,8 +122,10 @@ public final class Provisioner {
     // In another order, GPU shares would fall on other devices, and a tight packing would not fit.
     known.sort(Comparator.comparingInt(pod -> nomination(pod).rank()));
     for (Pod pod : known) {
-      if (scope.covers(nomination(pod).bin())) {
-        fleet.place(pod, nomination(pod).bin());
+      Bin bin = nomination(pod).bin();
+      if (scope.covers(bin)
+          && !(SpotRules.isSpot(bin) && spot.accessOf(pod) == SpotRules.Access.NONE)) {
+        fleet.place(pod, bin);
       }
     }
     return known.isEmpty() ? pods : notPlacedSince(start, pods);
@@ -112,37 +135,61 @@ public final class Provisioner {
     return requireNonNull(nominated.get(pod.id()));
   }
 
+  /**
+   * Pods that are kept off Spot go first, and the others may fill the room that their nodes leave.
+   */
   private void packTogether(List<Pod> pods, NodeScope scope) {
+    if (spot.groups().isEmpty()
+        || pods.stream().allMatch(pod -> spot.accessOf(pod) == SpotRules.Access.ALLOWED)) {
+      pack(pods, scope, pod -> scope::covers);
+      return;
+    }
     int start = fleet.placements().size();
-    byShape(pods)
-        .forEach(alike -> fleet.placeAlike(alike, bin -> !bin.isClosed() && scope.covers(bin)));
+    pack(
+        pods.stream()
+            .filter(pod -> spot.accessOf(pod) != SpotRules.Access.ALLOWED || !suitsSpot(pod))
+            .toList(),
+        scope.offSpot(),
+        pod -> usableBy(pod, scope));
+    pack(
+        notPlacedSince(start, pods).stream()
+            .filter(pod -> spot.accessOf(pod) != SpotRules.Access.NONE)
+            .toList(),
+        scope,
+        pod -> scope::covers);
+  }
+
+  private boolean suitsSpot(Pod pod) {
+    return suitsSpot.computeIfAbsent(
+        pod.shape(),
+        shape ->
+            spot.groups().stream().anyMatch(group -> plan.costs().market().suits(group, shape)));
+  }
+
+  /** The nodes on which the pod is planned before anything is bought for it. */
+  Predicate<Bin> usableBy(Pod pod, NodeScope scope) {
+    SpotRules.Access access = spot.accessOf(pod);
+    return access == SpotRules.Access.ALLOWED
+        ? scope::covers
+        : bin -> scope.covers(bin) && spot.permits(access, bin);
+  }
+
+  /** Uses the open nodes that each pod may, and then reopens and buys within the scope. */
+  private void pack(List<Pod> pods, NodeScope scope, Function<Pod, Predicate<Bin>> usable) {
+    int start = fleet.placements().size();
+    for (List<Pod> alike : byShape(pods)) {
+      Predicate<Bin> allowed = usable.apply(alike.get(0));
+      fleet.placeAlike(alike, bin -> !bin.isClosed() && allowed.test(bin));
+    }
     byShape(notPlacedSince(start, pods))
         .forEach(alike -> reopenFor(alike, scope, /* atAnyRisk= */ false));
     if (fleet.placements().size() - start < pods.size()
         && !closed.get().isEmpty()
-        && !buyIf(notPlacedSince(start, pods), scope, this::givesSmallPodsSmallNodes)) {
+        && !bulk.buyIf(notPlacedSince(start, pods), scope, this::givesSmallPodsSmallNodes)) {
       byShape(notPlacedSince(start, pods))
           .forEach(alike -> reopenFor(alike, scope, /* atAnyRisk= */ true));
     }
-    buyIf(notPlacedSince(start, pods), scope, (packing, demand) -> true);
-  }
-
-  private boolean buyIf(List<Pod> pods, NodeScope scope, BiPredicate<Packing, Demand> acceptable) {
-    if (pods.isEmpty()) {
-      return true;
-    }
-    Demand demand = new Demand(pods);
-    List<Offer> inScope = offersIn(scope, pods);
-    Packing packing =
-        Packer.pack(demand, inScope, plan.purchases().limits(), plan.purchases().wouldBuyFor(pods));
-    if (!acceptable.test(packing, demand)) {
-      return false;
-    }
-    plan.purchases()
-        .buy(
-            plan.costs().upsizing(plan.purchases().limits()).apply(packing, demand, inScope),
-            demand);
-    return true;
+    bulk.buy(notPlacedSince(start, pods), scope);
   }
 
   /**
@@ -195,42 +242,61 @@ public final class Provisioner {
   }
 
   private void placeOneByOne(List<Pod> alike, NodeScope scope) {
-    PodShape shape = alike.get(0).shape();
-    Supplier<OffersUnderRules> ruled =
-        Suppliers.memoize(
-            () -> new OffersUnderRules(plan, offersIn(scope, alike), shape, alike.size()));
+    SpotRules.Access access = spot.accessOf(alike.get(0));
+    Predicate<Bin> usable = usableBy(alike.get(0), scope);
+    OffersUnderRules first =
+        offersUnderRules(alike, access == SpotRules.Access.ALLOWED ? scope : scope.offSpot());
+    OffersUnderRules lastResort = offersUnderRules(alike, scope);
     for (int next = 0; next < alike.size(); next++) {
       Pod pod = alike.get(next);
-      if (!fleet.placeTightest(pod, scope::covers)) {
-        Offer offer = ruled.get().bestFor(alike.size() - next).orElse(null);
-        if (offer == null) {
-          return;
-        }
-        checkState(
-            fleet.place(pod, plan.purchases().buy(offer)),
-            "a pod does not fit the node bought for it");
+      List<Pod> rest = alike.subList(next, alike.size());
+      boolean placed =
+          fleet.placeTightest(pod, usable)
+              || first.buyForFirstOf(rest)
+              || (access == SpotRules.Access.LAST_RESORT
+                  && (fleet.placeTightest(pod, scope::covers) || lastResort.buyForFirstOf(rest)));
+      if (!placed) {
+        return;
       }
     }
   }
 
+  private OffersUnderRules offersUnderRules(List<Pod> alike, NodeScope scope) {
+    return new OffersUnderRules(plan, ties, () -> offersIn(scope, alike), alike.get(0).shape());
+  }
+
   public List<Offer> offersFor(List<Pod> pods) {
-    return offers.apply(pods);
+    return offers.offersFor(pods);
   }
 
   List<Offer> offersIn(NodeScope scope, List<Pod> pods) {
-    return offersFor(pods).stream().filter(offer -> scope.covers(offer.group())).toList();
+    return bulk.offersIn(scope, pods);
   }
 
-  private static List<List<Pod>> byShape(List<Pod> pods) {
+  /** The pods of each list also agree on what they may have of Spot. */
+  private List<List<Pod>> byShape(List<Pod> pods) {
     Map<PodShape, List<Pod>> byShape = new LinkedHashMap<>();
     pods.forEach(pod -> byShape.computeIfAbsent(pod.shape(), shape -> new ArrayList<>()).add(pod));
     return byShape.entrySet().stream()
         .sorted(Map.Entry.comparingByKey(LARGEST_FIRST))
         .map(Map.Entry::getValue)
+        .flatMap(alike -> spot.groups().isEmpty() ? Stream.of(alike) : byAccess(alike).stream())
         .toList();
   }
 
+  /** Those with the least choice come first. */
+  private Collection<List<Pod>> byAccess(List<Pod> pods) {
+    Map<SpotRules.Access, List<Pod>> byAccess = new TreeMap<>(Comparator.reverseOrder());
+    pods.forEach(
+        pod -> byAccess.computeIfAbsent(spot.accessOf(pod), access -> new ArrayList<>()).add(pod));
+    return byAccess.values();
+  }
+
   private List<Pod> notPlacedSince(int start, List<Pod> pods) {
+    return notPlacedSince(fleet, start, pods);
+  }
+
+  static List<Pod> notPlacedSince(Fleet fleet, int start, List<Pod> pods) {
     List<Fleet.Placed> all = fleet.placements();
     if (all.size() == start) {
       return pods;

@@ -78,7 +78,8 @@ final class Assignments {
                     + ", so that gang "
                     + gang.get()
                     + " can start.");
-    placements.forEach(placed -> plan.growth().order(placed.bin(), reason));
+    Reason noted = PurchaseNotes.addTo(reason, plan, placements);
+    placements.forEach(placed -> plan.growth().order(placed.bin(), noted));
   }
 
   /** Present while every pod that needs a new node is younger than the delay. */

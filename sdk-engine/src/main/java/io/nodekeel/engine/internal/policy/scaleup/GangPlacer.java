@@ -1,15 +1,18 @@
 package io.nodekeel.engine.internal.policy.scaleup;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
 import io.nodekeel.api.cluster.NodeLabels;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.policy.Reason;
+import io.nodekeel.engine.internal.placement.Bin;
 import io.nodekeel.engine.internal.placement.Fleet;
 import io.nodekeel.engine.internal.placement.GpuResources;
 import io.nodekeel.engine.internal.policy.cost.Bill;
 import io.nodekeel.engine.internal.policy.plan.PlanState;
 import io.nodekeel.engine.internal.policy.provisioning.NodeScope;
 import io.nodekeel.engine.internal.policy.provisioning.Provisioner;
+import io.nodekeel.engine.internal.policy.provisioning.TieBreaker;
 import io.nodekeel.engine.internal.purchase.Offer;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -59,12 +62,21 @@ final class GangPlacer {
         anchor.map(fixed -> fixed.narrow(outer, level.requiredKeys())).orElse(outer);
     NodeScope scope =
         pods.stream().anyMatch(GangPlacer::usesGpus) ? anchored : anchored.onAnyFabric();
-    Optional<Choice> choice =
+    Optional<Priced> choice =
         anchor.filter(fixed -> fixed.decides(level.requiredKeys(), pods)).isPresent()
             ? near(anchor.orElseThrow(), pods, level, scope)
             : choose(pods, level, scope);
     int mark = plan.fleet().mark();
-    if (choice.isPresent() && fill(pods, level, choice.get().enter())) {
+    int binsBefore = plan.fleet().bins().size();
+    if (choice.isPresent() && fill(pods, level, choice.get().choice().enter())) {
+      List<Bin> bins = plan.fleet().bins();
+      choice
+          .get()
+          .why()
+          .ifPresent(
+              why ->
+                  bins.subList(binsBefore, bins.size())
+                      .forEach(bin -> plan.purchases().note(bin, why)));
       return true;
     }
     plan.fleet().rollBack(mark);
@@ -74,21 +86,21 @@ final class GangPlacer {
   /**
    * The scheduler starts a gang wherever it can, so a preference counts only if nodes are bought.
    */
-  private Optional<Choice> choose(List<Pod> pods, GangLevel level, NodeScope outer) {
+  private Optional<Priced> choose(List<Pod> pods, GangLevel level, NodeScope outer) {
     Optional<Priced> required = cheapest(pods, level, outer, level.requiredKeys());
     if (required.isPresent() && !required.get().bill().isEmpty()) {
       for (List<String> keys : level.preferredKeysNarrowestFirst()) {
         Optional<Priced> preferred = cheapest(pods, level, outer, keys);
         if (preferred.isPresent()) {
-          return preferred.map(Priced::choice);
+          return preferred;
         }
       }
     }
-    return required.map(Priced::choice);
+    return required;
   }
 
   /** Buys as close to the anchor as is preferred, or else as for pods that have none. */
-  private Optional<Choice> near(
+  private Optional<Priced> near(
       GangAnchor anchor, List<Pod> pods, GangLevel level, NodeScope scope) {
     List<List<String>> preferences = level.preferredKeysNarrowestFirst();
     if (preferences.isEmpty()
@@ -96,12 +108,12 @@ final class GangPlacer {
             .quote(() -> fill(pods, level, scope))
             .filter(bill -> !bill.isEmpty())
             .isEmpty()) {
-      return Optional.of(() -> scope);
+      return Optional.of(Priced.fixed(scope));
     }
     for (List<String> keys : preferences) {
       NodeScope close = anchor.narrow(scope, keys);
       if (plan.purchases().quote(() -> fill(pods, level, close)).isPresent()) {
-        return Optional.of(() -> close);
+        return Optional.of(Priced.fixed(close));
       }
     }
     return choose(pods, level, scope);
@@ -110,21 +122,29 @@ final class GangPlacer {
   private Optional<Priced> cheapest(
       List<Pod> pods, GangLevel level, NodeScope outer, List<String> keys) {
     Priced best = null;
+    List<Priced> all = new ArrayList<>();
     for (Choice choice :
         choices(
             pods.stream().filter(GangPlacer::usesGpus).findFirst().orElse(pods.get(0)),
             outer,
             keys)) {
       Optional<Bill> bill = plan.purchases().quote(() -> fill(pods, level, choice.enter()));
+      bill.ifPresent(found -> all.add(new Priced(choice, found, Optional.empty())));
       if (bill.isPresent()
           && (best == null || Bill.PREFERRED.compare(bill.get(), best.bill()) < 0)) {
-        best = new Priced(choice, bill.get());
+        best = Iterables.getLast(all);
       }
       if (best != null && (best.bill().isEmpty() || ++trials > MOST_TRIALS)) {
         break;
       }
     }
-    return Optional.ofNullable(best);
+    return Optional.ofNullable(best).map(cheapest -> breakTie(cheapest, all, pods));
+  }
+
+  private Priced breakTie(Priced cheapest, List<Priced> all, List<Pod> pods) {
+    TieBreaker.Choice<Priced> choice =
+        provisioner.ties().betweenBills(cheapest, all, Priced::bill, pods);
+    return new Priced(choice.option().choice(), choice.option().bill(), choice.why());
   }
 
   /**
@@ -201,5 +221,13 @@ final class GangPlacer {
     NodeScope enter();
   }
 
-  private record Priced(Choice choice, Bill bill) {}
+  /**
+   * @param why present if it was chosen over one that costs no more
+   */
+  private record Priced(Choice choice, Bill bill, Optional<String> why) {
+    /** A domain that is compared with no other, and so needs no bill. */
+    static Priced fixed(NodeScope scope) {
+      return new Priced(() -> scope, new Bill(ImmutableList.of()), Optional.empty());
+    }
+  }
 }

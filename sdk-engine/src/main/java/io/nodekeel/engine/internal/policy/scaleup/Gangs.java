@@ -9,9 +9,9 @@ import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.api.policy.Reason;
-import io.nodekeel.api.provider.CapacityType;
 import io.nodekeel.engine.internal.explain.Diagnosis;
 import io.nodekeel.engine.internal.explain.Wording;
+import io.nodekeel.engine.internal.policy.cost.SpotRules;
 import io.nodekeel.engine.internal.policy.plan.PlanState;
 import io.nodekeel.engine.internal.policy.provisioning.NodeScope;
 import io.nodekeel.engine.internal.policy.provisioning.Provisioner;
@@ -161,7 +161,7 @@ final class Gangs {
     List<Reason> obstacles =
         all.stream()
             .filter(group -> shapes.stream().anyMatch(shape -> Diagnosis.suits(group, shape)))
-            .map(group -> obstacle(pending, group))
+            .map(group -> obstacle(pending, step, group))
             .toList();
     String where =
         gang.topologyKeys().isEmpty()
@@ -181,9 +181,13 @@ final class Gangs {
             + Diagnosis.sentences(obstacles));
   }
 
-  private Reason obstacle(PendingGang pending, GroupView group) {
-    if (!NodeScope.of(pending.gang()).spotAllowed()
-        && group.state().capacityType() == CapacityType.SPOT) {
+  private Reason obstacle(PendingGang pending, List<Pod> step, GroupView group) {
+    if (SpotRules.isSpot(group)
+        && step.stream().anyMatch(pod -> pod.spot() == Pod.Spot.FORBIDDEN)) {
+      return Reason.of(
+          Reason.Code.OTHER, "Group " + group.id() + " is Spot, which one of them forbids.");
+    }
+    if (SpotRules.isSpot(group) && !NodeScope.of(pending.gang()).spotAllowed()) {
       return Reason.of(
           Reason.Code.OTHER, "Group " + group.id() + " is Spot; opt the gang in to use it.");
     }

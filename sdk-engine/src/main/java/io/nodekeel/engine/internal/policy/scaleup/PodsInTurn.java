@@ -3,9 +3,9 @@ package io.nodekeel.engine.internal.policy.scaleup;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import io.nodekeel.api.cluster.Pod;
-import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.cluster.Queue;
 import io.nodekeel.engine.internal.placement.Fleet;
+import io.nodekeel.engine.internal.policy.cost.SpotRules;
 import io.nodekeel.engine.internal.policy.plan.PlanState;
 import io.nodekeel.engine.internal.policy.provisioning.NodeScope;
 import io.nodekeel.engine.internal.policy.provisioning.Provisioner;
@@ -23,7 +23,7 @@ final class PodsInTurn {
   private final PlanState plan;
   private final Provisioner provisioner;
   private final NodeScope scope;
-  private final Set<PodShape> withoutRoom = new HashSet<>();
+  private final Set<SpotRules.Need> withoutRoom = new HashSet<>();
 
   private PodsInTurn(PlanState plan, Provisioner provisioner, NodeScope scope) {
     this.plan = plan;
@@ -52,22 +52,22 @@ final class PodsInTurn {
   }
 
   private void place(List<Pod> candidates) {
-    List<Pod> pods = candidates.stream().filter(pod -> !withoutRoom.contains(pod.shape())).toList();
+    List<Pod> pods = candidates.stream().filter(pod -> !withoutRoom.contains(needOf(pod))).toList();
     int mark = plan.fleet().mark();
     List<Pod> unplaced = provisioner.place(pods, scope);
     if (!isOutOfTurn(pods, Set.copyOf(unplaced))) {
-      unplaced.forEach(pod -> withoutRoom.add(pod.shape()));
+      unplaced.forEach(pod -> withoutRoom.add(needOf(pod)));
       return;
     }
     plan.fleet().rollBack(mark);
-    Set<PodShape> probed = new HashSet<>();
+    Set<SpotRules.Need> probed = new HashSet<>();
     int known = withoutRoom.size();
     for (Pod pod : unplaced) {
-      if (probed.add(pod.shape())
+      if (probed.add(needOf(pod))
           && plan.purchases()
               .quote(() -> provisioner.place(List.of(pod), scope).isEmpty())
               .isEmpty()) {
-        withoutRoom.add(pod.shape());
+        withoutRoom.add(needOf(pod));
       }
     }
     if (withoutRoom.size() > known) {
@@ -76,6 +76,10 @@ final class PodsInTurn {
       place(pods.subList(0, pods.size() / 2));
       place(pods.subList(pods.size() / 2, pods.size()));
     }
+  }
+
+  private SpotRules.Need needOf(Pod pod) {
+    return plan.costs().spot().needOf(pod);
   }
 
   /** Age alone is no reason to divide them. */

@@ -1,9 +1,10 @@
 package io.nodekeel.engine.internal.policy.scaleup;
 
 import io.nodekeel.api.cluster.Pod;
-import io.nodekeel.api.cluster.PodShape;
+import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.engine.internal.explain.Diagnosis;
+import io.nodekeel.engine.internal.policy.cost.SpotRules;
 import io.nodekeel.engine.internal.policy.plan.PlanState;
 import io.nodekeel.engine.internal.policy.provisioning.NodeScope;
 import io.nodekeel.engine.internal.policy.provisioning.Provisioner;
@@ -38,14 +39,15 @@ final class SinglePods {
 
   /** Admits the pods in order and finds nodes for them together. */
   void plan(List<Pod> pods, NodeScope scope) {
-    Map<PodShape, Reason> withoutNode = new HashMap<>();
+    Map<SpotRules.Need, Reason> withoutNode = new HashMap<>();
     List<Pod> candidates = pods;
     while (!candidates.isEmpty()) {
       List<Pod> admitted = new ArrayList<>();
       List<Pod> overQuota = new ArrayList<>();
       for (Pod pod : candidates) {
         if (pod.shape().unevaluatedConstraint().isPresent()
-            || withoutNode.containsKey(pod.shape())) {
+            || (!withoutNode.isEmpty()
+                && withoutNode.containsKey(plan.costs().spot().needOf(pod)))) {
           explain(pod, scope, withoutNode);
           continue;
         }
@@ -69,17 +71,38 @@ final class SinglePods {
     }
   }
 
-  private void explain(Pod pod, NodeScope scope, Map<PodShape, Reason> known) {
+  private void explain(Pod pod, NodeScope scope, Map<SpotRules.Need, Reason> known) {
     leaveWaiting.accept(
-        pod,
-        known.computeIfAbsent(
-            pod.shape(),
-            shape ->
-                Diagnosis.of(
-                    shape,
-                    provisioner.groupsIn(scope),
-                    plan.snapshot(),
-                    plan.purchases().limits(),
-                    plan.fleet())));
+        pod, known.computeIfAbsent(plan.costs().spot().needOf(pod), need -> diagnose(need, scope)));
+  }
+
+  private Reason diagnose(SpotRules.Need need, NodeScope scope) {
+    Reason reason =
+        Diagnosis.of(
+            need.shape(),
+            provisioner.groupsIn(need.offSpot() ? scope.offSpot() : scope),
+            plan.snapshot(),
+            plan.purchases().limits(),
+            plan.fleet());
+    Optional<GroupView> forbidden =
+        provisioner.groupsIn(scope).stream()
+            .filter(
+                group ->
+                    need.offSpot()
+                        && SpotRules.isSpot(group)
+                        && Diagnosis.suits(group, need.shape()))
+            .findFirst();
+    if (forbidden.isEmpty()) {
+      return reason;
+    }
+    String spot =
+        "Group "
+            + forbidden.get().id()
+            + " suits it, but is Spot, which it forbids with nodekeel.io/spot=false.";
+    return Reason.of(
+        reason.code(),
+        reason.code() == Reason.Code.NO_GROUP_FITS
+            ? spot + " No other group suits it."
+            : reason.message() + " " + spot);
   }
 }

@@ -1,0 +1,10 @@
+package io.nodekeel.engine.internal.policy.cost;
+
+/**
+ * The settings that bear on what is worth buying.
+ *
+ * @param keepsHeadroom whether room is bought and kept for pods like those that came lately
+ * @param movesToSpot whether running pods are moved to Spot nodes without their opting in
+ * @param balancesGroups whether new nodes are spread over the zones of similar groups
+ */
+public record CostOptions(boolean keepsHeadroom, boolean movesToSpot, boolean balancesGroups) {}
