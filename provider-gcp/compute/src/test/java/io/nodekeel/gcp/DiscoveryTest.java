@@ -12,6 +12,7 @@ import io.nodekeel.api.provider.CloudException;
 import io.nodekeel.api.provider.CloudProvider;
 import io.nodekeel.api.provider.GroupState;
 import io.nodekeel.api.provider.NodeGroup;
+import io.nodekeel.gcp.emulator.CallFault;
 import io.nodekeel.gcp.emulator.ComputeEmulator;
 import io.nodekeel.gcp.emulator.GroupDefinition;
 import java.util.ArrayList;
@@ -113,6 +114,22 @@ class DiscoveryTest {
   }
 
   @Test
+  void aGkePoolIsRefusedForAsLongAsGkeAutoscalesIt() throws CloudException {
+    rig.settings.put("group-defaults.allow-gke", "true");
+    compute.setGkeAutoscaling("gpu", true);
+    compute.setGkeAutoscaling("gpu-2", true);
+    NodeGroup group = rig.manage(zonal("gke-pool").gke("gpu"));
+
+    assertFails(INVALID, "GKE autoscales its node pool gpu;", () -> group.grow(resize(0, 1)));
+    compute.inject(CallFault.UNAVAILABLE, 1, call -> call.path().contains("/clusters/"));
+    assertFails(INVALID, "GKE autoscales", () -> rig.muchLater(group));
+    assertThat(rig.changes()).isEmpty();
+
+    compute.setGkeAutoscaling("gpu", false);
+    assertThat(rig.muchLater(group).targetSize()).isZero();
+  }
+
+  @Test
   void aMachinePoolThatHoldsItsSizeIsRefused() throws CloudException {
     NodeGroup group =
         rig.manage(
@@ -135,6 +152,8 @@ class DiscoveryTest {
     "project, 123456789, project's ID",
     "locations, 'us-central1-a,Iowa', zones and regions",
     "endpoint, http://compute.invalid, https URL",
+    "billing-endpoint, http://billing.invalid, https URL",
+    "prices, contract, list or none",
     "name-prefixes, gpu-*, without wildcards",
     "name-prefixes, gpu-, needs provider.group-defaults.max-size",
     "groups.l4.price-per-hour, $3, not negative",

@@ -29,4 +29,13 @@ class GcpContractTest {
       return new GcpFixture(name -> GroupDefinition.zonal(name, "a3-highgpu-8g").flexStart());
     }
   }
+
+  @Nested
+  class RegionalWithResizeRequests extends ProviderContract {
+    @Override
+    protected CloudFixture newCloud() {
+      return new GcpFixture(
+          name -> GroupDefinition.regional(name, "a3-highgpu-8g").flexStart().singleZone());
+    }
+  }
 }

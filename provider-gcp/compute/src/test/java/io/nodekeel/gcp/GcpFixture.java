@@ -8,6 +8,7 @@ import io.nodekeel.gcp.emulator.GroupDefinition;
 import io.nodekeel.gcp.emulator.Shortage;
 import io.nodekeel.testkit.contract.CloudFixture;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -65,6 +66,32 @@ final class GcpFixture implements CloudFixture {
       case REFUSED_CREDENTIALS ->
           compute.inject(CallFault.UNAUTHENTICATED, Integer.MAX_VALUE, call -> true);
     }
+    return true;
+  }
+
+  @Override
+  public boolean changeImage(String groupId) {
+    compute.changeTemplate(
+        groupId, vm -> vm.getDisksBuilder(0).getInitializeParamsBuilder().setSourceImage("new"));
+    return true;
+  }
+
+  @Override
+  public Optional<Instant> giveNotice(String providerId, Duration after) {
+    Instant start = rig.clock.instant().plus(after);
+    compute.scheduleMaintenance(providerId, start);
+    return Optional.of(start);
+  }
+
+  @Override
+  public String addSpotGroup(int minSize, int maxSize) {
+    return rig.add(kind.apply("spot").spot(), minSize, maxSize);
+  }
+
+  @Override
+  public boolean preempt(String providerId) {
+    compute.groupIds().forEach(id -> compute.setShortage(id, Shortage.STOCKOUT));
+    compute.preempt(providerId);
     return true;
   }
 

@@ -25,6 +25,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.Executor;
 import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.function.Executable;
 
@@ -33,6 +34,7 @@ final class Rig implements AutoCloseable {
   final ManualClock clock = new ManualClock(Instant.parse("2026-01-01T00:00:00Z"));
   final ComputeEmulator compute = ComputeEmulator.start(clock);
   final Map<String, String> settings = new HashMap<>();
+  Executor executor = Runnable::run;
   private final List<CloudProvider> providers = new ArrayList<>();
 
   Rig() {
@@ -80,7 +82,7 @@ final class Rig implements AutoCloseable {
     Settings own = Settings.of(settings);
     own.validate(factory.settings());
     CloudProvider provider =
-        factory.create(ProviderContext.of(own, clock, Runnable::run, StateStore.inMemory()));
+        factory.create(ProviderContext.of(own, clock, executor, StateStore.inMemory()));
     providers.add(provider);
     return provider;
   }
@@ -88,6 +90,12 @@ final class Rig implements AutoCloseable {
   /** Long enough for a VM to boot or go. */
   GroupState later(NodeGroup group) throws CloudException {
     clock.advance(Duration.ofMinutes(1));
+    return group.refresh();
+  }
+
+  /** Long enough for all that the provider looks up every few minutes to be read again. */
+  GroupState muchLater(NodeGroup group) throws CloudException {
+    clock.advance(Duration.ofMinutes(20));
     return group.refresh();
   }
 

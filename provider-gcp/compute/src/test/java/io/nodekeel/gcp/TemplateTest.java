@@ -49,6 +49,37 @@ class TemplateTest {
   }
 
   @Test
+  void onlyGkeNodesHaveGkesAcceleratorLabelButAllHaveTheDiskDriversZone() throws CloudException {
+    rig.settings.put("group-defaults.allow-gke", "true");
+
+    assertThat(shapeOf(GroupDefinition.zonal("own", "g2-standard-8")).labels())
+        .containsEntry("topology.gke.io/zone", "us-central1-a")
+        .doesNotContainKey("cloud.google.com/gke-accelerator");
+    assertThat(shapeOf(GroupDefinition.zonal("gke", "g2-standard-8").gke("gpu")).labels())
+        .containsEntry("topology.gke.io/zone", "us-central1-a")
+        .containsEntry("cloud.google.com/gke-accelerator", "nvidia-l4");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "a3-highgpu-8g, 81559",
+    "g4-standard-48, 97887",
+    "g4-standard-12, 24471",
+    "a4x-highgpu-4g, 189471"
+  })
+  void gpuMemoryIsWhatTheDriverReports(String type, int mib) throws CloudException {
+    assertThat(shapeOf(GroupDefinition.zonal("pool", type)).gpuMemoryMib()).isEqualTo(mib);
+  }
+
+  @Test
+  void theLabelOfGooglesDraGuideMeansDraToo() throws CloudException {
+    assertThat(
+            shapeOf(withKubeEnv("NODE_LABELS: cloud.google.com/gke-nvidia-gpu-dra-driver=true"))
+                .gpuResource())
+        .isEqualTo(GpuRequest.DRA);
+  }
+
+  @Test
   void attachedGpusAreNotAddedToBuiltInOnes() throws CloudException {
     assertThat(shapeOf(attach("n1-standard-8", "nvidia-tesla-t4", 2)).gpus()).isEqualTo(2);
     assertThat(shapeOf(attach("a2-highgpu-4g", "nvidia-tesla-a100", 4)).gpus()).isEqualTo(4);
@@ -57,7 +88,7 @@ class TemplateTest {
   @Test
   void aGroupOverSeveralZonesPromisesNone() throws CloudException {
     assertThat(shapeOf(GroupDefinition.regional("pool", "g2-standard-8")).labels())
-        .doesNotContainKey(NodeLabels.ZONE)
+        .doesNotContainKeys(NodeLabels.ZONE, "topology.gke.io/zone")
         .containsEntry("topology.kubernetes.io/region", "us-central1");
   }
 
@@ -117,20 +148,30 @@ class TemplateTest {
     assertThat(
             rig.manage(GroupDefinition.regional("large", "g2-standard-48")).refresh().quotaPool())
         .isEqualTo(pool);
+    assertThat(rig.manage(GroupDefinition.zonal("a100", "a2-highgpu-1g")).refresh().quotaPool())
+        .contains("us-central1/nvidia-tesla-a100/on_demand");
     assertThat(
             rig.manage(GroupDefinition.zonal("spot", "g2-standard-8").spot()).refresh().quotaPool())
         .isNotEqualTo(pool);
   }
 
   @Test
-  void aQuietGroupCostsTwoCallsAReading() throws CloudException {
-    NodeGroup group = rig.manage(GroupDefinition.zonal("pool", "g2-standard-8"));
-    group.refresh();
+  void aGroupCostsTwoCallsAReadingAndAllShareTheRest() throws CloudException {
+    rig.add(GroupDefinition.zonal("a", "g2-standard-8").size(1), 0, 1);
+    rig.add(GroupDefinition.zonal("b", "g2-standard-8").size(1), 0, 1);
+    List<NodeGroup> groups = rig.connect().nodeGroups();
+    for (NodeGroup group : groups) {
+      rig.later(group);
+    }
     rig.compute.takeCalls();
 
-    rig.later(group);
+    rig.later(groups.get(0));
+    groups.get(1).refresh();
 
-    assertThat(rig.compute.takeCalls()).hasSize(2);
+    assertThat(rig.compute.takeCalls())
+        .map(call -> call.path().replaceFirst(".*/", ""))
+        .containsExactlyInAnyOrder(
+            "a", "listManagedInstances", "b", "listManagedInstances", "instances", "us-central1");
   }
 
   private NodeShape shapeOf(GroupDefinition definition) throws CloudException {

@@ -8,7 +8,6 @@ import io.nodekeel.api.config.Settings;
 import io.nodekeel.api.provider.CloudProvider;
 import io.nodekeel.api.provider.CloudProviderFactory;
 import io.nodekeel.api.provider.ProviderContext;
-import io.nodekeel.gcp.internal.api.ComputeApi;
 import io.nodekeel.gcp.internal.api.ConnectionSettings;
 import io.nodekeel.gcp.internal.api.Location;
 import io.nodekeel.gcp.internal.group.GcpProvider;
@@ -51,6 +50,7 @@ public final class GcpProviderFactory implements CloudProviderFactory {
     return ImmutableList.<Setting<?>>builder()
         .add(PROJECT, LOCATIONS)
         .addAll(ConnectionSettings.ALL)
+        .addAll(GcpProvider.SETTINGS)
         .addAll(GroupSettings.ALL)
         .build();
   }
@@ -62,7 +62,6 @@ public final class GcpProviderFactory implements CloudProviderFactory {
     List<Location> locations =
         settings.get(LOCATIONS).stream().map(name -> new Location(project, name)).toList();
     GroupSettings.validateDefaults(settings);
-    return new GcpProvider(
-        new ComputeApi(ConnectionSettings.read(settings)), locations, settings, context.clock());
+    return new GcpProvider(ConnectionSettings.read(settings), locations, context);
   }
 }

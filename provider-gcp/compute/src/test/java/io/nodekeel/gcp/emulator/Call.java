@@ -9,7 +9,10 @@ import com.google.common.collect.ImmutableMap;
  */
 public record Call(String method, String path, ImmutableMap<String, String> query, String body) {
   public boolean isChange() {
-    return !method.equals("GET") && !is("listManagedInstances");
+    return !method.equals("GET")
+        && !is("listManagedInstances")
+        && !path.contains("/advice/")
+        && !path.endsWith(":testIamPermissions");
   }
 
   /** Whether the path ends in this collection, name or verb. */

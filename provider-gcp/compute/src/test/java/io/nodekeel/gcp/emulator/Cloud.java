@@ -31,6 +31,8 @@ final class Cloud {
   final Map<String, InstanceTemplate> templates = new TreeMap<>();
 
   final Map<String, Mig> groups = new TreeMap<>();
+  final List<Reservation> reservations = new ArrayList<>();
+
   Instant now;
 
   private final Clock clock;
@@ -38,6 +40,7 @@ final class Cloud {
   private final Map<String, Operation.Builder> byRequestId = new HashMap<>();
   private final List<Pending> pending = new ArrayList<>();
   private long ids;
+  private long vmIds;
 
   private record Pending(Instant due, Operation.Builder operation, Runnable effect) {}
 
@@ -57,12 +60,16 @@ final class Cloud {
     return ++ids;
   }
 
+  long nextVmId() {
+    return ++vmIds;
+  }
+
   Instant after(Delay delay) {
     return now.plus(delays.get(delay));
   }
 
-  String timestamp() {
-    return DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(now.atOffset(ZoneOffset.ofHours(-8)));
+  static String timestamp(Instant time) {
+    return DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(time.atOffset(ZoneOffset.ofHours(-8)));
   }
 
   void catchUp() {
@@ -179,6 +186,10 @@ final class Cloud {
     Mig group = new Mig(this, location, resource.toBuilder().setId(nextId()).build());
     groups.put(path, group);
     return group;
+  }
+
+  Slot slot(String providerId) {
+    return slots().filter(any -> any.providerId().equals(providerId)).findFirst().orElseThrow();
   }
 
   Stream<Slot> slots() {

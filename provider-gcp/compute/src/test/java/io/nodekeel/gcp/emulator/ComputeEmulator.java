@@ -4,27 +4,34 @@ import static com.google.common.collect.ImmutableMap.toImmutableMap;
 
 import com.google.cloud.compute.v1.InstanceGroupManager;
 import com.google.cloud.compute.v1.InstanceGroupManagerResizeRequest;
+import com.google.cloud.compute.v1.InstanceProperties;
 import com.google.cloud.compute.v1.InstanceTemplate;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Iterables;
 import com.google.gson.Gson;
 import java.security.KeyPair;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /**
- * One project of Compute Engine, served over HTTP on loopback. It has no timers: whatever is due on
- * its clock happens when it is next asked anything. Groups go by the provider's ids. Thread-safe.
+ * One project of Compute Engine, with its prices, GKE cluster and permissions, served over HTTP on
+ * loopback. It has no timers: whatever is due on its clock happens when it is next asked anything.
+ * Groups go by the provider's ids. Thread-safe.
  */
 public final class ComputeEmulator implements AutoCloseable {
   public static final String PROJECT = "emulated-project";
   public static final String REGION = "us-central1";
   public static final String ZONE = "us-central1-a";
+  public static final String GKE_CLUSTER = "emulated-cluster";
   public static final String TOKEN = "ya29.emulated-secret-token";
 
   /** The secret in the template of every group that {@link #addGroup} adds. */
@@ -99,9 +106,18 @@ public final class ComputeEmulator implements AutoCloseable {
     return group(groupId).getTargetSize();
   }
 
-  /** The provider IDs of all the group's instances, with or without a VM, sorted. */
+  /**
+   * The provider IDs of all the group's instances, with or without a VM, sorted. Those that a
+   * regional group has queued have none yet.
+   */
   public List<String> instances(String groupId) {
-    return get(() -> find(groupId).slots.values().stream().map(Slot::providerId).sorted().toList());
+    return get(
+        () ->
+            find(groupId).slots.values().stream()
+                .filter(slot -> slot.request.isEmpty() || !groupId.endsWith("_" + REGION))
+                .map(Slot::providerId)
+                .sorted()
+                .toList());
   }
 
   /** The status of each of the group's instances that is not being deleted: empty without a VM. */
@@ -180,21 +196,101 @@ public final class ComputeEmulator implements AutoCloseable {
         });
   }
 
-  /** Takes a VM away. Its group makes it again under the same name, shortages permitting. */
+  /**
+   * Takes a VM away. Its group makes it again under the same name, shortages permitting. A Spot
+   * group whose repairs are off leaves it stopped.
+   */
   public void preempt(String providerId) {
     run(
         () -> {
-          Slot slot =
-              cloud
-                  .slots()
-                  .filter(any -> any.providerId().equals(providerId))
-                  .findFirst()
-                  .orElseThrow();
-          Repairs.begin(cloud, slot);
-          slot.action = "RECREATING";
-          slot.status = "";
-          slot.due = cloud.after(Delay.CREATION);
+          Slot slot = cloud.slot(providerId);
+          Iterables.find(cloud.groups.values(), group -> group.slots.containsValue(slot))
+              .preempt(slot);
         });
+  }
+
+  /** Begins a graceful shutdown, after which the VM stays stopped. */
+  public void shutDown(String providerId, Duration grace) {
+    run(
+        () -> {
+          Slot slot = cloud.slot(providerId);
+          slot.status = "PENDING_STOP";
+          slot.stopRequested = cloud.now;
+          slot.due = cloud.now.plus(grace);
+        });
+  }
+
+  /** Announces host maintenance. A VM that cannot migrate is down for its four hours. */
+  public void scheduleMaintenance(String providerId, Instant start) {
+    run(() -> cloud.slot(providerId).maintenance = Optional.of(start));
+  }
+
+  /**
+   * Gives the group an edited copy of its template, and leaves its VMs. Returns the copy's name.
+   */
+  public String changeTemplate(String groupId, Consumer<InstanceProperties.Builder> edit) {
+    return get(
+        () -> {
+          Mig group = find(groupId);
+          InstanceTemplate.Builder copy =
+              cloud.template(group.config.getInstanceTemplate()).toBuilder()
+                  .setName("template-" + cloud.nextId());
+          edit.accept(copy.getPropertiesBuilder());
+          cloud.addTemplate("global", copy.build());
+          group.setTemplate("global/instanceTemplates/" + copy.getName());
+          return copy.getName();
+        });
+  }
+
+  /**
+   * Adds a VM to the group's standby pool, and returns its provider ID.
+   *
+   * @param targetStatus {@code STOPPED} or {@code SUSPENDED}
+   */
+  public String addStandby(String groupId, String targetStatus) {
+    return get(() -> find(groupId).addStandby(targetStatus).providerId());
+  }
+
+  /** Holds capacity in {@link #ZONE}. If it is {@code specific}, only VMs that name it use it. */
+  public void addReservation(String name, String machineType, int count, boolean specific) {
+    run(() -> cloud.reservations.add(new Reservation(name, machineType, count, specific)));
+  }
+
+  /** Sets what the region reports. It limits nothing; {@link Shortage#QUOTA} does. */
+  public void setQuota(String metric, double limit, double usage) {
+    run(
+        () ->
+            server.project.quotas.put(
+                metric, Wire.object("metric", metric, "limit", limit, "usage", usage)));
+  }
+
+  /** Has the capacity advice call more Spot VMs than these unlikely. It limits nothing. */
+  public void setObtainable(String machineType, int count) {
+    run(() -> server.project.advice.obtainable.put(machineType, count));
+  }
+
+  /** Adds to the history of a machine type's Spot price. */
+  public void setSpotPrice(String machineType, Instant from, String dollarsPerHour) {
+    run(() -> server.project.advice.setSpotPrice(machineType, from, dollarsPerHour));
+  }
+
+  /** Adds a SKU of one region to the catalogue, which has those of N2, A2, A3 High, A4 and G4. */
+  public void addSku(String description, String region, String unit, String dollars) {
+    run(() -> server.project.skus.add(description, List.of(region), unit, dollars));
+  }
+
+  /** Adds a node pool to {@link #GKE_CLUSTER}, or changes it. */
+  public void setGkeAutoscaling(String nodePool, boolean on) {
+    run(() -> server.project.nodePools.put(nodePool, on));
+  }
+
+  public void setGkeAutoProvisioning(boolean on) {
+    run(() -> server.project.autoProvisioning = on);
+  }
+
+  /** Takes permissions, such as {@code compute.instances.list}, from the account for good. */
+  public void revoke(String... permissions) {
+    run(() -> Collections.addAll(server.project.permissions.revoked, permissions));
   }
 
   /** As someone else would. */

@@ -61,6 +61,35 @@ public final class GroupDefinition {
     return this;
   }
 
+  /** Keeps a regional group's VMs in one zone, as its resize requests need. */
+  public GroupDefinition singleZone() {
+    return editGroup(
+        edited -> edited.getDistributionPolicyBuilder().setTargetShape("ANY_SINGLE_ZONE"));
+  }
+
+  /** Makes it a flex-start group in bulk mode. */
+  public GroupDefinition bulk() {
+    return flexStart().editGroup(edited -> edited.getTargetSizePolicyBuilder().setMode("BULK"));
+  }
+
+  /** Its VMs use this reservation and nothing else. */
+  public GroupDefinition reservation(String name) {
+    template
+        .getReservationAffinityBuilder()
+        .setConsumeReservationType("SPECIFIC_RESERVATION")
+        .setKey("compute.googleapis.com/reservation-name")
+        .addValues(name);
+    return this;
+  }
+
+  /** Makes it a group of a node pool of {@link ComputeEmulator#GKE_CLUSTER}. */
+  public GroupDefinition gke(String nodePool) {
+    template.putLabels("goog-gke-node", "");
+    return metadata("cluster-name", ComputeEmulator.GKE_CLUSTER)
+        .metadata("cluster-location", ComputeEmulator.REGION)
+        .metadata("kube-labels", "cloud.google.com/gke-nodepool=" + nodePool + ",team=ml");
+  }
+
   public GroupDefinition metadata(String key, String value) {
     return editTemplate(
         edited -> edited.getMetadataBuilder().addItemsBuilder().setKey(key).setValue(value));

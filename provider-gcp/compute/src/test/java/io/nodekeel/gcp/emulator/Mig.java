@@ -53,12 +53,45 @@ final class Mig {
     return config.getName() + "_" + Cloud.last(location);
   }
 
+  /** The instances that the target size counts. */
   List<Slot> staying() {
-    return slots.values().stream().filter(slot -> !slot.isLeaving()).toList();
+    return slots.values().stream().filter(slot -> !slot.isLeaving() && !slot.isStandby()).toList();
   }
 
   InstanceGroupManager render() {
-    return config.setTargetSize(staying().size()).build();
+    InstanceGroupManager.Builder shown =
+        config
+            .clone()
+            .setTargetSize(staying().size())
+            .setTargetStoppedSize(standby("STOPPED"))
+            .setTargetSuspendedSize(standby("SUSPENDED"));
+    if (isBulk()) {
+      var operation =
+          shown.getStatusBuilder().getBulkInstanceOperationBuilder().setInProgress(awaitsBulk());
+      if (awaitsBulk() && !shortage.code.isEmpty()) {
+        operation
+            .getLastProgressCheckBuilder()
+            .getErrorBuilder()
+            .addErrorsBuilder()
+            .setCode(shortage.code)
+            .setMessage("Waiting for capacity");
+      }
+    }
+    return shown.build();
+  }
+
+  private int standby(String targetStatus) {
+    return (int)
+        slots.values().stream()
+            .filter(slot -> !slot.isLeaving() && slot.targetStatus.equals(targetStatus))
+            .count();
+  }
+
+  /** A VM of the standby pool boots like any other, and is then stopped or suspended. */
+  Slot addStandby(String targetStatus) {
+    Slot slot = add(newName());
+    slot.targetStatus = targetStatus;
+    return slot;
   }
 
   void setTemplate(String link) {
@@ -87,6 +120,7 @@ final class Mig {
   /** Shrinking takes running VMs first, as Compute is free to. */
   void resize(int size) {
     requireSizeFree();
+    requireBulkRule(size);
     while (staying().size() < size) {
       add(newName());
     }
@@ -98,7 +132,8 @@ final class Mig {
 
   void createInstances(List<String> names) {
     requireSizeFree();
-    Refusal.unless(!isFlexStart(), "Flex-start VMs take no per-instance configs");
+    requireBulkRule(staying().size() + names.size());
+    Refusal.unless(isBulk() || !isFlexStart(), "Flex-start VMs take no per-instance configs");
     Refusal.unless(!names.isEmpty() && names.size() <= 1000, "Give 1 to 1000 instances");
     for (String name : names) {
       Refusal.unlessName(name, 63);
@@ -128,6 +163,7 @@ final class Mig {
         named.add(slot);
       }
     }
+    requireBulkRule(staying().size() - named.size());
     named.forEach(this::remove);
   }
 
@@ -136,6 +172,8 @@ final class Mig {
     Refusal.unless(
         isFlexStart()
             && config.getInstanceLifecyclePolicy().getDefaultActionOnFailure().equals("DO_NOTHING")
+            && !isBulk()
+            && (location.startsWith("zones/") || keepsToOneZone())
             && request.getResizeBy() > 0,
         "This group takes no such resize request");
     if (requests.containsKey(request.getName())) {
@@ -143,7 +181,7 @@ final class Mig {
     }
     requests.put(
         request.getName(),
-        request.toBuilder().setState("ACCEPTED").setCreationTimestamp(cloud.timestamp()));
+        request.toBuilder().setState("ACCEPTED").setCreationTimestamp(Cloud.timestamp(cloud.now)));
     for (int i = 0; i < request.getResizeBy(); i++) {
       add(newName()).request = request.getName();
     }
@@ -175,14 +213,52 @@ final class Mig {
           && slot.status.equals("STAGING")
           && !slot.due.isAfter(now)) {
         slot.action = "NONE";
-        slot.status = "RUNNING";
+        slot.status = slot.targetStatus.equals("STOPPED") ? "TERMINATED" : slot.targetStatus;
         slot.errorCode = "";
       }
+      if (slot.status.equals("PENDING_STOP") && !slot.isLeaving() && !slot.due.isAfter(now)) {
+        slot.status = "TERMINATED";
+      }
+      maintain(slot, now);
+    }
+    slots.values().removeIf(slot -> slot.termination.filter(end -> !end.isAfter(now)).isPresent());
+  }
+
+  private static void maintain(Slot slot, Instant now) {
+    Optional<Instant> begun = slot.maintenance.filter(start -> !start.isAfter(now));
+    if (begun.isPresent() && slot.status.matches("RUNNING|REPAIRING")) {
+      boolean over = !begun.get().plus(Slot.MAINTENANCE_WINDOW).isAfter(now);
+      slot.status = over || slot.migrates() ? "RUNNING" : "REPAIRING";
+      slot.maintenance = over ? Optional.empty() : begun;
     }
   }
 
+  /** With repairs on, the VM is made again under the same name, shortages permitting. */
+  void preempt(Slot slot) {
+    if (slot.template.getProperties().getScheduling().getProvisioningModel().equals("SPOT")
+        && config.getInstanceLifecyclePolicy().getDefaultActionOnFailure().equals("DO_NOTHING")) {
+      slot.status = "TERMINATED";
+      return;
+    }
+    Repairs.begin(cloud, slot);
+    slot.action = "RECREATING";
+    slot.status = "";
+    slot.reservation = "";
+    slot.due = cloud.after(Delay.CREATION);
+  }
+
   private void attempt(Slot slot, Instant now) {
-    if (shortage != Shortage.NONE) {
+    slot.reservation =
+        cloud.reservations.stream()
+            .filter(reservation -> reservation.hasRoomFor(slot, cloud))
+            .map(Reservation::name)
+            .findFirst()
+            .orElse("");
+    if (slot.reservation.isEmpty() && Reservation.isRequiredBy(slot)) {
+      slot.errorCode = Slot.FULL_RESERVATION;
+      slot.due = now.plus(cloud.delays.get(Delay.CREATION));
+      return;
+    } else if (slot.reservation.isEmpty() && shortage != Shortage.NONE) {
       slot.errorCode = shortage.code;
       slot.due = now.plus(cloud.delays.get(Delay.CREATION));
       if (!slot.request.isEmpty() && !shortage.code.isEmpty()) {
@@ -201,17 +277,20 @@ final class Mig {
       request(slot.request).setState("SUCCEEDED");
     }
     slot.request = "";
-    slot.status = "STAGING";
+    slot.makeVm(Long.MIN_VALUE + cloud.nextVmId(), slot.due);
     slot.due = slot.due.plus(cloud.delays.get(Delay.BOOT));
   }
 
   private Slot add(String name) {
     List<Slot> staying = staying();
     String zone =
-        Collections.min(
-            zones(),
-            Comparator.comparingLong(
-                candidate -> staying.stream().filter(slot -> slot.zone.equals(candidate)).count()));
+        keepsToOneZone()
+            ? zones().get(0)
+            : Collections.min(
+                zones(),
+                Comparator.comparingLong(
+                    candidate ->
+                        staying.stream().filter(slot -> slot.zone.equals(candidate)).count()));
     Slot slot =
         new Slot(
             name, zone, cloud.template(config.getInstanceTemplate()), cloud.after(Delay.CREATION));
@@ -245,6 +324,27 @@ final class Mig {
         .getScheduling()
         .getProvisioningModel()
         .equals("FLEX_START");
+  }
+
+  private boolean keepsToOneZone() {
+    return config.getDistributionPolicy().getTargetShape().equals("ANY_SINGLE_ZONE");
+  }
+
+  private boolean isBulk() {
+    return config.getTargetSizePolicy().getMode().equals("BULK");
+  }
+
+  private boolean awaitsBulk() {
+    return staying().stream().anyMatch(slot -> slot.action.equals("CREATING"));
+  }
+
+  private void requireBulkRule(int newSize) {
+    int size = staying().size();
+    Refusal.unless(
+        !isBulk() || size == 0 || newSize <= size, "A group in bulk mode grows only from size 0");
+    Refusal.unless(
+        !isBulk() || !awaitsBulk() || newSize == 0 || newSize == size,
+        "While a bulk operation is in progress, the size can only be set to 0");
   }
 
   private void requireSizeFree() {

@@ -1,24 +1,20 @@
 package io.nodekeel.gcp.emulator;
 
-import static java.util.stream.Collectors.joining;
-
 import com.google.cloud.compute.v1.InstanceGroupManager;
 import com.google.cloud.compute.v1.InstanceGroupManagerResizeRequest;
 import com.google.cloud.compute.v1.InstanceGroupManagersCreateInstancesRequest;
 import com.google.cloud.compute.v1.InstanceGroupManagersDeleteInstancesRequest;
 import com.google.cloud.compute.v1.InstanceGroupManagersSetInstanceTemplateRequest;
 import com.google.cloud.compute.v1.InstanceTemplate;
-import com.google.cloud.compute.v1.ManagedInstance;
 import com.google.cloud.compute.v1.PerInstanceConfig;
 import com.google.common.base.Joiner;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
-import com.google.gson.Gson;
+import com.google.gson.JsonObject;
 import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.Message;
 import com.google.protobuf.MessageOrBuilder;
 import com.google.protobuf.util.JsonFormat;
-import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -38,7 +34,7 @@ final class Routes {
   private final Cloud cloud;
   private final Map<String, Snapshot> frozen = new HashMap<>();
 
-  private record Snapshot(InstanceGroupManager group, List<ManagedInstance> instances) {
+  private record Snapshot(InstanceGroupManager group, List<JsonObject> instances) {
     static Snapshot of(Mig group) {
       return new Snapshot(group.render(), group.slots.values().stream().map(Slot::render).toList());
     }
@@ -58,7 +54,7 @@ final class Routes {
   }
 
   /** Answers with JSON. A change's operation ends in {@code failure}, if there is one. */
-  String answer(Call call, Optional<Refusal> failure) {
+  JsonObject answer(Call call, Optional<Refusal> failure) {
     Matcher path = PATH.matcher(call.path());
     if (!path.matches()) {
       throw Refusal.notFound(call.path());
@@ -78,7 +74,7 @@ final class Routes {
       return read(route, scope, resource, call);
     }
     Runnable effect = change(route, scope, resource, path.group(5), call);
-    return print(
+    return Wire.of(
         cloud.begin(
             scope,
             resource,
@@ -92,19 +88,19 @@ final class Routes {
             }));
   }
 
-  private String read(String route, String scope, String resource, Call call) {
+  private JsonObject read(String route, String scope, String resource, Call call) {
     return switch (route) {
-      case "GET operations/*" -> print(cloud.operation(resource));
+      case "GET operations/*" -> Wire.of(cloud.operation(resource));
       case "GET operations" -> {
         Refusal.unless("status != DONE".equals(call.query().get("filter")), "Invalid filter");
-        yield page(call, "items", cloud.unfinishedOperations(scope));
+        yield pageOf(call, "items", cloud.unfinishedOperations(scope));
       }
-      case "GET machineTypes/*" -> print(Catalog.machineType(Cloud.last(resource)));
-      case "GET instanceTemplates/*" -> print(cloud.template(resource));
+      case "GET machineTypes/*" -> Wire.of(Catalog.machineType(Cloud.last(resource)));
+      case "GET instanceTemplates/*" -> Wire.of(cloud.template(resource));
       case "GET instanceTemplates" -> {
         String filter = call.query().getOrDefault("filter", "name eq .*");
         Refusal.unless(filter.startsWith("name eq "), "Invalid filter");
-        yield page(
+        yield pageOf(
             call,
             "items",
             under(scope, cloud.templates)
@@ -116,19 +112,19 @@ final class Routes {
               .slots()
               .filter(slot -> slot.path().equals(resource) && !slot.status.isEmpty())
               .findFirst()
-              .map(slot -> new Gson().toJson(Map.of("name", slot.name, "status", slot.status)))
+              .map(Slot::renderVm)
               .orElseThrow(() -> Refusal.notFound(resource));
       case "GET instanceGroupManagers" ->
-          page(call, "items", under(scope, cloud.groups).map(Mig::render).toList());
-      case "GET instanceGroupManagers/*" -> print(snapshot(resource).group());
+          pageOf(call, "items", under(scope, cloud.groups).map(Mig::render).toList());
+      case "GET instanceGroupManagers/*" -> Wire.of(snapshot(resource).group());
       case "POST instanceGroupManagers/*/listManagedInstances" -> {
         Snapshot now = snapshot(resource);
         yield now.group().getListManagedInstancesResults().equals("PAGINATED")
             ? page(call, "managedInstances", now.instances())
-            : "{" + array("managedInstances", now.instances()) + "}";
+            : Wire.object("managedInstances", now.instances());
       }
       case "GET instanceGroupManagers/*/resizeRequests" ->
-          page(call, "items", List.copyOf(cloud.group(resource).requests.values()));
+          pageOf(call, "items", List.copyOf(cloud.group(resource).requests.values()));
       default -> throw new Refusal(501, "notImplemented", "The emulator lacks " + route);
     };
   }
@@ -189,30 +185,24 @@ final class Routes {
     return frozen.containsKey(path) ? frozen.get(path) : Snapshot.of(cloud.group(path));
   }
 
-  private String page(Call call, String field, List<? extends MessageOrBuilder> all) {
+  private JsonObject pageOf(Call call, String field, List<? extends MessageOrBuilder> all) {
+    return page(call, field, Lists.transform(all, Wire::of));
+  }
+
+  JsonObject page(Call call, String field, List<JsonObject> all) {
     int start = Math.min(all.size(), Integer.parseInt(call.query().getOrDefault("pageToken", "0")));
     int end = Math.min(all.size(), start + pageSize);
-    String next =
-        end < all.size()
-            ? ",\"nextPageToken\":\"" + (repeatsPageTokens ? pageSize : end) + "\""
-            : "";
-    return "{" + array(field, all.subList(start, end)) + next + "}";
+    // Google leaves an empty list out.
+    JsonObject page =
+        start == end ? new JsonObject() : Wire.object(field, List.copyOf(all.subList(start, end)));
+    if (end < all.size()) {
+      page.addProperty("nextPageToken", Integer.toString(repeatsPageTokens ? pageSize : end));
+    }
+    return page;
   }
 
   private static <T> Stream<T> under(String scope, Map<String, T> resources) {
     return Maps.filterKeys(resources, path -> path.startsWith(scope + "/")).values().stream();
-  }
-
-  private static String array(String field, List<? extends MessageOrBuilder> items) {
-    return items.stream().map(Routes::print).collect(joining(",", "\"" + field + "\":[", "]"));
-  }
-
-  private static String print(MessageOrBuilder message) {
-    try {
-      return JsonFormat.printer().omittingInsignificantWhitespace().print(message);
-    } catch (InvalidProtocolBufferException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 
   private static <B extends Message.Builder> B parse(Call call, B builder) {

@@ -10,6 +10,7 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import com.google.common.net.InetAddresses;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import com.google.gson.JsonObject;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
@@ -38,6 +39,7 @@ final class Server implements AutoCloseable {
   final Map<String, String> tags = new HashMap<>();
   final Gate gate = new Gate();
   final Routes routes;
+  final ProjectRoutes project;
   private final Cloud cloud;
   private final List<Injection> injections = new ArrayList<>();
   private final ExecutorService threads =
@@ -58,6 +60,7 @@ final class Server implements AutoCloseable {
   Server(Cloud cloud) {
     this.cloud = cloud;
     routes = new Routes(cloud);
+    project = new ProjectRoutes(cloud, routes);
     // Otherwise the JDK's server waits 40 ms between a reply's head and its body.
     System.setProperty("sun.net.httpserver.nodelay", "true");
     try {
@@ -112,6 +115,7 @@ final class Server implements AutoCloseable {
     calls.add(call);
     try {
       gate.check(token);
+      project.permissions.check(call);
       Optional<CallFault> fault =
           injections.stream()
               .filter(injection -> injection.left().get() > 0 && injection.matches().test(call))
@@ -155,7 +159,9 @@ final class Server implements AutoCloseable {
       return new Reply(
           200, Optional.ofNullable(tags.get(name)).orElseThrow(() -> Refusal.notFound(name)));
     }
-    return new Reply(200, routes.answer(call, failure));
+    JsonObject whole = project.answer(call).orElseGet(() -> routes.answer(call, failure));
+    String mask = call.query().get("fields");
+    return new Reply(200, (mask == null ? whole : Wire.select(whole, mask)).toString());
   }
 
   private static Call callOf(HttpExchange exchange) throws IOException {

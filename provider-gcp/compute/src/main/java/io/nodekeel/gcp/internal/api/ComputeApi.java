@@ -3,21 +3,19 @@ package io.nodekeel.gcp.internal.api;
 import static io.nodekeel.api.provider.CloudError.Kind.NOT_FOUND;
 
 import com.google.api.client.http.GenericUrl;
-import com.google.api.client.http.HttpRequest;
-import com.google.api.client.http.javanet.NetHttpTransport;
-import com.google.auth.http.HttpCredentialsAdapter;
 import com.google.cloud.compute.v1.GetInstanceRequest;
 import com.google.cloud.compute.v1.stub.HttpJsonInstancesStub;
 import com.google.cloud.compute.v1.stub.InstancesStub;
-import com.google.gson.JsonObject;
-import com.google.gson.JsonParser;
+import io.nodekeel.api.provider.CloudError;
 import io.nodekeel.api.provider.CloudException;
-import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 
 /** The parts of Google Cloud that Nodekeel uses. It connects on the first call. Thread-safe. */
 public final class ComputeApi implements AutoCloseable {
   private final Transport transport;
-  private final int timeoutMillis;
+  private final Rest rest;
   private final Groups groups;
   private final Templates templates;
   private final ResizeRequests resizeRequests;
@@ -28,12 +26,12 @@ public final class ComputeApi implements AutoCloseable {
 
   public ComputeApi(Connection connection) {
     transport = new Transport(connection);
-    timeoutMillis = (int) Math.min(Integer.MAX_VALUE, connection.timeout().toMillis());
+    rest = new Rest(transport, connection);
     Operations operations = new Operations(transport, connection.pollPause());
     instances = transport.stub(InstancesStub.class, HttpJsonInstancesStub::create);
-    groups = new Groups(transport, operations);
+    groups = new Groups(transport, rest, operations);
     templates = new Templates(transport, operations);
-    resizeRequests = new ResizeRequests(transport, operations);
+    resizeRequests = new ResizeRequests(rest, operations);
   }
 
   public Groups groups() {
@@ -46,6 +44,27 @@ public final class ComputeApi implements AutoCloseable {
 
   public ResizeRequests resizeRequests() {
     return resizeRequests;
+  }
+
+  public Advice advice() {
+    return new Advice(rest);
+  }
+
+  public Allowances allowances() {
+    return new Allowances(rest);
+  }
+
+  public Billing billing(String endpoint) {
+    return new Billing(rest, endpoint);
+  }
+
+  public Gke gke(String endpoint) {
+    return new Gke(rest, endpoint);
+  }
+
+  /** The zone's VMs, by their IDs. */
+  public Map<String, VmStatus> vmStatuses(Location zone) throws CloudException {
+    return VmStatus.list(rest, zone);
   }
 
   public boolean exists(ProviderId vm) throws CloudException {
@@ -68,20 +87,26 @@ public final class ComputeApi implements AutoCloseable {
   /** Looks up {@code PARENT/KEY/VALUE}. One call is not worth Resource Manager's own client. */
   public TagIds tag(String resourceManager, String name) throws CloudException {
     GenericUrl url = new GenericUrl(resourceManager + "/v3/tagValues/namespaced").set("name", name);
-    try {
-      HttpRequest request =
-          new NetHttpTransport()
-              .createRequestFactory(new HttpCredentialsAdapter(transport.credentials()))
-              .buildGetRequest(url)
-              .setConnectTimeout(timeoutMillis)
-              .setReadTimeout(timeoutMillis)
-              .setNumberOfRetries(0);
-      JsonObject value =
-          JsonParser.parseString(request.execute().parseAsString()).getAsJsonObject();
-      return new TagIds(value.get("parent").getAsString(), value.get("name").getAsString());
-    } catch (IOException | RuntimeException e) {
-      throw Failures.of("look up tag " + name, e);
+    Json value = rest.get("look up tag " + name, url);
+    if (!value.has("parent") || !value.has("name")) {
+      throw new CloudException(
+          CloudError.Kind.TRANSIENT, "cannot look up tag " + name + ": the reply has no IDs");
     }
+    return new TagIds(value.text("parent"), value.text("name"));
+  }
+
+  /** Those of the permissions that the account has on the whole project. Asking needs none. */
+  public List<String> granted(String resourceManager, String project, Set<String> permissions)
+      throws CloudException {
+    return rest
+        .post(
+            "test permissions on " + project,
+            new GenericUrl(resourceManager + "/v3/projects/" + project + ":testIamPermissions"),
+            Map.of("permissions", permissions))
+        .items("permissions")
+        .stream()
+        .map(Json::text)
+        .toList();
   }
 
   @Override

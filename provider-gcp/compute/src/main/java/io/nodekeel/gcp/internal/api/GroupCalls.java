@@ -1,7 +1,6 @@
 package io.nodekeel.gcp.internal.api;
 
 import com.google.cloud.compute.v1.InstanceGroupManager;
-import com.google.cloud.compute.v1.ManagedInstance;
 import com.google.cloud.compute.v1.Operation;
 import com.google.cloud.compute.v1.PerInstanceConfig;
 import com.google.common.collect.ImmutableList;
@@ -13,8 +12,6 @@ interface GroupCalls {
   ImmutableList<InstanceGroupManager> list(Location location) throws CloudException;
 
   InstanceGroupManager get(GroupName group) throws CloudException;
-
-  ImmutableList<ManagedInstance> listInstances(GroupName group) throws CloudException;
 
   Operation insert(GroupName group, InstanceGroupManager resource, String requestId)
       throws CloudException;

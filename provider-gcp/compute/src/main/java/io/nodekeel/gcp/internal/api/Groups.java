@@ -1,16 +1,18 @@
 package io.nodekeel.gcp.internal.api;
 
+import com.google.api.client.http.GenericUrl;
 import com.google.cloud.compute.v1.InstanceGroupManager;
 import com.google.cloud.compute.v1.InstanceGroupManagerVersion;
-import com.google.cloud.compute.v1.ManagedInstance;
 import com.google.cloud.compute.v1.Operation;
 import com.google.cloud.compute.v1.PerInstanceConfig;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
 import io.nodekeel.api.provider.CloudException;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
@@ -24,15 +26,17 @@ public final class Groups {
 
   private final GroupCalls zonal;
   private final GroupCalls regional;
+  private final Rest rest;
   private final Operations operations;
 
-  Groups(Transport transport, Operations operations) {
+  Groups(Transport transport, Rest rest, Operations operations) {
+    this.rest = rest;
     zonal = new ZonalCalls(transport);
     regional = new RegionalCalls(transport);
     this.operations = operations;
   }
 
-  /** Standby VMs are listed among the instances, so they count. */
+  /** How many members it should list, with those of its standby pool. */
   public static int sizeOf(InstanceGroupManager group) {
     return group.getTargetSize() + group.getTargetStoppedSize() + group.getTargetSuspendedSize();
   }
@@ -47,6 +51,21 @@ public final class Groups {
             .map(InstanceGroupManagerVersion::getInstanceTemplate)
             .findFirst()
             .orElse(group.getInstanceTemplate()));
+  }
+
+  /** The paths of all templates that the group makes VMs from: two during a canary. */
+  public static Set<String> templatesOf(InstanceGroupManager group) {
+    Set<String> paths = new HashSet<>(Set.of(templateOf(group)));
+    group
+        .getVersionsList()
+        .forEach(version -> paths.add(Links.path(version.getInstanceTemplate())));
+    return paths;
+  }
+
+  /** Whether all its VMs are made in the same zone. */
+  public static boolean keepsToOneZone(GroupName name, InstanceGroupManager group) {
+    return name.location().isZone()
+        || group.getDistributionPolicy().getTargetShape().equals("ANY_SINGLE_ZONE");
   }
 
   /** The zones in which the group makes VMs, sorted. */
@@ -67,10 +86,13 @@ public final class Groups {
     return calls(group).get(group);
   }
 
+  /** Read by plain REST: Google's client lacks the fields for standby VMs and deadlines. */
   public ImmutableList<Member> members(GroupName group) throws CloudException {
     // A member may be on two pages if the group changes between them.
     Map<String, Member> members = new LinkedHashMap<>();
-    for (ManagedInstance listed : calls(group).listInstances(group)) {
+    GenericUrl url = rest.compute(group.path() + "/listManagedInstances");
+    for (Json listed :
+        rest.list("list the instances of " + group, "POST", url, "managedInstances")) {
       Member member = Member.of(group, listed);
       members.put(member.link(), member);
     }

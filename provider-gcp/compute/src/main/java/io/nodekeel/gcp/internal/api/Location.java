@@ -25,6 +25,11 @@ public record Location(String project, String name) {
     return isZone() ? name.substring(0, name.lastIndexOf('-')) : name;
   }
 
+  /** The region itself, or that of the zone. */
+  public Location wholeRegion() {
+    return new Location(project, region());
+  }
+
   public String path() {
     return "projects/" + project + (isZone() ? "/zones/" : "/regions/") + name;
   }

@@ -2,9 +2,14 @@ package io.nodekeel.gcp.internal.api;
 
 import com.google.cloud.compute.v1.ManagedInstance;
 import io.nodekeel.api.provider.CloudError;
+import io.nodekeel.api.provider.CloudException;
 import io.nodekeel.api.provider.Instance;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * A place in a group, which has a VM or awaits one.
@@ -13,6 +18,10 @@ import java.util.Set;
  * @param link what {@code deleteInstances} calls it: a bare name while it is queued
  * @param error why its VM cannot be made
  * @param template the path of the template that it was made from
+ * @param vmId empty while it has no VM
+ * @param standby whether it is of the standby pool, which the target size does not count
+ * @param lostVm whether a VM that it had is stopping or down, or has yet to run again
+ * @param end when Compute will stop or delete its VM
  */
 public record Member(
     String name,
@@ -21,9 +30,16 @@ public record Member(
     Instance.State state,
     boolean hasVm,
     Optional<CloudError> error,
-    String template) {
+    String template,
+    String vmId,
+    boolean standby,
+    boolean lostVm,
+    Optional<End> end) {
+  /** A time at which a VM has to go, and why. */
+  public record End(Instant time, String cause) {}
 
-  static Member of(GroupName group, ManagedInstance listed) {
+  static Member of(GroupName group, Json json) throws CloudException {
+    ManagedInstance listed = json.into(ManagedInstance.newBuilder()).build();
     Optional<ProviderId> linked = ProviderId.ofLink(listed.getInstance());
     String name = linked.map(ProviderId::name).orElse(listed.getName());
     Location location = group.location();
@@ -39,7 +55,19 @@ public record Member(
         stateOf(listed, error.isPresent()),
         !Set.of("", "PENDING").contains(listed.getInstanceStatus()),
         error,
-        Links.path(listed.getVersion().getInstanceTemplate()));
+        Links.path(listed.getVersion().getInstanceTemplate()),
+        json.text("id"),
+        Set.of("STOPPED", "SUSPENDED").contains(json.text("targetStatus")),
+        hasLostVm(listed),
+        endOf(json));
+  }
+
+  /** Of those that have one. */
+  public static List<String> providerIds(List<Member> members) {
+    return members.stream()
+        .flatMap(member -> member.id().stream())
+        .map(ProviderId::toString)
+        .toList();
   }
 
   public boolean isLeaving() {
@@ -58,11 +86,13 @@ public record Member(
       // A preempted VM that cannot be made again must not count as capacity on its way.
       case "RECREATING" -> failed ? Instance.State.STOPPED : Instance.State.REPAIRING;
       case "RESTARTING", "STARTING", "RESUMING" -> Instance.State.REPAIRING;
+      case "STOPPING", "SUSPENDING" -> Instance.State.STOPPED;
       default ->
           switch (listed.getInstanceStatus()) {
             case "PENDING", "PROVISIONING", "STAGING" -> Instance.State.CREATING;
             case "REPAIRING" -> Instance.State.REPAIRING;
             case "",
+                "PENDING_STOP",
                 "STOPPING",
                 "STOPPED",
                 "SUSPENDING",
@@ -73,6 +103,32 @@ public record Member(
             default -> Instance.State.RUNNING;
           };
     };
+  }
+
+  private static boolean hasLostVm(ManagedInstance listed) {
+    String status = listed.getInstanceStatus();
+    return switch (listed.getCurrentAction()) {
+      // A VM that an update is about to replace still runs, and so do its pods.
+      case "RECREATING" -> !Set.of("RUNNING", "PENDING_STOP").contains(status);
+      case "NONE" ->
+          Set.of("", "STOPPING", "STOPPED", "DEPROVISIONING", "TERMINATED").contains(status);
+      default -> false;
+    };
+  }
+
+  private static Optional<End> endOf(Json listed) {
+    Json shutdown = listed.at("shutdownDetails");
+    long grace = (int) shutdown.number("maxDuration.seconds");
+    return Stream.of(
+            shutdown
+                .time("requestTimestamp")
+                .map(start -> new End(start.plusSeconds(grace), "a shutdown")),
+            listed
+                .time("scheduling.gracefulShutdownTimestamp")
+                .or(() -> listed.time("scheduling.terminationTimestamp"))
+                .map(time -> new End(time, "the end of its run time")))
+        .flatMap(Optional::stream)
+        .min(Comparator.comparing(End::time));
   }
 
   /** Ignores errors that Compute has overcome, which stay on record, or is about to overcome. */

@@ -6,16 +6,13 @@ import com.google.cloud.compute.v1.DeleteRegionInstanceGroupManagerRequest;
 import com.google.cloud.compute.v1.GetRegionInstanceGroupManagerRequest;
 import com.google.cloud.compute.v1.InsertRegionInstanceGroupManagerRequest;
 import com.google.cloud.compute.v1.InstanceGroupManager;
-import com.google.cloud.compute.v1.ListManagedInstancesRegionInstanceGroupManagersRequest;
 import com.google.cloud.compute.v1.ListRegionInstanceGroupManagersRequest;
-import com.google.cloud.compute.v1.ManagedInstance;
 import com.google.cloud.compute.v1.Operation;
 import com.google.cloud.compute.v1.PatchRegionInstanceGroupManagerRequest;
 import com.google.cloud.compute.v1.PerInstanceConfig;
 import com.google.cloud.compute.v1.RegionInstanceGroupManagerList;
 import com.google.cloud.compute.v1.RegionInstanceGroupManagersCreateInstancesRequest;
 import com.google.cloud.compute.v1.RegionInstanceGroupManagersDeleteInstancesRequest;
-import com.google.cloud.compute.v1.RegionInstanceGroupManagersListInstancesResponse;
 import com.google.cloud.compute.v1.RegionInstanceGroupManagersSetTemplateRequest;
 import com.google.cloud.compute.v1.SetInstanceTemplateRegionInstanceGroupManagerRequest;
 import com.google.cloud.compute.v1.stub.HttpJsonRegionInstanceGroupManagersStub;
@@ -62,23 +59,6 @@ final class RegionalCalls implements GroupCalls {
             .setRegion(group.location().name())
             .setInstanceGroupManager(group.name())
             .build());
-  }
-
-  @Override
-  public ImmutableList<ManagedInstance> listInstances(GroupName group) throws CloudException {
-    var request =
-        ListManagedInstancesRegionInstanceGroupManagersRequest.newBuilder()
-            .setProject(group.project())
-            .setRegion(group.location().name())
-            .setInstanceGroupManager(group.name());
-    return Transport.readAll(
-        token ->
-            transport.call(
-                "list the instances of " + group,
-                stub.get().listManagedInstancesCallable(),
-                (token.isEmpty() ? request : request.setPageToken(token)).build()),
-        RegionInstanceGroupManagersListInstancesResponse::getManagedInstancesList,
-        RegionInstanceGroupManagersListInstancesResponse::getNextPageToken);
   }
 
   @Override

@@ -1,94 +1,68 @@
 package io.nodekeel.gcp.internal.api;
 
-import com.google.cloud.compute.v1.CancelInstanceGroupManagerResizeRequestRequest;
-import com.google.cloud.compute.v1.DeleteInstanceGroupManagerResizeRequestRequest;
-import com.google.cloud.compute.v1.InsertInstanceGroupManagerResizeRequestRequest;
+import com.google.api.client.http.GenericUrl;
 import com.google.cloud.compute.v1.InstanceGroupManagerResizeRequest;
-import com.google.cloud.compute.v1.InstanceGroupManagerResizeRequestsListResponse;
-import com.google.cloud.compute.v1.ListInstanceGroupManagerResizeRequestsRequest;
-import com.google.cloud.compute.v1.stub.HttpJsonInstanceGroupManagerResizeRequestsStub;
-import com.google.cloud.compute.v1.stub.InstanceGroupManagerResizeRequestsStub;
+import com.google.cloud.compute.v1.Operation;
 import com.google.common.collect.ImmutableList;
 import io.nodekeel.api.provider.CloudException;
+import java.util.Map;
 
-/** Requests for all of a number of VMs or none. Google's client has them for zonal groups only. */
+/**
+ * Requests for all of a number of VMs or none. They go by plain REST, since Google's client has
+ * them for zonal groups only.
+ */
 public final class ResizeRequests {
-  private final Transport transport;
+  private final Rest rest;
   private final Operations operations;
-  private final Transport.Stub<InstanceGroupManagerResizeRequestsStub> stub;
 
-  ResizeRequests(Transport transport, Operations operations) {
-    this.transport = transport;
+  ResizeRequests(Rest rest, Operations operations) {
+    this.rest = rest;
     this.operations = operations;
-    stub =
-        transport.stub(
-            InstanceGroupManagerResizeRequestsStub.class,
-            HttpJsonInstanceGroupManagerResizeRequestsStub::create);
   }
 
   public ImmutableList<InstanceGroupManagerResizeRequest> list(GroupName group)
       throws CloudException {
-    var request =
-        ListInstanceGroupManagerResizeRequestsRequest.newBuilder()
-            .setProject(group.project())
-            .setZone(group.location().name())
-            .setInstanceGroupManager(group.name());
-    return Transport.readAll(
-        token ->
-            transport.call(
-                "list the resize requests of " + group,
-                stub.get().listCallable(),
-                (token.isEmpty() ? request : request.setPageToken(token)).build()),
-        InstanceGroupManagerResizeRequestsListResponse::getItemsList,
-        InstanceGroupManagerResizeRequestsListResponse::getNextPageToken);
+    ImmutableList.Builder<InstanceGroupManagerResizeRequest> requests = ImmutableList.builder();
+    for (Json listed :
+        rest.list("list the resize requests of " + group, "GET", url(group, ""), "items")) {
+      requests.add(listed.into(InstanceGroupManagerResizeRequest.newBuilder()).build());
+    }
+    return requests.build();
   }
 
   public void insert(GroupName group, String name, int count) throws CloudException {
-    var request =
-        InsertInstanceGroupManagerResizeRequestRequest.newBuilder()
-            .setProject(group.project())
-            .setZone(group.location().name())
-            .setInstanceGroupManager(group.name())
-            .setInstanceGroupManagerResizeRequestResource(
-                InstanceGroupManagerResizeRequest.newBuilder().setName(name).setResizeBy(count));
     operations.run(
         "insert " + name,
         id ->
-            transport.call(
-                "add a resize request to " + group,
-                stub.get().insertCallable(),
-                request.setRequestId(id).build()));
+            operationOf(
+                rest.post(
+                    "add a resize request to " + group,
+                    url(group, "").set("requestId", id),
+                    Map.of("name", name, "resizeBy", count))));
   }
 
   public void cancel(GroupName group, String name) throws CloudException {
-    var request =
-        CancelInstanceGroupManagerResizeRequestRequest.newBuilder()
-            .setProject(group.project())
-            .setZone(group.location().name())
-            .setInstanceGroupManager(group.name())
-            .setResizeRequest(name);
-    operations.run(
-        "cancel " + name,
-        id ->
-            transport.call(
-                "cancel resize request " + name,
-                stub.get().cancelCallable(),
-                request.setRequestId(id).build()));
+    change("cancel", name, "POST", url(group, "/" + name + "/cancel"));
   }
 
   public void delete(GroupName group, String name) throws CloudException {
-    var request =
-        DeleteInstanceGroupManagerResizeRequestRequest.newBuilder()
-            .setProject(group.project())
-            .setZone(group.location().name())
-            .setInstanceGroupManager(group.name())
-            .setResizeRequest(name);
+    change("delete", name, "DELETE", url(group, "/" + name));
+  }
+
+  private void change(String verb, String name, String method, GenericUrl url)
+      throws CloudException {
     operations.run(
-        "delete " + name,
+        verb + " " + name,
         id ->
-            transport.call(
-                "delete resize request " + name,
-                stub.get().deleteCallable(),
-                request.setRequestId(id).build()));
+            operationOf(
+                rest.send(verb + " resize request " + name, method, url.set("requestId", id))));
+  }
+
+  private GenericUrl url(GroupName group, String below) {
+    return rest.compute(group.path() + "/resizeRequests" + below);
+  }
+
+  private static Operation operationOf(Json reply) throws CloudException {
+    return reply.into(Operation.newBuilder()).build();
   }
 }

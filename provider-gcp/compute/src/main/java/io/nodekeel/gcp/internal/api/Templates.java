@@ -7,8 +7,10 @@ import com.google.cloud.compute.v1.GetInstanceTemplateRequest;
 import com.google.cloud.compute.v1.GetMachineTypeRequest;
 import com.google.cloud.compute.v1.GetRegionInstanceTemplateRequest;
 import com.google.cloud.compute.v1.InsertInstanceTemplateRequest;
+import com.google.cloud.compute.v1.InstanceProperties;
 import com.google.cloud.compute.v1.InstanceTemplate;
 import com.google.cloud.compute.v1.InstanceTemplateList;
+import com.google.cloud.compute.v1.Items;
 import com.google.cloud.compute.v1.ListInstanceTemplatesRequest;
 import com.google.cloud.compute.v1.MachineType;
 import com.google.cloud.compute.v1.stub.HttpJsonInstanceTemplatesStub;
@@ -51,6 +53,15 @@ public final class Templates {
 
   public static String pathOf(String project, String name) {
     return "projects/" + project + "/global/instanceTemplates/" + name;
+  }
+
+  /** The value of a template's metadata; empty if it has none of that key. */
+  public static String metadata(InstanceProperties template, String key) {
+    return template.getMetadata().getItemsList().stream()
+        .filter(item -> item.getKey().equals(key))
+        .map(Items::getValue)
+        .findFirst()
+        .orElse("");
   }
 
   /** Reads a global or a regional template. */

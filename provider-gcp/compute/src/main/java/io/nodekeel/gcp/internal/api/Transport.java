@@ -23,6 +23,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -30,6 +31,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -75,10 +77,19 @@ final class Transport implements AutoCloseable {
         HttpJsonCallContext.createDefault()
             .withTimeoutDuration(connection.timeout())
             .withRetryableCodes(Set.of());
+    return await(action, () -> method.futureCall(request, once));
+  }
+
+  /** Makes a blocking call on a thread of our own, since a socket ignores interrupts. */
+  <R> R call(String action, Callable<R> blocking) throws CloudException {
+    return await(action, () -> threads.submit(blocking));
+  }
+
+  private <R> R await(String action, Supplier<Future<R>> start) throws CloudException {
     Future<R> reply = null;
     boolean interrupted = false;
     try {
-      reply = method.futureCall(request, once);
+      reply = start.get();
       return reply.get(connection.timeout().toMillis(), TimeUnit.MILLISECONDS);
     } catch (TimeoutException e) {
       throw new CloudException(TRANSIENT, "cannot " + action + ": no reply in time");

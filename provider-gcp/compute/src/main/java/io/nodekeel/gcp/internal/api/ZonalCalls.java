@@ -9,11 +9,8 @@ import com.google.cloud.compute.v1.InstanceGroupManager;
 import com.google.cloud.compute.v1.InstanceGroupManagerList;
 import com.google.cloud.compute.v1.InstanceGroupManagersCreateInstancesRequest;
 import com.google.cloud.compute.v1.InstanceGroupManagersDeleteInstancesRequest;
-import com.google.cloud.compute.v1.InstanceGroupManagersListManagedInstancesResponse;
 import com.google.cloud.compute.v1.InstanceGroupManagersSetInstanceTemplateRequest;
 import com.google.cloud.compute.v1.ListInstanceGroupManagersRequest;
-import com.google.cloud.compute.v1.ListManagedInstancesInstanceGroupManagersRequest;
-import com.google.cloud.compute.v1.ManagedInstance;
 import com.google.cloud.compute.v1.Operation;
 import com.google.cloud.compute.v1.PatchInstanceGroupManagerRequest;
 import com.google.cloud.compute.v1.PerInstanceConfig;
@@ -61,23 +58,6 @@ final class ZonalCalls implements GroupCalls {
             .setZone(group.location().name())
             .setInstanceGroupManager(group.name())
             .build());
-  }
-
-  @Override
-  public ImmutableList<ManagedInstance> listInstances(GroupName group) throws CloudException {
-    var request =
-        ListManagedInstancesInstanceGroupManagersRequest.newBuilder()
-            .setProject(group.project())
-            .setZone(group.location().name())
-            .setInstanceGroupManager(group.name());
-    return Transport.readAll(
-        token ->
-            transport.call(
-                "list the instances of " + group,
-                stub.get().listManagedInstancesCallable(),
-                (token.isEmpty() ? request : request.setPageToken(token)).build()),
-        InstanceGroupManagersListManagedInstancesResponse::getManagedInstancesList,
-        InstanceGroupManagersListManagedInstancesResponse::getNextPageToken);
   }
 
   @Override

@@ -1,11 +1,13 @@
 package io.nodekeel.gcp.internal.group;
 
 import com.google.cloud.compute.v1.InstanceGroupManager;
+import io.nodekeel.gcp.internal.api.Gke;
 import io.nodekeel.gcp.internal.api.GroupName;
 import io.nodekeel.gcp.internal.api.Links;
+import io.nodekeel.gcp.internal.lookup.Lookup;
 import java.util.Optional;
 
-/** What a group's configuration allows. */
+/** Whether a group may be scaled. */
 final class Eligibility {
   private Eligibility() {}
 
@@ -14,7 +16,8 @@ final class Eligibility {
       GroupName name,
       InstanceGroupManager group,
       TemplateInfo templateInfo,
-      GroupSettings settings) {
+      GroupSettings settings,
+      Lookup<Gke.Cluster, Gke.Autoscaling> gke) {
     if (settings.minSize() > settings.maxSize()) {
       return Optional.of(
           "its min-size is above its max-size; see " + settings.minSizeOrigin().orElseThrow());
@@ -34,15 +37,14 @@ final class Eligibility {
       return Optional.of(
           "its MachinePool sets its size; annotate that with cluster.x-k8s.io/replicas-managed-by");
     }
-    return Optional.empty();
-  }
-
-  static boolean takesResizeRequests(
-      GroupName name, InstanceGroupManager group, TemplateInfo templateInfo) {
-    return name.location().isZone()
-        && templateInfo.queues()
-        && group.getInstanceLifecyclePolicy().getDefaultActionOnFailure().equals("DO_NOTHING")
-        && !group.getUpdatePolicy().getType().equals("PROACTIVE")
-        && !group.getStandbyPolicy().getMode().equals("SCALE_OUT_POOL");
+    // If GKE cannot be asked, allow-gke is the user's word that its autoscaler is off.
+    return templateInfo
+        .gkePool()
+        .filter(
+            pool ->
+                gke.await(pool.cluster())
+                    .filter(on -> on.pools().contains(pool.name()))
+                    .isPresent())
+        .map(pool -> "GKE autoscales its node pool " + pool.name() + "; turn that off first");
   }
 }

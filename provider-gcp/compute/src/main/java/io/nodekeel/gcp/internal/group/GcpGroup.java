@@ -4,23 +4,22 @@ import static io.nodekeel.api.provider.CloudError.Kind.CONFLICT;
 import static io.nodekeel.api.provider.CloudError.Kind.INVALID;
 import static java.util.stream.Collectors.toSet;
 
-import com.google.cloud.compute.v1.InstanceGroupManager;
 import com.google.cloud.compute.v1.InstanceGroupManagerResizeRequest;
 import io.nodekeel.api.provider.CloudError;
 import io.nodekeel.api.provider.CloudException;
+import io.nodekeel.api.provider.ConditionRule;
 import io.nodekeel.api.provider.Deletion;
 import io.nodekeel.api.provider.GroupState;
-import io.nodekeel.api.provider.Instance;
 import io.nodekeel.api.provider.InstanceCache;
 import io.nodekeel.api.provider.NodeGroup;
 import io.nodekeel.api.provider.Resize;
 import io.nodekeel.gcp.internal.api.ComputeApi;
 import io.nodekeel.gcp.internal.api.GroupName;
-import io.nodekeel.gcp.internal.api.Groups;
 import io.nodekeel.gcp.internal.api.Location;
 import io.nodekeel.gcp.internal.api.Member;
 import io.nodekeel.gcp.internal.api.ProviderId;
-import java.time.Clock;
+import io.nodekeel.gcp.internal.capacity.CapacityHints;
+import io.nodekeel.gcp.internal.template.VmSpec;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -30,7 +29,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -43,6 +41,11 @@ final class GcpGroup implements NodeGroup {
   private static final Logger log = LoggerFactory.getLogger(GcpGroup.class);
   private static final Duration LISTING_LAG = Duration.ofSeconds(15);
 
+  /** GKE's device plug-in sets it for GPU faults that last until a reboot. */
+  private static final ConditionRule GPU_FAULT =
+      ConditionRule.of("XidCriticalError", "True", Duration.ofMinutes(10));
+
+  private final Services services;
   private final ComputeApi api;
   private final GroupName name;
   private final String id;
@@ -52,38 +55,19 @@ final class GcpGroup implements NodeGroup {
 
   private final PendingOperations unfinished;
 
+  private final GroupReader reader;
   private String lastWithdrawal = "";
-  private @Nullable TemplateInfo lastBlueprint;
 
-  /**
-   * The group as it was just read.
-   *
-   * @param staying the listed members that neither Compute nor we know to be on their way out
-   * @param contents the listing, with our recent changes laid over it
-   */
-  private record Snapshot(
-      InstanceGroupManager group,
-      TemplateInfo templateInfo,
-      boolean atomic,
-      List<Member> staying,
-      InstanceCache.Contents contents) {
-    int size() {
-      return contents.targetSize();
-    }
-
-    List<Member> unfulfilled() {
-      return staying.stream().filter(Member::isUnfulfilled).toList();
-    }
-  }
-
-  GcpGroup(ComputeApi api, GroupName name, GroupSettings settings, Clock clock) {
-    this.api = api;
+  GcpGroup(Services services, GroupName name, GroupSettings settings) {
+    this.services = services;
+    api = services.api();
     this.name = name;
     this.settings = settings;
     id = idOf(name);
-    cache = new InstanceCache(clock, LISTING_LAG);
+    cache = new InstanceCache(services.clock(), LISTING_LAG);
     unfinished = new PendingOperations(api.groups(), name);
-    queue = new ResizeRequestQueue(api.resizeRequests(), name, clock);
+    queue = new ResizeRequestQueue(api.resizeRequests(), name, services.clock());
+    reader = new GroupReader(services, name, settings, cache, queue);
   }
 
   /** Names are unique only within a location, and never have an underscore. */
@@ -100,23 +84,27 @@ final class GcpGroup implements NodeGroup {
   public synchronized GroupState refresh() throws CloudException {
     // Before the listing, so that it shows what a finished operation has added.
     unfinished.update();
-    Snapshot now = read();
-    TemplateInfo templateInfo = now.templateInfo();
+    GroupSnapshot now = reader.read();
+    TemplateInfo templateInfo = now.template();
     GroupState.Builder state =
         GroupState.builder(settings.minSize(), settings.maxSize())
             .contents(now.contents())
             .capacityType(templateInfo.capacityType())
             .quotaPool(templateInfo.quotaPool())
-            .traits(
-                Set.of(
-                    now.atomic()
-                        ? GroupState.Trait.ATOMIC_GROWTH
-                        : GroupState.Trait.BEST_EFFORT_WITHDRAWAL));
-    // With instance flexibility, Compute chooses the machine type.
-    if (now.group().getInstanceFlexibilityPolicy().getInstanceSelectionsCount() == 0) {
+            .traits(now.growth().traits());
+    Optional<VmSpec> vm = templateInfo.vmOf(now.group());
+    if (vm.isPresent()) {
       templateInfo.shape().ifPresent(state::template);
+      services
+          .hints()
+          .of(CapacityHints.Query.of(name, now.group(), vm.get(), settings.maxSize()))
+          .ifPresent(state::capacityHint);
     }
-    settings.pricePerHour().ifPresent(state::pricePerHour);
+    settings.priceOf(name, vm, services.prices()).ifPresent(state::pricePerHour);
+    if (templateInfo.vm().filter(known -> known.gpuCount() > 0).isPresent()) {
+      state.repairConditions(List.of(GPU_FAULT));
+    }
+    now.bulkPause().ifPresent(state::growthPause);
     unfinished.pause().ifPresent(state::growthPause);
     queue.pause().ifPresent(state::growthPause);
     queue
@@ -140,18 +128,20 @@ final class GcpGroup implements NodeGroup {
       throw new CloudException(
           INVALID, name + " cannot grow " + request + "; its max-size is " + settings.maxSize());
     }
-    Snapshot now = read();
+    GroupSnapshot now = reader.read();
     if (now.size() == request.to() || queue.has(request)) {
       return;
     }
-    if (now.atomic()) {
+    if (now.growth() == Growth.RESIZE_REQUEST) {
       expectSize(now, request.from());
       Optional<String> pause = queue.pause();
       if (pause.isPresent()) {
         throw new CloudException(CONFLICT, pause.get());
       }
       queue.add(request);
-    } else if (request.atomic()) {
+    } else if (now.bulkPause().isPresent()) {
+      throw new CloudException(CONFLICT, now.bulkPause().get());
+    } else if (request.atomic() && now.growth() == Growth.INDIVIDUAL) {
       throw new CloudException(CONFLICT, name + " takes no resize requests");
     } else {
       createMissing(now, request);
@@ -159,7 +149,7 @@ final class GcpGroup implements NodeGroup {
     cache.recordTarget(id, request.to());
   }
 
-  private void createMissing(Snapshot now, Resize request) throws CloudException {
+  private void createMissing(GroupSnapshot now, Resize request) throws CloudException {
     Set<String> present = now.staying().stream().map(Member::name).collect(toSet());
     List<String> missing =
         Names.ofInstances(now.group().getBaseInstanceName(), request).stream()
@@ -181,7 +171,7 @@ final class GcpGroup implements NodeGroup {
       throw new CloudException(
           INVALID, name + " cannot shrink " + request + "; its min-size is " + settings.minSize());
     }
-    Snapshot now = read();
+    GroupSnapshot now = reader.read();
     if (now.size() == request.to()) {
       return;
     }
@@ -200,21 +190,22 @@ final class GcpGroup implements NodeGroup {
     List<Member> chosen =
         unfulfilled.stream()
             .sorted(Comparator.comparing(member -> member.error().isEmpty()))
-            .limit(count)
+            .limit(now.growth() == Growth.BULK ? unfulfilled.size() : count)
             .toList();
+    requireBulkAllows(now, chosen);
     boolean repeat = request.key().equals(lastWithdrawal);
     lastWithdrawal = request.key();
     api.groups().withdrawInstances(name, chosen, request.key());
     // A repeat may have resumed an operation that deletes others.
     if (!repeat) {
-      cache.recordDeleted(id, providerIds(chosen));
+      cache.recordDeleted(id, Member.providerIds(chosen));
     }
-    cache.recordTarget(id, request.to());
+    cache.recordTarget(id, Math.max(0, request.from() - chosen.size()));
   }
 
   @Override
   public synchronized Map<String, CloudError> delete(Deletion request) throws CloudException {
-    Snapshot now = read();
+    GroupSnapshot now = reader.read();
     Map<String, Member> members = new HashMap<>();
     now.staying()
         .forEach(member -> member.id().ifPresent(own -> members.put(own.toString(), member)));
@@ -224,6 +215,9 @@ final class GcpGroup implements NodeGroup {
       Member member = members.get(providerId);
       if (member != null) {
         chosen.add(member);
+      } else if (now.standby().contains(providerId)) {
+        refused.put(
+            providerId, new CloudError(INVALID, providerId + " is in the standby pool of " + name));
       } else if (cache.find(providerId).isEmpty() && !isGone(providerId)) {
         refused.put(
             providerId, new CloudError(INVALID, providerId + " is not an instance of " + name));
@@ -234,9 +228,19 @@ final class GcpGroup implements NodeGroup {
       cancel(now, open.get());
     }
     if (!chosen.isEmpty()) {
-      deleteMembers(chosen, request.key());
+      // Giving back any part of a bulk operation cancels all of it.
+      List<Member> going = now.awaitsBulk() ? now.staying() : chosen;
+      requireBulkAllows(now, going);
+      deleteMembers(going, request.key());
     }
     return refused;
+  }
+
+  /** While a bulk operation is in progress, Compute lets the group shrink only to size 0. */
+  private void requireBulkAllows(GroupSnapshot now, List<Member> going) throws CloudException {
+    if (GroupSnapshot.isInBulkOperation(now.group()) && going.size() < now.staying().size()) {
+      throw new CloudException(CONFLICT, name + " is still making its VMs in bulk");
+    }
   }
 
   /** Tells a VM that was deleted from one that was never ours. */
@@ -249,89 +253,23 @@ final class GcpGroup implements NodeGroup {
         && !api.exists(vm.get());
   }
 
-  private void cancel(Snapshot now, InstanceGroupManagerResizeRequest request)
+  private void cancel(GroupSnapshot now, InstanceGroupManagerResizeRequest request)
       throws CloudException {
     queue.cancel(request);
-    cache.recordDeleted(id, providerIds(now.unfulfilled()));
+    cache.recordDeleted(id, Member.providerIds(now.unfulfilled()));
     cache.recordTarget(id, Math.max(0, now.size() - request.getResizeBy()));
   }
 
   private void deleteMembers(List<Member> members, String key) throws CloudException {
     api.groups().deleteInstances(name, members, key);
-    cache.recordDeleted(id, providerIds(members));
+    cache.recordDeleted(id, Member.providerIds(members));
   }
 
-  private Snapshot read() throws CloudException {
-    InstanceCache.Listing listing = cache.startListing();
-    InstanceGroupManager group = api.groups().get(name);
-    TemplateInfo templateInfo = blueprintOf(group);
-    Optional<String> objection = Eligibility.objection(name, group, templateInfo, settings);
-    if (objection.isPresent()) {
-      throw new CloudException(INVALID, "group " + name + " is not scaled: " + objection.get());
-    }
-    boolean atomic = Eligibility.takesResizeRequests(name, group, templateInfo);
-    queue.read(atomic);
-    List<Member> members = api.groups().members(name);
-    listing
-        .put(
-            id,
-            Groups.sizeOf(group),
-            members.stream().flatMap(member -> instanceOf(member).stream()).toList())
-        .commit();
-    return new Snapshot(
-        group,
-        templateInfo,
-        atomic,
-        members.stream().filter(this::isStaying).toList(),
-        cache.group(id).orElseThrow());
-  }
-
-  private TemplateInfo blueprintOf(InstanceGroupManager group) throws CloudException {
-    if (lastBlueprint == null || !lastBlueprint.path().equals(Groups.templateOf(group))) {
-      lastBlueprint = TemplateInfo.read(api.templates(), name, group);
-      if (lastBlueprint.shape().isEmpty()) {
-        log.warn("Group {} has no template node: {}", name, lastBlueprint.shapeProblem());
-      }
-    }
-    return lastBlueprint;
-  }
-
-  private Optional<Instance> instanceOf(Member member) {
-    // An open resize request waits for capacity by design, so a shortage is not reported as a
-    // failure.
-    Optional<CloudError> error = queue.open().isPresent() ? Optional.empty() : member.error();
-    // If someone else's queued instances were shown as CREATING, the engine would time them out and
-    // delete them.
-    Instance.State state =
-        member.isUnfulfilled() && queue.hasForeignRequest()
-            ? Instance.State.REPAIRING
-            : member.state();
-    return member
-        .id()
-        .map(providerId -> Instance.of(providerId.toString(), state))
-        .map(instance -> error.map(instance::withError).orElse(instance));
-  }
-
-  private boolean isStaying(Member member) {
-    return member
-        .id()
-        .flatMap(providerId -> cache.find(providerId.toString()))
-        .map(cached -> cached.instance().state() != Instance.State.DELETING)
-        .orElse(!member.isLeaving());
-  }
-
-  private void expectSize(Snapshot now, int expected) throws CloudException {
+  private void expectSize(GroupSnapshot now, int expected) throws CloudException {
     if (now.size() != expected) {
       throw new CloudException(
           CONFLICT, "the size of " + name + " is " + now.size() + ", not " + expected);
     }
-  }
-
-  private static List<String> providerIds(List<Member> members) {
-    return members.stream()
-        .flatMap(member -> member.id().stream())
-        .map(ProviderId::toString)
-        .toList();
   }
 
   @Override

@@ -9,9 +9,12 @@ import io.nodekeel.api.config.ConfigException;
 import io.nodekeel.api.config.Setting;
 import io.nodekeel.api.config.Settings;
 import io.nodekeel.gcp.internal.api.GroupName;
+import io.nodekeel.gcp.internal.price.Prices;
+import io.nodekeel.gcp.internal.template.VmSpec;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -35,7 +38,7 @@ public record GroupSettings(
   private static final Setting<Double> PRICE =
       Setting.of(
           "price-per-hour",
-          "The price of one node.",
+          "The price of one node, in US dollars if any group's price is looked up.",
           "a number that is not negative, such as 3.50",
           text -> {
             double price = new BigDecimal(text).doubleValue();
@@ -89,6 +92,14 @@ public record GroupSettings(
             all.origin(MIN_SIZE),
             all.find(PRICE),
             all.get(ALLOW_GKE)));
+  }
+
+  /** The user's price, or else the one that is looked up. */
+  OptionalDouble priceOf(GroupName name, Optional<VmSpec> vm, Optional<Prices> prices) {
+    return pricePerHour
+        .map(OptionalDouble::of)
+        .or(() -> prices.flatMap(listed -> vm.map(known -> listed.perHour(name.location(), known))))
+        .orElse(OptionalDouble.empty());
   }
 
   /** Throws {@link ConfigException} if there are settings for a group that is not among these. */

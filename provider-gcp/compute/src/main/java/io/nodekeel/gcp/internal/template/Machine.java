@@ -4,13 +4,20 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.cloud.compute.v1.MachineType;
 import com.google.common.collect.ImmutableSet;
+import io.nodekeel.api.provider.CloudError;
+import io.nodekeel.api.provider.CloudException;
+import io.nodekeel.gcp.internal.api.Templates;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The hardware of a machine type. */
-record Machine(int cpus, long memoryMib, boolean arm, List<Gpus> gpus) {
+/**
+ * The hardware of a machine type.
+ *
+ * @param localSsds how many it has built in
+ */
+public record Machine(int cpus, long memoryMib, boolean arm, List<Gpus> gpus, int localSsds) {
   private static final Pattern CUSTOM =
       Pattern.compile(
           "(?:([a-z][a-z0-9]*)-)?custom-([1-9]\\d{0,3}|micro|small|medium)-([1-9]\\d{0,8})(?:-[a-z]+)?");
@@ -18,9 +25,29 @@ record Machine(int cpus, long memoryMib, boolean arm, List<Gpus> gpus) {
       ImmutableSet.of("t2a", "c4a", "n4a", "a4x");
 
   /** Accelerators of one type. */
-  record Gpus(String type, int count) {}
+  public record Gpus(String type, int count) {}
 
-  static Machine of(MachineType type) {
+  /** Looks the machine type up, unless its name describes it fully. */
+  public static Machine lookUp(Templates api, String project, List<String> zones, String type)
+      throws CloudException {
+    Optional<Machine> custom = parseCustom(type);
+    if (custom.isPresent()) {
+      return custom.get();
+    }
+    for (String zone : zones) {
+      try {
+        return of(api.machineType(project, zone, type));
+      } catch (CloudException e) {
+        if (e.error().kind() != CloudError.Kind.NOT_FOUND) {
+          throw e;
+        }
+      }
+    }
+    throw new CloudException(
+        CloudError.Kind.INVALID, "machine type " + type + " is not offered in " + zones);
+  }
+
+  private static Machine of(MachineType type) {
     return new Machine(
         type.getGuestCpus(),
         type.getMemoryMb(),
@@ -28,7 +55,8 @@ record Machine(int cpus, long memoryMib, boolean arm, List<Gpus> gpus) {
             || ARM_SERIES.contains(type.getName().split("-", 2)[0]),
         type.getAcceleratorsList().stream()
             .map(gpus -> new Gpus(gpus.getGuestAcceleratorType(), gpus.getGuestAcceleratorCount()))
-            .toList());
+            .toList(),
+        type.getBundledLocalSsds().getPartitionCount());
   }
 
   /** Empty for a type that has to be looked up, as a custom G2 must be for its GPUs. */
@@ -47,6 +75,7 @@ record Machine(int cpus, long memoryMib, boolean arm, List<Gpus> gpus) {
             sharedCore ? 2 : Integer.parseInt(parts.group(2)),
             Long.parseLong(parts.group(3)),
             ARM_SERIES.contains(series),
-            List.of()));
+            List.of(),
+            0));
   }
 }

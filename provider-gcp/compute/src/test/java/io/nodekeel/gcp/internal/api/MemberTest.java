@@ -3,8 +3,11 @@ package io.nodekeel.gcp.internal.api;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.cloud.compute.v1.ManagedInstance;
+import com.google.gson.JsonParser;
+import com.google.protobuf.util.JsonFormat;
 import io.nodekeel.api.provider.CloudError;
 import io.nodekeel.api.provider.Instance;
+import java.time.Instant;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -18,14 +21,17 @@ class MemberTest {
     "CREATING, STAGING, CREATING, false",
     "VERIFYING, RUNNING, RUNNING, false",
     "NONE, SUSPENDED, STOPPED, false",
+    "NONE, PENDING_STOP, STOPPED, false",
+    "SUSPENDING, RUNNING, STOPPED, false",
+    "DELETING, PENDING_STOP, DELETING, false",
     "NONE, REPAIRING, REPAIRING, false",
     "RECREATING, '', REPAIRING, false",
     "ABANDONING, RUNNING, DELETING, false",
     "NEW_ACTION, NEW_STATUS, RUNNING, false"
   })
   void actionAndStatusGiveTheState(
-      String action, String status, Instance.State state, boolean unfulfilled) {
-    Member member = Member.of(GROUP, listed(action, status).build());
+      String action, String status, Instance.State state, boolean unfulfilled) throws Exception {
+    Member member = member(listed(action, status));
 
     assertThat(member.state()).isEqualTo(state);
     assertThat(member.isUnfulfilled()).isEqualTo(unfulfilled);
@@ -41,14 +47,15 @@ class MemberTest {
     "EXTERNAL_QUOTA_EXCEEDED, '', QUOTA",
     "PERMISSIONS_ERROR, '', DENIED"
   })
-  void theLastAttemptIsClassedUntilTheVmRuns(String code, String message, CloudError.Kind kind) {
+  void theLastAttemptIsClassedUntilTheVmRuns(String code, String message, CloudError.Kind kind)
+      throws Exception {
     ManagedInstance.Builder listed = listed("CREATING", "");
     var errors = listed.getLastAttemptBuilder().getErrorsBuilder();
     errors.addErrorsBuilder().setCode(code).setMessage(message);
     errors.addErrorsBuilder().setCode("INTERNAL_ERROR");
 
-    assertThat(Member.of(GROUP, listed.build()).error().map(CloudError::kind)).contains(kind);
-    assertThat(Member.of(GROUP, listed.setInstanceStatus("RUNNING").build()).error()).isEmpty();
+    assertThat(member(listed).error().map(CloudError::kind)).contains(kind);
+    assertThat(member(listed.setInstanceStatus("RUNNING")).error()).isEmpty();
   }
 
   @ParameterizedTest
@@ -58,11 +65,46 @@ class MemberTest {
     "CREATING, STAGING, QUOTA_EXCEEDED, false",
     "CREATING_WITHOUT_RETRIES, '', SOMETHING_NEW, true"
   })
-  void whatComputeIsOvercomingIsNoError(String action, String status, String code, boolean failed) {
+  void whatComputeIsOvercomingIsNoError(String action, String status, String code, boolean failed)
+      throws Exception {
     ManagedInstance.Builder listed = listed(action, status);
     listed.getLastAttemptBuilder().getErrorsBuilder().addErrorsBuilder().setCode(code);
 
-    assertThat(Member.of(GROUP, listed.build()).error().isPresent()).isEqualTo(failed);
+    assertThat(member(listed).error().isPresent()).isEqualTo(failed);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "RECREATING, RUNNING, false",
+    "RECREATING, STOPPING, true",
+    "RECREATING, STAGING, true",
+    "NONE, STOPPING, true",
+    "NONE, REPAIRING, false",
+    "DELETING, STOPPING, false"
+  })
+  void aVmIsLostOnlyOnceItStopsUnasked(String action, String status, boolean lost)
+      throws Exception {
+    assertThat(member(listed(action, status)).lostVm()).isEqualTo(lost);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"2026-03-01T01:50:00.000-08:00, 2026-03-01T09:50:00Z", "soon, 2026-03-01T10:00:00Z"})
+  void aGracefulShutdownBringsTheEndForward(String graceful, Instant end) throws Exception {
+    Json listed =
+        new Json(
+            JsonParser.parseString(
+                """
+                {"name": "vm", "scheduling": {
+                  "terminationTimestamp": "2026-03-01T02:00:00.000-08:00",
+                  "gracefulShutdownTimestamp": "%s"}}
+                """
+                    .formatted(graceful)));
+
+    assertThat(Member.of(GROUP, listed).end().map(Member.End::time)).contains(end);
+  }
+
+  private static Member member(ManagedInstance.Builder listed) throws Exception {
+    return Member.of(GROUP, new Json(JsonParser.parseString(JsonFormat.printer().print(listed))));
   }
 
   private static ManagedInstance.Builder listed(String action, String status) {

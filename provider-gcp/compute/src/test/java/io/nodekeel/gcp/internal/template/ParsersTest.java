@@ -19,7 +19,7 @@ import net.jqwik.api.constraints.IntRange;
 import net.jqwik.api.constraints.StringLength;
 
 class ParsersTest {
-  private static final Machine MACHINE = new Machine(8, 32_768, false, List.of());
+  private static final Machine MACHINE = new Machine(8, 32_768, false, List.of(), 0);
 
   @Provide
   Arbitrary<String> words() {
@@ -115,7 +115,7 @@ class ParsersTest {
       @ForAll @IntRange(min = 256, max = 9_000_000) int mib) {
     for (String form : List.of("custom-%d-%d", "n2d-custom-%d-%d", "n2-custom-%d-%d-ext")) {
       assertThat(Machine.parseCustom(String.format(Locale.ROOT, form, cpus, mib)))
-          .contains(new Machine(cpus, mib, false, List.of()));
+          .contains(new Machine(cpus, mib, false, List.of(), 0));
     }
     assertThat(Machine.parseCustom("e2-custom-small-" + mib).map(Machine::cpus)).contains(2);
     assertThat(Machine.parseCustom("n2-custom-small-" + mib)).isEmpty();
