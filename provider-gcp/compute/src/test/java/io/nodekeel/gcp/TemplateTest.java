@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.cloud.compute.v1.InstanceGroupManagerInstanceFlexibilityPolicyInstanceSelection;
 import com.google.common.collect.Maps;
+import io.nodekeel.api.cluster.Device;
 import io.nodekeel.api.cluster.GpuRequest;
 import io.nodekeel.api.cluster.NodeLabels;
 import io.nodekeel.api.cluster.NodeShape;
@@ -13,6 +14,7 @@ import io.nodekeel.api.provider.GroupState;
 import io.nodekeel.api.provider.NodeGroup;
 import io.nodekeel.gcp.emulator.EmulatedVm;
 import io.nodekeel.gcp.emulator.GroupDefinition;
+import java.math.BigDecimal;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.AutoClose;
@@ -72,11 +74,25 @@ class TemplateTest {
   }
 
   @Test
-  void theLabelOfGooglesDraGuideMeansDraToo() throws CloudException {
-    assertThat(
-            shapeOf(withKubeEnv("NODE_LABELS: cloud.google.com/gke-nvidia-gpu-dra-driver=true"))
-                .gpuResource())
-        .isEqualTo(GpuRequest.DRA);
+  void gpusThatDraServesAreDescribedAsItsDriverPublishesThem() throws CloudException {
+    NodeShape shape =
+        shapeOf(
+            GroupDefinition.zonal("dra", "a3-highgpu-2g")
+                .metadata(
+                    "kube-env", "NODE_LABELS: cloud.google.com/gke-nvidia-gpu-dra-driver=true"));
+
+    assertThat(shape.gpuResource()).isEqualTo(GpuRequest.DRA);
+    assertThat(shape.gpus()).isEqualTo(2);
+    assertThat(shape.devices())
+        .map(Device::id)
+        .containsExactly("gpu.nvidia.com/gpu-0", "gpu.nvidia.com/gpu-1");
+    assertThat(shape.devices().get(1).attributes())
+        .containsEntry("type", "gpu")
+        .containsEntry("productName", "NVIDIA H100 80GB HBM3")
+        .containsEntry("cudaComputeCapability", new Device.Version("9.0.0"));
+    assertThat(shape.devices().get(1).capacities().get("memory").amount())
+        .isEqualByComparingTo(BigDecimal.valueOf(81_559 * MIB));
+    assertThat(shapeOf(GroupDefinition.zonal("plug-in", "a3-highgpu-2g")).devices()).isEmpty();
   }
 
   @Test

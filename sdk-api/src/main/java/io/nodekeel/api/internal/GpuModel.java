@@ -1,6 +1,9 @@
 package io.nodekeel.api.internal;
 
+import io.nodekeel.api.cluster.Device;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 
 /**
  * The GPUs that the clouds sell, as NVIDIA's driver reports them. The memory is the total that
@@ -75,5 +78,20 @@ public enum GpuModel {
   /** The CUDA compute capability, as the semantic version that NVIDIA's DRA driver publishes. */
   public String computeCapability() {
     return computeCapability;
+  }
+
+  /**
+   * So many of these GPUs as NVIDIA's DRA driver publishes them, without the attributes that depend
+   * on the host or on the driver's version.
+   */
+  public List<Device> devices(int count) {
+    Device.Builder gpu =
+        Device.builder("gpu.nvidia.com", "gpu")
+            .attribute("type", "gpu")
+            .attribute("productName", productName)
+            .attribute("architecture", architecture)
+            .attribute("cudaComputeCapability", new Device.Version(computeCapability))
+            .capacity("memory", (long) memoryMib << 20);
+    return IntStream.range(0, count).mapToObj(minor -> gpu.name("gpu-" + minor).build()).toList();
   }
 }

@@ -6,6 +6,7 @@ import com.google.cloud.compute.v1.InstanceProperties;
 import com.google.cloud.compute.v1.InstanceTemplate;
 import com.google.common.collect.ImmutableList;
 import com.google.common.primitives.Ints;
+import io.nodekeel.api.cluster.Device;
 import io.nodekeel.api.cluster.GpuRequest;
 import io.nodekeel.api.cluster.NodeLabels;
 import io.nodekeel.api.cluster.NodeShape;
@@ -80,11 +81,17 @@ public final class Shapes {
     Optional<GpuModel> model =
         gpus.stream().findFirst().flatMap(first -> GpuModel.named(first.type()));
     boolean dra = DRA_LABELS.stream().anyMatch(label -> "true".equals(labels.get(label)));
+    // Nodes will tell what the driver makes of a part of a GPU, or of a count that was overridden.
+    List<Device> devices =
+        dra && model.isPresent() && vm.gpuShare() == 1 && gpuCount == vm.gpuCount()
+            ? model.get().devices(vm.gpuCount())
+            : List.of();
     return NodeShape.builder(allocatable)
         .maxPods(Ints.saturatedCast(maxPods))
         .gpus(Ints.saturatedCast(gpuCount))
         .gpuMemoryMib(model.map(known -> (int) (known.memoryMib() * vm.gpuShare())).orElse(0))
         .gpuResource(dra ? GpuRequest.DRA : GpuRequest.NVIDIA)
+        .devices(devices)
         .labels(labels)
         .taints(env.taints())
         .build();
