@@ -43,7 +43,8 @@ public final class Replay {
 
   /**
    * Adds a layer of the autoscaler's settings. The cloud is always simulated, so {@code dry-run}
-   * and the provider's keys have no effect, except for {@code provider.outages}.
+   * and the provider's keys have no effect, except for {@code provider.outages} and {@code
+   * provider.events}.
    */
   public Replay settings(Settings layer) {
     settings = settings.overriddenBy(layer);
@@ -72,7 +73,8 @@ public final class Replay {
    * Runs until every job that can run has finished and the groups are back at their minimum.
    *
    * @throws ConfigException if the settings are bad
-   * @throws IllegalStateException if the policy throws, or a running pod is lost
+   * @throws IllegalStateException if the policy throws, or the autoscaler ends a pod that it must
+   *     not
    */
   public ReplayReport run() {
     Autoscaler.Builder builder = Autoscaler.builder();

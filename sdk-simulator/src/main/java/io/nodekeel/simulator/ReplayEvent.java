@@ -26,7 +26,19 @@ public final class ReplayEvent {
     /** The pod is stopped, and will be pending again. */
     EVICT,
     /** The pod has run for its whole duration. */
-    FINISH
+    FINISH,
+    /** The node's group has got a newer image. */
+    OUTDATED,
+    /** The cloud announces that it will stop the node. */
+    NOTICE,
+    /** The cloud takes the node back. Its pods are interrupted, and it is removed, at once. */
+    PREEMPT,
+    /** The cloud stops the node for maintenance. It is billed on, and will be ready again. */
+    RESTART,
+    /**
+     * The pod is stopped with its node or its gang, or past a deadline, and will be pending again.
+     */
+    INTERRUPT
   }
 
   private final Duration time;

@@ -3,6 +3,8 @@ package io.nodekeel.simulator;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMultiset;
+import com.google.common.collect.Multiset;
 import io.nodekeel.simulator.internal.timeline.Timeline;
 import java.time.Duration;
 import java.util.Arrays;
@@ -77,7 +79,7 @@ public final class ReplayReport {
   private final ImmutableList<GroupUsage> groups;
   private final int peakNodes;
   private final int nodesLeft;
-  private final int evictions;
+  private final ImmutableMultiset<ReplayEvent.Kind> counts;
   private final long[] sortedWaitMillis;
   private final ImmutableList<UnplacedJob> unplaced;
 
@@ -86,7 +88,7 @@ public final class ReplayReport {
       List<GroupUsage> groups,
       int peakNodes,
       int nodesLeft,
-      int evictions,
+      Multiset<ReplayEvent.Kind> counts,
       long[] sortedWaitMillis,
       List<UnplacedJob> unplaced,
       Timeline timeline) {
@@ -95,7 +97,7 @@ public final class ReplayReport {
     this.groups = ImmutableList.copyOf(groups);
     this.peakNodes = peakNodes;
     this.nodesLeft = nodesLeft;
-    this.evictions = evictions;
+    this.counts = ImmutableMultiset.copyOf(counts);
     this.sortedWaitMillis = sortedWaitMillis;
     this.unplaced = ImmutableList.copyOf(unplaced);
   }
@@ -135,7 +137,18 @@ public final class ReplayReport {
 
   /** How often a pod was evicted; one pod may count several times. */
   public int evictions() {
-    return evictions;
+    return count(ReplayEvent.Kind.EVICT);
+  }
+
+  /** How many events of this kind there were, such as pods that the cloud interrupted. */
+  public int count(ReplayEvent.Kind kind) {
+    return counts.count(kind);
+  }
+
+  /** Summed from each time that a node became outdated until its removal, or the last event. */
+  public double outdatedNodeHours() {
+    return timeline.disruptions.outdatedNodes.areaUntil(length.toMillis())
+        / Duration.ofHours(1).toMillis();
   }
 
   /** The pods that ran to their end. Only they count in the waits. */

@@ -3,6 +3,7 @@ package io.nodekeel.simulator;
 import static com.google.common.base.Preconditions.checkState;
 
 import com.google.common.collect.Comparators;
+import io.nodekeel.api.config.Setting;
 import io.nodekeel.api.config.Settings;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.engine.Autoscaler;
@@ -33,6 +34,9 @@ final class ReplayRun {
 
   /** How long to wait for scale-down. Spare nodes, or a policy that keeps nodes, never go. */
   private static final Duration SCALE_DOWN_TIMEOUT = Duration.ofDays(2);
+
+  private static final Setting<String> ROTATION_DEADLINE =
+      Setting.text("rotation.deadline", "When protections stop holding an outdated node.");
 
   private final Workload workload;
   private final VirtualTime time = new VirtualTime();
@@ -70,6 +74,11 @@ final class ReplayRun {
     cloud.groups().forEach(group -> group.raiseTo(group.spec().min()));
     workload.outages.forEach(cloud::addOutage);
     workload.jobs.forEach(cluster::submit);
+    workload.groups.stream()
+        .map(GroupSpec::name)
+        .filter(group -> hasDeadline(group, settings))
+        .forEach(cluster::allowOverridesIn);
+    time.at(VirtualTime.START, VirtualTime.Phase.ARRIVALS, () -> followEvents(cloud));
     try (Autoscaler autoscaler = simulated.autoscaler()) {
       autoscaler.start();
       runJobs(cloud);
@@ -83,6 +92,18 @@ final class ReplayRun {
     checkState(
         cluster.violations().isEmpty(), "the autoscaler broke a promise: %s", cluster.violations());
     return reportBuilder.report(unplaced);
+  }
+
+  /** The cloud has no timers, but its events must reach the cluster when they happen. */
+  private void followEvents(SimulatedCloud cloud) {
+    cloud
+        .catchUp()
+        .ifPresent(next -> time.at(next, VirtualTime.Phase.NODES_READY, () -> followEvents(cloud)));
+  }
+
+  private static boolean hasDeadline(String group, Settings settings) {
+    return Stream.of(settings.section("group-defaults"), settings.section("groups").section(group))
+        .anyMatch(section -> section.find(ROTATION_DEADLINE).isPresent());
   }
 
   private void runJobs(SimulatedCloud cloud) {

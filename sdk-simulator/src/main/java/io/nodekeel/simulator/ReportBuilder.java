@@ -2,7 +2,9 @@ package io.nodekeel.simulator;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.EnumMultiset;
 import com.google.common.collect.Maps;
+import com.google.common.collect.Multiset;
 import io.nodekeel.simulator.internal.timeline.Timeline;
 import io.nodekeel.simulator.internal.workload.GroupSpec;
 import io.nodekeel.simulator.internal.workload.Job;
@@ -34,7 +36,7 @@ final class ReportBuilder implements Consumer<ReplayEvent> {
   private final Map<String, Bill> bills = new HashMap<>();
   private final long[] waitMillis;
   private int finished;
-  private int evictions;
+  private final Multiset<ReplayEvent.Kind> counts = EnumMultiset.create(ReplayEvent.Kind.class);
   private int nodes;
   private int peakNodes;
   private Duration last = Duration.ZERO;
@@ -49,13 +51,19 @@ final class ReportBuilder implements Consumer<ReplayEvent> {
   @Override
   public void accept(ReplayEvent event) {
     last = event.time();
+    counts.add(event.kind());
     switch (event.kind()) {
       case REQUEST -> resize(event, 1);
-      case REMOVE -> resize(event, -1);
+      case REMOVE -> {
+        resize(event, -1);
+        timeline.disruptions.remove(event.time(), event.node());
+      }
+      case OUTDATED -> timeline.disruptions.outdate(event.time(), event.node());
       case BIND -> timeline.run(event.time(), jobOf(event), 1);
-      case EVICT -> {
-        evictions++;
+      case EVICT -> timeline.run(event.time(), jobOf(event), -1);
+      case INTERRUPT -> {
         timeline.run(event.time(), jobOf(event), -1);
+        timeline.disruptions.interrupt(event.time());
       }
       case FINISH -> {
         Job job = jobOf(event);
@@ -94,7 +102,7 @@ final class ReportBuilder implements Consumer<ReplayEvent> {
         usage,
         peakNodes,
         nodesLeft,
-        evictions,
+        counts,
         Arrays.stream(waitMillis, 0, finished).sorted().toArray(),
         unplaced,
         timeline);

@@ -6,6 +6,7 @@ import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.cluster.Resources;
 import io.nodekeel.api.provider.CapacityType;
 import io.nodekeel.api.provider.CloudProvider;
+import io.nodekeel.simulator.internal.cloud.CloudEvent;
 import io.nodekeel.simulator.internal.cloud.Machine;
 import io.nodekeel.simulator.internal.cloud.Outage;
 import io.nodekeel.simulator.internal.cloud.SimulatedCloud;
@@ -18,6 +19,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -41,6 +43,15 @@ class SimulatedProviderContractTest extends ProviderContract {
 
     @Override
     public String addGroup(int minSize, int maxSize) {
+      return addGroup(minSize, maxSize, CapacityType.ON_DEMAND);
+    }
+
+    @Override
+    public String addSpotGroup(int minSize, int maxSize) {
+      return addGroup(minSize, maxSize, CapacityType.SPOT);
+    }
+
+    private String addGroup(int minSize, int maxSize, CapacityType type) {
       String id = "group-" + groups.size();
       NodeShape shape = NodeShape.builder(Resources.ofMib(4000, 8192)).build();
       groups.put(
@@ -53,7 +64,7 @@ class SimulatedProviderContractTest extends ProviderContract {
                   maxSize,
                   OptionalDouble.empty(),
                   Duration.ofMinutes(2),
-                  CapacityType.ON_DEMAND)));
+                  type)));
       return id;
     }
 
@@ -90,6 +101,50 @@ class SimulatedProviderContractTest extends ProviderContract {
             new Outage(id, Outage.Kind.SILENT_STOCKOUT, Duration.ZERO, Duration.ofDays(1)));
       }
       return true;
+    }
+
+    @Override
+    public boolean changeImage(String groupId) {
+      befall(groupId, CloudEvent.Kind.IMAGE, Duration.ZERO);
+      return true;
+    }
+
+    @Override
+    public Optional<Instant> giveNotice(String providerId, Duration after) {
+      befall(groupWhoseOldestIs(providerId), CloudEvent.Kind.MAINTENANCE, after);
+      return Optional.of(clock.instant().plus(after));
+    }
+
+    @Override
+    public boolean preempt(String providerId) {
+      befall(groupWhoseOldestIs(providerId), CloudEvent.Kind.PREEMPTION, Duration.ZERO);
+      return true;
+    }
+
+    /** An event names no machine, and takes the oldest. */
+    private String groupWhoseOldestIs(String providerId) {
+      return groups.values().stream()
+          .filter(
+              group ->
+                  group.refresh().instances().stream()
+                      .limit(1)
+                      .anyMatch(oldest -> oldest.providerId().equals(providerId)))
+          .findFirst()
+          .orElseThrow()
+          .id();
+    }
+
+    private void befall(String groupId, CloudEvent.Kind kind, Duration notice) {
+      cloud.addEvent(
+          new CloudEvent(
+              groupId,
+              kind,
+              new CloudEvent.Time(clock.instant(), Duration.ZERO),
+              1,
+              notice,
+              Duration.ZERO,
+              1));
+      cloud.catchUp();
     }
 
     @Override

@@ -6,10 +6,12 @@ import io.nodekeel.cli.output.Figures;
 import io.nodekeel.cli.output.Json;
 import io.nodekeel.cli.output.TextTable;
 import io.nodekeel.cli.output.UnplacedJobs;
+import io.nodekeel.simulator.ReplayEvent;
 import io.nodekeel.simulator.ReplayReport;
 import java.io.PrintWriter;
 import java.math.BigDecimal;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -29,6 +31,8 @@ public final class ReplayOutput {
         .put("waitP95Seconds", seconds(report.waitAtQuantile(P95)))
         .put("waitMaxSeconds", seconds(report.waitAtQuantile(1)))
         .put("evictions", report.evictions())
+        .put("interruptions", report.count(ReplayEvent.Kind.INTERRUPT))
+        .put("outdatedNodeHours", Json.rounded(report.outdatedNodeHours()))
         .put("nodesBought", report.nodesBought())
         .put("peakNodes", report.peakNodes())
         .put("nodesLeft", report.nodesLeft())
@@ -61,17 +65,34 @@ public final class ReplayOutput {
 
   /** Prints reports side by side, each under its heading. */
   public static void printFigures(PrintWriter out, Map<String, ReplayReport> reports) {
-    ImmutableMap<String, Function<ReplayReport, String>> figures =
-        ImmutableMap.of(
-            "Cost", report -> Figures.amount(report.cost()),
-            "Mean wait", report -> Figures.time(report.meanWait()),
-            "95th percentile wait", report -> Figures.time(report.waitAtQuantile(P95)),
-            "Longest wait", report -> Figures.time(report.waitAtQuantile(1)),
-            "Pods finished", report -> Figures.count(report.finishedPods()),
-            "Evictions", report -> Figures.count(report.evictions()),
-            "Nodes bought", report -> Figures.count(report.nodesBought()),
-            "Most nodes at once", report -> Figures.count(report.peakNodes()),
-            "Simulated time", report -> Figures.time(report.length()));
+    Map<String, Function<ReplayReport, String>> figures =
+        new LinkedHashMap<>(
+            ImmutableMap.of(
+                "Cost", report -> Figures.amount(report.cost()),
+                "Mean wait", report -> Figures.time(report.meanWait()),
+                "95th percentile wait", report -> Figures.time(report.waitAtQuantile(P95)),
+                "Longest wait", report -> Figures.time(report.waitAtQuantile(1)),
+                "Pods finished", report -> Figures.count(report.finishedPods()),
+                "Evictions", report -> Figures.count(report.evictions()),
+                "Nodes bought", report -> Figures.count(report.nodesBought()),
+                "Most nodes at once", report -> Figures.count(report.peakNodes()),
+                "Simulated time", report -> Figures.time(report.length())));
+    ImmutableMap.of(
+            "Nodes preempted",
+            ReplayEvent.Kind.PREEMPT,
+            "Nodes restarted",
+            ReplayEvent.Kind.RESTART,
+            "Pods interrupted",
+            ReplayEvent.Kind.INTERRUPT)
+        .forEach(
+            (name, kind) -> {
+              if (reports.values().stream().anyMatch(report -> report.count(kind) > 0)) {
+                figures.put(name, report -> Figures.count(report.count(kind)));
+              }
+            });
+    if (reports.values().stream().anyMatch(report -> report.outdatedNodeHours() > 0)) {
+      figures.put("Outdated node-hours", report -> Figures.amount(report.outdatedNodeHours()));
+    }
     TextTable table =
         new TextTable(
             Stream.concat(Stream.of(""), reports.keySet().stream()).toArray(String[]::new));

@@ -52,7 +52,11 @@ final class FakeFleet implements AutoscalerListener, AutoCloseable {
    */
   void attachTo(Autoscaler.Builder engine) {
     snapshot = null;
-    String machines = nodes().values().stream().map(FakeNodes::machineOf).collect(joining(","));
+    String machines =
+        nodes().values().stream()
+            .map(
+                node -> FakeNodes.machineOf(node) + "@" + node.getMetadata().getCreationTimestamp())
+            .collect(joining(","));
     engine
         .listener(this)
         .settings(
@@ -104,7 +108,11 @@ final class FakeFleet implements AutoscalerListener, AutoCloseable {
     List<Node> running = new ArrayList<>();
     for (GroupView group : latest.groups().values()) {
       for (Instance instance : group.state().instances()) {
-        Node node = unclaimed.remove(instance.providerId());
+        // A machine that has stopped loses its Node, and so its pods.
+        Node node =
+            instance.state() == Instance.State.RUNNING
+                ? unclaimed.remove(instance.providerId())
+                : null;
         if (node != null) {
           running.add(node);
         } else if (instance.state() == Instance.State.RUNNING) {

@@ -6,6 +6,7 @@ import io.nodekeel.api.config.Settings;
 import io.nodekeel.api.config.Spelling;
 import io.nodekeel.engine.Autoscaler;
 import io.nodekeel.engine.Decision;
+import io.nodekeel.simulator.internal.cloud.CloudEvent;
 import io.nodekeel.simulator.internal.cloud.Outage;
 import io.nodekeel.simulator.internal.cloud.SimulatedCloud;
 import io.nodekeel.simulator.internal.cloud.SimulatedProviderFactory;
@@ -19,9 +20,12 @@ import java.util.Optional;
 
 /** The real autoscaler on virtual time, with a simulated cloud in place of any other provider. */
 public record SimulatedAutoscaler(Autoscaler autoscaler, SimulatedCloud cloud) {
-  /** The only provider setting that a simulation reads, whichever provider the settings name. */
+  /** The only provider settings that a simulation reads, whichever provider the settings name. */
   private static final Setting<List<Outage>> OUTAGES =
       SimulatedProviderFactory.OUTAGES.under("provider.");
+
+  private static final Setting<List<CloudEvent>> EVENTS =
+      SimulatedProviderFactory.EVENTS.under("provider.");
 
   /** Turns dry-run off: a simulation changes nothing real, and a dry one would show nothing. */
   private static final Settings ACTING = Settings.of(Map.of("dry-run", false));
@@ -37,7 +41,7 @@ public record SimulatedAutoscaler(Autoscaler autoscaler, SimulatedCloud cloud) {
     Autoscaler autoscaler =
         builder
             .provider(cloud)
-            .hostSettings(List.of(OUTAGES))
+            .hostSettings(List.of(OUTAGES, EVENTS))
             .settings(timeoutsFor(groups))
             .settings(settings)
             .settings(ACTING)
@@ -58,6 +62,7 @@ public record SimulatedAutoscaler(Autoscaler autoscaler, SimulatedCloud cloud) {
       cloud.addOutage(outage);
     }
     groups.forEach(cloud::addGroup);
+    settings.find(EVENTS).ifPresent(events -> events.forEach(cloud::addEvent));
     return new SimulatedAutoscaler(autoscaler, cloud);
   }
 

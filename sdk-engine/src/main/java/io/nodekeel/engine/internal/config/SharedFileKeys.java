@@ -27,6 +27,7 @@ final class SharedFileKeys {
               "kubernetes.kai-scheduler-name",
               "http.address",
               "provider.outages",
+              "provider.events",
               "machine-pools.namespace",
               "machine-pools.resync-interval",
               "machine-pools.busy-interval",

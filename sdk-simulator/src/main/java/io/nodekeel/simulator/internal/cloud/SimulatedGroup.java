@@ -18,6 +18,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -26,13 +27,9 @@ import org.jspecify.annotations.Nullable;
 public final class SimulatedGroup implements NodeGroup {
   private static final Duration STOCKOUT_SHOWS_AFTER = Duration.ofSeconds(20);
 
-  /** An instance, as it is listed before and after {@code settlesAt}. */
-  private record Member(
-      Machine machine, boolean billed, Instant settlesAt, Instance before, Instance after) {}
-
   private final GroupSpec spec;
   private final SimulatedCloud cloud;
-  private final Map<String, Member> members = new LinkedHashMap<>();
+  private final Map<String, SimulatedInstance> members = new LinkedHashMap<>();
 
   /** The from and to of each atomic request that has no instances yet. */
   private NavigableMap<Integer, Integer> waitingWhole = new TreeMap<>();
@@ -73,6 +70,7 @@ public final class SimulatedGroup implements NodeGroup {
   @Override
   public GroupState refresh() {
     synchronized (cloud) {
+      cloud.catchUp();
       createMissing();
       if (state == null || !cloud.now().isBefore(stateValidUntil)) {
         state = describe(cloud.now());
@@ -130,6 +128,7 @@ public final class SimulatedGroup implements NodeGroup {
   public Map<String, CloudError> delete(Deletion request) {
     Map<String, CloudError> refused = new LinkedHashMap<>();
     synchronized (cloud) {
+      cloud.catchUp();
       for (String providerId : request.providerIds()) {
         if (cloud.isElsewhere(providerId, this)) {
           refused.put(
@@ -144,10 +143,19 @@ public final class SimulatedGroup implements NodeGroup {
   }
 
   void addRunning(Machine machine) {
-    Instance running = Instance.of(machine.providerId(), Instance.State.RUNNING);
-    members.put(
-        running.providerId(), new Member(machine, true, machine.readyAt(), running, running));
+    members.put(machine.providerId(), new SimulatedInstance(machine, cloud.now(), null));
     raiseTo(members.size());
+  }
+
+  /** Oldest first. The next listing shows what is done to them. */
+  List<SimulatedInstance> instancesToChange() {
+    state = null;
+    return List.copyOf(members.values());
+  }
+
+  Optional<SimulatedInstance> instanceToChange(String providerId) {
+    state = null;
+    return Optional.ofNullable(members.get(providerId));
   }
 
   boolean holds(String providerId) {
@@ -155,14 +163,14 @@ public final class SimulatedGroup implements NodeGroup {
   }
 
   private void remove(String providerId) {
-    Member member = requireNonNull(members.remove(providerId));
+    SimulatedInstance member = requireNonNull(members.remove(providerId));
     target--;
     NavigableMap<Integer, Integer> lowered = new TreeMap<>();
     waitingWhole.forEach((from, to) -> lowered.put(from - 1, to - 1));
     waitingWhole = lowered;
     state = null;
-    if (member.billed()) {
-      cloud.tell(observer -> observer.removed(member.machine()));
+    if (member.hasMachine()) {
+      cloud.tell(observer -> observer.removed(member.machine));
     }
   }
 
@@ -179,21 +187,14 @@ public final class SimulatedGroup implements NodeGroup {
     while (members.size() < target && !cloud.suffers(id(), Outage.Kind.SILENT_STOCKOUT)) {
       waitingWhole.clear();
       Machine machine = cloud.newMachine(spec);
-      Instance creating = Instance.of(machine.providerId(), Instance.State.CREATING);
+
       state = null;
       if (cloud.suffers(id(), Outage.Kind.STOCKOUT)) {
         members.put(
-            creating.providerId(),
-            new Member(
-                machine,
-                false,
-                cloud.now().plus(STOCKOUT_SHOWS_AFTER),
-                creating,
-                creating.withError(stockout())));
+            machine.providerId(),
+            new SimulatedInstance(machine, cloud.now().plus(STOCKOUT_SHOWS_AFTER), stockout()));
       } else {
-        Instance running = Instance.of(creating.providerId(), Instance.State.RUNNING);
-        members.put(
-            creating.providerId(), new Member(machine, true, machine.readyAt(), creating, running));
+        members.put(machine.providerId(), new SimulatedInstance(machine, machine.readyAt(), null));
         cloud.tell(observer -> observer.requested(machine));
       }
     }
@@ -206,9 +207,9 @@ public final class SimulatedGroup implements NodeGroup {
   private GroupState describe(Instant now) {
     stateValidUntil = Instant.MAX;
     List<Instance> instances = new ArrayList<>(members.size());
-    for (Member member : members.values()) {
+    for (SimulatedInstance member : members.values()) {
       boolean settled = !member.settlesAt().isAfter(now);
-      instances.add(settled ? member.after() : member.before());
+      instances.add(member.describe(now));
       stateValidUntil =
           settled ? stateValidUntil : Comparators.min(stateValidUntil, member.settlesAt());
     }

@@ -48,16 +48,21 @@ public final class Page {
       TimeAxis time,
       String unit,
       Function<NamedReplay, double[]> totals) {
+    overlay(html, replays, time, unit, TimeChart.Stroke.SLOPE, totals);
+  }
+
+  /** One chart with a curve for each replay. */
+  static void overlay(
+      Html html,
+      List<NamedReplay> replays,
+      TimeAxis time,
+      String unit,
+      TimeChart.Stroke stroke,
+      Function<NamedReplay, double[]> values) {
     // The first replay is drawn last, on top.
     List<Curve> curves =
         Lists.reverse(replays).stream()
-            .map(
-                each ->
-                    new Curve(
-                        each.colour(),
-                        TimeChart.Stroke.SLOPE,
-                        totals.apply(each),
-                        each.endMillis()))
+            .map(each -> new Curve(each.colour(), stroke, values.apply(each), each.endMillis()))
             .toList();
     html.element(
         "figure",
@@ -88,6 +93,10 @@ public final class Page {
         .element("section", new CapacitySection(html, replays, time)::draw)
         .element("section", new CostSection(html, replays, time)::draw)
         .element("section", waits::draw);
+    DisruptionSection disruptions = new DisruptionSection(html, replays, time);
+    if (disruptions.hasContent()) {
+      html.element("section", disruptions::draw);
+    }
     if (waits.anyJobNeverRan()) {
       html.element("section", waits::drawJobsThatNeverRan);
     }

@@ -28,6 +28,7 @@ public final class Timeline {
   public final ResourceUsage pods = new ResourceUsage();
   public final StepSeries pricePerHour = new StepSeries();
   public final StepSeries nodes = new StepSeries();
+  public final Disruptions disruptions = new Disruptions();
   public final int[] podsByWait = new int[WAIT_BANDS.size() + 1];
 
   /** Notes that a node is asked for, with a {@code change} of 1, or deleted, with -1. */

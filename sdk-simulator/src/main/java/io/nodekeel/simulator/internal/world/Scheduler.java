@@ -29,7 +29,7 @@ final class Scheduler {
     List<PodPlacement> choices = new ArrayList<>();
     Set<PodShape> withoutRoom = new HashSet<>();
     for (Iterator<SimulatedPod> pods = pending.iterator(); pods.hasNext(); ) {
-      // A gang is never evicted, so all of its replicas are here, one after another.
+      // A gang is only ever stopped whole, so all of its replicas are here, one after another.
       List<SimulatedPod> job = Lists.newArrayList(pods.next());
       while (job.size() < job.get(0).job.replicas()) {
         job.add(pods.next());

@@ -41,6 +41,11 @@ public final class SimulatedCluster implements Cluster, Machine.Observer {
   private final Map<String, SimulatedPod> unfinished = new HashMap<>();
   private final Set<SimulatedPod> pending = new TreeSet<>(SimulatedPod.SCHEDULING_ORDER);
   private final List<String> violations = new ArrayList<>();
+  private final Set<String> groupsWithDeadlines = new HashSet<>();
+
+  /** Machines whose bill has ended, and of which the log says nothing more. */
+  private final Set<String> preempted = new HashSet<>();
+
   private long submittedPods;
   private int podsToArrive;
   private boolean schedulerDue;
@@ -63,10 +68,17 @@ public final class SimulatedCluster implements Cluster, Machine.Observer {
         VirtualTime.Phase.ARRIVALS,
         () -> {
           List<Pod> pods = job.pods(VirtualTime.START, !empty.queues().isEmpty());
-          for (int replica = 0; replica < pods.size(); replica++) {
-            arrive(new SimulatedPod(job, replica, submittedPods++, pods.get(replica)));
+          List<SimulatedPod> replicas = new ArrayList<>(pods.size());
+          for (Pod pod : pods) {
+            replicas.add(new SimulatedPod(job, replicas, submittedPods++, pod));
           }
+          replicas.forEach(this::arrive);
         });
+  }
+
+  /** Notes that the user has set a deadline, past which any pod of the group may be ended. */
+  public void allowOverridesIn(String group) {
+    groupsWithDeadlines.add(group);
   }
 
   /** Whether no pod runs or is still to arrive. Some may be pending. */
@@ -140,6 +152,48 @@ public final class SimulatedCluster implements Cluster, Machine.Observer {
       watch.noteChange();
     }
     log(ReplayEvent.Kind.REMOVE, machine);
+    preempted.remove(machine.name());
+  }
+
+  @Override
+  public void outdated(Machine machine) {
+    log(ReplayEvent.Kind.OUTDATED, machine);
+  }
+
+  @Override
+  public void noticed(Machine machine) {
+    log(ReplayEvent.Kind.NOTICE, machine);
+    nodeOf(machine).ifPresent(node -> node.hasNotice = true);
+  }
+
+  @Override
+  public void preempted(Machine machine) {
+    log(ReplayEvent.Kind.PREEMPT, machine);
+    booting.remove(machine.name());
+    nodeOf(machine).ifPresent(node -> stop(node, SimulatedNode.Status.PREEMPTED));
+    log(ReplayEvent.Kind.REMOVE, machine);
+    preempted.add(machine.name());
+  }
+
+  @Override
+  public void restarted(Machine machine) {
+    log(ReplayEvent.Kind.RESTART, machine);
+    nodeOf(machine)
+        .ifPresent(
+            node -> {
+              stop(node, SimulatedNode.Status.RESTARTING);
+              time.at(
+                  time.instant().plus(machine.group().boot()),
+                  VirtualTime.Phase.NODES_READY,
+                  () -> {
+                    if (nodeOf(machine).isPresent()
+                        && node.status() == SimulatedNode.Status.RESTARTING) {
+                      node.setStatus(SimulatedNode.Status.RUNNING);
+                      log(ReplayEvent.Kind.READY, machine);
+                      changed();
+                    }
+                  });
+            });
   }
 
   @Override
@@ -173,15 +227,44 @@ public final class SimulatedCluster implements Cluster, Machine.Observer {
     if (pod == null || pod.binding == null) {
       return true;
     }
-    if (!pod.job.movable() || pod.job.replicas() > 1) {
+    SimulatedNode node = pod.binding.node();
+    if (pod.job.movable() && pod.job.replicas() == 1) {
+      restart(pod, ReplayEvent.Kind.EVICT);
+    } else if (node.hasNotice || groupsWithDeadlines.contains(node.machine.group().name())) {
+      interrupt(pod);
+    } else {
       violations.add("the eviction of pod " + victim + " was asked for");
       return false;
     }
-    pod.remaining = pod.remaining.minus(Duration.between(pod.binding.since(), time.instant()));
-    unbind(pod, ReplayEvent.Kind.EVICT);
+    return true;
+  }
+
+  private Optional<SimulatedNode> nodeOf(Machine machine) {
+    return Optional.ofNullable(nodes.get(machine.name()));
+  }
+
+  private void stop(SimulatedNode node, SimulatedNode.Status status) {
+    node.setStatus(status);
+    node.podIds()
+        .forEach(podId -> Optional.ofNullable(unfinished.get(podId)).ifPresent(this::interrupt));
+    changed();
+  }
+
+  /** A gang cannot go on without one of its pods. */
+  private void interrupt(SimulatedPod victim) {
+    victim.replicas.forEach(pod -> restart(pod, ReplayEvent.Kind.INTERRUPT));
+  }
+
+  /** Only a movable job keeps its progress. */
+  private void restart(SimulatedPod pod, ReplayEvent.Kind why) {
+    if (pod.job.movable()) {
+      pod.remaining =
+          pod.remaining.minus(
+              Duration.between(requireNonNull(pod.binding).since(), time.instant()));
+    }
+    unbind(pod, why);
     podsToArrive++;
     time.at(time.instant().plus(RESTART_TIME), VirtualTime.Phase.ARRIVALS, () -> arrive(pod));
-    return true;
   }
 
   private void retaint(String nodeName, String key, List<Taint> replacement) {
@@ -246,6 +329,9 @@ public final class SimulatedCluster implements Cluster, Machine.Observer {
   }
 
   private void log(ReplayEvent.Kind kind, Machine machine) {
+    if (preempted.contains(machine.name())) {
+      return;
+    }
     events.accept(
         new ReplayEvent(
             time.elapsed(),

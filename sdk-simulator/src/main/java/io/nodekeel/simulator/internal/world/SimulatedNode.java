@@ -1,5 +1,6 @@
 package io.nodekeel.simulator.internal.world;
 
+import com.google.common.collect.ImmutableSet;
 import io.nodekeel.api.cluster.GpuRequest;
 import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.NodeShape;
@@ -18,12 +19,27 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A ready node. It tracks its own usage, and shares no code with the planner that it tests. */
+/**
+ * A node that has registered. It tracks its own usage, and shares no code with the planner that it
+ * tests.
+ */
 final class SimulatedNode {
+  /** Whether its machine runs. */
+  enum Status {
+    RUNNING,
+    RESTARTING,
+    PREEMPTED
+  }
+
   final Machine machine;
   private final Instant readyAt;
   private final Map<String, Pod> pods = new LinkedHashMap<>();
   private final int[] freeShares;
+
+  /** Whether the cloud has announced its end, which lets the autoscaler end any pod on it. */
+  boolean hasNotice;
+
+  private Status status = Status.RUNNING;
   private NodeShape shape;
   private long freeCpu;
   private long freeMemory;
@@ -41,7 +57,8 @@ final class SimulatedNode {
 
   /** A closed node takes no pod, not even one that tolerates every taint. */
   boolean fits(PodShape pod) {
-    return pod.requests().cpuMillis() <= freeCpu
+    return status == Status.RUNNING
+        && pod.requests().cpuMillis() <= freeCpu
         && pod.requests().memoryBytes() <= freeMemory
         && pods.size() < shape.maxPods()
         && devicesWithRoom(pod).count() >= pod.gpus().devices()
@@ -83,7 +100,17 @@ final class SimulatedNode {
   }
 
   Set<String> podIds() {
-    return Set.copyOf(pods.keySet());
+    return ImmutableSet.copyOf(pods.keySet());
+  }
+
+  Status status() {
+    return status;
+  }
+
+  void setStatus(Status next) {
+    status = next;
+    hasNotice = false;
+    described = null;
   }
 
   /** This scheduler has no preferences, so a PreferNoSchedule taint does not count. */
@@ -107,6 +134,7 @@ final class SimulatedNode {
       described =
           Node.builder(machine.name(), machine.providerId(), shape)
               .createdAt(readyAt)
+              .ready(status == Status.RUNNING)
               .pods(pods.values())
               .build();
     }

@@ -5,6 +5,7 @@ import io.nodekeel.simulator.internal.workload.Job;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One replica of a job, through its binds and evictions. */
@@ -17,6 +18,10 @@ final class SimulatedPod {
 
   final Job job;
   final int replica;
+
+  /** All pods of its job, itself among them. */
+  final List<SimulatedPod> replicas;
+
   final long serial;
 
   /** As the autoscaler sees it while it is pending. */
@@ -28,9 +33,11 @@ final class SimulatedPod {
   /** The pod on a node; {@code running} says on which devices. */
   record Binding(SimulatedNode node, Pod running, Instant since) {}
 
-  SimulatedPod(Job job, int replica, long serial, Pod pending) {
+  /** The next of {@code replicas}, to which the caller adds it. */
+  SimulatedPod(Job job, List<SimulatedPod> replicas, long serial, Pod pending) {
     this.job = job;
-    this.replica = replica;
+    this.replicas = replicas;
+    replica = replicas.size();
     this.serial = serial;
     this.pending = pending;
     remaining = job.duration();
