@@ -27,6 +27,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -85,6 +86,22 @@ class WorkloadFilesTest {
                 false,
                 Pod.Spot.ALLOWED,
                 false));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"true, ALLOWED", "Never, FORBIDDEN", "false, UNSTATED", "'', UNSTATED"})
+  void aJobOfOnePodSaysWhetherItMayHaveSpot(String cell, Pod.Spot expected) throws IOException {
+    Job job = JobsFile.read(write(JOB_HEADER + ",spot\na,,0,60,1,500,1024,1,,true," + cell)).get(0);
+
+    assertThat(job.pods(Instant.EPOCH, false).get(0).spot()).isEqualTo(expected);
+  }
+
+  @Test
+  void anotherWordForSpotIsRefused() throws IOException {
+    assertRefused(
+        JobsFile::read,
+        JOB_HEADER + ",spot\na,,0,60,1,500,1024,1,,true,maybe",
+        "2:11: spot 'maybe': expected true, false or never");
   }
 
   @Test

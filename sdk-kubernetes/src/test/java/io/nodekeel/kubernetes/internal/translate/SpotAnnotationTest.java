@@ -8,10 +8,18 @@ import static io.nodekeel.kubernetes.fixtures.Manifests.on;
 import static io.nodekeel.kubernetes.fixtures.Manifests.pod;
 import static io.nodekeel.kubernetes.fixtures.Manifests.podGroup;
 import static io.nodekeel.kubernetes.fixtures.Manifests.queue;
+import static io.nodekeel.kubernetes.fixtures.Requests.buffer;
+import static io.nodekeel.kubernetes.fixtures.Requests.request;
+import static io.nodekeel.kubernetes.fixtures.Requests.template;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
+import io.nodekeel.api.cluster.CapacityRequest;
+import io.nodekeel.api.cluster.Pod.Mobility;
 import io.nodekeel.api.cluster.Pod.Spot;
+import io.nodekeel.api.config.Settings;
 import io.nodekeel.kubernetes.fixtures.Scene;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -64,6 +72,34 @@ class SpotAnnotationTest {
         pod("b", inGroup("g"), UNSCHEDULABLE, spot("true")));
 
     assertThat(scene.pod("a").gang().orElseThrow().spotAllowed()).isFalse();
+  }
+
+  @Test
+  void aStandInHasItsTemplatesWishAndIsMovableOnlyInABuffer() {
+    Scene requests =
+        new Scene(
+                Settings.of(
+                    Map.of(
+                        "kubernetes.provisioning-requests",
+                        true,
+                        "kubernetes.capacity-buffers",
+                        true)))
+            .put(
+                template("plain", "cpu: '1'"),
+                template("picky", "cpu: '1'", "template: {" + spot("false") + "}"),
+                request("plain", 1),
+                buffer("a", "podTemplateRef: {name: plain}, replicas: 1"),
+                buffer("b", "podTemplateRef: {name: picky}, replicas: 1"));
+
+    assertThat(requests.state().capacityRequests())
+        .extracting(
+            CapacityRequest::kind,
+            each -> each.pods().get(0).mobility(),
+            each -> each.pods().get(0).spot())
+        .containsExactlyInAnyOrder(
+            tuple(CapacityRequest.Kind.PROVISION, Mobility.PROTECTED, Spot.UNSTATED),
+            tuple(CapacityRequest.Kind.BUFFER, Mobility.MOVABLE, Spot.UNSTATED),
+            tuple(CapacityRequest.Kind.BUFFER, Mobility.MOVABLE, Spot.FORBIDDEN));
   }
 
   private static String spot(String value) {
