@@ -13,6 +13,8 @@ public record CapacityHints(ImmutableMap<String, Hint> byGroup) {
   public static final CapacityHints NONE = new CapacityHints(ImmutableMap.of());
 
   /**
+   * A group's hint as it stands.
+   *
    * @param groupSize the least size that the group has had since the hint was first seen
    */
   public record Hint(int nodes, int groupSize) {}

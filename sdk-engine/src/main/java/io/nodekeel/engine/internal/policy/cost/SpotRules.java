@@ -144,8 +144,9 @@ public final class SpotRules {
   /** Losing one member ends a gang, so a member cannot opt in alone. */
   private static boolean optsIn(Pod pod) {
     Gang gang = pod.gang().orElse(null);
-    return gang != null && (gang.spotAllowed() || gang.hasSeveralPods())
-        ? gang.spotAllowed() && pod.spot() != Pod.Spot.FORBIDDEN
-        : pod.spot() == Pod.Spot.ALLOWED;
+    if (gang != null && gang.spotAllowed()) {
+      return pod.spot() != Pod.Spot.FORBIDDEN;
+    }
+    return pod.spot() == Pod.Spot.ALLOWED && (gang == null || !gang.hasSeveralPods());
   }
 }

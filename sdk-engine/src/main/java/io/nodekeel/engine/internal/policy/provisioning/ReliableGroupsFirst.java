@@ -2,7 +2,6 @@ package io.nodekeel.engine.internal.policy.provisioning;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSetMultimap;
-import com.google.common.collect.Iterables;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.policy.ClusterSnapshot;
 import io.nodekeel.api.policy.GroupView;
@@ -41,7 +40,7 @@ final class ReliableGroupsFirst implements OfferSource {
   ReliableGroupsFirst(PlanState plan) {
     ClusterSnapshot snapshot = plan.snapshot();
     offers = plan.costs().market().offers();
-    tiers = offers.isEmpty() ? 1 : Iterables.getLast(offers).tier() + 1;
+    tiers = offers.isEmpty() ? 1 : offers.get(offers.size() - 1).tier() + 1;
     hints = plan.hints();
     limits = plan.purchases().limits();
     failures =

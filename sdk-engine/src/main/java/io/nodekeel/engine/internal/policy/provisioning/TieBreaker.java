@@ -23,6 +23,8 @@ public final class TieBreaker {
   private static final String BALANCED = "This keeps similar groups balanced across zones.";
 
   /**
+   * The option that was chosen.
+   *
    * @param why a sentence for the purchase's reason; empty if the cheapest was chosen
    */
   public record Choice<T>(T option, Optional<String> why) {}

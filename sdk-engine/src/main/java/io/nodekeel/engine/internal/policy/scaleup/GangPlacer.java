@@ -1,7 +1,6 @@
 package io.nodekeel.engine.internal.policy.scaleup;
 
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.Iterables;
 import io.nodekeel.api.cluster.NodeLabels;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.policy.Reason;
@@ -129,10 +128,11 @@ final class GangPlacer {
             outer,
             keys)) {
       Optional<Bill> bill = plan.purchases().quote(() -> fill(pods, level, choice.enter()));
-      bill.ifPresent(found -> all.add(new Priced(choice, found, Optional.empty())));
-      if (bill.isPresent()
-          && (best == null || Bill.PREFERRED.compare(bill.get(), best.bill()) < 0)) {
-        best = Iterables.getLast(all);
+      if (bill.isPresent()) {
+        Priced priced = new Priced(choice, bill.get(), Optional.empty());
+        all.add(priced);
+        best =
+            best == null || Bill.PREFERRED.compare(priced.bill(), best.bill()) < 0 ? priced : best;
       }
       if (best != null && (best.bill().isEmpty() || ++trials > MOST_TRIALS)) {
         break;
