@@ -94,7 +94,8 @@ class KueueEndToEndTest {
     String crds = System.getProperty("nodekeel.kueue.crds");
     assertThat(crds).as("-Dnodekeel.kueue.crds").isNotNull();
     nebius = keep(NebiusEmulator.start(Clock.systemUTC()));
-    Stream.of(Delay.CREATE, Delay.JOIN, Delay.DELETE, Delay.NOTICE_LOSS, Delay.DRAIN)
+    Stream.of(
+            Delay.CREATE, Delay.STOCKOUT, Delay.JOIN, Delay.DELETE, Delay.NOTICE_LOSS, Delay.DRAIN)
         .forEach(delay -> nebius.setDelay(delay, Duration.ofMillis(500)));
     small = nebius.addGroup(group("small"));
     large = nebius.addGroup(group("large"));

@@ -33,7 +33,13 @@ class NebiusEndToEndTest {
     try (NebiusEmulator nebius = NebiusEmulator.start(Clock.systemUTC());
         LiveCluster cluster = new LiveCluster("rbac.yaml");
         KubernetesClient client = LiveCluster.clientOf(cluster.kubeconfigOf("nodekeel"))) {
-      Stream.of(Delay.CREATE, Delay.JOIN, Delay.DELETE, Delay.NOTICE_LOSS, Delay.DRAIN)
+      Stream.of(
+              Delay.CREATE,
+              Delay.STOCKOUT,
+              Delay.JOIN,
+              Delay.DELETE,
+              Delay.NOTICE_LOSS,
+              Delay.DRAIN)
           .forEach(delay -> nebius.setDelay(delay, Duration.ofMillis(500)));
       String cheap = nebius.addGroup(GroupDefinition.of("cheap", "gpu-h100-sxm", PRESET));
       String dear = nebius.addGroup(GroupDefinition.of("dear", "gpu-h200-sxm", PRESET));

@@ -61,7 +61,8 @@ class VolcanoEndToEndTest {
     String crds = System.getProperty("nodekeel.volcano.crds");
     assertThat(crds).as("-Dnodekeel.volcano.crds").isNotNull();
     nebius = keep(NebiusEmulator.start(Clock.systemUTC()));
-    Stream.of(Delay.CREATE, Delay.JOIN, Delay.DELETE, Delay.NOTICE_LOSS, Delay.DRAIN)
+    Stream.of(
+            Delay.CREATE, Delay.STOCKOUT, Delay.JOIN, Delay.DELETE, Delay.NOTICE_LOSS, Delay.DRAIN)
         .forEach(delay -> nebius.setDelay(delay, Duration.ofMillis(500)));
     small = nebius.addGroup(group("small"));
     large = nebius.addGroup(group("large"));

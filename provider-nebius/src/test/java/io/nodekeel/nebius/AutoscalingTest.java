@@ -13,8 +13,10 @@ import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.cluster.Resources;
 import io.nodekeel.api.config.Settings;
+import io.nodekeel.api.policy.Reason;
 import io.nodekeel.engine.Autoscaler;
 import io.nodekeel.engine.Decision;
+import io.nodekeel.nebius.emulator.AdviceDefinition;
 import io.nodekeel.nebius.emulator.Call;
 import io.nodekeel.nebius.emulator.CallFault;
 import io.nodekeel.nebius.emulator.Delay;
@@ -56,12 +58,7 @@ class AutoscalingTest {
   }
 
   @ParameterizedTest
-  @ValueSource(
-      strings = {
-        "",
-        "FAILED_INSTANCES_STAY",
-        "OPERATIONS_END_LATE OPERATIONS_ABORT TEMPLATE_IS_REQUIRED"
-      })
+  @ValueSource(strings = {"", "OPERATIONS_END_LATE OPERATIONS_ABORT TEMPLATE_IS_REQUIRED"})
   void fromZeroThroughAStockoutAndBackToZero(String quirks) {
     Splitter.on(' ')
         .omitEmptyStrings()
@@ -76,7 +73,7 @@ class AutoscalingTest {
     start();
 
     submit(3);
-    runUntil(cluster.pending::isEmpty, ofMinutes(4));
+    runUntil(cluster.pending::isEmpty, ofMinutes(9));
     assertThat(decisions)
         .extracting(Decision::kind, Decision::subject)
         .containsSubsequence(
@@ -92,6 +89,107 @@ class AutoscalingTest {
     assertThat(decisions)
         .extracting(Decision::kind)
         .doesNotContain(Decision.Kind.FAILURE, Decision.Kind.RELEASE);
+  }
+
+  @Test
+  void idleNodesGoWhileAStockoutKeepsAnOperationOpen() {
+    String id = fillAndRunShort(Shortage.STOCKOUT);
+
+    runUntil(() -> nebius.nodes().size() == 1, ofMinutes(20));
+    assertThat(targets(id)).containsExactly(4);
+
+    runUntil(() -> nebius.group(id).target() == 1 && rig.instances(id).size() == 1, ofMinutes(45));
+    assertThat(cluster.killed).isEmpty();
+    assertThat(nebius.group(id).labels()).isEmpty();
+  }
+
+  @Test
+  void idleNodesThatAnOpenOperationHoldsAreAProblemWithItsPrice() {
+    fillAndRunShort(Shortage.QUOTA);
+
+    run(ofMinutes(25));
+
+    assertThat(autoscaler.step().problems())
+        .map(Reason::message)
+        .anySatisfy(
+            text ->
+                assertThat(text)
+                    .contains("cannot be shrunk", "idle nodes may stay", "23.61 an hour each"));
+  }
+
+  @Test
+  void eightPodsOfHalfAnH100BuyFourNodes() {
+    String id = rig.manage(GroupDefinition.of("serve", Rig.H100, "1gpu-16vcpu-200gb"));
+    for (int i = 0; i < 8; i++) {
+      cluster.pending.add(
+          pod("half-" + i, Resources.ofMib(1000, 1000), GpuRequest.memoryMib(40_000)).build());
+    }
+    start();
+
+    run(ofMinutes(1));
+
+    assertThat(targets(id)).containsExactly(4);
+  }
+
+  @Test
+  void aPodThatMissesARealNodesMemoryBuysNothingAndOneThatNeedsItsLastCpuDoes() {
+    String id = rig.manage(GroupDefinition.of("serve", "gpu-l40s-d", "1gpu-16vcpu-96gb"));
+    cluster.pending.add(
+        pod("88-gib", Resources.ofMib(1000, 88 << 10), GpuRequest.whole(1)).build());
+    start();
+    run(ofMinutes(1));
+    assertThat(targets(id)).containsExactly(0);
+
+    cluster.pending.add(
+        pod("all-cpus", Resources.ofMib(15_900, 86 << 10), GpuRequest.whole(1)).build());
+    run(ofMinutes(1));
+    assertThat(targets(id)).containsExactly(1);
+  }
+
+  @Test
+  void aGroupThatIsAdvisedAgainstIsTriedLastButTried() {
+    String cheap = rig.manage(h100("cheap"));
+    String dear = rig.manage(GroupDefinition.of("dear", "gpu-h200-sxm", Rig.EIGHT_GPUS));
+    rig.set("groups." + dear + ".max-size", 1);
+    nebius.advise(AdviceDefinition.of(Rig.H100, Rig.EIGHT_GPUS, "fabric-2"));
+    start();
+
+    submit(1);
+    runUntil(cluster.pending::isEmpty, ofMinutes(3));
+    assertThat(targets(cheap, dear)).containsExactly(0, 1);
+
+    submit(1);
+    runUntil(cluster.pending::isEmpty, ofMinutes(3));
+    assertThat(targets(cheap, dear)).containsExactly(1, 1);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"false, 1, 0", "true, 0, 1"})
+  void aGroupIsSkippedWhileItsPricingPolicyIsBlocked(
+      boolean blocked, int spotNodes, int plainNodes) {
+    nebius.setPricingPolicy("pricingpolicy-cap", blocked);
+    String spot = rig.manage(h100("spot").pricingPolicy("pricingpolicy-cap"));
+    String plain = rig.manage(h100("plain"));
+    submit(1);
+    start();
+
+    run(ofMinutes(1));
+
+    assertThat(targets(spot, plain)).containsExactly(spotNodes, plainNodes);
+  }
+
+  /** Three busy nodes and a fourth that cannot be had. Then all work but one pod ends. */
+  private String fillAndRunShort(Shortage shortage) {
+    nebius.enable(Quirk.OPERATIONS_END_LATE);
+    String id = rig.manage(h100("train").fixedCount(3));
+    nebius.setShortage(id, shortage);
+    rig.settings.put("group-defaults.unneeded-time", "1m");
+    submit(4);
+    start();
+    run(ofMinutes(7));
+    cluster.pending.clear();
+    rig.instances(id).subList(1, 3).forEach(this::finishPodOn);
+    return id;
   }
 
   @Test
@@ -242,9 +340,11 @@ class AutoscalingTest {
   }
 
   private Pod.Builder pod(String name) {
-    return Pod.builder(
-            "ml/" + name, PodShape.of(Resources.ofMib(64_000, 500_000), GpuRequest.whole(8)))
-        .createdAt(rig.clock.instant());
+    return pod(name, Resources.ofMib(64_000, 500_000), GpuRequest.whole(8));
+  }
+
+  private Pod.Builder pod(String name, Resources requests, GpuRequest gpus) {
+    return Pod.builder("ml/" + name, PodShape.of(requests, gpus)).createdAt(rig.clock.instant());
   }
 
   private void submit(int pods) {

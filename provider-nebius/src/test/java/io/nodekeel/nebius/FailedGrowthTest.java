@@ -18,6 +18,7 @@ import io.nodekeel.api.provider.NodeGroup;
 import io.nodekeel.nebius.emulator.NebiusEmulator;
 import io.nodekeel.nebius.emulator.Quirk;
 import io.nodekeel.nebius.emulator.Shortage;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -34,9 +35,9 @@ class FailedGrowthTest {
 
   @ParameterizedTest
   @CsvSource({
-    "STOCKOUT, CODES_ARE_UNKNOWN, OUT_OF_CAPACITY, not enough resources",
-    "STOCKOUT, EVENTS_HAVE_NO_DETAILS, OUT_OF_CAPACITY, not enough resources",
-    "STOCKOUT, RETRY_TYPE_IS_UNSET, OUT_OF_CAPACITY, not enough resources",
+    "STOCKOUT, CODES_ARE_UNKNOWN, OUT_OF_CAPACITY, insufficient hardware resources",
+    "STOCKOUT, EVENTS_HAVE_NO_DETAILS, OUT_OF_CAPACITY, RESOURCE_EXHAUSTED",
+    "STOCKOUT, RETRY_TYPE_IS_UNSET, OUT_OF_CAPACITY, requested 8gpu-128vcpu-1600gb",
     "QUOTA, CODES_ARE_UNKNOWN, QUOTA, 'quota compute.instance.gpu.h100 allows 8, not 16'",
     "QUOTA_WITHOUT_EVENT, OPERATIONS_END_LATE, QUOTA, Quota compute.instance.gpu.h100 is exceeded"
   })
@@ -50,7 +51,7 @@ class FailedGrowthTest {
       GroupState.GrowthFailure failure = reader.refresh().growthFailure().orElseThrow();
       assertThat(failure.error().kind()).isEqualTo(kind);
       assertThat(failure.error().message()).contains(message);
-      assertThat(failure.occurredAt()).isBetween(start, start.plusSeconds(40));
+      assertThat(failure.occurredAt()).isBetween(start, start.plusSeconds(339));
     }
   }
 
@@ -72,15 +73,42 @@ class FailedGrowthTest {
   }
 
   @Test
-  void anInstanceThatFoundNoHardwareCarriesTheErrorAndCanBeDeleted() throws CloudException {
+  void aStockoutStartsFor339SecondsAndThenStaysStopped() throws CloudException {
+    rig.set("cache-time", "0s");
+    nebius.setShortage(id, Shortage.STOCKOUT);
+    NodeGroup group = rig.connect(id);
+    group.grow(resize(0, 1));
+
+    GroupState starting = rig.readAfter(group, ofSeconds(338));
+    assertThat(nebius.instanceStates(id).values()).containsExactly("STARTING");
+    assertThat(starting.instances())
+        .extracting(Instance::state)
+        .containsExactly(Instance.State.CREATING);
+    assertThat(starting.growthFailure()).isEmpty();
+
+    for (Duration wait : List.of(ofSeconds(1), ofHours(3))) {
+      assertThat(rig.readAfter(group, wait).instances())
+          .extracting(Instance::state, instance -> instance.error().map(CloudError::toString))
+          .containsExactly(
+              tuple(
+                  Instance.State.STOPPED,
+                  Optional.of(
+                      "out of capacity: RESOURCE_EXHAUSTED: VM schedule timeout, most likely due to insufficient hardware resources; requested 8gpu-128vcpu-1600gb")));
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"STOCKOUT, OUT_OF_CAPACITY", "QUOTA, QUOTA"})
+  void anInstanceThatCouldNotStartCarriesTheErrorAndCanBeDeleted(Shortage shortage, Kind kind)
+      throws CloudException {
     nebius.enable(Quirk.FAILED_INSTANCES_STAY);
     nebius.resize(id, 1);
     rig.clock.advance(ofMinutes(3));
-    NodeGroup group = growInto(Shortage.STOCKOUT);
+    NodeGroup group = growInto(shortage);
 
     Instance failed = group.refresh().instances().get(1);
     assertThat(failed.state()).isEqualTo(Instance.State.STOPPED);
-    assertThat(failed.error().orElseThrow().kind()).isEqualTo(Kind.OUT_OF_CAPACITY);
+    assertThat(failed.error().orElseThrow().kind()).isEqualTo(kind);
     String running = rig.instances(id).get(0);
     group.delete(deletion(failed.providerId()));
 
@@ -110,7 +138,7 @@ class FailedGrowthTest {
     NodeGroup group = rig.connect(id);
     int size = group.refresh().targetSize();
     group.grow(resize(size, size + 1));
-    rig.run(group, ofMinutes(1));
+    rig.readAfter(group, ofMinutes(6));
     return group;
   }
 }

@@ -35,6 +35,7 @@ class ListingTest {
   void fiveThousandInstancesInFiftyGroupsTakeOneCallAPage() throws CloudException {
     IntStream.range(0, 50).forEach(i -> nebius.addGroup(h100("group-" + i).fixedCount(100)));
     rig.set("group-defaults.max-size", 100);
+    rig.set("capacity-hints", false);
     CloudProvider provider = rig.connect();
 
     assertThat(callsOfARound(provider, Duration.ZERO))
@@ -60,7 +61,7 @@ class ListingTest {
         .containsOnly(Instance.State.CREATING);
     nebius.takeCalls();
 
-    assertThat(rig.run(group, ofSeconds(40)).instances())
+    assertThat(rig.run(group, ofSeconds(50)).instances())
         .extracting(Instance::state)
         .containsOnly(Instance.State.RUNNING);
 

@@ -6,6 +6,7 @@ import com.google.common.collect.Sets;
 import io.nodekeel.api.provider.CloudProvider;
 import io.nodekeel.nebius.emulator.Call;
 import io.nodekeel.nebius.emulator.CallFault;
+import io.nodekeel.nebius.emulator.GroupDefinition;
 import io.nodekeel.nebius.emulator.Method;
 import io.nodekeel.nebius.emulator.NebiusEmulator;
 import io.nodekeel.nebius.emulator.Quirk;
@@ -13,6 +14,7 @@ import io.nodekeel.nebius.emulator.Shortage;
 import io.nodekeel.nebius.emulator.VictimOrder;
 import io.nodekeel.testkit.contract.CloudFixture;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -32,7 +34,16 @@ final class NebiusFixture implements CloudFixture {
 
   @Override
   public String addGroup(int minSize, int maxSize) {
-    String id = nebius.addGroup(Rig.h100("group-" + groupIds.size()));
+    return add(Rig.h100("group-" + groupIds.size()), minSize, maxSize);
+  }
+
+  @Override
+  public String addSpotGroup(int minSize, int maxSize) {
+    return add(Rig.h100("group-" + groupIds.size()).preemptible(), minSize, maxSize);
+  }
+
+  private String add(GroupDefinition definition, int minSize, int maxSize) {
+    String id = nebius.addGroup(definition);
     rig.set("groups." + id + ".min-size", minSize);
     rig.set("groups." + id + ".max-size", maxSize);
     groupIds.add(id);
@@ -84,6 +95,25 @@ final class NebiusFixture implements CloudFixture {
   @Override
   public boolean refuseDeletionOf(String providerId) {
     always(CallFault.DENIED, call -> call.isChange() && providerId.endsWith(call.subject()));
+    return true;
+  }
+
+  @Override
+  public boolean changeImage(String groupId) {
+    nebius.upgrade(groupId);
+    return true;
+  }
+
+  @Override
+  public Optional<Instant> giveNotice(String providerId, Duration after) {
+    Instant deadline = rig.clock.instant().plus(after);
+    nebius.scheduleMaintenance(providerId, deadline);
+    return Optional.of(deadline);
+  }
+
+  @Override
+  public boolean preempt(String providerId) {
+    nebius.preempt(providerId);
     return true;
   }
 

@@ -16,12 +16,14 @@ import io.nodekeel.api.provider.CloudError.Kind;
 import io.nodekeel.api.provider.CloudException;
 import io.nodekeel.api.provider.Deletion;
 import io.nodekeel.api.provider.GroupState;
+import io.nodekeel.api.provider.Instance;
 import io.nodekeel.api.provider.NodeGroup;
 import io.nodekeel.api.provider.StateStore;
 import io.nodekeel.nebius.emulator.CallFault;
 import io.nodekeel.nebius.emulator.Delay;
 import io.nodekeel.nebius.emulator.Method;
 import io.nodekeel.nebius.emulator.NebiusEmulator;
+import io.nodekeel.nebius.emulator.Quirk;
 import io.nodekeel.nebius.emulator.Shortage;
 import io.nodekeel.nebius.emulator.VictimOrder;
 import java.io.IOException;
@@ -216,6 +218,89 @@ class RemovalTest {
     assertThat(rig.takeCalls(Method.UPDATE_GROUP)).isEmpty();
   }
 
+  /** Our own count falls 40 s after the deletion, and the check ends when the instance is gone. */
+  @ParameterizedTest
+  @CsvSource({"10, 2, 2", "30, 3, 4", "50, 2, 2", "50, 2, 3", "100, 1, 4"})
+  void aNodeLostToAnotherLoweringRaisesNoAlarm(int secondsIn, int lowest, int settled)
+      throws CloudException {
+    nebius.setDelay(Delay.DRAIN, ofSeconds(25));
+    NodeGroup group = rig.connect(id);
+    group.delete(deletion(last));
+    rig.run(group, ofSeconds(secondsIn));
+
+    nebius.resize(id, lowest);
+    if (settled != lowest) {
+      nebius.resize(id, settled);
+    }
+    rig.clock.advance(ofSeconds(secondsIn == 100 ? 30 : 0));
+
+    assertThat(rig.run(group, ofMinutes(10)).shrinkPause()).isEmpty();
+    assertThat(rig.instances(id)).doesNotContain(all.get(0));
+    assertThat(nebius.group(id).labels()).doesNotContainKey("nodekeel-alarm");
+  }
+
+  @Test
+  void aNodeLostToARolloutRaisesNoAlarm() throws CloudException {
+    NodeGroup group = rig.connect(id);
+    group.delete(deletion(last));
+    rig.run(group, ofSeconds(50));
+
+    nebius.upgrade(id);
+    nebius.replaceOutdatedNodes(id, 3);
+
+    assertThat(rig.run(group, ofMinutes(10)).shrinkPause()).isEmpty();
+  }
+
+  @Test
+  void growthAfterTheLoweringDoesNotExcuseABadPick() throws CloudException {
+    nebius.setVictimOrder(VictimOrder.OLDEST);
+    nebius.setDelay(Delay.DRAIN, ofMinutes(2));
+    NodeGroup group = rig.connect(id);
+    group.delete(deletion(last));
+    rig.run(group, ofSeconds(50));
+
+    group.grow(resize(3, 4));
+    rig.run(group, ofSeconds(10));
+    nebius.resize(id, 5);
+    rig.run(group, ofMinutes(3));
+
+    assertThat(nebius.group(id).labels()).containsKey("nodekeel-alarm");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"STOCKOUT, 2", "NONE, 3"})
+  void removalsAddUpWhileAnOpenOperationRefusesTheCountAndOutliveARestart(
+      Shortage afterwards, int left) throws CloudException {
+    nebius.enable(Quirk.OPERATIONS_END_LATE);
+    nebius.setShortage(id, Shortage.STOCKOUT);
+    NodeGroup group = rig.connect(id);
+    group.grow(resize(4, 5));
+    rig.clock.advance(ofMinutes(6));
+    group.delete(deletion(rig.instances(id).get(4)));
+    GroupState held = rig.run(group, ofMinutes(7));
+    assertThat(nebius.instanceStates(id)).hasSize(5).containsValue("STARTING");
+    assertThat(held.instances())
+        .filteredOn(instance -> instance.state() != Instance.State.DELETING)
+        .hasSize(4);
+    assertThat(held.shrinkPause()).isEmpty();
+
+    assertThat(group.delete(deletion(last))).isEmpty();
+    NodeGroup successor = rig.connect(id);
+    rig.run(successor, ofMinutes(1));
+    // With hardware again, the first replacement starts, and takes a place in the target.
+    nebius.setShortage(id, afterwards);
+    rig.run(successor, ofMinutes(3));
+    assertThat(successor.delete(deletion(all.get(2)))).isEmpty();
+
+    assertThat(successor.refresh().targetSize()).isEqualTo(left);
+    assertThat(nebius.nodes()).hasSize(left);
+    nebius.setShortage(id, Shortage.STOCKOUT);
+    rig.clock.advance(ofMinutes(35));
+    assertThat(rig.run(successor, ofMinutes(3)).shrinkPause()).isEmpty();
+    assertThat(nebius.group(id).target()).isEqualTo(left);
+    assertThat(rig.instances(id)).hasSize(left).containsAll(all.subList(0, 2));
+  }
+
   @ParameterizedTest
   @CsvSource({"DENIED, DENIED", "UNAVAILABLE, TRANSIENT"})
   void theCallerLearnsWhichInstanceFailed(CallFault fault, Kind kind) throws CloudException {
@@ -340,7 +425,7 @@ class RemovalTest {
 
   private void assertEndsWith(NodeGroup group, List<String> kept) throws CloudException {
     group.advance();
-    GroupState state = rig.run(group, ofMinutes(2));
+    GroupState state = rig.run(group, ofMinutes(3));
     assertThat(state.shrinkPause()).isEmpty();
     assertThat(state.targetSize()).isEqualTo(kept.size());
     rig.clock.advance(ofHours(1));

@@ -104,6 +104,11 @@ final class Rig implements AutoCloseable {
         .orElseThrow();
   }
 
+  /** Adds a group that is opted in, and reads it in a new provider. */
+  GroupState stateOf(GroupDefinition definition) throws CloudException {
+    return connect(manage(definition)).refresh();
+  }
+
   /** Drives the group every ten seconds, as the engine does a busy one. */
   GroupState run(NodeGroup group, Duration time) throws CloudException {
     for (long seconds = 0; seconds < time.toSeconds(); seconds += 10) {

@@ -20,6 +20,8 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /**
  * What released versions have stored, and the labels that they have set, must be read by all later
@@ -42,6 +44,20 @@ class StoredStateTest {
 
     assertThat(rig.instances(id)).isEqualTo(all.subList(0, 2));
     assertThat(rig.takeCalls(Method.DELETE_INSTANCE)).hasSize(1);
+    assertThat(rig.store.read(key)).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"3, true", "2, false"})
+  void theCountThatWasSentTellsOurLossFromAnothers(int count, boolean alarm)
+      throws IOException, CloudException {
+    rig.store.compareAndSet(key, null, sample("removal-lowered.json"));
+    rig.nebius.resize(id, count);
+    rig.nebius.deleteInstance(all.get(0));
+
+    rig.connect(id).advance();
+
+    assertThat(rig.nebius.group(id).labels().containsKey("nodekeel-alarm")).isEqualTo(alarm);
     assertThat(rig.store.read(key)).isEmpty();
   }
 

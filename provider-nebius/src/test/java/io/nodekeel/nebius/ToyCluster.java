@@ -5,7 +5,6 @@ import io.nodekeel.api.cluster.ClusterState;
 import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.cluster.Pod;
-import io.nodekeel.api.cluster.Resources;
 import io.nodekeel.api.cluster.Taint;
 import io.nodekeel.engine.Cluster;
 import io.nodekeel.nebius.emulator.EmulatedNode;
@@ -88,10 +87,7 @@ final class ToyCluster implements Cluster {
 
   private Node register(EmulatedNode node) {
     NodeShape shape =
-        NodeShape.builder(Resources.ofMib(node.vcpus() * 1000L - 100, node.memoryGib() * 1000L))
-            .gpus(node.gpus())
-            .labels(node.labels())
-            .build();
+        NodeShape.builder(node.allocatable()).gpus(node.gpus()).labels(node.labels()).build();
     return Node.builder(node.name(), node.providerId(), shape)
         .createdAt(clock.instant())
         .ready(true)

@@ -15,16 +15,19 @@ import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.Descriptors.FileDescriptor;
 import com.google.protobuf.Descriptors.MethodDescriptor;
 import io.nodekeel.nebius.internal.wire.billing.ResourceCost;
+import io.nodekeel.nebius.internal.wire.capacity.ResourceAdvice;
 import io.nodekeel.nebius.internal.wire.common.Operation;
 import io.nodekeel.nebius.internal.wire.compute.Platform;
 import io.nodekeel.nebius.internal.wire.iam.CreateTokenResponse;
 import io.nodekeel.nebius.internal.wire.mk8s.NodeGroup;
 import io.nodekeel.nebius.internal.wire.mk8s.NodeGroupSpec;
+import io.nodekeel.nebius.internal.wire.quotas.QuotaAllowance;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -36,9 +39,17 @@ class WireFormatTest {
               NodeGroup.getDescriptor(),
               Platform.getDescriptor(),
               CreateTokenResponse.getDescriptor(),
+              ResourceAdvice.getDescriptor(),
+              QuotaAllowance.getDescriptor(),
               ResourceCost.getDescriptor())
           .map(Descriptor::getFile)
           .collect(toImmutableList());
+
+  /** What the table does not cover. {@link OfficialSdkTest} compares these with the SDK. */
+  private static final Pattern BEYOND_THE_TABLE =
+      Pattern.compile(
+          "Preflight|PricingPolicy|OnDemandSpec|FollowsSpotPriceSpec|Maintenance|GpuSettings\\tdra"
+              + "|quotas\\.v1|compute\\.v1\\.(Get)?GpuCluster|iam\\.v1\\.(ProjectService|GetProject|Container)");
 
   @Test
   @Tag("shared-data")
@@ -50,18 +61,17 @@ class WireFormatTest {
     }
     assumeTrue(Files.exists(table), table + " is absent");
     List<String> upstream = Files.readAllLines(table).stream().map(String::strip).toList();
-    List<String> ours = new ArrayList<>();
     List<String> messages = new ArrayList<>();
 
-    for (FileDescriptor file : FILES) {
-      file.getServices()
-          .forEach(service -> service.getMethods().forEach(rpc -> ours.add(row(rpc))));
-      file.getEnumTypes().forEach(type -> addRows(type, ours));
-      file.getMessageTypes().forEach(type -> addRows(type, ours, messages));
-    }
+    List<String> ours = rows(messages);
 
-    assertThat(ours).hasSizeGreaterThan(150).isSubsetOf(upstream);
+    assertThat(upstream).noneMatch(BEYOND_THE_TABLE.asPredicate());
+    assertThat(ours)
+        .filteredOn(BEYOND_THE_TABLE.asPredicate().negate())
+        .hasSizeGreaterThan(250)
+        .isSubsetOf(upstream);
     assertThat(messages)
+        .filteredOn(BEYOND_THE_TABLE.asPredicate().negate())
         .allMatch(
             name ->
                 upstream.stream()
@@ -80,6 +90,18 @@ class WireFormatTest {
   void aCountOfZeroIsSent() {
     assertThat(NodeGroupSpec.newBuilder().setFixedNodeCount(0).build().toByteArray())
         .containsExactly(0x10, 0);
+  }
+
+  /** A row for each method, field and enum value. The messages' names are added to the list. */
+  static List<String> rows(List<String> messages) {
+    List<String> rows = new ArrayList<>();
+    for (FileDescriptor file : FILES) {
+      file.getServices()
+          .forEach(service -> service.getMethods().forEach(rpc -> rows.add(row(rpc))));
+      file.getEnumTypes().forEach(type -> addRows(type, rows));
+      file.getMessageTypes().forEach(type -> addRows(type, rows, messages));
+    }
+    return rows;
   }
 
   private static void addRows(Descriptor message, List<String> rows, List<String> messages) {

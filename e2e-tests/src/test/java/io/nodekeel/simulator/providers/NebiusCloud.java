@@ -4,7 +4,8 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import io.nodekeel.api.cluster.NodeShape;
-import io.nodekeel.api.cluster.Resources;
+import io.nodekeel.externalgrpc.internal.groups.GroupSnapshot;
+import io.nodekeel.nebius.emulator.AdviceDefinition;
 import io.nodekeel.nebius.emulator.Call;
 import io.nodekeel.nebius.emulator.CallFault;
 import io.nodekeel.nebius.emulator.EmulatedNode;
@@ -34,6 +35,13 @@ final class NebiusCloud extends EmulatedCloud {
               context.log("Nebius has the quirk %s", quirk);
               nebius.enable(quirk);
             });
+    // The advice is never true to the supply, so that it shows if the engine takes it for a veto.
+    boolean advised = context.random().chance(0.25);
+    settings.put("provider.capacity-hints", Boolean.toString(advised));
+    if (advised) {
+      context.log("Nebius advises that there are no eight-GPU machines");
+      nebius.advise(AdviceDefinition.of("gpu-h100-sxm", "8gpu-128vcpu-1600gb", "fabric-2"));
+    }
   }
 
   @Override
@@ -57,7 +65,7 @@ final class NebiusCloud extends EmulatedCloud {
                 state ->
                     switch (state) {
                       case "RUNNING" -> State.UP;
-                      case "CREATING", "JOINING" -> State.BOOTING;
+                      case "STARTING", "JOINING" -> State.BOOTING;
                       default -> State.STOPPED;
                     })));
   }
@@ -65,10 +73,7 @@ final class NebiusCloud extends EmulatedCloud {
   @Override
   public NodeShape shapeOf(Pool pool, String providerId) {
     EmulatedNode node = Iterables.find(nebius.nodes(), any -> any.providerId().equals(providerId));
-    return NodeShape.builder(Resources.ofMib(1000L * node.vcpus(), 1024L * node.memoryGib()))
-        .gpus(node.gpus())
-        .labels(node.labels())
-        .build();
+    return NodeShape.builder(node.allocatable()).gpus(node.gpus()).labels(node.labels()).build();
   }
 
   @Override

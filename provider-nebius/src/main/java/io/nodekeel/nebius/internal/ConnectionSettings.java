@@ -1,9 +1,9 @@
 package io.nodekeel.nebius.internal;
 
 import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import com.google.common.base.Ascii;
 import com.google.common.base.Strings;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
@@ -76,10 +76,11 @@ final class ConnectionSettings {
           EnumSet.allOf(Host.class),
           host ->
               address(
-                  "endpoints." + Ascii.toLowerCase(host.name()),
+                  host.settingKey(),
                   "The address of this service, if it is not under the domain."));
   private static final Setting<Boolean> PLAINTEXT =
-      Setting.flag("plaintext", "Whether to do without TLS. Every endpoint must then be given.")
+      Setting.flag(
+              "plaintext", "Whether to do without TLS. Only the endpoints given are then used.")
           .withDefault("false");
   private static final Setting<Path> CA_FILE =
       path("ca-file", "Certificates, in PEM, to trust in place of the JVM's.");
@@ -127,9 +128,18 @@ final class ConnectionSettings {
   Channels channels() {
     HostAndPort domain = settings.get(DOMAIN);
     Map<Host, HostAndPort> addresses = new EnumMap<>(Host.class);
+    // Settings that point at a proxy or an emulator must not leak calls to a host that they omit.
+    boolean redirected = settings.find(requireNonNull(ENDPOINTS.get(Host.MK8S))).isPresent();
     ENDPOINTS.forEach(
         (host, endpoint) ->
-            addresses.put(host, settings.find(endpoint).orElse(host.under(domain))));
+            settings
+                .find(endpoint)
+                .or(
+                    () ->
+                        redirected && host.isOptional()
+                            ? Optional.empty()
+                            : Optional.of(host.under(domain)))
+                .ifPresent(address -> addresses.put(host, address)));
     return new Channels(addresses, settings.get(PLAINTEXT) ? plaintext() : tls());
   }
 
@@ -170,7 +180,7 @@ final class ConnectionSettings {
   /** One endpoint left at its default would send the token over the internet in the clear. */
   private ChannelCredentials plaintext() {
     String missing =
-        ENDPOINTS.values().stream()
+        Maps.filterKeys(ENDPOINTS, host -> !host.isOptional()).values().stream()
             .filter(endpoint -> settings.origin(endpoint).isEmpty())
             .map(ConnectionSettings::name)
             .collect(joining(", "));

@@ -17,11 +17,18 @@ final class Catalog {
   /** Presets are GPUs, vCPUs and GiB. */
   private static final ImmutableMap<String, Entry> PLATFORMS =
       ImmutableMap.of(
-          "gpu-h100-sxm", new Entry(80, "0", "2.95", List.of("1/16/200", "8/128/1600")),
-          "gpu-h200-sxm", new Entry(141, "0", "3.50", List.of("1/16/200", "8/128/1600")),
-          "gpu-b200-sxm", new Entry(180, "0", "5.50", List.of("1/20/224", "8/160/1792")),
-          "gpu-l40s-a", new Entry(48, "0.025", "1.35", List.of("1/8/32", "1/16/64")),
-          "cpu-d3", new Entry(0, "0.025", "0", List.of("0/4/16", "0/16/64", "0/32/128")));
+          "gpu-h100-sxm",
+          new Entry(80, "0", "2.95", List.of("1/16/200", "8/128/1600")),
+          "gpu-h200-sxm",
+          new Entry(141, "0", "3.50", List.of("1/16/200", "8/128/1600")),
+          "gpu-b200-sxm",
+          new Entry(180, "0", "5.50", List.of("1/20/224", "8/160/1792")),
+          "gpu-l40s-a",
+          new Entry(48, "0.025", "1.35", List.of("1/8/32", "1/16/64")),
+          "gpu-l40s-d",
+          new Entry(48, "0.01", "1.35", List.of("1/16/96", "2/64/384")),
+          "cpu-d3",
+          new Entry(0, "0.025", "0", List.of("0/4/16", "0/16/64", "0/32/128")));
 
   private Catalog() {}
 

@@ -17,6 +17,7 @@ final class Cloud {
   final Map<Delay, Duration> delays = new EnumMap<>(Delay.class);
   final Map<String, Group> groups = new LinkedHashMap<>();
   final Map<String, Vm> vms = new LinkedHashMap<>();
+  final Market market = new Market(this);
   final Errors errors = new Errors(quirks);
   final Operations groupOperations = new Operations(this);
   final Operations instanceOperations = new Operations(this);

@@ -11,17 +11,28 @@ import io.nodekeel.nebius.internal.wire.compute.DeleteInstanceRequest;
 import io.nodekeel.nebius.internal.wire.compute.Instance;
 import io.nodekeel.nebius.internal.wire.compute.ListInstancesRequest;
 import io.nodekeel.nebius.internal.wire.compute.ListInstancesResponse;
+import io.nodekeel.nebius.internal.wire.compute.ListMaintenanceEventsRequest;
+import io.nodekeel.nebius.internal.wire.compute.ListMaintenanceEventsResponse;
+import io.nodekeel.nebius.internal.wire.compute.MaintenanceEvent;
 import io.nodekeel.nebius.internal.wire.compute.Platform;
 import io.nodekeel.nebius.internal.wire.compute.PlatformSpec;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
-/** The instance and platform services. */
+/** The instance, platform and maintenance services. */
 final class Compute {
   final Pager<Instance> pager;
 
   /** Instances whose deletion is accepted, and fails later without touching them. */
   final Set<String> failingLate = new HashSet<>();
+
+  /** The deadlines of active maintenance events, by id. */
+  final Map<String, Instant> maintenance = new LinkedHashMap<>();
 
   private final Cloud cloud;
 
@@ -79,6 +90,28 @@ final class Compute {
     }
     vm.group.lose(vm, /* replaced= */ true);
     return vm.delete();
+  }
+
+  ListMaintenanceEventsResponse maintenance(ListMaintenanceEventsRequest request) {
+    List<MaintenanceEvent> events = new ArrayList<>();
+    if (request.getParentId().equals(NebiusEmulator.PROJECT_ID)) {
+      maintenance.forEach(
+          (id, deadline) -> {
+            MaintenanceEvent.Builder event = MaintenanceEvent.newBuilder().setId(id);
+            event
+                .getStatusBuilder()
+                .getSlaDeadlineTsBuilder()
+                .setSeconds(deadline.getEpochSecond())
+                .setNanos(deadline.getNano());
+            events.add(event.build());
+          });
+    }
+    Pager.Page<MaintenanceEvent> page =
+        new Pager<>(cloud, () -> events).page(request.getPageSize(), request.getPageToken());
+    return ListMaintenanceEventsResponse.newBuilder()
+        .addAllItems(page.items())
+        .setNextPageToken(page.nextToken())
+        .build();
   }
 
   Platform platform(GetByNameRequest request) {

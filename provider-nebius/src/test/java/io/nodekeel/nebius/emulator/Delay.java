@@ -2,14 +2,16 @@ package io.nodekeel.nebius.emulator;
 
 import java.time.Duration;
 
-/** Something that takes time. */
+/** Something that takes time. The first four default to what users have recorded on Nebius. */
 public enum Delay {
-  /** From an order until the instance runs, or is found to lack hardware. */
-  CREATE(Duration.ofSeconds(40)),
-  /** From then until its node is ready. */
-  JOIN(Duration.ofSeconds(80)),
-  /** From a call to delete an instance until it is gone. */
-  DELETE(Duration.ofSeconds(30)),
+  /** From an order until the instance runs, or is refused. */
+  CREATE(Duration.ofSeconds(59)),
+  /** From an order until an instance that finds no hardware is stopped. */
+  STOCKOUT(Duration.ofSeconds(339)),
+  /** From when an instance runs until its node is ready. */
+  JOIN(Duration.ofSeconds(60)),
+  /** From a call to delete a running instance until it is gone. Any other takes 12 s at most. */
+  DELETE(Duration.ofSeconds(113)),
   /** From the loss of an instance until its node stops counting as ready. */
   NOTICE_LOSS(Duration.ofSeconds(40)),
   /** From then until a replacement is ordered. */

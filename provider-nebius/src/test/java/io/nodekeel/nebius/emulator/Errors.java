@@ -87,12 +87,21 @@ final class Errors {
         ServiceError.Builder::getTooManyRequestsBuilder);
   }
 
-  Status stockout() {
+  /** As recorded: the status has no message, and the words are in the violation. */
+  Status stockout(String preset) {
     return of(
         Code.RESOURCE_EXHAUSTED,
         RetryType.NOTHING,
-        "not enough resources",
-        ServiceError.Builder::getNotEnoughResourcesBuilder);
+        "",
+        error ->
+            error
+                .setCode("NotEnoughResources")
+                .getNotEnoughResourcesBuilder()
+                .addViolationsBuilder()
+                .setResourceType("virtualMachine")
+                .setMessage(
+                    "VM schedule timeout, most likely due to insufficient hardware resources")
+                .setRequested(preset));
   }
 
   Status overQuota(String quota) {

@@ -10,6 +10,7 @@ import io.grpc.StatusRuntimeException;
 import io.nodekeel.nebius.internal.wire.common.ServiceError.RetryType;
 import io.nodekeel.nebius.internal.wire.compute.DeleteInstanceRequest;
 import io.nodekeel.nebius.internal.wire.mk8s.UpdateNodeGroupRequest;
+import io.nodekeel.nebius.internal.wire.quotas.ListQuotaAllowancesRequest;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -121,6 +122,8 @@ final class Gate {
       return update.getMetadata().getId();
     } else if (request instanceof DeleteInstanceRequest delete) {
       return delete.getId();
+    } else if (request instanceof ListQuotaAllowancesRequest list) {
+      return list.getParentId();
     }
     var token = request.getDescriptorForType().findFieldByName("page_token");
     return token == null ? "" : (String) request.getField(token);

@@ -29,7 +29,7 @@ import java.util.Optional;
 final class Group {
   private static final Duration OPERATION_TIMEOUT = Duration.ofMinutes(50);
 
-  /** One place in the group. It has no instance while there is no hardware for it. */
+  /** One place in the group. It has no instance if Compute has refused to create one. */
   private static final class Machine {
     Vm vm;
     boolean ready;
@@ -39,6 +39,7 @@ final class Group {
   final String id;
   final NodeGroup.Builder stored = NodeGroup.newBuilder();
   int outdatedNodes;
+  String image = "computeimage-e00first";
 
   private final Cloud cloud;
   private final List<Machine> machines = new ArrayList<>();
@@ -47,6 +48,7 @@ final class Group {
   private Shortage shortage = Shortage.NONE;
   private Operation.Builder operation;
   private int target;
+  private int infraVersion = 74;
 
   Group(Cloud cloud, GroupDefinition definition) {
     this.cloud = cloud;
@@ -100,10 +102,25 @@ final class Group {
     target = targetOfSpec();
     Operation.Builder started = cloud.groupOperations.start(id);
     operation = started;
-    cloud.agenda.after(
-        OPERATION_TIMEOUT, () -> cloud.groupOperations.finish(started, cloud.errors.stockout()));
+    cloud.agenda.after(OPERATION_TIMEOUT, () -> cloud.groupOperations.finish(started, stockout()));
     reconcile();
     return started;
+  }
+
+  String nodeVersion() {
+    return "v1.35.7-nebius-node." + infraVersion;
+  }
+
+  /** Moves to the next node version. The rollout waits for {@link #replaceOutdated}. */
+  void upgrade() {
+    infraVersion++;
+    image = cloud.newId("computeimage");
+    reconcile();
+  }
+
+  void replaceOutdated(int count) {
+    staying().stream().filter(this::isOutdated).limit(count).forEach(this::retire);
+    reconcile();
   }
 
   /** What Nebius's own autoscaler might do. */
@@ -115,7 +132,14 @@ final class Group {
 
   void setShortage(Shortage next) {
     shortage = next;
-    staying().stream().filter(machine -> machine.vm == null).forEach(this::provision);
+    for (Machine machine : staying()) {
+      if (machine.vm == null) {
+        provision(machine);
+      } else if (next == Shortage.NONE && machine.vm.is(InstanceState.STARTING)) {
+        // Compute goes on looking for hardware until it gives up.
+        cloud.after(Delay.CREATE, () -> endStart(machine, Shortage.NONE));
+      }
+    }
     reconcile();
   }
 
@@ -182,22 +206,31 @@ final class Group {
   private void provision(Machine machine) {
     Shortage met = shortage;
     if (met == Shortage.NONE
-        || (met == Shortage.STOCKOUT && cloud.has(Quirk.FAILED_INSTANCES_STAY))) {
+        || met == Shortage.STOCKOUT
+        || (met == Shortage.QUOTA && cloud.has(Quirk.FAILED_INSTANCES_STAY))) {
       machine.vm = new Vm(cloud, this, stored.getSpec().getTemplate());
+      machine.vm.set(InstanceState.STARTING);
+      cloud.after(
+          met == Shortage.STOCKOUT ? Delay.STOCKOUT : Delay.CREATE, () -> endStart(machine, met));
+    } else {
+      cloud.after(Delay.CREATE, () -> report(machine, met));
     }
-    Vm vm = machine.vm;
-    cloud.after(
-        Delay.CREATE,
-        () -> {
-          if (vm != null && vm.is(InstanceState.CREATING)) {
-            vm.set(met == Shortage.NONE ? InstanceState.RUNNING : InstanceState.STOPPED);
-            cloud.after(Delay.JOIN, () -> join(machine));
-          }
-          if (!machine.leaving) {
-            report(met);
-          }
-          reconcile();
-        });
+  }
+
+  private void endStart(Machine machine, Shortage met) {
+    if (machine.vm.is(InstanceState.STARTING)) {
+      machine.vm.set(met == Shortage.NONE ? InstanceState.RUNNING : InstanceState.STOPPED);
+      cloud.after(Delay.JOIN, () -> join(machine));
+      report(machine, met);
+    }
+  }
+
+  private boolean isOutdated(Machine machine) {
+    return machine.vm != null && !machine.vm.nodeVersion.equals(nodeVersion());
+  }
+
+  private Status stockout() {
+    return cloud.errors.stockout(stored.getSpec().getTemplate().getResources().getPreset());
   }
 
   private void join(Machine machine) {
@@ -220,7 +253,7 @@ final class Group {
       machine.vm.delete();
     }
     cloud.agenda.after(
-        exists ? cloud.lengthOf(Delay.DELETE) : Duration.ZERO,
+        exists ? machine.vm.timeLeft() : Duration.ZERO,
         () -> {
           machines.remove(machine);
           reconcile();
@@ -228,15 +261,24 @@ final class Group {
     reconcile();
   }
 
-  private void report(Shortage met) {
+  private void report(Machine machine, Shortage met) {
+    if (!machine.leaving) {
+      report(
+          met,
+          machine.vm == null ? "ComputeInstanceCreationFailed" : "ComputeInstanceOperationFailed");
+    }
+    reconcile();
+  }
+
+  private void report(Shortage met, String code) {
     String quota = Catalog.quotaOf(stored.getSpec().getTemplate().getResources().getPlatform());
     switch (met) {
       case NONE ->
           event(ResourceEvent.Level.WARN, "WaitingForNode")
               .setMessage("no node has this ProviderID yet");
-      case STOCKOUT -> creationFailed(cloud.errors.stockout());
-      case QUOTA -> creationFailed(cloud.errors.overQuota(quota));
-      case PASSING -> creationFailed(Errors.bare(Code.UNAVAILABLE, "Compute is restarting"));
+      case STOCKOUT -> failed(code, stockout());
+      case QUOTA -> failed(code, cloud.errors.overQuota(quota));
+      case PASSING -> failed(code, Errors.bare(Code.UNAVAILABLE, "Compute is restarting"));
       case QUOTA_WITHOUT_EVENT, SILENT -> {}
     }
     if (met == Shortage.QUOTA || met == Shortage.QUOTA_WITHOUT_EVENT) {
@@ -253,8 +295,8 @@ final class Group {
     }
   }
 
-  private void creationFailed(Status error) {
-    event(ResourceEvent.Level.ERROR, "ComputeInstanceCreationFailed")
+  private void failed(String code, Status error) {
+    event(ResourceEvent.Level.ERROR, code)
         .setError(
             cloud.has(Quirk.EVENTS_HAVE_NO_DETAILS)
                 ? error.toBuilder().clearDetails().build()
@@ -278,7 +320,8 @@ final class Group {
         .setTargetNodeCount(target)
         .setNodeCount(machines.stream().filter(machine -> countAll || machine.vm != null).count())
         .setReadyNodeCount(machines.stream().filter(machine -> machine.ready).count())
-        .setOutdatedNodeCount(outdatedNodes)
+        .setVersion(nodeVersion())
+        .setOutdatedNodeCount(outdatedNodes + machines.stream().filter(this::isOutdated).count())
         .addAllEvents(events.values().stream().map(RecurrentResourceEvent.Builder::build).toList())
         .build();
   }

@@ -30,7 +30,10 @@ public final class GroupDefinition {
     group
         .template()
         .setResources(ResourcesSpec.newBuilder().setPlatform(platform).setPreset(preset))
-        .setBootDisk(DiskSpec.newBuilder().setSizeGibibytes(128));
+        .setBootDisk(
+            DiskSpec.newBuilder().setSizeGibibytes(128).setType(DiskSpec.DiskType.NETWORK_SSD))
+        .addNetworkInterfacesBuilder()
+        .setSubnetId("vpcsubnet-e00emulated");
     return group;
   }
 
@@ -77,6 +80,18 @@ public final class GroupDefinition {
     return this;
   }
 
+  /** Its GPUs are offered through Dynamic Resource Allocation, and not by the device plug-in. */
+  public GroupDefinition dra() {
+    template().getGpuSettingsBuilder().setDra(true);
+    return this;
+  }
+
+  /** Such as {@code bootDisk(256, "NETWORK_SSD")}. */
+  public GroupDefinition bootDisk(int gib, String type) {
+    template().getBootDiskBuilder().setSizeGibibytes(gib).setType(DiskSpec.DiskType.valueOf(type));
+    return this;
+  }
+
   public GroupDefinition maxPods(int pods) {
     template().setMaxPods(pods);
     return this;
@@ -84,6 +99,18 @@ public final class GroupDefinition {
 
   public GroupDefinition preemptible() {
     template().setPreemptible(PreemptibleSpec.getDefaultInstance());
+    return this;
+  }
+
+  /** Preemptible, under a {@linkplain NebiusEmulator#setPricingPolicy cap on the price}. */
+  public GroupDefinition pricingPolicy(String id) {
+    template().getSpotPricingPolicyBuilder().setId(id);
+    return preemptible();
+  }
+
+  /** Its instances never come from reserved blocks. */
+  public GroupDefinition onDemandOnly() {
+    template().getReservationPolicyBuilder().setPolicy(ReservationPolicy.Policy.FORBID);
     return this;
   }
 

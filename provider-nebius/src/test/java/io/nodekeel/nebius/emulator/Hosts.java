@@ -9,13 +9,19 @@ import io.grpc.ServerCredentials;
 import io.grpc.ServerServiceDefinition;
 import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
 import io.nodekeel.nebius.internal.wire.billing.CalculatorServiceGrpc;
+import io.nodekeel.nebius.internal.wire.billing.PricingPolicyServiceGrpc;
+import io.nodekeel.nebius.internal.wire.capacity.ResourceAdviceServiceGrpc;
 import io.nodekeel.nebius.internal.wire.common.ListOperationsResponse;
 import io.nodekeel.nebius.internal.wire.common.OperationServiceGrpc;
+import io.nodekeel.nebius.internal.wire.compute.GpuClusterServiceGrpc;
 import io.nodekeel.nebius.internal.wire.compute.InstanceServiceGrpc;
+import io.nodekeel.nebius.internal.wire.compute.MaintenanceServiceGrpc;
 import io.nodekeel.nebius.internal.wire.compute.PlatformServiceGrpc;
+import io.nodekeel.nebius.internal.wire.iam.ProjectServiceGrpc;
 import io.nodekeel.nebius.internal.wire.iam.TokenExchangeServiceGrpc;
 import io.nodekeel.nebius.internal.wire.mk8s.ClusterServiceGrpc;
 import io.nodekeel.nebius.internal.wire.mk8s.NodeGroupServiceGrpc;
+import io.nodekeel.nebius.internal.wire.quotas.QuotaAllowanceServiceGrpc;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
@@ -25,7 +31,7 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 
-/** The four API hosts, each on a loopback port of its own so that a wrong channel fails. */
+/** The API hosts, each on a loopback port of its own so that a wrong channel fails. */
 final class Hosts implements AutoCloseable {
   private record Route<Q, R>(MethodDescriptor<Q, R> method, ServerCallHandler<Q, R> handler) {
     ServerServiceDefinition.Builder addTo(ServerServiceDefinition.Builder service) {
@@ -50,6 +56,10 @@ final class Hosts implements AutoCloseable {
         read(NodeGroupServiceGrpc.getListMethod(), Method.LIST_GROUPS, mk8s::list),
         new Route<>(
             NodeGroupServiceGrpc.getUpdateMethod(), gate.guard(Method.UPDATE_GROUP, mk8s::update)),
+        read(
+            NodeGroupServiceGrpc.getPreflightCheckMethod(),
+            Method.PREFLIGHT_CHECK,
+            mk8s::preflight),
         getOperation(cloud.groupOperations),
         listOperations(cloud.groupOperations));
     serve(
@@ -60,6 +70,12 @@ final class Hosts implements AutoCloseable {
             InstanceServiceGrpc.getDeleteMethod(),
             gate.guard(Method.DELETE_INSTANCE, (delete, call) -> compute.delete(delete, call))),
         read(PlatformServiceGrpc.getGetByNameMethod(), Method.GET_PLATFORM, compute::platform),
+        read(
+            GpuClusterServiceGrpc.getGetMethod(), Method.GET_GPU_CLUSTER, cloud.market::gpuCluster),
+        read(
+            MaintenanceServiceGrpc.getListActiveMethod(),
+            Method.LIST_MAINTENANCE,
+            compute::maintenance),
         getOperation(cloud.instanceOperations),
         listOperations(cloud.instanceOperations));
     serve(
@@ -71,6 +87,21 @@ final class Hosts implements AutoCloseable {
             CalculatorServiceGrpc.getEstimateBatchMethod(),
             Method.ESTIMATE_PRICE,
             new Calculator(cloud)::estimate));
+    serve(
+        "projects",
+        read(ProjectServiceGrpc.getGetMethod(), Method.GET_PROJECT, cloud.market::project));
+    serve(
+        "advisor",
+        read(ResourceAdviceServiceGrpc.getListMethod(), Method.LIST_ADVICE, cloud.market::advice));
+    serve(
+        "quotas",
+        read(QuotaAllowanceServiceGrpc.getListMethod(), Method.LIST_QUOTAS, cloud.market::quotas));
+    serve(
+        "pricing",
+        read(
+            PricingPolicyServiceGrpc.getGetMethod(),
+            Method.GET_PRICING_POLICY,
+            cloud.market::policy));
   }
 
   /** Addresses by the name of the host. */

@@ -1,20 +1,32 @@
 package io.nodekeel.nebius.emulator;
 
+import com.google.rpc.Code;
 import io.nodekeel.nebius.internal.wire.common.Operation;
+import io.nodekeel.nebius.internal.wire.common.PreflightCheckContext;
+import io.nodekeel.nebius.internal.wire.common.PreflightCheckDiagnostic;
 import io.nodekeel.nebius.internal.wire.common.ResourceMetadata;
 import io.nodekeel.nebius.internal.wire.mk8s.Cluster;
 import io.nodekeel.nebius.internal.wire.mk8s.GetClusterRequest;
+import io.nodekeel.nebius.internal.wire.mk8s.Karpenter;
 import io.nodekeel.nebius.internal.wire.mk8s.ListNodeGroupsRequest;
 import io.nodekeel.nebius.internal.wire.mk8s.ListNodeGroupsResponse;
 import io.nodekeel.nebius.internal.wire.mk8s.NodeGroup;
 import io.nodekeel.nebius.internal.wire.mk8s.NodeGroupAutoscalingSpec;
 import io.nodekeel.nebius.internal.wire.mk8s.NodeGroupSpec;
+import io.nodekeel.nebius.internal.wire.mk8s.PreflightCheckNodeGroupRequest;
+import io.nodekeel.nebius.internal.wire.mk8s.PreflightCheckNodeGroupResponse;
 import io.nodekeel.nebius.internal.wire.mk8s.UpdateNodeGroupRequest;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** The cluster and node group services. */
 final class Mk8s {
   final Pager<NodeGroup> pager;
+  final Map<String, PreflightCheckDiagnostic> diagnosticsByGroup = new HashMap<>();
+  boolean karpenter;
+
   private final Cloud cloud;
 
   Mk8s(Cloud cloud) {
@@ -24,7 +36,14 @@ final class Mk8s {
 
   Cluster cluster(GetClusterRequest request) {
     requireCluster(request.getId());
-    return Cluster.newBuilder()
+    Cluster.Builder cluster = Cluster.newBuilder();
+    if (karpenter) {
+      cluster
+          .getSpecBuilder()
+          .getControlPlaneBuilder()
+          .setKarpenter(Karpenter.getDefaultInstance());
+    }
+    return cluster
         .setMetadata(
             ResourceMetadata.newBuilder()
                 .setId(request.getId())
@@ -44,6 +63,25 @@ final class Mk8s {
   Operation update(UpdateNodeGroupRequest request, Call call) {
     return cloud.groupOperations.once(
         call.idempotencyKey(), request, () -> apply(request, maskOf(call)));
+  }
+
+  /** Judges the request as the group's whole next spec, and stores nothing. */
+  PreflightCheckNodeGroupResponse preflight(PreflightCheckNodeGroupRequest request) {
+    if (cloud.has(Quirk.PREFLIGHT_IS_UNIMPLEMENTED)) {
+      throw Errors.thrown(Errors.bare(Code.UNIMPLEMENTED, "unknown method"));
+    }
+    require(
+        request.getContext().getAction() == PreflightCheckContext.Action.UPDATE,
+        "context.action",
+        "is required");
+    Group group = cloud.group(request.getMetadata().getId());
+    NodeGroupSpec before = group.stored.getSpec();
+    validate(request.getSpec(), before);
+    return PreflightCheckNodeGroupResponse.newBuilder()
+        .addAllDiagnostics(Stream.ofNullable(diagnosticsByGroup.get(group.id)).toList())
+        .setPathsRequireRecreate(
+            request.getSpec().getTemplate().equals(before.getTemplate()) ? "" : "spec.template")
+        .build();
   }
 
   private Operation.Builder apply(UpdateNodeGroupRequest request, ResetMask mask) {

@@ -8,14 +8,19 @@ import com.google.common.collect.ImmutableMap;
 import io.grpc.InsecureServerCredentials;
 import io.grpc.ServerCredentials;
 import io.grpc.TlsServerCredentials;
+import io.nodekeel.nebius.internal.wire.common.PreflightCheckDiagnostic;
+import io.nodekeel.nebius.internal.wire.common.PreflightCheckDiagnostic.Severity;
 import io.nodekeel.nebius.internal.wire.compute.InstanceStatus.InstanceState;
 import io.nodekeel.nebius.internal.wire.mk8s.NodeGroupAutoscalingSpec;
 import io.nodekeel.nebius.internal.wire.mk8s.NodeGroupSpec;
+import java.math.BigDecimal;
 import java.security.KeyPair;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
@@ -39,11 +44,13 @@ import javax.net.ssl.KeyManager;
 public final class NebiusEmulator implements AutoCloseable {
   public static final String CLUSTER_ID = "mk8scluster-e00emulated";
   public static final String PROJECT_ID = "project-e00emulated";
+  public static final String TENANT_ID = "tenant-e00emulated";
   public static final String REGION = "eu-north1";
 
   /** The cloud-init text of a group, unless its definition gives another. */
   public static final String CLOUD_INIT = "password: not-for-the-logs";
 
+  private static final String MAINTENANCE_CONDITION = "NebiusMaintenanceScheduled";
   private static final Duration A_CENTURY = Duration.ofDays(36_500);
 
   private final Cloud cloud;
@@ -230,6 +237,113 @@ public final class NebiusEmulator implements AutoCloseable {
 
   public void stopForMaintenance(String providerId) {
     stop(providerId, InstanceState.STOPPED, "maintenance-e00emulated");
+  }
+
+  /**
+   * Announces maintenance, or moves its deadline. The instance is stopped then, if it still runs.
+   */
+  public void scheduleMaintenance(String providerId, Instant deadline) {
+    change(
+        () -> {
+          Vm vm = vm(providerId);
+          String eventId = "maintenance-" + vm.id;
+          compute.maintenance.put(eventId, deadline);
+          vm.message.getStatusBuilder().setMaintenanceEventId(eventId);
+          vm.conditions.add(MAINTENANCE_CONDITION);
+          cloud.agenda.after(
+              Duration.between(cloud.agenda.now(), deadline),
+              () -> {
+                if (vm.is(InstanceState.RUNNING)
+                    && deadline.equals(compute.maintenance.get(eventId))) {
+                  vm.set(InstanceState.STOPPED);
+                  vm.group.lose(vm, /* replaced= */ false);
+                }
+              });
+        });
+  }
+
+  /** Calls off maintenance that has yet to begin. */
+  public void cancelMaintenance(String providerId) {
+    change(
+        () -> {
+          Vm vm = vm(providerId);
+          compute.maintenance.remove(vm.message.getStatus().getMaintenanceEventId());
+          vm.message.getStatusBuilder().clearMaintenanceEventId();
+          vm.conditions.remove(MAINTENANCE_CONDITION);
+        });
+  }
+
+  /** Makes a condition of the instance's node true, such as {@code NebiusGPUError}. */
+  public void raiseCondition(String providerId, String type) {
+    change(() -> vm(providerId).conditions.add(type));
+  }
+
+  /** Has the instance count against a capacity block. */
+  public void placeInBlock(String providerId) {
+    change(
+        () ->
+            vm(providerId)
+                .message
+                .getStatusBuilder()
+                .setReservationId("capacityblockgroup-e00emulated"));
+  }
+
+  /**
+   * Moves the group to the next node version. Its nodes count as outdated, and stay until {@link
+   * #replaceOutdatedNodes}, as if their drains were held up.
+   */
+  public void upgrade(String groupId) {
+    change(() -> cloud.group(groupId).upgrade());
+  }
+
+  /** Lets a rollout replace this many nodes, oldest first. */
+  public void replaceOutdatedNodes(String groupId, int count) {
+    change(() -> cloud.group(groupId).replaceOutdated(count));
+  }
+
+  /** Has the group's later instances boot from a new image, without a rollout. */
+  public void publishImage(String groupId) {
+    change(() -> cloud.group(groupId).image = cloud.newId("computeimage"));
+  }
+
+  /** Sets the Spot price as a share of the regular one. It starts at 0.5. */
+  public void setSpotShare(double share) {
+    change(() -> cloud.market.spotShare = BigDecimal.valueOf(share));
+  }
+
+  /** Adds or changes a pricing policy, which is blocked while the Spot price is above its cap. */
+  public void setPricingPolicy(String id, boolean blocked) {
+    change(() -> cloud.market.blockedByPolicy.put(id, blocked));
+  }
+
+  public void addGpuCluster(String id, String fabric) {
+    change(() -> cloud.market.fabricsByGpuCluster.put(id, fabric));
+  }
+
+  /** Adds or replaces a row of advice. Only {@link #setShortage} decides what can really be had. */
+  public void advise(AdviceDefinition row) {
+    change(() -> cloud.market.advise(row));
+  }
+
+  /** Adds or replaces a row of the tenant's or the project's quotas. It is shown, not enforced. */
+  public void setQuota(String ownerId, String region, String name, OptionalLong limit, long usage) {
+    change(() -> cloud.market.setQuota(ownerId, region, name, limit, usage));
+  }
+
+  public void installKarpenter() {
+    change(() -> mk8s.karpenter = true);
+  }
+
+  /** Has the preflight check of a group object, with an error or else a warning. */
+  public void objectInPreflight(String groupId, boolean error, String summary) {
+    change(
+        () ->
+            mk8s.diagnosticsByGroup.put(
+                groupId,
+                PreflightCheckDiagnostic.newBuilder()
+                    .setSeverity(error ? Severity.ERROR : Severity.WARNING)
+                    .setSummary(summary)
+                    .build()));
   }
 
   /** Puts an instance in the state ERROR. */

@@ -40,7 +40,7 @@ final class Pager<T> {
     }
     boolean lagging =
         copied && cloud.agenda.now().isBefore(copiedAt.plus(cloud.lengthOf(Delay.LISTING)));
-    if (token.isEmpty() && !frozen && !lagging) {
+    if (!copied || (token.isEmpty() && !frozen && !lagging)) {
       copy();
     }
     boolean overlap = cloud.has(Quirk.PAGES_OVERLAP);

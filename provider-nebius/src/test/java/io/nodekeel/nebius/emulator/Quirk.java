@@ -32,7 +32,7 @@ public enum Quirk {
   LARGE_PAGES_ARE_REFUSED,
   /** A page has three items at most, and begins with the last of the page before. */
   PAGES_OVERLAP,
-  /** An instance that finds no hardware is created, and stays STOPPED. */
+  /** An instance that exceeds a quota is created and stays STOPPED, like one without hardware. */
   FAILED_INSTANCES_STAY,
   /** A group's node count leaves out the nodes that have no instance. */
   NODE_COUNT_NEEDS_INSTANCES,
@@ -40,8 +40,12 @@ public enum Quirk {
   INSTANCES_HAVE_THE_NODE_LABEL,
   /** A preempted instance is replaced, and does not go on counting. */
   PREEMPTED_INSTANCES_ARE_REPLACED,
-  /** The calculator refuses a request without disks and a network. */
+  /** The calculator wants more than the required fields: it refuses a disk without an image. */
   CALCULATOR_NEEDS_A_FULL_SPEC,
+  /** The calculator wants no more than the platform and preset, and refuses a disk. */
+  CALCULATOR_REFUSES_DISKS,
+  /** There is no preflight check. */
+  PREFLIGHT_IS_UNIMPLEMENTED,
   /** Platforms do not give their GPU memory. */
   GPU_MEMORY_IS_MISSING
 }

@@ -3,7 +3,7 @@ package io.nodekeel.nebius.emulator;
 /** Why a group gets no new instances. */
 public enum Shortage {
   NONE,
-  /** Reported in the group's events. */
+  /** The instance is STARTING for minutes and then stays STOPPED, with an event on its group. */
   STOCKOUT,
   /** Reported in the group's events, and in the progress of a running operation. */
   QUOTA,

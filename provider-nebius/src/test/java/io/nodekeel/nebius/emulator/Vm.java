@@ -3,7 +3,9 @@ package io.nodekeel.nebius.emulator;
 import static com.google.common.collect.ImmutableList.toImmutableList;
 
 import com.google.common.base.Ascii;
+import com.google.common.collect.Comparators;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Maps;
 import com.google.rpc.Status;
 import io.nodekeel.api.cluster.Taint;
@@ -14,28 +16,38 @@ import io.nodekeel.nebius.internal.wire.compute.InstanceStatus.InstanceState;
 import io.nodekeel.nebius.internal.wire.compute.PreemptibleSpec.PreemptionPolicy;
 import io.nodekeel.nebius.internal.wire.compute.PresetResources;
 import io.nodekeel.nebius.internal.wire.mk8s.NodeTemplate;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 
 /** A Compute instance. */
 final class Vm {
   static final String SCHEME = "nebius://";
 
+  private static final Duration DELETION_WHEN_STOPPED = Duration.ofSeconds(12);
+
   final String id;
   final Group group;
   final Instance.Builder message = Instance.newBuilder();
+  final Set<String> conditions = new TreeSet<>();
+  final String nodeVersion;
   boolean joined;
 
   private final Cloud cloud;
   private final NodeTemplate template;
   private Operation.Builder deletion;
+  private Instant goneAt;
 
   Vm(Cloud cloud, Group group, NodeTemplate template) {
     this.cloud = cloud;
     this.group = group;
     this.template = template;
     id = cloud.newId("computeinstance");
+    nodeVersion = group.nodeVersion();
     message
         .getMetadataBuilder()
         .setId(id)
@@ -52,6 +64,10 @@ final class Vm {
     spec.getResourcesBuilder()
         .setPlatform(template.getResources().getPlatform())
         .setPreset(template.getResources().getPreset());
+    spec.getBootDiskBuilder()
+        .getManagedDiskBuilder()
+        .getSpecBuilder()
+        .setSourceImageId(group.image);
     if (template.hasPreemptible()) {
       spec.getPreemptibleBuilder().setOnPreemption(PreemptionPolicy.STOP);
     }
@@ -73,16 +89,25 @@ final class Vm {
 
   Operation.Builder delete() {
     if (deletion == null) {
+      Duration usual = cloud.lengthOf(Delay.DELETE);
+      Duration length =
+          is(InstanceState.RUNNING) ? usual : Comparators.min(usual, DELETION_WHEN_STOPPED);
+      goneAt = cloud.agenda.now().plus(length);
       set(InstanceState.DELETING);
       deletion = cloud.instanceOperations.start(id);
-      cloud.after(
-          Delay.DELETE,
+      cloud.agenda.after(
+          length,
           () -> {
             cloud.vms.remove(id);
             cloud.instanceOperations.finish(deletion, Status.getDefaultInstance());
           });
     }
     return deletion;
+  }
+
+  /** How long its deletion, which must have begun, will still take. */
+  Duration timeLeft() {
+    return Duration.between(cloud.agenda.now(), goneAt);
   }
 
   EmulatedNode asNode() {
@@ -101,12 +126,14 @@ final class Vm {
     labels.put("node.kubernetes.io/instance-type", platform);
     labels.put("topology.kubernetes.io/region", NebiusEmulator.REGION);
     labels.put("nebius.com/node-group-id", group.id);
+    labels.put("nebius.com/node-version", nodeVersion);
     labels.put("nebius.com/resource-preset", preset);
     if (hardware.getGpuCount() > 0) {
       labels.put("nebius.com/gpu", "true");
       labels.put("nebius.com/gpu-name", Ascii.toUpperCase(Catalog.modelOf(platform)));
     }
-    if (template.hasGpuSettings()) {
+    if (!template.getGpuSettings().getDriversPreset().isEmpty()) {
+      labels.put("nvidia.com/gpu.deploy.operands", "false");
       labels.put("nebius.com/driverful", "true");
       labels.put("nebius.com/drivers-preset", template.getGpuSettings().getDriversPreset());
     }
@@ -131,6 +158,8 @@ final class Vm {
             .collect(toImmutableList()),
         hardware.getVcpuCount(),
         hardware.getMemoryGibibytes(),
-        hardware.getGpuCount());
+        hardware.getGpuCount(),
+        Kubelet.allocatable(hardware),
+        ImmutableSet.copyOf(conditions));
   }
 }

@@ -12,6 +12,7 @@ import io.nodekeel.api.provider.CloudException;
 import io.nodekeel.nebius.internal.rpc.Expiry;
 import io.nodekeel.nebius.internal.rpc.InterruptibleLock;
 import io.nodekeel.nebius.internal.rpc.NebiusApi;
+import io.nodekeel.nebius.internal.rpc.Project;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;

@@ -8,7 +8,7 @@ import com.google.common.collect.Iterables;
 import io.nodekeel.api.config.ConfigException;
 import io.nodekeel.api.config.Setting;
 import io.nodekeel.api.config.Settings;
-import java.math.BigDecimal;
+import io.nodekeel.nebius.internal.offer.Prices;
 import java.util.Collection;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -51,7 +51,7 @@ public record GroupSettings(
           "price-per-hour",
           "The price of one node, in place of the calculator's.",
           "a number that is not negative, such as 3.50",
-          GroupSettings::parsePrice);
+          Prices::parse);
 
   private static final ImmutableList<Setting<?>> PER_GROUP = allUnder("groups.*.");
 
@@ -81,12 +81,6 @@ public record GroupSettings(
         PER_GROUP,
         "node group",
         groups.stream().flatMap(group -> Stream.of(group.name(), group.id())).toList());
-  }
-
-  static double parsePrice(String text) {
-    double price = new BigDecimal(text).doubleValue();
-    checkArgument(price >= 0 && Double.isFinite(price));
-    return price;
   }
 
   private static Setting<Integer> size(String key, String description) {

@@ -1,11 +1,11 @@
 package io.nodekeel.nebius.internal.group;
 
 import com.google.common.base.Ascii;
+import com.google.common.collect.ImmutableSet;
 import com.google.rpc.Code;
 import com.google.rpc.Status;
 import io.nodekeel.api.provider.CloudError;
 import io.nodekeel.api.provider.GroupState.GrowthFailure;
-import io.nodekeel.api.provider.Instance;
 import io.nodekeel.nebius.internal.rpc.ClassifiedError;
 import io.nodekeel.nebius.internal.rpc.Expiry;
 import io.nodekeel.nebius.internal.rpc.Protos;
@@ -22,9 +22,11 @@ import java.util.stream.Stream;
 
 /** Finds stockouts and exhausted quotas in a group's events, its operations and its instances. */
 final class GrowthFailures {
-  private static final String CREATION_FAILED = "ComputeInstanceCreationFailed";
+  /** Compute refused to create an instance, or created one and failed to start it. */
+  private static final ImmutableSet<String> INSTANCE_FAILED =
+      ImmutableSet.of("ComputeInstanceCreationFailed", "ComputeInstanceOperationFailed");
 
-  /** An instance that finds no hardware is stopped within about ten minutes. */
+  /** An instance that finds no hardware is stopped after about six minutes. */
   private static final Duration LONGEST_CREATION = Duration.ofMinutes(20);
 
   private GrowthFailures() {}
@@ -39,7 +41,7 @@ final class GrowthFailures {
                 event ->
                     lasting(event.getError())
                         .filter(
-                            error -> isShortage(error) || event.getCode().equals(CREATION_FAILED))
+                            error -> isShortage(error) || INSTANCE_FAILED.contains(event.getCode()))
                         .map(
                             error ->
                                 new GrowthFailure(Protos.instant(event.getOccurredAt()), error))
@@ -68,27 +70,15 @@ final class GrowthFailures {
                     new CloudError(CloudError.Kind.QUOTA, ClassifiedError.quotable(message))));
   }
 
-  /** Why the instance is of no use, if it has stopped for good. */
-  static Optional<CloudError> ofInstance(Vm vm, Optional<GrowthFailure> event) {
-    if (vm.state() != Instance.State.STOPPED) {
-      return Optional.empty();
-    }
+  /** The group's latest failure, if it came in time to be that of this instance's start. */
+  static Optional<CloudError> ofStart(Vm vm, Optional<GrowthFailure> event) {
     return event
         .filter(failure -> Expiry.isWithin(vm.createdAt(), LONGEST_CREATION, failure.occurredAt()))
-        .map(GrowthFailure::error)
-        .or(() -> errorIf(vm.broken(), CloudError.Kind.INVALID, vm.id() + " is in the state ERROR"))
-        .or(
-            () ->
-                errorIf(
-                    vm.preemptible(), CloudError.Kind.OUT_OF_CAPACITY, vm.id() + " was preempted"));
+        .map(GrowthFailure::error);
   }
 
   static Optional<GrowthFailure> latest(Stream<GrowthFailure> failures) {
     return failures.max(Comparator.comparing(GrowthFailure::occurredAt));
-  }
-
-  private static Optional<CloudError> errorIf(boolean so, CloudError.Kind kind, String message) {
-    return so ? Optional.of(new CloudError(kind, message)) : Optional.empty();
   }
 
   private static Optional<CloudError> lasting(Status status) {

@@ -6,7 +6,6 @@ import io.nodekeel.api.provider.Deletion;
 import io.nodekeel.api.provider.GroupState;
 import io.nodekeel.api.provider.GroupState.GrowthFailure;
 import io.nodekeel.api.provider.GroupState.Trait;
-import io.nodekeel.api.provider.Instance;
 import io.nodekeel.api.provider.NodeGroup;
 import io.nodekeel.api.provider.Resize;
 import io.nodekeel.nebius.internal.group.GroupOptIn.Role;
@@ -14,6 +13,7 @@ import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -30,12 +30,14 @@ final class NebiusGroup implements NodeGroup {
   private final Services services;
   private final GroupEditor editor;
   private final NodeRemover remover;
+  private final InstanceDescriber describer;
 
   NebiusGroup(String id, Services services) {
     this.id = id;
     this.services = services;
     editor = new GroupEditor(id, services.api(), services.cache(), services.context().clock());
     remover = new NodeRemover(id, services, editor);
+    describer = new InstanceDescriber(services.maintenance());
   }
 
   @Override
@@ -64,16 +66,29 @@ final class NebiusGroup implements NodeGroup {
     GroupState.Builder state =
         GroupState.builder(bounds.min(), bounds.max())
             .targetSize(removal.map(one -> one.target(group.count())).orElse(group.count()))
-            .instances(instances(vms, removal, event))
+            .instances(describer.describe(group, vms, remover.going(group, vms, removal), event))
+            .repairConditions(InstanceDescriber.REPAIR_CONDITIONS)
             .observedAt(snapshot.listedAt());
-    describeOffer(group, state);
+    describeOffer(group, vms, state);
     GrowthFailures.latest(Stream.concat(event.stream(), editor.operationFailure().stream()))
         .ifPresent(failure -> state.growthFailure(failure.occurredAt(), failure.error()));
-    Optional<String> pause = pause(optIn);
-    pause
+    Optional<String> leaving =
+        optIn.role() == Role.MANAGED || optIn.role() == Role.TO_ADOPT
+            ? Optional.empty()
+            : Optional.of("it is leaving Nodekeel's care");
+    Optional<String> busy =
+        editor.blockingOperation().map(operation -> "Nebius is busy with operation " + operation);
+    Optional<String> obstacle = services.offers().obstacle(group.template());
+    leaving
+        .or(() -> busy)
         .or(() -> removal.filter(one -> !one.lowered()).map(one -> REMOVING))
+        .or(() -> obstacle)
         .ifPresent(state::growthPause);
-    remover.hindrance(group, vms, removal).or(() -> pause).ifPresent(state::shrinkPause);
+    remover
+        .hindrance(group, vms, removal)
+        .or(() -> leaving)
+        .or(() -> remover.isExtendable(group, vms, removal) ? Optional.empty() : busy)
+        .ifPresent(state::shrinkPause);
     return state.build();
   }
 
@@ -133,8 +148,15 @@ final class NebiusGroup implements NodeGroup {
           CloudError.Kind.INVALID,
           group + " cannot withdraw " + request + "; its minimum is " + min);
     }
-    if (isDue(request, group)) {
-      remover.withdraw(group, currentInstances, request);
+    try {
+      if (isDue(request, group)) {
+        remover.withdraw(group, currentInstances, request);
+      }
+    } catch (CloudException e) {
+      Optional<String> operation = editor.blockingOperation();
+      throw e.error().kind() == CloudError.Kind.CONFLICT && operation.isPresent()
+          ? heldBy(operation.get(), group, e)
+          : e;
     }
   }
 
@@ -218,37 +240,37 @@ final class NebiusGroup implements NodeGroup {
     return editor.corrected(group);
   }
 
-  private Optional<String> pause(GroupOptIn optIn) {
-    return optIn.role() == Role.MANAGED || optIn.role() == Role.TO_ADOPT
-        ? editor.blockingOperation().map(operation -> "Nebius is busy with operation " + operation)
-        : Optional.of("it is leaving Nodekeel's care");
+  /**
+   * The engine takes a conflict for a passing one. This one lasts as long as the shortage that
+   * keeps the operation open, and costs money, so it is given as an error that the engine reports.
+   */
+  private CloudException heldBy(String operation, GroupResource group, CloudException cause)
+      throws CloudException {
+    String cost =
+        priceOf(group)
+            .map(price -> String.format(Locale.ROOT, ", at %.2f an hour each", price))
+            .orElse("");
+    return new CloudException(
+        CloudError.Kind.OUT_OF_CAPACITY,
+        "Nebius refuses a lower count while operation %s waits for machines; idle nodes may stay until it ends%s"
+            .formatted(operation, cost),
+        cause);
   }
 
-  private void describeOffer(GroupResource group, GroupState.Builder state) throws CloudException {
-    GroupSettings settings = settingsOf(group);
+  private void describeOffer(GroupResource group, List<Vm> vms, GroupState.Builder state)
+      throws CloudException {
     Set<Trait> traits = EnumSet.of(Trait.BEST_EFFORT_DELETION, Trait.BEST_EFFORT_WITHDRAWAL);
-    if (settings.strict()) {
+    if (settingsOf(group).strict()) {
       traits.add(Trait.STRICT_SHRINKING);
     }
-    state.traits(traits).capacityType(Templates.capacityTypeOf(group.template()));
-    services.templates().shapeOf(group).ifPresent(state::template);
-    services.templates().quotaPoolOf(group.template()).ifPresent(state::quotaPool);
-    Optional<Double> price = settings.pricePerHour();
-    (price.isPresent() ? price : services.prices().perHour(group.template()))
-        .ifPresent(state::pricePerHour);
+    state.traits(traits);
+    services.offers().describe(id, group.template(), vms.stream().anyMatch(Vm::reserved), state);
+    priceOf(group).ifPresent(state::pricePerHour);
   }
 
-  private static List<Instance> instances(
-      List<Vm> vms, Optional<Removal> removal, Optional<GrowthFailure> event) {
-    List<String> victims = removal.map(Removal::victimIds).orElse(List.of());
-    return vms.stream()
-        .map(vm -> victims.contains(vm.id()) ? vm.deleting() : vm)
-        .map(
-            vm -> {
-              Instance instance = Instance.of(Vm.providerId(vm.id()), vm.state());
-              return GrowthFailures.ofInstance(vm, event).map(instance::withError).orElse(instance);
-            })
-        .toList();
+  private Optional<Double> priceOf(GroupResource group) throws CloudException {
+    Optional<Double> given = settingsOf(group).pricePerHour();
+    return given.isPresent() ? given : services.offers().pricePerHour(group.template());
   }
 
   private GroupSettings settingsOf(GroupResource group) {

@@ -8,9 +8,13 @@ import io.nodekeel.api.config.Setting;
 import io.nodekeel.api.config.Settings;
 import io.nodekeel.api.provider.CloudException;
 import io.nodekeel.api.provider.CloudProvider;
+import io.nodekeel.api.provider.Finding;
 import io.nodekeel.api.provider.NodeGroup;
 import io.nodekeel.api.provider.ProviderContext;
+import io.nodekeel.nebius.internal.offer.Offers;
+import io.nodekeel.nebius.internal.offer.Prices;
 import io.nodekeel.nebius.internal.rpc.NebiusApi;
+import io.nodekeel.nebius.internal.rpc.Project;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Collection;
@@ -34,6 +38,10 @@ public final class NebiusProvider implements CloudProvider {
               "list, contract or none",
               text -> Prices.Kind.valueOf(Ascii.toUpperCase(text)))
           .withDefault("list");
+  private static final Setting<Boolean> CAPACITY_HINTS =
+      Setting.flag(
+              "capacity-hints", "Whether to read capacity advice and quotas, to order groups by.")
+          .withDefault("true");
   private static final Setting<String> REGION =
       Setting.text("region", "The cluster's region, for pods that select it.");
   private static final Setting<Duration> CACHE_TIME =
@@ -48,7 +56,7 @@ public final class NebiusProvider implements CloudProvider {
           .withDefault("1m");
 
   public static final ImmutableList<Setting<?>> SETTINGS =
-      ImmutableList.of(PRICES, REGION, CACHE_TIME, LIST_INTERVAL);
+      ImmutableList.of(PRICES, CAPACITY_HINTS, REGION, CACHE_TIME, LIST_INTERVAL);
 
   private final String clusterId;
   private final Settings settings;
@@ -79,14 +87,25 @@ public final class NebiusProvider implements CloudProvider {
                 clock,
                 settings.get(CACHE_TIME),
                 settings.get(LIST_INTERVAL)),
-            new Templates(api, project, settings.find(REGION), clock),
-            new Prices(api, project, settings.get(PRICES), clock),
+            new Offers(
+                api,
+                project,
+                settings.find(REGION),
+                settings.get(PRICES),
+                settings.get(CAPACITY_HINTS),
+                clock),
+            new MaintenanceEvents(api.optional(), project, clock),
             context);
   }
 
   @Override
   public List<NodeGroup> nodeGroups() throws CloudException {
     return handlesOf(services.cache().current().groups());
+  }
+
+  @Override
+  public List<Finding> diagnose() throws CloudException {
+    return Diagnosis.of(clusterId, services);
   }
 
   @Override

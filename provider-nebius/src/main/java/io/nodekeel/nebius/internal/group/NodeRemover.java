@@ -3,9 +3,9 @@ package io.nodekeel.nebius.internal.group;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import io.nodekeel.api.provider.CloudError;
 import io.nodekeel.api.provider.CloudException;
-import io.nodekeel.api.provider.Instance;
 import io.nodekeel.api.provider.Resize;
 import io.nodekeel.nebius.internal.group.Removal.Victim;
 import io.nodekeel.nebius.internal.rpc.Host;
@@ -13,7 +13,6 @@ import io.nodekeel.nebius.internal.rpc.NebiusApi;
 import io.nodekeel.nebius.internal.wire.common.Operation;
 import java.time.Clock;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -37,12 +36,6 @@ final class NodeRemover {
   /** How long a victim whose deletion was never sent waits for the engine to repeat its request. */
   private static final Duration DELETION_WINDOW = Duration.ofMinutes(10);
 
-  /** A disruption budget can stall the service's own drain without end. */
-  private static final Duration LONGEST_WATCH = Duration.ofHours(1);
-
-  /** An instance of this age that has not joined is no longer waited for. */
-  private static final Duration JOIN_TIME = Duration.ofMinutes(10);
-
   /** How long a lowering waits for protected pods to leave a strict group before it is given up. */
   private static final Duration LONGEST_HOLD = Duration.ofMinutes(3);
 
@@ -51,6 +44,7 @@ final class NodeRemover {
   private final ClusterCache cache;
   private final GroupEditor editor;
   private final RemovalStore store;
+  private final SurvivorCheck survivorCheck;
   private final Clock clock;
 
   NodeRemover(String groupId, Services services, GroupEditor editor) {
@@ -60,6 +54,7 @@ final class NodeRemover {
     cache = services.cache();
     clock = services.context().clock();
     store = new RemovalStore(services.context().stateStore(), groupId);
+    survivorCheck = new SurvivorCheck(cache, editor, store, clock);
   }
 
   Optional<Removal> underWay() throws CloudException {
@@ -68,25 +63,37 @@ final class NodeRemover {
 
   /** Why nothing may be taken from the group now. */
   Optional<String> hindrance(GroupResource group, Collection<Vm> vms, Optional<Removal> removal) {
-    Optional<String> alarm = group.label(GroupResource.ALARM_LABEL);
-    if (alarm.isPresent()) {
-      return Optional.of(
-          "it lost %s, which Nodekeel did not choose; to go on, remove the group's label %s"
-              .formatted(alarm.get().replaceFirst("^v1-", ""), GroupResource.ALARM_LABEL));
-    } else if (removal.isPresent()) {
-      return Optional.of("an earlier removal is under way");
-    } else if (hasJoiningNodes(group, vms)) {
-      return Optional.of("new nodes are joining it");
-    } else if (liveMembers(vms).stream().anyMatch(vm -> vm.state() == Instance.State.REPAIRING)) {
-      // Such an instance's node is not ready, so a lower count would remove it.
-      return Optional.of("one of its instances is in maintenance");
-    } else if (liveMembers(vms).stream().filter(vm -> vm.state() != Instance.State.STOPPED).count()
-        > group.count()) {
-      return Optional.of("Nebius is removing nodes of its own choice");
-    }
-    return group.status().getOutdatedNodeCount() > 0
-        ? Optional.of("Nebius is replacing its nodes")
-        : Optional.empty();
+    boolean extendable = isExtendable(group, vms, removal);
+    return ShrinkBlockers.first(
+        group, Vm.liveIn(groupId, vms), removal.isPresent(), extendable, clock.instant());
+  }
+
+  /**
+   * Whether a removal only waits for an operation that refuses its lower count. In a stockout that
+   * can last long, so more instances may be deleted meanwhile, and the count is lowered once for
+   * all.
+   */
+  boolean isExtendable(GroupResource group, Collection<Vm> vms, Optional<Removal> removal) {
+    return editor.blockingOperation().isPresent()
+        && removal
+            .filter(one -> !one.lowered() && one.from() == group.count())
+            .filter(
+                one ->
+                    Vm.liveIn(groupId, vms).stream()
+                        .map(Vm::id)
+                        .noneMatch(one.victimIds()::contains))
+            .isPresent();
+  }
+
+  /** The instances that the removal takes out of the target, whatever Compute shows of them. */
+  Set<String> going(GroupResource group, Collection<Vm> vms, Optional<Removal> removal) {
+    return removal
+        .<Set<String>>map(
+            one ->
+                Sets.union(
+                    Set.copyOf(one.victimIds()),
+                    one.failingReplacements(group.count(), Vm.liveIn(groupId, vms))))
+        .orElse(Set.of());
   }
 
   /** The group's instances as they are now, and those of {@code alsoIds} that exist. */
@@ -104,18 +111,26 @@ final class NodeRemover {
   void withdraw(GroupResource group, Map<String, Vm> currentInstances, Resize request)
       throws CloudException {
     Optional<Removal> earlier = store.read().filter(other -> !other.key().equals(request.key()));
-    Optional<String> hindrance = hindrance(group, currentInstances.values(), earlier);
+    Optional<String> hindrance =
+        ShrinkBlockers.first(
+            group,
+            Vm.liveIn(groupId, currentInstances.values()),
+            earlier.isPresent(),
+            /* extendable= */ false,
+            clock.instant());
     if (hindrance.isPresent()) {
       throw new CloudException(
           CloudError.Kind.CONFLICT, group + " cannot shrink: " + hindrance.get());
     }
-    List<Vm> members = liveMembers(currentInstances.values());
+    List<Vm> members = Vm.liveIn(groupId, currentInstances.values());
     int existing = Math.max(members.size(), group.readyNodes());
     if (request.to() < existing) {
       throw new CloudException(
           CloudError.Kind.CONFLICT, group + " has " + existing + " instances already");
     }
-    store.write(Removal.of(request.key(), clock.instant(), group, members, Set.of()));
+    store.write(
+        Removal.of(request.key(), clock.instant(), group, members, Set.of())
+            .expecting(request.to(), group.version()));
     try {
       editor.resize(group, request.to(), request.key());
     } catch (CloudException e) {
@@ -136,22 +151,25 @@ final class NodeRemover {
       throws CloudException {
     Optional<Removal> earlier = store.read();
     Optional<String> hindrance = hindrance(group, currentInstances.values(), earlier);
-    List<Vm> members = liveMembers(currentInstances.values());
+    List<Vm> members = Vm.liveIn(groupId, currentInstances.values());
+    Set<String> going = going(group, currentInstances.values(), earlier);
+    // A replacement that runs has taken an earlier victim's place, which then counts again.
+    int staying = (int) members.stream().filter(vm -> !going.contains(vm.id())).count();
+    int target =
+        earlier.map(one -> Math.min(one.from(), Math.max(one.to(), staying))).orElse(group.count());
     Map<String, CloudError> refused = new LinkedHashMap<>();
     Set<String> chosen = new LinkedHashSet<>();
     for (String id : ids) {
       Vm vm = currentInstances.get(id);
       if (vm != null && !vm.groupId().equals(groupId)) {
         refused.put(id, new CloudError(CloudError.Kind.INVALID, id + " is not in " + group));
-      } else if (vm == null
-          || !vm.isLive()
-          || earlier.filter(one -> one.victimIds().contains(id)).isPresent()) {
+      } else if (vm == null || !vm.isLive() || going.contains(id)) {
         LOG.debug("{} is gone or going already", id);
       } else if (hindrance.isPresent()) {
         String cause = hindrance.get();
         refused.put(
             id, new CloudError(CloudError.Kind.CONFLICT, group + " cannot shrink: " + cause));
-      } else if (group.count() - chosen.size() <= minSize) {
+      } else if (target - chosen.size() <= minSize) {
         refused.put(
             id,
             new CloudError(CloudError.Kind.INVALID, group + " is at its minimum of " + minSize));
@@ -159,10 +177,12 @@ final class NodeRemover {
         chosen.add(id);
       }
     }
-    Optional<Removal> removal =
-        chosen.isEmpty()
-            ? earlier
-            : Optional.of(Removal.of(key, clock.instant(), group, members, chosen));
+    Optional<Removal> removal = earlier;
+    if (!chosen.isEmpty()) {
+      List<String> gone =
+          earlier.map(Removal::victimIds).orElse(List.of()).subList(0, group.count() - target);
+      removal = Optional.of(Removal.of(key, clock.instant(), group, members, chosen).alsoFor(gone));
+    }
     if (removal.isPresent() && !removal.get().lowered()) {
       store.write(removal.get());
       refused.putAll(
@@ -184,7 +204,7 @@ final class NodeRemover {
       }
     }
     if (stored.isPresent() && stored.get().lowered()) {
-      checkSurvivors(stored.get());
+      survivorCheck.advance(stored.get());
     }
   }
 
@@ -210,12 +230,12 @@ final class NodeRemover {
     for (Victim victim : removal.victims()) {
       try {
         victims.add(
-            isLive(victim.id(), vms)
+            Vm.isLive(victim.id(), vms)
                 ? pursue(victim, removal, asked.contains(victim.id()))
                 : victim);
       } catch (CloudException e) {
         // The call may have failed after taking effect, or because an earlier attempt did.
-        if (isLive(victim.id(), cache.lookUp(List.of(victim.id())))) {
+        if (Vm.isLive(victim.id(), cache.lookUp(List.of(victim.id())))) {
           LOG.warn("{} stays in {}: {}", victim.id(), groupId, e.error());
           spared.put(victim.id(), e.error());
         } else {
@@ -258,19 +278,22 @@ final class NodeRemover {
     List<String> ids =
         ImmutableList.copyOf(Iterables.concat(removal.victimIds(), removal.survivors()));
     Map<String, Vm> vms = currentInstances(cache.current(), ids);
-    if (removal.victimIds().stream().anyMatch(id -> isLive(id, vms))) {
+    if (removal.victimIds().stream().anyMatch(id -> Vm.isLive(id, vms))) {
       return;
     }
     // Read last, to leave a replacement the least time in which to become ready unseen.
     GroupResource group = editor.read();
     if (group.count() != removal.from() || group.autoscaling().isPresent()) {
-      store.write(removal.asLowered());
+      if (removal.mayHaveSent(group.count())) {
+        store.write(removal.asLowered());
+      } else {
+        // Someone else has set the count, and whatever that costs is not our doing.
+        store.clear();
+      }
       return;
     }
-    // A node that disappears before the count is lowered was not removed by our change.
-    Removal current =
-        removal.withSurvivors(removal.survivors().stream().filter(id -> isLive(id, vms)).toList());
-    List<Vm> others = liveMembers(vms.values());
+    List<Vm> others = Vm.liveIn(groupId, vms.values());
+    Removal current = removal.withSurvivors(stillAtStake(removal, group, others));
     boolean victimsGone = removal.victimIds().stream().noneMatch(vms::containsKey);
     Optional<Integer> count =
         TargetSizePolicy.countFor(current, group, others, victimsGone, clock.instant());
@@ -297,67 +320,26 @@ final class NodeRemover {
       store.clear();
       return;
     }
-    store.write(current);
+    store.write(current.expecting(count.get(), group.version()));
     editor.resize(group, count.get(), GroupEditor.newKey());
-    if (editor.read().count() != removal.from()) {
-      store.write(current.asLowered());
+    GroupResource after = editor.read();
+    if (after.count() != removal.from()) {
+      store.write(current.expecting(count.get(), after.version()).asLowered());
     }
   }
 
-  /** The group is read first: once it has shed its surplus, any loss shows in the look-up after. */
-  private void checkSurvivors(Removal removal) throws CloudException {
-    GroupResource group = editor.read();
-    Map<String, Vm> vms = cache.lookUp(removal.survivors());
-    List<String> lost = removal.survivors().stream().filter(id -> !isLive(id, vms)).toList();
-    if (group.autoscaling().isPresent()) {
-      store.clear();
-    } else if (!lost.isEmpty()) {
-      raiseAlarm(group, lost);
-    } else if (removal.survivors().isEmpty()
-        || editor.corrected(group).hasNoSurplusNodes()
-        || removal.isOlderThan(LONGEST_WATCH, clock.instant())) {
-      store.clear();
-    }
-  }
-
-  /** Until the label is written, the stored removal keeps the group from shrinking. */
-  private void raiseAlarm(GroupResource group, List<String> lost) {
-    LOG.error(
-        "ALARM: node group {} lost {}, which Nodekeel did not choose. It will not be shrunk again"
-            + " until its label {} is removed.",
-        group,
-        lost,
-        GroupResource.ALARM_LABEL);
-    try {
-      if (group.label(GroupResource.ALARM_LABEL).isEmpty()) {
-        editor.raiseAlarm(group, lost.get(0));
-      }
-      if (editor.read().label(GroupResource.ALARM_LABEL).isPresent()) {
-        store.clear();
-      }
-    } catch (CloudException e) {
-      LOG.warn("The alarm's label is yet to be set on {}: {}", group, e.error());
-    }
-  }
-
-  /** A node that has yet to join is as likely to be picked as one that we have deleted. */
-  private boolean hasJoiningNodes(GroupResource group, Collection<Vm> vms) {
-    List<Vm> running = liveMembers(vms).stream().filter(Vm::isRunning).toList();
-    Instant recently = clock.instant().minus(JOIN_TIME);
-    return liveMembers(vms).stream()
-        .filter(vm -> vm.createdAt().isAfter(recently))
-        .anyMatch(
-            vm ->
-                vm.state() == Instance.State.CREATING
-                    || (vm.isRunning() && running.size() > group.readyNodes()));
-  }
-
-  private List<Vm> liveMembers(Collection<Vm> vms) {
-    return vms.stream().filter(vm -> vm.groupId().equals(groupId) && vm.isLive()).toList();
-  }
-
-  private static boolean isLive(String id, Map<String, Vm> vms) {
-    Vm vm = vms.get(id);
-    return vm != null && vm.isLive();
+  /**
+   * The survivors whose loss would be due to the lower count. One that has stopped or gone already
+   * is not, nor is any if someone has meanwhile lowered the count and raised it again.
+   */
+  private static List<String> stillAtStake(Removal removal, GroupResource group, List<Vm> others) {
+    Removal.Expected expected = removal.expected();
+    return expected != null && expected.hasMissedAChangeOf(group)
+        ? List.of()
+        : others.stream()
+            .filter(Vm::isRunning)
+            .map(Vm::id)
+            .filter(removal.survivors()::contains)
+            .toList();
   }
 }

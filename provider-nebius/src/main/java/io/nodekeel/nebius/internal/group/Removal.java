@@ -1,6 +1,7 @@
 package io.nodekeel.nebius.internal.group;
 
 import static com.google.common.base.Preconditions.checkArgument;
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
@@ -9,6 +10,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A shrinking of one group that is under way. It is stored as JSON under these very names.
@@ -19,6 +21,7 @@ import java.util.stream.Stream;
  * @param victims the instances that we chose; none for a withdrawal
  * @param survivors the running instances that must still be there afterwards
  * @param lowered whether only the check of the survivors is left
+ * @param expected absent in what release 0.1.0 stored
  */
 record Removal(
     int format,
@@ -28,7 +31,8 @@ record Removal(
     int readyBefore,
     List<Victim> victims,
     List<String> survivors,
-    boolean lowered) {
+    boolean lowered,
+    @Nullable Expected expected) {
   static final int FORMAT = 1;
 
   /** {@code operation} is that of its deletion, and empty until Compute has accepted one. */
@@ -36,6 +40,20 @@ record Removal(
     Victim {
       requireNonNull(id);
       requireNonNull(operation);
+    }
+  }
+
+  /**
+   * The group as far as this removal accounts for it, by which another's changes are told from
+   * ours.
+   *
+   * @param count the count that we last saw or sent
+   * @param version the group's version when we last looked
+   */
+  record Expected(int count, long version) {
+    /** Each change raises the version, so after two the count may have been anything in between. */
+    boolean hasMissedAChangeOf(GroupResource group) {
+      return group.version() > version + 1;
     }
   }
 
@@ -62,7 +80,8 @@ record Removal(
             .filter(vm -> vm.isRunning() && !chosen.contains(vm.id()))
             .map(Vm::id)
             .toList(),
-        chosen.isEmpty());
+        chosen.isEmpty(),
+        new Expected(group.count(), group.version()));
   }
 
   int to() {
@@ -78,6 +97,25 @@ record Removal(
     return !lowered && count == from ? to() : count;
   }
 
+  /** Whether this count, which is not the one that it began with, may be of our sending. */
+  boolean mayHaveSent(int count) {
+    return expected == null ? count == to() : expected.count() < from;
+  }
+
+  /**
+   * The instances that Nebius has made in the victims' places and that do not run. The lower count
+   * will remove them, so they are no part of the target.
+   */
+  Set<String> failingReplacements(int count, List<Vm> members) {
+    List<Vm> others = members.stream().filter(vm -> !victimIds().contains(vm.id())).toList();
+    return others.stream()
+        .sorted(Vm.OLDEST_FIRST.reversed())
+        .limit(lowered || count != from ? 0 : Math.max(0, others.size() - to()))
+        .filter(vm -> !vm.isRunning() && !survivors.contains(vm.id()))
+        .map(Vm::id)
+        .collect(toImmutableSet());
+  }
+
   boolean isOlderThan(Duration age, Instant now) {
     return !now.isBefore(Instant.ofEpochMilli(startedAtMillis).plus(age));
   }
@@ -91,14 +129,45 @@ record Removal(
             .map(Victim::id)
             .filter(id -> !leftIds.contains(id));
     List<String> staying = Stream.concat(survivors.stream(), spared).toList();
-    return new Removal(format, key, startedAtMillis, from, readyBefore, left, staying, lowered);
+    return new Removal(
+        format, key, startedAtMillis, from, readyBefore, left, staying, lowered, expected);
   }
 
   Removal withSurvivors(List<String> left) {
-    return new Removal(format, key, startedAtMillis, from, readyBefore, victims, left, lowered);
+    return new Removal(
+        format, key, startedAtMillis, from, readyBefore, victims, left, lowered, expected);
   }
 
   Removal asLowered() {
-    return new Removal(format, key, startedAtMillis, from, readyBefore, victims, survivors, true);
+    return new Removal(
+        format, key, startedAtMillis, from, readyBefore, victims, survivors, true, expected);
+  }
+
+  Removal expecting(int count, long version) {
+    return new Removal(
+        format,
+        key,
+        startedAtMillis,
+        from,
+        readyBefore,
+        victims,
+        survivors,
+        lowered,
+        new Expected(count, version));
+  }
+
+  /** This removal, with victims of an earlier one that are gone and whose places still count. */
+  Removal alsoFor(List<String> goneIds) {
+    Stream<Victim> gone = goneIds.stream().map(id -> new Victim(id, /* wasRunning= */ false, ""));
+    return new Removal(
+        format,
+        key,
+        startedAtMillis,
+        from,
+        readyBefore,
+        Stream.concat(gone, victims.stream()).toList(),
+        survivors,
+        lowered,
+        expected);
   }
 }

@@ -1,11 +1,16 @@
 package io.nodekeel.nebius.internal.group;
 
 import io.nodekeel.api.provider.Instance;
+import io.nodekeel.nebius.internal.offer.Templates;
 import io.nodekeel.nebius.internal.rpc.Protos;
 import io.nodekeel.nebius.internal.wire.common.ResourceMetadata;
 import io.nodekeel.nebius.internal.wire.compute.InstanceStatus;
 import io.nodekeel.nebius.internal.wire.compute.InstanceStatus.InstanceState;
 import java.time.Instant;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -15,6 +20,9 @@ import java.util.regex.Pattern;
  *
  * @param groupId empty if it is in no node group of our cluster
  * @param broken whether Compute reports an error for it
+ * @param reserved whether it sits in a capacity block
+ * @param image the id of the image that it booted from, or empty
+ * @param maintenanceEvent the id of the maintenance that is announced or under way, or empty
  */
 record Vm(
     String id,
@@ -22,7 +30,13 @@ record Vm(
     Instance.State state,
     boolean broken,
     boolean preemptible,
+    boolean reserved,
+    String image,
+    String maintenanceEvent,
     Instant createdAt) {
+  static final Comparator<Vm> OLDEST_FIRST =
+      Comparator.comparing(Vm::createdAt).thenComparing(Vm::id);
+
   private static final String SCHEME = "nebius://";
   private static final Pattern PROVIDER_ID = Pattern.compile(SCHEME + "(computeinstance-[\\w-]+)");
 
@@ -38,6 +52,9 @@ record Vm(
         stateOf(instance.getStatus()),
         instance.getStatus().getState() == InstanceState.ERROR,
         instance.getSpec().hasPreemptible(),
+        !instance.getStatus().getReservationId().isEmpty(),
+        instance.getSpec().getBootDisk().getManagedDisk().getSpec().getSourceImageId(),
+        instance.getStatus().getMaintenanceEventId(),
         Protos.instant(metadata.getCreatedAt()));
   }
 
@@ -51,6 +68,15 @@ record Vm(
     return SCHEME + id;
   }
 
+  static boolean isLive(String id, Map<String, Vm> existing) {
+    Vm vm = existing.get(id);
+    return vm != null && vm.isLive();
+  }
+
+  static List<Vm> liveIn(String groupId, Collection<Vm> vms) {
+    return vms.stream().filter(vm -> vm.groupId().equals(groupId) && vm.isLive()).toList();
+  }
+
   boolean isLive() {
     return state != Instance.State.DELETING;
   }
@@ -60,7 +86,16 @@ record Vm(
   }
 
   Vm deleting() {
-    return new Vm(id, groupId, Instance.State.DELETING, false, preemptible, createdAt);
+    return new Vm(
+        id,
+        groupId,
+        Instance.State.DELETING,
+        false,
+        preemptible,
+        reserved,
+        image,
+        maintenanceEvent,
+        createdAt);
   }
 
   private static Instance.State stateOf(InstanceStatus status) {

@@ -36,6 +36,13 @@ public final class Channels implements AutoCloseable {
     if (closed) {
       throw new CloudException(CloudError.Kind.INVALID, "the provider is closed");
     }
+    if (!addresses.containsKey(host)) {
+      throw new CloudException(
+          CloudError.Kind.INVALID,
+          "the API's endpoints are overridden, and 'provider."
+              + host.settingKey()
+              + "' is not set");
+    }
     return open.computeIfAbsent(host, this::connect);
   }
 

@@ -3,6 +3,7 @@ package io.nodekeel.nebius.internal.rpc;
 import com.google.rpc.Code;
 import com.google.rpc.Status;
 import io.nodekeel.api.provider.CloudError;
+import io.nodekeel.nebius.internal.wire.common.NotEnoughResources;
 import io.nodekeel.nebius.internal.wire.common.QuotaFailure;
 import io.nodekeel.nebius.internal.wire.common.ServiceError;
 import java.util.ArrayList;
@@ -94,6 +95,11 @@ public record ClassifiedError(CloudError error, boolean repeatCall, boolean malf
       facts.add(
           "quota %s allows %s, not %s"
               .formatted(violation.getQuota(), violation.getLimit(), violation.getRequested()));
+    }
+    for (NotEnoughResources.Violation violation :
+        detail.getNotEnoughResources().getViolationsList()) {
+      facts.add(violation.getMessage());
+      facts.add(violation.getRequested().isEmpty() ? "" : "requested " + violation.getRequested());
     }
     if (detail.hasOutOfRange()) {
       facts.add("the limit is " + detail.getOutOfRange().getLimit());

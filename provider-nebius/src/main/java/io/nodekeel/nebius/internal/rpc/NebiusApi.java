@@ -14,6 +14,8 @@ import io.nodekeel.nebius.internal.wire.common.GetOperationRequest;
 import io.nodekeel.nebius.internal.wire.common.ListOperationsRequest;
 import io.nodekeel.nebius.internal.wire.common.Operation;
 import io.nodekeel.nebius.internal.wire.common.OperationServiceGrpc;
+import io.nodekeel.nebius.internal.wire.common.PreflightCheckContext;
+import io.nodekeel.nebius.internal.wire.common.ResourceMetadata;
 import io.nodekeel.nebius.internal.wire.compute.BatchGetRequest;
 import io.nodekeel.nebius.internal.wire.compute.BatchGetResponse;
 import io.nodekeel.nebius.internal.wire.compute.DeleteInstanceRequest;
@@ -22,12 +24,16 @@ import io.nodekeel.nebius.internal.wire.compute.InstanceServiceGrpc;
 import io.nodekeel.nebius.internal.wire.compute.ListInstancesRequest;
 import io.nodekeel.nebius.internal.wire.compute.Platform;
 import io.nodekeel.nebius.internal.wire.compute.PlatformServiceGrpc;
+import io.nodekeel.nebius.internal.wire.mk8s.Cluster;
 import io.nodekeel.nebius.internal.wire.mk8s.ClusterServiceGrpc;
 import io.nodekeel.nebius.internal.wire.mk8s.GetClusterRequest;
 import io.nodekeel.nebius.internal.wire.mk8s.GetNodeGroupRequest;
 import io.nodekeel.nebius.internal.wire.mk8s.ListNodeGroupsRequest;
 import io.nodekeel.nebius.internal.wire.mk8s.NodeGroup;
 import io.nodekeel.nebius.internal.wire.mk8s.NodeGroupServiceGrpc;
+import io.nodekeel.nebius.internal.wire.mk8s.NodeGroupSpec;
+import io.nodekeel.nebius.internal.wire.mk8s.PreflightCheckNodeGroupRequest;
+import io.nodekeel.nebius.internal.wire.mk8s.PreflightCheckNodeGroupResponse;
 import io.nodekeel.nebius.internal.wire.mk8s.UpdateNodeGroupRequest;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -52,11 +58,14 @@ public final class NebiusApi {
     this.tokens = tokens;
   }
 
-  public String projectOf(String clusterId) throws CloudException {
-    var request = GetClusterRequest.newBuilder().setId(clusterId).build();
-    return call(Rpc.of(Host.MK8S, ClusterServiceGrpc.getGetMethod(), request))
-        .getMetadata()
-        .getParentId();
+  /** The calls that scaling can do without. */
+  public OptionalApi optional() {
+    return new OptionalApi(this);
+  }
+
+  public Cluster cluster(String id) throws CloudException {
+    var request = GetClusterRequest.newBuilder().setId(id).build();
+    return call(Rpc.of(Host.MK8S, ClusterServiceGrpc.getGetMethod(), request));
   }
 
   public NodeGroup group(String id) throws CloudException {
@@ -88,6 +97,19 @@ public final class NebiusApi {
         Rpc.of(Host.MK8S, NodeGroupServiceGrpc.getUpdateMethod(), sparse)
             .orElse(whole)
             .changing(key, resetMask));
+  }
+
+  /** Asks whether the group could be given this spec, and changes nothing. */
+  public PreflightCheckNodeGroupResponse preflightUpdate(
+      ResourceMetadata metadata, NodeGroupSpec spec) throws CloudException {
+    var request =
+        PreflightCheckNodeGroupRequest.newBuilder()
+            .setContext(
+                PreflightCheckContext.newBuilder().setAction(PreflightCheckContext.Action.UPDATE))
+            .setMetadata(metadata)
+            .setSpec(spec)
+            .build();
+    return call(Rpc.of(Host.MK8S, NodeGroupServiceGrpc.getPreflightCheckMethod(), request));
   }
 
   /** An operation must be read on the host that started it. */
@@ -166,9 +188,13 @@ public final class NebiusApi {
     return call(Rpc.of(Host.COMPUTE, PlatformServiceGrpc.getGetByNameMethod(), request).once());
   }
 
-  public EstimateBatchResponse estimate(EstimateBatchRequest request) throws CloudException {
+  /** Sends {@code request}, or {@code fallback} if the calculator finds that malformed. */
+  public EstimateBatchResponse estimate(EstimateBatchRequest request, EstimateBatchRequest fallback)
+      throws CloudException {
     return call(
-        Rpc.of(Host.CALCULATOR, CalculatorServiceGrpc.getEstimateBatchMethod(), request).once());
+        Rpc.of(Host.CALCULATOR, CalculatorServiceGrpc.getEstimateBatchMethod(), request)
+            .orElse(fallback)
+            .once());
   }
 
   /** Throws the error of an operation that has ended badly. */
@@ -180,14 +206,22 @@ public final class NebiusApi {
     }
   }
 
-  private <Q extends Message, R> R call(Rpc<Q, R> rpc) throws CloudException {
+  <Q extends Message, R> R call(Rpc<Q, R> rpc) throws CloudException {
     return transport.call(rpc, tokens);
   }
 
-  /** No limit on the page size is documented, so a refused one gives way to the service's own. */
   private <Q extends Message, R> void list(
       Host host,
       MethodDescriptor<Q, R> method,
+      BiFunction<String, Integer, Q> requestFor,
+      Function<R, String> takeAndGiveNextToken)
+      throws CloudException {
+    list(request -> Rpc.of(host, method, request), requestFor, takeAndGiveNextToken);
+  }
+
+  /** No limit on the page size is documented, so a refused one gives way to the service's own. */
+  <Q extends Message, R> void list(
+      Function<Q, Rpc<Q, R>> rpcFor,
       BiFunction<String, Integer, Q> requestFor,
       Function<R, String> takeAndGiveNextToken)
       throws CloudException {
@@ -195,8 +229,7 @@ public final class NebiusApi {
     String token = "";
     do {
       Rpc<Q, R> rpc =
-          Rpc.of(host, method, requestFor.apply(token, PAGE_SIZE))
-              .orElse(requestFor.apply(token, 0));
+          rpcFor.apply(requestFor.apply(token, PAGE_SIZE)).orElse(requestFor.apply(token, 0));
       if (!seen.add(token)) {
         throw new CloudException(CloudError.Kind.TRANSIENT, rpc + " gave one page token twice");
       }

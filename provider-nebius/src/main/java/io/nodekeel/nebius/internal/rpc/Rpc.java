@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param fallback sent in place of a request that the service finds malformed
  * @param changeKey names the change, if the call makes one
  * @param resetMask empty but for an update
- * @param retried false where an answer is not worth waiting for
+ * @param patience how long its answer is worth waiting for
  */
 record Rpc<Q extends Message, R>(
     Host host,
@@ -24,27 +24,37 @@ record Rpc<Q extends Message, R>(
     @Nullable Q fallback,
     @Nullable String changeKey,
     String resetMask,
-    boolean retried) {
+    Patience patience) {
+  enum Patience {
+    RETRIED,
+    ONE_ATTEMPT,
+    /** One attempt under a short deadline, so that a silent host does not hold up a group. */
+    BRIEF
+  }
 
   static <Q extends Message, R> Rpc<Q, R> of(Host host, MethodDescriptor<Q, R> method, Q request) {
-    return new Rpc<>(host, method, request, null, null, "", true);
+    return new Rpc<>(host, method, request, null, null, "", Patience.RETRIED);
   }
 
   Rpc<Q, R> orElse(Q other) {
-    return new Rpc<>(host, method, request, other, changeKey, resetMask, retried);
+    return new Rpc<>(host, method, request, other, changeKey, resetMask, patience);
   }
 
   Rpc<Q, R> changing(String key, String mask) {
-    return new Rpc<>(host, method, request, fallback, key, mask, retried);
+    return new Rpc<>(host, method, request, fallback, key, mask, patience);
   }
 
   Rpc<Q, R> once() {
-    return new Rpc<>(host, method, request, fallback, changeKey, resetMask, false);
+    return new Rpc<>(host, method, request, fallback, changeKey, resetMask, Patience.ONE_ATTEMPT);
+  }
+
+  Rpc<Q, R> brief() {
+    return new Rpc<>(host, method, request, fallback, changeKey, resetMask, Patience.BRIEF);
   }
 
   Optional<Rpc<Q, R>> withFallbackAsRequest() {
     return Optional.ofNullable(fallback)
-        .map(other -> new Rpc<>(host, method, other, null, changeKey, resetMask, retried));
+        .map(other -> new Rpc<>(host, method, other, null, changeKey, resetMask, patience));
   }
 
   /** The same for the same change and body, also after a restart; new as soon as either differs. */

@@ -2,6 +2,7 @@ package io.nodekeel.nebius.internal.rpc;
 
 import com.google.common.base.Strings;
 import com.google.common.base.Throwables;
+import com.google.common.collect.Comparators;
 import com.google.protobuf.Message;
 import com.google.rpc.Code;
 import com.google.rpc.Status;
@@ -28,6 +29,7 @@ import java.util.stream.Stream;
 /** Makes calls with a deadline, and repeats them as the service says. Thread-safe. */
 public final class Transport {
   private static final int MOST_ATTEMPTS = 3;
+  private static final Duration BRIEF_DEADLINE = Duration.ofSeconds(5);
   private static final Metadata.Key<String> AUTHORIZATION = header("authorization");
   private static final Metadata.Key<String> IDEMPOTENCY_KEY = header("x-idempotency-key");
   private static final Metadata.Key<String> RESET_MASK = header("x-resetmask");
@@ -63,7 +65,9 @@ public final class Transport {
         tokenRenewed = true;
       } else if (failed.classified().malformed() && fallback.isPresent()) {
         return call(fallback.get(), tokens);
-      } else if (failed.classified().repeatCall() && rpc.retried() && attempts < MOST_ATTEMPTS) {
+      } else if (failed.classified().repeatCall()
+          && rpc.patience() == Rpc.Patience.RETRIED
+          && attempts < MOST_ATTEMPTS) {
         pauseAfter(attempts++);
       } else {
         return failed.replyOrThrow();
@@ -75,6 +79,8 @@ public final class Transport {
       throws CloudException {
     AtomicReference<Metadata> replyHeaders = new AtomicReference<>();
     AtomicReference<Metadata> trailers = new AtomicReference<>();
+    Duration limit =
+        rpc.patience() == Rpc.Patience.BRIEF ? Comparators.min(deadline, BRIEF_DEADLINE) : deadline;
     try {
       return new Answered<>(
           ClientCalls.blockingUnaryCall(
@@ -83,7 +89,7 @@ public final class Transport {
                   MetadataUtils.newAttachHeadersInterceptor(headers),
                   MetadataUtils.newCaptureMetadataInterceptor(replyHeaders, trailers)),
               rpc.method(),
-              CallOptions.DEFAULT.withDeadlineAfter(deadline.toNanos(), TimeUnit.NANOSECONDS),
+              CallOptions.DEFAULT.withDeadlineAfter(limit.toNanos(), TimeUnit.NANOSECONDS),
               rpc.request()));
     } catch (StatusRuntimeException e) {
       Status status = statusOf(e, secret);

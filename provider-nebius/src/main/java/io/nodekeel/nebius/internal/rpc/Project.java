@@ -1,25 +1,24 @@
-package io.nodekeel.nebius.internal.group;
+package io.nodekeel.nebius.internal.rpc;
 
 import io.nodekeel.api.provider.CloudError;
 import io.nodekeel.api.provider.CloudException;
-import io.nodekeel.nebius.internal.rpc.NebiusApi;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The project that holds the cluster's instances. Thread-safe. */
-final class Project {
+public final class Project {
   private final NebiusApi api;
   private final String clusterId;
   private final Optional<String> configured;
   private volatile @Nullable String id;
 
-  Project(NebiusApi api, String clusterId, Optional<String> configured) {
+  public Project(NebiusApi api, String clusterId, Optional<String> configured) {
     this.api = api;
     this.clusterId = clusterId;
     this.configured = configured;
   }
 
-  String id() throws CloudException {
+  public String id() throws CloudException {
     String known = id;
     if (known == null) {
       known = find();
@@ -34,7 +33,7 @@ final class Project {
   private String find() throws CloudException {
     String actual;
     try {
-      actual = api.projectOf(clusterId);
+      actual = api.cluster(clusterId).getMetadata().getParentId();
     } catch (CloudException e) {
       if (configured.isPresent() && e.error().kind() == CloudError.Kind.DENIED) {
         return configured.get();

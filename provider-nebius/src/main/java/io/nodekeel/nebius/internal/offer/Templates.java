@@ -1,23 +1,25 @@
-package io.nodekeel.nebius.internal.group;
+package io.nodekeel.nebius.internal.offer;
 
 import com.google.common.base.Ascii;
 import com.google.common.primitives.Ints;
+import io.nodekeel.api.cluster.GpuRequest;
 import io.nodekeel.api.cluster.NodeLabels;
 import io.nodekeel.api.cluster.NodeShape;
-import io.nodekeel.api.cluster.Resources;
 import io.nodekeel.api.cluster.Taint;
+import io.nodekeel.api.internal.GpuModel;
 import io.nodekeel.api.provider.CapacityType;
 import io.nodekeel.api.provider.CloudException;
+import io.nodekeel.nebius.internal.rpc.BestEffortCache;
 import io.nodekeel.nebius.internal.rpc.NebiusApi;
+import io.nodekeel.nebius.internal.rpc.Project;
 import io.nodekeel.nebius.internal.wire.compute.PlatformSpec;
 import io.nodekeel.nebius.internal.wire.compute.Preset;
 import io.nodekeel.nebius.internal.wire.compute.PresetResources;
-import io.nodekeel.nebius.internal.wire.mk8s.DiskSpec;
 import io.nodekeel.nebius.internal.wire.mk8s.NodeTaint;
 import io.nodekeel.nebius.internal.wire.mk8s.NodeTemplate;
 import io.nodekeel.nebius.internal.wire.mk8s.ReservationPolicy;
-import io.nodekeel.nebius.internal.wire.mk8s.ResourcesSpec;
 import java.time.Clock;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -25,10 +27,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Works out what a group's next node will offer, and which quota it draws on. Thread-safe. */
-final class Templates {
-  static final String GROUP_LABEL = "nebius.com/node-group-id";
+public final class Templates {
+  public static final String GROUP_LABEL = "nebius.com/node-group-id";
 
-  private static final long GIB = 1L << 30;
   private static final Pattern PRESET_NAME =
       Pattern.compile("(?:(\\d{1,2})gpu-)?(\\d{1,4})vcpu-(\\d{1,5})gb");
   private static final Pattern GPU_PLATFORM = Pattern.compile("gpu-([a-z0-9]+).*");
@@ -38,20 +39,37 @@ final class Templates {
 
   Templates(NebiusApi api, Project project, Optional<String> region, Clock clock) {
     platforms =
-        new BestEffortCache<>("presets", name -> api.platform(project.id(), name).getSpec(), clock);
+        BestEffortCache.lasting(
+            "presets",
+            Duration.ofHours(1),
+            name -> api.platform(project.id(), name).getSpec(),
+            clock);
     this.region = region;
   }
 
   /** Empty if the platform does not list the preset and its name does not describe it. */
-  Optional<NodeShape> shapeOf(GroupResource group) throws CloudException {
-    ResourcesSpec resources = group.template().getResources();
-    PlatformSpec platform = platformOf(group.template());
-    return platform.getPresetsList().stream()
-        .filter(preset -> preset.getName().equals(resources.getPreset()))
+  Optional<PresetResources> hardwareOf(NodeTemplate template) throws CloudException {
+    String name = template.getResources().getPreset();
+    return platformOf(template).getPresetsList().stream()
+        .filter(preset -> preset.getName().equals(name))
         .map(Preset::getResources)
         .findFirst()
-        .or(() -> fromName(resources.getPreset()))
-        .map(hardware -> shape(group, hardware, platform));
+        .or(() -> fromName(name));
+  }
+
+  Optional<NodeShape> shapeOf(String groupId, NodeTemplate template) throws CloudException {
+    PlatformSpec platform = platformOf(template);
+    return hardwareOf(template).map(hardware -> shape(groupId, template, hardware, platform));
+  }
+
+  /** The name of the quota on the platform's GPUs; empty if it has none, or is not known. */
+  String gpuQuotaOf(NodeTemplate template) throws CloudException {
+    return platformOf(template).getGpuCountQuotaType();
+  }
+
+  /** Throws if the platform cannot be read just now. */
+  void probe(NodeTemplate template) throws CloudException {
+    platforms.lookUp(template.getResources().getPlatform());
   }
 
   /**
@@ -59,14 +77,20 @@ final class Templates {
    * not back off the other groups.
    */
   Optional<String> quotaPoolOf(NodeTemplate template) throws CloudException {
-    String quota = platformOf(template).getGpuCountQuotaType();
+    String quota = gpuQuotaOf(template);
     return quota.isEmpty() || capacityTypeOf(template) == CapacityType.RESERVED
         ? Optional.empty()
-        : Optional.of(template.hasPreemptible() ? quota + " (preemptible)" : quota);
+        : Optional.of(isSpot(template) ? quota + " (preemptible)" : quota);
+  }
+
+  static boolean isSpot(NodeTemplate template) {
+    return template.hasPreemptible()
+        || template.hasFollowsSpotPrice()
+        || template.hasSpotPricingPolicy();
   }
 
   static CapacityType capacityTypeOf(NodeTemplate template) {
-    if (template.hasPreemptible()) {
+    if (isSpot(template)) {
       return CapacityType.SPOT;
     }
     return template.getReservationPolicy().getPolicy() == ReservationPolicy.Policy.STRICT
@@ -92,45 +116,35 @@ final class Templates {
         : Optional.empty();
   }
 
-  private NodeShape shape(GroupResource group, PresetResources hardware, PlatformSpec platform) {
-    NodeTemplate template = group.template();
+  private NodeShape shape(
+      String groupId, NodeTemplate template, PresetResources hardware, PlatformSpec platform) {
     int gpus = hardware.getGpuCount();
     NodeShape.Builder shape =
-        NodeShape.builder(allocatable(hardware, template.getBootDisk()))
+        NodeShape.builder(Allocatable.of(hardware, template.getBootDisk()))
             .gpus(gpus)
-            // Read as decimal gigabytes, the smaller of the two possible meanings.
-            .gpuMemoryMib(gpus == 0 ? 0 : (platform.getGpuMemoryGigabytes() * 1_000_000_000L) >> 20)
-            .labels(labels(group, gpus > 0))
+            .gpuMemoryMib(gpus == 0 ? 0 : gpuMemoryMib(template, platform))
+            .labels(labels(groupId, template, gpus > 0))
             .taints(template.getTaintsList().stream().map(Templates::taint).toList());
+    if (gpus > 0 && template.getGpuSettings().getDra()) {
+      shape.gpuResource(GpuRequest.DRA);
+      // A GPU of an unknown model is not guessed at: the group's first node will show its devices.
+      GpuModel.named(template.getResources().getPlatform())
+          .ifPresent(model -> shape.devices(model.devices(gpus)));
+    }
     if (template.getMaxPods() > 0) {
       shape.maxPods(Ints.saturatedCast(template.getMaxPods()));
     }
     return shape.build();
   }
 
-  /**
-   * The API does not say what the system keeps. These err low; the first real node corrects them.
-   */
-  private static Resources allocatable(PresetResources hardware, DiskSpec disk) {
-    long memory = hardware.getMemoryGibibytes() * GIB;
-    return Resources.of(
-            Math.max(0, hardware.getVcpuCount() - 1) * 1000L,
-            Math.max(0, memory / 100 * 95 - 2 * GIB))
-        .with("ephemeral-storage", bytes(disk) / 100 * 80);
+  private static long gpuMemoryMib(NodeTemplate template, PlatformSpec platform) {
+    return GpuModel.named(template.getResources().getPlatform())
+        .map(model -> (long) model.memoryMib())
+        // Decimal gigabytes are the smaller of the two possible meanings.
+        .orElse((platform.getGpuMemoryGigabytes() * 1_000_000_000L) >> 20);
   }
 
-  private static long bytes(DiskSpec disk) {
-    return switch (disk.getSizeCase()) {
-      case SIZE_BYTES -> disk.getSizeBytes();
-      case SIZE_KIBIBYTES -> disk.getSizeKibibytes() << 10;
-      case SIZE_MEBIBYTES -> disk.getSizeMebibytes() << 20;
-      case SIZE_GIBIBYTES -> disk.getSizeGibibytes() << 30;
-      case SIZE_NOT_SET -> 0;
-    };
-  }
-
-  private Map<String, String> labels(GroupResource group, boolean hasGpus) {
-    NodeTemplate template = group.template();
+  private Map<String, String> labels(String groupId, NodeTemplate template, boolean hasGpus) {
     String platform = template.getResources().getPlatform();
     Map<String, String> labels = new TreeMap<>(template.getMetadata().getLabelsMap());
     // Nebius drops these from a template.
@@ -139,10 +153,10 @@ final class Templates {
     labels.put("kubernetes.io/arch", platform.startsWith("gpu-gb") ? "arm64" : "amd64");
     labels.put("node.kubernetes.io/instance-type", platform);
     region.ifPresent(name -> labels.put("topology.kubernetes.io/region", name));
-    labels.put(GROUP_LABEL, group.id());
+    labels.put(GROUP_LABEL, groupId);
 
     labels.put("nebius.com/resource-preset", template.getResources().getPreset());
-    if (template.hasPreemptible()) {
+    if (isSpot(template)) {
       labels.put("nebius.com/preemptible", "true");
     }
     if (hasGpus) {
@@ -157,7 +171,8 @@ final class Templates {
     if (platform.matches()) {
       labels.put("nebius.com/gpu-name", Ascii.toUpperCase(platform.group(1)));
     }
-    if (template.hasGpuSettings()) {
+    if (!template.getGpuSettings().getDriversPreset().isEmpty()) {
+      labels.put("nvidia.com/gpu.deploy.operands", "false");
       labels.put("nebius.com/driverful", "true");
       labels.put("nebius.com/drivers-preset", template.getGpuSettings().getDriversPreset());
     }
