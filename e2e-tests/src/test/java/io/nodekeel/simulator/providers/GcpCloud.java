@@ -1,5 +1,7 @@
 package io.nodekeel.simulator.providers;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
@@ -19,22 +21,29 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 
-/** Compute Engine's emulator, with zonal groups of which the atomic ones are flex-start. */
+/**
+ * Compute Engine's emulator. Every other group is regional, the atomic ones are flex-start, and the
+ * plain ones have a standby VM that must outlast the run.
+ */
 final class GcpCloud extends EmulatedCloud {
   private final ComputeEmulator compute;
   private final Map<String, Shortage> shortages = new HashMap<>();
+  private final Map<String, String> standby = new HashMap<>();
 
   GcpCloud(SimulationContext context) {
     super(context);
     compute = ComputeEmulator.start(context.time());
     settings.putAll(compute.providerSettings());
-    settings.put("provider.locations", ComputeEmulator.ZONE);
   }
 
   @Override
   public Pool add(Pool wanted) {
+    String type = "a3-highgpu-" + wanted.gpus() + "g";
+    boolean regional = compute.groupIds().size() % 2 == 1;
     GroupDefinition group =
-        GroupDefinition.zonal(wanted.id(), "a3-highgpu-" + wanted.gpus() + "g")
+        (regional
+                ? inOneZoneOfTheRegion(wanted.id(), type)
+                : GroupDefinition.zonal(wanted.id(), type))
             .size(wanted.initial());
     // The first instances are up at once.
     compute.setDelay(Delay.CREATION, Duration.ZERO);
@@ -42,9 +51,23 @@ final class GcpCloud extends EmulatedCloud {
     String id =
         compute.addGroup(
             wanted.spot() ? group.spot() : wanted.atomic() ? group.flexStart() : group);
+    if (!wanted.spot() && !wanted.atomic()) {
+      standby.put(id, compute.addStandby(id, "STOPPED"));
+    }
     compute.setDelay(Delay.CREATION, Duration.ofSeconds(10));
     compute.setDelay(Delay.BOOT, Duration.ofSeconds(50));
     return optIn(wanted.placed(id, ComputeEmulator.ZONE));
+  }
+
+  private static GroupDefinition inOneZoneOfTheRegion(String name, String type) {
+    return GroupDefinition.regional(name, type)
+        .singleZone()
+        .editGroup(
+            group ->
+                group
+                    .getDistributionPolicyBuilder()
+                    .addZonesBuilder()
+                    .setZone("zones/" + ComputeEmulator.ZONE));
   }
 
   @Override
@@ -126,6 +149,9 @@ final class GcpCloud extends EmulatedCloud {
 
   @Override
   public void close() {
-    compute.close();
+    try (compute) {
+      standby.forEach(
+          (id, vm) -> assertThat(compute.instances(id)).as("the standby VM").contains(vm));
+    }
   }
 }
