@@ -66,7 +66,7 @@ abstract class LifecycleContract extends ReadingContract {
     assertEquals(
         Set.of(all.get(0)),
         idsOf(state, any -> any.notice().map(Instance.Notice::deadline).equals(deadline)),
-        "the instances with the deadline " + deadline.get());
+        "the instances with the deadline " + deadline.orElseThrow());
     assertShows(all);
   }
 
