@@ -143,7 +143,7 @@ class LifecycleTest {
     String id = only(group).providerId();
     Instant deadline = rig.clock.instant().plusSeconds(600);
 
-    compute.shutDown(id, Duration.ofSeconds(600));
+    compute.shutDown(id, Duration.ofMinutes(10));
 
     Instance stopping = only(group);
     assertThat(stopping.state()).isEqualTo(Instance.State.STOPPED);
