@@ -21,6 +21,8 @@ import io.nodekeel.cli.webhook.TestCertificate;
 import io.nodekeel.gcp.emulator.ComputeEmulator;
 import io.nodekeel.gcp.emulator.Delay;
 import io.nodekeel.gcp.machinepool.GcpMachinePool;
+import io.nodekeel.scheduling.model.queue.Queue;
+import io.nodekeel.scheduling.model.queue.QueueStatus;
 import io.nodekeel.testkit.controlplane.RequiresControlPlane;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -122,6 +124,26 @@ class DeploymentTest {
     assertAdmitted(GANG.formatted("minMember: 2"));
     assertAdmitted(POD.formatted("0.5", "kai-scheduler"));
     assertAdmitted(POD.formatted("1.5", "default-scheduler"));
+  }
+
+  @Test
+  @Order(2)
+  void theWebhookKeepsAQueueThatHasChildren() {
+    Queue parent =
+        CLIENT
+            .getKubernetesSerialization()
+            .unmarshal("metadata: {name: org}\nspec: {resources: {gpu: {quota: 1}}}", Queue.class);
+    Resource<Queue> queue = CLIENT.resource(CLIENT.resource(parent).create());
+    queue.editStatus(stored -> withChildren(stored, List.of("team")));
+    try {
+      eventually(
+          () ->
+              assertThatThrownBy(CLIENT.resource(parent).dryRun()::delete)
+                  .hasMessageContaining("child queues team"));
+    } finally {
+      CLIENT.resource(queue.get()).editStatus(stored -> withChildren(stored, List.of()));
+      queue.delete();
+    }
   }
 
   @Test
@@ -287,6 +309,11 @@ class DeploymentTest {
                 + addresses.get(service.getPorts().get(0).getTargetPort().getStrVal()),
             "NODEKEEL_HTTP_ADDRESS="
                 + addresses.get(container.getReadinessProbe().getHttpGet().getPort().getStrVal()));
+  }
+
+  private static Queue withChildren(Queue queue, List<String> children) {
+    queue.setStatus(QueueStatus.builder().setChildQueues(children).build());
+    return queue;
   }
 
   private static void awaitRefusalOfABadPool() {
