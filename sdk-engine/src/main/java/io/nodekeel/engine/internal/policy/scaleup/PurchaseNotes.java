@@ -60,8 +60,9 @@ final class PurchaseNotes {
         doubt(group).stream(),
         market.offers().stream().flatMap(offer -> passedOver(offer).stream()).distinct(),
         placements.stream()
-            .flatMap(placed -> plan.purchases().noteOn(placed.bin()).stream())
-            .distinct());
+            .map(placed -> plan.purchases().noteOn(placed.bin()))
+            .distinct()
+            .flatMap(Optional::stream));
   }
 
   private Optional<String> onSpot() {
