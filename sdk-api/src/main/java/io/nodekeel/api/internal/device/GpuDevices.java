@@ -19,6 +19,9 @@ public final class GpuDevices {
   /** The driver of the channels by which pods use such a partition. */
   public static final String NVLINK_DRIVER = "compute-domain.nvidia.com";
 
+  /** The attribute by which a MIG instance names its GPU. */
+  public static final String PARENT = "parentUUID";
+
   /** The taints by which NVIDIA's driver says that a GPU has failed. */
   private static final ImmutableSet<String> FAILURES =
       ImmutableSet.of("gpu.nvidia.com/xid", "gpu.nvidia.com/gpu-lost");

@@ -1,12 +1,14 @@
 package io.nodekeel.engine.internal.config;
 
 import static com.google.common.base.Preconditions.checkArgument;
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
+import io.nodekeel.api.cluster.Device;
 import io.nodekeel.api.cluster.GpuRequest;
 import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.cluster.Resources;
@@ -14,11 +16,14 @@ import io.nodekeel.api.cluster.Taint;
 import io.nodekeel.api.config.Setting;
 import io.nodekeel.api.config.Settings;
 import io.nodekeel.api.internal.Quantities;
+import io.nodekeel.api.internal.device.GpuDevices;
 import java.math.BigDecimal;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -56,6 +61,18 @@ public final class TemplateSettings {
           "Other allocatable resources.",
           "a list of NAME=AMOUNT, such as ephemeral-storage=180Gi, without cpu, memory, pods or nvidia.com/gpu",
           TemplateSettings::parseResources);
+  private static final Setting<List<Device>> DEVICES =
+      Setting.of(
+          "template.devices",
+          "The devices that it offers through DRA. They replace the provider's of the same driver.",
+          DeclaredDevices.FORM,
+          DeclaredDevices::parse);
+  private static final Setting<Map<String, Integer>> VOLUME_LIMITS =
+      Setting.of(
+          "template.volume-limits",
+          "How many volumes each CSI driver can attach.",
+          "a list of DRIVER=COUNT, such as pd.csi.storage.gke.io=127",
+          TemplateSettings::parseVolumeLimits);
   private static final Setting<Map<String, String>> LABELS =
       Setting.of(
           "template.labels",
@@ -91,6 +108,8 @@ public final class TemplateSettings {
           GPU_RESOURCE,
           MAX_PODS,
           RESOURCES,
+          DEVICES,
+          VOLUME_LIMITS,
           LABELS,
           TAINTS,
           STARTUP_TAINTS,
@@ -135,9 +154,17 @@ public final class TemplateSettings {
 
   private NodeShape applyTo(NodeShape declared) {
     NodeShape.Builder shape = declared.toBuilder().allocatable(resources(declared.allocatable()));
+    settings.find(DEVICES).ifPresent(devices -> declare(devices, declared, shape));
+    Map<String, Integer> limits = new HashMap<>(declared.volumeLimits());
+    settings.find(VOLUME_LIMITS).ifPresent(limits::putAll);
+    shape.volumeLimits(limits);
     settings.find(GPUS).ifPresent(shape::gpus);
     settings.find(GPU_MEMORY).ifPresent(shape::gpuMemoryMib);
     settings.find(GPU_RESOURCE).ifPresent(shape::gpuResource);
+    if (!declared.devices().isEmpty()
+        && (settings.find(GPUS).isPresent() || settings.find(GPU_RESOURCE).isPresent())) {
+      dropOverruledGpus(shape);
+    }
     settings.find(MAX_PODS).ifPresent(shape::maxPods);
     settings.find(LABELS).ifPresent(labels -> labels.forEach(shape::label));
     return shape
@@ -148,6 +175,31 @@ public final class TemplateSettings {
                 .distinct()
                 .toList())
         .build();
+  }
+
+  /** Devices of a GPU driver also say how many whole GPUs there are, and how pods get them. */
+  private static void declare(List<Device> devices, NodeShape declared, NodeShape.Builder shape) {
+    Set<String> drivers = devices.stream().map(Device::driver).collect(toImmutableSet());
+    List<Device> all =
+        Stream.concat(
+                declared.devices().stream().filter(device -> !drivers.contains(device.driver())),
+                devices.stream())
+            .toList();
+    shape.devices(all);
+    if (drivers.stream().anyMatch(GpuDevices::isGpuDriver)) {
+      shape.gpus(GpuDevices.count(all)).gpuResource(GpuRequest.DRA);
+    }
+  }
+
+  private static void dropOverruledGpus(NodeShape.Builder builder) {
+    NodeShape shape = builder.build();
+    if (!shape.gpuResource().equals(GpuRequest.DRA)
+        || shape.gpus() != GpuDevices.count(shape.devices())) {
+      builder.devices(
+          shape.devices().stream()
+              .filter(device -> !GpuDevices.isGpuDriver(device.driver()))
+              .toList());
+    }
   }
 
   private Resources resources(Resources declared) {
@@ -186,6 +238,12 @@ public final class TemplateSettings {
     checkArgument(
         Collections.disjoint(pairs.keySet(), List.of("cpu", "memory", "pods", GpuRequest.NVIDIA)));
     return ImmutableMap.copyOf(Maps.transformValues(pairs, TemplateSettings::parseAmount));
+  }
+
+  private static Map<String, Integer> parseVolumeLimits(String text) {
+    Map<String, String> pairs = parsePairs(text);
+    checkArgument(pairs.values().stream().allMatch(limit -> limit.matches("\\d{1,9}")));
+    return ImmutableMap.copyOf(Maps.transformValues(pairs, Integer::parseInt));
   }
 
   private static Map<String, String> parsePairs(String text) {

@@ -147,6 +147,11 @@ public final class Diagnosis {
         .filter(taint -> !shape.tolerates(taint))
         .findFirst()
         .map(taint -> "untolerated taint " + taint)
+        .or(
+            () ->
+                empty
+                    .claimError(shape)
+                    .map(error -> "its claims cannot be evaluated (" + error + ")"))
         .orElseGet(() -> "too little " + empty.shortage(shape).orElse("room"));
   }
 

@@ -1,6 +1,11 @@
 package io.nodekeel.engine.internal.node;
 
+import com.google.common.collect.LinkedHashMultiset;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Multiset;
+import com.google.common.collect.Multisets;
 import io.nodekeel.api.cluster.ClusterState;
+import io.nodekeel.api.cluster.Device;
 import io.nodekeel.api.cluster.NeighborRule;
 import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.NodeLabels;
@@ -9,6 +14,7 @@ import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.cluster.Resources;
+import io.nodekeel.api.cluster.Volume;
 import io.nodekeel.engine.internal.placement.Room;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -19,8 +25,8 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * What pending pods ask of a node that it may get some time after it is ready: a device, a label,
- * or a DaemonSet's pod.
+ * What pending pods ask of a node that it may get some time after it is ready: a device, a storage
+ * driver, a label, or a DaemonSet's pod.
  */
 final class LateRequirements {
   private final Set<PodShape> requirements = new LinkedHashSet<>();
@@ -63,7 +69,9 @@ final class LateRequirements {
         .filter(newNode::accepts)
         .flatMap(
             requirement ->
-                resource(requirement, node)
+                resource(requirement, node, template)
+                    .or(() -> devices(requirement, node, template))
+                    .or(() -> volumeDriver(requirement, node, template))
                     .or(() -> label(requirement, labels, newNode.shape()))
                     .or(() -> daemon(requirement, node))
                     .stream())
@@ -73,30 +81,79 @@ final class LateRequirements {
   private static boolean hasAny(PodShape pod) {
     return !pod.selector().equals(NodeSelector.ANY)
         || !pod.requests().extended().isEmpty()
+        || pod.deviceClaims().isPresent()
+        || !pod.volumes().isEmpty()
         || !pod.neighborRules().isEmpty();
   }
 
   /** Pods that differ only in size then count as one. */
   private static PodShape withoutSize(PodShape pod) {
     Resources requests = pod.requests();
-    return PodShape.of(
-            requests.minus(Resources.of(requests.cpuMillis(), requests.memoryBytes())), pod.gpus())
-        .withSelector(pod.selector())
-        .withTolerations(pod.tolerations())
-        .withNeighborRules(
-            pod.neighborRules().stream().filter(NeighborRule.Near.class::isInstance).toList());
+    PodShape requirement =
+        PodShape.of(
+                requests.minus(Resources.of(requests.cpuMillis(), requests.memoryBytes())),
+                pod.gpus())
+            .withSelector(pod.selector())
+            .withTolerations(pod.tolerations())
+            .withNeighborRules(
+                pod.neighborRules().stream().filter(NeighborRule.Near.class::isInstance).toList())
+            .withVolumes(
+                pod.volumes().stream()
+                    .map(volume -> new Volume(volume.driver(), ""))
+                    .distinct()
+                    .toList());
+    return pod.deviceClaims().map(requirement::withDeviceClaims).orElse(requirement);
   }
 
   /**
    * A kubelet resource, whose name has no domain, is late only while it is absent. A device
    * plug-in's may also appear a few at a time.
    */
-  private static Optional<String> resource(PodShape requirement, Node node) {
+  private static Optional<String> resource(PodShape requirement, Node node, NodeShape template) {
     Resources offered = node.shape().allocatable();
     return requirement.requests().minus(offered).extended().keySet().stream()
         .filter(name -> name.contains("/") || offered.amountOf(name) == 0)
+        .filter(
+            name ->
+                requirement
+                        .deviceClaims()
+                        .filter(claims -> claims.resources().contains(name))
+                        .isEmpty()
+                    || template.allocatable().amountOf(name) > 0)
         .findFirst()
         .map(name -> "the resource " + name);
+  }
+
+  /**
+   * The first driver that has yet to publish all its devices, if the claims are not met without
+   * them.
+   */
+  private static Optional<String> devices(PodShape requirement, Node node, NodeShape template) {
+    if (requirement.deviceClaims().isEmpty()
+        || Room.empty(node.shape().toBuilder().takenDevices(List.of()).build())
+            .hasRoomFor(requirement)) {
+      return Optional.empty();
+    }
+    return Multisets.difference(drivers(template), drivers(node.shape())).stream()
+        .findFirst()
+        .map(driver -> "the devices of " + driver);
+  }
+
+  private static Multiset<String> drivers(NodeShape shape) {
+    return LinkedHashMultiset.create(Lists.transform(shape.devices(), Device::driver));
+  }
+
+  /** Until its driver starts, a node seems to take any number of volumes. */
+  private static Optional<String> volumeDriver(
+      PodShape requirement, Node node, NodeShape template) {
+    return requirement.volumes().stream()
+        .map(Volume::driver)
+        .filter(
+            driver ->
+                template.volumeLimits().containsKey(driver)
+                    && !node.shape().volumeLimits().containsKey(driver))
+        .findFirst()
+        .map(driver -> "the CSI driver " + driver);
   }
 
   /** A label that the node has with another value is not late. */

@@ -31,6 +31,7 @@ final class BinSearch {
   private final List<Bin> bins;
   private final int existingCount;
   private final Map<PodShape, Candidates> candidates = new HashMap<>();
+  private final Map<PodShape, Boolean> failing = new HashMap<>();
   private @Nullable TightnessIndex index;
   private long binsScanned;
 
@@ -78,6 +79,19 @@ final class BinSearch {
       }
     }
     return known.bins;
+  }
+
+  /** Whether the pod's claims fail to evaluate on some node, which ends its scheduling on all. */
+  boolean failsAnywhere(PodShape shape) {
+    return shape.deviceClaims().isPresent()
+        && failing.computeIfAbsent(
+            shape,
+            key ->
+                bins.subList(0, existingCount).stream()
+                    .anyMatch(
+                        bin ->
+                            bin.initialRoom.shape().admits(shape)
+                                && bin.initialRoom.claimError(shape).isPresent()));
   }
 
   /** {@code existingFirst} if any node that exists is better than one that does not. */

@@ -323,7 +323,7 @@ public final class Fleet {
     List<Pod> pods = Evictions.podsToHouse(bin.view().node());
     for (int from = 0; from < pods.size(); ) {
       List<Pod> run = pods.subList(from, endOfRun(pods, from));
-      int placed = placeAlike(run, allowed);
+      int placed = search.failsAnywhere(run.get(0).shape()) ? 0 : placeAlike(run, allowed);
       if (placed < run.size()) {
         rollBack(mark);
         return Optional.of(run.get(placed));

@@ -3,6 +3,7 @@ package io.nodekeel.engine.internal.placement;
 import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.cluster.Resources;
+import io.nodekeel.api.internal.device.GpuDevices;
 import java.util.regex.Pattern;
 
 /** Recognizes GPUs that a device plug-in offers under a name of its own. */
@@ -23,17 +24,39 @@ public final class GpuResources {
     return GPU.matcher(resource).matches() && !NETWORK.matcher(resource).matches();
   }
 
-  /** Whether the pod asks for GPUs, whole or in part, under any name. */
+  /**
+   * Whether the pod asks for GPUs, whole or in part, under any name, or claims devices that may be
+   * GPUs.
+   */
   public static boolean areUsedBy(PodShape pod) {
-    return pod.gpus().devices() > 0 || includeGpus(pod.requests());
+    return pod.gpus().devices() > 0
+        || includeGpus(pod.requests())
+        || pod.deviceClaims().isPresent();
   }
 
   /** Whether GPUs that the node does not advertise as whole devices are there in another form. */
   public static boolean areRenamedOn(NodeShape node) {
+    if (hasPartitionedGpus(node)) {
+      return true;
+    }
     return node.gpus() == 0
         ? includeGpus(node.allocatable())
         : node.allocatable().extended().keySet().stream()
             .anyMatch(name -> name.startsWith("nvidia.com/mig-"));
+  }
+
+  /** Partitions that consume counters are only possible ones, listed beside their whole GPU. */
+  private static boolean hasPartitionedGpus(NodeShape node) {
+    return node.devices().stream()
+        .anyMatch(
+            device ->
+                GpuDevices.isGpuDriver(device.driver())
+                    && !GpuDevices.isWhole(device)
+                    && device.taints().stream().noneMatch(GpuDevices::isFailure)
+                    && (node.gpus() == 0
+                        ? node.devices().stream().noneMatch(GpuDevices::isWhole)
+                        : device.counters().isEmpty()
+                            && device.attributes().containsKey(GpuDevices.PARENT)));
   }
 
   private static boolean includeGpus(Resources resources) {

@@ -1,11 +1,10 @@
 package io.nodekeel.engine.internal.placement;
 
-import com.google.common.collect.ImmutableList;
-import com.google.common.collect.Iterables;
 import com.google.common.math.LongMath;
+import com.google.common.primitives.Doubles;
 import com.google.common.primitives.Ints;
+import io.nodekeel.api.cluster.DeviceAllocation;
 import io.nodekeel.api.cluster.GpuRequest;
-import io.nodekeel.api.cluster.HostPort;
 import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.NodeLabels;
 import io.nodekeel.api.cluster.NodeShape;
@@ -16,7 +15,6 @@ import io.nodekeel.api.cluster.Taint;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** What is free on one node. Immutable, so a trial placement is undone by keeping the old one. */
 public final class Room {
@@ -26,8 +24,7 @@ public final class Room {
   private final long cpuMillis;
   private final long memoryBytes;
   private final int podSlots;
-  private final Resources extendedUsed;
-  private final ImmutableList<HostPort> takenPorts;
+  private final Attachments attachments;
 
   /** The free share of each GPU. Never written after construction. */
   private final int[] devices;
@@ -39,15 +36,13 @@ public final class Room {
       long cpuMillis,
       long memoryBytes,
       int podSlots,
-      Resources extendedUsed,
-      ImmutableList<HostPort> takenPorts,
+      Attachments attachments,
       int[] devices) {
-    this.takenPorts = takenPorts;
     this.shape = shape;
     this.cpuMillis = cpuMillis;
     this.memoryBytes = memoryBytes;
     this.podSlots = podSlots;
-    this.extendedUsed = extendedUsed;
+    this.attachments = attachments;
     this.devices = devices;
     long free = 0;
     for (int share : devices) {
@@ -58,10 +53,14 @@ public final class Room {
 
   /** A new node of this template. */
   public static Room empty(NodeShape template) {
-    return bare(template.toBuilder().labels(KubeletLabels.addedTo(template.labels())).build());
+    return bare(
+        template.toBuilder().labels(KubeletLabels.addedTo(template.labels())).build(), List.of());
   }
 
-  private static Room bare(NodeShape shape) {
+  /** Only the devices that have been allocated to the pods are taken. */
+  private static Room bare(NodeShape declared, List<Pod> pods) {
+    NodeShape shape = CountedGpus.asDevices(declared);
+    Attachments attachments = Attachments.of(shape, pods);
     int[] devices = shape.gpus() == 0 ? NO_DEVICES : new int[shape.gpus()];
     Arrays.fill(devices, GpuRequest.WHOLE);
     Resources all = shape.allocatable();
@@ -70,20 +69,25 @@ public final class Room {
         all.cpuMillis(),
         all.memoryBytes(),
         shape.maxPods(),
-        Resources.NONE,
-        shape.takenPorts(),
-        devices);
+        attachments,
+        lessClaimed(devices, shape, attachments));
+  }
+
+  private static int[] lessClaimed(int[] free, NodeShape shape, Attachments attachments) {
+    return free.length > 0 && shape.gpuResource().equals(GpuRequest.DRA)
+        ? attachments.devices().usage().lower(free)
+        : free;
   }
 
   /**
    * What the node's pods leave. Our own taint is left out: the node's phase already reflects it.
    */
   public static Room of(Node node) {
-    Room room = bare(withoutOwnTaint(shapeWithName(node)));
+    Room room = bare(withoutOwnTaint(shapeWithName(node)), node.pods());
     // Pods on known devices go first, so that the others are fitted around them.
     for (Pod pod : node.pods()) {
       if (!pod.devices().isEmpty()) {
-        room = room.take(pod.shape(), Ints.toArray(pod.devices()));
+        room = room.take(pod.shape(), Ints.toArray(pod.devices()), !pod.allocations().isEmpty());
       }
     }
     long cpu = 0;
@@ -97,8 +101,17 @@ public final class Room {
         cpu = LongMath.saturatedAdd(cpu, pod.shape().requests().cpuMillis());
         memory = LongMath.saturatedAdd(memory, pod.shape().requests().memoryBytes());
         plainPods++;
-      } else {
+      } else if (pod.allocations().isEmpty()) {
         room = room.take(pod.shape());
+      } else {
+        boolean fromPlugIn =
+            !room.shape.gpuResource().equals(GpuRequest.DRA)
+                && pod.shape().gpus().resource().equals(room.shape.gpuResource());
+        room =
+            room.take(
+                pod.shape(),
+                fromPlugIn ? room.devicesFor(pod.shape()) : NO_DEVICES,
+                /* allocated= */ true);
       }
     }
     return new Room(
@@ -106,16 +119,13 @@ public final class Room {
         Math.max(0, room.cpuMillis - cpu),
         Math.max(0, room.memoryBytes - memory),
         room.podSlots - plainPods,
-        room.extendedUsed,
-        room.takenPorts,
+        room.attachments,
         room.devices);
   }
 
   /** Most pods take only CPU, memory and a slot, and so can be summed. */
   private static boolean isPlain(PodShape pod) {
-    return pod.gpus().devices() == 0
-        && pod.requests().extended().isEmpty()
-        && pod.hostPorts().isEmpty();
+    return pod.gpus().devices() == 0 && !Attachments.areUsedBy(pod);
   }
 
   /**
@@ -138,7 +148,7 @@ public final class Room {
 
   /** The same node with nothing on it. */
   public Room vacated() {
-    return bare(shape);
+    return bare(shape, List.of());
   }
 
   public NodeShape shape() {
@@ -184,9 +194,8 @@ public final class Room {
     return wanted.cpuMillis() <= cpuMillis
         && wanted.memoryBytes() <= memoryBytes
         && podSlots > 0
-        && hasDevicesFor(pod.gpus())
-        && (wanted.extended().isEmpty() || scarceExtended(wanted) == null)
-        && (pod.hostPorts().isEmpty() || takenPort(pod) == null);
+        && (hasDevicesFor(pod.gpus()) || claimsGpus(pod))
+        && (!Attachments.areUsedBy(pod) || attachments.hasRoomFor(pod));
   }
 
   /** How many such pods, up to {@code most}, may be scheduled here together. */
@@ -203,31 +212,42 @@ public final class Room {
 
   /** The name of the first resource of which there is too little. */
   public Optional<String> shortage(PodShape pod) {
-    if (!hasDevicesFor(pod.gpus())) {
+    if (!hasDevicesFor(pod.gpus()) && !claimsGpus(pod)) {
       return Optional.of("GPU");
     } else if (pod.requests().cpuMillis() > cpuMillis) {
       return Optional.of("CPU");
     } else if (pod.requests().memoryBytes() > memoryBytes) {
       return Optional.of("memory");
     }
-    HostPort port = takenPort(pod);
-    if (port != null) {
-      return Optional.of("room on host port " + port);
-    }
-    return podSlots < 1
-        ? Optional.of("room for pods")
-        : Optional.ofNullable(scarceExtended(pod.requests()));
+    return podSlots < 1 ? Optional.of("room for pods") : attachments.shortage(pod);
+  }
+
+  /** Why the pod's claims cannot be evaluated against the devices here, if they cannot. */
+  public Optional<String> claimError(PodShape pod) {
+    return pod.deviceClaims().flatMap(attachments.devices()::error);
+  }
+
+  /** The DRA devices that are in use. */
+  public List<DeviceAllocation> allocations() {
+    return attachments.devices().taken();
+  }
+
+  /** How much of the GPUs the pod would take here, all its devices together. */
+  public long gpuShareOf(PodShape pod) {
+    return claimsGpus(pod) || (pod.deviceClaims().isPresent() && pod.gpus().devices() == 0)
+        ? freeGpuShare - take(pod).freeGpuShare
+        : (long) pod.gpus().devices() * pod.gpus().shareOf(shape.gpuMemoryMib());
   }
 
   /** What is left after the pod is added, on the devices of {@link #devicesFor}. */
   public Room take(PodShape pod) {
-    return take(pod, devicesFor(pod));
+    return take(pod, devicesFor(pod), /* allocated= */ false);
   }
 
   /** The fullest devices that still have room for the pod's share; fewer if it does not fit. */
   public int[] devicesFor(PodShape pod) {
     int wanted = Math.min(pod.gpus().devices(), devices.length);
-    if (wanted == 0) {
+    if (wanted == 0 || claimsGpus(pod)) {
       return NO_DEVICES;
     }
     int share = pod.gpus().shareOf(shape.gpuMemoryMib());
@@ -253,18 +273,53 @@ public final class Room {
       boolean otherHasGpus = other.devices.length > 0;
       return hasGpus == otherHasGpus ? cpuMillis < other.cpuMillis : otherHasGpus;
     }
+    if (claimsGpus(pod) || other.claimsGpus(pod)) {
+      return freeGpuShare < other.freeGpuShare;
+    }
     int mine = freeOnFullestDevice(pod);
     int theirs = other.freeOnFullestDevice(pod);
     return mine == theirs ? freeGpuShare < other.freeGpuShare : mine < theirs;
   }
 
-  /** The share in use: of the GPUs on a GPU node, else of CPU or memory, whichever is fuller. */
+  /**
+   * The share in use: of the GPUs on a GPU node, else of CPU, memory or devices, whichever is
+   * fullest.
+   */
   double utilization() {
+    DeviceUsage claimed = shape.devices().isEmpty() ? null : attachments.devices().usage();
+    if (claimed != null
+        && claimed.ofGpus().isPresent()
+        && (devices.length == 0 || shape.gpuResource().equals(GpuRequest.DRA))) {
+      // Pods that only count their GPUs show in the free shares alone.
+      return Math.max(claimed.ofGpus().getAsDouble(), onlyWholeGpus() ? usedGpuShare() : 0);
+    }
     if (devices.length > 0) {
-      return used(freeGpuShare, (long) devices.length * GpuRequest.WHOLE);
+      return usedGpuShare();
     }
     Resources all = shape.allocatable();
-    return Math.max(used(cpuMillis, all.cpuMillis()), used(memoryBytes, all.memoryBytes()));
+    return Doubles.max(
+        used(cpuMillis, all.cpuMillis()),
+        used(memoryBytes, all.memoryBytes()),
+        claimed == null ? 0 : claimed.ofOthers());
+  }
+
+  private double usedGpuShare() {
+    return used(freeGpuShare, (long) devices.length * GpuRequest.WHOLE);
+  }
+
+  private boolean onlyWholeGpus() {
+    return shape.devices().size() == devices.length;
+  }
+
+  /** Whether the pod's claims, and not its count of GPUs, decide which of them it gets here. */
+  private boolean claimsGpus(PodShape pod) {
+    if (pod.deviceClaims().isEmpty() || pod.gpus().devices() == 0) {
+      return false;
+    }
+    String resource = pod.gpus().resource();
+    return resource.equals(GpuRequest.DRA)
+        || (Attachments.mayClaim(pod, resource)
+            && !(shape.gpus() > 0 && resource.equals(shape.gpuResource())));
   }
 
   private static double used(long free, long total) {
@@ -302,43 +357,22 @@ public final class Room {
     return false;
   }
 
-  private @Nullable HostPort takenPort(PodShape pod) {
-    for (HostPort wanted : pod.hostPorts()) {
-      if (takenPorts.stream().anyMatch(wanted::conflictsWith)) {
-        return wanted;
-      }
-    }
-    return null;
-  }
-
-  private @Nullable String scarceExtended(Resources wanted) {
-    for (String name : wanted.extended().keySet()) {
-      if (wanted.amountOf(name)
-          > shape.allocatable().amountOf(name) - extendedUsed.amountOf(name)) {
-        return name;
-      }
-    }
-    return null;
-  }
-
   /** Stops at zero, since a real node can be overcommitted or lose a GPU under a running pod. */
-  private Room take(PodShape pod, int[] onDevices) {
+  private Room take(PodShape pod, int[] onDevices, boolean allocated) {
     int[] left = onDevices.length == 0 ? devices : devices.clone();
     for (int device : onDevices) {
       if (device >= 0 && device < left.length) {
         left[device] = Math.max(0, left[device] - pod.gpus().shareOf(shape.gpuMemoryMib()));
       }
     }
+    Attachments after = Attachments.areUsedBy(pod) ? attachments.take(pod, allocated) : attachments;
     Resources wanted = pod.requests();
     return new Room(
         shape,
         Math.max(0, cpuMillis - wanted.cpuMillis()),
         Math.max(0, memoryBytes - wanted.memoryBytes()),
         podSlots - 1,
-        wanted.extended().isEmpty() ? extendedUsed : extendedUsed.plus(wanted),
-        pod.hostPorts().isEmpty()
-            ? takenPorts
-            : ImmutableList.copyOf(Iterables.concat(takenPorts, pod.hostPorts())),
-        left);
+        after,
+        after.devices().equals(attachments.devices()) ? left : lessClaimed(left, shape, after));
   }
 }

@@ -46,10 +46,10 @@ final class NodeFiller {
                     offer.empty().capacityFor(demand.shape(podClass), demand.pods(podClass).size()))
             .toArray();
     suitableClasses = IntStream.range(0, demand.classes()).filter(this::suits).toArray();
-    long deviceMemory = offer.empty().shape().gpuMemoryMib();
+
     cpu = measure(shape -> (double) shape.requests().cpuMillis());
     memory = measure(shape -> (double) shape.requests().memoryBytes());
-    gpu = measure(shape -> (double) shape.gpus().devices() * shape.gpus().shareOf(deviceMemory));
+    gpu = measure(shape -> (double) offer.empty().gpuShareOf(shape));
   }
 
   static double worth(Pattern pattern, double[] values) {
@@ -254,7 +254,7 @@ final class NodeFiller {
   }
 
   private boolean mayOpen(int podClass, boolean gpuPodsOnly) {
-    return !gpuPodsOnly || gpu[podClass] > 0;
+    return !gpuPodsOnly || gpu[podClass] > 0 || demand.shape(podClass).deviceClaims().isPresent();
   }
 
   private double[] measure(ToDoubleFunction<PodShape> amount) {

@@ -44,6 +44,7 @@ record CorrectedTemplate(
     ResourceCorrection amounts = new ResourceCorrection(base, newestFirst, expiry);
     NodeShape.Builder builder = base.toBuilder();
     amounts.applyTo(builder);
+    builder.devices(new DeviceCorrection(builder.build(), newestFirst, expiry).devices());
     NodeShape shape =
         builder
             .labels(

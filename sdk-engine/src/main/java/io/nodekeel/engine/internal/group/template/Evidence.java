@@ -2,13 +2,16 @@ package io.nodekeel.engine.internal.group.template;
 
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Sets;
+import io.nodekeel.api.cluster.Device;
 import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.cluster.Resources;
+import io.nodekeel.api.internal.device.GpuDevices;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -60,9 +63,8 @@ record Evidence(
     return new Evidence(node, createdAt, fingerprint, time, traits, shape, overhead, daemons);
   }
 
-  Evidence withLabels(Map<String, String> labels) {
-    NodeShape relabeled = shape.toBuilder().labels(labels).build();
-    return new Evidence(node, createdAt, fingerprint, seenAt, traits, relabeled, overhead, daemons);
+  Evidence withShape(NodeShape other) {
+    return new Evidence(node, createdAt, fingerprint, seenAt, traits, other, overhead, daemons);
   }
 
   /** Whether it was first seen before anyone is likely to have changed it. */
@@ -87,6 +89,9 @@ record Evidence(
     NodeShape.Builder best =
         later.is(Trait.SETTLED) ? withLargerAmounts(later.shape) : later.shape.toBuilder();
     best.labels(shape.labels());
+    Map<String, Integer> limits = new HashMap<>(shape.volumeLimits());
+    limits.putAll(later.shape.volumeLimits());
+    best.volumeLimits(limits);
     if (!(lostGpus && later.is(Trait.SETTLED))) {
       later
           .shape
@@ -114,10 +119,18 @@ record Evidence(
         later.daemons);
   }
 
+  private static List<Device> withoutGpus(List<Device> devices) {
+    return devices.stream().filter(device -> !GpuDevices.isGpuDriver(device.driver())).toList();
+  }
+
   private NodeShape.Builder withLargerAmounts(NodeShape later) {
     Resources before = shape.allocatable();
     NodeShape withMoreGpus = later.gpus() < shape.gpus() ? shape : later;
     return withMoreGpus.toBuilder()
+        .devices(
+            DeviceEvidence.best(
+                shape.devices(),
+                later.gpus() < shape.gpus() ? withoutGpus(later.devices()) : later.devices()))
         .allocatable(before.plus(later.allocatable().minus(before)))
         .maxPods(Math.max(shape.maxPods(), later.maxPods()));
   }

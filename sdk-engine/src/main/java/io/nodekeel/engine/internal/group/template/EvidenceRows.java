@@ -13,6 +13,7 @@ import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.cluster.Resources;
 import io.nodekeel.engine.internal.state.Row;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +24,7 @@ import java.util.stream.Stream;
 
 /**
  * Evidence as stored rows. Nodes of one group share most labels, so each row names only those in
- * which it differs from the group's row before it.
+ * which it differs from the group's row before it, and does not repeat that row's devices.
  */
 final class EvidenceRows {
   static final String ROW = "evidence";
@@ -36,20 +37,32 @@ final class EvidenceRows {
 
   private static final int FIRST_SHAPE_FIELD = 9;
 
+  /** Stands among the traits, and says that the devices are those of the previous row. */
+  private static final String SAME_DEVICES = "SAME_DEVICES";
+
+  /** What comes before a group's first row. */
+  static final NodeShape NOTHING = NodeShape.builder(Resources.NONE).build();
+
   private EvidenceRows() {}
 
   /** {@code template} decides which overhead is left out because DaemonSets explain it. */
   static void write(
       String groupId, List<Evidence> nodes, Optional<NodeShape> template, Consumer<Row> rows) {
-    Map<String, String> before = Map.of();
+    NodeShape before = NOTHING;
     for (Evidence node : nodes) {
-      MapDifference<String, String> change = Maps.difference(before, node.shape().labels());
+      MapDifference<String, String> change =
+          Maps.difference(before.labels(), node.shape().labels());
       NodeShape.Builder delta = node.shape().toBuilder().labels(change.entriesOnlyOnRight());
       change
           .entriesDiffering()
           .forEach((key, values) -> delta.label(key, requireNonNull(values.rightValue())));
       change.entriesOnlyOnLeft().keySet().forEach(key -> delta.label(key, ABSENT));
-      before = node.shape().labels();
+      List<Object> traits = new ArrayList<>(node.traits());
+      if (!before.devices().isEmpty() && before.devices().equals(node.shape().devices())) {
+        traits.add(SAME_DEVICES);
+        delta.devices(List.of());
+      }
+      before = node.shape();
       Overhead overhead = node.overheadBeyondDaemons(template.orElse(node.shape()));
       List<Object> fields =
           Lists.newArrayList(
@@ -58,7 +71,7 @@ final class EvidenceRows {
               node.node(),
               node.createdAt(),
               node.seenAt(),
-              Joiner.on(',').join(node.traits()),
+              Joiner.on(',').join(traits),
               overhead.requests().cpuMillis(),
               overhead.requests().memoryBytes(),
               overhead.pods());
@@ -67,8 +80,8 @@ final class EvidenceRows {
     }
   }
 
-  /** Returns a function that builds the row's evidence, given the labels of the previous row. */
-  static Function<Map<String, String>, Evidence> read(Row row) {
+  /** Returns a function that builds the row's evidence, given the shape of the previous row. */
+  static Function<NodeShape, Evidence> read(Row row) {
     if (row.type().equals(CONCLUSION_ROW)) {
       Evidence concluded =
           new Evidence(
@@ -108,10 +121,14 @@ final class EvidenceRows {
             overhead,
             List.of());
     return before -> {
-      Map<String, String> labels = new LinkedHashMap<>(before);
+      Map<String, String> labels = new LinkedHashMap<>(before.labels());
       labels.putAll(delta.shape().labels());
       labels.values().removeIf(ABSENT::equals);
-      return delta.withLabels(labels);
+      return delta.withShape(
+          delta.shape().toBuilder()
+              .labels(labels)
+              .devices((names.contains(SAME_DEVICES) ? before : delta.shape()).devices())
+              .build());
     };
   }
 }

@@ -3,13 +3,14 @@ package io.nodekeel.engine.internal.group.template;
 import com.google.common.collect.ImmutableMap;
 import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.cluster.PodShape;
+import io.nodekeel.api.internal.device.GpuDevices;
 import io.nodekeel.engine.internal.config.GroupSettings;
 import io.nodekeel.engine.internal.placement.KubeletLabels;
+import io.nodekeel.engine.internal.placement.Room;
 import io.nodekeel.engine.internal.runtime.Pass;
 import io.nodekeel.engine.internal.state.Row;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -23,7 +24,7 @@ public final class GroupTemplate {
 
   private final String groupId;
   private final EvidenceLog log = new EvidenceLog();
-  private Map<String, String> lastRestoredLabels = Map.of();
+  private NodeShape lastRestored = EvidenceRows.NOTHING;
   private Optional<NodeShape> declared = Optional.empty();
 
   /** The fingerprint of {@link #declared}. Evidence on any other template does not count. */
@@ -82,10 +83,12 @@ public final class GroupTemplate {
         correction
             .shape()
             .map(this::withArchitecture)
+            .map(this::withClique)
             .map(
                 shape ->
                     Overhead.ofDaemons(daemons, shape)
                         .takenFrom(correction.overhead().takenFrom(shape)));
+    newNodeShape = newNodeShape.map(this::lessDevicesOfDaemons);
     return !expectations().equals(before);
   }
 
@@ -101,14 +104,19 @@ public final class GroupTemplate {
     }
   }
 
-  /** Whether the node lacks some label or resource that the group's nodes are expected to have. */
+  /**
+   * Whether the node lacks some label, resource, device or volume limit that the group's nodes are
+   * expected to have.
+   */
   public boolean isLackingOn(NodeShape node) {
     return correction
         .shape()
         .filter(
             shape ->
                 !node.labels().keySet().containsAll(shape.labels().keySet())
-                    || !shape.allocatable().minus(node.allocatable()).extended().isEmpty())
+                    || !shape.allocatable().minus(node.allocatable()).extended().isEmpty()
+                    || node.devices().size() < shape.devices().size()
+                    || !node.volumeLimits().keySet().containsAll(shape.volumeLimits().keySet()))
         .isPresent();
   }
 
@@ -121,11 +129,11 @@ public final class GroupTemplate {
     if (!row.type().equals(EvidenceRows.ROW) && !row.type().equals(EvidenceRows.CONCLUSION_ROW)) {
       return Optional.empty();
     }
-    Function<Map<String, String>, Evidence> stored = EvidenceRows.read(row);
+    Function<NodeShape, Evidence> stored = EvidenceRows.read(row);
     return Optional.of(
         template -> {
-          Evidence evidence = stored.apply(template.lastRestoredLabels);
-          template.lastRestoredLabels = evidence.shape().labels();
+          Evidence evidence = stored.apply(template.lastRestored);
+          template.lastRestored = evidence.shape();
           template.log.restore(evidence);
           template.outdated = true;
         });
@@ -139,11 +147,43 @@ public final class GroupTemplate {
         .orElse(shape);
   }
 
+  /**
+   * Until a node shows its NVLink partition, the group's nodes are taken to share one of their own.
+   */
+  private NodeShape withClique(NodeShape shape) {
+    boolean unknown =
+        !shape.labels().containsKey(GpuDevices.CLIQUE_LABEL)
+            && shape.devices().stream()
+                .anyMatch(device -> device.driver().equals(GpuDevices.NVLINK_DRIVER));
+    return unknown
+        ? shape.toBuilder().label(GpuDevices.CLIQUE_LABEL, "new-in-" + groupId).build()
+        : shape;
+  }
+
+  private NodeShape lessDevicesOfDaemons(NodeShape shape) {
+    List<PodShape> claiming =
+        daemons.stream().filter(daemon -> daemon.deviceClaims().isPresent()).toList();
+    if (claiming.isEmpty()) {
+      return shape;
+    }
+    Room room = Room.empty(shape);
+    for (PodShape daemon : claiming) {
+      room = room.shape().admits(daemon) ? room.take(daemon) : room;
+    }
+    return shape.toBuilder().takenDevices(room.allocations()).build();
+  }
+
   private List<Object> expectations() {
     return List.of(
         correction.healthyNodeShape(),
         correction
             .shape()
-            .map(shape -> List.of(shape.labels(), shape.allocatable().extended().keySet())));
+            .map(
+                shape ->
+                    List.of(
+                        shape.labels(),
+                        shape.allocatable().extended().keySet(),
+                        shape.devices().size(),
+                        shape.volumeLimits().keySet())));
   }
 }

@@ -5,6 +5,7 @@ import com.google.common.collect.LinkedHashMultiset;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Multiset;
 import io.nodekeel.api.cluster.NodeShape;
+import io.nodekeel.api.internal.device.GpuDevices;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -23,6 +24,9 @@ final class LabelCorrection {
           "(beta\\.)?kubernetes\\.io/(os|arch|instance-type)|node\\.kubernetes\\.io/instance-type"
               + "|topology\\.[\\w.]+/(zone|region)|nodekeel\\.io/.*"
               + "|nvidia\\.com/(gpu\\.(?!clique).*|cuda\\..*|mig\\.capable)|feature\\.node\\.kubernetes\\.io/.*");
+
+  /** It comes and goes with a job, and draws a daemon pod to the node. */
+  private static final String COMPUTE_DOMAIN = "resource.nvidia.com/computeDomain";
 
   /** Marks a node whose GPUs are split into MIG devices. */
   private static final String MIG = "nodekeel.io/mig";
@@ -52,6 +56,7 @@ final class LabelCorrection {
     Set<String> keys = new LinkedHashSet<>(declaredLabels.keySet());
     nodes.forEach(node -> keys.addAll(node.shape().labels().keySet()));
     Map<String, String> labels = new LinkedHashMap<>();
+    keys.remove(COMPUTE_DOMAIN);
     for (String key : keys) {
       List<Evidence> voters =
           nodes.stream()
@@ -84,7 +89,10 @@ final class LabelCorrection {
     Lists.reverse(voters).forEach(node -> valueOn(node, key).ifPresent(values::add));
     Optional<String> commonest =
         values.elementSet().stream().max(Comparator.comparingInt(values::count));
-    if (UNIFORM.matcher(key).matches()) {
+    if (key.equals(GpuDevices.CLIQUE_LABEL)) {
+      // The next node most likely joins the rack that the last one did.
+      return voters.stream().flatMap(node -> valueOn(node, key).stream()).findFirst();
+    } else if (UNIFORM.matcher(key).matches()) {
       Optional<String> usual = commonest.filter(any -> 2 * values.size() >= voters.size());
       Shortfall changed = Shortfall.among(voters, node -> !valueOn(node, key).equals(usual));
       return changed.isConfirmed() ? valueOn(changed.newest(), key) : usual;

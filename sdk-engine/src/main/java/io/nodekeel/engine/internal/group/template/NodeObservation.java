@@ -51,6 +51,9 @@ public record NodeObservation(
                     node.shape().labels(),
                     key -> !key.equals(NodeLabels.HOSTNAME) && !key.equals(NodeLabels.NAME)))
             .taints(taints)
+            .devices(DeviceEvidence.of(node.shape().devices()))
+            .takenDevices(List.of())
+            .takenVolumes(List.of())
             .build(),
         Overhead.of(
             node.pods().stream()

@@ -1,11 +1,13 @@
 package io.nodekeel.engine.internal.group.template;
 
+import com.google.common.collect.Maps;
 import com.google.common.primitives.Longs;
 import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.cluster.Resources;
 import io.nodekeel.engine.internal.placement.GpuResources;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.TreeSet;
@@ -50,7 +52,22 @@ final class ResourceCorrection {
                 NodeShape::gpuMemoryMib,
                 where(node -> node.shape().gpuMemoryMib() > 0),
                 ORDINARY_SHARE))
-        .gpuResource(gpuResource());
+        .gpuResource(gpuResource())
+        .volumeLimits(volumeLimits());
+  }
+
+  /** A node without a limit has no say, since its driver may not have started. */
+  private Map<String, Integer> volumeLimits() {
+    Set<String> drivers = new TreeSet<>(declared.volumeLimits().keySet());
+    nodes.forEach(node -> drivers.addAll(node.shape().volumeLimits().keySet()));
+    return Maps.toMap(
+        drivers,
+        driver ->
+            (int)
+                amount(
+                    shape -> shape.volumeLimits().getOrDefault(driver, 0),
+                    where(node -> node.shape().volumeLimits().containsKey(driver)),
+                    ORDINARY_SHARE));
   }
 
   int gpus() {

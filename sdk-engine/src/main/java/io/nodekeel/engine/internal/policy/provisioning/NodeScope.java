@@ -3,9 +3,11 @@ package io.nodekeel.engine.internal.policy.provisioning;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Maps;
 import io.nodekeel.api.cluster.Gang;
 import io.nodekeel.api.cluster.NodeLabels;
+import io.nodekeel.api.internal.device.GpuDevices;
 import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.engine.internal.placement.Bin;
 import io.nodekeel.engine.internal.policy.cost.SpotRules;
@@ -21,6 +23,10 @@ import org.jspecify.annotations.Nullable;
  */
 public record NodeScope(ImmutableMap<String, Object> domains, boolean spotAllowed) {
   public static final NodeScope ANYWHERE = new NodeScope(ImmutableMap.of(), true);
+
+  /** The labels of the interconnects between GPUs, which mean nothing to other pods. */
+  public static final ImmutableSet<String> GPU_KEYS =
+      ImmutableSet.of(NodeLabels.GPU_FABRIC, GpuDevices.CLIQUE_LABEL);
 
   /** Nodes that lack a label agree on it. */
   private static final String NO_DOMAIN = "";
@@ -43,8 +49,7 @@ public record NodeScope(ImmutableMap<String, Object> domains, boolean spotAllowe
   /** The scope for pods without GPUs, which have no use for a GPU fabric. */
   public NodeScope onAnyFabric() {
     return new NodeScope(
-        ImmutableMap.copyOf(Maps.filterKeys(domains, key -> !key.equals(NodeLabels.GPU_FABRIC))),
-        spotAllowed);
+        ImmutableMap.copyOf(Maps.filterKeys(domains, key -> !GPU_KEYS.contains(key))), spotAllowed);
   }
 
   public NodeScope offSpot() {

@@ -1,10 +1,10 @@
 package io.nodekeel.engine.internal.policy.scaleup;
 
-import io.nodekeel.api.cluster.NodeLabels;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.engine.internal.placement.Bin;
 import io.nodekeel.engine.internal.placement.GpuResources;
 import io.nodekeel.engine.internal.policy.provisioning.NodeScope;
+import java.util.Collections;
 import java.util.List;
 
 /**
@@ -16,7 +16,7 @@ record GangAnchor(Bin bin, boolean usesGpus) {
   /** Whether it leaves these pods no choice of domain under the keys. */
   boolean decides(List<String> keys, List<Pod> pods) {
     return usesGpus
-        || !keys.contains(NodeLabels.GPU_FABRIC)
+        || Collections.disjoint(keys, NodeScope.GPU_KEYS)
         || pods.stream().noneMatch(pod -> GpuResources.areUsedBy(pod.shape()));
   }
 
@@ -24,6 +24,6 @@ record GangAnchor(Bin bin, boolean usesGpus) {
   NodeScope narrow(NodeScope scope, List<String> keys) {
     return scope.around(
         bin,
-        usesGpus ? keys : keys.stream().filter(key -> !key.equals(NodeLabels.GPU_FABRIC)).toList());
+        usesGpus ? keys : keys.stream().filter(key -> !NodeScope.GPU_KEYS.contains(key)).toList());
   }
 }

@@ -4,7 +4,9 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
+import io.nodekeel.api.cluster.DeviceClaims;
 import io.nodekeel.api.cluster.Gang;
+import io.nodekeel.api.cluster.NodeLabels;
 import io.nodekeel.api.cluster.Pod;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,12 +20,24 @@ final class GangLevel {
     this.part = part;
   }
 
-  /** The level of the whole gang. */
-  static GangLevel of(Gang gang) {
+  /**
+   * The level of the whole gang. Where it keeps to one fabric, it also keeps to what its pods'
+   * devices connect.
+   */
+  static GangLevel of(Gang gang, List<Pod> pending) {
+    ImmutableSet.Builder<String> keys = ImmutableSet.<String>builder().addAll(gang.topologyKeys());
+    if (gang.topologyKeys().contains(NodeLabels.GPU_FABRIC)) {
+      pending.forEach(
+          pod ->
+              pod.shape()
+                  .deviceClaims()
+                  .map(DeviceClaims::gangTopologyKeys)
+                  .ifPresent(keys::addAll));
+    }
     ImmutableSet<String> all =
         Sets.union(gang.requiredSets().keySet(), gang.optionalSets().keySet()).immutableCopy();
     GangLevel root =
-        new GangLevel(new Gang.Part(all, gang.topologyKeys(), gang.preferredTopologyKeys()));
+        new GangLevel(new Gang.Part(all, keys.build().asList(), gang.preferredTopologyKeys()));
     for (Gang.Part part : gang.parts()) {
       if (!part.podSets().isEmpty()) {
         List<GangLevel> path = root.pathTo(part.podSets().iterator().next());

@@ -1,5 +1,7 @@
 package io.nodekeel.engine.internal.policy.scaleup;
 
+import static java.util.stream.Collectors.groupingBy;
+
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
 import io.nodekeel.api.cluster.Gang;
@@ -33,25 +35,21 @@ final class PendingGang {
   private final Map<String, Integer> turns = new HashMap<>();
   private @Nullable Reason refusal;
 
-  private PendingGang(Gang gang) {
-    this.gang = gang;
-    root = GangLevel.of(gang);
+  private PendingGang(List<Pod> pods) {
+    gang = pods.get(0).gang().orElseThrow();
+    root = GangLevel.of(gang, pods);
     gang.podOrder().forEach(podId -> turns.put(podId, turns.size()));
+    pods.forEach(pod -> pending(pod.podSet()).add(pod));
+    pendingBySet.replaceAll((set, ofSet) -> inOrder(ofSet));
   }
 
   /** Every gang with a pod among {@code pending}, which is in the scheduler's order, by id. */
   static Map<String, PendingGang> findAll(List<Pod> pending, Fleet fleet) {
     Map<String, PendingGang> gangs = new HashMap<>();
-    for (Pod pod : pending) {
-      pod.gang()
-          .ifPresent(
-              gang ->
-                  gangs
-                      .computeIfAbsent(gang.id(), id -> new PendingGang(gang))
-                      .pending(pod.podSet())
-                      .add(pod));
-    }
-    gangs.values().forEach(gang -> gang.pendingBySet.replaceAll((set, pods) -> gang.inOrder(pods)));
+    pending.stream()
+        .filter(pod -> pod.gang().isPresent())
+        .collect(groupingBy(pod -> pod.gang().orElseThrow().id()))
+        .forEach((id, pods) -> gangs.put(id, new PendingGang(pods)));
     if (!gangs.isEmpty()) {
       for (Bin bin : fleet.existing()) {
         for (Pod pod : bin.view().node().pods()) {
