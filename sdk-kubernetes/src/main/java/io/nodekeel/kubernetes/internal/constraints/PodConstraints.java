@@ -12,6 +12,7 @@ import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.cluster.Resources;
 import io.nodekeel.api.cluster.Taint;
 import io.nodekeel.api.cluster.Toleration;
+import io.nodekeel.api.cluster.Volume;
 import io.nodekeel.kubernetes.internal.Copies;
 import io.nodekeel.kubernetes.internal.kind.ParseContext;
 import java.util.ArrayList;
@@ -42,6 +43,8 @@ public record PodConstraints(
                 amounts.resources(),
                 GpuRequest.whole(amounts.gpus()).ofResource(amounts.gpuResource()))
             .withHostPorts(PodRequests.hostPorts(spec));
+    List<Volume> disks = InTreeVolumes.of(spec);
+    shape = disks.isEmpty() ? shape : shape.withVolumes(disks);
     List<Toleration> tolerations = new ArrayList<>();
     for (var toleration : spec.getTolerations()) {
       String key = nullToEmpty(toleration.getKey());

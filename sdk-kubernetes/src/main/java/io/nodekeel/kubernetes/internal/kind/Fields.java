@@ -5,10 +5,14 @@ import static com.google.common.base.Preconditions.checkArgument;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import com.google.common.primitives.Ints;
+import com.google.common.primitives.Longs;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
+import io.nodekeel.api.internal.Quantities;
+import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -70,6 +74,31 @@ public record Fields(String path, @Nullable Object value) {
               + Integer.MAX_VALUE);
     }
     return number;
+  }
+
+  public long longInteger(long absent) {
+    Long number = isPresent() ? Longs.tryParse(text()) : Long.valueOf(absent);
+    checkArgument(number != null, "%s is \"%s\", which is not a whole number", path, text());
+    return number;
+  }
+
+  /** False if it is absent. */
+  public boolean isTrue() {
+    checkArgument(
+        Set.of("", "true", "false").contains(text()),
+        "%s is \"%s\", which is not true or false",
+        path,
+        text());
+    return text().equals("true");
+  }
+
+  public BigDecimal quantity() {
+    return Quantities.parse(requiredText())
+        .map(Quantities::canonical)
+        .orElseThrow(
+            () ->
+                new IllegalArgumentException(
+                    path + " is \"" + text() + "\", which is not a quantity"));
   }
 
   public OptionalInt optionalInteger(int min) {

@@ -7,6 +7,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.PodSpec;
+import io.fabric8.kubernetes.api.model.PodStatus;
 import io.fabric8.kubernetes.api.model.PodTemplateSpec;
 import io.fabric8.kubernetes.api.model.apps.DaemonSet;
 import io.nodekeel.api.cluster.PodShape;
@@ -26,7 +27,8 @@ public record DaemonSetInfo(
     PodShape shape,
     String namespace,
     ImmutableMap<String, String> labels,
-    ImmutableList<PodQuery> queries)
+    ImmutableList<PodQuery> queries,
+    ImmutableList<String> claimTemplates)
     implements ObjectInfo, PodMetadata {
   private static final String CONDITION = "node.kubernetes.io/";
 
@@ -61,6 +63,7 @@ public record DaemonSetInfo(
         context.share(shape.withTolerations(tolerations)),
         context.namespace(),
         labels,
-        constraints.queries());
+        constraints.queries(),
+        ClaimReferences.read(spec, new PodStatus(), context).templates());
   }
 }

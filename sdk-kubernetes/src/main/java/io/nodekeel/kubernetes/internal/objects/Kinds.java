@@ -4,7 +4,6 @@ import static com.google.common.collect.ImmutableList.toImmutableList;
 
 import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableList;
-import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Namespace;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.PersistentVolume;
@@ -12,10 +11,22 @@ import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.apps.DaemonSet;
 import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudget;
+import io.fabric8.kubernetes.api.model.resource.v1.DeviceClass;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaimTemplate;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
 import io.fabric8.kubernetes.api.model.scheduling.v1.PriorityClass;
+import io.fabric8.kubernetes.api.model.storage.CSINode;
 import io.fabric8.kubernetes.api.model.storage.StorageClass;
+import io.fabric8.kubernetes.api.model.storage.VolumeAttachment;
+import io.fabric8.kubernetes.client.CustomResource;
+import io.fabric8.kubernetes.model.annotation.Group;
+import io.fabric8.kubernetes.model.annotation.Version;
+import io.nodekeel.kubernetes.internal.dra.ClaimInfo;
+import io.nodekeel.kubernetes.internal.dra.ClaimSpec;
+import io.nodekeel.kubernetes.internal.dra.DeviceClassInfo;
+import io.nodekeel.kubernetes.internal.dra.SliceInfo;
+import io.nodekeel.kubernetes.internal.dra.TaintRuleInfo;
 import io.nodekeel.kubernetes.internal.kind.Kind;
 import io.nodekeel.kubernetes.internal.kind.KindParser;
 import io.nodekeel.scheduling.client.DraVersion;
@@ -38,16 +49,40 @@ public final class Kinds {
   public static final Kind<Storage.Volume> VOLUME = Kind.builtIn(PersistentVolume.class);
   public static final Kind<Storage.Provisioning> STORAGE_CLASS = Kind.builtIn(StorageClass.class);
   public static final Kind<PriorityClassInfo> PRIORITY_CLASS = Kind.builtIn(PriorityClass.class);
-  public static final Kind<Dra.Claim> RESOURCE_CLAIM =
+  public static final Kind<Storage.Limits> CSI_NODE =
+      Kind.optional(CSINode.class, "nodes are taken to attach any number of volumes");
+  public static final Kind<Storage.Attachment> VOLUME_ATTACHMENT =
+      Kind.optional(
+          VolumeAttachment.class, "only the volumes of a node's pods count toward its limits");
+  public static final Kind<DeviceClassInfo> DEVICE_CLASS =
+      Kind.optional(
+          DeviceClass.class,
+          DRA_VERSIONS,
+          "pods that claim more than a number of GPUs are neither bought for nor moved");
+  public static final Kind<ClaimSpec> CLAIM_TEMPLATE =
+      Kind.optional(
+          ResourceClaimTemplate.class,
+          DRA_VERSIONS,
+          "the claims of DaemonSets and of pods that do not exist yet are not known");
+  public static final Kind<TaintRuleInfo> DEVICE_TAINT_RULE =
+      Kind.optional(
+          DeviceTaintRule.class,
+          List.of("v1", "v1beta2", "v1alpha3"),
+          "devices have only the taints that their drivers give them");
+  public static final Kind<ClaimInfo> RESOURCE_CLAIM =
       Kind.optional(
           ResourceClaim.class,
           DRA_VERSIONS,
           "pods with a ResourceClaim are neither bought for nor moved");
-  public static final Kind<Dra.Slice> RESOURCE_SLICE =
+  public static final Kind<SliceInfo> RESOURCE_SLICE =
       Kind.optional(
           ResourceSlice.class,
           DRA_VERSIONS,
-          "pods that claim GPUs are neither bought for nor moved, and nodes that may offer them stay");
+          "pods that claim devices are neither bought for nor moved, and nodes that may offer GPUs that way stay");
+
+  @Group("resource.k8s.io")
+  @Version("v1")
+  private static final class DeviceTaintRule extends CustomResource<Void, Void> {}
 
   private Kinds() {}
 
@@ -64,7 +99,12 @@ public final class Kinds {
         KindParser.of(VOLUME, PersistentVolume.class, Storage.Volume::read),
         KindParser.of(STORAGE_CLASS, StorageClass.class, Storage.Provisioning::read),
         KindParser.of(PRIORITY_CLASS, PriorityClass.class, PriorityClassInfo::read),
-        KindParser.of(RESOURCE_CLAIM, HasMetadata.class, Dra.Claim::read),
-        KindParser.of(RESOURCE_SLICE, ResourceSlice.class, Dra.Slice::read));
+        KindParser.ofFields(CSI_NODE, Storage.Limits::read),
+        KindParser.ofFields(VOLUME_ATTACHMENT, Storage.Attachment::read),
+        KindParser.ofFields(DEVICE_CLASS, DeviceClassInfo::read),
+        KindParser.ofFields(CLAIM_TEMPLATE, ClaimSpec::readTemplate),
+        KindParser.ofFields(DEVICE_TAINT_RULE, TaintRuleInfo::read),
+        KindParser.ofFields(RESOURCE_CLAIM, ClaimInfo::read),
+        KindParser.ofFields(RESOURCE_SLICE, SliceInfo::read));
   }
 }

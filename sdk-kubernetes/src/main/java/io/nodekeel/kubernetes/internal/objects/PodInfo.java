@@ -40,12 +40,10 @@ public record PodInfo(
     EvictionPolicy evictionPolicy,
     Demand demand,
     ImmutableList<String> volumeClaims,
-    ImmutableList<String> resourceClaims,
+    ClaimReferences resourceClaims,
     String consumedRequest,
     @Nullable GroupMembership membership)
     implements ObjectInfo, PodMetadata {
-  /** Stands for a ResourceClaim that is yet to be made from its template. */
-  public static final String UNMADE_CLAIM = "";
 
   /** How far the scheduler has got with it. */
   public enum Stage {
@@ -126,12 +124,8 @@ public record PodInfo(
     if (!consumedRequest.isEmpty()) {
       indexKeys.add(consuming(consumedRequest));
     }
-    if (stage == Stage.BOUND) {
-      volumeClaims.forEach(claim -> indexKeys.add(usingVolumeClaim(claim)));
-    }
-    resourceClaims.stream()
-        .filter(claim -> !claim.equals(UNMADE_CLAIM))
-        .forEach(claim -> indexKeys.add(usingResourceClaim(claim)));
+    volumeClaims.forEach(claim -> indexKeys.add(usingVolumeClaim(claim)));
+    resourceClaims.claims().forEach(claim -> indexKeys.add(usingResourceClaim(claim)));
     return indexKeys;
   }
 

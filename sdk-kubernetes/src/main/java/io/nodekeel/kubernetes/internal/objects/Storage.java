@@ -4,21 +4,30 @@ import static com.google.common.base.Strings.nullToEmpty;
 
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSortedMap;
 import io.fabric8.kubernetes.api.model.PersistentVolume;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.storage.StorageClass;
 import io.nodekeel.api.cluster.LabelRequirement;
 import io.nodekeel.api.cluster.LabelRequirement.Operator;
 import io.nodekeel.api.cluster.NodeSelector;
+import io.nodekeel.kubernetes.internal.constraints.InTreeVolumes;
 import io.nodekeel.kubernetes.internal.constraints.Selectors;
 import io.nodekeel.kubernetes.internal.constraints.ZoneLabels;
+import io.nodekeel.kubernetes.internal.kind.Fields;
 import io.nodekeel.kubernetes.internal.kind.ObjectInfo;
 import io.nodekeel.kubernetes.internal.kind.ParseContext;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
-/** The summaries of the objects that tie a pod's volumes to nodes. Absent text is empty. */
+/**
+ * The summaries of the objects that tie a pod's volumes to nodes, and limit them there. Absent text
+ * is empty.
+ */
 public final class Storage {
   private Storage() {}
 
@@ -27,9 +36,15 @@ public final class Storage {
    *
    * @param selectedNode the node for which its volume is being made
    * @param exclusive whether only one pod may use it
+   * @param multiNode whether pods on several nodes may use it
    */
   public record Claim(
-      String volume, String storageClass, String selectedNode, boolean exclusive, boolean deleted)
+      String volume,
+      String storageClass,
+      String selectedNode,
+      boolean exclusive,
+      boolean multiNode,
+      boolean deleted)
       implements ObjectInfo {
     static Claim read(PersistentVolumeClaim claim, ParseContext context) {
       var spec = claim.getSpec();
@@ -42,12 +57,18 @@ public final class Storage {
                       "volume.beta.kubernetes.io/storage-class", spec.getStorageClassName())),
           context.text(context.annotation("volume.kubernetes.io/selected-node")),
           spec.getAccessModes().contains("ReadWriteOncePod"),
+          spec.getAccessModes().stream().anyMatch(mode -> mode.endsWith("Many")),
           claim.isMarkedForDeletion());
     }
   }
 
-  /** A PersistentVolume, and the nodes that reach it. */
-  public record Volume(NodeSelector nodes) implements ObjectInfo {
+  /**
+   * A PersistentVolume.
+   *
+   * @param nodes those that reach it
+   * @param driver the CSI driver that attaches it, which knows it by {@code handle}
+   */
+  public record Volume(NodeSelector nodes, String driver, String handle) implements ObjectInfo {
     private static final ImmutableList<String> LEVELS = ImmutableList.of("zone", "region");
 
     static Volume read(PersistentVolume volume, ParseContext context) {
@@ -58,7 +79,13 @@ public final class Storage {
                   required ->
                       Selectors.anyOf(required.getNodeSelectorTerms(), ZoneLabels.OF_ANY_DRIVER))
               .orElse(NodeSelector.ANY);
-      return context.share(new Volume(nodes.and(byZoneLabels(context))));
+      NodeSelector all = context.share(nodes.and(byZoneLabels(context)));
+      var csi = volume.getSpec().getCsi();
+      return csi != null
+          ? new Volume(all, context.text(csi.getDriver()), nullToEmpty(csi.getVolumeHandle()))
+          : InTreeVolumes.of(volume.getSpec())
+              .map(disk -> new Volume(all, disk.driver(), disk.sharedId()))
+              .orElseGet(() -> new Volume(all, "", ""));
     }
 
     /** Older volumes name their zones in labels, which bind only nodes that have such labels. */
@@ -86,7 +113,8 @@ public final class Storage {
    *
    * @param nodes those for which it can make a volume
    */
-  public record Provisioning(boolean waitsForPod, boolean makesVolumes, NodeSelector nodes)
+  public record Provisioning(
+      boolean waitsForPod, boolean makesVolumes, String driver, NodeSelector nodes)
       implements ObjectInfo {
     static Provisioning read(StorageClass storageClass, ParseContext context) {
       List<List<LabelRequirement>> terms =
@@ -103,7 +131,47 @@ public final class Storage {
       return new Provisioning(
           "WaitForFirstConsumer".equals(storageClass.getVolumeBindingMode()),
           !"kubernetes.io/no-provisioner".equals(storageClass.getProvisioner()),
+          InTreeVolumes.driverOf(nullToEmpty(storageClass.getProvisioner())),
           terms.isEmpty() ? NodeSelector.ANY : ZoneLabels.OF_ANY_DRIVER.anyOf(terms));
+    }
+  }
+
+  /** A CSINode, which is named after its node: how many volumes each driver can attach there. */
+  public record Limits(ImmutableSortedMap<String, Integer> byDriver) implements ObjectInfo {
+    static @Nullable Limits read(Fields csiNode, ParseContext context) {
+      Map<String, Integer> limits = new HashMap<>();
+      for (Fields driver : csiNode.get("spec").get("drivers").items()) {
+        driver
+            .get("allocatable")
+            .get("count")
+            .optionalInteger(0)
+            .ifPresent(count -> limits.put(driver.get("name").requiredText(), count));
+      }
+      return limits.isEmpty() ? null : context.share(new Limits(ImmutableSortedMap.copyOf(limits)));
+    }
+
+    @Override
+    public List<String> indexKeys() {
+      return byDriver.keySet().asList();
+    }
+  }
+
+  /** A VolumeAttachment. It takes its place on the node until it is gone, even without a pod. */
+  public record Attachment(String node, String driver, String volume) implements ObjectInfo {
+    static @Nullable Attachment read(Fields attachment, ParseContext context) {
+      Fields spec = attachment.get("spec");
+      String volume = spec.get("source").get("persistentVolumeName").text();
+      return volume.isEmpty()
+          ? null
+          : new Attachment(
+              context.text(spec.get("nodeName").requiredText()),
+              context.text(spec.get("attacher").text()),
+              volume);
+    }
+
+    @Override
+    public List<String> indexKeys() {
+      return List.of(node);
     }
   }
 }

@@ -1,7 +1,6 @@
 package io.nodekeel.kubernetes.internal.parse;
 
 import static com.google.common.base.Strings.isNullOrEmpty;
-import static com.google.common.collect.ImmutableList.toImmutableList;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.ImmutableList;
@@ -19,6 +18,7 @@ import io.nodekeel.kubernetes.internal.constraints.PodPreferences;
 import io.nodekeel.kubernetes.internal.kind.KindParser;
 import io.nodekeel.kubernetes.internal.kind.ParseContext;
 import io.nodekeel.kubernetes.internal.objects.Annotations;
+import io.nodekeel.kubernetes.internal.objects.ClaimReferences;
 import io.nodekeel.kubernetes.internal.objects.EvictionPolicy;
 import io.nodekeel.kubernetes.internal.objects.GangAnnotations;
 import io.nodekeel.kubernetes.internal.objects.GroupMembership;
@@ -32,7 +32,6 @@ import io.nodekeel.kubernetes.internal.objects.Schedulers;
 import io.nodekeel.kubernetes.internal.source.GangSource;
 import io.nodekeel.kubernetes.internal.source.GangSource.PodRole;
 import io.nodekeel.scheduling.model.GoDuration;
-import io.nodekeel.scheduling.resources.DraClaims;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -132,14 +131,7 @@ final class PodParser {
                 ? new Demand(delay(context), null, preempts(spec, source), spot(context))
                 : new Demand(Duration.ZERO, flaw, /* preempts= */ false, Spot.UNSTATED)),
         volumeClaims(pod, spec, context),
-        spec.getResourceClaims().stream()
-            .map(
-                entry ->
-                    DraClaims.claimName(pod, entry)
-                        .map(context::sibling)
-                        .orElse(PodInfo.UNMADE_CLAIM))
-            .distinct()
-            .collect(toImmutableList()),
+        ClaimReferences.read(spec, status, context),
         Annotations.consumedRequest(context),
         membership);
   }

@@ -6,7 +6,6 @@ import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.Taint;
-import io.nodekeel.kubernetes.internal.kind.Lister;
 import io.nodekeel.kubernetes.internal.objects.NodeInfo;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -21,8 +20,11 @@ public final class NodeTranslator {
 
   /** {@code uids} is told of each pod of the result. */
   public static Node translate(
-      NodeInfo info, Collection<TranslatedPod> pods, Lister lister, BiConsumer<Pod, String> uids) {
-    NodeShape shape = DraRules.shapeOf(info, lister);
+      NodeInfo info,
+      Collection<TranslatedPod> pods,
+      NodeAttachments attachments,
+      BiConsumer<Pod, String> uids) {
+    NodeShape shape = attachments.shapeOf(info, pods);
     List<String> sharedDevices =
         pods.stream().flatMap(pod -> pod.gpuGroups().stream()).distinct().sorted().toList();
     List<Pod> placed = new ArrayList<>(pods.size());

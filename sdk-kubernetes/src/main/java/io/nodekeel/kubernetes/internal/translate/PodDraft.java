@@ -2,10 +2,19 @@ package io.nodekeel.kubernetes.internal.translate;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Sets;
+import io.nodekeel.api.cluster.DeviceAllocation;
+import io.nodekeel.api.cluster.DeviceClaims;
 import io.nodekeel.api.cluster.GpuRequest;
+import io.nodekeel.api.cluster.NeighborRule;
+import io.nodekeel.api.cluster.NodeLabels;
 import io.nodekeel.api.cluster.NodeSelector;
 import io.nodekeel.api.cluster.PodShape;
+import io.nodekeel.api.cluster.Volume;
 import io.nodekeel.kubernetes.internal.Copies;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +24,7 @@ final class PodDraft {
   private final boolean needsRoom;
   private PodShape shape;
   private @Nullable String hindrance;
+  private ImmutableList<DeviceAllocation> allocations = ImmutableList.of();
 
   /**
    * {@code needsRoom} is false for an expendable pod, which may be evicted even if its constraints
@@ -43,6 +53,39 @@ final class PodDraft {
     if (!tags.isEmpty()) {
       shape = shape.withTags(tags);
     }
+  }
+
+  void claim(DeviceClaims claims) {
+    shape = shape.withDeviceClaims(claims);
+  }
+
+  /** Notes devices that the pod has been given. */
+  void hold(List<DeviceAllocation> devices) {
+    allocations = ImmutableList.copyOf(Iterables.concat(allocations, devices));
+  }
+
+  ImmutableList<DeviceAllocation> allocations() {
+    return allocations;
+  }
+
+  void attach(Volume volume) {
+    if (volume.sharedId().isEmpty() || !shape.volumes().contains(volume)) {
+      shape =
+          shape.withVolumes(
+              ImmutableList.copyOf(Iterables.concat(shape.volumes(), List.of(volume))));
+    }
+  }
+
+  /** Keeps the pod on the node of all others that are given this tag. */
+  void keepOnOneNode(String tag) {
+    shape =
+        shape
+            .withTags(Sets.union(shape.tags(), Set.of(tag)))
+            .withNeighborRules(
+                ImmutableList.copyOf(
+                    Iterables.concat(
+                        shape.neighborRules(),
+                        List.of(new NeighborRule.Near(tag, NodeLabels.HOSTNAME)))));
   }
 
   void setGpus(GpuRequest gpus) {

@@ -7,9 +7,11 @@ import io.nodekeel.api.cluster.LabelRequirement;
 import io.nodekeel.api.cluster.NodeLabels;
 import io.nodekeel.api.cluster.NodeSelector;
 import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.kubernetes.internal.constraints.PodQuery;
 import io.nodekeel.kubernetes.internal.kind.Kind;
 import io.nodekeel.kubernetes.internal.kind.Lister;
+import io.nodekeel.kubernetes.internal.objects.DaemonSetInfo;
 import io.nodekeel.kubernetes.internal.objects.GroupMembership;
 import io.nodekeel.kubernetes.internal.objects.Kinds;
 import io.nodekeel.kubernetes.internal.objects.PodInfo;
@@ -41,6 +43,7 @@ public final class PodTranslator {
   private final QueryIndex budgets;
   private final Function<PodInfo, PodGroupState> groups;
   private final Map<Kind<?>, String> unreadable;
+  private final ClusterDrivers drivers;
 
   public PodTranslator(
       ObjectParser parser,
@@ -49,8 +52,10 @@ public final class PodTranslator {
       QueryIndex preferenceTags,
       QueryIndex budgets,
       Function<PodInfo, PodGroupState> groups,
-      Map<Kind<?>, String> unreadable) {
+      Map<Kind<?>, String> unreadable,
+      ClusterDrivers drivers) {
     this.parser = parser;
+    this.drivers = drivers;
     this.mode = mode;
     this.tags = tags;
     this.preferenceTags = preferenceTags;
@@ -77,7 +82,7 @@ public final class PodTranslator {
     }
     Optional<String> expendable =
         expendability(group == null ? info.priority() : group.priority().orElse(info.priority()));
-    PodDraft draft = draft(info, group, !node.isEmpty(), expendable.isPresent(), lister);
+    PodDraft draft = draft(info, group, expendable.isPresent(), lister);
     Pod.Builder pod =
         Pod.builder(info.id(), parser.share(draft.shape()))
             .createdAt(info.createdAt())
@@ -136,7 +141,7 @@ public final class PodTranslator {
         || drainability.until().isAfter(now.plus(LONGEST_WAIT_FOR_ROOM))) {
       pod.hinderedBecause("its room is not about to be free");
     }
-    drainability.applyTo(pod.disruptionBudgets(its.enforced()));
+    drainability.applyTo(pod.disruptionBudgets(its.enforced()).allocations(draft.allocations()));
     ImmutableList<String> gpuGroups =
         binding
             .map(Binding::gpuGroups)
@@ -147,17 +152,23 @@ public final class PodTranslator {
         new TranslatedPod(pod.build(), info.uid(), node, gpuGroups, info.deletedAt(), until));
   }
 
+  /** The shape of the pod that a DaemonSet would put on a new node. */
+  public PodShape daemon(DaemonSetInfo daemon, Lister lister) {
+    return parser.share(
+        DraRules.ofDaemon(daemon, lister, drivers).withTags(tags.matching(daemon, lister)));
+  }
+
   /** Translates a template as a pending pod is, but in the group of its request. */
   StandIn standIn(RequestState.StandIns wanted, PodGroupState group, CheckedLister lister) {
     PodTemplateInfo template = wanted.template();
     PodInfo info = template.pod();
     int priority = group.priority().orElseGet(() -> template.priority(lister));
-    PodDraft draft = draft(info, null, /* placed= */ false, /* expendable= */ false, lister);
+    PodDraft draft = draft(info, null, /* expendable= */ false, lister);
     if (!template.nodeName().isEmpty()) {
       draft.confineTo(
           NodeSelector.allOf(List.of(LabelRequirement.in(NodeLabels.NAME, template.nodeName()))));
     }
-    if (wanted.count() > 1 && !info.resourceClaims().isEmpty()) {
+    if (wanted.count() > 1 && !info.resourceClaims().claims().isEmpty()) {
       draft.cannotEvaluate("a ResourceClaim that several pods would share");
     }
     Optional<GroupMembership> member = Optional.ofNullable(info.membership());
@@ -199,11 +210,8 @@ public final class PodTranslator {
   }
 
   private PodDraft draft(
-      PodInfo info,
-      @Nullable PodGroupState group,
-      boolean placed,
-      boolean expendable,
-      CheckedLister lister) {
+      PodInfo info, @Nullable PodGroupState group, boolean expendable, CheckedLister lister) {
+
     PodDraft draft = new PodDraft(info.constraints().shape(), !expendable);
     Optional.ofNullable(info.demand().hindrance()).ifPresent(draft::hinder);
     draft.tag(tags.matching(info, lister));
@@ -211,8 +219,8 @@ public final class PodTranslator {
         && lister.find(Kinds.NAMESPACE, info.namespace()).isEmpty()) {
       draft.cannotEvaluate("a namespaceSelector, for which the Namespaces were not found");
     }
-    VolumeRules.apply(info, draft, lister);
-    DraRules.apply(info, placed, draft, lister);
+    VolumeRules.apply(info, draft, lister, drivers);
+    DraRules.apply(info, draft, lister, drivers, parser::share);
     GroupMembership member = info.membership();
     if (member == null) {
       return draft;

@@ -57,6 +57,7 @@ public record TranslatedPod(
         pod.hindrance(),
         pod.scaleUpDelay(),
         pod.gpuCharge(),
+        pod.allocations(),
         pod.evictedLast(),
         pod.mayPreempt(),
         pod.schedulerMessage(),

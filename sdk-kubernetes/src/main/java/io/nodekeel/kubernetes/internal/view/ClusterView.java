@@ -20,7 +20,6 @@ import io.nodekeel.kubernetes.internal.kind.Kind;
 import io.nodekeel.kubernetes.internal.kind.Lister;
 import io.nodekeel.kubernetes.internal.kind.ObjectInfo;
 import io.nodekeel.kubernetes.internal.kind.ParsedObject;
-import io.nodekeel.kubernetes.internal.objects.Dra;
 import io.nodekeel.kubernetes.internal.objects.GroupMembership;
 import io.nodekeel.kubernetes.internal.objects.Kinds;
 import io.nodekeel.kubernetes.internal.objects.NodeInfo;
@@ -32,7 +31,7 @@ import io.nodekeel.kubernetes.internal.source.Binding;
 import io.nodekeel.kubernetes.internal.source.GangSource;
 import io.nodekeel.kubernetes.internal.source.QueueInfo;
 import io.nodekeel.kubernetes.internal.source.StatusUpdate;
-import io.nodekeel.kubernetes.internal.translate.DraRules;
+import io.nodekeel.kubernetes.internal.translate.NodeAttachments;
 import io.nodekeel.kubernetes.internal.translate.NodeTranslator;
 import io.nodekeel.kubernetes.internal.translate.Nominations;
 import io.nodekeel.kubernetes.internal.translate.PodTranslator;
@@ -74,6 +73,8 @@ public final class ClusterView {
   private final Clock clock;
   private final ObjectStore store = new ObjectStore();
   private final DependencyTracker dependencies = new DependencyTracker(store);
+  private final StoredDrivers drivers = new StoredDrivers(store);
+  private final NodeAttachments attachments;
   private final QueryIndex tags = new QueryIndex();
   private final QueryIndex preferenceTags = new QueryIndex();
   private final QueryIndex budgets = new QueryIndex();
@@ -120,7 +121,9 @@ public final class ClusterView {
     groups = new PodGroupCache(sources, store, unreadable);
     requests = new RequestCache(sources.requestSources(), store, unreadable);
     translator =
-        new PodTranslator(parser, mode, tags, preferenceTags, budgets, groups::get, unreadable);
+        new PodTranslator(
+            parser, mode, tags, preferenceTags, budgets, groups::get, unreadable, drivers);
+    attachments = new NodeAttachments(store, drivers, parser::share);
   }
 
   /** Adds, updates or removes one object, and returns whether its summary changed. */
@@ -134,6 +137,7 @@ public final class ClusterView {
     if (Objects.equals(before, after)) {
       return false;
     }
+    allStale |= drivers.areChangedBy(kind, before, after);
     stalePods.items.addAll(dependencies.readersOf(kind, entry.key()));
     Stream.of(before, after)
         .filter(Objects::nonNull)
@@ -184,7 +188,9 @@ public final class ClusterView {
         state =
             state.withDisruptionBudgets(
                 Maps.transformValues(sorted(Kinds.BUDGET), PdbInfo::allowed));
-      } else if (kind == Kinds.DAEMON_SET || kind == Kinds.NAMESPACE) {
+      } else if (kind == Kinds.DAEMON_SET
+          || kind == Kinds.NAMESPACE
+          || kind == Kinds.CLAIM_TEMPLATE) {
         refreshDaemons();
       }
     }
@@ -251,7 +257,7 @@ public final class ClusterView {
     Map<Kind<?>, String> causes = new HashMap<>(unreadable);
     causes.putAll(missed);
     return new UnreadableKindRules(causes, possibleBindings(causes, source -> itsPods))
-        .applyTo(NodeTranslator.translate(node, translated, store, uids::put), node);
+        .applyTo(NodeTranslator.translate(node, translated, attachments, uids::put), node);
   }
 
   public synchronized <F extends ObjectInfo> Optional<F> find(Kind<F> kind, String key) {
@@ -368,8 +374,8 @@ public final class ClusterView {
       touchPod(pod);
     } else if (info instanceof NodeInfo) {
       staleNodes.items.add(key);
-    } else if (info instanceof Dra.Slice slice) {
-      staleNodes.items.add(slice.node());
+    } else {
+      attachments.nodesOf(key, info).forEach(staleNodes.items::add);
     }
   }
 
@@ -488,7 +494,7 @@ public final class ClusterView {
     return nominationsByNode
         .getOrDefault(node.name(), Nominations.NONE)
         .next(
-            DraRules.shapeOf(node, store),
+            attachments.shapeOf(node, occupants),
             occupants,
             nominees.stream()
                 .map(pod -> new Nominations.Nominee(pod, asNominated(pod, lister, now).pod()))
@@ -597,7 +603,7 @@ public final class ClusterView {
       } else if (name.equals(TranslatedPod.UNDECIDED)) {
         setRequests(PromisedRoom.requestFor(itsPods), stated);
       } else if (info.isPresent()) {
-        Node node = NodeTranslator.translate(info.get(), itsPods, store, uids::put);
+        Node node = NodeTranslator.translate(info.get(), itsPods, attachments, uids::put);
         nodes.put(name, rules.applyTo(node, info.get()));
         changed = true;
       } else {
@@ -621,7 +627,7 @@ public final class ClusterView {
   private void refreshDaemons() {
     List<PodShape> daemons =
         sorted(Kinds.DAEMON_SET).values().stream()
-            .map(daemon -> parser.share(daemon.shape().withTags(tags.matching(daemon, store))))
+            .map(daemon -> translator.daemon(daemon, store))
             .toList();
     if (!daemons.equals(state.daemons())) {
       state = state.withDaemons(daemons);

@@ -49,11 +49,26 @@ final class MissingKinds implements GangSource.DumpContents {
             Kinds.VOLUME_CLAIM,
             claim -> claim.volume().isEmpty() && !claim.storageClass().isEmpty()),
         stuck);
-    check(Kinds.RESOURCE_CLAIM, any(Kinds.POD, pod -> !pod.resourceClaims().isEmpty()), stuck);
+    check(
+        Kinds.RESOURCE_CLAIM,
+        any(Kinds.POD, pod -> !pod.resourceClaims().claims().isEmpty()),
+        stuck);
+    check(
+        Kinds.CLAIM_TEMPLATE,
+        any(Kinds.POD, pod -> !pod.resourceClaims().templates().isEmpty()),
+        stuck);
+    check(
+        Kinds.DEVICE_CLASS,
+        any(Kinds.RESOURCE_CLAIM, claim -> true),
+        "only claims for a number of GPUs are understood");
+    check(
+        Kinds.CSI_NODE,
+        any(Kinds.VOLUME, volume -> !volume.driver().isEmpty()),
+        "nodes are taken to attach any number of volumes");
     check(
         Kinds.RESOURCE_SLICE,
-        any(Kinds.RESOURCE_CLAIM, claim -> claim.gpus() > 0),
-        "no node is taken to offer GPUs through DRA");
+        any(Kinds.RESOURCE_CLAIM, claim -> true),
+        "no node is taken to offer devices");
     for (GangSource source : sources) {
       source
           .groupKind()
