@@ -11,7 +11,6 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.nodekeel.api.cluster.NodeLabels;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Random;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -24,16 +23,20 @@ final class RandomPods {
   private static final String ZONE = "topology.kubernetes.io/zone";
   private static final String REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution";
 
-  private final Random random;
+  private final Dice dice;
   private int world;
 
   RandomPods(long seed) {
-    random = new Random(seed);
+    dice = new Dice(seed);
   }
 
   static List<HasMetadata> namespaces() {
     return List.of(
-        object("v1", "Namespace", "red", labelled("colour: red")),
+        object(
+            "v1",
+            "Namespace",
+            "red",
+            labelled("colour: red, resource.kubernetes.io/admin-access: 'true'")),
         object("v1", "Namespace", "blue", labelled("colour: blue")));
   }
 
@@ -45,23 +48,24 @@ final class RandomPods {
       objects.add(
           node(
               own("node" + i),
-              labelled("world: " + own("") + ", size: '" + random.nextInt(10) + "'"),
-              maybe(85, labelled(ZONE + ": " + own(any("a", "b")))),
-              maybe(85, labelled(own("rack") + ": " + any("r1", "r2", "r3"))),
-              maybe(50, labelled("disk: " + any("ssd", "hdd"))),
-              maybe(
+              labelled("world: " + own("") + ", size: '" + dice.nextInt(10) + "'"),
+              dice.maybe(85, labelled(ZONE + ": " + own(dice.any("a", "b")))),
+              dice.maybe(85, labelled(own("rack") + ": " + dice.any("r1", "r2", "r3"))),
+              dice.maybe(50, labelled("disk: " + dice.any("ssd", "hdd"))),
+              dice.maybe(
                   25,
                   "spec: {taints: [{key: dedicated, value: %s, effect: %s}]}"
                       .formatted(
-                          any("ml", "web"), any("NoSchedule", "NoExecute", "PreferNoSchedule"))),
+                          dice.any("ml", "web"),
+                          dice.any("NoSchedule", "NoExecute", "PreferNoSchedule"))),
               offering(
                   "cpu: %s, memory: %s, pods: %s, ephemeral-storage: 30Gi, example.com/%s: 999"
                       .formatted(
-                          any("6", "7500m", "12"),
-                          any("8Gi", "16G"),
-                          any("3", "9", "9"),
+                          dice.any("6", "7500m", "12"),
+                          dice.any("8Gi", "16G"),
+                          dice.any("3", "9", "9"),
                           own("node" + i))),
-              maybe(75, offering("nvidia.com/gpu: " + any("1", "4")))));
+              dice.maybe(75, offering("nvidia.com/gpu: " + dice.any("1", "4")))));
     }
     objects.add(
         object(
@@ -70,7 +74,7 @@ final class RandomPods {
             own("disk"),
             "spec: {capacity: {storage: 1Gi}, accessModes: [ReadWriteMany], nfs: {server: none, path: /}, claimRef: {namespace: red, name: %s}}"
                 .formatted(own("data")),
-            any(
+            dice.any(
                 labelled(ZONE + ": " + own("a")),
                 "spec: {nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions: ["
                     + nodeRequirement()
@@ -83,60 +87,60 @@ final class RandomPods {
             "metadata: {namespace: red}",
             annotated("pv.kubernetes.io/bind-completed", "yes"),
             "spec: {volumeName: %s, accessModes: [%s], resources: {requests: {storage: 1Gi}}}"
-                .formatted(own("disk"), any("ReadWriteMany", "ReadWriteOncePod"))));
+                .formatted(own("disk"), dice.any("ReadWriteMany", "ReadWriteOncePod"))));
     return objects;
   }
 
   /** A resource that one node alone offers ties it to that node, and leaves its selectors free. */
   HasMetadata nextPod(int number, int round) {
     world = number;
-    String namespace = any("red", "red", "red", "blue");
+    String namespace = dice.any("red", "red", "red", "blue");
     String pin =
         "{name: pin, image: none, resources: {limits: {example.com/%s: 1}}}"
-            .formatted(own("node" + random.nextInt(NODES)));
+            .formatted(own("node" + dice.nextInt(NODES)));
     return pod(
         own("pod" + round),
         "metadata: {namespace: %s, labels: {app: %s, version: %s}}"
-            .formatted(namespace, app(), any("v1", "v2")),
+            .formatted(namespace, app(), dice.any("v1", "v2")),
         labelled("round: r" + round),
         "spec: {containers: [%s, %s]}".formatted(pin, container("main", "")),
-        maybe(
+        dice.maybe(
             30,
             "spec: {initContainers: [%s, %s]}"
                 .formatted(
-                    container("first", maybe(50, "restartPolicy: Always,")),
-                    container("second", maybe(30, "restartPolicy: Always,")))),
-        maybe(5, "spec: {resources: {requests: {cpu: 7}}}"),
-        maybe(70, "spec: {nodeSelector: {world: " + own("") + "}}"),
-        maybe(
+                    container("first", dice.maybe(50, "restartPolicy: Always,")),
+                    container("second", dice.maybe(30, "restartPolicy: Always,")))),
+        dice.maybe(5, "spec: {resources: {requests: {cpu: 7}}}"),
+        dice.maybe(70, "spec: {nodeSelector: {world: " + own("") + "}}"),
+        dice.maybe(
             20,
             "spec: {affinity: {nodeAffinity: {%s: {nodeSelectorTerms: %s}}}}"
                 .formatted(REQUIRED, some(this::nodeTerm))),
-        maybe(
+        dice.maybe(
             60,
             "spec: {tolerations: [%s]}"
                 .formatted(
-                    any(
+                    dice.any(
                         "{operator: Exists}",
                         "{key: dedicated, value: ml}",
                         "{key: dedicated, operator: Exists, effect: NoSchedule}"))),
-        maybe(
+        dice.maybe(
             20,
             "spec: {affinity: {podAffinity: {%s: %s}}}".formatted(REQUIRED, some(this::podTerm))),
-        maybe(
+        dice.maybe(
             20,
             "spec: {affinity: {podAntiAffinity: {%s: %s}}}"
                 .formatted(REQUIRED, some(this::podTerm))),
-        maybe(
+        dice.maybe(
             35,
             "spec: {topologySpreadConstraints: [%s]}"
                 .formatted(
-                    any(
+                    dice.any(
                         spread(ZONE),
                         spread(own("rack")),
                         spread(NodeLabels.HOSTNAME),
                         spread(ZONE) + ", " + spread(own("rack"))))),
-        maybe(
+        dice.maybe(
             namespace.equals("red") ? 20 : 0,
             "spec: {volumes: [{name: data, persistentVolumeClaim: {claimName: "
                 + own("data")
@@ -148,40 +152,41 @@ final class RandomPods {
         .formatted(
             name,
             more,
-            any("100m", "500m", "1", "2", "2300m"),
-            any("512Mi", "1G", "3Gi"),
-            maybe(20, "nvidia.com/gpu: " + any("1", "2") + ","),
-            maybe(15, "ephemeral-storage: 16Gi"),
-            maybe(
+            dice.any("100m", "500m", "1", "2", "2300m"),
+            dice.any("512Mi", "1G", "3Gi"),
+            dice.maybe(20, "nvidia.com/gpu: " + dice.any("1", "2") + ","),
+            dice.maybe(15, "ephemeral-storage: 16Gi"),
+            dice.maybe(
                 25,
                 "{containerPort: 80, hostPort: 80, protocol: %s, hostIP: %s}"
-                    .formatted(any("TCP", "TCP", "UDP"), any("''", "10.0.0.1", "10.0.0.2"))));
+                    .formatted(
+                        dice.any("TCP", "TCP", "UDP"), dice.any("''", "10.0.0.1", "10.0.0.2"))));
   }
 
   private String nodeTerm() {
-    return random.nextInt(5) == 0
+    return dice.nextInt(5) == 0
         ? "{matchFields: [{key: metadata.name, operator: %s, values: [%s]}]}"
-            .formatted(any("In", "NotIn"), own("node0"))
+            .formatted(dice.any("In", "NotIn"), own("node0"))
         : "{matchExpressions: " + some(this::nodeRequirement) + "}";
   }
 
   private String nodeRequirement() {
-    return any(
-        "{key: disk, operator: %s, values: [ssd]}".formatted(any("In", "NotIn")),
-        "{key: disk, operator: %s}".formatted(any("Exists", "DoesNotExist")),
-        "{key: size, operator: %s, values: ['4']}".formatted(any("Gt", "Lt")));
+    return dice.any(
+        "{key: disk, operator: %s, values: [ssd]}".formatted(dice.any("In", "NotIn")),
+        "{key: disk, operator: %s}".formatted(dice.any("Exists", "DoesNotExist")),
+        "{key: size, operator: %s, values: ['4']}".formatted(dice.any("Gt", "Lt")));
   }
 
   private String podTerm() {
     return "{topologyKey: %s, %s %s}"
         .formatted(
-            any(ZONE, own("rack"), NodeLabels.HOSTNAME),
-            maybe(
+            dice.any(ZONE, own("rack"), NodeLabels.HOSTNAME),
+            dice.maybe(
                 95,
                 selector()
-                    + any(
+                    + dice.any(
                         "", "", "", "matchLabelKeys: [version],", "mismatchLabelKeys: [version],")),
-            any(
+            dice.any(
                 "",
                 "",
                 "namespaces: [blue, red]",
@@ -194,24 +199,25 @@ final class RandomPods {
     return "{topologyKey: %s, maxSkew: %s, whenUnsatisfiable: %s, %s nodeAffinityPolicy: %s, nodeTaintsPolicy: %s}"
         .formatted(
             key,
-            any("1", "1", "1", "2"),
-            any("DoNotSchedule", "DoNotSchedule", "DoNotSchedule, minDomains: 3", "ScheduleAnyway"),
-            random.nextInt(10) == 0
-                ? any("", "labelSelector: {},")
-                : selector() + maybe(20, "matchLabelKeys: [version],"),
-            any("Honor", "Honor", "Ignore"),
-            any("Honor", "Ignore"));
+            dice.any("1", "1", "1", "2"),
+            dice.any(
+                "DoNotSchedule", "DoNotSchedule", "DoNotSchedule, minDomains: 3", "ScheduleAnyway"),
+            dice.nextInt(10) == 0
+                ? dice.any("", "labelSelector: {},")
+                : selector() + dice.maybe(20, "matchLabelKeys: [version],"),
+            dice.any("Honor", "Honor", "Ignore"),
+            dice.any("Honor", "Ignore"));
   }
 
   private String selector() {
-    return any(
+    return dice.any(
         "labelSelector: {matchLabels: {app: " + app() + "}},",
         "labelSelector: {matchExpressions: [{key: app, operator: In, values: [%s, %s]}]},"
             .formatted(own("web"), own("db")));
   }
 
   private String app() {
-    return own(any("web", "db"));
+    return own(dice.any("web", "db"));
   }
 
   private String own(String name) {
@@ -219,14 +225,19 @@ final class RandomPods {
   }
 
   private String some(Supplier<String> item) {
-    return Stream.generate(item).limit(random.nextInt(3) == 0 ? 2 : 1).toList().toString();
+    return Stream.generate(item).limit(dice.nextInt(3) == 0 ? 2 : 1).toList().toString();
   }
 
-  private String any(String... choices) {
-    return choices[random.nextInt(choices.length)];
-  }
-
-  private String maybe(int percent, String piece) {
-    return random.nextInt(100) < percent ? piece : "";
+  /** One rule between the pods of a world that has its own nodes, and the labels for such rules. */
+  String[] neighbourRule(int number) {
+    world = number;
+    return new String[] {
+      labelled("app: " + app() + ", version: v1"),
+      dice.maybe(
+          15,
+          dice.any(
+              "spec: {affinity: {podAntiAffinity: {%s: [%s]}}}".formatted(REQUIRED, podTerm()),
+              "spec: {topologySpreadConstraints: [%s]}".formatted(spread(ZONE))))
+    };
   }
 }

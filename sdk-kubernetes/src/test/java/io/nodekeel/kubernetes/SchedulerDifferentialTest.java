@@ -11,24 +11,31 @@ import com.google.common.collect.TreeMultiset;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodCondition;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.nodekeel.api.policy.ScalingPlan;
 import io.nodekeel.api.policy.ScalingPolicy;
 import io.nodekeel.engine.Autoscaler;
+import io.nodekeel.kubernetes.fixtures.DraManifests;
 import io.nodekeel.kubernetes.fixtures.Manifests;
 import io.nodekeel.kubernetes.fixtures.Plans;
+import io.nodekeel.testkit.controlplane.Component;
 import io.nodekeel.testkit.controlplane.ControlPlane;
 import io.nodekeel.testkit.controlplane.RequiresControlPlane;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.slf4j.Logger;
@@ -43,8 +50,15 @@ class SchedulerDifferentialTest {
   private static final Logger LOG = LoggerFactory.getLogger(SchedulerDifferentialTest.class);
 
   private static final long SEED = Long.getLong("nodekeel.seed", 1);
+
+  /**
+   * So many worlds of each kind: those of the classic rules come first, then those with devices.
+   */
   private static final int WORLDS = 50;
+
   private static final int ROUNDS = Integer.getInteger("nodekeel.rounds", 21);
+  private static final String GATES =
+      "--feature-gates=DRADeviceTaints=true,DRAPartitionableDevices=true,DRAConsumableCapacity=true,DRAExtendedResource=true";
 
   /** Words of the scheduler's refusals, each of which has to be met often. */
   private static final ImmutableList<String> REFUSALS =
@@ -56,7 +70,11 @@ class SchedulerDifferentialTest {
           "match pod anti-affinity rules",
           "existing pods anti-affinity",
           "topology spread constraints",
-          "olume");
+          "olume",
+          "exceed max volume count",
+          "cannot allocate all claims",
+          "resourceclaim not available",
+          "CEL runtime error");
 
   private static final ScalingPolicy EACH_POD_ALONE =
       (snapshot, context) -> {
@@ -68,6 +86,7 @@ class SchedulerDifferentialTest {
       };
 
   private final RandomPods generator = new RandomPods(SEED);
+  private final RandomAttachments attachments = new RandomAttachments(SEED);
   private final Random random = new Random(SEED);
   private final List<HasMetadata> fixed = new ArrayList<>();
   private final List<String> disagreements = new ArrayList<>();
@@ -75,20 +94,29 @@ class SchedulerDifferentialTest {
 
   @Test
   void agreesWithKubeSchedulerOnWhatFits() {
-    try (ControlPlane plane = ControlPlane.builder().withScheduler().start();
+    try (ControlPlane plane =
+            ControlPlane.builder()
+                .withScheduler()
+                .withFlags(
+                    Component.API_SERVER, GATES, "--runtime-config=resource.k8s.io/v1alpha3=true")
+                .withFlags(Component.SCHEDULER, GATES)
+                .start();
         KubernetesClient client =
             new KubernetesClientBuilder()
                 .withConfig(Config.fromKubeconfig(plane.kubeconfig()))
                 .build()) {
       fixed.addAll(create(client, RandomPods.namespaces()));
+      fixed.addAll(create(client, RandomAttachments.classes()));
       fixed.addAll(
           create(
               client,
-              IntStream.range(0, WORLDS)
+              IntStream.range(0, 2 * WORLDS)
                   .boxed()
-                  .flatMap(world -> generator.world(world).stream())
+                  .flatMap(
+                      world ->
+                          (world < WORLDS ? generator.world(world) : attachments.world(world))
+                              .stream())
                   .toList()));
-      awaitScheduler(client);
       List<Pod> neighbours = List.of();
       for (int round = 0; round < ROUNDS; round++) {
         neighbours = play(client, round, neighbours);
@@ -97,46 +125,112 @@ class SchedulerDifferentialTest {
 
     LOG.info("Seed {}: {}", SEED, outcomes);
     assertThat(disagreements).as("seed %s", SEED).isEmpty();
-    assertThat(outcomes.count("fits") + outcomes.count("does not fit"))
-        .isGreaterThanOrEqualTo(1000);
-    assertThat(List.of("fits", "does not fit"))
-        .allSatisfy(outcome -> assertThat(outcomes.count(outcome)).isGreaterThan(300));
+    for (String kind : List.of("classic", "attachments")) {
+      assertThat(outcomes.count(kind + " fit") + outcomes.count(kind + " do not fit"))
+          .isGreaterThanOrEqualTo(1000);
+      assertThat(List.of(" fit", " do not fit"))
+          .allSatisfy(outcome -> assertThat(outcomes.count(kind + outcome)).isGreaterThan(300));
+    }
     assertThat(REFUSALS)
         .allSatisfy(
             words -> assertThat(outcomes.count(words)).as(words).isGreaterThanOrEqualTo(10));
   }
 
-  /** It watches nodes apart from pods, and must not refuse a pod for a node it has yet to see. */
-  private static void awaitScheduler(KubernetesClient client) {
-    String world = "w" + (WORLDS - 1);
+  /**
+   * It watches each kind apart, and must not judge a pod by nodes or claims that it has yet to see.
+   */
+  private static void awaitScheduler(KubernetesClient client, int round) {
+    String name = "canary" + round;
+    create(client, List.of(DraManifests.claim(name, "", "metadata: {namespace: red}")));
     HasMetadata canary =
-        client
-            .resource(
-                Manifests.pod(
-                    "canary",
-                    "metadata: {namespace: red}",
-                    "spec: {tolerations: [{operator: Exists}], nodeSelector: {kubernetes.io/hostname: %snode2}}"
-                        .formatted(world)))
-            .create();
+        create(
+                client,
+                List.of(
+                    Manifests.pod(
+                        name,
+                        "metadata: {namespace: red}",
+                        DraManifests.claiming(name),
+                        "spec: {nodeSelector: {kubernetes.io/hostname: w%snode2}}"
+                            .formatted(2 * WORLDS - 1))))
+            .get(0);
     await()
         .atMost(Duration.ofMinutes(1))
-        .until(
-            () ->
-                client.pods().inNamespace("red").withName("canary").get().getSpec().getNodeName()
-                    != null);
+        .pollDelay(Duration.ZERO)
+        .pollInterval(Duration.ofMillis(10))
+        .until(() -> isBound((Pod) client.resource(canary).get()));
     client.resource(canary).withGracePeriod(0).delete();
+  }
+
+  /**
+   * Deletes most claims whose pods have gone. The others keep their devices, as before their
+   * controller has acted.
+   */
+  private void releaseClaims(KubernetesClient client, List<Pod> neighbours) {
+    Set<String> uids =
+        neighbours.stream().map(pod -> pod.getMetadata().getUid()).collect(toImmutableSet());
+    claims(client).stream()
+        .filter(
+            claim ->
+                !isAllocated(claim)
+                    || (claim.getStatus().getReservedFor().stream()
+                            .noneMatch(user -> uids.contains(user.getUid()))
+                        && random.nextInt(4) > 0))
+        .toList()
+        .parallelStream()
+        .forEach(
+            claim -> {
+              if (isAllocated(claim)) {
+                client
+                    .resource(claim)
+                    .patch(
+                        PatchContext.of(PatchType.JSON_MERGE),
+                        "{\"metadata\": {\"finalizers\": null}}");
+              }
+              client.resource(claim).delete();
+            });
+  }
+
+  private static List<ResourceClaim> claims(KubernetesClient client) {
+    return client.resources(ResourceClaim.class).inNamespace("red").list().getItems();
+  }
+
+  private static boolean isAllocated(ResourceClaim claim) {
+    return claim.getStatus() != null && claim.getStatus().getAllocation() != null;
+  }
+
+  /** The pods and claims of a round. */
+  private List<HasMetadata> nextObjects(int round, List<Pod> neighbours) {
+    List<HasMetadata> objects = new ArrayList<>();
+    for (int world = 0; world < WORLDS; world++) {
+      objects.add(generator.nextPod(world, round));
+      String prefix = "w" + (WORLDS + world) + "pod";
+      List<String> inUse =
+          neighbours.stream()
+              .filter(pod -> pod.getMetadata().getName().startsWith(prefix))
+              .flatMap(pod -> pod.getSpec().getResourceClaims().stream())
+              .map(claim -> claim.getResourceClaimName())
+              .toList();
+      objects.addAll(
+          attachments.nextPod(
+              WORLDS + world, round, inUse, generator.neighbourRule(WORLDS + world)));
+    }
+    return objects;
   }
 
   /** Returns the pods that are left on nodes. */
   private List<Pod> play(KubernetesClient client, int round, List<Pod> neighbours) {
-    List<HasMetadata> pods =
-        create(
-            client,
-            IntStream.range(0, WORLDS).mapToObj(world -> generator.nextPod(world, round)).toList());
+    releaseClaims(client, neighbours);
+    Map<Boolean, List<HasMetadata>> next =
+        nextObjects(round, neighbours).stream()
+            .collect(Collectors.partitioningBy(object -> object.getKind().equals("Pod")));
+    create(client, next.get(false));
+    awaitScheduler(client, round);
+    List<ResourceClaim> claims = claims(client);
+    List<HasMetadata> pods = create(client, next.get(true));
     ScalingPlan plan =
         Plans.of(
             Autoscaler.builder().policy(EACH_POD_ALONE),
-            Iterables.concat(fixed, neighbours, pods),
+            Iterables.concat(fixed, claims, neighbours, pods),
             Clock.systemUTC());
     Set<String> fitting =
         plan.assignments().stream()
@@ -163,10 +257,11 @@ class SchedulerDifferentialTest {
       if (pod.getMetadata().getName().endsWith("pod" + round)) {
         compare(
             client,
+            claims,
             pod,
             fitting.contains(pod.getMetadata().getNamespace() + "/" + pod.getMetadata().getName()));
       }
-      (isBound(pod) && random.nextInt(12) > 0 ? left : gone).add(pod);
+      (isBound(pod) && random.nextInt(isClassic(pod) ? 12 : 6) > 0 ? left : gone).add(pod);
     }
     // Those that wait go first, or they would take the room that the others leave.
     for (String namespace : List.of("red", "blue")) {
@@ -179,18 +274,29 @@ class SchedulerDifferentialTest {
     return left;
   }
 
-  private void compare(KubernetesClient client, Pod pod, boolean planned) {
-    outcomes.add(isBound(pod) ? "fits" : "does not fit");
+  private void compare(
+      KubernetesClient client, List<ResourceClaim> claims, Pod pod, boolean planned) {
+    outcomes.add(
+        (isClassic(pod) ? "classic" : "attachments") + (isBound(pod) ? " fit" : " do not fit"));
     String refusal = refusal(pod).orElse("");
     REFUSALS.stream().filter(refusal::contains).forEach(outcomes::add);
     if (planned != isBound(pod)) {
       disagreements.add(
-          "%s %s %s%n%s%n"
+          "%s %s %s%n%s%n%s%n"
               .formatted(
                   pod.getMetadata().getName(),
                   pod.getMetadata().getLabels(),
                   planned ? "was refused: " + refusal : "was bound",
-                  client.getKubernetesSerialization().asJson(pod.getSpec())));
+                  client.getKubernetesSerialization().asJson(pod.getSpec()),
+                  claims.stream()
+                      .filter(
+                          claim ->
+                              claim
+                                  .getMetadata()
+                                  .getName()
+                                  .startsWith(pod.getMetadata().getName() + "-"))
+                      .map(claim -> client.getKubernetesSerialization().asJson(claim.getSpec()))
+                      .toList()));
     }
   }
 
@@ -200,13 +306,20 @@ class SchedulerDifferentialTest {
     return client.resource(pod).get();
   }
 
+  private static boolean isClassic(Pod pod) {
+    return pod.getSpec().getContainers().get(0).getName().equals("pin");
+  }
+
   private static boolean isBound(Pod pod) {
     return pod.getSpec().getNodeName() != null;
   }
 
   private static Optional<String> refusal(Pod pod) {
     return pod.getStatus().getConditions().stream()
-        .filter(condition -> "Unschedulable".equals(condition.getReason()))
+        .filter(
+            condition ->
+                Set.of("Unschedulable", "SchedulerError")
+                    .contains(String.valueOf(condition.getReason())))
         .map(PodCondition::getMessage)
         .findFirst();
   }

@@ -67,8 +67,9 @@ public final class Storage {
    *
    * @param nodes those that reach it
    * @param driver the CSI driver that attaches it, which knows it by {@code handle}
+   * @param inTree whether it is a cloud's disk in the form from before CSI
    */
-  public record Volume(NodeSelector nodes, String driver, String handle) implements ObjectInfo {
+  public record Volume(NodeSelector nodes, String driver, String handle, boolean inTree) implements ObjectInfo {
     private static final ImmutableList<String> LEVELS = ImmutableList.of("zone", "region");
 
     static Volume read(PersistentVolume volume, ParseContext context) {
@@ -82,10 +83,10 @@ public final class Storage {
       NodeSelector all = context.share(nodes.and(byZoneLabels(context)));
       var csi = volume.getSpec().getCsi();
       return csi != null
-          ? new Volume(all, context.text(csi.getDriver()), nullToEmpty(csi.getVolumeHandle()))
+          ? new Volume(all, context.text(csi.getDriver()), nullToEmpty(csi.getVolumeHandle()), false)
           : InTreeVolumes.of(volume.getSpec())
-              .map(disk -> new Volume(all, disk.driver(), disk.sharedId()))
-              .orElseGet(() -> new Volume(all, "", ""));
+              .map(disk -> new Volume(all, disk.driver(), disk.sharedId(), true))
+              .orElseGet(() -> new Volume(all, "", "", false));
     }
 
     /** Older volumes name their zones in labels, which bind only nodes that have such labels. */

@@ -115,7 +115,7 @@ public final class NodeAttachments {
         .toList();
   }
 
-  /** They have no id, since the scheduler counts one again for a new pod that uses it. */
+  /** As in the scheduler, one counts again for a new pod that uses it, and in-tree ones not at all. */
   private List<Volume> otherVolumes(NodeInfo node, Collection<TranslatedPod> pods) {
     List<Storage.Attachment> attachments = lister.byIndex(Kinds.VOLUME_ATTACHMENT, node.name());
     if (attachments.isEmpty()) {
@@ -132,7 +132,7 @@ public final class NodeAttachments {
     for (Storage.Attachment attachment : attachments) {
       if (lister
           .find(Kinds.VOLUME, attachment.volume())
-          .filter(volume -> !volume.handle().isEmpty())
+          .filter(volume -> !volume.handle().isEmpty() && !volume.inTree())
           .map(volume -> seen.add(new Volume(attachment.driver(), volume.handle())))
           .orElse(false)) {
         others.add(new Volume(attachment.driver(), ""));
