@@ -11,6 +11,7 @@ enum SpeedCase {
   SCALE_UP(300),
   SCALE_DOWN(500),
   CONSTRAINTS(1_000),
+  DEVICES(1_000),
   PASS(100);
 
   private final int limitMillis;
@@ -34,6 +35,7 @@ enum SpeedCase {
       case SCALE_UP -> new ScaleUpBenchmark(1_000 / divisor);
       case SCALE_DOWN -> new ScaleDownBenchmark(2_000 / divisor);
       case CONSTRAINTS -> new ConstraintsBenchmark(5_000 / divisor);
+      case DEVICES -> new DevicesBenchmark(1_000 / divisor);
       case PASS -> new PassBenchmark(5_000 / divisor);
     };
   }

@@ -11,6 +11,7 @@ class SpeedCaseTest {
     "SCALE_UP, 1000 pods on 20 new nodes",
     "SCALE_DOWN, 24 of 40 nodes removed",
     "CONSTRAINTS, 100 pods on",
+    "DEVICES, 100 pods on 20 nodes",
     "PASS, 2975 pods bound"
   })
   void aFiftiethOfEachCaseGivesItsPlan(SpeedCase speedCase, String outcome) {

@@ -40,6 +40,7 @@ class ModuleRulesTest {
                   "nodekeel-sdk-api",
                   "nodekeel-sdk-engine",
                   "nodekeel-scheduling-model",
+                  "cel",
                   "micrometer-core"))
           .put(
               "provider-nebius",

@@ -13,11 +13,14 @@ import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.cluster.Resources;
 import io.nodekeel.api.cluster.Toleration;
+import io.nodekeel.api.cluster.Volume;
+import io.nodekeel.kubernetes.internal.dra.PodClaims;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
@@ -34,6 +37,8 @@ class CopiesTest {
             .withHostPorts(List.of(new HostPort("TCP", HostPort.ANY_ADDRESS, 80)))
             .withTags(Set.of("tag"))
             .withNeighborRules(List.of(new NeighborRule.Apart("tag", "zone")))
+            .withDeviceClaims(new PodClaims(List.of(), Map.of()))
+            .withVolumes(List.of(new Volume("driver", "")))
             .withUnevaluatedConstraint("something");
 
     assertThat(equalFields(plain, full)).isEmpty();

@@ -23,10 +23,14 @@ import dev.cel.common.types.OpaqueType;
 import dev.cel.runtime.CelEvaluationException;
 import dev.cel.runtime.CelFunctionBinding;
 import dev.cel.runtime.CelFunctionOverload;
+import dev.cel.runtime.CelStandardFunctions;
+import dev.cel.runtime.CelStandardFunctions.StandardFunction;
 import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -73,7 +77,32 @@ final class KubernetesFunctions {
               CelFunctionDecl.newFunctionDeclaration(name, all.declarations.get(name)))
           .addFunctionBindings(CelFunctionBinding.fromOverloads(name, all.bindings.get(name)));
     }
-    return cel;
+    return withMembership(cel);
+  }
+
+  /** The library's own {@code in} would find every domain of a device, since each has a default. */
+  private static CelBuilder withMembership(CelBuilder cel) {
+    return cel.setStandardFunctions(
+            CelStandardFunctions.newBuilder().excludeFunctions(StandardFunction.IN).build())
+        .addFunctionBindings(
+            CelFunctionBinding.fromOverloads(
+                "@in",
+                CelFunctionBinding.from(
+                    "in_list", Object.class, List.class, KubernetesFunctions::isAmong),
+                CelFunctionBinding.from(
+                    "in_map", Object.class, Map.class, (key, map) -> isAmong(key, map.keySet()))));
+  }
+
+  /** In CEL, numbers of different types can be equal. */
+  private static boolean isAmong(Object wanted, Collection<?> values) {
+    return values.stream()
+        .anyMatch(
+            value ->
+                wanted.equals(value)
+                    || (wanted instanceof Number one
+                        && value instanceof Number other
+                        && one.getClass() != other.getClass()
+                        && one.doubleValue() == other.doubleValue()));
   }
 
   private void quantities() {
@@ -132,6 +161,8 @@ final class KubernetesFunctions {
         "min", DYN, args -> Collections.min((List<?>) args[0], KubernetesFunctions::compare), LIST);
     member(
         "max", DYN, args -> Collections.max((List<?>) args[0], KubernetesFunctions::compare), LIST);
+    member("indexOf", INT, args -> (long) ((List<?>) args[0]).indexOf(args[1]), LIST, DYN);
+    member("lastIndexOf", INT, args -> (long) ((List<?>) args[0]).lastIndexOf(args[1]), LIST, DYN);
     member("sum", DYN, args -> sum((List<?>) args[0]), LIST);
     member(
         "includes",

@@ -15,7 +15,6 @@ import io.nodekeel.api.cluster.GpuRequest;
 import io.nodekeel.api.cluster.NodeSelector;
 import io.nodekeel.kubernetes.fixtures.Scene;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -202,10 +201,18 @@ class ClaimsTest {
   }
 
   @Test
-  void aClaimFromATemplateCountsOnceItIsMade() {
+  void aClaimGoesByItsTemplateUntilItIsMade() {
     String fromTemplate = "spec: {resourceClaims: [{name: gpu, resourceClaimTemplateName: t}]}";
     assertThat(unevaluated(scene.put(pod("p", UNSCHEDULABLE, fromTemplate))))
-        .contains("yet to be made");
+        .contains("ResourceClaimTemplate default/t");
+
+    scene.put(
+        object(
+            "resource.k8s.io/v1",
+            "ResourceClaimTemplate",
+            "t",
+            "spec: {spec: {devices: {requests: [{name: r, exactly: {deviceClassName: gpu.nvidia.com}}]}}}"));
+    assertThat(scene.pod("p").shape().gpus().devices()).isEqualTo(1);
 
     scene.put(
         pod(
@@ -235,34 +242,20 @@ class ClaimsTest {
         "exactly: {deviceClassName: nic.example.com, allocationMode: ExactCount, count: 1}",
         "exactly: {deviceClassName: gpu.nvidia.com, allocationMode: All}",
         "exactly: {deviceClassName: gpu.nvidia.com, allocationMode: ExactCount, count: 1, selectors: [{cel: {expression: 'false'}}]}",
-        "firstAvailable: [{name: big, deviceClassName: gpu.nvidia.com}]"
+        "firstAvailable: [{name: two, deviceClassName: gpu.nvidia.com, count: 2}, {name: one, deviceClassName: gpu.nvidia.com}]"
       })
-  void aClaimForMoreThanACountIsNotGuessedAt(String request) {
+  void aClaimForMoreThanACountNeedsItsClass(String request) {
     assertThat(unevaluated(scene.put(pod("p", UNSCHEDULABLE, CLAIMS), gpus("v1", request))))
-        .contains("more than a number of GPUs");
+        .contains("DeviceClass", "not found");
   }
 
   @Test
-  void aSharedClaimCountsOnceAndHoldsItsPods() {
+  void aSharedClaimIsChargedOnce() {
     scene.put(gpus("v1", TWO_GPUS), pod("p", on("a"), CLAIMS), pod("q", on("a"), CLAIMS));
 
     assertThat(scene.node("a").pods())
         .extracting(pod -> pod.shape().gpus().devices())
         .containsExactly(2, 0);
-    assertThat(unevaluated(scene)).contains("several pods share");
-  }
-
-  @Test
-  void aNodeOffersTheGpusOfItsLatestSlices() {
-    scene.put(
-        slice("old", "gpu.nvidia.com", 1, 4),
-        slice("new", "gpu.nvidia.com", 2, 2),
-        slice("more", "gpu.nvidia.com", 2, 1),
-        slice("nics", "nic.example.com", 1, 8));
-
-    assertThat(scene.node("a").shape().gpus()).isEqualTo(3);
-    assertThat(scene.node("a").shape().gpuResource()).isEqualTo(GpuRequest.DRA);
-    assertThat(scene.node("b").shape().gpus()).isZero();
   }
 
   private static String unevaluated(Scene scene) {
@@ -291,15 +284,5 @@ class ClaimsTest {
         "ResourceClaim",
         "gpus",
         "spec: {devices: {requests: [{name: r, " + request + "}]}}");
-  }
-
-  private static GenericKubernetesResource slice(
-      String name, String driver, int generation, int devices) {
-    return object(
-        "resource.k8s.io/v1",
-        "ResourceSlice",
-        name,
-        "spec: {nodeName: a, driver: %s, pool: {name: a, generation: %s}, devices: %s}"
-            .formatted(driver, generation, Collections.nCopies(devices, "{name: d}")));
   }
 }
