@@ -641,6 +641,7 @@
             <configuration>
               <systemPropertyVariables>
                 <nodekeel.seeds>2000</nodekeel.seeds>
+                <nodekeel.rounds>200</nodekeel.rounds>
                 <nodekeel.traces>whole</nodekeel.traces>
                 <nodekeel.cycles>1000</nodekeel.cycles>
                 <faults.seeds>20</faults.seeds>

@@ -42,6 +42,7 @@ import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.cluster.Resources;
 import io.nodekeel.api.policy.Assignment;
 import io.nodekeel.kubernetes.fixtures.DraManifests;
+import io.nodekeel.kubernetes.fixtures.Manifests;
 import io.nodekeel.kubernetes.fixtures.OneGroup;
 import io.nodekeel.kubernetes.fixtures.Scene;
 import java.util.ArrayList;
@@ -447,6 +448,11 @@ class DeviceClaimsTest {
     running("b", "fixed", ONE_GPU, names(5), ownedBy("Job"));
 
     assertThat(cluster.removed()).containsExactly("a");
+
+    cluster.put(Manifests.budget("one-at-a-time", "{}", "status: {disruptionsAllowed: 1}"));
+    assertThat(cluster.removed()).isEmpty();
+    assertThat(cluster.plan().keptNodes().get("a").message())
+        .contains("ResourceClaim default/shared");
   }
 
   @Test

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +32,7 @@ final class BinSearch {
   private final List<Bin> bins;
   private final int existingCount;
   private final Map<PodShape, Candidates> candidates = new HashMap<>();
-  private final Map<PodShape, Boolean> failing = new HashMap<>();
+  private final Map<PodShape, Optional<String>> claimErrors = new HashMap<>();
   private @Nullable TightnessIndex index;
   private long binsScanned;
 
@@ -81,17 +82,23 @@ final class BinSearch {
     return known.bins;
   }
 
-  /** Whether the pod's claims fail to evaluate on some node, which ends its scheduling on all. */
-  boolean failsAnywhere(PodShape shape) {
-    return shape.deviceClaims().isPresent()
-        && failing.computeIfAbsent(
+  /** On which node the pod's claims cannot be evaluated, and why, if there is one. */
+  Optional<String> claimError(PodShape shape) {
+    return shape.deviceClaims().isEmpty()
+        ? Optional.empty()
+        : claimErrors.computeIfAbsent(
             shape,
             key ->
                 bins.subList(0, existingCount).stream()
-                    .anyMatch(
+                    .filter(bin -> bin.initialRoom.shape().admits(shape))
+                    .flatMap(
                         bin ->
-                            bin.initialRoom.shape().admits(shape)
-                                && bin.initialRoom.claimError(shape).isPresent()));
+                            bin
+                                .initialRoom
+                                .claimError(shape)
+                                .map(error -> "on node " + bin.name() + " (" + error + ")")
+                                .stream())
+                    .findFirst());
   }
 
   /** {@code existingFirst} if any node that exists is better than one that does not. */

@@ -13,6 +13,7 @@ import io.nodekeel.api.policy.Assignment;
 import io.nodekeel.api.policy.ClusterSnapshot;
 import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.api.policy.NodeView;
+import io.nodekeel.api.policy.Reason;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -323,7 +324,7 @@ public final class Fleet {
     List<Pod> pods = Evictions.podsToHouse(bin.view().node());
     for (int from = 0; from < pods.size(); ) {
       List<Pod> run = pods.subList(from, endOfRun(pods, from));
-      int placed = search.failsAnywhere(run.get(0).shape()) ? 0 : placeAlike(run, allowed);
+      int placed = placeAlike(run, allowed);
       if (placed < run.size()) {
         rollBack(mark);
         return Optional.of(run.get(placed));
@@ -331,6 +332,33 @@ public final class Fleet {
       from += placed;
     }
     return Optional.empty();
+  }
+
+  /**
+   * Present if the claims of a pod of this working node fail on some node, which would end its
+   * successor's scheduling on all.
+   */
+  public Optional<Reason> failingClaim(Bin bin) {
+    Node node = bin.view().node();
+    if (!node.ready() || node.shape().devices().isEmpty()) {
+      return Optional.empty();
+    }
+    return Evictions.podsToHouse(node).stream()
+        .flatMap(
+            pod ->
+                search
+                    .claimError(pod.shape())
+                    .map(
+                        error ->
+                            Reason.of(
+                                Reason.Code.UNEVALUATED_CONSTRAINT,
+                                "Pod "
+                                    + pod
+                                    + " is not moved, since its claims cannot be evaluated "
+                                    + error
+                                    + "."))
+                    .stream())
+        .findFirst();
   }
 
   /** A run is of pods for which the tightest node stays the tightest until it is full. */

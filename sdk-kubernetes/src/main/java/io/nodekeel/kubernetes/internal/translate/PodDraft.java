@@ -24,6 +24,7 @@ final class PodDraft {
   private final boolean needsRoom;
   private PodShape shape;
   private @Nullable String hindrance;
+  private @Nullable String sharedClaim;
   private ImmutableList<DeviceAllocation> allocations = ImmutableList.of();
 
   /**
@@ -76,8 +77,14 @@ final class PodDraft {
     }
   }
 
-  /** Keeps the pod on the node of all others that are given this tag. */
+  /** A claim that it shares with other pods. */
+  Optional<String> sharedClaim() {
+    return Optional.ofNullable(sharedClaim);
+  }
+
+  /** Keeps the pod on the node of all others that share the claim which the tag names. */
   void keepOnOneNode(String tag) {
+    sharedClaim = tag;
     shape =
         shape
             .withTags(Sets.union(shape.tags(), Set.of(tag)))

@@ -134,7 +134,21 @@ public final class PodTranslator {
         PodBudgets.of(info, parser.share(budgets.matching(info, lister).asList()), lister);
     Drainability drainability =
         Drainability.of(info, group, its, expendable.isPresent(), parser.evictionSettings(), now);
-    drainability = lister.hold().map(drainability::heldBecause).orElse(drainability);
+    drainability =
+        lister
+            .hold()
+            .or(
+                () ->
+                    draft
+                        .sharedClaim()
+                        .filter(any -> !its.enforced().isEmpty())
+                        .map(
+                            claim ->
+                                "its successor could start only once all pods of "
+                                    + claim
+                                    + " have gone, and a disruption budget would wait for it"))
+            .map(drainability::heldBecause)
+            .orElse(drainability);
     if (drainability.mobility() != Pod.Mobility.TERMINATING) {
       expendable.ifPresent(pod::hinderedBecause);
     } else if (drainability.until() == null

@@ -78,7 +78,8 @@ public final class Disruptor implements PlanStep {
         : ledger
             .hold(bin.view(), bin.group())
             .or(() -> ledger.workingMinimumHold(bin.view(), bin.group()))
-            .or(() -> readmission.obstacle(bin.view().node()));
+            .or(() -> readmission.obstacle(bin.view().node()))
+            .or(() -> plan.fleet().failingClaim(bin));
   }
 
   /** Whether nothing holds the node but the pods that the plan has put on it. */
