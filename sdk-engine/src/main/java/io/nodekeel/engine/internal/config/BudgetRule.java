@@ -8,7 +8,6 @@ import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
 import io.nodekeel.engine.internal.schedule.Schedule;
 import java.time.Instant;
@@ -55,7 +54,7 @@ public record BudgetRule(
         entries.add(new ArrayList<>());
         inSchedule = false;
       }
-      Iterables.getLast(entries).add(piece);
+      entries.get(entries.size() - 1).add(piece);
       Matcher word = SCHEDULE_WORD.matcher(piece);
       boolean opensSchedule = word.find();
       inSchedule |= opensSchedule;

@@ -4,11 +4,11 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import io.nodekeel.api.cluster.Device;
 import io.nodekeel.api.internal.Quantities;
-import java.util.regex.Pattern;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 

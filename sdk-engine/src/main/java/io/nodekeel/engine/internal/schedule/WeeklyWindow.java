@@ -5,7 +5,6 @@ import static com.google.common.base.Preconditions.checkArgument;
 import com.google.common.base.Ascii;
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableSet;
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
 import java.time.DayOfWeek;
 import java.time.Instant;
@@ -71,7 +70,7 @@ record WeeklyWindow(ImmutableSet<DayOfWeek> days, int opens, int closes) impleme
     Set<DayOfWeek> days = EnumSet.noneOf(DayOfWeek.class);
     for (String range : Splitter.on(',').split(text)) {
       List<String> ends = Splitter.on('-').trimResults().limit(2).splitToList(range);
-      DayOfWeek last = parseDay(Iterables.getLast(ends));
+      DayOfWeek last = parseDay(ends.get(ends.size() - 1));
       for (DayOfWeek day = parseDay(ends.get(0)); day != last; day = day.plus(1)) {
         days.add(day);
       }

@@ -1,6 +1,5 @@
 package io.nodekeel.engine.internal.group.growth;
 
-
 import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Objects.requireNonNullElse;

@@ -5,7 +5,6 @@ import static com.google.common.collect.ImmutableList.toImmutableList;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Splitter;
-import com.google.common.collect.Iterables;
 import io.nodekeel.api.cluster.Device;
 import io.nodekeel.api.cluster.Taint;
 import io.nodekeel.api.internal.Quantities;
@@ -67,7 +66,7 @@ final class DeviceCodec {
       return;
     }
     checkArgument(!devices.isEmpty(), "a template has no part '%s'", part);
-    Device.Builder device = Iterables.getLast(devices);
+    Device.Builder device = devices.get(devices.size() - 1);
     switch (part) {
       case "string" -> device.attribute(name, value);
       case "int" -> device.attribute(name, Long.parseLong(value));

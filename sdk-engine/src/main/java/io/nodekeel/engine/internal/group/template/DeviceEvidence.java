@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.toCollection;
 
 import io.nodekeel.api.cluster.Device;
 import io.nodekeel.api.internal.device.GpuDevices;
-import java.util.regex.Pattern;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -12,6 +11,7 @@ import java.util.Map;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Reduces a real node's devices to what another node of its group would have too. */

@@ -1,6 +1,5 @@
 package io.nodekeel.engine.internal.policy.disruption;
 
-
 import io.nodekeel.api.policy.NodeView;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.engine.internal.explain.Wording;
