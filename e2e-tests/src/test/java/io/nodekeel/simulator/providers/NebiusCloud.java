@@ -4,7 +4,6 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import io.nodekeel.api.cluster.NodeShape;
-import io.nodekeel.externalgrpc.internal.groups.GroupSnapshot;
 import io.nodekeel.nebius.emulator.AdviceDefinition;
 import io.nodekeel.nebius.emulator.Call;
 import io.nodekeel.nebius.emulator.CallFault;
