@@ -88,6 +88,14 @@ class SpotTest {
   }
 
   @Test
+  void aJobIsNotPlannedOnASpotNodeThatIsOnItsWay() {
+    spot.target = 1;
+    world.pend(1, gpus(4), SpotTest::job);
+
+    assertThat(world.increases()).isEqualTo(Map.of("steady", 1));
+  }
+
+  @Test
   void aJobThatGotSpotAsALastResortGetsNoSecondNode() {
     steady.beforeChange = FakeGroup.failingOnce(CloudError.Kind.OUT_OF_CAPACITY);
     world.pend(1, gpus(4), SpotTest::job);

@@ -37,7 +37,15 @@ final class PendingDemand {
     return work().stream().filter(work -> work.gpus() <= gpus).mapToInt(pending::count).sum();
   }
 
-  /** The most of those that could start, were there nodes. */
+  /** Those of them that may be evicted. */
+  int unprotectedPods(int gpus) {
+    return work().stream()
+        .filter(work -> work.gpus() <= gpus && !work.isProtected())
+        .mapToInt(pending::count)
+        .sum();
+  }
+
+  /** The most of the pods that could start, were there nodes. */
   int admissiblePods(int gpus) {
     Map<String, Integer> left = new HashMap<>();
     int admitted = 0;

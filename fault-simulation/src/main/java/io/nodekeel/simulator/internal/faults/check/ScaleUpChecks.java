@@ -123,9 +123,15 @@ final class ScaleUpChecks {
           .forEach(
               (other, count) -> {
                 if (count > 0 && other.gpus() >= pool.gpus()) {
+                  // Spot nodes are not on their way for protected pods while another kind can be
+                  // had.
+                  int inUse =
+                      other.spot() && !pool.spot()
+                          ? Math.min(count, demand.unprotectedPods(other.gpus()))
+                          : count;
                   results.require(
                       Check.PURCHASE_NEEDED,
-                      order.change() + count <= demand.pods(other.gpus()),
+                      order.change() + inUse <= demand.pods(other.gpus()),
                       "%s grew by %s while %s had %s nodes coming, for %s pods",
                       pool.id(),
                       order.change(),
