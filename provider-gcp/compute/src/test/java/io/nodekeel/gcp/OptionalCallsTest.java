@@ -14,7 +14,6 @@ import io.nodekeel.gcp.emulator.ComputeEmulator;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Queue;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
@@ -23,10 +22,6 @@ import org.junit.jupiter.api.Timeout;
 
 /** What the provider reads beyond its groups must never get in the way of scaling. */
 class OptionalCallsTest {
-  private static final Predicate<Call> OPTIONAL =
-      call ->
-          call.path().startsWith("/v")
-              || call.path().matches("regions/[^/]+(/advice/.*)?|.*/(instances|reservations)");
 
   @AutoClose private final Rig rig = new Rig();
   private final ComputeEmulator compute = rig.compute;
@@ -38,18 +33,18 @@ class OptionalCallsTest {
 
   @Test
   void anAccountThatMayMakeNoneOfThemScalesAndIsNotAskedOnEachReading() throws CloudException {
-    compute.inject(CallFault.FORBIDDEN, Integer.MAX_VALUE, OPTIONAL);
+    compute.inject(CallFault.FORBIDDEN, Integer.MAX_VALUE, OptionalCallsTest::isOptional);
     NodeGroup group = rig.manage(zonal("pool", "a2-highgpu-1g").spot().gke("gpu"));
 
     group.grow(resize(0, 2));
     GroupState state = rig.later(group);
     assertThat(group.delete(deletion(state.instances().get(0).providerId()))).isEmpty();
-    assertThat(compute.takeCalls()).anyMatch(OPTIONAL);
+    assertThat(compute.takeCalls()).anyMatch(OptionalCallsTest::isOptional);
 
     assertThat(state.pricePerHour()).isEmpty();
     assertThat(state.capacityHint()).isEmpty();
     assertThat(rig.later(group).targetSize()).isOne();
-    assertThat(compute.takeCalls()).noneMatch(OPTIONAL);
+    assertThat(compute.takeCalls()).noneMatch(OptionalCallsTest::isOptional);
   }
 
   @Test
@@ -64,7 +59,7 @@ class OptionalCallsTest {
     for (int i = 0; i < 40; i++) {
       assertThat(rig.later(group).pricePerHour()).isEmpty();
     }
-    assertThat(compute.takeCalls()).noneMatch(OPTIONAL);
+    assertThat(compute.takeCalls()).noneMatch(OptionalCallsTest::isOptional);
     assertThat(neverStarted).as("the catalogue, quota and advice, once each").hasSize(3);
 
     neverStarted.forEach(Runnable::run);
@@ -94,6 +89,11 @@ class OptionalCallsTest {
       assertThat(otherApis(compute)).isEmpty();
       assertThat(otherApis(other)).containsExactly("clusters", "skus", "testIamPermissions");
     }
+  }
+
+  private static boolean isOptional(Call call) {
+    return call.path().startsWith("/v")
+        || call.path().matches("regions/[^/]+(/advice/.*)?|.*/(instances|reservations)");
   }
 
   private static List<String> otherApis(ComputeEmulator emulator) {
