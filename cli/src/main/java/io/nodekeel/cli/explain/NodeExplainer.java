@@ -1,6 +1,7 @@
 package io.nodekeel.cli.explain;
 
 import static io.nodekeel.cli.explain.ResourceText.counted;
+import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Ascii;
 import com.google.common.collect.Iterables;
@@ -17,6 +18,7 @@ import io.nodekeel.api.provider.GroupState;
 import io.nodekeel.cli.output.Figures;
 import io.nodekeel.cli.plan.ClusterPlan;
 import io.nodekeel.cli.plan.KnownGroups;
+import io.nodekeel.engine.internal.placement.ReplacementNeed;
 import java.util.List;
 import java.util.Optional;
 
@@ -74,9 +76,18 @@ final class NodeExplainer {
         .line(
             "Phase",
             view.phase() == NodeView.Phase.READY ? "" : Ascii.toLowerCase(view.phase().name()))
+        .line("Replace", replacement(view, status.reason()))
         .line("Group", group(view))
         .line("In use", use(node))
         .line("Held by", blockingPods(node));
+  }
+
+  /** What the reason does not say already, such as a notice whose deadline is far off. */
+  private static String replacement(NodeView view, Reason reason) {
+    return ReplacementNeed.of(view).stream()
+        .map(need -> need.reason().message())
+        .filter(message -> !reason.message().contains(message))
+        .collect(joining(" "));
   }
 
   private String group(NodeView view) {

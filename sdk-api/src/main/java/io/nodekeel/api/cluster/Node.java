@@ -19,6 +19,8 @@ public final class Node {
   private final boolean deletionDelayed;
   private final boolean excludedFromLoadBalancers;
   private final boolean gpusUnknown;
+  private final boolean replacementRequested;
+  private final ImmutableList<NodeCondition> conditions;
   private final @Nullable String protection;
   private final ImmutableList<Pod> pods;
 
@@ -32,6 +34,8 @@ public final class Node {
     deletionDelayed = builder.deletionDelayed;
     excludedFromLoadBalancers = builder.excludedFromLoadBalancers;
     gpusUnknown = builder.gpusUnknown;
+    replacementRequested = builder.replacementRequested;
+    conditions = builder.conditions;
     protection = builder.protection;
     pods = builder.pods;
   }
@@ -52,6 +56,8 @@ public final class Node {
     builder.deletionDelayed = deletionDelayed;
     builder.excludedFromLoadBalancers = excludedFromLoadBalancers;
     builder.gpusUnknown = gpusUnknown;
+    builder.replacementRequested = replacementRequested;
+    builder.conditions = conditions;
     return builder.createdAt(createdAt).ready(ready).cordoned(cordoned).pods(pods);
   }
 
@@ -99,6 +105,16 @@ public final class Node {
     return gpusUnknown;
   }
 
+  /** Whether an operator has asked for it to be replaced. */
+  public boolean replacementRequested() {
+    return replacementRequested;
+  }
+
+  /** Those of its status. {@link #ready} does not depend on them. */
+  public ImmutableList<NodeCondition> conditions() {
+    return conditions;
+  }
+
   /** Why the node must never be removed, if it must not. */
   public Optional<String> protection() {
     return Optional.ofNullable(protection);
@@ -124,6 +140,8 @@ public final class Node {
     private boolean deletionDelayed;
     private boolean excludedFromLoadBalancers;
     private boolean gpusUnknown;
+    private boolean replacementRequested;
+    private ImmutableList<NodeCondition> conditions = ImmutableList.of();
     private @Nullable String protection;
     private ImmutableList<Pod> pods = ImmutableList.of();
 
@@ -165,6 +183,17 @@ public final class Node {
 
     public Builder gpusUnknown(boolean gpusUnknown) {
       this.gpusUnknown = gpusUnknown;
+      return this;
+    }
+
+    public Builder replacementRequested(boolean requested) {
+      this.replacementRequested = requested;
+      return this;
+    }
+
+    /** Replaces all conditions. */
+    public Builder conditions(Collection<NodeCondition> conditions) {
+      this.conditions = ImmutableList.copyOf(conditions);
       return this;
     }
 

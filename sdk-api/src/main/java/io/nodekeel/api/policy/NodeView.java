@@ -34,4 +34,11 @@ public interface NodeView {
 
   /** The time of the last removal that failed, if that was in the last few minutes. */
   Optional<Instant> removalFailedAt();
+
+  /**
+   * Why the node is due for replacement under its group's settings, if it is. A removal whose
+   * reason has this code counts against the budgets for that reason, and passes protections once
+   * the group's deadline for them is over.
+   */
+  Optional<Reason> dueForReplacement();
 }

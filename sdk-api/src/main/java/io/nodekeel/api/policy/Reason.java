@@ -111,7 +111,22 @@ public final class Reason {
     /** The node sits in a reservation, so removing it saves nothing. */
     PAID_FOR,
     /** The cloud keeps taking the group's machines, so others are used first for a while. */
-    LOSING_MACHINES
+    LOSING_MACHINES,
+
+    /** The provider says that the node differs from what its group would make now. */
+    NODE_DRIFTED,
+    /** The node has reached its group's maximum age. */
+    NODE_EXPIRED,
+    /** An operator has asked for the node to be replaced. */
+    REPLACEMENT_REQUESTED,
+    /** The node has had a bad condition for longer than is tolerated. */
+    NODE_CONDITION,
+    /** The cloud has given notice that it will take the node. */
+    INTERRUPTION_NOTICE,
+    /** The cloud has taken the node's machine. */
+    NODE_PREEMPTED,
+    /** A disruption budget allows no such removal at this time. */
+    DISRUPTION_SCHEDULE
   }
 
   private final Code code;

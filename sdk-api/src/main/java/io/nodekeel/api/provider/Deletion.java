@@ -12,15 +12,30 @@ import org.jspecify.annotations.Nullable;
 public final class Deletion {
   private final ImmutableSet<String> providerIds;
   private final String key;
+  private final boolean belowMinimum;
 
-  private Deletion(ImmutableSet<String> providerIds, String key) {
+  private Deletion(ImmutableSet<String> providerIds, String key, boolean belowMinimum) {
+    this.belowMinimum = belowMinimum;
     checkArgument(!providerIds.isEmpty(), "a deletion names at least one instance");
     this.providerIds = providerIds;
     this.key = requireNonNull(key);
   }
 
   public static Deletion of(Collection<String> providerIds, String key) {
-    return new Deletion(ImmutableSet.copyOf(providerIds), key);
+    return new Deletion(ImmutableSet.copyOf(providerIds), key, false);
+  }
+
+  /** A copy for which {@link #mayGoBelowMinimum} is true. */
+  public Deletion belowMinimum() {
+    return new Deletion(providerIds, key, true);
+  }
+
+  /**
+   * Whether the user lets this request take the group below its minimum, because the instances are
+   * about to be replaced. A provider that checks the minimum then leaves that check out.
+   */
+  public boolean mayGoBelowMinimum() {
+    return belowMinimum;
   }
 
   public ImmutableSet<String> providerIds() {
@@ -36,7 +51,8 @@ public final class Deletion {
   public boolean equals(@Nullable Object other) {
     return other instanceof Deletion that
         && providerIds.equals(that.providerIds)
-        && key.equals(that.key);
+        && key.equals(that.key)
+        && belowMinimum == that.belowMinimum;
   }
 
   @Override

@@ -65,7 +65,11 @@ final class Reconciler {
     nodes = new NodeIndex(groups);
     tasks = new NodeTasks(cluster, clusterCalls, nodes, parts.settings());
     Timers timers = new Timers();
-    journal = new Journal(parts.host().stateStore(), cloudCalls, List.of(timers, groups, refusals));
+    journal =
+        new Journal(
+            parts.host().stateStore(),
+            cloudCalls,
+            List.of(timers, groups, nodes.journalSection(), refusals));
     session = new PolicySession(policy, timers, refusals);
   }
 
@@ -151,7 +155,7 @@ final class Reconciler {
     session.commit(result, pass);
     journal.touch();
     if (result.skipped().isEmpty()) {
-      result.plan().actions().forEach(action -> begin(action, pass));
+      result.plan().actions().forEach(action -> begin(action, snapshot, pass));
       publisher.publishChanges(result, pass);
     }
     tasks.steerEvictions(result.plan(), pass);
@@ -174,7 +178,7 @@ final class Reconciler {
         pass);
   }
 
-  private void begin(Action action, Pass pass) {
+  private void begin(Action action, Snapshot snapshot, Pass pass) {
     if (action instanceof Action.Grow grow) {
       group(grow.groupId()).grow(grow.count(), grow.atomic());
       pass.announce(Decision.Kind.GROW, grow.groupId(), grow.count(), grow.reason());
@@ -187,7 +191,8 @@ final class Reconciler {
     } else if (action instanceof Action.Reopen reopen) {
       tasks.reopen(reopen, pass);
     } else if (action instanceof Action.Remove remove) {
-      tasks.remove(remove, remove.afterGrowthOf().stream().map(this::group).toList(), pass);
+      tasks.remove(
+          remove, remove.afterGrowthOf().stream().map(this::group).toList(), snapshot, pass);
     }
   }
 

@@ -30,6 +30,8 @@ public final class Copies {
             .deletionDelayed(node.deletionDelayed())
             .excludedFromLoadBalancers(node.excludedFromLoadBalancers())
             .gpusUnknown(node.gpusUnknown())
+            .replacementRequested(node.replacementRequested())
+            .conditions(node.conditions())
             .pods(node.pods());
     node.protection().ifPresent(copy::protectedBecause);
     return copy.build();

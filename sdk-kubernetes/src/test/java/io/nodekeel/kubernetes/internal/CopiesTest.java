@@ -7,6 +7,7 @@ import io.nodekeel.api.cluster.HostPort;
 import io.nodekeel.api.cluster.LabelRequirement;
 import io.nodekeel.api.cluster.NeighborRule;
 import io.nodekeel.api.cluster.Node;
+import io.nodekeel.api.cluster.NodeCondition;
 import io.nodekeel.api.cluster.NodeSelector;
 import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.cluster.Pod;
@@ -57,6 +58,8 @@ class CopiesTest {
             .deletionDelayed(true)
             .excludedFromLoadBalancers(true)
             .gpusUnknown(true)
+            .replacementRequested(true)
+            .conditions(List.of(NodeCondition.of("Ready", "True")))
             .protectedBecause("it is needed")
             .pods(List.of(Pod.builder("p", PodShape.of(Resources.NONE, GpuRequest.NONE)).build()))
             .build();

@@ -176,8 +176,9 @@ final class NebiusGroup implements NodeGroup {
     }
     Map<String, Vm> currentInstances = remover.currentInstances(ids);
     GroupResource group = readForChange();
+    int min = request.mayGoBelowMinimum() ? 0 : enrolmentOf(group).bounds().min();
     remover
-        .delete(group, currentInstances, ids, enrolmentOf(group).bounds().min(), request.key())
+        .delete(group, currentInstances, ids, min, request.key())
         .forEach((instanceId, error) -> refused.put(Vm.providerId(instanceId), error));
     return refused;
   }

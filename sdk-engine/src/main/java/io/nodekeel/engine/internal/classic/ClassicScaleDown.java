@@ -17,6 +17,7 @@ import io.nodekeel.engine.internal.placement.Bin;
 import io.nodekeel.engine.internal.placement.Evictions;
 import io.nodekeel.engine.internal.placement.Fleet;
 import io.nodekeel.engine.internal.placement.RemovalLedger;
+import io.nodekeel.engine.internal.placement.RemovalTerms;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -111,7 +112,7 @@ final class ClassicScaleDown {
       plan.add(new Action.Reopen(bin.name(), Wording.LEFT_CLOSED));
       return Wording.LEFT_CLOSED;
     } else if (bin.view().phase() == NodeView.Phase.REMOVING) {
-      return ledger.hold(bin.view(), bin.group()).orElseThrow();
+      return RemovalLedger.BEING_REMOVED;
     }
     ClassicMemory.Verdict verdict = lastUnremovable.get(bin.name());
     if (verdict != null && verdict.recheckAt().isAfter(context.now())) {
@@ -169,12 +170,16 @@ final class ClassicScaleDown {
     if (removals >= MAX_REMOVALS || (needsDrain && drains >= MAX_DRAINS)) {
       return Optional.of(PARALLELISM);
     }
+    RemovalTerms terms = RemovalTerms.ordinary(bin.view());
     Optional<Reason> hold =
-        ledger.hold(bin.view(), bin.group()).or(() -> ledger.groupBudgetHold(node, bin.group()));
+        ledger
+            .hold(bin.view(), bin.group(), terms)
+            .or(() -> ledger.budgets().hold(bin.view(), bin.group(), terms));
     if (hold.isEmpty()) {
       removals++;
       drains += needsDrain ? 1 : 0;
       ledger.recordLeaving(node, bin.group());
+      ledger.budgets().record(bin.view(), bin.group());
       plan.add(new Action.Remove(node.name(), Wording.removal(node)));
     }
     return hold;

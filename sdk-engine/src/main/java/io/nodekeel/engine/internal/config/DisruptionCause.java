@@ -4,7 +4,7 @@ import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Sets;
 
-/** The reasons for removing a node that a disruption budget can name. */
+/** The reasons for removing a node that a disruption budget can name, the least pressing first. */
 public enum DisruptionCause {
   EMPTY,
   CONSOLIDATION,

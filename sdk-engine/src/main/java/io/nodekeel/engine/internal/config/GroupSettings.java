@@ -109,6 +109,11 @@ public record GroupSettings(
     settings.validateNames(PER_GROUP, "node group", groupIds);
   }
 
+  /** By how many nodes a group at its maximum may fall below this minimum to replace some. */
+  public int shortfall(int minimum) {
+    return lifecycle.replaceAtMaximum() ? budget.of(minimum) : 0;
+  }
+
   @Override
   public int disruptionBudget(int groupSize) {
     return budget.of(groupSize);

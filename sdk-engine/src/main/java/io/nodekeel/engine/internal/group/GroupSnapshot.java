@@ -5,6 +5,7 @@ import io.nodekeel.api.policy.GroupOptions;
 import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.provider.GroupState;
+import io.nodekeel.engine.internal.placement.ActiveBudgets;
 import io.nodekeel.engine.internal.placement.DeliveryRecord;
 import io.nodekeel.engine.internal.placement.FailedGrowth;
 import java.util.Optional;
@@ -24,8 +25,9 @@ record GroupSnapshot(
     Optional<Reason> growthBlocked,
     Optional<Reason> shrinkBlocked,
     FailedGrowth failedGrowth,
-    DeliveryRecord deliveryRecord)
-    implements GroupView, FailedGrowth.Carrier, DeliveryRecord.Carrier {
+    DeliveryRecord deliveryRecord,
+    ActiveBudgets activeBudgets)
+    implements GroupView, FailedGrowth.Carrier, DeliveryRecord.Carrier, ActiveBudgets.Carrier {
 
   /**
    * A state that is compared without its capacity hint. A hint only orders the groups for a

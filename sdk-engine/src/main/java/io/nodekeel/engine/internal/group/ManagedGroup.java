@@ -7,6 +7,7 @@ import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.api.policy.Headroom;
 import io.nodekeel.api.policy.Reason;
+import io.nodekeel.api.provider.ConditionRule;
 import io.nodekeel.api.provider.GroupState;
 import io.nodekeel.api.provider.NodeGroup;
 import io.nodekeel.engine.internal.config.GroupSettings;
@@ -26,6 +27,7 @@ import io.nodekeel.engine.internal.group.growth.RegisteredNodes;
 import io.nodekeel.engine.internal.group.growth.ScaleUpFailure;
 import io.nodekeel.engine.internal.group.growth.UpcomingNodes;
 import io.nodekeel.engine.internal.group.template.GroupTemplate;
+import io.nodekeel.engine.internal.placement.ActiveBudgets;
 import io.nodekeel.engine.internal.placement.DeliveryRecord;
 import io.nodekeel.engine.internal.placement.FailedGrowth;
 import io.nodekeel.engine.internal.runtime.Pass;
@@ -119,14 +121,27 @@ public final class ManagedGroup {
     return template;
   }
 
+  /** The cloud's own. */
+  public List<ConditionRule> repairConditions() {
+    return state().repairConditions();
+  }
+
+  /**
+   * By how many nodes a replacement may take the group below its minimum, if that is also its
+   * maximum.
+   */
+  public int shortfallAtFixedSize() {
+    return state().minSize() == state().maxSize() ? options.shortfall(state().minSize()) : 0;
+  }
+
   public void grow(int count, boolean atomic) {
     shortage.requested(queue.growth() + count);
     queue.addGrowth(count, atomic, cached.target() + driver.growthInFlight());
   }
 
   /** Asks for an instance to be deleted, after refreshing the group and reading its node again. */
-  public DeletionTicket delete(String providerId, Instant now) {
-    DeletionTicket ticket = queue.addDeletion(providerId, now);
+  public DeletionTicket delete(String providerId, DeletionTicket.Waiver waiver, Instant now) {
+    DeletionTicket ticket = queue.addDeletion(providerId, waiver, now);
     if (blockers.isRetired()) {
       queue.failAllDeletions(blockers.notManaged(), /* unconfirmed= */ false);
     }
@@ -301,7 +316,8 @@ public final class ManagedGroup {
         blockers.growthBlocked(pass),
         shrinkBlocked,
         new FailedGrowth(backoff.failedAt(pass.now()), shortage.tooMany(pass)),
-        new DeliveryRecord(bootTime.estimate(), losses.areTooMany(pass)));
+        new DeliveryRecord(bootTime.estimate(), losses.areTooMany(pass)),
+        ActiveBudgets.at(pass.now(), options.lifecycle().budgets(), pass::wakeAt));
   }
 
   private void updateTemplate(Pass pass) {

@@ -14,6 +14,7 @@ import io.nodekeel.api.policy.ScalingPlan;
 import io.nodekeel.engine.Refusal;
 import io.nodekeel.engine.internal.placement.GrowthLimits;
 import io.nodekeel.engine.internal.placement.RemovalLedger;
+import io.nodekeel.engine.internal.placement.RemovalTerms;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -169,11 +170,12 @@ public final class Guard {
               + remove.afterGrowthOf()
               + ", which does not take place.");
     }
+    RemovalTerms terms = RemovalTerms.of(view, remove.reason().code(), snapshot);
     Optional<Reason> hold =
-        ledger.hold(view, group).or(() -> ledger.groupBudgetHold(view.node(), group));
+        ledger.hold(view, group, terms).or(() -> ledger.budgets().hold(view, group, terms));
     if (hold.isEmpty()) {
       ledger.recordLeaving(view.node(), group);
-      ledger.recordDrain(view.node(), group);
+      ledger.budgets().record(view, group);
       removedNodes.add(remove.nodeName());
     }
     return hold;

@@ -9,6 +9,7 @@ import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.engine.Decision;
 import io.nodekeel.engine.internal.group.ManagedGroup;
+import io.nodekeel.engine.internal.placement.EvictionScope;
 import io.nodekeel.engine.internal.placement.Evictions;
 import io.nodekeel.engine.internal.runtime.Call;
 import io.nodekeel.engine.internal.runtime.Pass;
@@ -28,6 +29,7 @@ final class Drain {
   private final ManagedGroup group;
   private final RemovalBatch batch;
   private final Reason reason;
+  private final EvictionScope scope;
   private final NodeEnvironment environment;
 
   /** The pods that the plan knew of, with the time of their creation. */
@@ -38,6 +40,7 @@ final class Drain {
   private @Nullable Reason obstacle;
   private boolean readAgain;
   private boolean evictedAny;
+  private boolean outOfTime;
   private Instant deadline = Instant.MAX;
   private Instant roundStartedAt = Instant.MIN;
   private Instant notBefore = Instant.MIN;
@@ -47,19 +50,29 @@ final class Drain {
       ManagedGroup group,
       RemovalBatch batch,
       Reason reason,
+      EvictionScope scope,
       NodeEnvironment environment) {
+    this.scope = scope;
     this.tracked = tracked;
     this.group = group;
     this.batch = batch;
     this.reason = reason;
     this.environment = environment;
     expected =
-        Evictions.podsToMove(tracked.node()).stream()
-            .collect(toImmutableMap(Pod::id, Pod::createdAt));
+        scope.podsToEvict(tracked.node()).stream().collect(toImmutableMap(Pod::id, Pod::createdAt));
   }
 
   boolean hasPodsToMove() {
     return !expected.isEmpty();
+  }
+
+  boolean hasEvicted() {
+    return evictedAny;
+  }
+
+  /** Whether it is done only because the node's deadline leaves its pods no more time. */
+  boolean leavesPods() {
+    return outOfTime;
   }
 
   boolean isCalling() {
@@ -77,6 +90,9 @@ final class Drain {
       if (tracked.member().isEmpty()) {
         return new RemovalStep.GivenUp(
             Reason.of(Reason.Code.NOT_MANAGED, "It is no longer in a managed group."), false);
+      } else if (pass.isDue(deadline) && scope == EvictionScope.FORCED && isHeldOnlyByPods()) {
+        outOfTime = true;
+        return RemovalStep.DONE;
       } else if (pass.isDue(deadline)) {
         return RemovalStep.failed(
             requireNonNullElse(
@@ -95,10 +111,17 @@ final class Drain {
     return round == null && isDrained() ? RemovalStep.DONE : RemovalStep.UNDER_WAY;
   }
 
+  /** If the cluster or the cloud was in the way, the pods have not had their chance to end. */
+  private boolean isHeldOnlyByPods() {
+    return readAgain && (obstacle == null || obstacle.code() == Reason.Code.POD_DISRUPTION_BUDGET);
+  }
+
   private boolean isDrained() {
     return readAgain
         && Evictions.isDrained(tracked.node())
-        && EvictionWave.next(tracked.node(), finished).filter(EvictionWave::isNodeBound).isEmpty();
+        && EvictionWave.next(tracked.node(), scope, finished)
+            .filter(EvictionWave::isNodeBound)
+            .isEmpty();
   }
 
   private void startRoundIfDue(Pass pass) {
@@ -122,7 +145,9 @@ final class Drain {
             .start(
                 pass.now(),
                 () -> "draining node " + node,
-                () -> DrainRound.run(environment.cluster(), node.providerId(), expected, done));
+                () ->
+                    DrainRound.run(
+                        environment.cluster(), node.providerId(), scope, expected, done));
   }
 
   /** Evicted pods should land neither on a node that is going nor on one that goes next. */

@@ -7,7 +7,7 @@ import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.Taint;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.engine.Cluster;
-import io.nodekeel.engine.internal.placement.Evictions;
+import io.nodekeel.engine.internal.placement.EvictionScope;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -44,18 +44,22 @@ record DrainRound(
    * @param done the waves that earlier rounds have finished
    */
   static DrainRound run(
-      Cluster cluster, String providerId, Map<String, Instant> expected, Set<EvictionWave> done)
+      Cluster cluster,
+      String providerId,
+      EvictionScope scope,
+      Map<String, Instant> expected,
+      Set<EvictionWave> done)
       throws IOException {
     Optional<Node> node = cluster.readNode(providerId);
-    Optional<Reason> objection = node.flatMap(current -> objection(current, expected));
+    Optional<Reason> objection = node.flatMap(current -> objection(current, scope, expected));
     if (node.isEmpty()) {
       return new DrainRound(List.of(), NODE_BOUND_WAVES, objection, Optional.empty());
     }
-    Optional<EvictionWave> wave = EvictionWave.next(node.get(), done);
+    Optional<EvictionWave> wave = EvictionWave.next(node.get(), scope, done);
     if (wave.isEmpty() || objection.isPresent()) {
       return new DrainRound(List.of(), Set.of(), objection, Optional.empty());
     }
-    List<Pod> pods = wave.get().podsOn(node.get());
+    List<Pod> pods = wave.get().podsOn(node.get(), scope);
     return wave.get().isNodeBound()
         ? evictNodeBound(cluster, pods, wave.get())
         : evict(cluster, pods);
@@ -97,15 +101,17 @@ record DrainRound(
         pod, false, Objects.requireNonNullElse(cause.getMessage(), cause.toString()));
   }
 
-  private static Optional<Reason> objection(Node node, Map<String, Instant> expected) {
+  private static Optional<Reason> objection(
+      Node node, EvictionScope scope, Map<String, Instant> expected) {
     if (!node.shape().taints().contains(Taint.REMOVING)) {
       return Optional.of(
           Reason.of(Reason.Code.SCALE_DOWN_DISABLED, "Someone took our taint off it."));
     }
-    return Evictions.hold(node)
+    return scope
+        .hold(node)
         .or(
             () ->
-                Evictions.podsToMove(node).stream()
+                scope.podsToEvict(node).stream()
                     .filter(pod -> !pod.createdAt().equals(expected.get(pod.id())))
                     .findFirst()
                     .map(

@@ -2,6 +2,7 @@ package io.nodekeel.engine.internal.node;
 
 import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.engine.internal.placement.EvictionScope;
 import io.nodekeel.engine.internal.placement.Evictions;
 import java.util.Comparator;
 import java.util.List;
@@ -27,8 +28,9 @@ enum EvictionWave {
    * @param done the node-bound waves that have been evicted. Each is evicted once, since its pods
    *     may be made again on the same node
    */
-  static Optional<EvictionWave> next(Node node, Set<EvictionWave> done) {
+  static Optional<EvictionWave> next(Node node, EvictionScope scope, Set<EvictionWave> done) {
     return node.pods().stream()
+        .filter(pod -> scope != EvictionScope.UNPROTECTED || !Evictions.holdsItsNode(pod))
         .filter(pod -> pod.mobility() != Pod.Mobility.TERMINATING || node.ready())
         .flatMap(pod -> of(pod).stream())
         .filter(wave -> !done.contains(wave))
@@ -40,8 +42,8 @@ enum EvictionWave {
   }
 
   /** Those of its pods that have yet to be evicted. */
-  List<Pod> podsOn(Node node) {
-    return (isNodeBound() ? node.pods() : Evictions.podsToMove(node))
+  List<Pod> podsOn(Node node, EvictionScope scope) {
+    return (isNodeBound() ? node.pods() : scope.podsToEvict(node))
         .stream().filter(pod -> of(pod).equals(Optional.of(this))).toList();
   }
 

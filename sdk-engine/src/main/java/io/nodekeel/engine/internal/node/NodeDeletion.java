@@ -52,7 +52,7 @@ final class NodeDeletion {
   }
 
   /** It is never done: the removal ends with the node. */
-  RemovalStep advance(Pass pass) {
+  RemovalStep advance(DeletionTicket.Waiver waiver, Pass pass) {
     if (accepted && tracked.countedIn() != null && pass.isDue(notBefore)) {
       reportThatTheInstanceStays(pass);
       accepted = false;
@@ -61,7 +61,7 @@ final class NodeDeletion {
       if (tracked.member().isEmpty()) {
         accepted = true;
       } else {
-        ticket = group.delete(tracked.node().providerId(), pass.now());
+        ticket = group.delete(tracked.node().providerId(), waiver, pass.now());
         pass.wakeAt(pass.now());
       }
     }

@@ -17,6 +17,7 @@ import io.nodekeel.engine.internal.placement.Evictions;
 import io.nodekeel.engine.internal.placement.KubeletLabels;
 import io.nodekeel.engine.internal.placement.NodeSummary;
 import io.nodekeel.engine.internal.runtime.Pass;
+import io.nodekeel.engine.internal.state.Journal;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -43,6 +44,7 @@ public final class NodeIndex implements RegisteredNodes {
   private final Set<TrackedNode> strayExclusions = new LinkedHashSet<>();
   private final Set<TrackedNode> markedCandidates = new LinkedHashSet<>();
   private final LateRequirements lateRequirements = new LateRequirements();
+  private final NeedTracker needs = new NeedTracker();
   private List<TrackedNode> ordered = List.of();
   private ImmutableList<Node> observed = ImmutableList.of();
   private NodeView[] views = {};
@@ -66,7 +68,15 @@ public final class NodeIndex implements RegisteredNodes {
       ordered.stream().filter(TrackedNode::isYoung).forEach(dirty::add);
     }
     takeChangedInstances();
+    needs.takeOutdated(pass, dirty::add);
     refresh(changed, pass);
+  }
+
+  /** Keeps the times from which nodes' deadlines count. */
+  public Journal.Section journalSection() {
+    return needs
+        .firstSeen()
+        .section(this::isRegistered, providerId -> dirty.addAll(byProviderId.get(providerId)));
   }
 
   /**
@@ -93,7 +103,7 @@ public final class NodeIndex implements RegisteredNodes {
     for (Iterator<TrackedNode> nodes = dirty.iterator(); nodes.hasNext(); ) {
       TrackedNode tracked = nodes.next();
       count(tracked, -1);
-      if (tracked.refresh(groups, lateRequirements, pass)) {
+      if (tracked.refresh(groups, lateRequirements, needs, pass)) {
         nodes.remove();
       }
       count(tracked, 1);
@@ -233,6 +243,7 @@ public final class NodeIndex implements RegisteredNodes {
     byProviderId.remove(tracked.node().providerId(), tracked);
     groups.registrationChanged(tracked.node().providerId());
     dirty.remove(tracked);
+    needs.forget(tracked);
     count(tracked, -1);
   }
 

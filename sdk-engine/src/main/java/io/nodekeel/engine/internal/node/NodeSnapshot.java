@@ -1,8 +1,11 @@
 package io.nodekeel.engine.internal.node;
 
+import com.google.common.collect.ImmutableList;
 import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.policy.NodeView;
+import io.nodekeel.api.policy.Reason;
 import io.nodekeel.engine.internal.placement.NodeSummary;
+import io.nodekeel.engine.internal.placement.ReplacementNeed;
 import java.time.Instant;
 import java.util.Optional;
 
@@ -11,5 +14,11 @@ record NodeSnapshot(
     Optional<String> groupId,
     Phase phase,
     Optional<Instant> removalFailedAt,
-    NodeSummary summary)
-    implements NodeView, NodeSummary.Carrier {}
+    NodeSummary summary,
+    ImmutableList<ReplacementNeed> needs)
+    implements NodeView, NodeSummary.Carrier, ReplacementNeed.Carrier {
+  @Override
+  public Optional<Reason> dueForReplacement() {
+    return ReplacementNeed.mostPressing(this).map(ReplacementNeed::reason);
+  }
+}

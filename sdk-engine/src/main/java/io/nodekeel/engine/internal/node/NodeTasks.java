@@ -9,13 +9,16 @@ import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.Taint;
 import io.nodekeel.api.config.Settings;
 import io.nodekeel.api.policy.Action;
+import io.nodekeel.api.policy.ClusterSnapshot;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.policy.ScalingPlan;
 import io.nodekeel.engine.Cluster;
 import io.nodekeel.engine.Decision;
+import io.nodekeel.engine.internal.config.DisruptionCause;
 import io.nodekeel.engine.internal.config.EngineSettings;
 import io.nodekeel.engine.internal.group.ManagedGroup;
 import io.nodekeel.engine.internal.placement.EvictionSuccessors;
+import io.nodekeel.engine.internal.placement.RemovalTerms;
 import io.nodekeel.engine.internal.runtime.Calls;
 import io.nodekeel.engine.internal.runtime.Pass;
 import java.util.Iterator;
@@ -69,7 +72,11 @@ public final class NodeTasks {
         Decision.Kind.CLOSE,
         action.reason(),
         pass,
-        node -> new TaintChange(node, Optional.of(Taint.CLOSED), environment));
+        node -> {
+          TaintChange closing = new TaintChange(node, Optional.of(Taint.CLOSED), environment);
+          batch.add(() -> closing.equals(node.task) && closing.awaitsFirstAttempt());
+          return closing;
+        });
   }
 
   public void reopen(Action.Reopen action, Pass pass) {
@@ -89,7 +96,8 @@ public final class NodeTasks {
   }
 
   /** Starts a removal, which waits for what has been asked of {@code growing} so far. */
-  public void remove(Action.Remove action, List<ManagedGroup> growing, Pass pass) {
+  public void remove(
+      Action.Remove action, List<ManagedGroup> growing, ClusterSnapshot snapshot, Pass pass) {
     List<AwaitedGrowth> growth =
         growing.stream().map(group -> new AwaitedGrowth(group, index, pass.now())).toList();
     begin(
@@ -97,7 +105,15 @@ public final class NodeTasks {
         Decision.Kind.REMOVE,
         action.reason(),
         pass,
-        node -> new Removal(node, growth, batch, action.reason(), environment, pass.now()));
+        node ->
+            new Removal(
+                node,
+                growth,
+                batch,
+                action.reason(),
+                RemovalTerms.of(node.view(), action.reason().code(), snapshot),
+                environment,
+                pass.now()));
   }
 
   /**
@@ -196,7 +212,14 @@ public final class NodeTasks {
           FINISHING,
           pass,
           node ->
-              new Removal(node, List.of(), batch, FINISHING, environment, pass.now())
+              new Removal(
+                      node,
+                      List.of(),
+                      batch,
+                      FINISHING,
+                      inheritedTerms(node),
+                      environment,
+                      pass.now())
                   .inherited(pass.now()));
     } else {
       begin(
@@ -204,8 +227,17 @@ public final class NodeTasks {
           Decision.Kind.RELEASE,
           RELEASING,
           pass,
-          node -> new TaintChange(node, Optional.empty(), environment));
+          node -> TaintChange.release(node, node.node().excludedFromLoadBalancers(), environment));
     }
+  }
+
+  /** What the earlier plan allowed is not known, so no pod's hold is overridden. */
+  private static RemovalTerms inheritedTerms(TrackedNode node) {
+    boolean replaced = node.view().dueForReplacement().isPresent() || !node.node().ready();
+    return new RemovalTerms(
+        DisruptionCause.EMPTY,
+        Optional.empty(),
+        replaced ? node.member().orElseThrow().group().shortfallAtFixedSize() : 0);
   }
 
   /** Does nothing while a call on the node is in flight; the policy asks again after it. */

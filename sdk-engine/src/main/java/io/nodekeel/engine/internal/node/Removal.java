@@ -8,8 +8,11 @@ import io.nodekeel.api.cluster.Taint;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.engine.Decision;
 import io.nodekeel.engine.internal.group.ManagedGroup;
-import io.nodekeel.engine.internal.placement.Evictions;
+import io.nodekeel.engine.internal.group.change.DeletionTicket;
+import io.nodekeel.engine.internal.placement.EvictionScope;
 import io.nodekeel.engine.internal.placement.Fleet;
+import io.nodekeel.engine.internal.placement.RemovalTerms;
+import io.nodekeel.engine.internal.placement.ReplacementNeed;
 import io.nodekeel.engine.internal.runtime.Pass;
 import java.time.Duration;
 import java.time.Instant;
@@ -40,6 +43,7 @@ final class Removal implements NodeTask {
   private final TrackedNode tracked;
   private final ManagedGroup group;
   private final List<AwaitedGrowth> growth;
+  private final RemovalTerms terms;
   private final NodeEnvironment environment;
   private final NodeWrite exclusion;
   private final Drain drain;
@@ -57,8 +61,10 @@ final class Removal implements NodeTask {
       List<AwaitedGrowth> growth,
       RemovalBatch batch,
       Reason reason,
+      RemovalTerms terms,
       NodeEnvironment environment,
       Instant now) {
+    this.terms = terms;
     this.tracked = tracked;
     this.growth = growth;
     this.environment = environment;
@@ -73,9 +79,9 @@ final class Removal implements NodeTask {
             "load balancer exclusion",
             () -> environment.cluster().excludeFromLoadBalancers(name),
             environment);
-    drain = new Drain(tracked, group, batch, reason, environment);
+    drain = new Drain(tracked, group, batch, reason, terms.scope(), environment);
     deletion = new NodeDeletion(tracked, group, reason, environment);
-    batch.add(this);
+    batch.add(this::awaitsFirstTaint);
   }
 
   /**
@@ -93,14 +99,22 @@ final class Removal implements NodeTask {
     Stage before;
     do {
       before = stage;
-      group.clusterScaleDownBlocker().filter(blocker -> mayBeCancelled()).ifPresent(this::release);
+      group
+          .clusterScaleDownBlocker()
+          .or(this::lapsedNeed)
+          .filter(blocker -> mayBeCancelled())
+          .ifPresent(this::release);
       switch (stage) {
         case TAINT -> applyTaint(pass);
         case AWAIT_GROWTH -> awaitGrowth(pass);
         case EXCLUDE_FROM_LOAD_BALANCERS -> exclude(pass);
         case DRAIN -> drain(pass);
         case AWAIT_DETACHMENT -> awaitDetachment(pass);
-        case DELETE -> follow(deletion.advance(pass), pass);
+        case DELETE ->
+            follow(
+                deletion.advance(
+                    new DeletionTicket.Waiver(terms.belowMinimum(), drain.leavesPods()), pass),
+                pass);
         case AWAIT_DELETION_GRACE -> awaitDeletionGrace(pass);
         case RELEASE -> {
           return taint.advance(pass);
@@ -131,12 +145,29 @@ final class Removal implements NodeTask {
 
   /** The pods that are still to be evicted, and will need room. */
   List<Pod> podsYetToMove() {
-    return evictsPods() ? Evictions.podsToHouse(tracked.node()) : List.of();
+    return evictsPods() ? terms.scope().podsToHouse(tracked.node()) : List.of();
   }
 
   /** False once an attempt has failed, so that one bad node holds up no other. */
-  boolean awaitsFirstTaint() {
+  private boolean awaitsFirstTaint() {
     return stage == Stage.TAINT && taint.failure().isEmpty() && equals(tracked.task);
+  }
+
+  /** A drain that has begun is finished, unless it rests on a deadline that no longer applies. */
+  private Optional<Reason> lapsedNeed() {
+    boolean forced = terms.scope() == EvictionScope.FORCED;
+    return terms
+        .need()
+        .filter(need -> (forced || !drain.hasEvicted()) && tracked.member().isPresent())
+        .filter(
+            need ->
+                ReplacementNeed.of(tracked.view()).stream()
+                    .noneMatch(
+                        now ->
+                            now.cause() == need.cause()
+                                && (forced ? now.stage() == need.stage() : now.isDue())))
+        .map(
+            need -> Reason.of(Reason.Code.RECOVERY, "The reason to replace it no longer applies."));
   }
 
   private boolean mayBeCancelled() {
@@ -160,14 +191,18 @@ final class Removal implements NodeTask {
   }
 
   private void awaitGrowth(Pass pass) {
-    if (growth.stream().anyMatch(awaited -> awaited.hasFailed(environment.index()))) {
+    if (ReplacementNeed.mostPressing(tracked.view())
+        .filter(need -> need.isImminent() && pass.isDue(need.latestDrain()))
+        .isPresent()) {
+      stage = Stage.EXCLUDE_FROM_LOAD_BALANCERS;
+    } else if (growth.stream().anyMatch(awaited -> awaited.hasFailed(environment.index()))) {
       fail(
           Reason.of(
               Reason.Code.NO_ROOM_ELSEWHERE, "The nodes that were to replace it did not arrive."),
           pass);
     } else if (growth.stream().allMatch(AwaitedGrowth::isReady)) {
       stage = Stage.EXCLUDE_FROM_LOAD_BALANCERS;
-      if (!growth.isEmpty() && !podsStillFit()) {
+      if (!growth.isEmpty() && terms.scope() == EvictionScope.ALL_OR_NONE && !podsStillFit()) {
         fail(
             Reason.of(
                 Reason.Code.NO_ROOM_ELSEWHERE,
@@ -242,7 +277,7 @@ final class Removal implements NodeTask {
         exclusion.answer()
             || exclusion.failures() > 0
             || tracked.node().excludedFromLoadBalancers();
-    taint = new TaintChange(tracked, Optional.empty(), excluded, environment);
+    taint = TaintChange.release(tracked, excluded, environment);
     environment.index().markDirty(tracked);
     stage = Stage.RELEASE;
   }

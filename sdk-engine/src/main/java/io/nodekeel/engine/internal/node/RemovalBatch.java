@@ -2,20 +2,21 @@ package io.nodekeel.engine.internal.node;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.function.BooleanSupplier;
 
 /**
- * The removals that one plan began. None evicts before all are tainted, or the scheduler would put
- * the pods of the first nodes on the last.
+ * The removals and closings that one plan began. None evicts before all are tainted, or the
+ * scheduler would put the pods of the first nodes on the last.
  */
 final class RemovalBatch {
-  private final Deque<Removal> untainted = new ArrayDeque<>();
+  private final Deque<BooleanSupplier> untainted = new ArrayDeque<>();
 
-  void add(Removal removal) {
-    untainted.add(removal);
+  void add(BooleanSupplier awaitsTaint) {
+    untainted.add(awaitsTaint);
   }
 
   boolean isTainted() {
-    while (!untainted.isEmpty() && !untainted.getFirst().awaitsFirstTaint()) {
+    while (!untainted.isEmpty() && !untainted.getFirst().getAsBoolean()) {
       untainted.removeFirst();
     }
     return untainted.isEmpty();

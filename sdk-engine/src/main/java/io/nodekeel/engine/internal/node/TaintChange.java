@@ -36,6 +36,18 @@ final class TaintChange implements NodeTask {
             environment);
   }
 
+  /**
+   * Ends a removal. A node that is due for replacement stays closed, or the pods just evicted from
+   * it could come back.
+   */
+  static TaintChange release(TrackedNode tracked, boolean excluded, NodeEnvironment environment) {
+    return new TaintChange(
+        tracked,
+        tracked.view().dueForReplacement().map(reason -> Taint.CLOSED),
+        excluded,
+        environment);
+  }
+
   @Override
   public boolean advance(Pass pass) {
     return write.applyUntilShown(node -> NodeTask.ownTaint(node).equals(wanted), pass);
@@ -58,6 +70,11 @@ final class TaintChange implements NodeTask {
   /** The cause of the last failed attempt. */
   Optional<String> failure() {
     return write.failure();
+  }
+
+  /** False once an attempt has failed, so that one bad node holds up no other. */
+  boolean awaitsFirstAttempt() {
+    return !write.isApplied() && write.failures() == 0;
   }
 
   boolean opens() {

@@ -1,5 +1,6 @@
 package io.nodekeel.engine.internal.node;
 
+import com.google.common.collect.ImmutableList;
 import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.Taint;
 import io.nodekeel.api.policy.NodeView;
@@ -7,6 +8,7 @@ import io.nodekeel.api.provider.Instance;
 import io.nodekeel.engine.internal.group.ManagedGroup;
 import io.nodekeel.engine.internal.group.ManagedGroups;
 import io.nodekeel.engine.internal.placement.NodeSummary;
+import io.nodekeel.engine.internal.placement.ReplacementNeed;
 import io.nodekeel.engine.internal.runtime.Pass;
 import java.time.Duration;
 import java.time.Instant;
@@ -45,7 +47,8 @@ final class TrackedNode {
             Optional.empty(),
             NodeView.Phase.UNAVAILABLE,
             Optional.empty(),
-            NodeSummary.of(node));
+            NodeSummary.of(node),
+            ImmutableList.of());
   }
 
   Node node() {
@@ -88,7 +91,8 @@ final class TrackedNode {
 
   /** Brings the view up to date, and says whether it will stay so until something else changes. */
   @SuppressWarnings("ReferenceEquality") // A node that has not changed is the same object.
-  boolean refresh(ManagedGroups groups, LateRequirements lateRequirements, Pass pass) {
+  boolean refresh(
+      ManagedGroups groups, LateRequirements lateRequirements, NeedTracker needTracker, Pass pass) {
     member = groups.memberOf(node.providerId()).orElse(null);
     if (removalFailedAt != null && pass.isDue(removalFailedAt.plus(COOLDOWN_AFTER_FAILURE))) {
       removalFailedAt = null;
@@ -101,7 +105,9 @@ final class TrackedNode {
             && !readiness.neverStarted()
             && instanceState() != Instance.State.STOPPED;
     String groupId = member == null ? null : member.group().id();
+    ImmutableList<ReplacementNeed> needs = needTracker.assess(this, pass);
     if (node != view.node()
+        || !needs.equals(view.needs())
         || phase != view.phase()
         || !Objects.equals(groupId, view.groupId().orElse(null))
         || !Objects.equals(removalFailedAt, view.removalFailedAt().orElse(null))) {
@@ -112,7 +118,8 @@ final class TrackedNode {
               Optional.ofNullable(groupId),
               phase,
               Optional.ofNullable(removalFailedAt),
-              summary);
+              summary,
+              needs);
     }
     return removalFailedAt == null
         && (member == null || !readiness.isProvisional(node, member.group(), pass));
@@ -146,6 +153,14 @@ final class TrackedNode {
   }
 
   private Instance.State instanceState() {
-    return member == null ? Instance.State.RUNNING : member.instance().state();
+    if (member == null) {
+      return Instance.State.RUNNING;
+    }
+    Instance.State state = member.instance().state();
+    return member.instance().isPreempted()
+            && state != Instance.State.DELETING
+            && state != Instance.State.REPAIRING
+        ? Instance.State.STOPPED
+        : state;
   }
 }

@@ -26,16 +26,21 @@ public final class RemovalLedger {
 
   private final ClusterSnapshot snapshot;
   private final Map<String, Integer> leaving = new HashMap<>();
-  private final Map<String, Integer> draining = new HashMap<>();
+  private final DisruptionBudgets budgets;
   private @Nullable Map<String, Integer> evictionsLeft;
   private @Nullable SetMultimap<String, String> working;
 
   public RemovalLedger(ClusterSnapshot snapshot) {
     this.snapshot = snapshot;
+    budgets = new DisruptionBudgets(snapshot);
+  }
+
+  public DisruptionBudgets budgets() {
+    return budgets;
   }
 
   /** What forbids the removal of a node of this group, given those recorded so far. */
-  public Optional<Reason> hold(NodeView view, GroupView group) {
+  public Optional<Reason> hold(NodeView view, GroupView group, RemovalTerms terms) {
     if (view.phase() == NodeView.Phase.REMOVING) {
       return Optional.of(BEING_REMOVED);
     }
@@ -45,11 +50,16 @@ public final class RemovalLedger {
     if (group.shrinkBlocked().isPresent()) {
       return group.shrinkBlocked();
     }
-    Optional<Reason> hold = Evictions.hold(view.node());
+    EvictionScope scope = terms.scope();
+    Optional<Reason> hold = scope.hold(view.node());
     if (hold.isPresent()) {
       return hold;
     }
-    if (aboveMinimum(group) < 1) {
+    // Pods are moved off a machine that is about to go, even if its node cannot be deleted yet.
+    if (terms.isImminent() && !scope.podsToEvict(view.node()).isEmpty()) {
+      return Optional.empty();
+    }
+    if (aboveMinimum(group) + terms.belowMinimum() < 1) {
       return Optional.of(atMinimum(group));
     }
     if (view.removalFailedAt().isPresent()) {
@@ -60,25 +70,7 @@ public final class RemovalLedger {
                   + view.removalFailedAt().get()
                   + "; another may start a few minutes after that."));
     }
-    return podBudgetHold(view.node());
-  }
-
-  /** Present if the node has pods to evict and the group's budget of drains is in use. */
-  public Optional<Reason> groupBudgetHold(Node node, GroupView group) {
-    int budget = group.options().disruptionBudget(group.size());
-    if (Evictions.isDrained(node)
-        || group.draining() + draining.getOrDefault(group.id(), 0) < budget) {
-      return Optional.empty();
-    }
-    return Optional.of(
-        Reason.lazy(
-            Reason.Code.GROUP_DISRUPTION_BUDGET,
-            () ->
-                "Group "
-                    + group.id()
-                    + " may drain "
-                    + budget
-                    + " at a time; wait, or raise its disruption-budget."));
+    return scope == EvictionScope.ALL_OR_NONE ? podBudgetHold(view.node()) : Optional.empty();
   }
 
   /**
@@ -99,6 +91,13 @@ public final class RemovalLedger {
                     + " would have fewer working nodes than its minimum of "
                     + minimum
                     + "."));
+  }
+
+  /** Whether removals have left the group fewer working nodes than its minimum. */
+  public boolean lacksWorkingNodes(GroupView group) {
+    return group.removing() > 0
+        && group.state().minSize() > 0
+        && working().get(group.id()).size() < group.state().minSize();
   }
 
   /** How many more nodes the group may lose. */
@@ -132,13 +131,6 @@ public final class RemovalLedger {
     debit(node);
     if (group.state().minSize() > 0) {
       working().remove(group.id(), node.name());
-    }
-  }
-
-  /** Counts a node against its group's budget of drains, if it has pods to evict. */
-  public void recordDrain(Node node, GroupView group) {
-    if (!Evictions.isDrained(node)) {
-      draining.merge(group.id(), 1, Integer::sum);
     }
   }
 

@@ -15,7 +15,11 @@ import io.nodekeel.engine.internal.policy.disruption.Closing;
 import io.nodekeel.engine.internal.policy.disruption.Consolidation;
 import io.nodekeel.engine.internal.policy.disruption.DisruptionMethod;
 import io.nodekeel.engine.internal.policy.disruption.Disruptor;
+import io.nodekeel.engine.internal.policy.disruption.DueNodes;
+import io.nodekeel.engine.internal.policy.disruption.EarlyClosing;
+import io.nodekeel.engine.internal.policy.disruption.Interruptions;
 import io.nodekeel.engine.internal.policy.disruption.QueuedReplacements;
+import io.nodekeel.engine.internal.policy.disruption.Rotation;
 import io.nodekeel.engine.internal.policy.disruption.SurplusGrowth;
 import io.nodekeel.engine.internal.policy.disruption.UnhealthyNodes;
 import io.nodekeel.engine.internal.policy.disruption.UnneededNodes;
@@ -67,12 +71,18 @@ public record DefaultPolicy(
   /** An earlier step has the first claim on room and on the limits. */
   private List<PlanStep> steps(PlanState plan) {
     TerminatingPods terminating = new TerminatingPods(plan);
+    DueNodes due = new DueNodes(plan);
+    EarlyClosing earlyClosing = new EarlyClosing(plan, due);
+    Interruptions interruptions = new Interruptions(plan, due);
     return List.of(
+        earlyClosing::setAside,
         terminating::countRoomAsFree,
         new PendingPods(plan, batchDelay),
         new PodlessDemand(plan, List.of(CapacityRequests.JOBS)),
         terminating::stopCounting,
+        earlyClosing::notePendingPods,
         new RoomForDisplacedPods(plan),
+        interruptions::provide,
         new PodlessDemand(
             plan,
             List.of(
@@ -81,15 +91,19 @@ public record DefaultPolicy(
                 new SpareNodes(),
                 CapacityRequests.BUFFERS)),
         () -> plan.padding().settle(plan),
-        new Disruptor(plan, disruptionMethods(plan)),
-        new Closing(plan, closes));
+        new Disruptor(plan, disruptionMethods(plan, due, interruptions)),
+        earlyClosing::apply,
+        new Closing(plan, closes, earlyClosing::ownNodes));
   }
 
   /** An earlier method has the first claim on the disruption budgets. */
-  private List<DisruptionMethod> disruptionMethods(PlanState plan) {
+  private List<DisruptionMethod> disruptionMethods(
+      PlanState plan, DueNodes due, Interruptions interruptions) {
     ImmutableList.Builder<DisruptionMethod> methods = ImmutableList.builder();
     methods.add(
+        interruptions,
         new UnhealthyNodes(plan),
+        new Rotation(plan, due),
         new SurplusGrowth(plan),
         new QueuedReplacements(plan),
         new UnneededNodes(plan, wellUsed));

@@ -20,6 +20,7 @@ public final class Annotations {
   public static final String GANG = "nodekeel.io/gang";
   public static final String GANG_SIZE = "nodekeel.io/gang-size";
   public static final String GANG_TOPOLOGY = "nodekeel.io/gang-topology";
+  public static final String REPLACE = "nodekeel.io/replace";
   public static final String SPOT = "nodekeel.io/spot";
 
   private static final String CONSUME = "consume-provisioning-request";

@@ -3,12 +3,14 @@ package io.nodekeel.kubernetes.internal.objects;
 import static com.google.common.base.Strings.nullToEmpty;
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.collect.ImmutableList;
 import com.google.common.primitives.Ints;
 import com.google.common.primitives.Longs;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.NodeSpec;
 import io.fabric8.kubernetes.api.model.NodeStatus;
+import io.nodekeel.api.cluster.NodeCondition;
 import io.nodekeel.api.cluster.NodeLabels;
 import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.cluster.Resources;
@@ -38,6 +40,8 @@ public record NodeInfo(
     boolean cordoned,
     boolean deletionDelayed,
     boolean excludedFromLoadBalancers,
+    boolean replacementRequested,
+    ImmutableList<NodeCondition> conditions,
     @Nullable String protection)
     implements ObjectInfo {
   /** Not a real label: it marks a node in MIG mode with its strategy. */
@@ -63,6 +67,8 @@ public record NodeInfo(
             .anyMatch(key -> key.startsWith(Annotations.DELAY_DELETION_PREFIX)),
         LoadBalancerMarks.hasOwnLabel(context.labels())
             || spec.getTaints().stream().anyMatch(LoadBalancerMarks::isOwn),
+        isReplacementRequested(context),
+        NodeConditions.all(status, context),
         Stream.of(Annotations.SCALE_DOWN_DISABLED, Annotations.DO_NOT_DISRUPT)
             .filter(key -> context.annotation(key).equals("true"))
             .map(key -> "it is annotated " + key + "=true")
@@ -73,7 +79,19 @@ public record NodeInfo(
   /** A ready node without resources, to stand in for one that is not known. */
   public static NodeInfo placeholder(String name) {
     NodeShape shape = NodeShape.builder(Resources.NONE).build();
-    return new NodeInfo(name, "", "", shape, Instant.EPOCH, true, false, false, false, null);
+    return new NodeInfo(
+        name,
+        "",
+        "",
+        shape,
+        Instant.EPOCH,
+        true,
+        false,
+        false,
+        false,
+        false,
+        ImmutableList.of(),
+        null);
   }
 
   /** A malformed node offers nothing and is never removed. */
@@ -90,12 +108,26 @@ public record NodeInfo(
         true,
         false,
         false,
+        false,
+        ImmutableList.of(),
         "it is malformed: " + flaw);
   }
 
   @Override
   public List<String> indexKeys() {
     return providerId.isEmpty() ? List.of() : List.of(providerId);
+  }
+
+  private static boolean isReplacementRequested(ParseContext context) {
+    String value = context.annotation(Annotations.REPLACE);
+    if (!List.of("", "true", "false").contains(value)) {
+      context.warn(
+          "InvalidAnnotation",
+          "The node is not replaced: "
+              + Annotations.isNot(Annotations.REPLACE, value, "true or false")
+              + ".");
+    }
+    return value.equals("true");
   }
 
   private static NodeShape shape(NodeSpec spec, NodeStatus status, ParseContext context) {

@@ -1,5 +1,6 @@
 package io.nodekeel.kubernetes.internal.report;
 
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Sets;
 import io.fabric8.kubernetes.api.model.ObjectReference;
@@ -30,7 +31,24 @@ final class EventCatalog {
           Reason.Code.RUNNING_GANG,
           Reason.Code.POD_DISRUPTION_BUDGET,
           Reason.Code.UNEVALUATED_CONSTRAINT,
+          Reason.Code.DISRUPTION_SCHEDULE,
           Reason.Code.NODE_UNHEALTHY);
+
+  /** The events of removals that are replacements. Any other is a {@code ScaleDown}. */
+  private static final ImmutableMap<Reason.Code, String> REPLACEMENTS =
+      ImmutableMap.of(
+          Reason.Code.NODE_DRIFTED,
+          "NodeDrifted",
+          Reason.Code.NODE_EXPIRED,
+          "NodeExpired",
+          Reason.Code.REPLACEMENT_REQUESTED,
+          "ReplacementRequested",
+          Reason.Code.NODE_CONDITION,
+          "NodeRepair",
+          Reason.Code.INTERRUPTION_NOTICE,
+          "NodeInterrupted",
+          Reason.Code.NODE_PREEMPTED,
+          "NodePreempted");
 
   private final InvolvedObjects subjects;
 
@@ -79,7 +97,9 @@ final class EventCatalog {
               .map(
                   node ->
                       PendingEvent.normal(
-                          node, "ScaleDown", "It is being drained and deleted. " + message));
+                          node,
+                          REPLACEMENTS.getOrDefault(decision.reason().code(), "ScaleDown"),
+                          "It is being drained and deleted. " + message));
       case RELEASE ->
           subjects
               .node(subject)

@@ -145,6 +145,18 @@ public final class MicrometerGauges implements Gauges {
             Status.word(phase));
       }
     }
+    Status.dueByGroup(pass.snapshot())
+        .forEach(
+            (group, codes) ->
+                codes.forEachEntry(
+                    (code, count) ->
+                        values.put(
+                            "nodekeel.nodes.due",
+                            count,
+                            "group",
+                            PlainText.of(group),
+                            "reason",
+                            Status.word(code))));
     values.put("nodekeel.pods.pending", pass.snapshot().cluster().pendingPods().size());
     readReasons("nodekeel.pods.waiting", pass.plan().waitingPods(), values);
     readReasons("nodekeel.nodes.kept", pass.plan().keptNodes(), values);

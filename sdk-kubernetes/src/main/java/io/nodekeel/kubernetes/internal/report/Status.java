@@ -21,6 +21,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
 
@@ -73,16 +74,31 @@ public final class Status {
 
   /** The phases of each managed group's nodes. */
   static Map<String, Multiset<NodeView.Phase>> phasesByGroup(ClusterSnapshot snapshot) {
-    Map<String, Multiset<NodeView.Phase>> phases = new HashMap<>();
+    return countByGroup(snapshot, NodeView.Phase.class, view -> Optional.of(view.phase()));
+  }
+
+  /** Why each group's nodes are due for replacement. */
+  static Map<String, Multiset<Reason.Code>> dueByGroup(ClusterSnapshot snapshot) {
+    return countByGroup(
+        snapshot, Reason.Code.class, view -> view.dueForReplacement().map(Reason::code));
+  }
+
+  private static <E extends Enum<E>> Map<String, Multiset<E>> countByGroup(
+      ClusterSnapshot snapshot, Class<E> type, Function<NodeView, Optional<E>> property) {
+    Map<String, Multiset<E>> counts = new HashMap<>();
     for (NodeView view : snapshot.nodes()) {
       view.groupId()
           .ifPresent(
               id ->
-                  phases
-                      .computeIfAbsent(id, key -> EnumMultiset.create(NodeView.Phase.class))
-                      .add(view.phase()));
+                  property
+                      .apply(view)
+                      .ifPresent(
+                          value ->
+                              counts
+                                  .computeIfAbsent(id, key -> EnumMultiset.create(type))
+                                  .add(value)));
     }
-    return phases;
+    return counts;
   }
 
   /** How an enum constant is written in the status and in tags. */

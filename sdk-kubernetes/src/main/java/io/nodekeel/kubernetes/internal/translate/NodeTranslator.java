@@ -49,6 +49,8 @@ public final class NodeTranslator {
             .ready(info.ready())
             .cordoned(info.cordoned())
             .deletionDelayed(info.deletionDelayed())
+            .replacementRequested(info.replacementRequested())
+            .conditions(info.conditions())
             .excludedFromLoadBalancers(info.excludedFromLoadBalancers())
             .pods(placed);
     Optional.ofNullable(info.protection()).ifPresent(node::protectedBecause);

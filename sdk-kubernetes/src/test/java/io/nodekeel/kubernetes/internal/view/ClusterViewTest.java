@@ -75,7 +75,20 @@ class ClusterViewTest {
     scene.put(node("a"), pod("p", on("a")), pod("w", UNSCHEDULABLE)).state();
     scene.put(pod("q", on("a")), pod("v", UNSCHEDULABLE));
     // A summary that no parser would give makes the translation of nodes throw.
-    NodeInfo poison = new NodeInfo("0", "", "", null, Scene.START, true, false, false, false, null);
+    NodeInfo poison =
+        new NodeInfo(
+            "0",
+            "",
+            "",
+            null,
+            Scene.START,
+            true,
+            false,
+            false,
+            false,
+            false,
+            ImmutableList.of(),
+            null);
     scene.view.put(Kinds.NODE, new ParsedObject<>("0", poison, ImmutableList.of()));
     assertThatNullPointerException().isThrownBy(scene::state);
 

@@ -1,5 +1,6 @@
 package io.nodekeel.engine.internal.group.change;
 
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.ImmutableMap;
@@ -98,8 +99,8 @@ public final class ChangeQueue {
     return lastGrowthLost;
   }
 
-  public DeletionTicket addDeletion(String providerId, Instant now) {
-    return deletions.computeIfAbsent(providerId, id -> new DeletionTicket(now));
+  public DeletionTicket addDeletion(String providerId, DeletionTicket.Waiver waiver, Instant now) {
+    return deletions.computeIfAbsent(providerId, id -> new DeletionTicket(now, waiver));
   }
 
   public boolean hasDeletions() {
@@ -218,7 +219,7 @@ public final class ChangeQueue {
     for (String providerId : List.copyOf(deletions.keySet())) {
       if (!isLive(providerId)) {
         ticket(providerId).accept();
-      } else if (named.size() >= aboveMinimum) {
+      } else if (named.size() >= aboveMinimum + waiver(providerId).belowMinimum()) {
         ticket(providerId)
             .fail(
                 Reason.of(Reason.Code.GROUP_MINIMUM, "Group " + groupId + " is at its minimum."),
@@ -227,9 +228,22 @@ public final class ChangeQueue {
         named.add(providerId);
       }
     }
-    return named.isEmpty()
-        ? Optional.empty()
-        : Optional.of(new Intent.Deleting(Deletion.of(named, newKey()), pass.now()));
+    if (named.isEmpty()) {
+      return Optional.empty();
+    }
+    Deletion request = Deletion.of(named, newKey());
+    return Optional.of(
+        new Intent.Deleting(
+            named.size() > aboveMinimum ? request.belowMinimum() : request,
+            pass.now(),
+            named.stream()
+                .filter(providerId -> waiver(providerId).withPods())
+                .collect(toImmutableSet())));
+  }
+
+  private DeletionTicket.Waiver waiver(String providerId) {
+    DeletionTicket ticket = deletions.get(providerId);
+    return ticket == null ? DeletionTicket.Waiver.NONE : ticket.waiver();
   }
 
   /**
@@ -239,7 +253,14 @@ public final class ChangeQueue {
   public Optional<String> objection(Intent intent, GroupState state, Instant now) {
     if (intent instanceof Intent.Deleting deleting) {
       long live = deleting.request().providerIds().stream().filter(this::isLive).count();
-      return live > 0 && live > aboveMinimum(state, deleting.request().providerIds(), now)
+      int waived =
+          !deleting.request().mayGoBelowMinimum()
+              ? 0
+              : deleting.request().providerIds().stream()
+                  .mapToInt(providerId -> waiver(providerId).belowMinimum())
+                  .max()
+                  .orElse(0);
+      return live > 0 && live > aboveMinimum(state, deleting.request().providerIds(), now) + waived
           ? Optional.of("the group would fall below its minimum")
           : Optional.empty();
     }
@@ -363,7 +384,8 @@ public final class ChangeQueue {
 
   /** Takes the instance's ticket out of the queue; a blank one if nobody waits for the outcome. */
   private DeletionTicket ticket(String providerId) {
-    return requireNonNullElse(deletions.remove(providerId), new DeletionTicket(Instant.MIN));
+    return requireNonNullElse(
+        deletions.remove(providerId), new DeletionTicket(Instant.MIN, DeletionTicket.Waiver.NONE));
   }
 
   private boolean isLive(String providerId) {

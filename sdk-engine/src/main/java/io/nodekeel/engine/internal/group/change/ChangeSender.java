@@ -234,8 +234,7 @@ public final class ChangeSender {
     intents.put(change, now);
     if (change instanceof Intent.Deleting deleting) {
       reached = Origin.CLUSTER;
-      Map<String, Reason> spared =
-          PreDeletionCheck.spared(cluster, deleting.request().providerIds());
+      Map<String, Reason> spared = PreDeletionCheck.spared(cluster, deleting);
       if (!spared.isEmpty()) {
         return new Skipped(deleting, spared);
       }

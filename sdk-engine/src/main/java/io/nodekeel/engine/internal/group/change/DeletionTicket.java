@@ -18,12 +18,29 @@ public final class DeletionTicket {
     UNCONFIRMED
   }
 
+  /**
+   * The checks that the user's settings lift for one deletion. It is not stored, so a successor
+   * that repeats the request makes them all.
+   *
+   * @param belowMinimum by how many nodes the group may fall short of its minimum
+   * @param withPods whether the node may still have pods, because its deadline has passed
+   */
+  public record Waiver(int belowMinimum, boolean withPods) {
+    static final Waiver NONE = new Waiver(0, false);
+  }
+
   private final Instant issuedAt;
+  private final Waiver waiver;
   private Status status = Status.PENDING;
   private @Nullable Reason reason;
 
-  DeletionTicket(Instant issuedAt) {
+  DeletionTicket(Instant issuedAt, Waiver waiver) {
     this.issuedAt = issuedAt;
+    this.waiver = waiver;
+  }
+
+  Waiver waiver() {
+    return waiver;
   }
 
   Instant issuedAt() {

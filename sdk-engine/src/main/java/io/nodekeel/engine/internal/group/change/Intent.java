@@ -1,5 +1,6 @@
 package io.nodekeel.engine.internal.group.change;
 
+import com.google.common.collect.ImmutableSet;
 import io.nodekeel.api.provider.Deletion;
 import io.nodekeel.api.provider.Resize;
 import io.nodekeel.engine.internal.state.Row;
@@ -56,8 +57,17 @@ public sealed interface Intent {
     }
   }
 
-  /** The deletion of named instances. */
-  record Deleting(Deletion request, Instant createdAt) implements Intent {
+  /**
+   * The deletion of named instances.
+   *
+   * @param withPods those that may still have pods. This is not stored
+   */
+  record Deleting(Deletion request, Instant createdAt, ImmutableSet<String> withPods)
+      implements Intent {
+    public Deleting(Deletion request, Instant createdAt) {
+      this(request, createdAt, ImmutableSet.of());
+    }
+
     @Override
     public String key() {
       return request.key();

@@ -1,6 +1,7 @@
 package io.nodekeel.engine.internal.policy.demand;
 
 import com.google.common.collect.Iterables;
+import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.api.policy.NodeView;
 import io.nodekeel.api.policy.Reason;
@@ -55,13 +56,10 @@ public final class PodlessDemand implements PlanStep {
     GroupView group = request.group();
     Stream<Bin> working =
         plan.fleet().existing().stream()
-            .filter(
-                bin ->
-                    bin.isManaged()
-                        && bin.group().id().equals(group.id())
-                        && (bin.isOpen() || bin.view().phase() == NodeView.Phase.READY))
+            .filter(bin -> bin.isManaged() && bin.group().id().equals(group.id()) && works(bin))
             .sorted(
-                Comparator.<Bin, Boolean>comparing(bin -> NodeSummary.of(bin.view()).held())
+                Comparator.<Bin, Boolean>comparing(bin -> bin.view().dueForReplacement().isEmpty())
+                    .thenComparing(bin -> NodeSummary.of(bin.view()).held())
                     .thenComparing(plan.costs()::isPaidFor)
                     .thenComparingDouble(Bin::utilization)
                     .reversed());
@@ -72,6 +70,19 @@ public final class PodlessDemand implements PlanStep {
     List<Bin> bought =
         buy(group, request.buys() ? request.nodes() - kept.size() : 0, request.reason());
     Iterables.concat(kept, bought).forEach(bin -> plan.retain(bin, request.reason()));
+  }
+
+  /**
+   * A node that is closed until its turn to be replaced counts, or all would be replaced at once.
+   */
+  private static boolean works(Bin bin) {
+    Node node = bin.view().node();
+    return bin.isOpen()
+        || bin.view().phase() == NodeView.Phase.READY
+        || (bin.isClosed()
+            && node.ready()
+            && !node.cordoned()
+            && bin.view().dueForReplacement().isPresent());
   }
 
   private void meet(DemandRequest.EmptyNodes request) {

@@ -49,22 +49,28 @@ public final class Closing implements PlanStep {
   /** Pending pods that the plan has no place for. The scheduler may know better, or preempt. */
   private final Supplier<Set<PodShape>> unplaced = Suppliers.memoize(this::findUnplaced);
 
+  private final Supplier<Set<Bin>> exempt;
+
   private final Map<String, Boolean> quietByGroup = new HashMap<>();
 
   /**
    * @param closes false if nodes are only reopened
+   * @param exempt the nodes that another step closes and reopens
    */
-  public Closing(PlanState plan, boolean closes) {
+  public Closing(PlanState plan, boolean closes, Supplier<Set<Bin>> exempt) {
+    this.exempt = exempt;
     this.plan = plan;
     this.closes = closes;
   }
 
   @Override
   public void run() {
+    Set<Bin> others = exempt.get();
     for (Bin bin : plan.fleet().existing()) {
       if (bin.isManaged()
           && (bin.isClosed() || bin.view().phase() == NodeView.Phase.READY)
-          && !plan.isRemoved(bin)) {
+          && !plan.isRemoved(bin)
+          && !others.contains(bin)) {
         review(bin);
       }
     }
@@ -121,11 +127,15 @@ public final class Closing implements PlanStep {
   }
 
   private Set<PodShape> findUnplaced() {
+    return unplacedPods(plan).stream().map(Pod::shape).collect(toImmutableSet());
+  }
+
+  /** The pending pods that the plan has no place for so far. */
+  static List<Pod> unplacedPods(PlanState plan) {
     Set<Pod> placed = Sets.newIdentityHashSet();
     plan.fleet().placements().forEach(placement -> placed.add(placement.pod()));
     return plan.snapshot().cluster().pendingPods().stream()
         .filter(pod -> !placed.contains(pod))
-        .map(Pod::shape)
-        .collect(toImmutableSet());
+        .toList();
   }
 }

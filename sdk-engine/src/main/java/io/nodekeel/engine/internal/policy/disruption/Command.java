@@ -3,6 +3,7 @@ package io.nodekeel.engine.internal.policy.disruption;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.engine.internal.placement.Bin;
 import io.nodekeel.engine.internal.placement.Fleet;
+import io.nodekeel.engine.internal.placement.RemovalTerms;
 import java.util.List;
 import java.util.Optional;
 
@@ -15,6 +16,20 @@ interface Command {
 
   /** Why the node goes. */
   Reason reason();
+
+  default RemovalTerms terms() {
+    return RemovalTerms.ordinary(node().view());
+  }
+
+  /** Whether its group has to get a ready node first, wherever its pods go. */
+  default boolean needsSuccessor() {
+    return false;
+  }
+
+  /** Whether it may go although its group then has fewer working nodes than its minimum. */
+  default boolean waivesWorkingMinimum() {
+    return false;
+  }
 
   /** Whether a node is bought in its place if its group would otherwise fall below its minimum. */
   default boolean replacesAtMinimum() {

@@ -2,13 +2,18 @@ package io.nodekeel.engine.internal.policy.disruption;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Multiset;
 import io.nodekeel.api.policy.Action;
 import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.engine.internal.explain.Wording;
 import io.nodekeel.engine.internal.placement.Bin;
+import io.nodekeel.engine.internal.placement.EvictionScope;
 import io.nodekeel.engine.internal.placement.Fleet;
 import io.nodekeel.engine.internal.placement.RemovalLedger;
+import io.nodekeel.engine.internal.placement.RemovalTerms;
 import io.nodekeel.engine.internal.policy.plan.PlanState;
 import io.nodekeel.engine.internal.policy.plan.PlanStep;
 import io.nodekeel.engine.internal.policy.quota.Readmission;
@@ -33,6 +38,14 @@ public final class Disruptor implements PlanStep {
   private final RemovalLedger ledger;
   private final Readmission readmission;
   private final Set<Bin> decided = new HashSet<>();
+
+  /** The nodes that go, or that wait their turn and count as going. */
+  private final Set<Bin> leaving = new HashSet<>();
+
+  private final Set<Bin> successors = new HashSet<>();
+
+  /** By group, the nodes that the plan buys and the ledger knows of. */
+  private final Multiset<String> credited = HashMultiset.create();
 
   public Disruptor(PlanState plan, List<DisruptionMethod> methods) {
     this.plan = plan;
@@ -71,25 +84,57 @@ public final class Disruptor implements PlanStep {
     return !decided.isEmpty() && decided.contains(bin);
   }
 
+  boolean isLeaving(Bin bin) {
+    return leaving.contains(bin);
+  }
+
   /** What forbids the removal of a managed node, given what the plan holds so far. */
   Optional<Reason> hold(Bin bin) {
-    return bin.isClaimed()
-        ? Optional.of(plan.claimOn(bin))
-        : ledger
-            .hold(bin.view(), bin.group())
-            .or(() -> ledger.workingMinimumHold(bin.view(), bin.group()))
-            .or(() -> readmission.obstacle(bin.view().node()))
-            .or(() -> plan.fleet().failingClaim(bin));
+    return hold(bin, RemovalTerms.ordinary(bin.view()), true);
+  }
+
+  private Optional<Reason> hold(Bin bin, RemovalTerms terms, boolean keepsWorkingMinimum) {
+    if (bin.isClaimed()) {
+      return Optional.of(plan.claimOn(bin));
+    }
+    return ledger
+        .hold(bin.view(), bin.group(), terms)
+        .or(
+            () ->
+                keepsWorkingMinimum
+                    ? ledger.workingMinimumHold(bin.view(), bin.group())
+                    : Optional.empty())
+        .or(
+            () ->
+                terms.scope() == EvictionScope.ALL_OR_NONE
+                    ? readmission
+                        .obstacle(bin.view().node())
+                        .or(() -> plan.fleet().failingClaim(bin))
+                    : Optional.empty());
   }
 
   /** Whether nothing holds the node but the pods that the plan has put on it. */
   boolean couldGoIfUnclaimed(Bin bin) {
-    return ledger.hold(bin.view(), bin.group()).isEmpty();
+    return ledger.hold(bin.view(), bin.group(), RemovalTerms.ordinary(bin.view())).isEmpty();
   }
 
-  /** Present if the node has to wait for other drains in its group. */
+  /** Whether its group needs the node to have its minimum of working nodes. */
+  boolean makesUpMinimum(Bin bin) {
+    return ledger.workingMinimumHold(bin.view(), bin.group()).isPresent();
+  }
+
+  /** Whether a removal in the group counts on a node that is on its way to keep the minimum. */
+  boolean awaitsSuccessor(GroupView group) {
+    return ledger.lacksWorkingNodes(group);
+  }
+
+  /** Present if the node has to wait for other removals in its group, or for a schedule. */
   Optional<Reason> budgetHold(Bin bin) {
-    return ledger.groupBudgetHold(bin.view().node(), bin.group());
+    return budgetHold(bin, RemovalTerms.ordinary(bin.view()));
+  }
+
+  Optional<Reason> budgetHold(Bin bin, RemovalTerms terms) {
+    return ledger.budgets().hold(bin.view(), bin.group(), terms);
   }
 
   /** How many more nodes the group may lose. */
@@ -111,11 +156,14 @@ public final class Disruptor implements PlanStep {
     int mark = fleet.mark();
     int binsBefore = fleet.bins().size();
     int movesBefore = fleet.placements().size();
+    RemovalTerms terms = command.terms();
     Optional<Bin> forMinimum =
         command.replacesAtMinimum() ? buyForMinimum(bin.group()) : Optional.empty();
+    Optional<Bin> successor =
+        command.needsSuccessor() ? successorIn(bin.group()) : Optional.empty();
 
     Optional<Reason> obstacle =
-        hold(bin)
+        hold(bin, terms, successor.isEmpty() && !command.waivesWorkingMinimum())
             .or(() -> command.rehousing().vacate(bin).map(Wording::noRoomFor))
             .or(() -> plan.costs().spot().objectionTo(fleet.placementsSince(movesBefore)))
             .or(() -> command.objectionTo(fleet.placementsSince(movesBefore)));
@@ -126,18 +174,24 @@ public final class Disruptor implements PlanStep {
 
     boolean buys = fleet.bins().size() > binsBefore;
     List<Bin> awaited =
-        fleet.placementsSince(movesBefore).stream()
-            .map(Fleet.Placed::bin)
+        Stream.concat(
+                fleet.placementsSince(movesBefore).stream().map(Fleet.Placed::bin),
+                successor.stream())
             .filter(to -> !to.exists())
             .distinct()
             .toList();
-    Optional<Reason> wait =
-        command.delay().or(() -> budgetHold(bin)).or(() -> waitForGrowth(awaited, buys));
+    Optional<Reason> turn = command.delay().or(() -> budgetHold(bin, terms));
+    Optional<Reason> wait = turn.or(() -> waitForGrowth(awaited, buys));
     if (wait.isPresent() && buys) {
       fleet.rollBack(mark);
       return wait;
     }
     ledger.recordLeaving(bin.view().node(), bin.group());
+    leaving.add(bin);
+    // A node whose replacement an earlier plan ordered has begun its turn.
+    if (wait.isEmpty() || (turn.isEmpty() && terms.need().isPresent())) {
+      ledger.budgets().record(bin.view(), bin.group());
+    }
     if (wait.isEmpty()) {
       commit(command, awaited, forMinimum);
     }
@@ -145,12 +199,45 @@ public final class Disruptor implements PlanStep {
   }
 
   private Optional<Bin> buyForMinimum(GroupView group) {
-    if (aboveMinimum(group) != 0 || plan.purchases().limits().remaining(group) == 0) {
+    if (!plan.growth().isPostponed()) {
+      credit(group, plan.purchases().limits().bought(group) - credited.count(group.id()));
+    }
+    return aboveMinimum(group) == 0 ? buy(group) : Optional.empty();
+  }
+
+  /** A node of the group that is on its way and stands in for no other, or else a new one. */
+  private Optional<Bin> successorIn(GroupView group) {
+    Optional<Bin> successor =
+        Lists.reverse(plan.fleet().newNodes(group.id())).stream()
+            .filter(bin -> !successors.contains(bin) && plan.retention(bin).isEmpty())
+            .findFirst()
+            .or(() -> buy(group));
+    successor.ifPresent(
+        bin -> {
+          successors.add(bin);
+          plan.fleet().onRollBack(() -> successors.remove(bin));
+        });
+    return successor;
+  }
+
+  private Optional<Bin> buy(GroupView group) {
+    if (plan.purchases().limits().remaining(group) == 0) {
       return Optional.empty();
     }
-    ledger.recordLeaving(group, -1);
-    plan.fleet().onRollBack(() -> ledger.recordLeaving(group, 1));
+    credit(group, 1);
     return Optional.of(plan.purchases().buy(group));
+  }
+
+  /** Counts nodes that the plan buys toward the group's minimum, as the guard will. */
+  private void credit(GroupView group, int count) {
+    credited.add(group.id(), count);
+    ledger.recordLeaving(group, -count);
+    plan.fleet()
+        .onRollBack(
+            () -> {
+              credited.remove(group.id(), count);
+              ledger.recordLeaving(group, count);
+            });
   }
 
   /** The engine can make a drain wait only for growth that the same plan orders. */
@@ -174,7 +261,7 @@ public final class Disruptor implements PlanStep {
   private void commit(Command command, List<Bin> awaited, Optional<Bin> forMinimum) {
     Bin bin = command.node();
     Reason reason = command.reason();
-    ledger.recordDrain(bin.view().node(), bin.group());
+
     Stream.concat(awaited.stream(), forMinimum.stream())
         .filter(plan.purchases()::isBought)
         .forEach(replacement -> plan.growth().orderReplacement(replacement, bin.name(), reason));

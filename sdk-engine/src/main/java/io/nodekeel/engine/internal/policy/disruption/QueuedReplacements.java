@@ -2,7 +2,9 @@ package io.nodekeel.engine.internal.policy.disruption;
 
 import com.google.common.collect.ImmutableMap;
 import io.nodekeel.api.policy.Reason;
+import io.nodekeel.engine.internal.config.DisruptionCause;
 import io.nodekeel.engine.internal.placement.Bin;
+import io.nodekeel.engine.internal.placement.DisruptionBudgets;
 import io.nodekeel.engine.internal.policy.plan.PlanState;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -50,7 +52,12 @@ public final class QueuedReplacements implements DisruptionMethod {
                       .named(name)
                       .filter(
                           node ->
-                              node.isManaged() && node.isOpen() && plan.retention(node).isEmpty())
+                              node.isManaged()
+                                  && node.isOpen()
+                                  && plan.retention(node).isEmpty()
+                                  && DisruptionBudgets.freeze(
+                                          node.group(), DisruptionCause.CONSOLIDATION)
+                                      .isEmpty())
                       .orElse(null);
               if (bin == null) {
                 return;

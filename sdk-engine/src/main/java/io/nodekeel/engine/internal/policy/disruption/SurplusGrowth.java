@@ -21,7 +21,9 @@ public final class SurplusGrowth implements DisruptionMethod {
   @Override
   public void propose(Disruptor disruptor) {
     for (GroupView group : plan.snapshot().groups().values()) {
-      if (group.upcoming() == 0 || group.shrinkBlocked().isPresent()) {
+      if (group.upcoming() == 0
+          || group.shrinkBlocked().isPresent()
+          || disruptor.awaitsSuccessor(group)) {
         continue;
       }
       long unclaimed =

@@ -7,6 +7,7 @@ import io.nodekeel.api.policy.NodeView;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.engine.internal.explain.Wording;
 import io.nodekeel.engine.internal.placement.Bin;
+import io.nodekeel.engine.internal.placement.RemovalTerms;
 import io.nodekeel.engine.internal.policy.plan.PlanState;
 import java.time.Duration;
 import java.util.Optional;
@@ -29,11 +30,10 @@ public final class UnhealthyNodes implements DisruptionMethod {
   @Override
   public void propose(Disruptor disruptor) {
     for (Bin bin : plan.fleet().existing()) {
-      if (handles(bin)) {
+      if (handles(bin) && !disruptor.hasDecided(bin)) {
         waitForRecovery(bin)
             .ifPresentOrElse(
-                reason -> disruptor.keep(bin, reason),
-                () -> disruptor.remove(new Repair(bin, Rehousing.onAnyNodes(plan))));
+                reason -> disruptor.keep(bin, reason), () -> disruptor.remove(repair(bin)));
       } else if (bin.view().phase() == NodeView.Phase.REMOVING
           && plan.since(timerOf(bin)).isBefore(plan.now())) {
         // After a restart the repair goes on at once, and its replacement is not given back as
@@ -41,6 +41,20 @@ public final class UnhealthyNodes implements DisruptionMethod {
         plan.output().timer(timerOf(bin));
       }
     }
+  }
+
+  private Repair repair(Bin bin) {
+    RemovalTerms terms = RemovalTerms.of(bin.view(), Reason.Code.NODE_UNHEALTHY, plan.snapshot());
+    Rehousing usual = Rehousing.onAnyNodes(plan);
+    return new Repair(
+        bin,
+        terms,
+        ReplacementInGroup.mayGoFirst(bin.group(), plan)
+            ? node ->
+                usual
+                    .vacate(node)
+                    .flatMap(pod -> ReplacementInGroup.unsuitedPod(node, terms.scope(), plan))
+            : usual);
   }
 
   private Optional<Reason> waitForRecovery(Bin bin) {
@@ -80,7 +94,7 @@ public final class UnhealthyNodes implements DisruptionMethod {
         : "is stopped, short of GPUs or still under a startup taint";
   }
 
-  private record Repair(Bin node, Rehousing rehousing) implements Command {
+  private record Repair(Bin node, RemovalTerms terms, Rehousing rehousing) implements Command {
     @Override
     public Reason reason() {
       return Reason.of(

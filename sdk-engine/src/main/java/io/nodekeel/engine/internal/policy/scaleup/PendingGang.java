@@ -54,7 +54,10 @@ final class PendingGang {
       for (Bin bin : fleet.existing()) {
         for (Pod pod : bin.view().node().pods()) {
           PendingGang gang = pod.gang().isPresent() ? gangs.get(pod.gang().get().id()) : null;
-          if (gang != null && pod.mobility() != Pod.Mobility.TERMINATING) {
+          // A running member that is planned afresh fixes no domain.
+          if (gang != null
+              && pod.mobility() != Pod.Mobility.TERMINATING
+              && !gang.pendingBySet.getOrDefault(pod.podSet(), List.of()).contains(pod)) {
             gang.runningBySet.add(pod.podSet());
             gang.anchor(pod, bin);
           }
