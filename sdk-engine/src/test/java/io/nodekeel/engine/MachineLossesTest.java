@@ -6,6 +6,7 @@ import static io.nodekeel.engine.Shapes.pod;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.api.cluster.Taint;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.provider.CapacityType;
 import io.nodekeel.api.provider.CloudError;
@@ -17,6 +18,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -51,6 +53,7 @@ class MachineLossesTest {
     for (String node : nodes.subList(0, 3)) {
       assertThat(nextPurchase()).containsOnlyKeys("shaky");
       lose.accept(shaky, node);
+      world.cluster.edit(node, lost -> lost.ready(false).pods(List.of()));
       world.runMinutes(2);
     }
 
@@ -60,6 +63,21 @@ class MachineLossesTest {
     assertThat(nextPurchase()).containsOnlyKeys("calm");
     world.runMinutes(5);
     assertThat(nextPurchase()).containsOnlyKeys("shaky");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"2, 0", "3, 1"})
+  void aMachineThatIsDeletedUnderANoticeCountsOnce(int nodes, int avoided) {
+    world.set("group-defaults.notice.taints", "example.com/preempting for 30s");
+    List<String> names = IntStream.range(0, nodes).mapToObj(i -> shaky.addNode()).toList();
+    world.runMinutes(1);
+    Taint notice = Taint.parse("example.com/preempting:NoSchedule");
+    names.forEach(name -> world.cluster.replaceTaints(name, notice.key(), Stream.of(notice)));
+
+    world.runMinutes(2);
+
+    assertThat(shaky.instances).isEmpty();
+    assertThat(avoidances()).hasSize(avoided);
   }
 
   @Test
@@ -84,7 +102,10 @@ class MachineLossesTest {
   void aPreemptedInstanceWhoseNodeIsGoneIsGivenBackWithoutABackoff() {
     String node = busyNodes(shaky, 1).get(0);
     shaky.instances.put(node, Instance.of(node, Instance.State.STOPPED).asPreempted());
+    world.cluster.edit(node, lost -> lost.ready(false).pods(List.of()));
+    world.cluster.refusesWrites = true;
     world.runMinutes(1);
+    assertThat(shaky.instances).containsKey(node);
     world.cluster.nodes.remove(node);
 
     world.runMinutes(1);

@@ -7,6 +7,7 @@ import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.api.policy.Headroom;
 import io.nodekeel.api.policy.Reason;
+import io.nodekeel.api.provider.CapacityType;
 import io.nodekeel.api.provider.ConditionRule;
 import io.nodekeel.api.provider.GroupState;
 import io.nodekeel.api.provider.NodeGroup;
@@ -146,6 +147,13 @@ public final class ManagedGroup {
       queue.failAllDeletions(blockers.notManaged(), /* unconfirmed= */ false);
     }
     return ticket;
+  }
+
+  /** Notes that a running instance was deleted only because the cloud was about to take it. */
+  public void deletedUnderNotice() {
+    if (state().capacityType() == CapacityType.SPOT) {
+      losses.add();
+    }
   }
 
   /** Whether a request to delete the instance, ours or a predecessor's, may be on its way. */

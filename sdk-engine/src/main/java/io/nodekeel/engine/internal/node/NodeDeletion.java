@@ -1,9 +1,12 @@
 package io.nodekeel.engine.internal.node;
 
 import io.nodekeel.api.policy.Reason;
+import io.nodekeel.api.provider.Instance;
 import io.nodekeel.engine.Decision;
 import io.nodekeel.engine.internal.group.ManagedGroup;
+import io.nodekeel.engine.internal.group.ManagedGroups;
 import io.nodekeel.engine.internal.group.change.DeletionTicket;
+import io.nodekeel.engine.internal.placement.ReplacementNeed;
 import io.nodekeel.engine.internal.runtime.Pass;
 import java.time.Duration;
 import java.time.Instant;
@@ -21,6 +24,7 @@ final class NodeDeletion {
   private final DeletionGrace ownDeletion = new DeletionGrace();
   private @Nullable DeletionTicket ticket;
   private boolean accepted;
+  private boolean underNotice;
   private Instant notBefore = Instant.MIN;
 
   NodeDeletion(
@@ -61,6 +65,7 @@ final class NodeDeletion {
       if (tracked.member().isEmpty()) {
         accepted = true;
       } else {
+        underNotice = isRunningUnderNotice();
         ticket = group.delete(tracked.node().providerId(), waiver, pass.now());
         pass.wakeAt(pass.now());
       }
@@ -75,6 +80,9 @@ final class NodeDeletion {
     if (answered.status() == DeletionTicket.Status.ACCEPTED) {
       ownDeletion.restart(pass.now());
       pass.announce(Decision.Kind.DELETE, tracked.node().name(), 1, reason);
+      if (underNotice) {
+        group.deletedUnderNotice();
+      }
       accepted = true;
     } else if (answered.status() == DeletionTicket.Status.UNCONFIRMED) {
       ownDeletion.restart(pass.now());
@@ -82,6 +90,19 @@ final class NodeDeletion {
       return RemovalStep.failed(answered.reason());
     }
     return RemovalStep.UNDER_WAY;
+  }
+
+  /** An instance that the cloud has already stopped is counted as lost from the group's listing. */
+  private boolean isRunningUnderNotice() {
+    return ReplacementNeed.mostPressing(tracked.view())
+            .filter(ReplacementNeed::isImminent)
+            .isPresent()
+        && tracked
+            .member()
+            .map(ManagedGroups.Member::instance)
+            .filter(
+                instance -> instance.state() == Instance.State.RUNNING && !instance.isPreempted())
+            .isPresent();
   }
 
   private void reportThatTheInstanceStays(Pass pass) {

@@ -40,6 +40,7 @@ public final class MachineLosses {
   private final Set<String> suspected = new LinkedHashSet<>();
 
   private final List<Instant> losses = new ArrayList<>();
+  private int uncounted;
   private int sizeBefore;
   private Instant avoidedUntil = Instant.MIN;
 
@@ -65,14 +66,20 @@ public final class MachineLosses {
     }
   }
 
+  /** Notes a loss that no listing will show. */
+  public void add() {
+    uncounted++;
+  }
+
   /** Counts the losses since the last call, other than those that {@code ours} explains. */
   public void count(Predicate<String> ours, Pass pass) {
-    if (suspected.isEmpty()) {
+    if (suspected.isEmpty() && uncounted == 0) {
       return;
     }
     Instant now = pass.now();
-    int lost = (int) suspected.stream().filter(ours.negate()).count();
+    int lost = uncounted + (int) suspected.stream().filter(ours.negate()).count();
     suspected.clear();
+    uncounted = 0;
     losses.removeIf(at -> !at.plus(WINDOW).isAfter(now));
     losses.addAll(Collections.nCopies(lost, now));
     if (lost > 0 && losses.size() >= Math.max(FEWEST, LEAST_SHARE * sizeBefore)) {
