@@ -1,6 +1,5 @@
 package io.nodekeel.engine.internal.policy.scaleup;
 
-import com.google.common.collect.Iterables;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.engine.internal.placement.Bin;
 import io.nodekeel.engine.internal.placement.Fleet;
@@ -46,8 +45,7 @@ public final class GangRestart {
 
   private static boolean place(List<Pod> members, Provisioner provisioner, PlanState plan) {
     int start = plan.fleet().placements().size();
-    PendingGang gang =
-        Iterables.getOnlyElement(PendingGang.findAll(members, plan.fleet()).values());
+    PendingGang gang = PendingGang.findAll(members, plan.fleet()).values().iterator().next();
     boolean placed =
         plan.purchases()
             .splitRequests()
