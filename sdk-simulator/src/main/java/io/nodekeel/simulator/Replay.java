@@ -2,6 +2,7 @@ package io.nodekeel.simulator;
 
 import static java.util.Objects.requireNonNull;
 
+import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.config.ConfigException;
 import io.nodekeel.api.config.Settings;
 import io.nodekeel.api.policy.ScalingPolicy;
@@ -29,6 +30,7 @@ public final class Replay {
   private final Workload workload;
   private final List<AutoscalerListener> listeners = new ArrayList<>();
   private Settings settings = Settings.EMPTY;
+  private Pod.Scoring scoring = Pod.Scoring.PACK;
   private @Nullable ScalingPolicy policy;
   private Consumer<ReplayEvent> events = event -> {};
 
@@ -57,6 +59,12 @@ public final class Replay {
     return this;
   }
 
+  /** Chooses the simulated scheduler. It packs by default. */
+  public Replay scheduler(Pod.Scoring scoring) {
+    this.scoring = requireNonNull(scoring);
+    return this;
+  }
+
   /** Adds a listener to the autoscaler. */
   public Replay listener(AutoscalerListener listener) {
     listeners.add(requireNonNull(listener));
@@ -79,7 +87,7 @@ public final class Replay {
   public ReplayReport run() {
     Autoscaler.Builder builder = Autoscaler.builder();
     listeners.forEach(builder::listener);
-    return new ReplayRun(workload, events)
+    return new ReplayRun(workload, scoring, events)
         .run(policy == null ? builder : builder.policy(policy), settings);
   }
 }

@@ -3,6 +3,7 @@ package io.nodekeel.simulator;
 import static com.google.common.base.Preconditions.checkState;
 
 import com.google.common.collect.Comparators;
+import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.config.Setting;
 import io.nodekeel.api.config.Settings;
 import io.nodekeel.api.policy.Reason;
@@ -48,7 +49,7 @@ final class ReplayRun {
   /** Thrown after the current event, because the engine catches what its listeners throw. */
   private @Nullable RuntimeException failure;
 
-  ReplayRun(Workload workload, Consumer<ReplayEvent> events) {
+  ReplayRun(Workload workload, Pod.Scoring scoring, Consumer<ReplayEvent> events) {
     this.workload = workload;
     reportBuilder = new ReportBuilder(workload);
     cluster =
@@ -63,6 +64,7 @@ final class ReplayRun {
                     failure = e;
                   }
                 }));
+    cluster.scheduleBy(scoring);
   }
 
   ReplayReport run(Autoscaler.Builder builder, Settings settings) {

@@ -3,6 +3,7 @@ package io.nodekeel.cli.replay;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Ascii;
+import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.config.Setting;
 import io.nodekeel.api.config.Settings;
 import io.nodekeel.cli.output.Json;
@@ -49,6 +50,13 @@ public final class ReplayCommand implements Callable<Integer> {
       paramLabel = "FILE",
       description = "Writes every node and pod event there, as CSV.")
   private @Nullable Path events;
+
+  @Option(
+      names = "--scheduler",
+      paramLabel = "pack|spread",
+      description =
+          "How pods are placed: on the fullest node, as by KAI (the default), or on the emptiest, as by kube-scheduler.")
+  private Pod.Scoring scheduler = Pod.Scoring.PACK;
 
   @Option(
       names = "--no-compare",
@@ -98,7 +106,7 @@ public final class ReplayCommand implements Callable<Integer> {
 
   private ReplayReport replay(Workload workload, Settings settings, @Nullable Path log) {
     try (ProgressBar progress = ProgressBar.onStandardError(workload.podCount())) {
-      Replay replay = Replay.of(workload).settings(settings).onEvent(progress);
+      Replay replay = Replay.of(workload).settings(settings).scheduler(scheduler).onEvent(progress);
       return log == null
           ? replay.run()
           : runWithEvents(replay, new OutputFile("--events", log, "the events"));

@@ -30,6 +30,14 @@ public final class Pod {
     TERMINATING
   }
 
+  /** How its scheduler chooses among the nodes that it fits. Later releases may add constants. */
+  public enum Scoring {
+    /** The fullest node, as KAI's bin-packing does. */
+    PACK,
+    /** The node with the most CPU and memory left, as kube-scheduler does by default. */
+    SPREAD
+  }
+
   /** What its owner says of Spot nodes. Later releases may add constants. */
   public enum Spot {
     /**
@@ -64,6 +72,7 @@ public final class Pod {
   private final @Nullable String schedulerMessage;
   private final @Nullable Instant unschedulableSince;
   private final Spot spot;
+  private final Scoring scoring;
   private final ImmutableList<Preference> preferences;
   private final ImmutableSet<String> preferenceTags;
 
@@ -89,6 +98,7 @@ public final class Pod {
     schedulerMessage = builder.schedulerMessage;
     unschedulableSince = builder.unschedulableSince;
     spot = builder.spot;
+    scoring = builder.scoring;
     preferences = builder.preferences;
     preferenceTags = builder.preferenceTags;
   }
@@ -123,6 +133,7 @@ public final class Pod {
     builder.schedulerMessage = schedulerMessage;
     builder.unschedulableSince = unschedulableSince;
     builder.spot = spot;
+    builder.scoring = scoring;
     builder.preferences = preferences;
     builder.preferenceTags = preferenceTags;
     return builder;
@@ -165,9 +176,9 @@ public final class Pod {
   }
 
   /**
-   * Whether its scheduler evicts preemptible pods to start this pending one: those of lower
-   * priority, in its own queue if it has one, and those by which other queues exceed their
-   * {@linkplain Queue#guarantee guarantee}.
+   * Whether its scheduler evicts preemptible pods to start this one: those of lower priority, in
+   * its own queue if it has one, and those by which other queues exceed their {@linkplain
+   * Queue#guarantee guarantee}.
    */
   public boolean mayPreempt() {
     return mayPreempt;
@@ -239,6 +250,10 @@ public final class Pod {
     return spot;
   }
 
+  public Scoring scoring() {
+    return scoring;
+  }
+
   /** They are no part of its shape, since they do not decide where it fits. */
   public ImmutableList<Preference> preferences() {
     return preferences;
@@ -277,6 +292,7 @@ public final class Pod {
     private @Nullable String schedulerMessage;
     private @Nullable Instant unschedulableSince;
     private Spot spot = Spot.UNSTATED;
+    private Scoring scoring = Scoring.PACK;
     private ImmutableList<Preference> preferences = ImmutableList.of();
     private ImmutableSet<String> preferenceTags = ImmutableSet.of();
 
@@ -385,6 +401,12 @@ public final class Pod {
 
     public Builder unschedulableSince(Instant time) {
       this.unschedulableSince = requireNonNull(time);
+      return this;
+    }
+
+    /** {@link Scoring#PACK} by default. */
+    public Builder scoring(Scoring scoring) {
+      this.scoring = requireNonNull(scoring);
       return this;
     }
 

@@ -123,6 +123,20 @@ final class BinSearch {
     return best;
   }
 
+  /** The bin that a spreading scheduler would choose. */
+  @Nullable Bin emptiest(PodShape shape, Predicate<Bin> allowed) {
+    Bin best = null;
+    double highest = Double.NEGATIVE_INFINITY;
+    for (Bin bin : candidates(shape)) {
+      double score = bin.open ? bin.room.spreadScore(shape) : highest;
+      if (score > highest && bin.room.hasRoomFor(shape) && allowed.test(bin)) {
+        best = bin;
+        highest = score;
+      }
+    }
+    return best;
+  }
+
   /** Searches the index; null if there is none yet, or its first few bins do not take the pod. */
   private @Nullable Bin walk(PodShape shape, Predicate<Bin> allowed) {
     if (index == null

@@ -275,9 +275,18 @@ public final class Fleet {
     return best != null && place(pod, best);
   }
 
-  /** Puts the pod where a bin-packing scheduler would once all nodes have arrived. */
+  /** Puts the pod where its own scheduler would once all nodes have arrived. */
   public boolean placeAsScheduler(Pod pod) {
-    Bin best = tightest(pod.shape(), bin -> true, /* existingFirst= */ false);
+    return placeAsScheduler(pod, bin -> true);
+  }
+
+  /** The same among some nodes. */
+  public boolean placeAsScheduler(Pod pod, Predicate<Bin> allowed) {
+    PodShape shape = pod.shape();
+    Bin best =
+        pod.scoring() == Pod.Scoring.SPREAD
+            ? search.emptiest(shape, underRules(shape, allowed))
+            : tightest(shape, allowed, /* existingFirst= */ false);
     return best != null && place(pod, best);
   }
 
@@ -390,12 +399,13 @@ public final class Fleet {
   }
 
   private @Nullable Bin tightest(PodShape shape, Predicate<Bin> allowed, boolean existingFirst) {
-    return search.tightest(
-        shape,
-        Topology.concerns(shape) || !refusals.shapesByNode().isEmpty()
-            ? allowed.and(bin -> rulesPermit(shape, bin))
-            : allowed,
-        existingFirst);
+    return search.tightest(shape, underRules(shape, allowed), existingFirst);
+  }
+
+  private Predicate<Bin> underRules(PodShape shape, Predicate<Bin> allowed) {
+    return Topology.concerns(shape) || !refusals.shapesByNode().isEmpty()
+        ? allowed.and(bin -> rulesPermit(shape, bin))
+        : allowed;
   }
 
   private boolean rulesPermit(PodShape shape, Bin bin) {

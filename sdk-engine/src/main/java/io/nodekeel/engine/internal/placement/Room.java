@@ -282,6 +282,17 @@ public final class Room {
   }
 
   /**
+   * kube-scheduler's default score for a pod that fits: high if much is left, and as much of CPU as
+   * of memory.
+   */
+  double spreadScore(PodShape pod) {
+    Resources all = shape.allocatable();
+    return Math.min(
+        1 - used(cpuMillis - pod.requests().cpuMillis(), all.cpuMillis()),
+        1 - used(memoryBytes - pod.requests().memoryBytes(), all.memoryBytes()));
+  }
+
+  /**
    * The share in use: of the GPUs on a GPU node, else of CPU, memory or devices, whichever is
    * fullest.
    */

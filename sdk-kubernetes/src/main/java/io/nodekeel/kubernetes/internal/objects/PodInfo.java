@@ -67,7 +67,8 @@ public record PodInfo(
    * @param preempts whether kube-scheduler evicts pods of a lower priority for it
    * @param spot what its own annotation says of Spot nodes
    */
-  public record Demand(Duration delay, @Nullable String hindrance, boolean preempts, Spot spot) {}
+  public record Demand(
+      Duration delay, @Nullable String hindrance, boolean preempts, Spot spot, String scheduler) {}
 
   /** The index key of the pods in one group of a gang source. */
   public static String inGroup(String source, String group) {

@@ -6,10 +6,15 @@ import io.fabric8.kubernetes.api.model.PodSpec;
 
 /** Which scheduler a pod asks for. */
 public final class Schedulers {
+  public static final String DEFAULT = "default-scheduler";
+
   private Schedulers() {}
 
+  public static String nameOf(PodSpec spec) {
+    return isNullOrEmpty(spec.getSchedulerName()) ? DEFAULT : spec.getSchedulerName();
+  }
+
   public static boolean isDefault(PodSpec spec) {
-    return isNullOrEmpty(spec.getSchedulerName())
-        || spec.getSchedulerName().equals("default-scheduler");
+    return nameOf(spec).equals(DEFAULT);
   }
 }

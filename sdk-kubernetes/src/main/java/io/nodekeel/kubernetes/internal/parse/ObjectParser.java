@@ -5,6 +5,7 @@ import static com.google.common.base.Strings.isNullOrEmpty;
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableListMultimap;
 import com.google.common.collect.ImmutableMap;
@@ -16,6 +17,7 @@ import com.google.common.collect.Maps;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.config.Setting;
 import io.nodekeel.api.config.Settings;
 import io.nodekeel.kubernetes.internal.autoscaling.CapacityBufferSource;
@@ -28,6 +30,7 @@ import io.nodekeel.kubernetes.internal.kind.ParsedObject;
 import io.nodekeel.kubernetes.internal.objects.EvictionSettings;
 import io.nodekeel.kubernetes.internal.objects.Kinds;
 import io.nodekeel.kubernetes.internal.objects.PodInfo;
+import io.nodekeel.kubernetes.internal.objects.Schedulers;
 import io.nodekeel.kubernetes.internal.source.GangSource;
 import io.nodekeel.kubernetes.internal.source.RequestSource;
 import java.util.ArrayList;
@@ -36,6 +39,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Parses the objects of one cluster, and interns their equal parts to save memory. Thread-safe. */
@@ -50,11 +54,20 @@ public final class ObjectParser {
               Integer.MIN_VALUE)
           .withDefault("-10");
 
+  private static final Setting<Set<String>> SPREADING_SCHEDULERS =
+      Setting.<Set<String>>of(
+              "kubernetes.spreading-schedulers",
+              "The schedulers that prefer empty nodes. All others are taken to prefer full ones.",
+              "a list of scheduler names, or none",
+              ObjectParser::parseSchedulers)
+          .withDefault(Schedulers.DEFAULT);
+
   /** The settings that affect how objects are understood, those of the gang sources included. */
   public static final ImmutableList<Setting<?>> SETTINGS =
       Stream.<Setting<?>>concat(
               Stream.of(
                   EXPENDABLE_PRIORITY,
+                  SPREADING_SCHEDULERS,
                   EvictionSettings.LOCAL_STORAGE,
                   EvictionSettings.SYSTEM_PODS,
                   EvictionSettings.CONTROLLERS,
@@ -64,6 +77,7 @@ public final class ObjectParser {
           .collect(toImmutableList());
 
   private final int expendablePriority;
+  private final Set<String> spreadingSchedulers;
   private final EvictionSettings evictionSettings;
   private final GangSources sources;
   private final ImmutableMap<Kind<?>, KindParser<?>> parsers;
@@ -78,6 +92,7 @@ public final class ObjectParser {
   /** A parser with {@code extraSources} after the supported ones. */
   public ObjectParser(Settings settings, List<GangSource.Factory> extraSources) {
     expendablePriority = settings.get(EXPENDABLE_PRIORITY);
+    spreadingSchedulers = settings.get(SPREADING_SCHEDULERS);
     evictionSettings = EvictionSettings.of(settings);
     sources =
         new GangSources(
@@ -174,6 +189,18 @@ public final class ObjectParser {
 
   public EvictionSettings evictionSettings() {
     return evictionSettings;
+  }
+
+  public Pod.Scoring scoringOf(PodInfo pod) {
+    return spreadingSchedulers.contains(pod.demand().scheduler())
+        ? Pod.Scoring.SPREAD
+        : Pod.Scoring.PACK;
+  }
+
+  private static Set<String> parseSchedulers(String text) {
+    List<String> names = Splitter.on(',').trimResults().omitEmptyStrings().splitToList(text);
+    checkArgument(names.stream().allMatch(name -> name.matches("[\\w./-]+")));
+    return names.equals(List.of("none")) ? Set.of() : Set.copyOf(names);
   }
 
   /** The one instance of an immutable value. */

@@ -128,8 +128,14 @@ final class PodParser {
         context.share(evictionPolicy),
         context.share(
             flaw == null
-                ? new Demand(delay(context), null, preempts(spec, source), spot(context))
-                : new Demand(Duration.ZERO, flaw, /* preempts= */ false, Spot.UNSTATED)),
+                ? new Demand(
+                    delay(context),
+                    null,
+                    preempts(spec, source),
+                    spot(context),
+                    Schedulers.nameOf(spec))
+                : new Demand(
+                    Duration.ZERO, flaw, /* preempts= */ false, Spot.UNSTATED, Schedulers.DEFAULT)),
         volumeClaims(pod, spec, context),
         ClaimReferences.read(spec, status, context),
         Annotations.consumedRequest(context),

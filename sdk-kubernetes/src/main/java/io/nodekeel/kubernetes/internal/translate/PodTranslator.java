@@ -88,6 +88,12 @@ public final class PodTranslator {
             .createdAt(info.createdAt())
             .priority(info.priority())
             .spot(group == null ? info.demand().spot() : group.spotFor(info.demand().spot()))
+            .scoring(parser.scoringOf(info))
+            .mayPreempt(
+                info.demand().preempts()
+                    || (member != null
+                        && group != null
+                        && parser.sources().named(member.source()).preempts()))
             .preferences(info.preferences().all())
             .preferenceTags(preferenceTagsOf(info, lister));
     if (member != null && info.deletedAt() == null) {
@@ -114,11 +120,7 @@ public final class PodTranslator {
               parser.evictionSettings())
           .map(parser::share)
           .ifPresent(pod::protectedBecause);
-      pod.mayPreempt(
-          info.demand().preempts()
-              || (member != null
-                  && group != null
-                  && parser.sources().named(member.source()).preempts()));
+
       schedulerMessage(info, lister).ifPresent(pod::schedulerMessage);
       Optional.ofNullable(info.scheduledCondition().since()).ifPresent(pod::unschedulableSince);
       return Optional.of(
@@ -198,6 +200,7 @@ public final class PodTranslator {
         info.constraints().gpuCharge(),
         draft.hindrance().or(() -> expendability(priority)),
         group.spotFor(info.demand().spot()),
+        parser.scoringOf(info),
         Optional.ofNullable(info.evictionPolicy().forbidden()),
         info.preferences().all(),
         preferenceTagsOf(info, lister));

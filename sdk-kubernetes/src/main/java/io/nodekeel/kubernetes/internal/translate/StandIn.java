@@ -21,6 +21,7 @@ public record StandIn(
     OptionalDouble gpuCharge,
     Optional<String> hindrance,
     Pod.Spot spot,
+    Pod.Scoring scoring,
     Optional<String> protection,
     ImmutableList<Preference> preferences,
     ImmutableSet<String> preferenceTags) {}

@@ -63,6 +63,7 @@ public record TranslatedPod(
         pod.schedulerMessage(),
         pod.unschedulableSince(),
         pod.spot(),
+        pod.scoring(),
         pod.preferences(),
         pod.preferenceTags());
   }

@@ -62,6 +62,7 @@ public record TranslatedRequest(
                 .createdAt(request.createdAt())
                 .priority(standIn.priority())
                 .spot(standIn.spot())
+                .scoring(standIn.scoring())
                 .preferences(standIn.preferences())
                 .preferenceTags(standIn.preferenceTags());
         if (request.kind() == CapacityRequest.Kind.PROVISION) {

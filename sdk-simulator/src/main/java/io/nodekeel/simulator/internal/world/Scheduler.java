@@ -11,7 +11,10 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Binds pods as KAI's bin-packing does. It never sees the autoscaler's plan. */
+/**
+ * Binds pods as KAI's bin-packing or kube-scheduler's default scoring does. It never sees the
+ * autoscaler's plan.
+ */
 final class Scheduler {
   /** A pod that has been added to a node. */
   record PodPlacement(SimulatedPod pod, SimulatedNode node, Pod running) {}
@@ -51,7 +54,10 @@ final class Scheduler {
       List<SimulatedPod> job, Collection<SimulatedNode> nodes) {
     List<PodPlacement> chosen = new ArrayList<>();
     for (SimulatedPod pod : job) {
-      SimulatedNode node = bestNode(pod.pending.shape(), nodes);
+      SimulatedNode node =
+          pod.pending.scoring() == Pod.Scoring.SPREAD
+              ? emptiestNode(pod.pending.shape(), nodes)
+              : fullestNode(pod.pending.shape(), nodes);
       if (node == null) {
         chosen.forEach(choice -> choice.node().remove(choice.running()));
         return List.of();
@@ -61,7 +67,19 @@ final class Scheduler {
     return chosen;
   }
 
-  private static @Nullable SimulatedNode bestNode(PodShape shape, Collection<SimulatedNode> nodes) {
+  private static @Nullable SimulatedNode emptiestNode(
+      PodShape shape, Collection<SimulatedNode> nodes) {
+    SimulatedNode best = null;
+    for (SimulatedNode node : nodes) {
+      if ((best == null || node.spreadScore(shape) > best.spreadScore(shape)) && node.fits(shape)) {
+        best = node;
+      }
+    }
+    return best;
+  }
+
+  private static @Nullable SimulatedNode fullestNode(
+      PodShape shape, Collection<SimulatedNode> nodes) {
     SimulatedNode best = null;
     long bestFirst = Long.MAX_VALUE;
     long bestSecond = Long.MAX_VALUE;

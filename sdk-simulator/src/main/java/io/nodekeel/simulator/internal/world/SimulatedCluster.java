@@ -46,6 +46,7 @@ public final class SimulatedCluster implements Cluster, Machine.Observer {
   /** Machines whose bill has ended, and of which the log says nothing more. */
   private final Set<String> preempted = new HashSet<>();
 
+  private Pod.Scoring scoring = Pod.Scoring.PACK;
   private long submittedPods;
   private int podsToArrive;
   private boolean schedulerDue;
@@ -60,6 +61,11 @@ public final class SimulatedCluster implements Cluster, Machine.Observer {
     watch = new LaggingWatch(time, empty, this::currentState);
   }
 
+  /** Chooses the scheduler of the jobs that arrive from now on. It packs by default. */
+  public void scheduleBy(Pod.Scoring scoring) {
+    this.scoring = scoring;
+  }
+
   /** Makes the job arrive at its submit time. */
   public void submit(Job job) {
     podsToArrive += job.replicas();
@@ -70,7 +76,9 @@ public final class SimulatedCluster implements Cluster, Machine.Observer {
           List<Pod> pods = job.pods(VirtualTime.START, !empty.queues().isEmpty());
           List<SimulatedPod> replicas = new ArrayList<>(pods.size());
           for (Pod pod : pods) {
-            replicas.add(new SimulatedPod(job, replicas, submittedPods++, pod));
+            replicas.add(
+                new SimulatedPod(
+                    job, replicas, submittedPods++, pod.toBuilder().scoring(scoring).build()));
           }
           replicas.forEach(this::arrive);
         });

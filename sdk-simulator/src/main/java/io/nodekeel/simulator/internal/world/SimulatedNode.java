@@ -67,8 +67,8 @@ final class SimulatedNode {
   }
 
   /**
-   * The scheduler's order for a pod that fits: lower goes first, and {@link #secondRank} breaks
-   * ties.
+   * The packing scheduler's order for a pod that fits: lower goes first, and {@link #secondRank}
+   * breaks ties.
    */
   long firstRank(PodShape pod) {
     return pod.gpus().devices() == 0
@@ -78,6 +78,16 @@ final class SimulatedNode {
 
   long secondRank(PodShape pod) {
     return pod.gpus().devices() == 0 ? freeCpu : Arrays.stream(freeShares).asLongStream().sum();
+  }
+
+  /**
+   * kube-scheduler's default score for a pod that fits; the highest goes first. GPUs play no part.
+   */
+  double spreadScore(PodShape pod) {
+    double cpu = (double) (freeCpu - pod.requests().cpuMillis()) / shape.allocatable().cpuMillis();
+    double memory =
+        (double) (freeMemory - pod.requests().memoryBytes()) / shape.allocatable().memoryBytes();
+    return (cpu + memory) / 2 - Math.abs(cpu - memory) / 2;
   }
 
   /** Adds a pod that fits, on the fullest devices with room, and returns it as it runs. */
