@@ -38,12 +38,14 @@ class NodekeelTest {
   }
 
   @Test
-  void theDemoShowsAGangAStockoutAndBothPolicies() {
+  void theDemoShowsAGangAStockoutAndEveryPolicy() {
     String out = Run.of("demo").succeeded();
 
     assertThat(out)
         .contains("so that gang train-1 can start", "back off", "no capacity")
-        .containsPattern("default +classic\\RCost");
+        .containsPattern("default +classic +classic-price\\RCost")
+        .containsPattern(
+            "default costs \\d+% less than classic, .*\\Rdefault costs \\d+% less than classic-price, ");
     assertThat(Run.of("demo").succeeded()).isEqualTo(out);
   }
 
@@ -116,7 +118,7 @@ class NodekeelTest {
     assertBadInput(Run.on(folder, "plan", "--output", "xml"), "--output");
     assertBadInput(
         Run.on(folder, "replay", "--policy", "clasic"),
-        "--policy: setting 'policy' must be default or classic");
+        "--policy: setting 'policy' must be default, classic or classic-price");
     assertBadInput(Run.on(folder.resolve("absent"), "plan"), "jobs.csv: there is no such file");
     assertBadInput(
         Run.on(folder, "replay", "--events", folder.resolve("absent/events.csv")),

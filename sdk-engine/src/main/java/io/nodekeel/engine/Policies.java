@@ -18,6 +18,9 @@ public final class Policies {
   /** Cluster Autoscaler's documented defaults, as a baseline. It has no settings. */
   public static final String CLASSIC = "classic";
 
+  /** As {@link #CLASSIC}, but with Cluster Autoscaler's price expander. */
+  public static final String CLASSIC_PRICE = "classic-price";
+
   private Policies() {}
 
   /** What {@link #create} accepts. Later releases may add to it. */
@@ -42,7 +45,8 @@ public final class Policies {
                   settings.get(EngineSettings.HEADROOM),
                   settings.get(EngineSettings.MOVE_TO_SPOT),
                   settings.get(EngineSettings.BALANCE)));
-      case CLASSIC -> new ClassicPolicy();
+      case CLASSIC -> ClassicPolicy.withDefaultFlags();
+      case CLASSIC_PRICE -> ClassicPolicy.withPriceExpander();
       default ->
           throw new ConfigException(
               "there is no policy '" + name + "'" + Spelling.suggestion(name, names()));

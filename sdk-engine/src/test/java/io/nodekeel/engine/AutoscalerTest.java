@@ -192,7 +192,7 @@ class AutoscalerTest {
       delimiter = '|',
       value = {
         "limits.max-gpu|8|did you mean 'limits.max-gpus'?",
-        "policy|clasic|setting 'policy' must be default or classic",
+        "policy|clasic|setting 'policy' must be default, classic or classic-price",
         "group-defaults.disruption-budget|120%|a number of nodes or a percentage",
         "cloud.stale-after|30s|settings map: setting 'cloud.stale-after' must be longer than 'cloud.refresh-interval' (1m by default)"
       })

@@ -18,7 +18,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class BurstPlanTest {
   @ParameterizedTest
-  @ValueSource(strings = {Policies.DEFAULT, Policies.CLASSIC})
+  @ValueSource(strings = {Policies.DEFAULT, Policies.CLASSIC, Policies.CLASSIC_PRICE})
   void plansAllJobsAtOnceAndListsNoPartOfAGang(String policy) {
     Workload workload =
         Workloads.of(

@@ -167,7 +167,7 @@ class ReplayTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {Policies.DEFAULT, Policies.CLASSIC})
+  @ValueSource(strings = {Policies.DEFAULT, Policies.CLASSIC, Policies.CLASSIC_PRICE})
   void endsAtTheMinimumAndExplainsJobsThatCanNeverRun(String policy) {
     ReplayReport report =
         run(

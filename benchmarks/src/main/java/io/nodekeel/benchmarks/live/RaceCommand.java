@@ -54,7 +54,7 @@ public final class RaceCommand implements Callable<Integer> {
       split = ",",
       defaultValue = "default,warm,peer,peer-price",
       description =
-          "Which of default, warm (default after 30 plans that are thrown away), classic, peer and peer-price.")
+          "Which of default, warm (default after 30 plans that are thrown away), classic, classic-price, peer and peer-price.")
   private List<String> autoscalers;
 
   @FunctionalInterface
@@ -103,7 +103,7 @@ public final class RaceCommand implements Callable<Integer> {
 
   private AutoscalerLauncher launcher(String name) {
     return switch (name) {
-      case "default", "classic" ->
+      case "default", "classic", "classic-price" ->
           benchmarkCluster -> NodekeelProcess.start(benchmarkCluster, name, javaOptions, 0);
       case "warm" ->
           benchmarkCluster ->

@@ -1,7 +1,8 @@
 package io.nodekeel.cli.demo;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.base.Ascii;
-import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
@@ -17,6 +18,7 @@ import io.nodekeel.simulator.Workload;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -28,7 +30,7 @@ import picocli.CommandLine.Spec;
 
 @Command(
     name = "demo",
-    description = "Replays a made-up day under both policies. Needs no cloud and no files.")
+    description = "Replays a made-up day under each policy. Needs no cloud and no files.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 public final class DemoCommand implements Runnable {
   private static final long SEED = 1;
@@ -47,8 +49,11 @@ public final class DemoCommand implements Runnable {
     Workload workload = Workload.sample(SEED);
     List<Decision> decisions = new ArrayList<>();
     ReplayReport ours = Replay.of(workload).listener(decisions::add).run();
-    ReplayReport classic =
-        Replay.of(workload).settings(Settings.of(Map.of("policy", Policies.CLASSIC))).run();
+    Map<String, ReplayReport> reports = new LinkedHashMap<>(Map.of(Policies.DEFAULT, ours));
+    for (String baseline : ReportOption.BASELINES.keySet()) {
+      reports.put(
+          baseline, Replay.of(workload).settings(Settings.of(Map.of("policy", baseline))).run());
+    }
 
     PrintWriter out = spec.commandLine().getOut();
     out.println(
@@ -60,16 +65,20 @@ public final class DemoCommand implements Runnable {
     printDecisions(
         out, decisions.stream().filter(decision -> CHANGES.contains(decision.kind())).toList());
     out.println();
-    Map<String, ReplayReport> reports =
-        ImmutableMap.of(Policies.DEFAULT, ours, Policies.CLASSIC, classic);
+
     ReplayOutput.printFigures(out, reports);
     out.println();
-    double saving = 1 - ours.cost() / classic.cost();
-    out.printf(
-        Locale.ROOT,
-        "default costs %.0f%% %s than classic, our model of Cluster Autoscaler's defaults.%n",
-        Math.abs(saving) * 100,
-        saving >= 0 ? "less" : "more");
+    ReportOption.BASELINES.forEach(
+        (baseline, meaning) -> {
+          double saving = 1 - ours.cost() / requireNonNull(reports.get(baseline)).cost();
+          out.printf(
+              Locale.ROOT,
+              "default costs %.0f%% %s than %s, %s.%n",
+              Math.abs(saving) * 100,
+              saving >= 0 ? "less" : "more",
+              baseline,
+              meaning);
+        });
     String story =
         "Training gangs, and notebooks that share GPUs. The cheapest H100 group is out of stock for an hour.";
     page.ifPresent(

@@ -1,4 +1,4 @@
-/** {@code nodekeel demo}: a made-up day under both policies. */
+/** {@code nodekeel demo}: a made-up day under each policy. */
 @NullMarked
 package io.nodekeel.cli.demo;
 

@@ -18,7 +18,8 @@ public final class PlanningOptions {
   @Option(
       names = "--policy",
       paramLabel = "NAME",
-      description = "default, or classic for Cluster Autoscaler's behaviour.")
+      description =
+          "default; classic, for Cluster Autoscaler's defaults; or classic-price, for its price expander.")
   private @Nullable String policy;
 
   @Option(names = "--config", paramLabel = "FILE", description = ConfigFile.DESCRIPTION)

@@ -60,7 +60,7 @@ public final class ReplayCommand implements Callable<Integer> {
 
   @Option(
       names = "--no-compare",
-      description = "Leaves the other policy out of --report, which saves its replay.")
+      description = "Leaves the other policies out of --report, which saves their replays.")
   private boolean alone;
 
   @Override

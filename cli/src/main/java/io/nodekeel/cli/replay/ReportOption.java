@@ -1,5 +1,8 @@
 package io.nodekeel.cli.replay;
 
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.collect.ImmutableMap;
 import io.nodekeel.cli.output.Figures;
 import io.nodekeel.cli.output.OutputFile;
 import io.nodekeel.engine.Policies;
@@ -15,6 +18,12 @@ import picocli.CommandLine.Option;
 
 /** The web page that {@code replay} and {@code demo} write on request. */
 public final class ReportOption {
+  /** What each baseline policy stands for. */
+  public static final ImmutableMap<String, String> BASELINES =
+      ImmutableMap.of(
+          Policies.CLASSIC, "our model of Cluster Autoscaler's defaults",
+          Policies.CLASSIC_PRICE, "our model of Cluster Autoscaler's price expander");
+
   @Option(
       names = "--report",
       paramLabel = "FILE",
@@ -42,9 +51,10 @@ public final class ReportOption {
             + ".");
     page.note(
         "The autoscaler is real; the cloud and the scheduler are simulated."
-            + (reports.containsKey(Policies.CLASSIC)
-                ? " The classic policy is our model of Cluster Autoscaler's defaults."
-                : ""));
+            + reports.keySet().stream()
+                .filter(BASELINES::containsKey)
+                .map(name -> " The " + name + " policy is " + BASELINES.get(name) + ".")
+                .collect(joining()));
     reports.forEach(page::add);
     return page.toHtml();
   }

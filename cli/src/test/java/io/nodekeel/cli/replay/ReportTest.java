@@ -43,9 +43,9 @@ class ReportTest {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {0, 1})
+  @ValueSource(ints = {0, 1, 2})
   void eachPolicysFiguresAreThoseOfItsOwnReplay(int column) throws Exception {
-    String policy = List.of("default", "classic").get(column);
+    String policy = List.of("default", "classic", "classic-price").get(column);
     String table = Run.on(folder, "replay", "--policy", policy).succeeded();
     JsonNode json = Run.on(folder, "replay", "--policy", policy, "--output", "json").json();
 
@@ -84,7 +84,11 @@ class ReportTest {
 
     assertThat(Run.on(folder, "replay", "--policy", "classic", "--report", report).succeeded())
         .isEqualTo(plain);
-    assertThat(policies(new WebPage(report))).containsExactly("classic", "default");
+    assertThat(policies(new WebPage(report)))
+        .containsExactly("classic", "default", "classic-price");
+    assertThat(new WebPage(report).texts("//p[@class='verdict']"))
+        .map(verdict -> verdict.substring(0, verdict.indexOf(" costs ")))
+        .containsExactly("Against default, classic", "Against classic-price, classic");
     assertThat(policies(page("--no-compare"))).containsExactly("default");
   }
 
@@ -133,8 +137,9 @@ class ReportTest {
     assertThat(page.texts("//table[@id='groups']/tbody//th"))
         .hasSize(12)
         .endsWith("9 other groups");
-    assertThat(page.texts("//h3")).containsExactly("default: 24", "classic: 24");
-    assertThat(page.texts("//dt")).hasSize(20);
+    assertThat(page.texts("//h3"))
+        .containsExactly("default: 24", "classic: 24", "classic-price: 24");
+    assertThat(page.texts("//dt")).hasSize(30);
     assertThat(page.texts("//p")).contains("Further reasons: 2");
   }
 
@@ -144,7 +149,7 @@ class ReportTest {
     assertThat(page().texts("//h2")).contains("Node-hours by group");
 
     write("jobs.csv", JOBS + "huge,,0,60,1,1,1,64,,true\n");
-    assertThat(page().row("Pods finished")).containsExactly("0", "0");
+    assertThat(page().row("Pods finished")).containsExactly("0", "0", "0");
     assertThat(report).content().doesNotContain("NaN", "Infinity");
   }
 

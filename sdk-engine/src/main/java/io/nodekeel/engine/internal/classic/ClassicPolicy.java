@@ -13,12 +13,28 @@ import java.util.List;
 
 /**
  * Decides as Cluster Autoscaler does with its default flags: one group per pass, chosen by least
- * waste, and removal of nodes that are at most half used. It knows no gangs, queues or prices.
- * Unlike the original it sees GPU fractions.
+ * waste, and removal of nodes that are at most half used. It knows no gangs or queues, and prices
+ * only {@linkplain #withPriceExpander with that expander}. Unlike the original it sees GPU
+ * fractions.
  */
 public final class ClassicPolicy implements ScalingPolicy {
   private static final int OK_UNREADY_COUNT = 3;
   private static final double MAX_UNREADY_SHARE = 0.45;
+
+  private final Expander expander;
+
+  private ClassicPolicy(Expander expander) {
+    this.expander = expander;
+  }
+
+  public static ClassicPolicy withDefaultFlags() {
+    return new ClassicPolicy(Expander.LEAST_WASTE);
+  }
+
+  /** The same with {@code --expander=price}. */
+  public static ClassicPolicy withPriceExpander() {
+    return new ClassicPolicy(new PriceExpander());
+  }
 
   @Override
   public ScalingPlan plan(ClusterSnapshot snapshot, PolicyContext context) {
@@ -35,7 +51,8 @@ public final class ClassicPolicy implements ScalingPolicy {
     }
     Fleet fleet = new Fleet(snapshot);
     HintedPlacer placer = new HintedPlacer(fleet, last.hints());
-    boolean grew = new ClassicScaleUp(snapshot, context.now(), fleet, placer, plan).plan();
+    boolean grew =
+        new ClassicScaleUp(snapshot, context.now(), expander, fleet, placer, plan).plan();
     Instant lastScaleUp = grew ? context.now() : last.lastScaleUp();
     ClassicScaleDown scaleDown = new ClassicScaleDown(snapshot, context, fleet, placer, plan);
     ImmutableMap<String, ClassicMemory.Verdict> unremovable =

@@ -27,8 +27,8 @@ import java.util.SplittableRandom;
 import java.util.stream.Stream;
 
 /**
- * Cluster Autoscaler's scale-up: filter the pods that fit, estimate each group, grow the least
- * wasteful.
+ * Cluster Autoscaler's scale-up: filter the pods that fit, estimate each group, grow the expander's
+ * choice.
  */
 final class ClassicScaleUp {
   private static final Duration POD_BUFFER = Duration.ofSeconds(2);
@@ -51,6 +51,7 @@ final class ClassicScaleUp {
 
   private final ClusterSnapshot snapshot;
   private final Instant now;
+  private final Expander expander;
   private final Fleet fleet;
   private final HintedPlacer placer;
   private final ScalingPlan.Builder plan;
@@ -59,11 +60,13 @@ final class ClassicScaleUp {
   ClassicScaleUp(
       ClusterSnapshot snapshot,
       Instant now,
+      Expander expander,
       Fleet fleet,
       HintedPlacer placer,
       ScalingPlan.Builder plan) {
     this.snapshot = snapshot;
     this.now = now;
+    this.expander = expander;
     this.fleet = fleet;
     this.placer = placer;
     this.plan = plan;
@@ -149,7 +152,7 @@ final class ClassicScaleUp {
     if (options.isEmpty()) {
       return false;
     }
-    Estimate chosen = fill(leastWaste(options).group(), unschedulable.values());
+    Estimate chosen = fill(choose(options).group(), unschedulable.values());
     plan.add(
         new Action.Grow(chosen.group().id(), chosen.nodes(), Wording.boughtFor(chosen.pods())));
     return true;
@@ -174,10 +177,8 @@ final class ClassicScaleUp {
   }
 
   /** Ties are broken at random in the original; seeding with the time keeps results repeatable. */
-  private Estimate leastWaste(List<Estimate> options) {
-    double least = options.stream().mapToDouble(Estimate::waste).min().orElseThrow();
-    List<Estimate> tied =
-        options.stream().filter(option -> option.waste() <= least + 1e-12).toList();
+  private Estimate choose(List<Estimate> options) {
+    List<Estimate> tied = expander.best(options, snapshot);
     return tied.get(new SplittableRandom(now.toEpochMilli()).nextInt(tied.size()));
   }
 }

@@ -1,4 +1,4 @@
-/** The {@code classic} policy: Cluster Autoscaler's documented defaults, as a baseline. */
+/** The {@code classic} and {@code classic-price} policies: Cluster Autoscaler, as baselines. */
 @NullMarked
 package io.nodekeel.engine.internal.classic;
 

@@ -19,7 +19,8 @@ import java.util.stream.Stream;
 public final class EngineSettings {
   private static final Duration SECOND = Duration.ofSeconds(1);
 
-  public static final ImmutableList<String> POLICY_NAMES = ImmutableList.of("default", "classic");
+  public static final ImmutableList<String> POLICY_NAMES =
+      ImmutableList.of("default", "classic", "classic-price");
 
   public static final Setting<String> PROVIDER =
       Setting.text("provider.name", "The cloud plug-in to use.");
@@ -27,7 +28,7 @@ public final class EngineSettings {
       Setting.of(
               "policy",
               "The scaling policy.",
-              String.join(" or ", POLICY_NAMES),
+              "default, classic or classic-price",
               EngineSettings::parsePolicy)
           .withDefault("default");
 

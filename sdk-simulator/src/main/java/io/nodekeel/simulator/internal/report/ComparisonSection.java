@@ -1,5 +1,6 @@
 package io.nodekeel.simulator.internal.report;
 
+import com.google.common.collect.Iterables;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,8 +18,8 @@ final class ComparisonSection {
 
   void draw() {
     html.element("h2", replays.size() > 1 ? "Side by side" : "Figures");
-    if (replays.size() > 1) {
-      html.element("p", verdict(replays.get(0), replays.get(1)), "class", "verdict");
+    for (NamedReplay other : Iterables.skip(replays, 1)) {
+      html.element("p", verdict(replays.get(0), other), "class", "verdict");
     }
     caveats().forEach(caveat -> html.element("p", caveat, "class", "caveat"));
     html.element(
