@@ -86,7 +86,7 @@ class LifecycleTest {
       assertThat(rig.takeCalls(Method.LIST_MAINTENANCE)).hasSize(1);
     }
 
-    all.forEach(nebius::cancelMaintenance);
+    all.forEach(nebius::endMaintenance);
     assertThat(deadlines(rig.readAfter(group, ofMinutes(1)))).isEmpty();
   }
 
@@ -102,6 +102,10 @@ class LifecycleTest {
     assertThat(deadlines(rig.connect(id).refresh())).isEmpty();
     assertThat(rig.readAfter(group, ofMinutes(30)).instances().get(0))
         .isEqualTo(Instance.of(all.get(0), Instance.State.REPAIRING));
+
+    nebius.endMaintenance(all.get(0));
+    assertThat(rig.readAfter(group, ofMinutes(2)).instances().get(0))
+        .isEqualTo(Instance.of(all.get(0), Instance.State.RUNNING));
   }
 
   @Test

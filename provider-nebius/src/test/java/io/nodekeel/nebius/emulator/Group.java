@@ -160,6 +160,17 @@ final class Group {
     }
   }
 
+  /** Starts an instance again, if it is stopped. */
+  void restart(Vm vm) {
+    for (Machine machine : staying()) {
+      if (vm.equals(machine.vm) && vm.is(InstanceState.STOPPED)) {
+        vm.joined = false;
+        vm.set(InstanceState.STARTING);
+        cloud.after(Delay.CREATE, () -> endStart(machine, Shortage.NONE));
+      }
+    }
+  }
+
   void reconcile() {
     while (staying().size() > target) {
       retire(victim(staying()));

@@ -262,14 +262,15 @@ public final class NebiusEmulator implements AutoCloseable {
         });
   }
 
-  /** Calls off maintenance that has yet to begin. */
-  public void cancelMaintenance(String providerId) {
+  /** Calls maintenance off, or finishes it and starts the instance again. */
+  public void endMaintenance(String providerId) {
     change(
         () -> {
           Vm vm = vm(providerId);
           compute.maintenance.remove(vm.message.getStatus().getMaintenanceEventId());
           vm.message.getStatusBuilder().clearMaintenanceEventId();
           vm.conditions.remove(MAINTENANCE_CONDITION);
+          vm.group.restart(vm);
         });
   }
 

@@ -1,7 +1,6 @@
 package io.nodekeel.nebius.internal.group;
 
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import java.util.HashMap;
 import java.util.List;
@@ -32,7 +31,7 @@ final class DriftDetector {
     lastCount = count;
 
     Map<String, String> causes = new HashMap<>();
-    String image = oldestFirst.isEmpty() ? "" : Iterables.getLast(oldestFirst).image();
+    String image = oldestFirst.isEmpty() ? "" : oldestFirst.get(oldestFirst.size() - 1).image();
     for (Vm vm : oldestFirst) {
       if (behind.contains(vm.id())) {
         causes.put(
