@@ -29,6 +29,7 @@ import io.nodekeel.nebius.emulator.VictimOrder;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.TreeMap;
@@ -176,6 +177,70 @@ class AutoscalingTest {
     run(ofMinutes(1));
 
     assertThat(targets(spot, plain)).containsExactly(spotNodes, plainNodes);
+  }
+
+  @Test
+  void aGroupRollsToANewImageOnceANodeHasIt() {
+    String id = startBusy(2, "rotation.drift");
+    List<String> old = rig.instances(id);
+    nebius.publishImage(id);
+
+    submit(1);
+    runUntil(() -> Collections.disjoint(rig.instances(id), old), ofMinutes(30));
+
+    assertAllWorkRuns(id, 3);
+  }
+
+  @Test
+  void nothingIsBoughtOrDeletedBesideARolloutOfNebiussOwn() {
+    String id = startBusy(2, "rotation.drift");
+
+    nebius.upgrade(id);
+    run(ofMinutes(10));
+
+    assertThat(rig.takeChanges()).isEmpty();
+  }
+
+  @Test
+  void aNodeIsReplacedBeforeItsMaintenance() {
+    String id = startBusy(2);
+    String noticed = rig.instances(id).get(1);
+    // A young node is replaced only shortly before its deadline.
+    rig.clock.advance(ofHours(5));
+
+    nebius.scheduleMaintenance(noticed, rig.clock.instant().plus(ofMinutes(30)));
+    runUntil(() -> !rig.instances(id).contains(noticed), ofMinutes(15));
+
+    assertAllWorkRuns(id, 2);
+  }
+
+  @Test
+  void aNodeWithAGpuErrorIsRepairedAfterFiveMinutes() {
+    String id = startBusy(2, "repair.enabled");
+    String broken = rig.instances(id).get(1);
+
+    nebius.raiseCondition(broken, "NebiusGPUError");
+    run(ofMinutes(4));
+    assertThat(rig.takeChanges()).isEmpty();
+    runUntil(() -> !rig.instances(id).contains(broken), ofMinutes(10));
+
+    assertAllWorkRuns(id, 2);
+  }
+
+  /** A group with a pod on each node, and these settings of the engine turned on. */
+  private String startBusy(int nodes, String... flags) {
+    String id = rig.manage(h100("train").fixedCount(nodes));
+    Stream.of(flags).forEach(flag -> rig.settings.put("group-defaults." + flag, "true"));
+    submit(nodes);
+    start();
+    run(ofMinutes(1));
+    return id;
+  }
+
+  private void assertAllWorkRuns(String id, int pods) {
+    assertThat(cluster.podsByNode).hasSize(pods);
+    assertThat(cluster.killed).isEmpty();
+    assertThat(targets(id)).containsExactly(pods);
   }
 
   /** Three busy nodes and a fourth that cannot be had. Then all work but one pod ends. */

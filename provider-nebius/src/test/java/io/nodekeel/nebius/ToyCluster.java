@@ -1,8 +1,11 @@
 package io.nodekeel.nebius;
 
+import com.google.common.collect.HashBasedTable;
 import com.google.common.collect.Maps;
+import com.google.common.collect.Table;
 import io.nodekeel.api.cluster.ClusterState;
 import io.nodekeel.api.cluster.Node;
+import io.nodekeel.api.cluster.NodeCondition;
 import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.Taint;
@@ -30,6 +33,7 @@ final class ToyCluster implements Cluster {
   private final Clock clock;
   private final Map<String, Node> nodes = new LinkedHashMap<>();
   private final Map<String, Taint> taints = new HashMap<>();
+  private final Table<String, String, NodeCondition> conditions = HashBasedTable.create();
 
   ToyCluster(NebiusEmulator nebius, Clock clock) {
     this.nebius = nebius;
@@ -45,6 +49,12 @@ final class ToyCluster implements Cluster {
     homeless.clear();
     for (EmulatedNode node : running.values()) {
       nodes.computeIfAbsent(node.name(), name -> register(node));
+      conditions.row(node.name()).keySet().retainAll(node.conditions());
+      for (String type : node.conditions()) {
+        conditions
+            .row(node.name())
+            .putIfAbsent(type, NodeCondition.of(type, "True", clock.instant()));
+      }
       if (!pending.isEmpty()
           && !podsByNode.containsKey(node.name())
           && !taints.containsKey(node.name())) {
@@ -103,6 +113,7 @@ final class ToyCluster implements Cluster {
                         node.shape().toBuilder()
                             .taints(Stream.ofNullable(taints.get(node.name())).toList())
                             .build())
+                    .conditions(conditions.row(node.name()).values())
                     .pods(Stream.ofNullable(podsByNode.get(node.name())).toList())
                     .build());
   }
