@@ -337,6 +337,16 @@ class RemovalTest {
     assertEndsWith(group, all.subList(0, 3));
   }
 
+  @Test
+  void passesTheMinimumForAReplacement() throws CloudException {
+    rig.set("groups.train.min-size", 4);
+    NodeGroup group = rig.connect(id);
+
+    assertThat(group.delete(deletion(last).belowMinimum())).isEmpty();
+
+    assertEndsWith(group, all.subList(0, 3));
+  }
+
   @ParameterizedTest
   @CsvSource({"1, 2", "60, 10"})
   void aJoiningNodeHoldsShrinkingForTenMinutesAtMost(int minutesToJoin, int minutesHeld)

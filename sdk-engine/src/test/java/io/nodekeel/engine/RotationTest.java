@@ -86,6 +86,16 @@ class RotationTest {
   }
 
   @Test
+  void replacementsThatAPredecessorBoughtDoNotRaiseAShare() {
+    world.set("group-defaults.disruption-budget", "50%");
+    outdated(6, 8);
+    IntStream.range(0, 3).forEach(i -> group.addNode());
+
+    assertThat(world.plan().actions()).filteredOn(Action.Remove.class::isInstance).hasSize(3);
+    assertThat(world.increases()).isEmpty();
+  }
+
+  @Test
   void aProtectedJobRunsToItsEndOnAClosedNode() {
     String node = drift(group.addNode(pod("job", gpus(1)).protectedBecause("it says so")));
     living.runMinutes(1);
@@ -298,6 +308,31 @@ class RotationTest {
     assertThat(group.resizes).isEmpty();
     assertReason(
         world.whyKept(old.get(0)), Reason.Code.GROUP_DISRUPTION_BUDGET, "less 1 not ready");
+  }
+
+  @Test
+  void anOutdatedNodeThatFailsStillGetsItsTimeToRecover() {
+    String node = group.addNode(pod("web", gpus(8)));
+    living.runMinutes(1);
+    world.cluster.edit(drift(node), builder -> builder.ready(false));
+
+    living.runMinutes(9);
+
+    assertThat(living.evictions).isEmpty();
+    assertReason(world.whyKept(node), Reason.Code.NODE_UNHEALTHY, "unless it recovers");
+  }
+
+  @Test
+  void theBrakeStopsARollAndReopensItsNodes() {
+    outdated(4, 8);
+    living.runMinutes(1);
+    assertThat(living.tainted(Taint.CLOSED)).hasSize(2);
+
+    world.autoscaler().brake(Brake.RELEASED.pausingScaleDown());
+    living.runMinutes(10);
+
+    assertThat(world.cluster.nodes.keySet()).allMatch(node -> world.cluster.taints(node).isEmpty());
+    assertThat(living.evictions).isEmpty();
   }
 
   @Test

@@ -25,6 +25,7 @@ import io.nodekeel.api.provider.Deletion;
 import io.nodekeel.api.provider.Resize;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -159,6 +160,25 @@ class StoredStateTest {
     world.runSeconds(10);
 
     assertThat(calm.target).isEqualTo(2);
+  }
+
+  @Test
+  void deadlinesCountFromWhenTheirCauseWasFirstSeen() throws IOException {
+    world
+        .set("group-defaults.rotation", Map.of("drift", true, "deadline", "1h"))
+        .set("group-defaults.notice.taints", "going for 2m");
+    FakeGroup group = world.group("a", C16);
+    String outdated = group.addNode();
+    group.instances.computeIfPresent(outdated, (name, instance) -> instance.withDrift("it is old"));
+    world.cluster.replaceTaints(
+        group.addNode(), "going", Stream.of(Taint.parse("going:NoSchedule")));
+    store(JOURNAL, "journal-seen");
+
+    assertThat(world.step().snapshot().nodes())
+        .extracting(view -> view.dueForReplacement().orElseThrow().message())
+        .satisfiesExactly(
+            first -> assertThat(first).contains("until 2030-01-01T00:05:00Z"),
+            second -> assertThat(second).contains("at 2030-01-01T00:01:00Z"));
   }
 
   @Test

@@ -20,6 +20,8 @@ final class UnsupportedSettings {
           only("groups.*.managed", "true"),
           only("group-defaults.scale-down", "true"),
           only("groups.*.scale-down", "true"),
+          rule("group-defaults.disruption-budgets", "left out", text -> false),
+          rule("groups.*.disruption-budgets", "left out", text -> false),
           rule("limits.*", "left out", text -> false),
           Setting.text("*", "Any other key."));
 

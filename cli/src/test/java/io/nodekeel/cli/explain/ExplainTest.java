@@ -102,6 +102,38 @@ class ExplainTest {
   }
 
   @Test
+  void nodesThatAreDueForReplacement() throws IOException {
+    dump =
+        dump.replaceAll(
+            "name: (idle|busy)\n", "$0    annotations: {nodekeel.io/replace: 'true'}\n");
+
+    assertThat(said("idle")).containsSubsequence("would be removed now.", "An operator has asked");
+    assertThat(said("busy"))
+        .containsSubsequence("stays.", "An operator has asked", "ml/report cannot be evicted");
+
+    dump = dump.replace("replace: 'true'", "replace: 'yes'");
+    assertThat(code("idle")).isEqualTo("UNNEEDED_TOO_BRIEFLY");
+    assertThat(said("idle")).contains("nodekeel.io/replace is \"yes\"");
+  }
+
+  @Test
+  void aConditionCountsFromItsLastTransition() throws IOException {
+    dump =
+        dump.replace(
+            "conditions: [",
+            "conditions: [{type: GpuError, status: 'True', lastTransitionTime: '2024-05-02T00:00:00Z'}, ");
+    Path settings = folder.resolve("repair.yaml");
+
+    Files.writeString(settings, "group-defaults.repair.conditions: [GpuError=True for 1h]");
+    assertThat(explain("idle", "--config", settings).succeeded())
+        .containsSubsequence("would be removed now.", "GpuError=True since 2024-05-02");
+
+    Files.writeString(settings, "group-defaults.repair.conditions: [GpuError=True for 3650d]");
+    assertThat(explain("busy", "--config", settings).succeeded())
+        .containsSubsequence("stays.", "Replace", "tolerated until 2034-04-30");
+  }
+
+  @Test
   void aNameThatIsBothGetsBothUnlessAKindIsGiven() throws IOException {
     addPod("idle", "", "nodeName: busy");
 

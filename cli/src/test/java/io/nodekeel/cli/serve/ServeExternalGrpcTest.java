@@ -30,6 +30,7 @@ class ServeExternalGrpcTest {
     "dry-run, true",
     "limits.max-gpus, 8",
     "group-defaults.managed, false",
+    "group-defaults.disruption-budgets, 0 during 09:00-17:00",
     "groups.h100.scale-down, false"
   })
   void refusesSafeguardsThatOnlyTheEngineWouldHonour(String key, String value) throws IOException {

@@ -1,25 +1,41 @@
 package io.nodekeel.engine.internal.placement;
 
+import com.google.common.base.Suppliers;
 import com.google.common.collect.HashMultiset;
+import com.google.common.collect.ImmutableMultiset;
 import com.google.common.collect.Multiset;
+import com.google.common.primitives.Ints;
 import io.nodekeel.api.policy.ClusterSnapshot;
 import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.api.policy.NodeView;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.engine.internal.config.DisruptionCause;
 import java.util.Optional;
-import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 /** The removals of one plan, and those under way, counted against their groups' budgets. */
 public final class DisruptionBudgets {
   private final Multiset<String> removals = HashMultiset.create();
   private final Multiset<String> drains = HashMultiset.create();
-  private final ClusterSnapshot snapshot;
-  private @Nullable Multiset<String> broken;
+
+  private final Supplier<Multiset<String>> broken;
+  private final Supplier<Multiset<String>> standingBy;
 
   DisruptionBudgets(ClusterSnapshot snapshot) {
-    this.snapshot = snapshot;
+    broken =
+        countOf(
+            snapshot,
+            view ->
+                view.phase() == NodeView.Phase.UNHEALTHY
+                    || view.phase() == NodeView.Phase.REPAIRING);
+    standingBy =
+        countOf(
+            snapshot,
+            view ->
+                view.phase() == NodeView.Phase.READY
+                    && NodeSummary.of(view).drained()
+                    && view.dueForReplacement().isEmpty());
   }
 
   /** How many of the group's nodes may be replaced at once while no schedule restricts that. */
@@ -81,7 +97,7 @@ public final class DisruptionBudgets {
   }
 
   private Optional<Reason> removalHold(NodeView view, GroupView group, RemovalTerms terms) {
-    int size = settledSize(group);
+    int size = terms.need().isPresent() ? sizeInUse(group) : settledSize(group);
     int listed =
         ActiveBudgets.of(group)
             .tightest(terms.cause(), size)
@@ -89,13 +105,14 @@ public final class DisruptionBudgets {
             .orElse(Integer.MAX_VALUE);
     boolean replacesWorkingNode =
         terms.need().isPresent() && view.phase() != NodeView.Phase.UNHEALTHY;
-    int limit = replacesWorkingNode ? Math.min(listed, usualLimit(group)) : listed;
+    int limit =
+        replacesWorkingNode ? Math.min(listed, group.options().disruptionBudget(size)) : listed;
     int going = group.removing() + removals.count(group.id());
     // Counting the nodes that do not work stops a roll to an image on which none would.
     int down =
         !replacesWorkingNode
             ? 0
-            : (terms.cause() == DisruptionCause.REPAIR ? 0 : broken().count(group.id()))
+            : (terms.cause() == DisruptionCause.REPAIR ? 0 : broken.get().count(group.id()))
                 + (terms.belowMinimum() > 0 ? group.upcoming() + group.abandoned() : 0);
     if (going + down < limit) {
       return Optional.empty();
@@ -120,17 +137,20 @@ public final class DisruptionBudgets {
     return Math.max(1, group.size() - Math.max(group.removing(), group.upcoming()));
   }
 
-  private Multiset<String> broken() {
-    if (broken == null) {
-      broken =
-          snapshot.nodes().stream()
-              .filter(
-                  view ->
-                      view.phase() == NodeView.Phase.UNHEALTHY
-                          || view.phase() == NodeView.Phase.REPAIRING)
-              .flatMap(view -> view.groupId().stream())
-              .collect(Collectors.toCollection(HashMultiset::create));
-    }
-    return broken;
+  /** After a restart, replacements that have arrived can be told only by being empty. */
+  private int sizeInUse(GroupView group) {
+    int inUse =
+        group.size() - group.removing() - group.upcoming() - standingBy.get().count(group.id());
+    return Ints.max(1, inUse, Math.min(group.size(), group.state().minSize()));
+  }
+
+  private static Supplier<Multiset<String>> countOf(
+      ClusterSnapshot snapshot, Predicate<NodeView> counts) {
+    return Suppliers.memoize(
+        () ->
+            snapshot.nodes().stream()
+                .filter(counts)
+                .flatMap(view -> view.groupId().stream())
+                .collect(ImmutableMultiset.toImmutableMultiset()));
   }
 }

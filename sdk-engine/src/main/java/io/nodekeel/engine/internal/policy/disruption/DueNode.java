@@ -1,6 +1,7 @@
 package io.nodekeel.engine.internal.policy.disruption;
 
 import io.nodekeel.api.policy.Reason;
+import io.nodekeel.engine.internal.config.DisruptionCause;
 import io.nodekeel.engine.internal.placement.Bin;
 import io.nodekeel.engine.internal.placement.NodeSummary;
 import io.nodekeel.engine.internal.placement.RemovalTerms;
@@ -42,6 +43,11 @@ final class DueNode {
     this.need = need;
     this.terms = terms;
     this.suspension = suspension;
+  }
+
+  /** Whether it is due only for being outdated or old, rather than singled out. */
+  static boolean isRoutine(ReplacementNeed need) {
+    return need.cause() == DisruptionCause.DRIFT || need.cause() == DisruptionCause.EXPIRY;
   }
 
   /** Why it stays, together with why it should go. */

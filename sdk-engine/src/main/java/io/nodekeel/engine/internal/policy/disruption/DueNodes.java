@@ -101,8 +101,7 @@ public final class DueNodes {
       return group.shrinkBlocked().filter(blocker -> blocker.code() == Reason.Code.PAUSED);
     } else if (bin.view().node().protection().isPresent()) {
       return Evictions.hold(bin.view().node());
-    } else if (bin.view().node().cordoned()
-        && (need.cause() == DisruptionCause.DRIFT || need.cause() == DisruptionCause.EXPIRY)) {
+    } else if (bin.view().node().cordoned() && DueNode.isRoutine(need)) {
       return Optional.of(
           Reason.of(
               Reason.Code.NODE_NOT_READY,

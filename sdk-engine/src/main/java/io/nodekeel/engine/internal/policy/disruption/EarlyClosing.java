@@ -160,7 +160,7 @@ public final class EarlyClosing {
   private Use useOf(DueNode node, Multiset<List<?>> turns) {
     GroupView group = node.bin.group();
     boolean held = node.terms.scope().hold(node.bin.view().node()).isPresent();
-    boolean oldFirst = ReplacementInGroup.mayGoFirst(group, plan);
+
     // Under a stream of jobs no node would ever be free, unless the next few take none.
     BooleanSupplier isNext =
         () -> turns.add(List.of(group.id(), held), 1) < DisruptionBudgets.usualLimit(group);
@@ -171,7 +171,7 @@ public final class EarlyClosing {
       return runsOut && isNext.getAsBoolean() ? Use.LAST_RESORT : Use.ORDINARY;
     } else if (node.need.isImminent()
         || node.need.cause() == DisruptionCause.REPAIR
-        || (oldFirst && isNext.getAsBoolean())) {
+        || (rollsOldFirst(group) && isNext.getAsBoolean())) {
       return Use.NONE;
     }
     boolean stalled =
@@ -179,6 +179,14 @@ public final class EarlyClosing {
     return stalled && group.upcoming() == 0 && !isBetweenNodes(group)
         ? Use.BEFORE_BUYING
         : Use.LAST_RESORT;
+  }
+
+  /** A group of fixed size counts also in the moments between a deletion and its replacement. */
+  private boolean rollsOldFirst(GroupView group) {
+    return ReplacementInGroup.mayGoFirst(group, plan)
+        || (LifecycleSettings.of(group).replaceAtMaximum()
+            && group.state().minSize() == group.state().maxSize()
+            && FailedGrowth.of(group).at().isEmpty());
   }
 
   /** Whether a node that has run empty while closed can be removed as unneeded. */

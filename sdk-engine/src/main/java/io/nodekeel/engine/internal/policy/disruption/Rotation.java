@@ -6,6 +6,7 @@ import io.nodekeel.api.policy.Reason;
 import io.nodekeel.engine.internal.config.LifecycleSettings;
 import io.nodekeel.engine.internal.placement.Bin;
 import io.nodekeel.engine.internal.placement.RemovalTerms;
+import io.nodekeel.engine.internal.placement.ReplacementNeed;
 import io.nodekeel.engine.internal.policy.plan.PlanState;
 import java.util.Optional;
 
@@ -37,10 +38,20 @@ public final class Rotation implements DisruptionMethod {
       if (node.suspension.isEmpty()
           && !node.need.isImminent()
           && node.bin.view().phase() != NodeView.Phase.REMOVING
+          && !mayRecover(node)
           && !disruptor.isLeaving(node.bin)) {
         replace(node, disruptor).ifPresent(stays -> disruptor.keep(node.bin, node.explain(stays)));
       }
     }
+  }
+
+  /**
+   * Being old is no reason to cut short the {@code unhealthy-time} of a node that has just failed.
+   */
+  private static boolean mayRecover(DueNode node) {
+    return node.bin.view().phase() == NodeView.Phase.UNHEALTHY
+        && DueNode.isRoutine(node.need)
+        && node.need.stage() == ReplacementNeed.Stage.DUE;
   }
 
   private Optional<Reason> replace(DueNode node, Disruptor disruptor) {
