@@ -35,7 +35,7 @@ class PurchasePropertiesTest {
     world.cluster.pending.replaceAll(
         pod ->
             preferring(pod, random)
-                .spot(Pod.Spot.values()[random.nextInt(3)])
+                .spot(List.of(Pod.Spot.values()).get(random.nextInt(3)))
                 .mobility(random.nextBoolean() ? Pod.Mobility.MOVABLE : Pod.Mobility.PROTECTED)
                 .build());
 
