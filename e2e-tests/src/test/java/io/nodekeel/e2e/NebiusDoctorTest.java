@@ -9,6 +9,7 @@ import io.nodekeel.nebius.emulator.CallFault;
 import io.nodekeel.nebius.emulator.GroupDefinition;
 import io.nodekeel.nebius.emulator.Method;
 import io.nodekeel.nebius.emulator.NebiusEmulator;
+import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Files;
