@@ -14,19 +14,23 @@ import io.nodekeel.api.cluster.Device;
 import io.nodekeel.api.cluster.DeviceAllocation;
 import io.nodekeel.api.cluster.DeviceClaims;
 import io.nodekeel.api.cluster.GpuRequest;
+import io.nodekeel.api.cluster.NeighborRule;
 import io.nodekeel.api.cluster.Node;
+import io.nodekeel.api.cluster.NodeLabels;
 import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.cluster.Taint;
 import io.nodekeel.api.cluster.Volume;
 import io.nodekeel.api.config.ConfigException;
 import io.nodekeel.api.policy.NodeView;
+import io.nodekeel.api.provider.CapacityType;
 import io.nodekeel.engine.internal.placement.NodeSummary;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -128,6 +132,52 @@ class DeviceTemplatesTest {
     group.addNode(withNics(5));
 
     assertThat(template().devices()).hasSize(2);
+  }
+
+  @Test
+  void whatAnIdleNodeListedOutlastsWhatItListsInUse() {
+    NodeShape idle =
+        C16.toBuilder()
+            .devices(List.of(Device.builder(NIC, "nic").attribute("virtual", false).build()))
+            .build();
+    String node = world.group("a", C16).addNode(idle);
+    world.runMinutes(2);
+    world.cluster.edit(
+        node,
+        builder ->
+            builder
+                .shape(withNics(1))
+                .pods(
+                    List.of(
+                        pod("p", cpus(1)).allocations(List.of(holding(NIC + "/nic-0"))).build())));
+
+    assertThat(template().devices().get(0).attributes()).containsEntry("virtual", false);
+  }
+
+  @Test
+  void aReservedGpuNodeIsOpenedByAClaimForAGpuAndNoOther() {
+    NodeShape gpuNode =
+        C16.toBuilder()
+            .gpus(1)
+            .gpuResource(GpuRequest.DRA)
+            .devices(List.of(gpu("whole", "gpu").build(), Device.builder(NIC, "nic").build()))
+            .build();
+    world
+        .group("reserved", gpuNode)
+        .price(30)
+        .with(state -> state.capacityType(CapacityType.RESERVED));
+    world.group("gpu", gpuNode).price(20);
+    world.group("cpu", TWO_NICS).price(1);
+    world.pend(1, NEEDS_NIC);
+    assertThat(world.increases()).isEqualTo(Map.of("cpu", 1));
+
+    world.pend(
+        1,
+        cpus(16)
+            .withDeviceClaims(new OneOf("gpu.nvidia.com"))
+            .withTags(Set.of("t"))
+            .withNeighborRules(List.of(new NeighborRule.Apart("t", NodeLabels.HOSTNAME))));
+    assertThat(world.increases()).isEqualTo(Map.of("cpu", 1, "reserved", 1));
   }
 
   @Test

@@ -1,10 +1,14 @@
 package io.nodekeel.cli.explain;
 
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static io.nodekeel.cli.explain.ResourceText.counted;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Ascii;
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Multimaps;
+import io.nodekeel.api.cluster.Device;
+import io.nodekeel.api.cluster.DeviceAllocation;
 import io.nodekeel.api.cluster.Gang;
 import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.NodeShape;
@@ -21,6 +25,8 @@ import io.nodekeel.cli.plan.KnownGroups;
 import io.nodekeel.engine.internal.placement.ReplacementNeed;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /** Says why a node stays, or when it goes. */
 final class NodeExplainer {
@@ -108,6 +114,28 @@ final class NodeExplainer {
             : ".");
   }
 
+  /** For each driver, how many of its listed devices some claim holds. */
+  private static String claimed(Node node) {
+    Set<String> taken =
+        Stream.concat(
+                node.shape().takenDevices().stream(),
+                node.pods().stream().flatMap(pod -> pod.allocations().stream()))
+            .map(DeviceAllocation::device)
+            .collect(toImmutableSet());
+    return Multimaps.index(node.shape().devices(), Device::driver).asMap().entrySet().stream()
+        .map(
+            driver ->
+                ", "
+                    + driver.getValue().stream()
+                        .filter(device -> taken.contains(device.id()))
+                        .count()
+                    + " of "
+                    + counted(driver.getValue().size(), "device")
+                    + " of "
+                    + driver.getKey())
+        .collect(joining());
+  }
+
   private static String use(Node node) {
     NodeShape shape = node.shape();
     Resources requested =
@@ -120,6 +148,7 @@ final class NodeExplainer {
         + (shape.gpus() == 0
             ? ""
             : ", " + ResourceText.number(gpus) + " of " + counted(shape.gpus(), "GPU"))
+        + claimed(node)
         + (", "
             + ResourceText.cores(requested)
             + " of "

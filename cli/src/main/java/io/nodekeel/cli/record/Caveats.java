@@ -22,6 +22,7 @@ final class Caveats {
     GPU_MEMORY("ask for GPU memory, which is written as a share of the device that they got"),
     GPU_SHARES("ask for shares of several GPUs, which are rounded up to whole ones"),
     OTHER_RESOURCES("ask for resources without a column, such as MIG devices or local storage"),
+    DEVICES("claim devices, of which only a number of whole GPUs is written"),
     SELECTOR("choose nodes by more than a GPU model and one value of each of a group's labels"),
     NEIGHBORS("have pod affinity, spread rules or host ports, which are left out"),
     VOLUMES("have volume claims, whose zones are left out"),

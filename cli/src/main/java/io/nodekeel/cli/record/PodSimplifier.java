@@ -112,19 +112,24 @@ final class PodSimplifier {
 
     Map<Caveats.Kind, Boolean> applies =
         Map.of(
-            Caveats.Kind.POD_GROUP_UNKNOWN, view.lacksGroupOf(info),
+            Caveats.Kind.POD_GROUP_UNKNOWN,
+            view.lacksGroupOf(info),
             Caveats.Kind.GANG_TOPOLOGY,
-                pod.gang()
-                    .filter(
-                        gang ->
-                            !gang.parts().isEmpty()
-                                || !USUAL_TOPOLOGY.containsAll(gang.topologyKeys()))
-                    .isPresent(),
-            Caveats.Kind.OTHER_RESOURCES, !shape.requests().extended().isEmpty(),
+            pod.gang()
+                .filter(
+                    gang ->
+                        !gang.parts().isEmpty() || !USUAL_TOPOLOGY.containsAll(gang.topologyKeys()))
+                .isPresent(),
+            Caveats.Kind.OTHER_RESOURCES,
+            !shape.requests().extended().isEmpty(),
+            Caveats.Kind.DEVICES,
+            !info.resourceClaims().isEmpty(),
             Caveats.Kind.NEIGHBORS,
-                !shape.neighborRules().isEmpty() || !shape.hostPorts().isEmpty(),
-            Caveats.Kind.VOLUMES, !info.volumeClaims().isEmpty(),
-            Caveats.Kind.BUDGET, !pod.disruptionBudgets().isEmpty());
+            !shape.neighborRules().isEmpty() || !shape.hostPorts().isEmpty(),
+            Caveats.Kind.VOLUMES,
+            !info.volumeClaims().isEmpty(),
+            Caveats.Kind.BUDGET,
+            !pod.disruptionBudgets().isEmpty());
     return Sets.newEnumSet(
         Maps.filterValues(applies, Boolean::booleanValue).keySet(), Caveats.Kind.class);
   }

@@ -3,6 +3,7 @@ package io.nodekeel.externalgrpc.internal.protocol;
 import com.google.common.collect.Maps;
 import com.google.protobuf.ByteString;
 import io.grpc.Status;
+import io.nodekeel.api.cluster.GpuRequest;
 import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.provider.CloudError;
 import io.nodekeel.api.provider.Instance;
@@ -49,7 +50,8 @@ final class Messages {
     amounts.put("cpu", shape.allocatable().cpuMillis() + "m");
     amounts.put("memory", Long.toString(shape.allocatable().memoryBytes()));
     amounts.put("pods", Integer.toString(shape.maxPods()));
-    if (shape.gpus() > 0) {
+    // The protocol has no place for ResourceSlices, and "dra" names no resource.
+    if (shape.gpus() > 0 && !shape.gpuResource().equals(GpuRequest.DRA)) {
       amounts.put(shape.gpuResource(), Integer.toString(shape.gpus()));
     }
     Map<String, Kube.Quantity> resources =

@@ -161,7 +161,8 @@ public final class TemplateSettings {
     settings.find(GPUS).ifPresent(shape::gpus);
     settings.find(GPU_MEMORY).ifPresent(shape::gpuMemoryMib);
     settings.find(GPU_RESOURCE).ifPresent(shape::gpuResource);
-    if (!declared.devices().isEmpty()
+    if (settings.find(DEVICES).isEmpty()
+        && !declared.devices().isEmpty()
         && (settings.find(GPUS).isPresent() || settings.find(GPU_RESOURCE).isPresent())) {
       dropOverruledGpus(shape);
     }
@@ -187,7 +188,13 @@ public final class TemplateSettings {
             .toList();
     shape.devices(all);
     if (drivers.stream().anyMatch(GpuDevices::isGpuDriver)) {
-      shape.gpus(GpuDevices.count(all)).gpuResource(GpuRequest.DRA);
+      // Cards that are declared only in partitions still count toward the limits.
+      shape
+          .gpus(
+              Math.max(
+                  GpuDevices.count(all),
+                  all.stream().anyMatch(GpuDevices::isPartition) ? declared.gpus() : 0))
+          .gpuResource(GpuRequest.DRA);
     }
   }
 

@@ -6,6 +6,7 @@ import com.google.common.collect.Multiset;
 import com.google.common.collect.Multisets;
 import io.nodekeel.api.cluster.ClusterState;
 import io.nodekeel.api.cluster.Device;
+import io.nodekeel.api.cluster.DeviceAllocation;
 import io.nodekeel.api.cluster.NeighborRule;
 import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.NodeLabels;
@@ -15,6 +16,8 @@ import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.cluster.Resources;
 import io.nodekeel.api.cluster.Volume;
+import io.nodekeel.engine.internal.placement.Evictions;
+import io.nodekeel.engine.internal.placement.NodeSummary;
 import io.nodekeel.engine.internal.placement.Room;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -134,7 +137,11 @@ final class LateRequirements {
             .hasRoomFor(requirement)) {
       return Optional.empty();
     }
+    // A driver whose devices are in use has started, and may be hiding their twins.
+    List<DeviceAllocation> inUse = NodeSummary.of(node).room().allocations();
     return Multisets.difference(drivers(template), drivers(node.shape())).stream()
+        .filter(
+            driver -> inUse.stream().noneMatch(taken -> taken.device().startsWith(driver + "/")))
         .findFirst()
         .map(driver -> "the devices of " + driver);
   }
@@ -143,9 +150,15 @@ final class LateRequirements {
     return LinkedHashMultiset.create(Lists.transform(shape.devices(), Device::driver));
   }
 
-  /** Until its driver starts, a node seems to take any number of volumes. */
+  /**
+   * Until its driver starts, a node seems to take any number of volumes. One with pods shows no
+   * more than that its limits are not known.
+   */
   private static Optional<String> volumeDriver(
       PodShape requirement, Node node, NodeShape template) {
+    if (!Evictions.isDrained(node)) {
+      return Optional.empty();
+    }
     return requirement.volumes().stream()
         .map(Volume::driver)
         .filter(

@@ -123,8 +123,9 @@ final class NodeReadiness {
   }
 
   private boolean hasItsGpus(NodeShape node, Optional<NodeShape> expected) {
-    mostGpus = Math.max(mostGpus, node.gpus());
-    return node.gpus() >= expected.map(NodeShape::gpus).orElse(mostGpus)
+    int gpus = GpuResources.cardsOn(node);
+    mostGpus = Math.max(mostGpus, gpus);
+    return gpus >= expected.map(NodeShape::gpus).orElse(mostGpus)
         || GpuResources.areRenamedOn(node);
   }
 

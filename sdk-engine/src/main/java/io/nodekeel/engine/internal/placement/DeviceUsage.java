@@ -25,10 +25,6 @@ import java.util.stream.DoubleStream;
  */
 final class DeviceUsage {
 
-  private static final String PCI_ADDRESS = "resource.kubernetes.io/pciBusID";
-
-  private record Card(String driver, Object id) {}
-
   private final Map<String, List<DeviceAllocation>> allocations;
 
   /** The share in use of each whole GPU that works. */
@@ -39,17 +35,18 @@ final class DeviceUsage {
 
   DeviceUsage(List<Device> devices, List<DeviceAllocation> taken) {
     allocations = taken.stream().collect(groupingBy(DeviceAllocation::device));
-    ListMultimap<Card, Device> cards = Multimaps.index(devices, DeviceUsage::cardOf);
-    Map<Card, Double> used = Maps.toMap(cards.keySet(), card -> usedOf(cards.get(card)));
+    ListMultimap<List<Object>, Device> cards = Multimaps.index(devices, GpuDevices::cardOf);
+    Map<List<Object>, Double> used = Maps.toMap(cards.keySet(), card -> usedOf(cards.get(card)));
     wholeGpus =
-        devices.stream()
-            .filter(GpuDevices::isCounted)
-            .mapToDouble(gpu -> used.getOrDefault(cardOf(gpu), 0.0))
+        GpuDevices.wholeCards(devices).stream()
+            .mapToDouble(card -> used.getOrDefault(card, 0.0))
             .toArray();
     Map<String, Double> byDriver =
         used.entrySet().stream()
             .collect(
-                groupingBy(card -> card.getKey().driver(), averagingDouble(Map.Entry::getValue)));
+                groupingBy(
+                    card -> cards.get(card.getKey()).get(0).driver(),
+                    averagingDouble(Map.Entry::getValue)));
     gpus = fullest(byDriver, GpuDevices::isGpuDriver);
     others = fullest(byDriver, driver -> !GpuDevices.isGpuDriver(driver)).orElse(0);
   }
@@ -79,17 +76,6 @@ final class DeviceUsage {
         .max();
   }
 
-  private static Card cardOf(Device device) {
-    Object id =
-        device.counters().isEmpty()
-            ? device
-                .attributes()
-                .getOrDefault(
-                    GpuDevices.PARENT, device.attributes().getOrDefault(PCI_ADDRESS, device.name()))
-            : device.counters().get(0).set();
-    return new Card(device.driver(), id);
-  }
-
   private double usedOf(List<Device> card) {
     Map<String, Double> counters = new HashMap<>();
     for (Device device : card) {
@@ -107,8 +93,7 @@ final class DeviceUsage {
     }
     DoubleStream used = card.stream().mapToDouble(this::usedOf);
     // Fixed partitions divide their card, whereas twins each stand for all of it.
-    return (card.get(0).attributes().containsKey(GpuDevices.PARENT) ? used.average() : used.max())
-        .orElse(0);
+    return (GpuDevices.isPartition(card.get(0)) ? used.average() : used.max()).orElse(0);
   }
 
   private double usedOf(Device device) {

@@ -36,27 +36,18 @@ public final class GpuResources {
 
   /** Whether GPUs that the node does not advertise as whole devices are there in another form. */
   public static boolean areRenamedOn(NodeShape node) {
-    if (hasPartitionedGpus(node)) {
-      return true;
-    }
+
     return node.gpus() == 0
         ? includeGpus(node.allocatable())
         : node.allocatable().extended().keySet().stream()
             .anyMatch(name -> name.startsWith("nvidia.com/mig-"));
   }
 
-  /** Partitions that consume counters are only possible ones, listed beside their whole GPU. */
-  private static boolean hasPartitionedGpus(NodeShape node) {
-    return node.devices().stream()
-        .anyMatch(
-            device ->
-                GpuDevices.isGpuDriver(device.driver())
-                    && !GpuDevices.isWhole(device)
-                    && device.taints().stream().noneMatch(GpuDevices::isFailure)
-                    && (node.gpus() == 0
-                        ? node.devices().stream().noneMatch(GpuDevices::isWhole)
-                        : device.counters().isEmpty()
-                            && device.attributes().containsKey(GpuDevices.PARENT)));
+  /** How many GPUs the node has, counting those that DRA offers only in partitions. */
+  public static int cardsOn(NodeShape node) {
+    return node.devices().isEmpty()
+        ? node.gpus()
+        : Math.max(node.gpus(), GpuDevices.cards(node.devices()).size());
   }
 
   private static boolean includeGpus(Resources resources) {

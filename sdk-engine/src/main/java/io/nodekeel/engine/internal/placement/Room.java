@@ -12,6 +12,7 @@ import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.cluster.Resources;
 import io.nodekeel.api.cluster.Taint;
+import io.nodekeel.api.internal.device.GpuDevices;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -230,6 +231,18 @@ public final class Room {
   /** The DRA devices that are in use. */
   public List<DeviceAllocation> allocations() {
     return attachments.devices().taken();
+  }
+
+  /** Whether the pod would take some GPU here, or a part of one. */
+  public boolean givesGpuTo(PodShape pod) {
+    if (pod.deviceClaims().isEmpty() || pod.gpus().devices() > 0) {
+      return pod.gpus().devices() > 0;
+    }
+    List<DeviceAllocation> after = take(pod).allocations();
+    return after.subList(allocations().size(), after.size()).stream()
+        .anyMatch(
+            taken ->
+                GpuDevices.isGpuDriver(taken.device().substring(0, taken.device().indexOf('/'))));
   }
 
   /** How much of the GPUs the pod would take here, all its devices together. */

@@ -254,7 +254,7 @@ final class NodeFiller {
   }
 
   private boolean mayOpen(int podClass, boolean gpuPodsOnly) {
-    return !gpuPodsOnly || gpu[podClass] > 0 || demand.shape(podClass).deviceClaims().isPresent();
+    return !gpuPodsOnly || gpu[podClass] > 0 || offer.mayBeBoughtFor(demand.shape(podClass));
   }
 
   private double[] measure(ToDoubleFunction<PodShape> amount) {

@@ -1,5 +1,6 @@
 package io.nodekeel.engine.internal.purchase;
 
+import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.engine.internal.placement.Room;
 
@@ -11,6 +12,11 @@ import io.nodekeel.engine.internal.placement.Room;
  * @param gpuPodsOnly whether a node is bought only if a pod with GPUs goes on it
  */
 public record Offer(GroupView group, Room empty, double cost, int tier, boolean gpuPodsOnly) {
+  /** Whether a node may be bought for such a pod alone. */
+  public boolean mayBeBoughtFor(PodShape pod) {
+    return !gpuPodsOnly || empty.givesGpuTo(pod);
+  }
+
   public Offer withTier(int other) {
     return new Offer(group, empty, cost, other, gpuPodsOnly);
   }

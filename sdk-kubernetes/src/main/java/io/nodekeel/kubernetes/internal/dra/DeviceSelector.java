@@ -22,7 +22,6 @@ import java.util.List;
 public record DeviceSelector(
     String className, ImmutableList<CelSelector> expressions, boolean anyWholeGpu) {
 
-  private static final String NVIDIA = "gpu.nvidia.com";
   private static final int LONGEST_QUOTE = 120;
 
   /** {@code selectors} is the field of that name. */
@@ -48,7 +47,9 @@ public record DeviceSelector(
     // A driver names its class of whole GPUs after itself.
     Verdict asNamesake =
         GpuDevices.isGpuDriver(className) ? verdict(device, className) : Verdict.of(false);
-    return asNamesake.equals(Verdict.of(false)) ? verdict(device, NVIDIA) : asNamesake;
+    return asNamesake.equals(Verdict.of(false))
+        ? verdict(device, GpuDevices.NVIDIA_DRIVER)
+        : asNamesake;
   }
 
   private Verdict verdict(Device device, String driver) {

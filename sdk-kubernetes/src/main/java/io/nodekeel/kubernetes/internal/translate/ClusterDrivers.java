@@ -17,6 +17,9 @@ public interface ClusterDrivers {
   /** False if they cannot be read or a dump lacks them, and in a cluster without DRA. */
   boolean hasDeviceClasses();
 
+  /** The same for ResourceClaimTemplates. */
+  boolean hasClaimTemplates();
+
   /** Whether some node limits the volumes of this CSI driver. */
   boolean limitsVolumesOf(String driver);
 }

@@ -73,13 +73,20 @@ final class DraRules {
   }
 
   private void addTemplate(String key) {
-    ClaimSpec spec = lister.find(Kinds.CLAIM_TEMPLATE, key).orElse(null);
-    if (spec == null) {
+    findTemplate(key)
+        .ifPresent(
+            spec -> {
+              chargedGpus += spec.chargedGpus();
+              add(spec, "");
+            });
+  }
+
+  private Optional<ClaimSpec> findTemplate(String key) {
+    Optional<ClaimSpec> spec = lister.find(Kinds.CLAIM_TEMPLATE, key);
+    if (spec.isEmpty()) {
       draft.cannotEvaluate("ResourceClaimTemplate " + key + ", which was not found");
-    } else {
-      chargedGpus += spec.chargedGpus();
-      add(spec, "");
     }
+    return spec;
   }
 
   private void addClaim(PodInfo pod, String key) {
@@ -112,7 +119,13 @@ final class DraRules {
     if (users.size() > 1) {
       share(subject, users);
     }
-    add(claim.spec(), users.size() > 1 ? key : "");
+    String template = pod.resourceClaims().madeFrom().get(key);
+    if (template != null && pod.stage() == PodInfo.Stage.BOUND && drivers.hasClaimTemplates()) {
+      // Its successor gets a claim from the template as that is now.
+      findTemplate(template).ifPresent(spec -> add(spec, ""));
+    } else {
+      add(claim.spec(), users.size() > 1 ? key : "");
+    }
   }
 
   /** The first of the pods to be placed decides the node of all. */

@@ -38,6 +38,11 @@ record StoredDrivers(ObjectStore store) implements ClusterDrivers {
   }
 
   @Override
+  public boolean hasClaimTemplates() {
+    return !store.all(Kinds.CLAIM_TEMPLATE).isEmpty();
+  }
+
+  @Override
   public boolean limitsVolumesOf(String driver) {
     return !store.keysByIndex(Kinds.CSI_NODE, driver).isEmpty();
   }
@@ -46,7 +51,9 @@ record StoredDrivers(ObjectStore store) implements ClusterDrivers {
    * Whether an update that the store has taken in changes an answer, or the devices of any node.
    */
   boolean areChangedBy(Kind<?> kind, @Nullable ObjectInfo before, @Nullable ObjectInfo after) {
-    if (kind != Kinds.CSI_NODE) {
+    if (kind == Kinds.CLAIM_TEMPLATE) {
+      return store.all(kind).size() == (after == null ? 0 : 1) && (before == null || after == null);
+    } else if (kind != Kinds.CSI_NODE) {
       return kind == Kinds.DEVICE_CLASS || kind == Kinds.DEVICE_TAINT_RULE;
     }
     Set<String> had = before == null ? Set.of() : Set.copyOf(before.indexKeys());

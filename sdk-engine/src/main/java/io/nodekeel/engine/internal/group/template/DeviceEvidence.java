@@ -2,6 +2,7 @@ package io.nodekeel.engine.internal.group.template;
 
 import static java.util.stream.Collectors.toCollection;
 
+import com.google.common.collect.Maps;
 import io.nodekeel.api.cluster.Device;
 import io.nodekeel.api.internal.device.GpuDevices;
 import java.util.ArrayList;
@@ -63,18 +64,74 @@ final class DeviceEvidence {
   }
 
   /** For each driver the later look, unless it has lost devices or gained taints. */
-  static List<Device> best(List<Device> earlier, List<Device> later) {
+  static List<Device> best(List<Device> earlier, List<Device> later, boolean preferEarlier) {
     return drivers(Stream.of(later, earlier)).stream()
         .flatMap(
             driver -> {
               List<Device> before = ofDriver(driver, earlier);
               List<Device> now = ofDriver(driver, later);
-              return (now.size() < before.size() || untainted(now) < untainted(before)
+              return ((preferEarlier && !before.isEmpty())
+                          || now.size() < before.size()
+                          || untainted(now) < untainted(before)
                       ? before
                       : now)
                   .stream();
             })
         .toList();
+  }
+
+  /**
+   * Makes up for what drivers do not list while devices are in use: a GPU's twin for pass-through,
+   * and the attributes of a network card that has moved into a pod.
+   */
+  static List<Device> completed(List<Device> seen, List<Device> declared) {
+    List<Device> all = new ArrayList<>();
+    for (Device device : seen) {
+      Stream<Device> fuller =
+          seen.stream()
+              .filter(
+                  other ->
+                      other.attributes().size() > device.attributes().size()
+                          && other.attributes().keySet().containsAll(device.attributes().keySet()));
+      all.add(
+          Stream.concat(fuller, declared.stream())
+              .filter(other -> mayBeAlike(device, other))
+              .findFirst()
+              .map(donor -> withAttributesOf(donor, device))
+              .orElse(device));
+    }
+    declared.stream()
+        .filter(device -> GpuDevices.typeOf(device).equals("vfio") || GpuDevices.isWhole(device))
+        .filter(
+            device ->
+                seen.stream()
+                    .noneMatch(other -> mayBeAlike(other, device) || GpuDevices.isPartition(other)))
+        .forEach(all::add);
+    return all;
+  }
+
+  private static boolean mayBeAlike(Device seen, Device other) {
+    return GpuDevices.typeOf(seen).isEmpty()
+        || GpuDevices.typeOf(seen).equals(GpuDevices.typeOf(other));
+  }
+
+  private static Device withAttributesOf(Device donor, Device device) {
+    Device.Builder copy = device.toBuilder();
+    Maps.difference(donor.attributes(), device.attributes())
+        .entriesOnlyOnLeft()
+        .forEach(
+            (name, value) -> {
+              if (value instanceof Long number) {
+                copy.attribute(name, number);
+              } else if (value instanceof Boolean flag) {
+                copy.attribute(name, flag);
+              } else if (value instanceof Device.Version version) {
+                copy.attribute(name, version);
+              } else {
+                copy.attribute(name, String.valueOf(value));
+              }
+            });
+    return copy.build();
   }
 
   static SortedSet<String> drivers(Stream<List<Device>> lists) {

@@ -2,11 +2,9 @@ package io.nodekeel.engine.internal.group.template;
 
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Sets;
-import io.nodekeel.api.cluster.Device;
 import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.cluster.Resources;
-import io.nodekeel.api.internal.device.GpuDevices;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
@@ -51,6 +49,8 @@ record Evidence(
     BORN_TAINTED,
     /** A pending pod waited in vain for a label or resource to appear on it. */
     DISAPPOINTED,
+    /** It was seen with devices and none of them in use, when drivers list all that they know. */
+    DEVICES_IDLE,
     /** It is a template that release 0.1 had already concluded from real nodes. */
     CONCLUDED
   }
@@ -92,6 +92,15 @@ record Evidence(
     Map<String, Integer> limits = new HashMap<>(shape.volumeLimits());
     limits.putAll(later.shape.volumeLimits());
     best.volumeLimits(limits);
+    boolean keepsIdleLook = is(Trait.DEVICES_IDLE) && !later.is(Trait.DEVICES_IDLE);
+    boolean mayHaveLost = keepsIdleLook || later.is(Trait.SETTLED);
+    best.devices(
+        mayHaveLost
+            ? DeviceEvidence.best(
+                shape.devices(),
+                later.shape.devices(),
+                /* preferEarlier= */ keepsIdleLook || lostGpus)
+            : later.shape.devices());
     if (!(lostGpus && later.is(Trait.SETTLED))) {
       later
           .shape
@@ -107,7 +116,9 @@ record Evidence(
     best.taints(shape.taints().stream().filter(later.shape.taints()::contains).toList());
     Set<Trait> all = EnumSet.noneOf(Trait.class);
     all.addAll(traits);
-    all.addAll(Sets.intersection(later.traits, EnumSet.of(Trait.SETTLED, Trait.DISAPPOINTED)));
+    all.addAll(
+        Sets.intersection(
+            later.traits, EnumSet.of(Trait.SETTLED, Trait.DISAPPOINTED, Trait.DEVICES_IDLE)));
     return new Evidence(
         node,
         createdAt,
@@ -119,18 +130,10 @@ record Evidence(
         later.daemons);
   }
 
-  private static List<Device> withoutGpus(List<Device> devices) {
-    return devices.stream().filter(device -> !GpuDevices.isGpuDriver(device.driver())).toList();
-  }
-
   private NodeShape.Builder withLargerAmounts(NodeShape later) {
     Resources before = shape.allocatable();
     NodeShape withMoreGpus = later.gpus() < shape.gpus() ? shape : later;
     return withMoreGpus.toBuilder()
-        .devices(
-            DeviceEvidence.best(
-                shape.devices(),
-                later.gpus() < shape.gpus() ? withoutGpus(later.devices()) : later.devices()))
         .allocatable(before.plus(later.allocatable().minus(before)))
         .maxPods(Math.max(shape.maxPods(), later.maxPods()));
   }

@@ -8,6 +8,7 @@ import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.cluster.Taint;
 import io.nodekeel.engine.internal.config.GroupSettings;
+import io.nodekeel.engine.internal.placement.NodeSummary;
 import java.time.Instant;
 import java.util.EnumSet;
 import java.util.List;
@@ -35,6 +36,9 @@ public record NodeObservation(
         .ifPresent(any -> traits.add(Evidence.Trait.BORN_TAINTED));
     if (!node.createdAt().plus(options.provisionTimeout()).isAfter(now)) {
       traits.add(Evidence.Trait.SETTLED);
+    }
+    if (!node.shape().devices().isEmpty() && NodeSummary.of(node).room().allocations().isEmpty()) {
+      traits.add(Evidence.Trait.DEVICES_IDLE);
     }
     if (missedRequirement) {
       traits.add(Evidence.Trait.DISAPPOINTED);

@@ -38,7 +38,7 @@ public final class Upsizing {
     double least = netCost(best, pods);
     for (Offer offer : offers) {
       if (offer.tier() == lot.offer().tier()
-          && (!offer.gpuPodsOnly() || pods.stream().anyMatch(pod -> pod.gpus().devices() > 0))
+          && pods.stream().anyMatch(offer::mayBeBoughtFor)
           && offer.cost() * (1 - TAKE_UP) < least
           && limits.remaining(offer.group()) > 0) {
         double cost = netCost(offer, pods);

@@ -106,9 +106,9 @@ final class Colocation {
                         && plan.purchases().limits().remaining(offer.group()) > 0)
             .filter(
                 offer ->
-                    !offer.gpuPodsOnly()
-                        || Stream.concat(Stream.of(leader), waiting.stream())
-                            .anyMatch(pod -> pod.shape().gpus().devices() > 0))
+                    Stream.concat(Stream.of(leader), waiting.stream())
+                        .map(Pod::shape)
+                        .anyMatch(offer::mayBeBoughtFor))
             .flatMap(offer -> tryOn(offer, leader, waiting, scope).stream())
             .toList();
     if (options.isEmpty()) {

@@ -86,7 +86,7 @@ final class OffersUnderRules {
     if (suitable == null) {
       suitable =
           offers.get().stream()
-              .filter(offer -> !offer.gpuPodsOnly() || shape.gpus().devices() > 0)
+              .filter(offer -> offer.mayBeBoughtFor(shape))
               .map(offer -> new Suitable(offer, offer.empty().capacityFor(shape, pods)))
               .filter(each -> each.capacity() > 0)
               .toList();

@@ -155,7 +155,7 @@ final class Substitution {
       PodShape shape = demand.shape(podClass);
       int node = Iterables.indexOf(rooms, room -> room.accepts(shape));
       if (node < 0) {
-        if (!offer.empty().accepts(shape) || (offer.gpuPodsOnly() && shape.gpus().devices() == 0)) {
+        if (!offer.empty().accepts(shape) || !offer.mayBeBoughtFor(shape)) {
           return Optional.empty();
         }
         node = rooms.size();
