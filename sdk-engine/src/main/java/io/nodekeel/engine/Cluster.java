@@ -76,6 +76,20 @@ public interface Cluster {
     return List.of();
   }
 
+  /**
+   * Asks the scheduler to try a node first for a {@linkplain Pod#steerable steerable} pending pod,
+   * and to keep its room there. It replaces an earlier nomination that was made through this
+   * method, and never any other. The default does nothing.
+   *
+   * @return false if the pod is gone, bound, or nominated by someone else
+   */
+  default boolean nominate(Pod pod, String nodeName) throws IOException {
+    return false;
+  }
+
+  /** Undoes what {@link #nominate} did, in this process or an earlier one, and nothing else. */
+  default void withdrawNomination(Pod pod) throws IOException {}
+
   /** Ends a {@link #watch}. Thread-safe; closing it again does nothing. */
   @FunctionalInterface
   interface Subscription extends AutoCloseable {

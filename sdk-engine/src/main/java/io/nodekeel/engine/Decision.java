@@ -30,6 +30,8 @@ public final class Decision {
     DELETE,
     /** A node's removal is given up, and its taint taken off. */
     RELEASE,
+    /** No more pods are nominated for a node. The reason says how many of them it got. */
+    STEER,
     /** A pod waits, for a reason whose code differs from the last one told. */
     POD_WAITS,
     /** A node stays, for a reason whose code differs from the last one told. */

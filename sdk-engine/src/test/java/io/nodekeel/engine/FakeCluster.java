@@ -163,6 +163,33 @@ final class FakeCluster implements Cluster {
     return detaching.getOrDefault(nodeName, Cluster.super.detachingVolumes(nodeName));
   }
 
+  @Override
+  public synchronized boolean nominate(Pod pod, String nodeName) throws IOException {
+    record("nominate " + pod.id() + " " + nodeName);
+    pending.replaceAll(
+        each ->
+            each.id().equals(pod.id()) ? each.toBuilder().nominatedNode(nodeName).build() : each);
+    return true;
+  }
+
+  @Override
+  public synchronized void withdrawNomination(Pod pod) throws IOException {
+    record("withdraw " + pod.id());
+    eraseNomination(pod.id());
+  }
+
+  void eraseNomination(String podId) {
+    pending.replaceAll(
+        pod ->
+            pod.id().equals(podId)
+                ? Pod.builder(podId, pod.shape())
+                    .createdAt(pod.createdAt())
+                    .priority(pod.priority())
+                    .steerable(true)
+                    .build()
+                : pod);
+  }
+
   void endTerminatingPods(String name) {
     edit(
         name,

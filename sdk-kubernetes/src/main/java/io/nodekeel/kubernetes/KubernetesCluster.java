@@ -20,8 +20,10 @@ import io.nodekeel.kubernetes.internal.api.LoadBalancerExclusions;
 import io.nodekeel.kubernetes.internal.api.NodeReads;
 import io.nodekeel.kubernetes.internal.api.NodeTaints;
 import io.nodekeel.kubernetes.internal.api.PodEvictions;
+import io.nodekeel.kubernetes.internal.api.PodNominations;
 import io.nodekeel.kubernetes.internal.api.ReadFailure;
 import io.nodekeel.kubernetes.internal.objects.Kinds;
+import io.nodekeel.kubernetes.internal.objects.PodInfo;
 import io.nodekeel.kubernetes.internal.parse.ObjectParser;
 import io.nodekeel.kubernetes.internal.source.StatusUpdate;
 import io.nodekeel.kubernetes.internal.translate.ViewMode;
@@ -50,6 +52,7 @@ public final class KubernetesCluster implements Cluster, AutoCloseable {
   private final PodEvictions evictions;
   private final LoadBalancerExclusions exclusions;
   private final DetachingVolumes volumes;
+  private final PodNominations nominations;
 
   private KubernetesCluster(
       KubernetesClient client,
@@ -65,6 +68,7 @@ public final class KubernetesCluster implements Cluster, AutoCloseable {
     evictions = new PodEvictions(server, view);
     exclusions = new LoadBalancerExclusions(server);
     volumes = new DetachingVolumes(server, view);
+    nominations = new PodNominations(server);
   }
 
   /**
@@ -143,6 +147,25 @@ public final class KubernetesCluster implements Cluster, AutoCloseable {
   @Override
   public List<String> detachingVolumes(String nodeName) throws IOException {
     return volumes.on(nodeName);
+  }
+
+  @Override
+  public boolean nominate(Pod pod, String nodeName) throws IOException {
+    Optional<PodInfo> watched = watched(pod);
+    return watched.isPresent() && nominations.set(watched.get(), requireNonNull(nodeName));
+  }
+
+  @Override
+  public void withdrawNomination(Pod pod) throws IOException {
+    Optional<PodInfo> watched = watched(pod);
+    if (watched.isPresent()) {
+      nominations.set(watched.get(), null);
+    }
+  }
+
+  private Optional<PodInfo> watched(Pod pod) {
+    return view.find(Kinds.POD, pod.id())
+        .filter(info -> info.awaitsNode() && info.createdAt().equals(pod.createdAt()));
   }
 
   /** Ends the watches and our threads. The client stays open. */

@@ -38,7 +38,9 @@ public final class ReplayEvent {
     /**
      * The pod is stopped with its node or its gang, or past a deadline, and will be pending again.
      */
-    INTERRUPT
+    INTERRUPT,
+    /** The pending pod is nominated for the node. */
+    NOMINATE
   }
 
   private final Duration time;

@@ -39,10 +39,14 @@ final class ReplayRun {
   private static final Setting<String> ROTATION_DEADLINE =
       Setting.text("rotation.deadline", "When protections stop holding an outdated node.");
 
+  private static final Setting<Boolean> STEER =
+      Setting.flag("steer-scheduler", "Whether pods are nominated.").withDefault("false");
+
   private final Workload workload;
   private final VirtualTime time = new VirtualTime();
   private final ReportBuilder reportBuilder;
   private final SimulatedCluster cluster;
+  private final Pod.Scoring scoring;
   private final Map<String, Reason> lastReasons = new HashMap<>();
   private final List<UnplacedJob> unplaced = new ArrayList<>();
 
@@ -64,6 +68,7 @@ final class ReplayRun {
                     failure = e;
                   }
                 }));
+    this.scoring = scoring;
     cluster.scheduleBy(scoring);
   }
 
@@ -72,6 +77,9 @@ final class ReplayRun {
         SimulatedAutoscaler.assemble(
             builder.cluster(cluster).listener(this::onDecision), time, workload.groups, settings);
     SimulatedCloud cloud = simulated.cloud();
+    if (scoring == Pod.Scoring.SPREAD && settings.get(STEER)) {
+      cluster.showStartingNodes();
+    }
     cloud.observe(cluster);
     cloud.groups().forEach(group -> group.raiseTo(group.spec().min()));
     workload.outages.forEach(cloud::addOutage);

@@ -33,6 +33,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /** A fresh control plane for one run, with a Node for each machine that it is told of. */
@@ -89,8 +90,8 @@ final class BenchmarkCluster implements AutoCloseable {
    * Creates the pods, and waits until the scheduler has judged them all. Equal pods share a
    * ReplicaSet, which lets Cluster Autoscaler treat them as one class.
    */
-  void populate() throws IOException, InterruptedException {
-    Instant batched = Instant.now().plus(PEER_BATCHING);
+  void populate(boolean besidePeer) throws IOException, InterruptedException {
+    Instant batched = Instant.now().plus(besidePeer ? PEER_BATCHING : Duration.ZERO);
     register(Set.copyOf(firstMachines()));
     int sets = 0;
     Multiset<PodShape> counts = ImmutableMultiset.copyOf(scenario.pods());
@@ -128,6 +129,22 @@ final class BenchmarkCluster implements AutoCloseable {
     boolean changed = !registered.equals(machines);
     registered = machines;
     return changed;
+  }
+
+  /** As {@link #register}, but the new nodes join one at a time. */
+  boolean registerInTurn(Supplier<Set<String>> machines, Duration interval)
+      throws InterruptedException {
+    Set<String> ordered = machines.get();
+    Set<String> joined = new HashSet<>(registered);
+    new JoiningNodes(client, interval)
+        .join(
+            Sets.difference(ordered, registered).stream().map(this::node).toList(),
+            node ->
+                machines.get().contains(FakeNodes.machineOf(node))
+                    && joined.add(FakeNodes.machineOf(node)));
+    boolean anyJoined = joined.size() > registered.size();
+    registered = joined;
+    return register(Sets.intersection(joined, machines.get()).immutableCopy()) || anyJoined;
   }
 
   /** The machine of each pod that is bound. */

@@ -20,11 +20,15 @@ final class BenchmarkRun {
 
   private final BenchmarkCluster benchmarkCluster;
   private final AutoscalerProcess autoscaler;
+  private final Duration joinInterval;
   private int rounds;
   private int bound;
   private long stirredAt;
 
-  BenchmarkRun(BenchmarkCluster benchmarkCluster, AutoscalerProcess autoscaler) {
+  /** With no {@code joinInterval}, the nodes of an order appear together and ready. */
+  BenchmarkRun(
+      BenchmarkCluster benchmarkCluster, AutoscalerProcess autoscaler, Duration joinInterval) {
+    this.joinInterval = joinInterval;
     this.benchmarkCluster = benchmarkCluster;
     this.autoscaler = autoscaler;
   }
@@ -82,7 +86,9 @@ final class BenchmarkRun {
           if (!hasStoppedCalling() || !schedulerRests()) {
             return false;
           }
-          if (benchmarkCluster.register(autoscaler.cloud().machines())) {
+          if (joinInterval.isZero()
+              ? benchmarkCluster.register(autoscaler.cloud().machines())
+              : benchmarkCluster.registerInTurn(autoscaler.cloud()::machines, joinInterval)) {
             rounds++;
             stirredAt = System.currentTimeMillis();
             return false;

@@ -14,11 +14,11 @@ record NodekeelProcess(CloudProcessHandle cloud) implements AutoscalerProcess {
 
   /** {@code warmUpPlans} is how often it plans, without acting, before it starts. */
   static NodekeelProcess start(
-      BenchmarkCluster benchmarkCluster, String policy, List<String> javaOptions, int warmUpPlans)
+      BenchmarkCluster benchmarkCluster, String setting, List<String> javaOptions, int warmUpPlans)
       throws IOException {
     Files.writeString(
         benchmarkCluster.directory().resolve(CloudProcess.SETTINGS_FILE),
-        "policy: " + policy + "\n" + (benchmarkCluster.scenario().shrinks() ? REMOVE_AT_ONCE : ""));
+        setting + "\n" + (benchmarkCluster.scenario().shrinks() ? REMOVE_AT_ONCE : ""));
     return new NodekeelProcess(
         benchmarkCluster.startCloud(
             javaOptions,

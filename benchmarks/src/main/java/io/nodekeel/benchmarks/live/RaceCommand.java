@@ -3,6 +3,7 @@ package io.nodekeel.benchmarks.live;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -54,8 +55,14 @@ public final class RaceCommand implements Callable<Integer> {
       split = ",",
       defaultValue = "default,warm,peer,peer-price",
       description =
-          "Which of default, warm (default after 30 plans that are thrown away), classic, classic-price, peer and peer-price.")
+          "Which of default, steered (default with steer-scheduler), warm (default after 30 plans that are thrown away), classic, classic-price, peer and peer-price.")
   private List<String> autoscalers;
+
+  @Option(
+      names = "--join-interval",
+      paramLabel = "MILLIS",
+      description = "Has nodes join one at a time, so far apart; by default they join together.")
+  private int joinIntervalMillis;
 
   @FunctionalInterface
   private interface AutoscalerLauncher {
@@ -73,11 +80,13 @@ public final class RaceCommand implements Callable<Integer> {
     for (int i = 0; i < launchers.size(); i++) {
       try (BenchmarkCluster benchmarkCluster =
           new BenchmarkCluster(scenario, logs.resolve(i + "-" + autoscalers.get(i)))) {
-        benchmarkCluster.populate();
+        benchmarkCluster.populate(autoscalers.stream().anyMatch(name -> name.startsWith("peer")));
         try (AutoscalerProcess autoscaler = launchers.get(i).start(benchmarkCluster)) {
           System.out.printf(
               "| %s | %s |%n",
-              autoscalers.get(i), new BenchmarkRun(benchmarkCluster, autoscaler).run());
+              autoscalers.get(i),
+              new BenchmarkRun(benchmarkCluster, autoscaler, Duration.ofMillis(joinIntervalMillis))
+                  .run());
         }
       }
     }
@@ -87,6 +96,9 @@ public final class RaceCommand implements Callable<Integer> {
   private Scenario scenario() throws IOException {
     if (pods < 1) {
       throw misuse("--pods must be above 0");
+    }
+    if (joinIntervalMillis < 0) {
+      throw misuse("--join-interval must not be negative");
     }
     return switch (scenarioName) {
       case "burst" -> Scenario.burst(pods);
@@ -104,10 +116,15 @@ public final class RaceCommand implements Callable<Integer> {
   private AutoscalerLauncher launcher(String name) {
     return switch (name) {
       case "default", "classic", "classic-price" ->
-          benchmarkCluster -> NodekeelProcess.start(benchmarkCluster, name, javaOptions, 0);
+          benchmarkCluster ->
+              NodekeelProcess.start(benchmarkCluster, "policy: " + name, javaOptions, 0);
+      case "steered" ->
+          benchmarkCluster ->
+              NodekeelProcess.start(benchmarkCluster, "steer-scheduler: true", javaOptions, 0);
       case "warm" ->
           benchmarkCluster ->
-              NodekeelProcess.start(benchmarkCluster, "default", javaOptions, WARM_UP_PLANS);
+              NodekeelProcess.start(
+                  benchmarkCluster, "policy: default", javaOptions, WARM_UP_PLANS);
       case "peer" -> peerWith(List.of());
       case "peer-price" -> peerWith(List.of("--expander=price"));
       default -> throw misuse("there is no autoscaler '" + name + "'");

@@ -73,6 +73,8 @@ public final class Pod {
   private final @Nullable Instant unschedulableSince;
   private final Spot spot;
   private final Scoring scoring;
+  private final boolean steerable;
+  private final @Nullable String nominatedNode;
   private final ImmutableList<Preference> preferences;
   private final ImmutableSet<String> preferenceTags;
 
@@ -99,6 +101,8 @@ public final class Pod {
     unschedulableSince = builder.unschedulableSince;
     spot = builder.spot;
     scoring = builder.scoring;
+    steerable = builder.steerable;
+    nominatedNode = builder.nominatedNode;
     preferences = builder.preferences;
     preferenceTags = builder.preferenceTags;
   }
@@ -134,6 +138,8 @@ public final class Pod {
     builder.unschedulableSince = unschedulableSince;
     builder.spot = spot;
     builder.scoring = scoring;
+    builder.steerable = steerable;
+    builder.nominatedNode = nominatedNode;
     builder.preferences = preferences;
     builder.preferenceTags = preferenceTags;
     return builder;
@@ -254,6 +260,22 @@ public final class Pod {
     return scoring;
   }
 
+  /**
+   * Whether the autoscaler may nominate this pending pod for a node: its scheduler tries that node
+   * first, keeps its room there, and erases the nomination when an attempt fails.
+   */
+  public boolean steerable() {
+    return steerable;
+  }
+
+  /**
+   * The node for which the autoscaler, and not preemption, has nominated this pending pod. It is a
+   * wish and no placement.
+   */
+  public Optional<String> nominatedNode() {
+    return Optional.ofNullable(nominatedNode);
+  }
+
   /** They are no part of its shape, since they do not decide where it fits. */
   public ImmutableList<Preference> preferences() {
     return preferences;
@@ -293,6 +315,8 @@ public final class Pod {
     private @Nullable Instant unschedulableSince;
     private Spot spot = Spot.UNSTATED;
     private Scoring scoring = Scoring.PACK;
+    private boolean steerable;
+    private @Nullable String nominatedNode;
     private ImmutableList<Preference> preferences = ImmutableList.of();
     private ImmutableSet<String> preferenceTags = ImmutableSet.of();
 
@@ -407,6 +431,16 @@ public final class Pod {
     /** {@link Scoring#PACK} by default. */
     public Builder scoring(Scoring scoring) {
       this.scoring = requireNonNull(scoring);
+      return this;
+    }
+
+    public Builder steerable(boolean steerable) {
+      this.steerable = steerable;
+      return this;
+    }
+
+    public Builder nominatedNode(String nodeName) {
+      this.nominatedNode = requireNonNull(nodeName);
       return this;
     }
 

@@ -198,6 +198,18 @@ public final class Fence {
     }
 
     @Override
+    public boolean nominate(Pod pod, String nodeName) throws IOException {
+      checkLeading();
+      return cluster.nominate(pod, nodeName);
+    }
+
+    @Override
+    public void withdrawNomination(Pod pod) throws IOException {
+      checkLeading();
+      cluster.withdrawNomination(pod);
+    }
+
+    @Override
     public List<String> detachingVolumes(String nodeName) throws IOException {
       return cluster.detachingVolumes(nodeName);
     }

@@ -23,6 +23,7 @@ import io.nodekeel.engine.internal.runtime.Calls;
 import io.nodekeel.engine.internal.runtime.Pass;
 import io.nodekeel.engine.internal.state.Journal;
 import io.nodekeel.engine.internal.state.Timers;
+import io.nodekeel.engine.internal.steering.Steering;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -40,6 +41,7 @@ final class Reconciler {
   private final ManagedGroups groups;
   private final NodeIndex nodes;
   private final NodeTasks tasks;
+  private final Steering steering;
   private final Journal journal;
   private final PolicySession session;
   private final SchedulerRefusals refusals = new SchedulerRefusals();
@@ -64,6 +66,7 @@ final class Reconciler {
             parts.host());
     nodes = new NodeIndex(groups);
     tasks = new NodeTasks(cluster, clusterCalls, nodes, parts.settings());
+    steering = new Steering(cluster, clusterCalls, parts.settings());
     Timers timers = new Timers();
     journal =
         new Journal(
@@ -122,6 +125,7 @@ final class Reconciler {
                   .stillValid(snapshot, mayDefer, pass)
                   .orElseGet(() -> planAndBegin(snapshot, pass));
 
+          steering.follow(snapshot, result.plan(), pass);
           journal.save(pass);
           return result;
         });

@@ -35,6 +35,11 @@ public final class EngineSettings {
   public static final Setting<Boolean> DRY_RUN =
       Setting.flag("dry-run", "Whether to plan and report only, and change nothing.")
           .withDefault("false");
+  public static final Setting<Boolean> STEER =
+      Setting.flag(
+              "steer-scheduler",
+              "Whether kube-scheduler's pending pods are nominated for their planned nodes.")
+          .withDefault("false");
   public static final Setting<Integer> BREAKER_NODES =
       Setting.integer("breaker.unready-nodes", "So many unready nodes never stop scaling.", 0)
           .withDefault("3");
@@ -150,6 +155,7 @@ public final class EngineSettings {
               PROVIDER,
               POLICY,
               DRY_RUN,
+              STEER,
               BREAKER_NODES,
               BREAKER_SHARE,
               MAX_NODES,

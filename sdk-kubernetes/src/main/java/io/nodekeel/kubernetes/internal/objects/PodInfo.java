@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
  * What is kept of a pod that has not finished. Absent text is empty.
  *
  * @param scheduledCondition empty once it is bound
+ * @param nominatedNode unless the nomination is ours
+ * @param steeredTo the node of our own nomination, which holds no room in the plan
  * @param deletedAt when its grace period ends, if it is terminating
  * @param consumedRequest the key of its ProvisioningRequest
  * @param membership null unless a gang source claims it
@@ -32,6 +34,7 @@ public record PodInfo(
     Health health,
     String nodeName,
     String nominatedNode,
+    String steeredTo,
     @Nullable Instant deletedAt,
     ImmutableMap<String, String> labels,
     int priority,
@@ -104,6 +107,14 @@ public record PodInfo(
   /** Whether it is neither gated nor terminating. */
   public boolean needsRoom() {
     return stage != Stage.GATED && deletedAt == null;
+  }
+
+  /**
+   * kube-scheduler erases a nomination as part of preemption. A pod that never preempts would keep
+   * its nomination, and the room, for ever.
+   */
+  public boolean isSteerable() {
+    return stage == Stage.UNSCHEDULABLE && demand.preempts() && nominatedNode.isEmpty();
   }
 
   public boolean isNominated() {

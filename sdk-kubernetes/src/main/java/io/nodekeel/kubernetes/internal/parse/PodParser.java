@@ -23,6 +23,7 @@ import io.nodekeel.kubernetes.internal.objects.EvictionPolicy;
 import io.nodekeel.kubernetes.internal.objects.GangAnnotations;
 import io.nodekeel.kubernetes.internal.objects.GroupMembership;
 import io.nodekeel.kubernetes.internal.objects.Kinds;
+import io.nodekeel.kubernetes.internal.objects.Nominator;
 import io.nodekeel.kubernetes.internal.objects.PodInfo;
 import io.nodekeel.kubernetes.internal.objects.PodInfo.Demand;
 import io.nodekeel.kubernetes.internal.objects.PodInfo.Health;
@@ -108,6 +109,8 @@ final class PodParser {
       evictionPolicy = evictionPolicy.forbiddenBecause(flaw);
     }
     Stage stage = stage(spec, status, source, context);
+    String nominated = context.text(status.getNominatedNodeName());
+    boolean steered = Nominator.isUs(pod);
     return new PodInfo(
         context.key(),
         context.namespace(),
@@ -117,7 +120,8 @@ final class PodParser {
         stage == Stage.BOUND ? ScheduledCondition.NONE : ScheduledCondition.read(status, context),
         health(status),
         context.text(spec.getNodeName()),
-        context.text(status.getNominatedNodeName()),
+        steered ? "" : nominated,
+        steered && stage != Stage.BOUND ? nominated : "",
         ParseContext.time(pod.getMetadata().getDeletionTimestamp()).orElse(null),
         context.labels(),
         requireNonNullElse(spec.getPriority(), 0),

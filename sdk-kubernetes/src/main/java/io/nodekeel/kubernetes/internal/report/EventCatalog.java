@@ -100,6 +100,8 @@ final class EventCatalog {
                           node,
                           REPLACEMENTS.getOrDefault(decision.reason().code(), "ScaleDown"),
                           "It is being drained and deleted. " + message));
+      case STEER ->
+          subjects.node(subject).map(node -> PendingEvent.normal(node, "Steered", message));
       case RELEASE ->
           subjects
               .node(subject)

@@ -158,6 +158,12 @@ public final class MicrometerGauges implements Gauges {
                             "reason",
                             Status.word(code))));
     values.put("nodekeel.pods.pending", pass.snapshot().cluster().pendingPods().size());
+    values.put(
+        "nodekeel.pods.nominated",
+        (double)
+            pass.snapshot().cluster().pendingPods().stream()
+                .filter(pod -> pod.nominatedNode().isPresent())
+                .count());
     readReasons("nodekeel.pods.waiting", pass.plan().waitingPods(), values);
     readReasons("nodekeel.nodes.kept", pass.plan().keptNodes(), values);
   }

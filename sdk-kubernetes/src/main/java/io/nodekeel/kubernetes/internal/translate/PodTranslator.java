@@ -122,6 +122,10 @@ public final class PodTranslator {
           .ifPresent(pod::protectedBecause);
 
       schedulerMessage(info, lister).ifPresent(pod::schedulerMessage);
+      pod.steerable(info.isSteerable());
+      if (!info.steeredTo().isEmpty()) {
+        pod.nominatedNode(info.steeredTo());
+      }
       Optional.ofNullable(info.scheduledCondition().since()).ifPresent(pod::unschedulableSince);
       return Optional.of(
           new TranslatedPod(

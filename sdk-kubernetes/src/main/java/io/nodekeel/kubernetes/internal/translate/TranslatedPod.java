@@ -61,6 +61,8 @@ public record TranslatedPod(
         pod.evictedLast(),
         pod.mayPreempt(),
         pod.schedulerMessage(),
+        pod.steerable(),
+        pod.nominatedNode(),
         pod.unschedulableSince(),
         pod.spot(),
         pod.scoring(),

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Binds pods as KAI's bin-packing or kube-scheduler's default scoring does. It never sees the
- * autoscaler's plan.
+ * autoscaler's plan, only its nominations.
  */
 final class Scheduler {
   /** A pod that has been added to a node. */
@@ -38,7 +38,8 @@ final class Scheduler {
         job.add(pods.next());
       }
       Pod first = job.get(0).pending;
-      if (!withoutRoom.contains(first.shape()) && queues.admits(first, job.size())) {
+      boolean nominated = job.stream().anyMatch(pod -> pod.nominatedNode() != null);
+      if ((nominated || !withoutRoom.contains(first.shape())) && queues.admits(first, job.size())) {
         List<PodPlacement> chosen = placeWhole(job, nodes);
         chosen.forEach(choice -> queues.book(choice.running(), 1));
         choices.addAll(chosen);
@@ -56,10 +57,11 @@ final class Scheduler {
     for (SimulatedPod pod : job) {
       SimulatedNode node =
           pod.pending.scoring() == Pod.Scoring.SPREAD
-              ? emptiestNode(pod.pending.shape(), nodes)
+              ? nominatedOrEmptiestNode(pod, nodes)
               : fullestNode(pod.pending.shape(), nodes);
       if (node == null) {
         chosen.forEach(choice -> choice.node().remove(choice.running()));
+        job.forEach(member -> member.nominateFor(null));
         return List.of();
       }
       chosen.add(new PodPlacement(pod, node, node.add(pod.pending)));
@@ -67,11 +69,19 @@ final class Scheduler {
     return chosen;
   }
 
-  private static @Nullable SimulatedNode emptiestNode(
-      PodShape shape, Collection<SimulatedNode> nodes) {
+  /** The attempt uses the nomination up, whatever comes of it. */
+  private static @Nullable SimulatedNode nominatedOrEmptiestNode(
+      SimulatedPod pod, Collection<SimulatedNode> nodes) {
+    SimulatedNode nominated = pod.nominatedNode();
+    pod.nominateFor(null);
+    if (nominated != null && nominated.fitsBesideNominees(pod.pending)) {
+      return nominated;
+    }
+    PodShape shape = pod.pending.shape();
     SimulatedNode best = null;
     for (SimulatedNode node : nodes) {
-      if ((best == null || node.spreadScore(shape) > best.spreadScore(shape)) && node.fits(shape)) {
+      if ((best == null || node.spreadScore(shape) > best.spreadScore(shape))
+          && node.fitsBesideNominees(pod.pending)) {
         best = node;
       }
     }

@@ -3,6 +3,7 @@ package io.nodekeel.simulator.internal.world;
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Comparators;
 import com.google.common.collect.ImmutableList;
 import io.nodekeel.api.cluster.ClusterState;
 import io.nodekeel.api.cluster.Node;
@@ -30,6 +31,9 @@ import java.util.function.Consumer;
 public final class SimulatedCluster implements Cluster, Machine.Observer {
   private static final Duration RESTART_TIME = Duration.ofSeconds(30);
 
+  /** About how long a kubelet takes to turn ready after it has registered. */
+  private static final Duration STARTING_TIME = Duration.ofSeconds(10);
+
   private final VirtualTime time;
   private final ClusterState empty;
   private final QueueUsage queues;
@@ -47,6 +51,7 @@ public final class SimulatedCluster implements Cluster, Machine.Observer {
   private final Set<String> preempted = new HashSet<>();
 
   private Pod.Scoring scoring = Pod.Scoring.PACK;
+  private boolean showsStartingNodes;
   private long submittedPods;
   private int podsToArrive;
   private boolean schedulerDue;
@@ -66,6 +71,11 @@ public final class SimulatedCluster implements Cluster, Machine.Observer {
     this.scoring = scoring;
   }
 
+  /** Has nodes register shortly before they are ready, so that pods can be nominated for them. */
+  public void showStartingNodes() {
+    showsStartingNodes = true;
+  }
+
   /** Makes the job arrive at its submit time. */
   public void submit(Job job) {
     podsToArrive += job.replicas();
@@ -78,7 +88,13 @@ public final class SimulatedCluster implements Cluster, Machine.Observer {
           for (Pod pod : pods) {
             replicas.add(
                 new SimulatedPod(
-                    job, replicas, submittedPods++, pod.toBuilder().scoring(scoring).build()));
+                    job,
+                    replicas,
+                    submittedPods++,
+                    pod.toBuilder()
+                        .scoring(scoring)
+                        .steerable(scoring == Pod.Scoring.SPREAD)
+                        .build()));
           }
           replicas.forEach(this::arrive);
         });
@@ -108,6 +124,7 @@ public final class SimulatedCluster implements Cluster, Machine.Observer {
     Map<Job, List<String>> cancelled = new LinkedHashMap<>();
     for (SimulatedPod pod : pending) {
       cancelled.computeIfAbsent(pod.job, job -> new ArrayList<>()).add(pod.pending.id());
+      pod.nominateFor(null);
       unfinished.remove(pod.pending.id());
     }
     pending.clear();
@@ -126,21 +143,32 @@ public final class SimulatedCluster implements Cluster, Machine.Observer {
     nodes.values().forEach(node -> described.add(node.describe()));
     return empty
         .withNodes(described.build())
-        .withPendingPods(pending.stream().map(pod -> pod.pending).collect(toImmutableList()));
+        .withPendingPods(pending.stream().map(SimulatedPod::describe).collect(toImmutableList()));
   }
 
   @Override
   public void requested(Machine machine) {
     booting.add(machine.name());
     log(ReplayEvent.Kind.REQUEST, machine);
+    if (showsStartingNodes) {
+      time.at(
+          Comparators.max(time.instant(), machine.readyAt().minus(STARTING_TIME)),
+          VirtualTime.Phase.NODES_READY,
+          () -> {
+            if (booting.contains(machine.name()) && machine.registers()) {
+              register(machine).setStatus(SimulatedNode.Status.STARTING);
+              watch.noteChange();
+            }
+          });
+    }
     time.at(
         machine.readyAt(),
         VirtualTime.Phase.NODES_READY,
         () -> {
           if (booting.remove(machine.name()) && machine.registers()) {
-            SimulatedNode node = new SimulatedNode(machine, time.instant());
-            nodes.put(machine.name(), node);
-            byProviderId.put(machine.providerId(), node);
+            nodeOf(machine)
+                .orElseGet(() -> register(machine))
+                .setStatus(SimulatedNode.Status.RUNNING);
             log(ReplayEvent.Kind.READY, machine);
             changed();
           }
@@ -153,7 +181,10 @@ public final class SimulatedCluster implements Cluster, Machine.Observer {
     byProviderId.remove(machine.providerId());
     SimulatedNode node = nodes.remove(machine.name());
     if (node != null) {
-      if (!node.podIds().isEmpty() || !node.isClosed()) {
+      List.copyOf(node.nominees).forEach(pod -> pod.nominateFor(null));
+      // Growth may be withdrawn at any time before its machine has booted.
+      if (!node.podIds().isEmpty()
+          || (!node.isClosed() && node.status() != SimulatedNode.Status.STARTING)) {
         violations.add(
             "node " + machine.name() + " was deleted untainted or with pods " + node.podIds());
       }
@@ -187,6 +218,7 @@ public final class SimulatedCluster implements Cluster, Machine.Observer {
   public void restarted(Machine machine) {
     log(ReplayEvent.Kind.RESTART, machine);
     nodeOf(machine)
+        .filter(node -> node.status() != SimulatedNode.Status.STARTING)
         .ifPresent(
             node -> {
               stop(node, SimulatedNode.Status.RESTARTING);
@@ -245,6 +277,54 @@ public final class SimulatedCluster implements Cluster, Machine.Observer {
       return false;
     }
     return true;
+  }
+
+  @Override
+  public boolean nominate(Pod nominee, String nodeName) {
+    SimulatedPod pod = unfinished.get(nominee.id());
+    SimulatedNode node = nodes.get(nodeName);
+    if (pod == null || pod.binding != null || node == null || preempted.contains(nodeName)) {
+      return false;
+    }
+    if (!pod.pending.steerable()) {
+      violations.add("pod " + nominee + " of the packing scheduler was nominated");
+    }
+    if (!node.equals(pod.nominatedNode())) {
+      withdrawNomination(nominee);
+      pod.nominateFor(node);
+      watch.noteChange();
+      events.accept(
+          new ReplayEvent(
+              time.elapsed(),
+              ReplayEvent.Kind.NOMINATE,
+              nodeName,
+              node.machine.group().name(),
+              pod.job.name(),
+              pod.replica,
+              ImmutableList.of()));
+    }
+    return true;
+  }
+
+  @Override
+  public void withdrawNomination(Pod nominee) {
+    SimulatedPod pod = unfinished.get(nominee.id());
+    SimulatedNode node = pod == null ? null : pod.nominatedNode();
+    if (pod != null && node != null) {
+      pod.nominateFor(null);
+      if (node.status() == SimulatedNode.Status.RUNNING) {
+        changed();
+      } else {
+        watch.noteChange();
+      }
+    }
+  }
+
+  private SimulatedNode register(Machine machine) {
+    SimulatedNode node = new SimulatedNode(machine, time.instant());
+    nodes.put(machine.name(), node);
+    byProviderId.put(machine.providerId(), node);
+    return node;
   }
 
   private Optional<SimulatedNode> nodeOf(Machine machine) {
@@ -331,7 +411,12 @@ public final class SimulatedCluster implements Cluster, Machine.Observer {
           VirtualTime.Phase.SCHEDULER,
           () -> {
             schedulerDue = false;
+            boolean anyNominated = pending.stream().anyMatch(pod -> pod.nominatedNode() != null);
             Scheduler.schedule(pending, nodes.values(), queues).forEach(this::bind);
+            // Room that was kept in vain is free now, also for the pods that were tried earlier.
+            if (anyNominated) {
+              Scheduler.schedule(pending, nodes.values(), queues).forEach(this::bind);
+            }
           });
     }
   }

@@ -9,9 +9,11 @@ import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.cluster.Taint;
 import io.nodekeel.simulator.internal.cloud.Machine;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -26,13 +28,19 @@ import org.jspecify.annotations.Nullable;
 final class SimulatedNode {
   /** Whether its machine runs. */
   enum Status {
+    /** Registered, and not ready yet. */
+    STARTING,
     RUNNING,
     RESTARTING,
     PREEMPTED
   }
 
   final Machine machine;
-  private final Instant readyAt;
+
+  /** The pending pods that are nominated for it, in the order in which they were. */
+  final Set<SimulatedPod> nominees = new LinkedHashSet<>();
+
+  private final Instant registeredAt;
   private final Map<String, Pod> pods = new LinkedHashMap<>();
   private final int[] freeShares;
 
@@ -45,9 +53,9 @@ final class SimulatedNode {
   private long freeMemory;
   private @Nullable Node described;
 
-  SimulatedNode(Machine machine, Instant readyAt) {
+  SimulatedNode(Machine machine, Instant registeredAt) {
     this.machine = machine;
-    this.readyAt = readyAt;
+    this.registeredAt = registeredAt;
     shape = machine.group().shape();
     freeCpu = shape.allocatable().cpuMillis();
     freeMemory = shape.allocatable().memoryBytes();
@@ -64,6 +72,24 @@ final class SimulatedNode {
         && devicesWithRoom(pod).count() >= pod.gpus().devices()
         && shape.admits(pod)
         && !isClosed();
+  }
+
+  /** Whether the pod fits beside the nominated pods of at least its priority. */
+  boolean fitsBesideNominees(Pod pod) {
+    if (nominees.isEmpty() || !fits(pod.shape())) {
+      return fits(pod.shape());
+    }
+    Node unchanged = described;
+    List<Pod> kept = new ArrayList<>();
+    for (SimulatedPod nominee : nominees) {
+      if (nominee.pending.priority() >= pod.priority() && fits(nominee.pending.shape())) {
+        kept.add(add(nominee.pending));
+      }
+    }
+    boolean fits = fits(pod.shape());
+    kept.forEach(this::remove);
+    described = unchanged;
+    return fits;
   }
 
   /**
@@ -143,7 +169,7 @@ final class SimulatedNode {
     if (described == null) {
       described =
           Node.builder(machine.name(), machine.providerId(), shape)
-              .createdAt(readyAt)
+              .createdAt(registeredAt)
               .ready(status == Status.RUNNING)
               .pods(pods.values())
               .build();

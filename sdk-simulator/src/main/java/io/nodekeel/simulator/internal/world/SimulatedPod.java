@@ -1,5 +1,7 @@
 package io.nodekeel.simulator.internal.world;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.simulator.internal.workload.Job;
 import java.time.Duration;
@@ -24,11 +26,14 @@ final class SimulatedPod {
 
   final long serial;
 
-  /** As the autoscaler sees it while it is pending. */
+  /** As the autoscaler sees it while it is pending and not nominated. */
   final Pod pending;
 
   Duration remaining;
   @Nullable Binding binding;
+
+  private @Nullable SimulatedNode nominatedNode;
+  private @Nullable Pod asNominated;
 
   /** The pod on a node; {@code running} says on which devices. */
   record Binding(SimulatedNode node, Pod running, Instant since) {}
@@ -41,5 +46,27 @@ final class SimulatedPod {
     this.serial = serial;
     this.pending = pending;
     remaining = job.duration();
+  }
+
+  @Nullable SimulatedNode nominatedNode() {
+    return nominatedNode;
+  }
+
+  /** Null erases the nomination. */
+  void nominateFor(@Nullable SimulatedNode node) {
+    if (nominatedNode != null) {
+      nominatedNode.nominees.remove(this);
+    }
+    nominatedNode = node;
+    asNominated = null;
+    if (node != null) {
+      node.nominees.add(this);
+      asNominated = pending.toBuilder().nominatedNode(node.machine.name()).build();
+    }
+  }
+
+  /** As the autoscaler sees it while it is pending. */
+  Pod describe() {
+    return requireNonNullElse(asNominated, pending);
   }
 }

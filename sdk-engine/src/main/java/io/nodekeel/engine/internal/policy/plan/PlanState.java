@@ -1,6 +1,7 @@
 package io.nodekeel.engine.internal.policy.plan;
 
 import com.google.common.collect.ClassToInstanceMap;
+import com.google.common.collect.ImmutableBiMap;
 import com.google.common.collect.ImmutableClassToInstanceMap;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Iterables;
@@ -16,6 +17,7 @@ import io.nodekeel.engine.internal.explain.Wording;
 import io.nodekeel.engine.internal.placement.Bin;
 import io.nodekeel.engine.internal.placement.Fleet;
 import io.nodekeel.engine.internal.placement.NodeSummary;
+import io.nodekeel.engine.internal.placement.StartingNodes;
 import io.nodekeel.engine.internal.policy.cost.CapacityHints;
 import io.nodekeel.engine.internal.policy.cost.CostModel;
 import io.nodekeel.engine.internal.policy.cost.CostOptions;
@@ -46,6 +48,7 @@ public final class PlanState {
   private final Map<Bin, Reason> reservations = new HashMap<>();
   private final Map<Bin, Reason> claims = new HashMap<>();
   private final Map<Bin, Reason> retained = new HashMap<>();
+  private final ImmutableBiMap<String, Bin> starting;
   private final Map<String, PlacementHints.Resolved> nominated;
   private final ImmutableMap.Builder<String, Assignment.Target> nextNominations =
       ImmutableMap.builder();
@@ -74,6 +77,7 @@ public final class PlanState {
     purchases = new Purchases(snapshot, fleet, context.now().minus(batchDelay));
     growth = new Growth(snapshot, purchases);
     padding = new Padding(fleet);
+    starting = StartingNodes.binsIn(fleet, snapshot.nodes());
     nominated =
         Optional.ofNullable(memory.getInstance(PlacementHints.class))
             .orElse(PlacementHints.NONE)
@@ -83,7 +87,8 @@ public final class PlanState {
                     Iterables.concat(
                         Lists.transform(
                             snapshot.cluster().capacityRequests(), CapacityRequest::pods))),
-                fleet);
+                fleet,
+                starting);
   }
 
   public ClusterSnapshot snapshot() {
@@ -139,7 +144,11 @@ public final class PlanState {
 
   /** Lets the next pass put the pod on the same node. */
   public void nominate(Fleet.Placed placed) {
-    nextNominations.put(placed.pod().id(), placed.bin().target());
+    // Starting nodes turn ready in any order, so they are remembered by name.
+    String name = starting.inverse().get(placed.bin());
+    nextNominations.put(
+        placed.pod().id(),
+        name == null ? placed.bin().target() : new Assignment.ExistingNode(name));
   }
 
   /** Says why a node stays on which stand-ins for pods have been placed. */
