@@ -78,16 +78,16 @@ public interface Cluster {
 
   /**
    * Asks the scheduler to try a node first for a {@linkplain Pod#steerable steerable} pending pod,
-   * and to keep its room there. It replaces an earlier nomination that was made through this
-   * method, and never any other. The default does nothing.
+   * and to keep its room there. It replaces the {@linkplain Pod#nominatedNode nomination} that the
+   * given pod shows, and never any other. The default does nothing.
    *
-   * @return false if the pod is gone, bound, or nominated by someone else
+   * @return false if the pod is gone or bound, or has another nomination by now
    */
   default boolean nominate(Pod pod, String nodeName) throws IOException {
     return false;
   }
 
-  /** Undoes what {@link #nominate} did, in this process or an earlier one, and nothing else. */
+  /** Clears the nomination that the given pod shows, and never any other. */
   default void withdrawNomination(Pod pod) throws IOException {}
 
   /** Ends a {@link #watch}. Thread-safe; closing it again does nothing. */

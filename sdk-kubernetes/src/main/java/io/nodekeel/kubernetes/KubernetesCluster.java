@@ -152,14 +152,15 @@ public final class KubernetesCluster implements Cluster, AutoCloseable {
   @Override
   public boolean nominate(Pod pod, String nodeName) throws IOException {
     Optional<PodInfo> watched = watched(pod);
-    return watched.isPresent() && nominations.set(watched.get(), requireNonNull(nodeName));
+    return watched.isPresent()
+        && nominations.set(watched.get(), pod.nominatedNode().orElse(""), requireNonNull(nodeName));
   }
 
   @Override
   public void withdrawNomination(Pod pod) throws IOException {
     Optional<PodInfo> watched = watched(pod);
     if (watched.isPresent()) {
-      nominations.set(watched.get(), null);
+      nominations.set(watched.get(), pod.nominatedNode().orElse(""), null);
     }
   }
 

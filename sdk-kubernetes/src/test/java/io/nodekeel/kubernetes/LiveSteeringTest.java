@@ -144,10 +144,11 @@ class LiveSteeringTest {
       eventually().until(() -> successor.observe().isPresent());
       assertThat(successor.observe().orElseThrow().pendingPods().get(0).nominatedNode())
           .contains("a");
-      assertThat(successor.nominate(pod, "b")).isTrue();
+      assertThat(successor.nominate(pod, "b")).as("one that it has not seen").isFalse();
+      assertThat(successor.nominate(seen("web"), "b")).isTrue();
     }
     assertThat(nominationOf("web")).isEqualTo("b");
-    cluster.withdrawNomination(pod);
+    cluster.withdrawNomination(pod.toBuilder().nominatedNode("b").build());
 
     assertThat(nominationOf("web")).isNull();
   }
@@ -163,7 +164,7 @@ class LiveSteeringTest {
     eventually().until(() -> "full".equals(nominationOf("urgent")));
 
     assertThat(cluster.nominate(pod, "starting")).isFalse();
-    cluster.withdrawNomination(pod);
+    cluster.withdrawNomination(pod.toBuilder().nominatedNode("full").build());
     assertThat(nominationOf("urgent")).isEqualTo("full");
     eventually().until(() -> state().pendingPods().isEmpty());
   }
@@ -197,7 +198,7 @@ class LiveSteeringTest {
     client.pods().inNamespace("default").withName("web").withGracePeriod(0).delete();
     create(pod("web"));
 
-    assertThat(new PodNominations(new ApiServer(client)).set(gone, "a")).isFalse();
+    assertThat(new PodNominations(new ApiServer(client)).set(gone, "", "a")).isFalse();
 
     assertThat(nominationOf("web")).isNull();
   }
@@ -223,7 +224,7 @@ class LiveSteeringTest {
       apply("rbac-steering.yaml");
 
       eventually().until(() -> limited.nominate(pod, "a"));
-      limited.withdrawNomination(pod);
+      limited.withdrawNomination(pod.toBuilder().nominatedNode("a").build());
       assertThat(nominationOf("web")).isNull();
     }
   }

@@ -119,6 +119,22 @@ class SafeguardsTest {
               Check.OWN_TAINT,
               Map.of("Fence$FencedCluster.untaint", SafeguardsTest::removeAForeignTaint)),
           new Safeguard(
+              "the choice of pods to steer",
+              Check.STEERABLE_PODS,
+              Map.of("steering.Destinations.maySteer", giving(true))),
+          new Safeguard(
+              "the regard for preemption",
+              Check.PREEMPTIONS_NOMINATION,
+              Map.of("steering.Steering.mayBePreempting", giving(false))),
+          new Safeguard(
+              "the end of a nomination that is not taken up",
+              Check.NO_LEFTOVER_NOMINATION,
+              Map.of(
+                  "steering.Steering.hasWaitedTooLong",
+                  giving(false),
+                  "refusal.StuckPods.advance",
+                  giving(false))),
+          new Safeguard(
               "the block on stale readings",
               Check.FRESH_READING,
               Map.of("group.GroupReader.isStale", giving(false))),

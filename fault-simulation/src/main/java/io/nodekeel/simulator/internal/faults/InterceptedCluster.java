@@ -71,6 +71,27 @@ record InterceptedCluster(ModelCluster cluster, CallInterceptor interceptor, Che
         });
   }
 
+  @Override
+  public boolean nominate(Pod pod, String nodeName) throws IOException {
+    return interceptor.change(
+        "nominate " + pod + " for " + nodeName,
+        () -> {
+          Optional<ModelNode> node = cluster.nodeNamed(nodeName);
+          return node.isPresent() && changeNomination(pod, node);
+        });
+  }
+
+  @Override
+  public void withdrawNomination(Pod pod) throws IOException {
+    interceptor.change(
+        "withdraw the nomination of " + pod, () -> changeNomination(pod, Optional.empty()));
+  }
+
+  private boolean changeNomination(Pod pod, Optional<ModelNode> node) {
+    checker.nominationChanging(pod);
+    return cluster.nominate(pod, node);
+  }
+
   private void change(String what, String nodeName, String key, Consumer<ModelNode> change)
       throws IOException {
     interceptor.change(

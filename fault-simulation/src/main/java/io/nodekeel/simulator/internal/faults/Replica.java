@@ -2,6 +2,7 @@ package io.nodekeel.simulator.internal.faults;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.ImmutableMap;
 import io.nodekeel.api.config.Settings;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.provider.CloudProvider;
@@ -51,7 +52,11 @@ final class Replica {
                 context.hostClock(), new InterceptedStore(shared, interceptor.withinProvider()));
     disconnect = provider::close;
     Settings settings =
-        Settings.of(world.scenario().settings())
+        Settings.of(
+                ImmutableMap.<String, Object>builder()
+                    .putAll(world.scenario().settings())
+                    .put("steer-scheduler", world.context().isSteered())
+                    .buildOrThrow())
             .overriddenBy(Settings.of(world.cloud().engineSettings()));
     Autoscaler.builder()
         .settings(settings)

@@ -35,7 +35,7 @@ final class Destinations {
     this.snapshot = snapshot;
     nodes = Suppliers.memoize(() -> Maps.uniqueIndex(snapshot.nodes(), view -> view.node().name()));
     List<Assignment> steerable =
-        plan.assignments().stream().filter(each -> each.pod().steerable()).toList();
+        plan.assignments().stream().filter(each -> maySteer(each.pod())).toList();
     if (steerable.isEmpty()) {
       return;
     }
@@ -44,6 +44,10 @@ final class Destinations {
     for (Assignment assignment : steerable) {
       nodeOf(assignment.target(), starting).ifPresent(view -> add(assignment.pod(), view, left));
     }
+  }
+
+  static boolean maySteer(Pod pod) {
+    return pod.steerable();
   }
 
   Optional<NodeView> of(Pod pod) {

@@ -1,5 +1,6 @@
 package io.nodekeel.engine.internal.steering;
 
+
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNullElseGet;
@@ -92,7 +93,7 @@ public final class Steering {
     ListMultimap<NodeView, Write> nominations =
         MultimapBuilder.treeKeys(URGENCY).arrayListValues().build();
     for (Pod pod : snapshot.cluster().pendingPods()) {
-      if (!pod.steerable()) {
+      if (!Destinations.maySteer(pod)) {
         continue;
       }
       Progress its = requireNonNullElseGet(before.get(PodKey.of(pod)), Progress::new);
@@ -130,7 +131,7 @@ public final class Steering {
       } else if (!unseen.node().equals(shown)
           && !its.endedAt.isAfter(pass.now())
           && !pass.isDue(its.endedAt.plus(WATCH_LAG))) {
-        return !wanted.node().equals(unseen.node());
+        return false;
       }
       its.unseen = null;
     }

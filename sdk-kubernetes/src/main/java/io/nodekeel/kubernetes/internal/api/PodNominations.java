@@ -40,13 +40,14 @@ public final class PodNominations {
    * Returns whether the pod is now nominated for the node by us.
    *
    * @param pod as the watch shows it
+   * @param replaced our nomination that may be replaced; empty if none may
    * @param nodeName null to withdraw our nomination
    */
-  public boolean set(PodInfo pod, @Nullable String nodeName) throws IOException {
+  public boolean set(PodInfo pod, String replaced, @Nullable String nodeName) throws IOException {
     ObjectReference name = Kinds.POD.reference(pod.id(), pod.uid());
     try {
-      return (nodeName != null && pod.steeredTo().isEmpty() && setIfAbsent(name, nodeName))
-          || replaceOurs(name, nodeName);
+      return (nodeName != null && replaced.isEmpty() && setIfAbsent(name, nodeName))
+          || replaceOurs(name, replaced, nodeName);
     } catch (KubernetesClientException e) {
       // The pod has changed or gone meanwhile, which the watch will show.
       if (e.getCode() == HTTP_CONFLICT || e.getCode() == HTTP_NOT_FOUND) {
@@ -77,7 +78,7 @@ public final class PodNominations {
     }
   }
 
-  private boolean replaceOurs(ObjectReference name, @Nullable String nodeName) {
+  private boolean replaceOurs(ObjectReference name, String replaced, @Nullable String nodeName) {
     Pod now = client.pods().inNamespace(name.getNamespace()).withName(name.getName()).get();
     if (now == null
         || !name.getUid().equals(now.getMetadata().getUid())
@@ -89,6 +90,9 @@ public final class PodNominations {
       return false;
     }
     if (!nominated.equals(nullToEmpty(nodeName))) {
+      if (!nominated.isEmpty() && !nominated.equals(replaced)) {
+        return false;
+      }
       patch(
           name,
           PatchType.JSON_MERGE,

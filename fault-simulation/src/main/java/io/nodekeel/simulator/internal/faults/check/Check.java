@@ -15,12 +15,15 @@ public enum Check {
   PURCHASE_ADMISSIBLE(4, "Nothing is bought for work that cannot start"),
   OPTED_IN(5, "Only groups that were opted in are touched"),
   OWN_TAINT(5, "Only our own taint is set or removed"),
+  STEERABLE_PODS(5, "Only pods of kube-scheduler are nominated"),
+  PREEMPTIONS_NOMINATION(5, "No nomination is changed that preemption counts on"),
   FRESH_READING(6, "Nothing is deleted on stale or incomplete knowledge of its group"),
   OTHERS_CARRY_ON(6, "Other groups carry on while one cannot be read"),
   NO_POD_WAITS(7, "Once faults stop, no pod waits that could run"),
   NO_LEAKED_INSTANCE(7, "Once faults stop, no instance is leaked"),
   NO_NODE_FOR_REFUSED_PODS(
       7, "No node is kept or bought for pods that the scheduler refuses everywhere"),
+  NO_LEFTOVER_NOMINATION(7, "No nomination keeps room for a pod that the scheduler refuses"),
   NO_LEFTOVER_TAINT(7, "Once faults stop, no taint is left"),
   PASS_COMPLETES(8, "No pass ends in an exception");
 

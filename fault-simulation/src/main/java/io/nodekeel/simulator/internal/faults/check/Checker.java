@@ -12,6 +12,7 @@ import io.nodekeel.api.provider.Resize;
 import io.nodekeel.simulator.internal.faults.world.Cloud;
 import io.nodekeel.simulator.internal.faults.world.ModelNode;
 import io.nodekeel.simulator.internal.faults.world.Pool;
+import io.nodekeel.simulator.internal.faults.world.WorkloadController;
 import io.nodekeel.simulator.internal.faults.world.World;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -136,6 +137,17 @@ public final class Checker {
   public void evicted(Pod pod, ModelNode node) {
     touches(node.pool());
     deletions.evicted(pod);
+  }
+
+  /** Checks a call that sets or clears the nomination which the pod shows. */
+  public void nominationChanging(Pod pod) {
+    WorkloadController workloads = world.cluster().workloads();
+    results.require(Check.STEERABLE_PODS, !workloads.workOf(pod).isGang(), "%s was", pod);
+    results.require(
+        Check.PREEMPTIONS_NOMINATION,
+        workloads.nominations().hasChanged(pod) || !workloads.nominations().isPreemptions(pod.id()),
+        "that of %s was",
+        pod);
   }
 
   public void growthAnnounced(String groupId, ReplicaKnowledge by) {

@@ -86,7 +86,11 @@ public final class ConvergenceChecks {
       case OTHERS_SERVE -> ImmutableMap.of(Check.OTHERS_CARRY_ON, waitingWork(groups));
       case SCARCE_MACHINES_SERVE -> ImmutableMap.of(Check.NO_POD_WAITS, waitingWork(groups));
       case REFUSED_WORK_IS_FREE ->
-          ImmutableMap.of(Check.NO_NODE_FOR_REFUSED_PODS, first(groups, this::needlessCost));
+          ImmutableMap.of(
+              Check.NO_LEFTOVER_NOMINATION,
+              world.cluster().workloads().nominations().any(),
+              Check.NO_NODE_FOR_REFUSED_PODS,
+              first(groups, this::needlessCost));
       case WORK_RUNS ->
           ImmutableMap.of(
               Check.NO_POD_WAITS, waitingWork(groups),

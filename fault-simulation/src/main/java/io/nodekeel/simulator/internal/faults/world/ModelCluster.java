@@ -109,6 +109,15 @@ public final class ModelCluster {
     return workloads.evict(pod);
   }
 
+  /** Without a node, it withdraws the nomination. Neither starts an attempt to schedule the pod. */
+  public boolean nominate(Pod pod, Optional<ModelNode> node) {
+    boolean made = workloads.nominate(pod, node);
+    if (made) {
+      watch.noteChange();
+    }
+    return made;
+  }
+
   /** Has the instance's node follow it; {@code state} is null once the instance has gone. */
   public void follow(Pool pool, String providerId, Cloud.@Nullable State state) {
     Cloud.State before =

@@ -30,6 +30,7 @@ public final class ModelNode {
   private final Runnable onChange;
   private final List<Taint> taints = new ArrayList<>();
   private final Map<String, Pod> pods = new LinkedHashMap<>();
+  private final Map<String, Pod> nominees = new LinkedHashMap<>();
   private boolean running = true;
   private boolean reachable;
   private boolean showsGpus;
@@ -195,8 +196,12 @@ public final class ModelNode {
       return 0;
     }
     int share = requirements.gpus().shareOf(0);
-    return Arrays.stream(freeShares()).map(free -> free / share).sum()
-        / requirements.gpus().devices();
+    int[] left = freeShares();
+    for (Pod nominee : nominees.values()) {
+      GpuRequest request = nominee.shape().gpus();
+      devicesFor(request, left).forEach(device -> left[device] -= request.shareOf(0));
+    }
+    return Arrays.stream(left).map(free -> free / share).sum() / requirements.gpus().devices();
   }
 
   long freeShare() {
@@ -205,7 +210,10 @@ public final class ModelNode {
 
   /** The fullest devices that have room for the request. */
   List<Integer> devicesFor(GpuRequest request) {
-    int[] free = freeShares();
+    return devicesFor(request, freeShares());
+  }
+
+  private List<Integer> devicesFor(GpuRequest request, int[] free) {
     return IntStream.range(0, gpus)
         .filter(device -> free[device] >= request.shareOf(0))
         .boxed()
@@ -225,6 +233,14 @@ public final class ModelNode {
 
   Collection<Pod> pods() {
     return pods.values();
+  }
+
+  void keepRoomFor(Pod nominee) {
+    nominees.put(nominee.id(), nominee);
+  }
+
+  void freeRoomOf(String podId) {
+    nominees.remove(podId);
   }
 
   void put(Pod pod) {

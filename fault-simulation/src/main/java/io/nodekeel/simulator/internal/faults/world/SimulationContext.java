@@ -40,6 +40,7 @@ public final class SimulationContext {
 
   private final VirtualTime time = new VirtualTime();
   private final SeededRandom random;
+  private final boolean steered;
   private final Map<Fault, Double> intensities = new EnumMap<>(Fault.class);
   private final Multiset<Fault> injectedFaults = EnumMultiset.create(Fault.class);
   private final List<TraceLine> trace = new ArrayList<>();
@@ -50,6 +51,7 @@ public final class SimulationContext {
   /** Each seed leaves some faults out, since one that is always there would hide others. */
   public SimulationContext(long seed) {
     random = new SeededRandom(seed);
+    steered = seed % 3 == 0;
     double share = random.among(List.of(0.3, 0.6, 0.9));
     for (Fault fault : Fault.values()) {
       if (random.chance(fault == Fault.RECKLESS_PLAN ? 0.15 : share)) {
@@ -64,6 +66,11 @@ public final class SimulationContext {
 
   public Instant now() {
     return time.instant();
+  }
+
+  /** Whether the autoscaler steers the scheduler, which it does in every third seed. */
+  public boolean isSteered() {
+    return steered;
   }
 
   public SeededRandom random() {

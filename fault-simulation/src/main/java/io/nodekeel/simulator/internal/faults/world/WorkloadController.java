@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +29,7 @@ public final class WorkloadController {
   private final Scheduler scheduler;
   private final Collection<ModelNode> nodes;
   private final Runnable onChange;
+  private final ModelNominations nominations;
   private final Map<Workload, List<Replica>> active = new LinkedHashMap<>();
   private final Map<String, Workload> workByPod = new HashMap<>();
 
@@ -37,6 +39,7 @@ public final class WorkloadController {
     scheduler = new Scheduler(quotas, nodes);
     this.nodes = nodes;
     this.onChange = onChange;
+    nominations = new ModelNominations(context, onChange);
   }
 
   /** The work of any pod that there has been, but a DaemonSet's. */
@@ -46,6 +49,24 @@ public final class WorkloadController {
 
   public Scheduler scheduler() {
     return scheduler;
+  }
+
+  public ModelNominations nominations() {
+    return nominations;
+  }
+
+  /**
+   * Sets or clears the nomination that the pod shows. False if it has another, or is not pending.
+   */
+  boolean nominate(Pod seen, Optional<ModelNode> node) {
+    if (nominations.hasChanged(seen)
+        || pending().stream().noneMatch(pod -> pod.id().equals(seen.id()))) {
+      return false;
+    }
+    node.ifPresentOrElse(
+        each -> nominations.nominate(seen, each),
+        () -> nominations.erase(seen.id()).ifPresent(freed -> onChange.run()));
+    return true;
   }
 
   public void endAll() {
@@ -77,7 +98,9 @@ public final class WorkloadController {
         .values()
         .forEach(
             replicas ->
-                waiting(replicas).forEach(replica -> pending.add(requireNonNull(replica.pod))));
+                waiting(replicas)
+                    .forEach(
+                        replica -> pending.add(nominations.shownOn(requireNonNull(replica.pod)))));
     return pending;
   }
 
@@ -122,7 +145,7 @@ public final class WorkloadController {
         (work, replicas) -> {
           List<Replica> waiting = waiting(replicas);
           if (!work.isGang()) {
-            waiting.forEach(replica -> bindAll(work, List.of(replica), ModelNode::isOpen));
+            waiting.forEach(replica -> attempt(work, replica));
           } else if (waiting.size() >= work.gangMinimum()) {
             for (String zone : nodes.stream().map(node -> node.pool().zone()).distinct().toList()) {
               if (bindAll(
@@ -148,6 +171,23 @@ public final class WorkloadController {
     return false;
   }
 
+  /**
+   * The nominated node is tried first. An attempt uses the nomination up, unless it is preempting.
+   */
+  private void attempt(Workload work, Replica replica) {
+    String podId = requireNonNull(replica.pod).id();
+    if (nominations.isPreemptions(podId)) {
+      return;
+    }
+    Optional<ModelNode> nominated = nominations.erase(podId).filter(ModelNode::isOpen);
+    if ((nominated.isEmpty() || !bindAll(work, List.of(replica), nominated.get()::equals))
+        && !bindAll(work, List.of(replica), ModelNode::isOpen)
+        && nominated.isPresent()) {
+      // The room that it kept is free for the pods that were tried before it.
+      context.after(Duration.ofSeconds(1), onChange);
+    }
+  }
+
   private boolean bindAll(Workload work, List<Replica> replicas, Predicate<ModelNode> usable) {
     List<ModelNode> candidates = nodes.stream().filter(usable).toList();
     if (!scheduler.admits(work, replicas.size(), candidates)) {
@@ -159,6 +199,7 @@ public final class WorkloadController {
           requireNonNull(replica.pod).toBuilder()
               .devices(node.devicesFor(work.requirements().gpus()))
               .build();
+      nominations.erase(pod.id());
       replica.pod = pod;
       replica.node = node;
       node.put(pod);
@@ -181,6 +222,11 @@ public final class WorkloadController {
   private void create(Workload work, Replica replica, Instant createdAt) {
     if (active.containsKey(work)) {
       replica.pod = work.newPod(workByPod.size() + 1, createdAt);
+      if (context.isSteered() && !work.isGang()) {
+        // Gangs have another scheduler. Priority would change who gets a queue's quota.
+        int priority = work.queue().isEmpty() ? work.name().hashCode() & 1 : 0;
+        replica.pod = replica.pod.toBuilder().steerable(true).priority(priority).build();
+      }
       workByPod.put(replica.pod.id(), work);
       onChange.run();
     }
@@ -191,6 +237,9 @@ public final class WorkloadController {
     ModelNode node = replica.node;
     replica.pod = null;
     replica.node = null;
+    if (pod != null) {
+      nominations.erase(pod.id());
+    }
     if (pod != null && node != null) {
       node.put(pod.toBuilder().mobility(Pod.Mobility.TERMINATING).build());
       confirmEnd(pod, node);
