@@ -11,6 +11,7 @@ import io.nodekeel.api.policy.ScalingPlan;
 import io.nodekeel.engine.Decision;
 import io.nodekeel.engine.internal.guard.Guard;
 import io.nodekeel.engine.internal.placement.ScratchPlacement;
+import io.nodekeel.engine.internal.placement.SteeringState;
 import io.nodekeel.engine.internal.refusal.SchedulerRefusals;
 import io.nodekeel.engine.internal.runtime.Pass;
 import io.nodekeel.engine.internal.state.Timers;
@@ -29,13 +30,15 @@ final class PolicySession {
 
   private final PolicyRunner policy;
   private final Timers timers;
+  private final boolean steered;
   private final SchedulerRefusals refusals;
   private Optional<Object> memory = Optional.empty();
   private @Nullable Result last;
   private Instant revisitAt = Instant.MIN;
   private Instant plannedAt = Instant.MIN;
 
-  PolicySession(PolicyRunner policy, Timers timers, SchedulerRefusals refusals) {
+  PolicySession(PolicyRunner policy, Timers timers, SchedulerRefusals refusals, boolean steered) {
+    this.steered = steered;
     this.refusals = refusals;
     this.policy = policy;
     this.timers = timers;
@@ -88,7 +91,8 @@ final class PolicySession {
   }
 
   private Result plan(Snapshot snapshot, SchedulerRefusals known, Instant now) {
-    PolicyRunner.Answer answer = policy.ask(snapshot, new Context(snapshot, now, timers, memory));
+    PolicyRunner.Answer answer =
+        policy.ask(snapshot, new Context(snapshot, now, timers, memory, steered));
     if (answer instanceof PolicyRunner.Failed failed) {
       if (!isFailing() && failed.loggable() != null) {
         LOG.error("The policy failed", failed.loggable());
@@ -134,8 +138,12 @@ final class PolicySession {
   }
 
   private record Context(
-      ClusterSnapshot snapshot, Instant now, Timers timers, Optional<Object> remembered)
-      implements PolicyContext {
+      ClusterSnapshot snapshot,
+      Instant now,
+      Timers timers,
+      Optional<Object> remembered,
+      boolean isSteered)
+      implements PolicyContext, SteeringState {
     @Override
     public Instant since(String timer) {
       return timers.since(timer, now);

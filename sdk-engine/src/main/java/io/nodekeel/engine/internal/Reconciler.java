@@ -73,7 +73,8 @@ final class Reconciler {
             parts.host().stateStore(),
             cloudCalls,
             List.of(timers, groups, nodes.journalSection(), refusals));
-    session = new PolicySession(policy, timers, refusals);
+    session =
+        new PolicySession(policy, timers, refusals, parts.settings().get(EngineSettings.STEER));
   }
 
   void setBrake(Brake brake) {

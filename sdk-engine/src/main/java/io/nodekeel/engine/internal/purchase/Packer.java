@@ -1,5 +1,6 @@
 package io.nodekeel.engine.internal.purchase;
 
+
 import static java.util.Objects.requireNonNull;
 
 import io.nodekeel.engine.internal.placement.GrowthLimits;
@@ -84,6 +85,11 @@ public final class Packer {
   public static Packing pack(
       Demand demand, List<Offer> offers, GrowthLimits growthLimits, boolean thorough) {
     return new Packer(demand, offers, growthLimits).search(thorough);
+  }
+
+  /** One greedy round, for an estimate. */
+  static Packing sketch(Demand demand, List<Offer> offers, GrowthLimits growthLimits) {
+    return new Packer(demand, offers, growthLimits).packOnce();
   }
 
   private Packing search(boolean thorough) {
