@@ -27,6 +27,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ResizeTest {
   @AutoClose private final Rig rig = new Rig();
@@ -111,6 +112,46 @@ class ResizeTest {
 
     List<Call> updates = rig.takeChanges();
     assertThat(updates.get(0)).isEqualTo(updates.get(1)).isNotEqualTo(updates.get(2));
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aDeposedLeadersRequestHasNoSecondEffectOnceTheCountHasGoneBack(boolean growing)
+      throws CloudException {
+    nebius.setShortage(id, Shortage.SILENT);
+    nebius.resize(id, 2);
+    NodeGroup deposed = rig.connect(id);
+    NodeGroup successor = rig.connect(id);
+    Resize request = resize(2, growing ? 3 : 1);
+    if (growing) {
+      successor.grow(request);
+      successor.withdraw(resize(3, 2));
+    } else {
+      successor.withdraw(request);
+      successor.grow(resize(1, 2));
+    }
+    rig.run(successor, ofMinutes(1));
+
+    CloudError error =
+        errorOf(growing ? () -> deposed.grow(request) : () -> deposed.withdraw(request));
+
+    assertThat(error.kind()).isEqualTo(Kind.CONFLICT);
+    assertThat(nebius.group(id).target()).isEqualTo(2);
+  }
+
+  @Test
+  void onlyTheLatestResizesAreStored() throws Exception {
+    NodeGroup group = rig.connect(id);
+
+    for (int size = 0; size < 10; size++) {
+      group.grow(Resize.of(size, size + 1, "key-" + size));
+    }
+
+    assertThat(rig.store.read("nebius.resizes." + id))
+        .get()
+        .asString()
+        .contains("key-2", "key-9")
+        .doesNotContain("key-1");
   }
 
   @Test

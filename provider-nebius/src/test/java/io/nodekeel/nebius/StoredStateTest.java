@@ -13,6 +13,7 @@ import io.nodekeel.api.provider.CloudException;
 import io.nodekeel.api.provider.Deletion;
 import io.nodekeel.api.provider.GroupState;
 import io.nodekeel.api.provider.NodeGroup;
+import io.nodekeel.api.provider.Resize;
 import io.nodekeel.nebius.emulator.Method;
 import java.io.IOException;
 import java.time.Duration;
@@ -73,6 +74,18 @@ class StoredStateTest {
 
     assertThat(rig.store.read(key)).contains(newer);
     assertThat(rig.takeChanges()).isEmpty();
+  }
+
+  @Test
+  void aResizeThatWasSentForAnEarlierVersionIsNotSentAgain() throws IOException, CloudException {
+    rig.store.compareAndSet("nebius.resizes." + id, null, sample("resizes.json"));
+    NodeGroup group = rig.connect(id);
+
+    assertThat(errorOf(() -> group.grow(Resize.of(3, 4, "9d41c7aa"))).message())
+        .contains("first sent");
+    group.grow(Resize.of(3, 4, "another"));
+
+    assertThat(rig.takeChanges()).hasSize(1);
   }
 
   @Test

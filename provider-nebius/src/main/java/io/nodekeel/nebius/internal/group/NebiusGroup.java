@@ -30,6 +30,7 @@ final class NebiusGroup implements NodeGroup {
   private final Services services;
   private final GroupEditor editor;
   private final NodeRemover remover;
+  private final ResizeLog resizes;
   private final InstanceDescriber describer;
 
   NebiusGroup(String id, Services services) {
@@ -37,6 +38,7 @@ final class NebiusGroup implements NodeGroup {
     this.services = services;
     editor = new GroupEditor(id, services.api(), services.cache(), services.context().clock());
     remover = new NodeRemover(id, services, editor);
+    resizes = new ResizeLog(services.context().stateStore(), id);
     describer = new InstanceDescriber(services.maintenance());
   }
 
@@ -134,6 +136,7 @@ final class NebiusGroup implements NodeGroup {
       throw new CloudException(CloudError.Kind.CONFLICT, group + " cannot grow while " + REMOVING);
     }
     if (isDue(request, group)) {
+      resizes.beforeSending(request, group);
       editor.resize(group, request.to(), request.key());
     }
   }
@@ -150,6 +153,7 @@ final class NebiusGroup implements NodeGroup {
     }
     try {
       if (isDue(request, group)) {
+        resizes.beforeSending(request, group);
         remover.withdraw(group, currentInstances, request);
       }
     } catch (CloudException e) {

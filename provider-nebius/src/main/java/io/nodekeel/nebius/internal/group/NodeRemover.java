@@ -43,7 +43,7 @@ final class NodeRemover {
   private final NebiusApi api;
   private final ClusterCache cache;
   private final GroupEditor editor;
-  private final RemovalStore store;
+  private final StoredValue<Removal> store;
   private final SurvivorCheck survivorCheck;
   private final Clock clock;
 
@@ -53,7 +53,9 @@ final class NodeRemover {
     api = services.api();
     cache = services.cache();
     clock = services.context().clock();
-    store = new RemovalStore(services.context().stateStore(), groupId);
+    store =
+        new StoredValue<>(
+            services.context().stateStore(), "nebius.removal." + groupId, Removal.class);
     survivorCheck = new SurvivorCheck(cache, editor, store, clock);
   }
 

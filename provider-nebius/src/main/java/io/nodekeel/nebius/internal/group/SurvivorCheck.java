@@ -22,10 +22,10 @@ final class SurvivorCheck {
 
   private final ClusterCache cache;
   private final GroupEditor editor;
-  private final RemovalStore store;
+  private final StoredValue<Removal> store;
   private final Clock clock;
 
-  SurvivorCheck(ClusterCache cache, GroupEditor editor, RemovalStore store, Clock clock) {
+  SurvivorCheck(ClusterCache cache, GroupEditor editor, StoredValue<Removal> store, Clock clock) {
     this.cache = cache;
     this.editor = editor;
     this.store = store;

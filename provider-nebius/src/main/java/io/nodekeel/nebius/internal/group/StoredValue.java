@@ -13,26 +13,27 @@ import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps one group's {@link Removal} in the host's state store. */
-final class RemovalStore {
+/** Keeps one record, as JSON, in the host's state store. */
+final class StoredValue<T> {
   private final Gson json = new GsonBuilder().setStrictness(Strictness.STRICT).create();
   private final StateStore store;
   private final String key;
+  private final Class<T> type;
   private @Nullable String lastRead;
 
-  RemovalStore(StateStore store, String groupId) {
+  StoredValue(StateStore store, String key, Class<T> type) {
     this.store = store;
-    key = "nebius.removal." + groupId;
+    this.key = key;
+    this.type = type;
   }
 
   /** Always asks the store, since another replica may have led in the meantime. */
-  Optional<Removal> read() throws CloudException {
+  Optional<T> read() throws CloudException {
     try {
       Optional<String> text = store.read(key);
-      Optional<Removal> removal =
-          text.map(stored -> requireNonNull(json.fromJson(stored, Removal.class)));
+      Optional<T> value = text.map(stored -> requireNonNull(json.fromJson(stored, type)));
       lastRead = text.orElse(null);
-      return removal;
+      return value;
     } catch (IOException e) {
       throw unavailable(e);
     } catch (RuntimeException e) {
@@ -46,8 +47,8 @@ final class RemovalStore {
   }
 
   /** Replaces what was last read or written. */
-  void write(Removal removal) throws CloudException {
-    replace(json.toJson(removal));
+  void write(T value) throws CloudException {
+    replace(json.toJson(value));
   }
 
   void clear() throws CloudException {
@@ -58,7 +59,7 @@ final class RemovalStore {
     try {
       if (!Objects.equals(text, lastRead) && !store.compareAndSet(key, lastRead, text)) {
         throw new CloudException(
-            CloudError.Kind.CONFLICT, "another autoscaler is shrinking the group");
+            CloudError.Kind.CONFLICT, "another autoscaler is changing the group");
       }
       lastRead = text;
     } catch (IOException e) {
