@@ -1,6 +1,5 @@
 package io.nodekeel.engine.internal.purchase;
 
-
 import static java.util.Objects.requireNonNull;
 
 import io.nodekeel.engine.internal.placement.GrowthLimits;

@@ -1,6 +1,5 @@
 package io.nodekeel.engine.internal.steering;
 
-
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNullElseGet;
