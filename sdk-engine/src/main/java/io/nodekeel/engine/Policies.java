@@ -1,5 +1,6 @@
 package io.nodekeel.engine;
 
+import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableList;
 import io.nodekeel.api.config.ConfigException;
 import io.nodekeel.api.config.Settings;
@@ -7,8 +8,11 @@ import io.nodekeel.api.config.Spelling;
 import io.nodekeel.api.policy.ScalingPolicy;
 import io.nodekeel.engine.internal.classic.ClassicPolicy;
 import io.nodekeel.engine.internal.config.EngineSettings;
+import io.nodekeel.engine.internal.config.ValueSettings;
 import io.nodekeel.engine.internal.policy.DefaultPolicy;
 import io.nodekeel.engine.internal.policy.cost.CostOptions;
+import io.nodekeel.engine.internal.policy.cost.Valuation;
+import java.util.OptionalDouble;
 
 /** The built-in scaling policies. Thread-safe. */
 public final class Policies {
@@ -44,7 +48,19 @@ public final class Policies {
               new CostOptions(
                   settings.get(EngineSettings.HEADROOM),
                   settings.get(EngineSettings.MOVE_TO_SPOT),
-                  settings.get(EngineSettings.BALANCE)));
+                  settings.get(EngineSettings.BALANCE),
+                  new Valuation(
+                      Valuation.Preference.valueOf(
+                          Ascii.toUpperCase(settings.get(ValueSettings.PREFERENCE))),
+                      settings
+                          .find(ValueSettings.WAITING_MINUTE)
+                          .map(OptionalDouble::of)
+                          .orElse(OptionalDouble.empty()),
+                      settings
+                          .find(ValueSettings.EVICTION)
+                          .map(OptionalDouble::of)
+                          .orElse(OptionalDouble.empty())),
+                  settings.get(ValueSettings.MOVES_PER_DAY)));
       case CLASSIC -> ClassicPolicy.withDefaultFlags();
       case CLASSIC_PRICE -> ClassicPolicy.withPriceExpander();
       default ->

@@ -72,7 +72,7 @@ final class Reconciler {
         new Journal(
             parts.host().stateStore(),
             cloudCalls,
-            List.of(timers, groups, nodes.journalSection(), refusals));
+            List.of(timers, groups, nodes.journalSection(), tasks.moveLog(), refusals));
     session =
         new PolicySession(policy, timers, refusals, parts.settings().get(EngineSettings.STEER));
   }
@@ -229,6 +229,7 @@ final class Reconciler {
         groups.unread(pass.now()),
         tasks.displacedPods(state.pendingPods()),
         successors,
+        tasks.moveLog().history(),
         Snapshot.headroom(limits, nodes.views(), views, nodes),
         KnownRefusals.NONE);
   }

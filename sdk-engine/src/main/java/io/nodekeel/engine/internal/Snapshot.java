@@ -15,6 +15,7 @@ import io.nodekeel.engine.internal.group.growth.RegisteredNodes;
 import io.nodekeel.engine.internal.placement.EvictionSuccessors;
 import io.nodekeel.engine.internal.placement.GrowthLimits;
 import io.nodekeel.engine.internal.placement.KnownRefusals;
+import io.nodekeel.engine.internal.placement.MoveHistory;
 import io.nodekeel.engine.internal.refusal.SchedulerRefusals;
 import io.nodekeel.engine.internal.runtime.Pass;
 import java.util.List;
@@ -28,9 +29,13 @@ record Snapshot(
     ImmutableMap<String, Reason> unreadGroups,
     ImmutableList<Pod> displacedPods,
     EvictionSuccessors evictionSuccessors,
+    MoveHistory moveHistory,
     Headroom headroom,
     KnownRefusals knownRefusals)
-    implements ClusterSnapshot, KnownRefusals.Carrier, EvictionSuccessors.Carrier {
+    implements ClusterSnapshot,
+        KnownRefusals.Carrier,
+        MoveHistory.Carrier,
+        EvictionSuccessors.Carrier {
   static final Snapshot EMPTY =
       new Snapshot(
           ClusterState.EMPTY,
@@ -39,6 +44,7 @@ record Snapshot(
           ImmutableMap.of(),
           ImmutableList.of(),
           EvictionSuccessors.NONE,
+          MoveHistory.NONE,
           Headroom.UNLIMITED,
           KnownRefusals.NONE);
 
@@ -52,6 +58,7 @@ record Snapshot(
         unreadGroups,
         displacedPods,
         evictionSuccessors,
+        moveHistory,
         headroom,
         refusals.known());
   }

@@ -151,6 +151,7 @@ public final class EngineSettings {
   /** Every key but those of the provider. */
   public static final ImmutableList<Setting<?>> ALL =
       ImmutableList.<Setting<?>>builder()
+          .addAll(ValueSettings.ALL)
           .add(
               PROVIDER,
               POLICY,

@@ -181,6 +181,11 @@ final class Drain {
   }
 
   private void recordRound(DrainRound result, Pass pass) {
+    environment
+        .moves()
+        .evicted(
+            result.evicted().stream().filter(pod -> !Evictions.isExpendable(pod)).toList(),
+            roundStartedAt);
     for (Pod pod : result.evicted()) {
       if (!Evictions.isExpendable(pod)) {
         environment.displaced().evicted(pod, roundStartedAt);

@@ -10,6 +10,7 @@ record NodeEnvironment(
     Calls calls,
     NodeIndex index,
     DisplacedPods displaced,
+    MoveLog moves,
     NodeFaults faults,
     CandidateTaints candidateTaints,
     Duration settleTime,

@@ -59,11 +59,16 @@ public final class NodeTasks {
             calls,
             index,
             new DisplacedPods(),
+            new MoveLog(),
             new NodeFaults(index),
             new CandidateTaints(cluster, calls, index),
             settings.get(EngineSettings.SETTLE_TIME),
             settings.get(EngineSettings.DRAIN_TIMEOUT),
             settings.get(EngineSettings.DETACH_TIMEOUT));
+  }
+
+  public MoveLog moveLog() {
+    return environment.moves();
   }
 
   public void close(Action.Close action, Pass pass) {

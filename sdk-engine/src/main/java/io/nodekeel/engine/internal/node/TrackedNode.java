@@ -26,6 +26,7 @@ final class TrackedNode {
   private Node node;
   private ManagedGroups.@Nullable Member member;
   private @Nullable Instant removalFailedAt;
+  private Instant lastDeparture = Instant.MIN;
   private boolean young;
   private boolean unexpectedlyUnready;
 
@@ -48,6 +49,7 @@ final class TrackedNode {
             NodeView.Phase.UNAVAILABLE,
             Optional.empty(),
             NodeSummary.of(node),
+            lastDeparture,
             ImmutableList.of());
   }
 
@@ -111,6 +113,7 @@ final class TrackedNode {
         || phase != view.phase()
         || !Objects.equals(groupId, view.groupId().orElse(null))
         || !Objects.equals(removalFailedAt, view.removalFailedAt().orElse(null))) {
+      lastDeparture = node.pods().size() < view.node().pods().size() ? pass.now() : lastDeparture;
       NodeSummary summary = node == view.node() ? view.summary() : NodeSummary.of(node);
       view =
           new NodeSnapshot(
@@ -119,6 +122,7 @@ final class TrackedNode {
               phase,
               Optional.ofNullable(removalFailedAt),
               summary,
+              lastDeparture,
               needs);
     }
     return removalFailedAt == null

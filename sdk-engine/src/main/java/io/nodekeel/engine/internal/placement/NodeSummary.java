@@ -26,6 +26,9 @@ public record NodeSummary(
   /** A node view that carries its summary. */
   public interface Carrier {
     NodeSummary summary();
+
+    /** When it was last seen to lose a pod; {@link Instant#MIN} if it never was. */
+    Instant lastDeparture();
   }
 
   public static NodeSummary of(Node node) {
@@ -58,6 +61,14 @@ public record NodeSummary(
     return node.toBuilder()
         .pods(node.pods().stream().filter(pod -> !Evictions.isExpendable(pod)).toList())
         .build();
+  }
+
+  /** Since when the node is known to have had the pods that it has. */
+  public static Instant unchangedSince(NodeView view) {
+    Instant arrival = Comparators.max(view.node().createdAt(), of(view).newestPod());
+    return view instanceof Carrier carrier
+        ? Comparators.max(arrival, carrier.lastDeparture())
+        : arrival;
   }
 
   public static NodeSummary of(NodeView view) {

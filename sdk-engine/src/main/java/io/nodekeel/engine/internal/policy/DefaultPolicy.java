@@ -74,6 +74,7 @@ public record DefaultPolicy(
     DueNodes due = new DueNodes(plan);
     EarlyClosing earlyClosing = new EarlyClosing(plan, due);
     Interruptions interruptions = new Interruptions(plan, due);
+    Disruptor disruptor = new Disruptor(plan, disruptionMethods(plan, due, interruptions));
     return List.of(
         earlyClosing::setAside,
         terminating::countRoomAsFree,
@@ -91,9 +92,9 @@ public record DefaultPolicy(
                 new SpareNodes(),
                 CapacityRequests.BUFFERS)),
         () -> plan.padding().settle(plan),
-        new Disruptor(plan, disruptionMethods(plan, due, interruptions)),
+        disruptor,
         earlyClosing::apply,
-        new Closing(plan, closes, earlyClosing::ownNodes));
+        new Closing(plan, closes, earlyClosing::ownNodes, disruptor::isLeaving));
   }
 
   /** An earlier method has the first claim on the disruption budgets. */

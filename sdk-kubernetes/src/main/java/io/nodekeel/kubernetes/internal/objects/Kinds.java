@@ -80,7 +80,8 @@ public final class Kinds {
           DRA_VERSIONS,
           "pods that claim devices are neither bought for nor moved, and nodes that may offer GPUs that way stay");
 
-  @Group("resource.k8s.io")
+  @SuppressWarnings("serial") // It only names the kind.
+@Group("resource.k8s.io")
   @Version("v1")
   private static final class DeviceTaintRule extends CustomResource<Void, Void> {}
 

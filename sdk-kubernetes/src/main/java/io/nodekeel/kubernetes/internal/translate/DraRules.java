@@ -104,7 +104,7 @@ final class DraRules {
         users.stream()
             .filter(user -> user.stage() == PodInfo.Stage.BOUND)
             .findFirst()
-            .orElse(Iterables.getFirst(users, pod));
+            .orElse(users.isEmpty() ? pod : users.get(0));
     ClaimInfo.Allocation allocation = claim.allocation();
     if (allocation != null && pod.stage() != PodInfo.Stage.BOUND) {
       draft.confineTo(allocation.nodes());

@@ -10,11 +10,13 @@ import io.nodekeel.engine.internal.placement.Room;
 import io.nodekeel.engine.internal.runtime.Pass;
 import io.nodekeel.engine.internal.state.Row;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a group's new nodes really offer. If the template overstates it, nodes are bought again and
@@ -36,6 +38,9 @@ public final class GroupTemplate {
       CorrectedTemplate.of(declared, List.of(), Set.of(), Instant.MIN);
   private Optional<NodeShape> newNodeShape = Optional.empty();
   private boolean outdated = true;
+
+  /** Made once for each change, since the journal asks for them twice a minute. */
+  private @Nullable List<Row> rows;
 
   public GroupTemplate(String groupId) {
     this.groupId = groupId;
@@ -73,6 +78,7 @@ public final class GroupTemplate {
     }
     List<Object> before = expectations();
     outdated = false;
+    rows = null;
 
     clusterArchitecture = architecture;
     log.dateNoLaterThan(pass.now());
@@ -120,8 +126,13 @@ public final class GroupTemplate {
         .isPresent();
   }
 
-  public void save(Consumer<Row> rows) {
-    EvidenceRows.write(groupId, log.all(), correction.shape(), rows);
+  public void save(Consumer<Row> saved) {
+    if (rows == null || outdated) {
+      List<Row> written = new ArrayList<>();
+      EvidenceRows.write(groupId, log.all(), correction.shape(), written::add);
+      rows = written;
+    }
+    rows.forEach(saved);
   }
 
   /** Empty for a row that is not about a template. */

@@ -1,14 +1,21 @@
 package io.nodekeel.engine.internal.policy.cost;
 
+import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.policy.ClusterSnapshot;
+import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.engine.internal.placement.Bin;
+import io.nodekeel.engine.internal.placement.DeliveryRecord;
 import io.nodekeel.engine.internal.placement.Fleet;
 import io.nodekeel.engine.internal.placement.GrowthLimits;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 
 /** The economic judgements of one pass, and the prices and recent demand that they rest on. */
 public final class CostModel {
+  /** For a group none of whose nodes was seen to start. */
+  private static final Duration USUAL_BOOT_TIME = Duration.ofMinutes(4);
+
   private final Instant now;
   private final CostOptions options;
   private final Market market;
@@ -29,7 +36,7 @@ public final class CostModel {
     spot = new SpotRules(snapshot, options.movesToSpot());
     market = new Market(snapshot);
     recent = earlier.updated(snapshot, now);
-    pinningRisk = new PinningRisk(snapshot, now, market, recent.sample());
+    pinningRisk = new PinningRisk(now, market, recent.sample());
   }
 
   public Market market() {
@@ -63,6 +70,26 @@ public final class CostModel {
     return isPaidFor(bin) ? cost * Market.LEAST_COST_PER_WEIGHT : cost;
   }
 
+  /** What evicting these pods is worth. */
+  public double evictionCost(List<Pod> pods) {
+    return pods.stream()
+        .mapToDouble(pod -> options.valuation().ofEviction(market.fairCost(pod.shape())))
+        .sum();
+  }
+
+  /**
+   * From when a saving that has been there since {@code since} has lasted long enough to repay the
+   * cost. It is expected to last as long again.
+   */
+  public static Instant repaidAt(Instant since, double cost, double savingPerHour) {
+    return since.plusSeconds((long) Math.min(cost / savingPerHour * 3600, Integer.MAX_VALUE));
+  }
+
+  /** How long the group's nodes take to arrive, in hours. */
+  public static double bootHours(GroupView group) {
+    return DeliveryRecord.of(group).bootTime().orElse(USUAL_BOOT_TIME).toSeconds() / 3600.0;
+  }
+
   /** Judges which of the fleet's unneeded nodes are worth keeping for longer. */
   public HeadroomRetention headroomRetention(Fleet fleet) {
     return new HeadroomRetention(
@@ -71,6 +98,7 @@ public final class CostModel {
         market,
         pinningRisk,
         paid,
+        options.valuation(),
         options.keepsHeadroom() ? recent.sample() : List.of());
   }
 

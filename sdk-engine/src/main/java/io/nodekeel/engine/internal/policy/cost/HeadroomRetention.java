@@ -1,11 +1,11 @@
 package io.nodekeel.engine.internal.policy.cost;
 
+import java.util.function.Supplier;
 import com.google.common.base.Suppliers;
+
 import com.google.common.collect.Comparators;
-import com.google.common.collect.HashMultiset;
+import com.google.common.math.Quantiles;
 import com.google.common.collect.ImmutableSet;
-import com.google.common.collect.Multiset;
-import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.policy.GroupView;
@@ -19,12 +19,10 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Supplier;
 
 /**
  * Judges how long unneeded capacity is kept. A node stays beyond its unneeded-time, as headroom, if
- * pods like the recent ones would otherwise have to wait for a machine. It must serve at least as
- * large a share of the arriving pods as its share of the bill.
+ * the waiting that it spares pods like the recent ones is worth more than its price.
  */
 public final class HeadroomRetention {
   /**
@@ -32,24 +30,25 @@ public final class HeadroomRetention {
    */
   private static final Duration SURPLUS_TIME = Duration.ofMinutes(5);
 
-  /** How much longer a node stays as headroom, in unneeded-times. */
-  private static final int EXTENSION = 14;
+  /**
+   * Pods come in bursts. Each further place for a kind of pod is taken to be needed this much as
+   * often.
+   */
+  private static final double NEXT_PLACE = 0.5;
 
-  /** Pods come in bursts, so room for fewer of a kind than this counts as short. */
-  private static final int AMPLE_ROOM = 4;
+  /** From so many places on, one more is not worth counting. */
+  private static final int AMPLE_ROOM = 8;
 
   private final Fleet fleet;
   private final Instant now;
   private final Market market;
   private final PinningRisk pinningRisk;
   private final PaidNodes paid;
+  private final Supplier<Double> waitingAnHour;
   private final List<Pod> sample;
 
   /** How many pods of each recent shape fit on the nodes that stay, up to what is ample. */
   private final Map<PodShape, Integer> room = new HashMap<>();
-
-  private final Multiset<PodShape> granted = HashMultiset.create();
-  private final Supplier<Double> busyCost = Suppliers.memoize(this::costOfBusyNodes);
 
   HeadroomRetention(
       Fleet fleet,
@@ -57,7 +56,9 @@ public final class HeadroomRetention {
       Market market,
       PinningRisk pinningRisk,
       PaidNodes paid,
+      Valuation valuation,
       List<Pod> sample) {
+    waitingAnHour = Suppliers.memoize(() -> valuation.ofWaitingAnHour(Quantiles.median().compute(sample.stream().mapToDouble(pod -> market.fairCost(pod.shape())).toArray())));
     this.fleet = fleet;
     this.now = now;
     this.market = market;
@@ -72,20 +73,17 @@ public final class HeadroomRetention {
   }
 
   /**
-   * How long to keep this unneeded node. Each node that is kept as headroom makes the next less
+   * Until when this unneeded node is worth keeping. Each node that is kept makes the next less
    * useful.
    */
-  public Duration unneededTimeOf(Bin bin) {
-    Duration usual = bin.group().options().unneededTime();
-    Duration extension = usual.multipliedBy(EXTENSION);
-    return !extension.isZero() && becomesHeadroom(bin, extension) ? usual.plus(extension) : usual;
-  }
-
-  private boolean becomesHeadroom(Bin bin, Duration extension) {
+  public Instant worthKeepingUntil(Bin bin) {
     GroupView group = bin.group();
     // A small pod that cannot be evicted could land on a node that is kept, and block its removal.
-    if (sample.isEmpty() || group.template().isEmpty() || !pinningRisk.threatsTo(group).isEmpty()) {
-      return false;
+    if (sample.isEmpty()
+        || group.template().isEmpty()
+        || group.options().unneededTime().isZero()
+        || pinningRisk.isCommonIn(group)) {
+      return Instant.MIN;
     }
     // The node may have a taint, or lack a device, that its group's template does not.
     Room empty = bin.roomNow().vacated();
@@ -96,27 +94,21 @@ public final class HeadroomRetention {
             .filter(
                 shape ->
                     roomFor(shape) < AMPLE_ROOM
-                        && market.suits(group, shape)
-                        && empty.accepts(shape))
+                        && empty.accepts(shape)
+                        && market.suits(group, shape))
             .toList();
-    if (served.isEmpty()) {
-      return false;
+    double spared = served.stream().mapToDouble(shape -> Math.pow(NEXT_PLACE, roomFor(shape))).sum() * CostModel.bootHours(group) * waitingAnHour.get();
+    // That much would have been spared over the time of the sample, which grows until a pod comes.
+    Instant sampledFrom = sample.get(0).createdAt();
+    Instant until =
+        !served.isEmpty() && (paid.contains(bin) || isHardToGet(group))
+            ? sampledFrom.plus(RecentDemand.HORIZON)
+            : CostModel.repaidAt(sampledFrom, spared, market.cost(group, group.template().get()));
+    if (until.isAfter(now)) {
+      ImmutableSet.copyOf(served)
+          .forEach(shape -> room.merge(shape, empty.capacityFor(shape, AMPLE_ROOM), Integer::sum));
     }
-    // Each further node for the same pods is expected to be used half as often.
-    double arrivals =
-        served.stream().mapToDouble(shape -> Math.pow(0.5, granted.count(shape))).sum();
-    Duration sampled = Duration.between(sample.get(0).createdAt(), now);
-    NodeShape template = group.template().get();
-    boolean pays = arrivals / sample.size() * busyCost.get() >= market.cost(group, template);
-    if (arrivals * extension.toSeconds() < sampled.toSeconds()
-        || !(pays || paid.contains(bin) || isHardToGet(group))) {
-      return false;
-    }
-    for (PodShape shape : ImmutableSet.copyOf(served)) {
-      granted.add(shape);
-      room.merge(shape, Room.empty(template).capacityFor(shape, AMPLE_ROOM), Integer::sum);
-    }
-    return true;
+    return until;
   }
 
   /** A node that is given back in a stockout cannot be had again. */
@@ -137,12 +129,5 @@ public final class HeadroomRetention {
       }
     }
     return found;
-  }
-
-  private double costOfBusyNodes() {
-    return fleet.existing().stream()
-        .filter(bin -> bin.isManaged() && !bin.isIdle())
-        .mapToDouble(bin -> market.cost(bin.group(), bin.room().shape()))
-        .sum();
   }
 }

@@ -1,12 +1,12 @@
 package io.nodekeel.engine.internal.policy.cost;
 
+import io.nodekeel.engine.internal.placement.Bin;
+
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.PodShape;
-import io.nodekeel.api.policy.ClusterSnapshot;
 import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.api.provider.CapacityType;
 import io.nodekeel.engine.internal.placement.Evictions;
-import io.nodekeel.engine.internal.placement.NodeSummary;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -27,14 +27,13 @@ public final class PinningRisk {
   /** A pod that has run for this long tends to run on, so the room beside it costs nothing. */
   private static final Duration HELD_FOR_LONG = Duration.ofHours(6);
 
-  private final ClusterSnapshot snapshot;
   private final Instant now;
   private final Market market;
   private final List<Pod> recentPods;
-  private final Map<String, List<PodShape>> shapesByGroup = new HashMap<>();
+  private final Map<String, List<PodShape>> threatsByGroup = new HashMap<>();
 
-  PinningRisk(ClusterSnapshot snapshot, Instant now, Market market, List<Pod> recentPods) {
-    this.snapshot = snapshot;
+  PinningRisk(Instant now, Market market, List<Pod> recentPods) {
+
     this.now = now;
     this.market = market;
     this.recentPods = recentPods;
@@ -54,15 +53,29 @@ public final class PinningRisk {
     return heldSince.isAfter(now.minus(HELD_FOR_LONG)) && couldPin(pod, group);
   }
 
-  /**
-   * The shapes of recent pods that could pin the group's nodes; none unless they are common and the
-   * group could shrink.
-   */
-  public List<PodShape> threatsTo(GroupView group) {
-    return shapesByGroup.computeIfAbsent(group.id(), id -> findThreats(group));
-  }
+  /** Whether most recent pods could pin the group's nodes. */
+public boolean isCommonIn(GroupView group) {
+  return threatsTo(group).size() > LEAST_SHARE * recentPods.size();
+}
 
-  private List<PodShape> findThreats(GroupView group) {
+/** The shapes of recent pods that could pin the node. Unless they are common, only a node that is large for the pods which it has is at risk, and only from a scheduler that prefers such nodes. */
+public List<PodShape> threatsTo(Bin bin) {
+  List<PodShape> threats = threatsTo(bin.group());
+  return threats.isEmpty() || isCommonIn(bin.group()) || (areSpread() && isLargeForItsPods(bin)) ? threats : List.of();
+}
+
+/** Whether most recent pods go to the emptiest node. */
+public boolean areSpread() { return 2 * recentPods.stream().filter(pod -> pod.scoring() == Pod.Scoring.SPREAD).count() > recentPods.size(); }
+
+private boolean isLargeForItsPods(Bin bin) {
+  double used = bin.view().node().pods().stream().filter(pod -> pod.mobility() != Pod.Mobility.NODE_BOUND).mapToDouble(pod -> market.fairCost(pod.shape())).sum();
+  return used * SIZE_RATIO <= market.cost(bin.group(), bin.room().shape());
+}
+
+/** One for each recent pod that could pin a node of the group; none if it could not shrink. */
+private List<PodShape> threatsTo(GroupView group) { return threatsByGroup.computeIfAbsent(group.id(), id -> findThreats(group)); }
+
+private List<PodShape> findThreats(GroupView group) {
     if (recentPods.isEmpty()
         || group.template().isEmpty()
         || group.shrinkBlocked().isPresent()
@@ -70,24 +83,10 @@ public final class PinningRisk {
         || group.state().capacityType() == CapacityType.RESERVED) {
       return List.of();
     }
-    List<PodShape> threats =
-        recentPods.stream()
+    return recentPods.stream()
             .filter(pod -> couldPin(pod, group) && market.suits(group, pod.shape()))
             .map(Pod::shape)
             .toList();
-    return threats.size() > LEAST_SHARE * recentPods.size() && !schedulerMayPreempt()
-        ? threats.stream().distinct().toList()
-        : List.of();
-  }
-
-  /**
-   * Such a scheduler, seeing no open room, would evict running work rather than wait for a closed
-   * node.
-   */
-  private boolean schedulerMayPreempt() {
-    int highest = recentPods.stream().mapToInt(Pod::priority).max().orElse(Integer.MIN_VALUE);
-    return !snapshot.cluster().queues().isEmpty()
-        || snapshot.nodes().stream()
-            .anyMatch(view -> NodeSummary.of(view).lowestPriority() < highest);
+    
   }
 }

@@ -32,7 +32,7 @@ public record RecentDemand(ImmutableList<Pod> pods, Instant seenUntil) {
   /** A smaller sample is no basis for a forecast. */
   private static final int FEWEST = 4;
 
-  private static final Duration HORIZON = Duration.ofHours(6);
+  static final Duration HORIZON = Duration.ofHours(6);
 
   /** With the pods, pending or running, that are newer than any seen so far. */
   RecentDemand updated(ClusterSnapshot snapshot, Instant now) {
@@ -75,7 +75,7 @@ public record RecentDemand(ImmutableList<Pod> pods, Instant seenUntil) {
   }
 
   /** Empty if there are too few to go by. */
-  List<Pod> sample() {
+  public List<Pod> sample() {
     return pods.size() < FEWEST ? List.of() : pods;
   }
 

@@ -20,12 +20,14 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /**
  * Closes large nodes to new pods while small ones that cannot be evicted keep arriving, since one
- * such pod would hold the whole node until it ends. It reopens a node as soon as another pod needs
- * it.
+ * such pod would hold the whole node until it ends. Under a scheduler that spreads pods it also
+ * closes the nodes that wait to be removed, which would be its first choice. It reopens a node as
+ * soon as another pod needs it.
  */
 public final class Closing implements PlanStep {
   /**
@@ -38,6 +40,10 @@ public final class Closing implements PlanStep {
       Reason.of(
           Reason.Code.CONSOLIDATION,
           "Small pods that cannot be moved are to go elsewhere, lest one hold it for long; it opens again when it is needed.");
+  private static final Reason EMPTYING =
+      Reason.of(
+          Reason.Code.CONSOLIDATION,
+          "It is not needed, and the scheduler would prefer it to fuller nodes; it opens again when it is needed.");
   private static final Reason NEEDED =
       Reason.of(Reason.Code.PENDING_PODS, "Pending pods may need it.");
   private static final Reason NO_RISK =
@@ -50,14 +56,22 @@ public final class Closing implements PlanStep {
   private final Supplier<Set<PodShape>> unplaced = Suppliers.memoize(this::findUnplaced);
 
   private final Supplier<Set<Bin>> exempt;
+  private final Predicate<Bin> leaving;
+  private final Supplier<Set<Bin>> keptOpen;
+  private final boolean arrivalsSpread;
 
   private final Map<String, Boolean> quietByGroup = new HashMap<>();
 
   /**
    * @param closes false if nodes are only reopened
    * @param exempt the nodes that another step closes and reopens
+   * @param leaving whether a node waits to be removed
    */
-  public Closing(PlanState plan, boolean closes, Supplier<Set<Bin>> exempt) {
+  public Closing(
+      PlanState plan, boolean closes, Supplier<Set<Bin>> exempt, Predicate<Bin> leaving) {
+    this.leaving = leaving;
+    keptOpen = Suppliers.memoize(() -> RoomForPreemptors.in(plan));
+    arrivalsSpread = plan.costs().pinningRisk().areSpread();
     this.exempt = exempt;
     this.plan = plan;
     this.closes = closes;
@@ -76,24 +90,28 @@ public final class Closing implements PlanStep {
     }
   }
 
+  static boolean isSpread(Pod pod) {
+    return pod.scoring() == Pod.Scoring.SPREAD && pod.mobility() != Pod.Mobility.NODE_BOUND;
+  }
+
   private void review(Bin bin) {
+    boolean eligible = closes && plan.reservation(bin).isEmpty() && !plan.costs().isPaidFor(bin);
     List<PodShape> threats =
-        closes && plan.reservation(bin).isEmpty() && !plan.costs().isPaidFor(bin)
-            ? plan.costs().pinningRisk().threatsTo(bin.group())
-            : List.of();
-    boolean closed = bin.isClosed();
-    Node node = bin.view().node();
-    if (closed && isNeeded(bin)) {
-      plan.output().add(new Action.Reopen(bin.name(), NEEDED));
-    } else if (closed && (threats.isEmpty() || !mayBeClosed(node))) {
-      plan.output().add(new Action.Reopen(bin.name(), NO_RISK));
-    } else if (!threats.isEmpty()
-        && isQuiet(bin.group())
-        && !closed
-        && threats.stream().anyMatch(bin.roomNow()::accepts)
-        && mayBeClosed(node)
+        eligible ? plan.costs().pinningRisk().threatsTo(bin) : List.of();
+    boolean empties = eligible && arrivalsSpread && leaving.test(bin);
+    boolean wanted =
+        (empties || !threats.isEmpty())
+            && mayBeClosed(bin.view().node())
+            && !keptOpen.get().contains(bin);
+    boolean quiet = !threats.isEmpty() && isQuiet(bin.group());
+    if (bin.isClosed()) {
+      if (isNeeded(bin) || !wanted) {
+        plan.output().add(new Action.Reopen(bin.name(), isNeeded(bin) ? NEEDED : NO_RISK));
+      }
+    } else if (wanted
+        && (empties || (quiet && threats.stream().anyMatch(bin.roomNow()::accepts)))
         && !isNeeded(bin)) {
-      plan.output().add(new Action.Close(bin.name(), CLOSING));
+      plan.output().add(new Action.Close(bin.name(), empties ? EMPTYING : CLOSING));
     }
   }
 

@@ -172,8 +172,9 @@ public final class Consolidation implements DisruptionMethod {
           && finder.mayReplace(bin)
           && disruptor.budgetHold(bin).isEmpty()) {
         List<Pod> pods = Evictions.podsToHouse(bin.view().node());
-        if (hasSettled(bin, pods)) {
-          candidates.add(ConsolidationValue.appraise(bin, pods, plan.costs(), now));
+        SettledNode node = ConsolidationValue.appraise(bin, pods, plan.costs(), now);
+        if (!pods.isEmpty() && hasSettled(node)) {
+          candidates.add(node);
         }
       }
     }
@@ -181,12 +182,12 @@ public final class Consolidation implements DisruptionMethod {
     return candidates;
   }
 
-  private boolean hasSettled(Bin bin, List<Pod> pods) {
-    Instant due = ConsolidationValue.settlesAt(bin, pods);
+  private boolean hasSettled(SettledNode node) {
+    Instant due = ConsolidationValue.settlesAt(node);
     if (due.isAfter(plan.now())) {
       plan.output().revisitAt(due);
       return false;
     }
-    return !pods.isEmpty();
+    return true;
   }
 }

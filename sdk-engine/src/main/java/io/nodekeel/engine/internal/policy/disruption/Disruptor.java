@@ -8,6 +8,7 @@ import com.google.common.collect.Multiset;
 import io.nodekeel.api.policy.Action;
 import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.api.policy.Reason;
+import io.nodekeel.engine.internal.config.DisruptionCause;
 import io.nodekeel.engine.internal.explain.Wording;
 import io.nodekeel.engine.internal.placement.Bin;
 import io.nodekeel.engine.internal.placement.EvictionScope;
@@ -37,6 +38,7 @@ public final class Disruptor implements PlanStep {
   private final List<DisruptionMethod> methods;
   private final RemovalLedger ledger;
   private final Readmission readmission;
+  private final MoveLimits moveLimits;
   private final Set<Bin> decided = new HashSet<>();
 
   /** The nodes that go, or that wait their turn and count as going. */
@@ -52,6 +54,7 @@ public final class Disruptor implements PlanStep {
     this.methods = methods;
     ledger = new RemovalLedger(plan.snapshot());
     readmission = new Readmission(plan.snapshot());
+    moveLimits = new MoveLimits(plan);
   }
 
   @Override
@@ -84,7 +87,8 @@ public final class Disruptor implements PlanStep {
     return !decided.isEmpty() && decided.contains(bin);
   }
 
-  boolean isLeaving(Bin bin) {
+  /** Whether it goes, or would if its time had come. */
+  public boolean isLeaving(Bin bin) {
     return leaving.contains(bin);
   }
 
@@ -110,6 +114,11 @@ public final class Disruptor implements PlanStep {
                     ? readmission
                         .obstacle(bin.view().node())
                         .or(() -> plan.fleet().failingClaim(bin))
+                    : Optional.empty())
+        .or(
+            () ->
+                terms.cause() == DisruptionCause.CONSOLIDATION
+                    ? moveLimits.hold(bin)
                     : Optional.empty());
   }
 
@@ -266,6 +275,9 @@ public final class Disruptor implements PlanStep {
         .filter(plan.purchases()::isBought)
         .forEach(replacement -> plan.growth().orderReplacement(replacement, bin.name(), reason));
     plan.markRemoved(bin);
+    if (command.terms().cause() == DisruptionCause.CONSOLIDATION) {
+      moveLimits.record(bin);
+    }
     readmission.recordEviction(bin.view().node());
     plan.output()
         .add(

@@ -53,7 +53,10 @@ final class JointRehousing implements Rehousing {
               moves.addAll(plan.fleet().placementsSince(start));
               return placed && plan.costs().spot().objectionTo(moves).isEmpty();
             })
-        .filter(bill -> bill.isEmpty() || survivesTheScheduler(nodes, pods, bill, plan))
+        .filter(
+            bill ->
+                (bill.isEmpty() && pods.stream().noneMatch(Closing::isSpread))
+                    || survivesTheScheduler(nodes, pods, bill, plan))
         .map(bill -> new JointRehousing(plan, moves, bill));
   }
 
@@ -98,8 +101,8 @@ final class JointRehousing implements Rehousing {
   }
 
   /**
-   * The scheduler will not copy our packing: it takes the pods in its own order, each to the
-   * tightest node.
+   * The scheduler will not copy our packing: it takes the pods in its own order, each to the node
+   * that it scores highest.
    */
   private static boolean survivesTheScheduler(
       List<Bin> nodes, List<Pod> pods, Bill bill, PlanState plan) {
@@ -109,7 +112,12 @@ final class JointRehousing implements Rehousing {
               nodes.forEach(plan.fleet()::retire);
               bill.nodes().forEach(plan.purchases()::buy);
               int start = plan.fleet().placements().size();
-              return pods.stream().allMatch(plan.fleet()::placeAsScheduler)
+              return pods.stream()
+                      .allMatch(
+                          pod ->
+                              plan.fleet()
+                                  .placeAsScheduler(
+                                      pod, to -> !Closing.isSpread(pod) || !to.isClosed()))
                   && plan.costs().spot().objectionTo(plan.fleet().placementsSince(start)).isEmpty();
             })
         .isPresent();

@@ -22,6 +22,16 @@ interface Rehousing {
     return node -> plan.fleet().vacate(node, Bin::exists);
   }
 
+  /** The same, with each pod where its own scheduler would put it. */
+  static Rehousing asScheduled(PlanState plan) {
+    return node -> {
+      plan.fleet().retire(node);
+      return Evictions.podsToHouse(node.view().node()).stream()
+          .filter(pod -> !plan.fleet().placeAsScheduler(pod, to -> to.exists() && !to.isClosed()))
+          .findFirst();
+    };
+  }
+
   /** Also uses nodes that are on their way, and buys more if it must. */
   static Rehousing onAnyNodes(PlanState plan) {
     return bin -> {

@@ -100,7 +100,7 @@ final class ReplacementFinder {
     return JointRehousing.find(Lists.transform(old, SettledNode::bin), provisioner.get(), plan)
         .filter(rehousing -> isAcceptable(rehousing.bill(), old))
         .map(rehousing -> new Replacement(old, rehousing, cost - rehousing.bill().cost()))
-        .filter(found -> ConsolidationValue.isWorthwhile(found.saving(), old));
+        .filter(found -> ConsolidationValue.isWorthwhile(old, found.rehousing().bill()));
   }
 
   /** It must not buy in a group of lower priority, and must leave each group its minimum. */

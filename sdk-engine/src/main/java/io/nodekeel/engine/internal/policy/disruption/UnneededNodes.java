@@ -1,11 +1,14 @@
 package io.nodekeel.engine.internal.policy.disruption;
 
+import com.google.common.collect.Comparators;
 import io.nodekeel.api.policy.NodeView;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.engine.internal.explain.Wording;
 import io.nodekeel.engine.internal.placement.Bin;
 import io.nodekeel.engine.internal.placement.Evictions;
 import io.nodekeel.engine.internal.placement.Fleet;
+import io.nodekeel.engine.internal.placement.NodeSummary;
+import io.nodekeel.engine.internal.policy.cost.CostModel;
 import io.nodekeel.engine.internal.policy.cost.HeadroomRetention;
 import io.nodekeel.engine.internal.policy.plan.PlanState;
 import java.time.Duration;
@@ -121,9 +124,32 @@ public final class UnneededNodes implements DisruptionMethod {
       return bin;
     }
 
+    /**
+     * Which nodes can go is judged by a tight packing, and the drain itself by the pods' scheduler.
+     */
     @Override
     public Rehousing rehousing() {
-      return Rehousing.onExistingNodes(plan);
+      return !dueAt().isAfter(plan.now())
+              && bin.view().node().pods().stream().anyMatch(Closing::isSpread)
+          ? Rehousing.asScheduled(plan)
+          : Rehousing.onExistingNodes(plan);
+    }
+
+    /**
+     * The node must also have been unneeded, or unchanged, for long enough to repay its pods' move.
+     */
+    private Instant dueAt() {
+      Duration unneededTime = bin.group().options().unneededTime();
+      if (bin.isIdle() || unneededTime.isZero()) {
+        return unneededSince.plus(unneededTime);
+      }
+      Instant since = Comparators.min(unneededSince, NodeSummary.unchangedSince(bin.view()));
+      return Comparators.max(
+          unneededSince.plus(unneededTime),
+          CostModel.repaidAt(
+              since,
+              plan.costs().evictionCost(Evictions.podsToHouse(bin.view().node())),
+              plan.costs().costOf(bin)));
     }
 
     @Override
@@ -153,11 +179,11 @@ public final class UnneededNodes implements DisruptionMethod {
 
     @Override
     public Optional<Reason> delay() {
-      Duration unneededTime =
-          takesPods ? headroom.unneededTimeOf(bin) : bin.group().options().unneededTime();
-      return plan.hasLasted(timer, unneededTime)
+      Instant due =
+          Comparators.max(dueAt(), takesPods ? headroom.worthKeepingUntil(bin) : Instant.MIN);
+      return plan.hasLasted(timer, Duration.between(unneededSince, due))
           ? Optional.empty()
-          : Optional.of(Wording.unneededUntil(unneededSince.plus(unneededTime)));
+          : Optional.of(Wording.unneededUntil(due));
     }
   }
 }

@@ -1,0 +1,80 @@
+package io.nodekeel.engine.internal.placement;
+
+import com.google.common.base.Suppliers;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Multimaps;
+import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.api.policy.ClusterSnapshot;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.function.Supplier;
+
+/**
+ * The evictions of the last day, followed from each pod to its successor. Immutable. A successor
+ * has its predecessor's id, or its shape and a creation time just after the eviction; a pod that
+ * merely looks like one is moved less often than it could be.
+ */
+public final class MoveHistory {
+
+  public static final MoveHistory NONE = new MoveHistory(ImmutableList.of());
+
+  /** How long a move is remembered. */
+  public static final Duration SPAN = Duration.ofDays(1);
+
+  private static final Duration SUCCEEDED_WITHIN = Duration.ofMinutes(1);
+
+  /**
+   * One eviction.
+   *
+   * @param times those of the pod's predecessors, and last its own
+   */
+  public record Move(String podId, int shapeHash, ImmutableList<Instant> times) {
+    public Instant at() {
+      return times.get(times.size() - 1);
+    }
+  }
+
+  /** A snapshot that carries it. */
+  public interface Carrier {
+    MoveHistory moveHistory();
+  }
+
+  private final ImmutableList<Move> moves;
+  private final Supplier<ListMultimap<Integer, Move>> byShape;
+
+  public MoveHistory(ImmutableList<Move> moves) {
+    this.moves = moves;
+    byShape = Suppliers.memoize(() -> Multimaps.index(moves, Move::shapeHash));
+  }
+
+  public static MoveHistory of(ClusterSnapshot snapshot) {
+    return snapshot instanceof Carrier carrier ? carrier.moveHistory() : NONE;
+  }
+
+  public ImmutableList<Move> moves() {
+    return moves;
+  }
+
+  /** When the pod's predecessors were evicted within the last day, the earliest first. */
+  public List<Instant> timesMoved(Pod pod, Instant now) {
+    List<Instant> most = List.of();
+    for (Move move : byShape.get().get(pod.shape().hashCode())) {
+      if (precedes(move, pod)) {
+        List<Instant> times =
+            move.times().stream().filter(time -> time.plus(SPAN).isAfter(now)).toList();
+        most = times.size() >= most.size() ? times : most;
+      }
+    }
+    return most;
+  }
+
+  /** The API server gives creation times in whole seconds. */
+  private static boolean precedes(Move move, Pod pod) {
+    return move.podId().equals(pod.id())
+        || (!pod.createdAt().isBefore(move.at().truncatedTo(ChronoUnit.SECONDS))
+            && pod.createdAt().isBefore(move.at().plus(SUCCEEDED_WITHIN)));
+  }
+}
