@@ -13,6 +13,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.cluster.Queue;
+import io.nodekeel.api.cluster.Quota;
 import io.nodekeel.api.cluster.Taint;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.provider.CloudError;
@@ -40,25 +41,38 @@ class ArrivalsAwareTest {
     runOnSmallNodes(4, Pod.Mobility.MOVABLE);
     IntStream.range(0, 5).forEach(i -> small.addNode());
 
-    world.set("scale-down.replace", false).runMinutes(11);
-    assertThat(small.target).isEqualTo(7);
-    world.runMinutes(140);
+    world.set("scale-down.replace", false).runMinutes(35);
+    // The first spares waiting that is worth eight hours of its price, and each further one half
+    // that.
+    assertThat(small.target).isEqualTo(8);
+    world.runMinutes(90);
+    assertThat(small.target).isEqualTo(6);
+    world.runMinutes(240);
 
     assertThat(small.target).isEqualTo(4);
   }
 
-  @Test
-  void notANodeThatIsALargePartOfTheBill() {
+  @ParameterizedTest
+  @CsvSource({
+    "value.preference, cost, 10",
+    "value.preference, balanced, 59",
+    "value.waiting-minute, 3, 119"
+  })
+  void aNodeStaysAsLongAsTheWaitingThatItSparesIsWorthItsPrice(
+      String key, String value, int minutes) {
+    world.set(key, value);
     runOnSmallNodes(4, Pod.Mobility.MOVABLE);
     large.addNode();
-
-    world.set("scale-down.replace", false).runMinutes(11);
+    world.set("scale-down.replace", false).runMinutes(minutes - 1);
+    assertThat(large.target).isEqualTo(1);
+    world.runMinutes(2);
 
     assertThat(large.target).isZero();
   }
 
   @Test
-  void unlessItsGroupHasJustFailedToDeliver() {
+  void orWhileItsGroupHasJustFailedToDeliver() {
+    world.set("value.preference", "cost");
     runOnSmallNodes(4, Pod.Mobility.MOVABLE);
     large.beforeChange = FakeGroup.failingOnce(CloudError.Kind.OUT_OF_CAPACITY);
     world.set("scale-down.replace", false).set("scale-up.backoff", "20m");
@@ -165,11 +179,7 @@ class ArrivalsAwareTest {
   static Stream<Named<Consumer<World>>> reasonsNotToClose() {
     return Stream.of(
         Named.of("it is off", world -> world.set("scale-down.close", false)),
-        Named.of("a DaemonSet needs to get on", world -> world.cluster.daemons.add(cpus(0))),
-        Named.of("queues may reclaim", world -> world.cluster.queues.add(Queue.named("team"))),
-        Named.of(
-            "arrivals may preempt",
-            world -> world.groups.get(0).addNode(pod("meek", gpus(1)).priority(-1))));
+        Named.of("a DaemonSet needs to get on", world -> world.cluster.daemons.add(cpus(0))));
   }
 
   @ParameterizedTest
@@ -182,6 +192,30 @@ class ArrivalsAwareTest {
     world.runMinutes(5);
 
     assertThat(world.cluster.writes).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"0, -1, 0", "-1, -1, 1", "0, 8, 0", "0, 1, 1"})
+  void roomStaysOpenForPodsThatWouldOtherwisePreemptOrReclaim(
+      int lowestPriority, double guaranteedGpus, int open) {
+    Queue other = Queue.named("other");
+    world.cluster.queues.add(Queue.named("team"));
+    world.cluster.queues.add(
+        guaranteedGpus < 0 ? other : other.withFairShare(Quota.ofGpus(guaranteedGpus), 1, 0));
+    IntStream.range(0, 4)
+        .forEach(
+            i -> small.addNode(job(gpus(1), Duration.ofMinutes(1)).queue("team").mayPreempt(true)));
+    List<String> nodes =
+        Stream.generate(
+                () ->
+                    large.addNode(
+                        job(gpus(4), Duration.ofHours(1)).queue("other").priority(lowestPriority)))
+            .limit(2)
+            .toList();
+
+    world.runMinutes(5);
+
+    assertThat(nodes).filteredOn(node -> world.cluster.taints(node).isEmpty()).hasSize(open);
   }
 
   @Test

@@ -11,6 +11,7 @@ import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.provider.CapacityType;
 import io.nodekeel.api.provider.CloudError;
 import io.nodekeel.api.provider.Instance;
+import io.nodekeel.api.provider.Resize;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
@@ -117,13 +118,13 @@ class MachineLossesTest {
   @Test
   void nothingIsMovedThereForASaving() {
     calm.addNode(pod("x", gpus(1)).spot(Pod.Spot.ALLOWED));
-    world.runMinutes(50);
+    world.runMinutes(2);
     vanish(busyNodes(shaky, 3));
 
     world.runMinutes(25);
-    assertThat(shaky.target).isZero();
-    world.runMinutes(30);
-    assertThat(shaky.target).isEqualTo(1);
+    assertThat(shaky.resizes).isEmpty();
+    world.runMinutes(60);
+    assertThat(shaky.resizes).extracting(Resize::to).contains(1);
   }
 
   @ParameterizedTest

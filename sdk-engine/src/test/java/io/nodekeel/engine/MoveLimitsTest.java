@@ -1,26 +1,25 @@
 package io.nodekeel.engine;
 
-import io.nodekeel.api.config.ConfigException;
-import org.junit.jupiter.api.Test;
-import java.util.stream.IntStream;
-import io.nodekeel.api.cluster.Taint;
-import io.nodekeel.api.cluster.Pod;
-import java.time.Instant;
-import io.nodekeel.api.policy.Reason;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
-import static io.nodekeel.engine.World.assertReason;
 import static io.nodekeel.engine.Shapes.C16;
 import static io.nodekeel.engine.Shapes.cpus;
-import static io.nodekeel.engine.Shapes.pod;
 import static io.nodekeel.engine.Shapes.node;
-
+import static io.nodekeel.engine.Shapes.pod;
+import static io.nodekeel.engine.World.assertReason;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import com.google.common.io.Resources;
+import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.api.cluster.Taint;
+import io.nodekeel.api.config.ConfigException;
+import io.nodekeel.api.policy.Reason;
 import java.io.IOException;
+import java.time.Instant;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Pods are moved for a saving only if that pays, under their own scheduler, and not too often. */
 class MoveLimitsTest {
@@ -34,6 +33,7 @@ class MoveLimitsTest {
     for (int move = 1; move <= 2; move++) {
       runUntilEvictions(move);
       node = group.addNode(pod("web-" + move, cpus(1)).createdAt(world.now));
+      world.cluster.edit(node, older -> older.createdAt(World.START));
       world.runMinutes(2);
       world.crash();
     }
@@ -47,8 +47,11 @@ class MoveLimitsTest {
 
   @Test
   void storedMovesOpen() throws IOException {
-System.out.println("HASH " + cpus(1).hashCode());
-    world.store.compareAndSet("engine.journal", null, Resources.toString(Resources.getResource("stored-state/format-1/journal-moves.txt"), UTF_8));
+    world.store.compareAndSet(
+        "engine.journal",
+        null,
+        Resources.toString(
+            Resources.getResource("stored-state/format-1/journal-moves.txt"), UTF_8));
     group.addNode(pod("anchor", cpus(8)).protectedBecause("it is a job"));
     String often = group.addNode(pod("default/often", cpus(1)));
     String inVain = group.addNode(pod("default/in-vain", cpus(2)));
@@ -76,7 +79,13 @@ System.out.println("HASH " + cpus(1).hashCode());
   }
 
   @ParameterizedTest
-  @CsvSource({"value.preference, balanced, 30", "value.preference, cost, 15", "value.preference, latency, 120", "value.eviction, 12, 45", "value.eviction, 0, 10"})
+  @CsvSource({
+    "value.preference, balanced, 30",
+    "value.preference, cost, 15",
+    "value.preference, latency, 120",
+    "value.eviction, 12, 45",
+    "value.eviction, 0, 10"
+  })
   void aDrainWaitsUntilTheSavingWouldHaveRepaidItsEvictions(String key, String value, int minutes) {
     world.set(key, value).set("scale-down.replace", false);
     group.addNode(pod("anchor", cpus(8)).protectedBecause("it is a job"));
@@ -89,20 +98,30 @@ System.out.println("HASH " + cpus(1).hashCode());
   }
 
   @ParameterizedTest
-  @CsvSource({"value.preference, fast", "value.eviction, -1", "value.waiting-minute, $3", "scale-down.moves-per-day, -1"})
+  @CsvSource({
+    "value.preference, fast",
+    "value.eviction, -1",
+    "value.waiting-minute, $3",
+    "scale-down.moves-per-day, -1"
+  })
   void aBadValueIsRefused(String key, String value) {
     world.set(key, value);
 
-    assertThatThrownBy(world::autoscaler).isInstanceOf(ConfigException.class).hasMessageContaining(key + "' must be");
+    assertThatThrownBy(world::autoscaler)
+        .isInstanceOf(ConfigException.class)
+        .hasMessageContaining(key + "' must be");
   }
 
   @ParameterizedTest
   @CsvSource({"PACK, 2", "SPREAD, 0"})
-  void aNodeIsDrainedOnlyIfThePodsOwnSchedulerWouldFindRoomForAll(Pod.Scoring scoring, int evictions) {
+  void aNodeIsDrainedOnlyIfThePodsOwnSchedulerWouldFindRoomForAll(
+      Pod.Scoring scoring, int evictions) {
     world.set("scale-down.replace", false);
     group.addNode(pod("leaves-2", cpus(14)).protectedBecause("it is a job"));
     group.addNode(pod("leaves-6", cpus(10)).protectedBecause("it is a job"));
-    group.addNode(pod("first", cpus(2)).scoring(scoring), pod("second", cpus(6)).scoring(scoring).createdAt(Instant.EPOCH.plusSeconds(1)));
+    group.addNode(
+        pod("first", cpus(2)).scoring(scoring),
+        pod("second", cpus(6)).scoring(scoring).createdAt(Instant.EPOCH.plusSeconds(1)));
 
     world.runMinutes(60);
 
@@ -111,8 +130,11 @@ System.out.println("HASH " + cpus(1).hashCode());
 
   @ParameterizedTest
   @CsvSource({"PACK, false", "SPREAD, true"})
-  void aNodeThatWaitsToGoIsClosedToASchedulerThatWouldPreferIt(Pod.Scoring scoring, boolean closed) {
-    IntStream.range(0, 4).forEach(i -> group.addNode(pod("new-" + i, cpus(15)).scoring(scoring).createdAt(world.now)));
+  void aNodeThatWaitsToGoIsClosedToASchedulerThatWouldPreferIt(
+      Pod.Scoring scoring, boolean closed) {
+    IntStream.range(0, 4)
+        .forEach(
+            i -> group.addNode(pod("new-" + i, cpus(15)).scoring(scoring).createdAt(world.now)));
     String idle = group.addNode();
 
     world.runMinutes(1);

@@ -35,7 +35,7 @@ class ReplacementTest {
   @Test
   void aSettledPodOnABigNodeMovesToASmallOneBoughtForIt() {
     String old = big.addNode(pod("x", gpus(1)));
-    world.runMinutes(59);
+    world.runMinutes(19);
     assertThat(small.target).isZero();
 
     world.runMinutes(8);
@@ -78,7 +78,7 @@ class ReplacementTest {
     single.addNode(pod("x", selecting(gpus(1), "kind", "plain")));
     single.addNode(pod("y", selecting(gpus(1), "kind", "plain")));
 
-    world.runMinutes(65);
+    world.runMinutes(82);
 
     assertThat(world.decisions(Decision.Kind.GROW))
         .singleElement()
@@ -103,7 +103,7 @@ class ReplacementTest {
   @Test
   void noPodIsEvictedIfOthersTookTheNewNode() {
     String old = big.addNode(pod("x", gpus(1)));
-    world.runMinutes(62);
+    world.runMinutes(22);
 
     small.addNode(pod("newcomer", gpus(1)).mobility(Pod.Mobility.PROTECTED));
     world.runMinutes(1);
@@ -114,7 +114,7 @@ class ReplacementTest {
   @Test
   void theOldNodeIsReleasedIfTheNewOnesGroupGoes() {
     String old = big.addNode(pod("x", gpus(1)));
-    world.runMinutes(62);
+    world.runMinutes(22);
 
     world.groups.remove(small);
     world.runMinutes(2);
@@ -135,7 +135,7 @@ class ReplacementTest {
                             .withHostPorts(
                                 List.of(new HostPort("TCP", HostPort.ANY_ADDRESS, 80))))));
 
-    world.runMinutes(62);
+    world.runMinutes(22);
 
     assertThat(world.decisions(Decision.Kind.REMOVE)).hasSize(9);
     assertThat(small.resizes).extracting(Resize::to).containsExactly(9);
@@ -163,7 +163,7 @@ class ReplacementTest {
         test -> test.small.price(15.5),
         test ->
             test.world.cluster.bind(
-                "big-1", pod("young", cpus(1)).createdAt(World.START.plusSeconds(9000))),
+                "big-1", pod("young", cpus(1)).createdAt(World.START.plusSeconds(10_300))),
         test ->
             test.world.cluster.bind(
                 "big-1", pod("pinned", cpus(1)).mobility(Pod.Mobility.PROTECTED)));

@@ -15,7 +15,7 @@ record NodeSnapshot(
     Phase phase,
     Optional<Instant> removalFailedAt,
     NodeSummary summary,
-    Instant lastDeparture,
+    Instant lastChange,
     ImmutableList<ReplacementNeed> needs)
     implements NodeView, NodeSummary.Carrier, ReplacementNeed.Carrier {
   @Override

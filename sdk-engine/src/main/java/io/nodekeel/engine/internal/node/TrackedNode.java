@@ -26,7 +26,7 @@ final class TrackedNode {
   private Node node;
   private ManagedGroups.@Nullable Member member;
   private @Nullable Instant removalFailedAt;
-  private Instant lastDeparture = Instant.MIN;
+  private Instant lastChange = Instant.MIN;
   private boolean young;
   private boolean unexpectedlyUnready;
 
@@ -49,7 +49,7 @@ final class TrackedNode {
             NodeView.Phase.UNAVAILABLE,
             Optional.empty(),
             NodeSummary.of(node),
-            lastDeparture,
+            lastChange,
             ImmutableList.of());
   }
 
@@ -113,7 +113,7 @@ final class TrackedNode {
         || phase != view.phase()
         || !Objects.equals(groupId, view.groupId().orElse(null))
         || !Objects.equals(removalFailedAt, view.removalFailedAt().orElse(null))) {
-      lastDeparture = node.pods().size() < view.node().pods().size() ? pass.now() : lastDeparture;
+      lastChange = node.pods().size() != view.node().pods().size() ? pass.now() : lastChange;
       NodeSummary summary = node == view.node() ? view.summary() : NodeSummary.of(node);
       view =
           new NodeSnapshot(
@@ -122,7 +122,7 @@ final class TrackedNode {
               phase,
               Optional.ofNullable(removalFailedAt),
               summary,
-              lastDeparture,
+              lastChange,
               needs);
     }
     return removalFailedAt == null

@@ -27,8 +27,8 @@ public record NodeSummary(
   public interface Carrier {
     NodeSummary summary();
 
-    /** When it was last seen to lose a pod; {@link Instant#MIN} if it never was. */
-    Instant lastDeparture();
+    /** When it was last seen to gain or lose a pod; {@link Instant#MIN} if it never was. */
+    Instant lastChange();
   }
 
   public static NodeSummary of(Node node) {
@@ -65,9 +65,9 @@ public record NodeSummary(
 
   /** Since when the node is known to have had the pods that it has. */
   public static Instant unchangedSince(NodeView view) {
-    Instant arrival = Comparators.max(view.node().createdAt(), of(view).newestPod());
+    Instant arrival = of(view).newestPod();
     return view instanceof Carrier carrier
-        ? Comparators.max(arrival, carrier.lastDeparture())
+        ? Comparators.max(arrival, carrier.lastChange())
         : arrival;
   }
 

@@ -81,7 +81,7 @@ public final class Kinds {
           "pods that claim devices are neither bought for nor moved, and nodes that may offer GPUs that way stay");
 
   @SuppressWarnings("serial") // It only names the kind.
-@Group("resource.k8s.io")
+  @Group("resource.k8s.io")
   @Version("v1")
   private static final class DeviceTaintRule extends CustomResource<Void, Void> {}
 

@@ -1,6 +1,5 @@
 package io.nodekeel.kubernetes.internal.translate;
 
-import com.google.common.collect.Iterables;
 import com.google.common.primitives.Ints;
 import io.nodekeel.api.cluster.GpuRequest;
 import io.nodekeel.api.cluster.NeighborRule;

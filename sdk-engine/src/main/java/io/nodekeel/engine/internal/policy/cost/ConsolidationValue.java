@@ -26,12 +26,12 @@ public final class ConsolidationValue {
         cost,
         waste,
         costs.evictionCost(pods),
-        Duration.between(NodeSummary.unchangedSince(bin.view()), now).toSeconds() / 3600.0);
+        Duration.between(unchangedSince(bin), now).toSeconds() / 3600.0);
   }
 
   /** Before this, not even saving the node's whole price would repay its pods' move. */
   public static Instant settlesAt(SettledNode node) {
-    Instant since = NodeSummary.unchangedSince(node.bin().view());
+    Instant since = unchangedSince(node.bin());
     return Comparators.max(
         since.plus(node.bin().group().options().unneededTime()),
         CostModel.repaidAt(since, node.moveCost(), node.cost()));
@@ -47,6 +47,10 @@ public final class ConsolidationValue {
     return !Bill.areAboutEqual(cost, bill.cost())
         && (cost - bill.cost()) * hours
             >= boot + old.stream().mapToDouble(SettledNode::moveCost).sum();
+  }
+
+  private static Instant unchangedSince(Bin bin) {
+    return Comparators.max(bin.view().node().createdAt(), NodeSummary.unchangedSince(bin.view()));
   }
 
   /**

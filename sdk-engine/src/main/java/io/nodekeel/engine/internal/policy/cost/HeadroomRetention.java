@@ -1,11 +1,9 @@
 package io.nodekeel.engine.internal.policy.cost;
 
-import java.util.function.Supplier;
 import com.google.common.base.Suppliers;
-
 import com.google.common.collect.Comparators;
-import com.google.common.math.Quantiles;
 import com.google.common.collect.ImmutableSet;
+import com.google.common.math.Quantiles;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.policy.GroupView;
@@ -19,6 +17,7 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 
 /**
  * Judges how long unneeded capacity is kept. A node stays beyond its unneeded-time, as headroom, if
@@ -58,7 +57,15 @@ public final class HeadroomRetention {
       PaidNodes paid,
       Valuation valuation,
       List<Pod> sample) {
-    waitingAnHour = Suppliers.memoize(() -> valuation.ofWaitingAnHour(Quantiles.median().compute(sample.stream().mapToDouble(pod -> market.fairCost(pod.shape())).toArray())));
+    waitingAnHour =
+        Suppliers.memoize(
+            () ->
+                valuation.ofWaitingAnHour(
+                    Quantiles.median()
+                        .compute(
+                            sample.stream()
+                                .mapToDouble(pod -> market.fairCost(pod.shape()))
+                                .toArray())));
     this.fleet = fleet;
     this.now = now;
     this.market = market;
@@ -97,7 +104,10 @@ public final class HeadroomRetention {
                         && empty.accepts(shape)
                         && market.suits(group, shape))
             .toList();
-    double spared = served.stream().mapToDouble(shape -> Math.pow(NEXT_PLACE, roomFor(shape))).sum() * CostModel.bootHours(group) * waitingAnHour.get();
+    double spared =
+        served.stream().mapToDouble(shape -> Math.pow(NEXT_PLACE, roomFor(shape))).sum()
+            * CostModel.bootHours(group)
+            * waitingAnHour.get();
     // That much would have been spared over the time of the sample, which grows until a pod comes.
     Instant sampledFrom = sample.get(0).createdAt();
     Instant until =

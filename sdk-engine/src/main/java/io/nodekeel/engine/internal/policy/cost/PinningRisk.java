@@ -1,11 +1,10 @@
 package io.nodekeel.engine.internal.policy.cost;
 
-import io.nodekeel.engine.internal.placement.Bin;
-
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.api.provider.CapacityType;
+import io.nodekeel.engine.internal.placement.Bin;
 import io.nodekeel.engine.internal.placement.Evictions;
 import java.time.Duration;
 import java.time.Instant;
@@ -54,28 +53,42 @@ public final class PinningRisk {
   }
 
   /** Whether most recent pods could pin the group's nodes. */
-public boolean isCommonIn(GroupView group) {
-  return threatsTo(group).size() > LEAST_SHARE * recentPods.size();
-}
+  public boolean isCommonIn(GroupView group) {
+    return threatsTo(group).size() > LEAST_SHARE * recentPods.size();
+  }
 
-/** The shapes of recent pods that could pin the node. Unless they are common, only a node that is large for the pods which it has is at risk, and only from a scheduler that prefers such nodes. */
-public List<PodShape> threatsTo(Bin bin) {
-  List<PodShape> threats = threatsTo(bin.group());
-  return threats.isEmpty() || isCommonIn(bin.group()) || (areSpread() && isLargeForItsPods(bin)) ? threats : List.of();
-}
+  /**
+   * The shapes of recent pods that could pin the node. Unless they are common, only a node that is
+   * large for the pods which it has is at risk, and only from a scheduler that prefers such nodes.
+   */
+  public List<PodShape> threatsTo(Bin bin) {
+    List<PodShape> threats = threatsTo(bin.group());
+    return threats.isEmpty() || isCommonIn(bin.group()) || (areSpread() && isLargeForItsPods(bin))
+        ? threats
+        : List.of();
+  }
 
-/** Whether most recent pods go to the emptiest node. */
-public boolean areSpread() { return 2 * recentPods.stream().filter(pod -> pod.scoring() == Pod.Scoring.SPREAD).count() > recentPods.size(); }
+  /** Whether most recent pods go to the emptiest node. */
+  public boolean areSpread() {
+    return 2 * recentPods.stream().filter(pod -> pod.scoring() == Pod.Scoring.SPREAD).count()
+        > recentPods.size();
+  }
 
-private boolean isLargeForItsPods(Bin bin) {
-  double used = bin.view().node().pods().stream().filter(pod -> pod.mobility() != Pod.Mobility.NODE_BOUND).mapToDouble(pod -> market.fairCost(pod.shape())).sum();
-  return used * SIZE_RATIO <= market.cost(bin.group(), bin.room().shape());
-}
+  private boolean isLargeForItsPods(Bin bin) {
+    double used =
+        bin.view().node().pods().stream()
+            .filter(pod -> pod.mobility() != Pod.Mobility.NODE_BOUND)
+            .mapToDouble(pod -> market.fairCost(pod.shape()))
+            .sum();
+    return used * SIZE_RATIO <= market.cost(bin.group(), bin.room().shape());
+  }
 
-/** One for each recent pod that could pin a node of the group; none if it could not shrink. */
-private List<PodShape> threatsTo(GroupView group) { return threatsByGroup.computeIfAbsent(group.id(), id -> findThreats(group)); }
+  /** One for each recent pod that could pin a node of the group; none if it could not shrink. */
+  private List<PodShape> threatsTo(GroupView group) {
+    return threatsByGroup.computeIfAbsent(group.id(), id -> findThreats(group));
+  }
 
-private List<PodShape> findThreats(GroupView group) {
+  private List<PodShape> findThreats(GroupView group) {
     if (recentPods.isEmpty()
         || group.template().isEmpty()
         || group.shrinkBlocked().isPresent()
@@ -84,9 +97,8 @@ private List<PodShape> findThreats(GroupView group) {
       return List.of();
     }
     return recentPods.stream()
-            .filter(pod -> couldPin(pod, group) && market.suits(group, pod.shape()))
-            .map(Pod::shape)
-            .toList();
-    
+        .filter(pod -> couldPin(pod, group) && market.suits(group, pod.shape()))
+        .map(Pod::shape)
+        .toList();
   }
 }

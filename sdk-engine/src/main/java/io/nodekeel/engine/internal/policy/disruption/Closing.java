@@ -96,8 +96,7 @@ public final class Closing implements PlanStep {
 
   private void review(Bin bin) {
     boolean eligible = closes && plan.reservation(bin).isEmpty() && !plan.costs().isPaidFor(bin);
-    List<PodShape> threats =
-        eligible ? plan.costs().pinningRisk().threatsTo(bin) : List.of();
+    List<PodShape> threats = eligible ? plan.costs().pinningRisk().threatsTo(bin) : List.of();
     boolean empties = eligible && arrivalsSpread && leaving.test(bin);
     boolean wanted =
         (empties || !threats.isEmpty())

@@ -31,6 +31,9 @@ final class MoveLimits {
   /** A cluster that has not come to rest by then says nothing about the move. */
   private static final Duration LONGEST_TRIAL = Duration.ofHours(1);
 
+  /** Long enough for the nodes that have come to show in their groups. */
+  private static final Duration AT_REST = Duration.ofMinutes(2);
+
   private static final Reason IN_VAIN =
       Reason.of(
           Reason.Code.COOLING_DOWN,
@@ -120,7 +123,8 @@ final class MoveLimits {
         Consolidation.isSettled(plan)
             && ConsolidationProgress.of(plan).queued().isEmpty()
             && memory.leaving().keySet().stream()
-                .noneMatch(node -> plan.fleet().named(node).isPresent());
+                .noneMatch(node -> plan.fleet().named(node).isPresent())
+            && plan.hasLasted("moves-at-rest", AT_REST);
     if (!done && !expired) {
       return;
     }
