@@ -277,9 +277,10 @@ class KubernetesClusterTest {
     create(node("disks"));
     assertThat(cluster.detachingVolumes("disks")).isEmpty();
     assertThat(cluster.detachingVolumes("absent")).isEmpty();
-    createPodWithVolume("agent", "csi: {driver: disk.example.com, volumeHandle: agents}");
-    createPodWithVolume("sharer", "nfs: {server: files.example.com, path: /}");
-    createPodWithVolume("finished", "csi: {driver: disk.example.com, volumeHandle: results}");
+    createPodWithVolume("disks", "agent", "csi: {driver: disk.example.com, volumeHandle: agents}");
+    createPodWithVolume("disks", "sharer", "nfs: {server: files.example.com, path: /}");
+    createPodWithVolume(
+        "disks", "finished", "csi: {driver: disk.example.com, volumeHandle: results}");
     setStatus(pod("finished", "status: {phase: Succeeded}"));
     setStatus(
         node(
@@ -295,6 +296,7 @@ class KubernetesClusterTest {
                     .containsExactly(csi + "db", csi + "results"));
 
     createPodWithVolume(
+        "disks",
         "legacy",
         "iscsi: {targetPortal: 'disks.example.com:3260', iqn: 'iqn.2001-04.com.example:a', lun: 0}");
     setStatus(
@@ -307,6 +309,33 @@ class KubernetesClusterTest {
     soon()
         .untilAsserted(
             () -> assertThat(cluster.detachingVolumes("disks")).containsExactly(csi + "db"));
+  }
+
+  @Test
+  void withThePermissionAVolumeIsAwaitedUntilItsAttachmentIsGone() throws IOException {
+    create(node("attached"));
+    createPodWithVolume(
+        "attached", "daemon", "csi: {driver: disk.example.com, volumeHandle: daemons}");
+    for (String volume : List.of("daemon", "former")) {
+      create(
+          object(
+              "storage.k8s.io/v1",
+              "VolumeAttachment",
+              volume,
+              "spec: {attacher: disk.example.com, nodeName: attached, source: {persistentVolumeName: %s}}"
+                  .formatted(volume)));
+    }
+    try (KubernetesCluster permitted =
+        KubernetesCluster.start(admin, Settings.EMPTY, Clock.systemUTC())) {
+      soon().until(() -> permitted.observe().isPresent());
+      soon()
+          .untilAsserted(
+              () -> assertThat(permitted.detachingVolumes("attached")).containsExactly("former"));
+
+      admin.storage().v1().volumeAttachments().withName("former").delete();
+
+      soon().until(() -> permitted.detachingVolumes("attached").isEmpty());
+    }
   }
 
   @Test
@@ -680,7 +709,7 @@ class KubernetesClusterTest {
         .toList();
   }
 
-  private void createPodWithVolume(String name, String source) {
+  private void createPodWithVolume(String node, String name, String source) {
     String modes = "accessModes: [ReadWriteOnce]";
     create(
         object(
@@ -697,7 +726,7 @@ class KubernetesClusterTest {
                 .formatted(modes, name)),
         pod(
             name,
-            on("disks"),
+            on(node),
             "spec: {volumes: [{name: data, persistentVolumeClaim: {claimName: %s}}]}"
                 .formatted(name)));
   }

@@ -1,9 +1,12 @@
 package io.nodekeel.kubernetes.internal.api;
 
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+
 import com.google.common.collect.Lists;
 import io.fabric8.kubernetes.api.model.AttachedVolume;
 import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
 import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.NodeStatus;
 import io.fabric8.kubernetes.api.model.PersistentVolume;
 import io.fabric8.kubernetes.api.model.PersistentVolumeSpec;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -14,15 +17,16 @@ import io.nodekeel.kubernetes.internal.objects.Storage;
 import io.nodekeel.kubernetes.internal.view.ClusterView;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /**
- * Finds the volumes that are attached to a node and that none of its pods uses. It goes by the
- * Node's status, which lists a volume until it has been unmounted and its detachment has begun.
+ * Finds the volumes that are attached to a node and that none of its pods uses. The Node's status
+ * lists a volume until it has been unmounted and its detachment has begun. Its VolumeAttachment
+ * lasts until that has ended, but needs a permission that may be missing.
  */
 public final class DetachingVolumes {
   private static final String CSI_PREFIX = "kubernetes.io/csi/";
@@ -38,30 +42,48 @@ public final class DetachingVolumes {
   public List<String> on(String nodeName) throws IOException {
     try {
       Node node = server.client().nodes().withName(nodeName).get();
-      return node == null
-              || node.getStatus() == null
-              || node.getStatus().getVolumesAttached().isEmpty()
-          ? List.of()
-          : unused(node);
+      List<Storage.Attachment> attachments = view.byIndex(Kinds.VOLUME_ATTACHMENT, nodeName);
+      if (node == null
+          || node.getStatus() == null
+          || (node.getStatus().getVolumesAttached().isEmpty() && attachments.isEmpty())) {
+        return List.of();
+      }
+      List<Pod> pods = podsOn(node);
+      Set<String> inUse = volumesClaimedBy(pods);
+      return Stream.concat(
+              unusedInStatus(node.getStatus(), pods, inUse).stream(),
+              attachments.stream()
+                  .map(Storage.Attachment::volume)
+                  .filter(name -> !inUse.contains(name))
+                  .sorted())
+          .toList();
     } catch (KubernetesClientException e) {
       throw ApiServer.failure("read the volumes of node " + nodeName, e);
     }
   }
 
-  private List<String> unused(Node node) {
+  private Set<String> volumesClaimedBy(List<Pod> pods) {
+    return pods.stream()
+        .flatMap(
+            pod ->
+                pod.getSpec().getVolumes().stream()
+                    .flatMap(volume -> claimOf(pod, volume).stream()))
+        .flatMap(claim -> view.find(Kinds.VOLUME_CLAIM, claim).stream())
+        .map(Storage.Claim::volume)
+        .filter(name -> !name.isEmpty())
+        .collect(toImmutableSet());
+  }
+
+  private List<String> unusedInStatus(NodeStatus status, List<Pod> pods, Set<String> inUse) {
     Set<String> attached =
-        new TreeSet<>(
-            Lists.transform(node.getStatus().getVolumesAttached(), AttachedVolume::getName));
-    Set<String> claims = new HashSet<>();
-    int unnamed = 0;
-    for (Pod pod : podsOn(node)) {
-      for (Volume volume : pod.getSpec().getVolumes()) {
-        claimOf(pod, volume).ifPresent(claims::add);
-        unnamed += isInlineDisk(volume) ? 1 : 0;
-      }
-    }
-    for (String claim : claims) {
-      PersistentVolumeSpec spec = volumeOf(claim).map(PersistentVolume::getSpec).orElse(null);
+        new TreeSet<>(Lists.transform(status.getVolumesAttached(), AttachedVolume::getName));
+    long unnamed =
+        pods.stream()
+            .flatMap(pod -> pod.getSpec().getVolumes().stream())
+            .filter(DetachingVolumes::isInlineDisk)
+            .count();
+    for (String name : attached.isEmpty() ? Set.<String>of() : inUse) {
+      PersistentVolumeSpec spec = read(name).map(PersistentVolume::getSpec).orElse(null);
       if (spec != null && spec.getCsi() != null) {
         attached.remove(
             CSI_PREFIX + spec.getCsi().getDriver() + "^" + spec.getCsi().getVolumeHandle());
@@ -72,7 +94,7 @@ public final class DetachingVolumes {
     }
     // The attachment of an in-tree volume has a name that only its plug-in knows. Such volumes of
     // the remaining pods are taken to be those that the kubelet still has mounted.
-    node.getStatus().getVolumesInUse().stream()
+    status.getVolumesInUse().stream()
         .filter(attached::contains)
         .limit(unnamed)
         .toList()
@@ -93,20 +115,15 @@ public final class DetachingVolumes {
   }
 
   /** It is listed by name, which needs no permission beyond that of the watch. */
-  private Optional<PersistentVolume> volumeOf(String claim) {
-    return view.find(Kinds.VOLUME_CLAIM, claim)
-        .map(Storage.Claim::volume)
-        .filter(name -> !name.isEmpty())
-        .flatMap(
-            name ->
-                server
-                    .client()
-                    .persistentVolumes()
-                    .withField("metadata.name", name)
-                    .list()
-                    .getItems()
-                    .stream()
-                    .findFirst());
+  private Optional<PersistentVolume> read(String name) {
+    return server
+        .client()
+        .persistentVolumes()
+        .withField("metadata.name", name)
+        .list()
+        .getItems()
+        .stream()
+        .findFirst();
   }
 
   private static Optional<String> claimOf(Pod pod, Volume volume) {
