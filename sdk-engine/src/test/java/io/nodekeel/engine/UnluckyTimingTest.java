@@ -8,6 +8,7 @@ import static io.nodekeel.engine.Shapes.pod;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nodekeel.api.cluster.Node;
+import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.Taint;
 import io.nodekeel.api.policy.Action;
@@ -247,6 +248,25 @@ class UnluckyTimingTest {
 
     world.runMinutes(15);
     assertThat(group.target).isOne();
+  }
+
+  @Test
+  void aNodeWithoutAnyGpuIsReplacedThoughOthersHaveOnlyMigDevices() {
+    NodeShape split =
+        G8.toBuilder()
+            .gpus(0)
+            .allocatable(G8.allocatable().with("nvidia.com/mig-1g.10gb", 56))
+            .build();
+    group.bounds(3, 10).addNode(split);
+    group.addNode(split);
+    world.runMinutes(1);
+    String broken = group.addNode(G8.toBuilder().gpus(0).build());
+
+    world.runMinutes(40);
+
+    assertThat(world.decisions(Decision.Kind.REMOVE))
+        .extracting(Decision::subject)
+        .contains(broken);
   }
 
   @Test

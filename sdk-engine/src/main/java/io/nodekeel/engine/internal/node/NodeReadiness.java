@@ -46,7 +46,8 @@ final class NodeReadiness {
       Node node, ManagedGroup group, LateRequirements lateRequirements, Pass pass) {
     TemplateSettings taints = group.options().template();
     Optional<NodeShape> expected = group.template().healthyNodeShape();
-    boolean works = node.ready() && hasItsGpus(node.shape(), expected);
+    boolean works =
+        node.ready() && hasItsGpus(node.shape(), expected, group.template().declaresGpus());
     if (node.gpusUnknown() && node.ready() && !works) {
       // It may well have its GPUs, so it is neither replaced nor learned from.
       awaited = null;
@@ -122,10 +123,12 @@ final class NodeReadiness {
             pass.now());
   }
 
-  private boolean hasItsGpus(NodeShape node, Optional<NodeShape> expected) {
+  private boolean hasItsGpus(NodeShape node, Optional<NodeShape> expected, boolean declared) {
     int gpus = GpuResources.cardsOn(node);
     mostGpus = Math.max(mostGpus, gpus);
-    return gpus >= expected.map(NodeShape::gpus).orElse(mostGpus)
+    // Nodes whose GPUs are renamed teach that none is expected. One that has none under any name
+    // must not pass for that, or it would go on confirming the lesson by itself.
+    return gpus >= Math.max(declared ? 1 : 0, expected.map(NodeShape::gpus).orElse(mostGpus))
         || GpuResources.areRenamedOn(node);
   }
 

@@ -56,6 +56,10 @@ public final class GroupTemplate {
     return correction.healthyNodeShape();
   }
 
+  public boolean declaresGpus() {
+    return declared.filter(shape -> shape.gpus() > 0).isPresent();
+  }
+
   public void setDaemons(List<PodShape> current) {
     outdated |= !current.equals(daemons);
     daemons = current;
