@@ -183,6 +183,42 @@ class CloudEventsTest {
         .doesNotContain("What the cloud did");
   }
 
+  @Test
+  void aRollMovesAPodOnceAndEndsAProtectedOneOnlyAtItsDeadline() {
+    Job movable = Workloads.job("movable", 0, 20_000, 1, 1, GpuRequest.whole(1), true);
+    Settings rolling =
+        Settings.of(
+            Map.of(
+                "provider.events",
+                "a image 1000",
+                "group-defaults.rotation.drift",
+                true,
+                "group-defaults.rotation.deadline",
+                "1h"));
+
+    ReplayReport report =
+        Replay.of(Workloads.of(List.of(PLAIN), movable, job(1, false)))
+            .settings(rolling)
+            .onEvent(events::add)
+            .run();
+
+    assertThat(secondsOf(ReplayEvent.Kind.EVICT))
+        .singleElement()
+        .matches(second -> second > 1000 && second < 1500);
+    assertThat(secondsOf(INTERRUPT))
+        .singleElement()
+        .matches(second -> second > 4600 && second < 5100);
+    assertThat(report.finishedPods()).isEqualTo(2);
+  }
+
+  @Test
+  void aSpotNoticeMovesAPodBeforeItsMachineIsTaken() {
+    ReplayReport report = replay(SPOT, "a preemption 1000 notice=120", job(1, true));
+
+    assertThat(List.of(report.evictions(), report.count(INTERRUPT), report.finishedPods()))
+        .containsExactly(1, 0, 1);
+  }
+
   private static Job job(int replicas, boolean movable) {
     return Workloads.job("job", 0, 7200, replicas, 1, GpuRequest.whole(1), movable);
   }

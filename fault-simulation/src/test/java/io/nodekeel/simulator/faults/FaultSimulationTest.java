@@ -44,7 +44,7 @@ class FaultSimulationTest {
    * Each of these once failed, through a rare fault in the engine or a false alarm of the checker.
    */
   @ParameterizedTest
-  @ValueSource(longs = {4922, 15530, 16907, 19103})
+  @ValueSource(longs = {365, 604, 870, 1043})
   void aSeedWithRareTimingKeepsEveryPromise(long seed) {
     Outcome outcome = Simulation.run(seed);
 

@@ -42,15 +42,16 @@ public final class Sabotage extends ClassLoader {
   }
 
   /**
-   * Runs seeds from 1 with the substitutes in place, and describes the first that is {@code
-   * wanted}.
+   * Runs seeds from {@code from} with the substitutes in place, and describes the first that is
+   * {@code wanted}.
    */
-  Optional<String> search(Map<String, Substitute> substitutes, int seeds, Predicate<String> wanted)
+  Optional<String> search(
+      Map<String, Substitute> substitutes, long from, int seeds, Predicate<String> wanted)
       throws ReflectiveOperationException {
     Method run = loadClass(Simulation.class.getName()).getMethod("run", long.class);
     ACTIVE.set(substitutes);
     try {
-      for (long seed = 1; seed <= seeds; seed++) {
+      for (long seed = from; seed < from + seeds; seed++) {
         Object result = run.invoke(null, seed);
         String text =
             (String) result.getClass().getMethod("describe", int.class).invoke(result, 20);

@@ -9,6 +9,7 @@ import io.nodekeel.api.policy.Headroom;
 import io.nodekeel.simulator.internal.faults.check.Check;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -24,8 +25,17 @@ class SafeguardsTest {
   private static final Sabotage.Substitute NO_OBJECTION = giving(Optional.empty());
   private static final Sabotage.Substitute NOTHING = giving(null);
 
-  /** Where a safeguard has several layers, all of them are taken out. */
-  private record Safeguard(String name, Check caughtBy, Map<String, Sabotage.Substitute> removal) {
+  /**
+   * Where a safeguard has several layers, all of them are taken out.
+   *
+   * @param firstSeed where the search begins, which only saves time
+   */
+  private record Safeguard(
+      String name, long firstSeed, Check caughtBy, Map<String, Sabotage.Substitute> removal) {
+    Safeguard(String name, Check caughtBy, Map<String, Sabotage.Substitute> removal) {
+      this(name, 1, caughtBy, removal);
+    }
+
     @Override
     public String toString() {
       return name;
@@ -52,6 +62,7 @@ class SafeguardsTest {
                   giving(9))),
           new Safeguard(
               "the cluster's limits",
+              10,
               Check.CLUSTER_LIMITS,
               Map.of("Snapshot.headroom", giving(Headroom.UNLIMITED))),
           new Safeguard(
@@ -84,6 +95,7 @@ class SafeguardsTest {
               Map.of("group.change.PreDeletionCheck.spared", giving(Map.of()))),
           new Safeguard(
               "the hold of protected pods and gangs",
+              13,
               Check.EVICTION,
               Map.of(
                   "placement.Evictions.hold",
@@ -94,6 +106,7 @@ class SafeguardsTest {
               Map.of("faults.world.ModelGroup.isRepeat", giving(false))),
           new Safeguard(
               "the stored intent",
+              46,
               Check.PURCHASE_NEEDED,
               Map.of("group.change.IntentStore.put", NOTHING)),
           new Safeguard(
@@ -102,6 +115,7 @@ class SafeguardsTest {
               Map.of("group.ManagedGroup.upcoming", giving(0))),
           new Safeguard(
               "the gang check",
+              15,
               Check.PURCHASE_ADMISSIBLE,
               Map.of(
                   "policy.scaleup.PendingGang.shortfall",
@@ -140,36 +154,82 @@ class SafeguardsTest {
               Map.of("group.GroupReader.isStale", giving(false))),
           new Safeguard(
               "the clean-up of unregistered instances",
+              22,
               Check.NO_LEAKED_INSTANCE,
               Map.of("group.growth.UpcomingNodes.expire", NOTHING)),
           new Safeguard(
               "the repair of unhealthy nodes",
+              48,
               Check.NO_LEAKED_INSTANCE,
               Map.of("policy.disruption.UnhealthyNodes.propose", NOTHING)),
           new Safeguard(
               "the recovery of half-done removals",
+              8,
               Check.NO_LEFTOVER_TAINT,
               Map.of("node.NodeTasks.recover", NOTHING)),
           new Safeguard(
               "the scheduler's verdict on a pod",
+              28,
               Check.NO_NODE_FOR_REFUSED_PODS,
               Map.of("refusal.StuckPods.advance", giving(false))),
           new Safeguard(
               "the trial of a new node",
+              16,
               Check.NO_POD_WAITS,
               Map.of("refusal.StuckPods.advance", giving(false))),
           new Safeguard(
               "the wait for a late device",
+              34,
               Check.PURCHASE_NEEDED,
               Map.of("node.LateRequirements.unmetOn", NO_OBJECTION)),
           new Safeguard(
               "the splitting of a failed request",
+              8,
               Check.NO_POD_WAITS,
               Map.of("policy.plan.SplitRequests.roomIn", giving(Integer.MAX_VALUE))),
           new Safeguard(
               "planning for pending pods",
               Check.NO_POD_WAITS,
-              Map.of("policy.scaleup.PendingPods.run", NOTHING)));
+              Map.of("policy.scaleup.PendingPods.run", NOTHING)),
+          new Safeguard(
+              "the wait for a deadline",
+              Check.DEADLINE,
+              Map.of(
+                  "config.LifecycleSettings.rotationDeadline", giving(Optional.of(Duration.ZERO)))),
+          new Safeguard(
+              "protections under a notice",
+              Check.DEADLINE,
+              Map.of("placement.RemovalTerms.scope", SafeguardsTest::forceUnderANotice)),
+          new Safeguard(
+              "the switch for drift",
+              Check.DUE_FOR_REPLACEMENT,
+              Map.of("config.LifecycleSettings.drift", giving(true))),
+          new Safeguard(
+              "schedules", 18, Check.WINDOW, Map.of("config.BudgetRule.appliesAt", giving(false))),
+          new Safeguard(
+              "the time zone",
+              42,
+              Check.WINDOW,
+              Map.of("config.BudgetRule.in", (self, arguments) -> self)),
+          new Safeguard(
+              "the budget of replacements",
+              Check.DISRUPTION_BUDGET,
+              Map.of("placement.DisruptionBudgets.removalHold", NO_OBJECTION)),
+          new Safeguard(
+              "the wait for volumes",
+              29,
+              Check.VOLUMES_DETACHED,
+              Map.of("node.VolumeDetachment.advance", giving(true))),
+          new Safeguard(
+              "the return to load balancers",
+              7,
+              Check.NO_LEFTOVER_EXCLUSION,
+              Map.of("Fence$FencedCluster.restoreToLoadBalancers", NOTHING)),
+          new Safeguard(
+              "rotation",
+              8,
+              Check.REPLACED_IN_THE_END,
+              Map.of("policy.disruption.Rotation.propose", NOTHING)));
 
   private static final Sabotage COPY =
       new Sabotage(
@@ -187,7 +247,11 @@ class SafeguardsTest {
     Check check = safeguard.caughtBy();
 
     Optional<String> failure =
-        COPY.search(safeguard.removal(), MOST_SEEDS, text -> text.contains(check.statement()));
+        COPY.search(
+            safeguard.removal(),
+            safeguard.firstSeed(),
+            MOST_SEEDS,
+            text -> text.contains(check.statement()));
 
     assertThat(failure)
         .as("a seed that fails %s without %s", check, safeguard)
@@ -199,7 +263,7 @@ class SafeguardsTest {
 
   @Test
   void theCopyBreaksNoneWhileItHasThemAll() throws ReflectiveOperationException {
-    assertThat(COPY.search(Map.of(), 20, text -> text.contains("is broken"))).isEmpty();
+    assertThat(COPY.search(Map.of(), 1, 20, text -> text.contains("is broken"))).isEmpty();
   }
 
   private static Object removeAForeignTaint(Object fenced, Object[] arguments) throws Exception {
@@ -207,6 +271,16 @@ class SafeguardsTest {
     field.setAccessible(true);
     Method untaint = field.getType().getMethod("untaint", String.class, String.class);
     return untaint.invoke(field.get(fenced), arguments[0], "example.com/maintenance");
+  }
+
+  private static Object forceUnderANotice(Object terms, Object[] arguments) throws Exception {
+    boolean imminent = (Boolean) terms.getClass().getMethod("isImminent").invoke(terms);
+    return terms
+        .getClass()
+        .getMethod("scope")
+        .getReturnType()
+        .getField(imminent ? "FORCED" : "ALL_OR_NONE")
+        .get(null);
   }
 
   private static Object takeWhateverPodsThereAre(Object gang, Object[] arguments) throws Exception {

@@ -98,6 +98,10 @@ final class CallInterceptor {
             return call.run();
           } catch (CloudException e) {
             context.log("%s is told: %s", replica, e.error());
+            if (e.error().kind() == CloudError.Kind.TRANSIENT) {
+              // The change may still land, so this is the worst moment for a crash.
+              mayCrash(3 * CHANGE_WEIGHT);
+            }
             throw e;
           }
         });

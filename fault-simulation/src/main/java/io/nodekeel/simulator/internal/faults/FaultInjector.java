@@ -33,6 +33,7 @@ final class FaultInjector {
   private final SeededRandom random;
   private final Checker checker;
   private final Replicas replicas;
+  private final LifecycleInjector lifecycle;
   private final Set<Pool> inShortage = new HashSet<>();
   private boolean disturbing;
   private boolean clockIsOff;
@@ -43,12 +44,14 @@ final class FaultInjector {
     this.replicas = replicas;
     context = world.context();
     random = context.random();
+    lifecycle = new LifecycleInjector(world, checker);
   }
 
   void start() {
     if (context.time().elapsed().compareTo(Scenario.FAULT_PHASE) < 0) {
       Pool pool = random.among(world.scenario().managedPools());
       injectCloudFaults(pool);
+      lifecycle.inject(pool);
       injectCallFaults();
       injectClusterFaults();
       injectProcessFaults();
@@ -101,6 +104,7 @@ final class FaultInjector {
               providerId -> {
                 context.recordFault(Fault.SPOT_PREEMPTION, ModelNode.nameOf(providerId));
 
+                world.causes().preempted(providerId);
                 checker.outsider(pool, () -> world.cloud().preempt(pool, providerId));
               });
     }

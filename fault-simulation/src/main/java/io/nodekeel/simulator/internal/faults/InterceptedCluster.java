@@ -9,6 +9,7 @@ import io.nodekeel.simulator.internal.faults.check.Checker;
 import io.nodekeel.simulator.internal.faults.world.ModelCluster;
 import io.nodekeel.simulator.internal.faults.world.ModelNode;
 import java.io.IOException;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 
@@ -90,6 +91,44 @@ record InterceptedCluster(ModelCluster cluster, CallInterceptor interceptor, Che
   private boolean changeNomination(Pod pod, Optional<ModelNode> node) {
     checker.nominationChanging(pod);
     return cluster.nominate(pod, node);
+  }
+
+  @Override
+  public boolean excludeFromLoadBalancers(String nodeName) throws IOException {
+    return interceptor.change(
+        "exclude " + nodeName,
+        () -> {
+          Optional<ModelNode> node = cluster.nodeNamed(nodeName);
+          node.filter(any -> any.ownTaint().equals(Optional.of(Taint.REMOVING)))
+              .ifPresent(draining -> setExcluded(draining, true));
+          return node.filter(ModelNode::isExcluded).isPresent();
+        });
+  }
+
+  @Override
+  public void restoreToLoadBalancers(String nodeName) throws IOException {
+    interceptor.change(
+        "restore " + nodeName,
+        () -> {
+          cluster.nodeNamed(nodeName).ifPresent(node -> setExcluded(node, false));
+          return true;
+        });
+  }
+
+  @Override
+  public List<String> detachingVolumes(String nodeName) throws IOException {
+    return interceptor.read(
+        "read the volumes of " + nodeName,
+        () ->
+            cluster
+                .nodeNamed(nodeName)
+                .map(node -> List.copyOf(node.detachingVolumes().keySet()))
+                .orElse(List.of()));
+  }
+
+  private void setExcluded(ModelNode node, boolean excluded) {
+    checker.exclusionChanged(node);
+    node.setExcluded(excluded);
   }
 
   private void change(String what, String nodeName, String key, Consumer<ModelNode> change)

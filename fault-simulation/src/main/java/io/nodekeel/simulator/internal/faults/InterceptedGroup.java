@@ -60,7 +60,8 @@ record InterceptedGroup(
 
   @Override
   public Map<String, CloudError> delete(Deletion request) throws CloudException {
-    Deletion seeded = Deletion.of(request.providerIds(), replicas.seeded(request.key()));
+    Deletion plain = Deletion.of(request.providerIds(), replicas.seeded(request.key()));
+    Deletion seeded = request.mayGoBelowMinimum() ? plain.belowMinimum() : plain;
     ReplicaTask task = interceptor.replica().task();
     Map<String, CloudError> refused =
         interceptor.cloudChange(

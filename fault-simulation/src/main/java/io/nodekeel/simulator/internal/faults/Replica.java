@@ -133,9 +133,11 @@ final class Replica {
 
   private void onDecision(Decision decision) {
     if (decision.kind() == Decision.Kind.GROW) {
-      checker.growthAnnounced(decision.subject(), knowledge);
+      checker.growthAnnounced(decision, knowledge);
     } else if (decision.kind() == Decision.Kind.REMOVE) {
-      checker.removalAnnounced(decision.subject());
+      checker.removalAnnounced(decision, knowledge);
+    } else if (decision.kind() == Decision.Kind.RELEASE) {
+      knowledge.removalEnded(decision.subject());
     } else if (decision.kind() == Decision.Kind.FAILURE) {
       Reason reason = decision.reason();
       results.require(

@@ -81,11 +81,16 @@ public final class Simulation {
     faultInjector.start();
     runFor(Scenario.FAULT_PHASE);
     context.stopFaults();
+    world
+        .causes()
+        .lastNoticeDeadline()
+        .filter(context.now()::isBefore)
+        .ifPresent(last -> runFor(Duration.between(context.now(), last)));
+
     // Several odd nodes can teach the engine a wrong node template, which takes a day to expire.
-    Duration timeout =
-        context.injectedFaults().count(Fault.ODD_NODE) > 1
-            ? GOAL_TIMEOUT.plus(TEMPLATE_EXPIRY)
-            : GOAL_TIMEOUT;
+    Duration delay =
+        context.injectedFaults().count(Fault.ODD_NODE) > 1 ? TEMPLATE_EXPIRY : Duration.ZERO;
+    Duration timeout = GOAL_TIMEOUT.plus(delay);
     if (checker.convergence().hasCapacityLimit()) {
       await(ConvergenceChecks.Goal.SCARCE_MACHINES_SERVE, any -> true, timeout);
       context.log("the cloud has machines again");
@@ -101,11 +106,14 @@ public final class Simulation {
       replicas.setReachable(unreachable, true);
     }
     await(ConvergenceChecks.Goal.WORK_RUNS, any -> true, timeout);
+    if (checker.convergence().hasDueNodes()) {
+      await(ConvergenceChecks.Goal.NODES_ARE_REPLACED, any -> true, REST_TIMEOUT.plus(delay));
+    }
     if (checker.convergence().hasRefusedWork()) {
       await(ConvergenceChecks.Goal.REFUSED_WORK_IS_FREE, any -> true, REST_TIMEOUT);
     }
     context.after(Duration.ZERO, world.cluster().workloads()::endAll);
-    await(ConvergenceChecks.Goal.AT_REST, any -> true, REST_TIMEOUT);
+    await(ConvergenceChecks.Goal.AT_REST, any -> true, REST_TIMEOUT.plus(delay));
   }
 
   private void await(ConvergenceChecks.Goal goal, Predicate<Pool> readable, Duration timeout) {

@@ -10,6 +10,12 @@ public enum Check {
   SECOND_LOOK(2, "An instance without a node is deleted only after a second look"),
   CHOSEN_VICTIM(2, "No node is lost that was not named"),
   EVICTION(2, "No protected pod and no pod of a running gang is evicted"),
+  DEADLINE(2, "A protection is overridden only past a deadline that the user or the cloud has set"),
+  DUE_FOR_REPLACEMENT(
+      2, "No node is replaced for a reason that it does not have, or that is switched off"),
+  WINDOW(2, "No removal begins, and no replacement is bought, while a schedule forbids it"),
+  DISRUPTION_BUDGET(2, "No more of a group's nodes are removed at once than its budgets allow"),
+  VOLUMES_DETACHED(2, "A deletion waits for volumes to detach, until its timeout"),
   ONE_EFFECT(3, "A request buys once"),
   PURCHASE_NEEDED(3, "Nothing is bought for pods whose nodes are on their way"),
   PURCHASE_ADMISSIBLE(4, "Nothing is bought for work that cannot start"),
@@ -25,6 +31,9 @@ public enum Check {
       7, "No node is kept or bought for pods that the scheduler refuses everywhere"),
   NO_LEFTOVER_NOMINATION(7, "No nomination keeps room for a pod that the scheduler refuses"),
   NO_LEFTOVER_TAINT(7, "Once faults stop, no taint is left"),
+  NO_LEFTOVER_EXCLUSION(7, "Once faults stop, no node stays out of load balancers"),
+  REPLACED_IN_THE_END(
+      7, "Once faults stop, every node that is due is replaced unless something holds it"),
   PASS_COMPLETES(8, "No pass ends in an exception");
 
   private final int promise;

@@ -9,6 +9,7 @@ import io.nodekeel.api.cluster.Taint;
 import io.nodekeel.api.provider.Deletion;
 import io.nodekeel.api.provider.GroupState;
 import io.nodekeel.api.provider.Resize;
+import io.nodekeel.engine.Decision;
 import io.nodekeel.simulator.internal.faults.world.Cloud;
 import io.nodekeel.simulator.internal.faults.world.ModelNode;
 import io.nodekeel.simulator.internal.faults.world.Pool;
@@ -33,6 +34,7 @@ public final class Checker {
   private final LimitChecks limits;
   private final DeletionChecks deletions;
   private final ScaleUpChecks purchases;
+  private final BudgetChecks budgets;
   private final ConvergenceChecks convergence;
 
   public Checker(World world, CheckResults results) {
@@ -46,10 +48,13 @@ public final class Checker {
                 histories.put(
                     pool, new GroupHistory(pool, world.context(), world.cloud().snapshot(pool))));
     limits = new LimitChecks(world.scenario(), histories.values(), results);
-    deletions = new DeletionChecks(world, results);
-    purchases = new ScaleUpChecks(world, histories.values(), results);
+    DueTimes dueTimes = new DueTimes(world);
+    budgets = new BudgetChecks(world, dueTimes, results);
+    deletions = new DeletionChecks(world, dueTimes, results);
+    purchases = new ScaleUpChecks(world, histories.values(), dueTimes, results);
     convergence =
-        new ConvergenceChecks(world, histories.values(), knowledgeByReplica, limits, results);
+        new ConvergenceChecks(
+            world, histories.values(), knowledgeByReplica, limits, dueTimes, results);
   }
 
   public ConvergenceChecks convergence() {
@@ -68,6 +73,7 @@ public final class Checker {
     for (GroupHistory group : histories.values()) {
       audit(group, /* byOutsider= */ false);
     }
+    deletions.step();
   }
 
   /** Runs a change that someone else makes to a group, so that no autoscaler is blamed for it. */
@@ -136,7 +142,7 @@ public final class Checker {
 
   public void evicted(Pod pod, ModelNode node) {
     touches(node.pool());
-    deletions.evicted(pod);
+    deletions.evicted(pod, node);
   }
 
   /** Checks a call that sets or clears the nomination which the pod shows. */
@@ -150,12 +156,18 @@ public final class Checker {
         pod);
   }
 
-  public void growthAnnounced(String groupId, ReplicaKnowledge by) {
-    purchases.growthAnnounced(groupId, by);
+  public void exclusionChanged(ModelNode node) {
+    touches(node.pool());
   }
 
-  public void removalAnnounced(String nodeName) {
-    purchases.removalAnnounced(nodeName);
+  public void growthAnnounced(Decision growth, ReplicaKnowledge by) {
+    purchases.growthAnnounced(growth.subject(), BudgetChecks.isReplacement(growth), by);
+    budgets.growthAnnounced(growth);
+  }
+
+  public void removalAnnounced(Decision removal, ReplicaKnowledge by) {
+    purchases.removalAnnounced(removal.subject());
+    budgets.removalAnnounced(removal, by);
   }
 
   private void touches(Pool pool) {
@@ -247,7 +259,7 @@ public final class Checker {
     }
     if (task.isPresent()) {
       deletions.deleted(providerId, task.get());
-      limits.shrunk(group, sizeAfter, task.get());
+      limits.shrunk(group, sizeAfter + limits.allowedShortfall(group, providerId), task.get());
     }
     return task;
   }

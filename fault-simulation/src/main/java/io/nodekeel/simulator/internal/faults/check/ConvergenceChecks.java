@@ -14,6 +14,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiPredicate;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
@@ -27,6 +28,8 @@ public final class ConvergenceChecks {
     SCARCE_MACHINES_SERVE,
     /** The work runs, and every instance is a node. */
     WORK_RUNS,
+    /** The work still runs, and the nodes that are due have been replaced. */
+    NODES_ARE_REPLACED,
     /** Some work is refused on every node, and costs nothing. */
     REFUSED_WORK_IS_FREE,
     /** The work has ended, and every group is at its minimum with nodes that work. */
@@ -40,6 +43,7 @@ public final class ConvergenceChecks {
   private final Collection<GroupHistory> histories;
   private final List<ReplicaKnowledge> knowledgeByReplica;
   private final LimitChecks limits;
+  private final UnreplacedNodes unreplaced;
   private final CheckResults results;
 
   ConvergenceChecks(
@@ -47,7 +51,9 @@ public final class ConvergenceChecks {
       Collection<GroupHistory> histories,
       List<ReplicaKnowledge> knowledgeByReplica,
       LimitChecks limits,
+      DueTimes dueTimes,
       CheckResults results) {
+    unreplaced = new UnreplacedNodes(world, dueTimes, limits);
     this.world = world;
     this.knowledgeByReplica = knowledgeByReplica;
     this.histories = histories;
@@ -57,6 +63,10 @@ public final class ConvergenceChecks {
 
   public boolean hasCapacityLimit() {
     return histories.stream().anyMatch(GroupHistory::hasCapacityLimit);
+  }
+
+  public boolean hasDueNodes() {
+    return unreplaced.anyIsDue();
   }
 
   public boolean hasRefusedWork() {
@@ -85,6 +95,12 @@ public final class ConvergenceChecks {
     return switch (goal) {
       case OTHERS_SERVE -> ImmutableMap.of(Check.OTHERS_CARRY_ON, waitingWork(groups));
       case SCARCE_MACHINES_SERVE -> ImmutableMap.of(Check.NO_POD_WAITS, waitingWork(groups));
+      case NODES_ARE_REPLACED ->
+          ImmutableMap.of(
+              Check.REPLACED_IN_THE_END,
+              first(groups, unreplaced::find),
+              Check.NO_POD_WAITS,
+              waitingWork(groups));
       case REFUSED_WORK_IS_FREE ->
           ImmutableMap.of(
               Check.NO_LEFTOVER_NOMINATION,
@@ -93,14 +109,28 @@ public final class ConvergenceChecks {
               first(groups, this::needlessCost));
       case WORK_RUNS ->
           ImmutableMap.of(
-              Check.NO_POD_WAITS, waitingWork(groups),
-              Check.NO_LEAKED_INSTANCE, first(groups, this::withoutNode),
-              Check.NO_LEFTOVER_TAINT, tainted(Taint.REMOVING::equals));
+              Check.NO_POD_WAITS,
+              waitingWork(groups),
+              Check.NO_LEAKED_INSTANCE,
+              first(groups, this::withoutNode),
+              Check.NO_LEFTOVER_TAINT,
+              tainted((node, taint) -> taint.equals(Taint.REMOVING)),
+              Check.NO_LEFTOVER_EXCLUSION,
+              excluded());
       case AT_REST ->
           ImmutableMap.of(
-              Check.NO_LEFTOVER_TAINT, tainted(any -> true),
+              Check
+                  .NO_LEFTOVER_TAINT, // A faulty or dead node stays closed for as long as it cannot
+              // be
+              // replaced.
+              tainted(
+                  (node, taint) ->
+                      !taint.equals(Taint.CLOSED)
+                          || (node.isReady() && !unreplaced.isDueForRepair(node))),
+              Check.NO_LEFTOVER_EXCLUSION,
+              excluded(),
               Check.NO_LEAKED_INSTANCE,
-                  first(groups, group -> withoutNode(group).or(() -> offMinimum(group))));
+              first(groups, group -> withoutNode(group).or(() -> offMinimum(group))));
     };
   }
 
@@ -136,6 +166,7 @@ public final class ConvergenceChecks {
       if (node.pool().equals(pool)
           && node.works()
           && !described.cordoned()
+          && !unreplaced.isDueForRepair(node)
           && described.shape().taints().equals(List.of(Taint.CLOSED))) {
         places += scheduler().placesOn(node, work);
       }
@@ -217,11 +248,21 @@ public final class ConvergenceChecks {
         && group.snapshot().instances().get(node.providerId()) == Cloud.State.UP;
   }
 
-  private Optional<String> tainted(Predicate<Taint> leftover) {
+  private Optional<String> tainted(BiPredicate<ModelNode, Taint> leftover) {
     return world.cluster().nodes().stream()
-        .filter(node -> node.pool().optedIn() && node.ownTaint().filter(leftover).isPresent())
+        .filter(
+            node ->
+                node.pool().optedIn()
+                    && node.ownTaint().filter(taint -> leftover.test(node, taint)).isPresent())
         .findFirst()
         .map(node -> node + " keeps " + node.ownTaint().orElseThrow());
+  }
+
+  private Optional<String> excluded() {
+    return world.cluster().nodes().stream()
+        .filter(node -> node.pool().optedIn() && node.isExcluded())
+        .findFirst()
+        .map(node -> node + " does");
   }
 
   private static Optional<String> first(

@@ -4,6 +4,8 @@ import com.google.common.collect.Comparators;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.Taint;
 import io.nodekeel.simulator.internal.faults.world.ModelNode;
+import io.nodekeel.simulator.internal.faults.world.Scenario;
+import io.nodekeel.simulator.internal.faults.world.SimulationContext;
 import io.nodekeel.simulator.internal.faults.world.Workload;
 import io.nodekeel.simulator.internal.faults.world.World;
 import java.time.Duration;
@@ -25,6 +27,10 @@ final class DeletionChecks {
 
   private final World world;
   private final CheckResults results;
+  private final DueTimes dueTimes;
+
+  /** When each node was last seen not to be ready. */
+  private final Map<ModelNode, Instant> unreadyAt = new HashMap<>();
 
   /** When each instance was last read from the source of truth and found fit for deletion. */
   private final Map<String, Instant> clearedAt = new HashMap<>();
@@ -38,9 +44,18 @@ final class DeletionChecks {
   /** When each instance's deletion was first sent; any attempt since may be the one that lands. */
   private final Map<String, Instant> inFlightSince = new HashMap<>();
 
-  DeletionChecks(World world, CheckResults results) {
+  DeletionChecks(World world, DueTimes dueTimes, CheckResults results) {
+    this.dueTimes = dueTimes;
     this.world = world;
     this.results = results;
+  }
+
+  void step() {
+    for (ModelNode node : world.cluster().nodes()) {
+      if (!node.isReady()) {
+        unreadyAt.put(node, world.context().now());
+      }
+    }
   }
 
   void lookedAt(String providerId) {
@@ -57,6 +72,9 @@ final class DeletionChecks {
 
   void sent(String providerId) {
     Instant now = world.context().now();
+    if (!inFlightSince.containsKey(providerId)) {
+      world.cluster().nodeOf(providerId).ifPresent(this::checkVolumes);
+    }
     inFlightSince.merge(
         providerId, now, (first, next) -> first.plus(REREAD_VALIDITY).isAfter(now) ? first : next);
   }
@@ -65,11 +83,39 @@ final class DeletionChecks {
     reopenedAt.put(node.providerId(), world.context().now());
   }
 
-  void evicted(Pod pod) {
-    if (pod.mobility() != Pod.Mobility.NODE_BOUND) {
-      Workload work = world.cluster().workloads().workOf(pod);
+  void evicted(Pod pod, ModelNode node) {
+    if (pod.mobility() == Pod.Mobility.NODE_BOUND) {
+      return;
+    }
+    Workload work = world.cluster().workloads().workOf(pod);
+    boolean held = work.isGang() || work.isProtected();
+    if (held && dueTimes.mayBeDue(node)) {
       results.require(
-          Check.EVICTION, !work.isGang() && !work.isProtected(), "pod %s of %s was", pod, work);
+          Check.DEADLINE,
+          dueTimes.mayBeOverdue(node),
+          "pod %s of %s was evicted before any",
+          pod,
+          work);
+    } else {
+      results.require(Check.EVICTION, !held, "pod %s of %s was", pod, work);
+    }
+  }
+
+  /** Nothing is awaited on a node that was dead, nor for pods that a deadline has cut short. */
+  private void checkVolumes(ModelNode node) {
+    SimulationContext context = world.context();
+    Instant lately = context.now().minus(REREAD_VALIDITY.multipliedBy(3));
+    if (node.ownTaint().isPresent()
+        && unreadyAt.getOrDefault(node, Instant.MIN).isBefore(lately)
+        && context.worstClockErrorSince(lately).isZero()
+        && !dueTimes.mayBeOverdue(node)) {
+      results.require(
+          Check.VOLUMES_DETACHED,
+          node.detachingVolumes().values().stream()
+              .noneMatch(since -> since.plus(Scenario.DETACH_TIMEOUT).isAfter(context.now())),
+          "%s still had %s",
+          node,
+          node.detachingVolumes());
     }
   }
 
@@ -113,11 +159,14 @@ final class DeletionChecks {
 
   /**
    * Why the node may not be deleted, if there is a reason. {@code lenient} allows terminating pods,
-   * because the node may have become ready only after it was last read.
+   * because the node may have become ready only after it was last read. Past a deadline, any pod
+   * may go with its node.
    */
-  private static Optional<String> deletionBlocker(ModelNode node, boolean lenient) {
+  private Optional<String> deletionBlocker(ModelNode node, boolean lenient) {
     if (!node.ownTaint().equals(Optional.of(Taint.REMOVING))) {
       return Optional.of("was not tainted");
+    } else if (dueTimes.mayBeOverdue(node)) {
+      return Optional.empty();
     }
     return node.describe().pods().stream()
         .filter(pod -> pod.mobility() != Pod.Mobility.NODE_BOUND)

@@ -25,6 +25,7 @@ final class GroupHistory {
   /** No cloud here takes longer to act on a request. */
   private static final Duration REQUESTS_LAST = Duration.ofMinutes(5);
 
+  private static final Duration REMOVALS_LAST = Duration.ofMinutes(15);
   private static final Duration SURPLUS_GOES_WITHIN = Duration.ofMinutes(1);
 
   /** A change in the group's size that an autoscaler caused. */
@@ -42,6 +43,7 @@ final class GroupHistory {
   private final Map<String, Order> open = new LinkedHashMap<>();
   private final Set<String> fulfilled = new HashSet<>();
   private final Map<String, ReplicaTask> deletionRequests = new HashMap<>();
+  private final Set<String> belowMinimum = new HashSet<>();
   private final Map<String, Instant> firstSeen = new HashMap<>();
   private final List<Effect> purchases = new ArrayList<>();
   private Cloud.GroupSnapshot snapshot;
@@ -55,6 +57,7 @@ final class GroupHistory {
   private Instant surplusUntil = Instant.MIN;
   private Instant disturbedUntil = Instant.MIN;
   private int capacity = Integer.MAX_VALUE;
+  private Instant lastAtMaximum = Instant.MIN;
 
   GroupHistory(Pool pool, SimulationContext context, Cloud.GroupSnapshot snapshot) {
     this.pool = pool;
@@ -86,6 +89,14 @@ final class GroupHistory {
 
   void sent(Deletion request, ReplicaTask task) {
     request.providerIds().forEach(providerId -> deletionRequests.put(providerId, task));
+    if (request.mayGoBelowMinimum()) {
+      belowMinimum.addAll(request.providerIds());
+    }
+  }
+
+  /** Whether some request has said that the instance goes before its replacement is bought. */
+  boolean goesFirst(String providerId) {
+    return belowMinimum.contains(providerId);
   }
 
   /** The last task that asked for the instance's deletion. */
@@ -124,6 +135,9 @@ final class GroupHistory {
    *     that leaves the target as it is
    */
   void update(Cloud.GroupSnapshot latest, int unlowered) {
+    if (snapshot.target() >= pool.max()) {
+      lastAtMaximum = context.now();
+    }
     int fall = Math.max(0, snapshot.target() - latest.target());
     pendingTargetDrop =
         Ints.constrainToRange(
@@ -135,6 +149,11 @@ final class GroupHistory {
         .instances()
         .keySet()
         .forEach(providerId -> firstSeen.putIfAbsent(providerId, context.now()));
+  }
+
+  /** Whether a removal that ends now could have been planned while the group could not grow. */
+  boolean wasAtMaximumLately() {
+    return lastAtMaximum.plus(REMOVALS_LAST).isAfter(context.now());
   }
 
   int pendingTargetDrop() {

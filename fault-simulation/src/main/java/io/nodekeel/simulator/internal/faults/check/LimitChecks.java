@@ -44,6 +44,19 @@ final class LimitChecks {
         pool.min());
   }
 
+  /** By how many nodes this deletion may take the group below its minimum. */
+  int allowedShortfall(GroupHistory group, String providerId) {
+    boolean mayBeUnableToGrow =
+        group.wasAtMaximumLately()
+            || scenario.maxNodes().isPresent()
+            || scenario.maxGpus().isPresent();
+    return scenario.lifecycle().replaceAtMaximum()
+            && mayBeUnableToGrow
+            && group.goesFirst(providerId)
+        ? scenario.lifecycle().atOnce()
+        : 0;
+  }
+
   /** How many more nodes the group's maximum and the cluster's limits leave room for. */
   int roomIn(GroupHistory group, ToIntFunction<GroupHistory> sizes) {
     int nodes = histories.stream().mapToInt(sizes).sum();

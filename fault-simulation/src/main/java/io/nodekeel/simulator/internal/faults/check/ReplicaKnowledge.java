@@ -12,8 +12,10 @@ import java.time.Instant;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -51,6 +53,9 @@ public final class ReplicaKnowledge {
   private final Map<Pool, GroupKnowledge> groups = new HashMap<>();
   private ClusterState view = ClusterState.EMPTY;
 
+  /** The nodes whose removal it has announced, and that it has not released. */
+  private final Set<String> removals = new LinkedHashSet<>();
+
   ReplicaKnowledge(SimulationContext context, Collection<GroupHistory> histories) {
     this.context = context;
     for (GroupHistory history : histories) {
@@ -62,6 +67,18 @@ public final class ReplicaKnowledge {
 
   public void shown(ClusterState state) {
     view = state;
+  }
+
+  public void removalEnded(String nodeName) {
+    removals.remove(nodeName);
+  }
+
+  void removalBegun(String nodeName) {
+    removals.add(nodeName);
+  }
+
+  Set<String> removals() {
+    return Collections.unmodifiableSet(removals);
   }
 
   public void readFailed(Pool pool) {

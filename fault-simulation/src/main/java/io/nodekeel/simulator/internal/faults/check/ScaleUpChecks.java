@@ -12,6 +12,7 @@ import io.nodekeel.simulator.internal.faults.world.Cloud;
 import io.nodekeel.simulator.internal.faults.world.Fault;
 import io.nodekeel.simulator.internal.faults.world.PodRequirements;
 import io.nodekeel.simulator.internal.faults.world.Pool;
+import io.nodekeel.simulator.internal.faults.world.ReplacementCauses;
 import io.nodekeel.simulator.internal.faults.world.Scenario;
 import io.nodekeel.simulator.internal.faults.world.SimulationContext;
 import io.nodekeel.simulator.internal.faults.world.World;
@@ -39,24 +40,29 @@ final class ScaleUpChecks {
    * What a process had been shown when it announced growth.
    *
    * @param elsewhere the nodes on their way in each other group that it had read truly
+   * @param replaces whether the growth was said to be for a node that is due
    */
-  private record DecisionInput(Instant time, ClusterState view, Map<Pool, Integer> elsewhere) {}
+  private record DecisionInput(
+      Instant time, ClusterState view, Map<Pool, Integer> elsewhere, boolean replaces) {}
 
   private final World world;
   private final Collection<GroupHistory> histories;
   private final CheckResults results;
+  private final DueTimes dueTimes;
   private final Map<String, DecisionInput> latestByGroup = new HashMap<>();
   private final Map<String, DecisionInput> byKey = new HashMap<>();
   private final Set<Instant> plansThatRemove = new HashSet<>();
   private final Map<String, Instant> removals = new HashMap<>();
 
-  ScaleUpChecks(World world, Collection<GroupHistory> histories, CheckResults results) {
+  ScaleUpChecks(
+      World world, Collection<GroupHistory> histories, DueTimes dueTimes, CheckResults results) {
+    this.dueTimes = dueTimes;
     this.world = world;
     this.histories = histories;
     this.results = results;
   }
 
-  void growthAnnounced(String groupId, ReplicaKnowledge by) {
+  void growthAnnounced(String groupId, boolean replaces, ReplicaKnowledge by) {
     SimulationContext context = world.context();
     Map<Pool, Integer> elsewhere = new HashMap<>();
     for (GroupHistory other : histories) {
@@ -68,7 +74,7 @@ final class ScaleUpChecks {
         elsewhere.put(pool, upcomingNodes(other, by.view()));
       }
     }
-    latestByGroup.put(groupId, new DecisionInput(context.now(), by.view(), elsewhere));
+    latestByGroup.put(groupId, new DecisionInput(context.now(), by.view(), elsewhere, replaces));
   }
 
   void removalAnnounced(String nodeName) {
@@ -193,7 +199,8 @@ final class ScaleUpChecks {
   /**
    * The nodes needed apart from pending pods: to reach the group's minimum, and for pods that move
    * if the same plan removes a node. Nodes that are replaced together may be removed one by one, so
-   * every movable pod counts.
+   * every movable pod counts. So do all pods that a notice or a deadline is about to end, and the
+   * rest of their gangs.
    */
   private int needsBesidesPendingPods(
       GroupHistory group, GroupHistory.Order order, DecisionInput input) {
@@ -201,10 +208,14 @@ final class ScaleUpChecks {
     int working = 0;
     int moving = 0;
     for (Node node : input.view().nodes()) {
-      if (plansThatRemove.contains(input.time())) {
+      if (input.replaces() || plansThatRemove.contains(input.time())) {
         moving +=
             (int)
                 node.pods().stream().filter(pod -> pod.mobility() == Pod.Mobility.MOVABLE).count();
+      }
+      if (hasNotice(node, input)
+          || world.cluster().nodeOf(node.providerId()).filter(dueTimes::mayBeOverdue).isPresent()) {
+        moving += podsEndingWith(node);
       }
       if (!isBeingRemoved(node, input)
           && members.contains(node.providerId())
@@ -216,7 +227,37 @@ final class ScaleUpChecks {
         working++;
       }
     }
-    return moving + Math.max(0, group.pool().min() - Math.min(working, order.request().from()));
+    // Even an empty node may be kept for something, and then gets a successor.
+    long successors =
+        !input.replaces()
+            ? 0
+            : members.stream()
+                .flatMap(id -> world.cluster().nodeOf(id).stream())
+                .filter(dueTimes::mayBeDue)
+                .limit(world.scenario().lifecycle().atOnce())
+                .count();
+    return moving
+        + (int) successors
+        + Math.max(0, group.pool().min() - Math.min(working, order.request().from()));
+  }
+
+  /** A notice that is over may still show in the group's last reading. */
+  private boolean hasNotice(Node node, DecisionInput input) {
+    return world
+        .causes()
+        .span(node.providerId(), ReplacementCauses.Cause.NOTICE)
+        .filter(span -> span.until().isAfter(input.time().minus(REMOVAL_LASTS)))
+        .isPresent();
+  }
+
+  private int podsEndingWith(Node node) {
+    return node.pods().stream()
+        .filter(
+            pod ->
+                pod.mobility() == Pod.Mobility.MOVABLE || pod.mobility() == Pod.Mobility.PROTECTED)
+        .map(world.cluster().workloads()::workOf)
+        .mapToInt(work -> work.isGang() ? work.replicas() : 1)
+        .sum();
   }
 
   /**

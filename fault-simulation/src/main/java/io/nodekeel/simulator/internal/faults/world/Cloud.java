@@ -5,6 +5,7 @@ import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.provider.CloudProvider;
 import io.nodekeel.api.provider.StateStore;
 import java.time.Clock;
+import java.time.Instant;
 import java.util.Map;
 
 /**
@@ -61,6 +62,19 @@ public interface Cloud extends AutoCloseable {
   }
 
   void preempt(Pool pool, String providerId);
+
+  /** Outdates the group's instances, and says whether this cloud can do that. */
+  default boolean changeImage(Pool pool) {
+    return false;
+  }
+
+  /** Has the provider report a notice for the instance, and says whether this cloud can do that. */
+  default boolean giveNotice(Pool pool, String providerId, Instant deadline) {
+    return false;
+  }
+
+  /** Stops an instance that has got a {@linkplain #giveNotice notice}, and boots it again. */
+  default void restart(Pool pool, String providerId) {}
 
   /** Sets the target as an operator would. The cloud picks the victims. False if it refuses. */
   boolean resize(Pool pool, int target);

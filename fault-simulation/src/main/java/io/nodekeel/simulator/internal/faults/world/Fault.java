@@ -35,6 +35,18 @@ public enum Fault {
   /** A node is not ready for some minutes, while its pods run on. */
   NODE_NOT_READY,
   SPOT_PREEMPTION,
+  /** A Spot machine is preempted after a notice, which the provider or a taint gives. */
+  SPOT_NOTICE,
+  /** Machines get a notice, and are then stopped and started again. */
+  MAINTENANCE,
+  /** A group gets a new image, which outdates its machines. */
+  IMAGE_CHANGE,
+  /** An operator asks for a node to be replaced, and may think better of it. */
+  REPLACEMENT_REQUEST,
+  /** A node reports a faulty GPU, for a while or for good. */
+  BAD_CONDITION,
+  /** A pod's volume detaches late, at times beyond the timeout. */
+  SLOW_DETACH,
   LATE_WATCH,
   /** The scheduler binds a pod to a node that was tainted a moment ago. */
   LATE_BIND,

@@ -8,6 +8,7 @@ import io.nodekeel.api.provider.CloudProvider;
 import io.nodekeel.api.provider.NodeGroup;
 import io.nodekeel.api.provider.StateStore;
 import java.time.Clock;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -55,23 +56,40 @@ public final class ModelCloud implements Cloud {
 
   @Override
   public void setSupply(Pool pool, Supply supply) {
-    group(pool).setSupply(supply);
+    group(pool).instances().setSupply(supply);
   }
 
   @Override
   public boolean setCapacity(Pool pool, int machines) {
-    group(pool).setCapacity(machines);
+    group(pool).instances().setCapacity(machines);
     return true;
   }
 
   @Override
   public void preempt(Pool pool, String providerId) {
-    group(pool).preempt(providerId);
+    group(pool).instances().preempt(providerId);
+  }
+
+  @Override
+  public boolean changeImage(Pool pool) {
+    group(pool).instances().outdateAll();
+    return true;
+  }
+
+  @Override
+  public boolean giveNotice(Pool pool, String providerId, Instant deadline) {
+    group(pool).instances().giveNotice(providerId, deadline);
+    return true;
+  }
+
+  @Override
+  public void restart(Pool pool, String providerId) {
+    group(pool).instances().restart(providerId);
   }
 
   @Override
   public boolean resize(Pool pool, int target) {
-    group(pool).setTarget(target);
+    group(pool).instances().setTarget(target);
     return true;
   }
 

@@ -195,6 +195,7 @@ public final class ModelCluster {
     if (!pool.optedIn() && context.random().chance(0.3)) {
       // Another autoscaler, which manages this group, is at work on it.
       node.taint(context.random().among(List.of(Taint.CLOSED, Taint.REMOVING)));
+      node.setExcluded(node.ownTaint().equals(Optional.of(Taint.REMOVING)));
     }
   }
 

@@ -63,20 +63,8 @@ final class ModelGroup {
     return instances.snapshot();
   }
 
-  void setSupply(Cloud.Supply supply) {
-    instances.setSupply(supply);
-  }
-
-  void setCapacity(int machines) {
-    instances.setCapacity(machines);
-  }
-
-  void preempt(String providerId) {
-    instances.preempt(providerId);
-  }
-
-  void setTarget(int target) {
-    instances.setTarget(target);
+  ModelInstances instances() {
+    return instances;
   }
 
   void disturb(Fault fault) {

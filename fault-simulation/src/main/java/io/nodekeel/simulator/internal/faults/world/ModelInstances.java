@@ -4,7 +4,9 @@ import com.google.common.collect.ImmutableMap;
 import io.nodekeel.api.provider.CloudError;
 import io.nodekeel.api.provider.Instance;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -23,6 +25,10 @@ final class ModelInstances {
   private final CloudError shortage;
   private final Map<String, Cloud.State> states = new LinkedHashMap<>();
   private final Set<String> failed = new HashSet<>();
+  private final Set<String> outdated = new HashSet<>();
+  private final Set<String> knownAsPreempted = new HashSet<>();
+  private final Set<String> restarted = new HashSet<>();
+  private final Map<String, Instant> notices = new HashMap<>();
   private final Set<String> deleting = new LinkedHashSet<>();
 
   /** Instances that were asked for together, and wait for machines together. */
@@ -54,18 +60,7 @@ final class ModelInstances {
 
   List<Instance> list() {
     List<Instance> listed = new ArrayList<>();
-    states.forEach(
-        (id, state) -> {
-          Instance instance =
-              Instance.of(
-                  id,
-                  switch (state) {
-                    case WAITING, BOOTING -> Instance.State.CREATING;
-                    case UP -> Instance.State.RUNNING;
-                    case STOPPED -> Instance.State.STOPPED;
-                  });
-          listed.add(failed.contains(id) ? instance.withError(shortage) : instance);
-        });
+    states.forEach((id, state) -> listed.add(describe(id, state)));
     deleting.forEach(id -> listed.add(Instance.of(id, Instance.State.DELETING)));
     return listed;
   }
@@ -120,14 +115,49 @@ final class ModelInstances {
     }
   }
 
-  /** Some clouds keep a preempted instance, and others replace it. */
+  /** Some clouds keep a preempted instance, and may say why it stopped. Others replace it. */
   void preempt(String providerId) {
-    if (context.random().chance(0.5)) {
+    notices.remove(providerId);
+    if (context.random().chance(0.6)) {
+      if (context.random().chance(0.7)) {
+        knownAsPreempted.add(providerId);
+      }
       set(providerId, Cloud.State.STOPPED);
     } else {
       states.remove(providerId);
       fill();
     }
+  }
+
+  void outdateAll() {
+    outdated.addAll(states.keySet());
+  }
+
+  void giveNotice(String providerId, Instant deadline) {
+    notices.put(providerId, deadline);
+  }
+
+  void restart(String providerId) {
+    notices.remove(providerId);
+    restarted.add(providerId);
+    boot(providerId);
+  }
+
+  private Instance describe(String id, Cloud.State state) {
+    Instance instance =
+        Instance.of(
+            id,
+            switch (state) {
+              case WAITING, BOOTING ->
+                  restarted.contains(id) ? Instance.State.REPAIRING : Instance.State.CREATING;
+              case UP -> Instance.State.RUNNING;
+              case STOPPED -> Instance.State.STOPPED;
+            });
+    instance = failed.contains(id) ? instance.withError(shortage) : instance;
+    instance = outdated.contains(id) ? instance.withDrift("its image is old") : instance;
+    instance = knownAsPreempted.contains(id) ? instance.asPreempted() : instance;
+    Instant deadline = notices.get(id);
+    return deadline == null ? instance : instance.withNotice(deadline, "a notice");
   }
 
   private boolean hasMachines(int count) {

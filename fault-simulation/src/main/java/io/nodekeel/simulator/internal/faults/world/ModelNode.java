@@ -2,6 +2,7 @@ package io.nodekeel.simulator.internal.faults.world;
 
 import io.nodekeel.api.cluster.GpuRequest;
 import io.nodekeel.api.cluster.Node;
+import io.nodekeel.api.cluster.NodeCondition;
 import io.nodekeel.api.cluster.NodeLabels;
 import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.cluster.Pod;
@@ -10,6 +11,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -41,6 +43,12 @@ public final class ModelNode {
   private int gpus;
 
   private boolean cordoned;
+  private boolean excluded;
+  private boolean replacementRequested;
+  private @Nullable Instant faultySince;
+
+  private final Map<String, Instant> detaching = new LinkedHashMap<>();
+
   private @Nullable Node described;
 
   ModelNode(
@@ -105,6 +113,12 @@ public final class ModelNode {
               .createdAt(createdAt)
               .ready(isReady())
               .cordoned(cordoned)
+              .excludedFromLoadBalancers(excluded)
+              .replacementRequested(replacementRequested)
+              .conditions(
+                  faultySince == null
+                      ? List.of()
+                      : List.of(NodeCondition.of(Lifecycle.CONDITION, "True", faultySince)))
               .pods(pods.values())
               .build();
     }
@@ -119,6 +133,40 @@ public final class ModelNode {
   public void setCordoned(boolean cordoned) {
     this.cordoned = cordoned;
     changed();
+  }
+
+  public boolean isExcluded() {
+    return excluded;
+  }
+
+  /** Sets or removes our marks for load balancers. */
+  public void setExcluded(boolean excluded) {
+    this.excluded = excluded;
+    changed();
+  }
+
+  public void setReplacementRequested(boolean requested) {
+    replacementRequested = requested;
+    changed();
+  }
+
+  /** Sets its bad condition, or clears it with null. */
+  public void setFaultySince(@Nullable Instant time) {
+    faultySince = time;
+    changed();
+  }
+
+  /** The volumes that outlast their pods, with the time at which each pod ended. */
+  public Map<String, Instant> detachingVolumes() {
+    return Collections.unmodifiableMap(detaching);
+  }
+
+  void startDetaching(String volume, Instant time) {
+    detaching.put(volume, time);
+  }
+
+  void detached(String volume) {
+    detaching.remove(volume);
   }
 
   /** Whether it has no pod but its DaemonSet's. */

@@ -23,7 +23,8 @@ public record Scenario(
     OptionalInt maxNodes,
     OptionalInt maxGpus,
     Quotas quotas,
-    ImmutableList<Workload> work) {
+    ImmutableList<Workload> work,
+    Lifecycle lifecycle) {
   /** How long workloads arrive and faults are injected. */
   public static final Duration FAULT_PHASE = Duration.ofMinutes(30);
 
@@ -32,6 +33,8 @@ public record Scenario(
 
   public static final Duration PROVISION_TIMEOUT = Duration.ofMinutes(6);
   public static final Duration STALE_AFTER = Duration.ofMinutes(3);
+
+  public static final Duration DETACH_TIMEOUT = Duration.ofMinutes(2);
 
   /** The age of the nodes and the work that are there from the start. */
   static final Duration OLD = Duration.ofHours(5);
@@ -58,7 +61,8 @@ public record Scenario(
             ImmutableMap.of("q1", random.between(2, 16), "q2", random.between(8, 32))),
         IntStream.rangeClosed(1, random.between(5, 12))
             .mapToObj(serial -> drawWork("w" + serial, pools, random))
-            .collect(toImmutableList()));
+            .collect(toImmutableList()),
+        Lifecycle.draw(random));
   }
 
   public List<Pool> managedPools() {
@@ -77,6 +81,8 @@ public record Scenario(
     settings.put("scale-up.backoff", "1m");
     settings.put("scale-up.max-backoff", "4m");
     settings.put("scale-down.drain-timeout", "4m");
+    settings.put("scale-down.detach-timeout", DETACH_TIMEOUT);
+    lifecycle.settings().forEach((key, value) -> settings.put("group-defaults." + key, value));
     maxNodes.ifPresent(limit -> settings.put("limits.max-nodes", limit));
     maxGpus.ifPresent(limit -> settings.put("limits.max-gpus", limit));
     return settings;
@@ -86,6 +92,7 @@ public record Scenario(
   public List<String> describe() {
     List<String> lines = Lists.newArrayList(Lists.transform(pools, Pool::toString));
     lines.add(quotas.toString());
+    lines.add(lifecycle.settings().toString());
     maxNodes.ifPresent(limit -> lines.add("At most " + limit + " nodes"));
     maxGpus.ifPresent(limit -> lines.add("At most " + limit + " GPUs"));
     return lines;

@@ -122,7 +122,9 @@ public final class WorkloadController {
         if (evictionsAllowed(requireNonNull(work)) == 0) {
           return false;
         }
-        restart(work, replica);
+        // A gang cannot go on without one of its pods.
+        (work.isGang() ? requireNonNull(active.get(work)) : List.of(replica))
+            .forEach(each -> restart(work, each));
       }
     }
     return true;
@@ -253,10 +255,18 @@ public final class WorkloadController {
         () -> {
           if (node.isReady()) {
             node.remove(pod.id());
+            detachVolume(pod, node);
           } else if (nodes.contains(node)) {
             confirmEnd(pod, node);
           }
         });
+  }
+
+  private void detachVolume(Pod pod, ModelNode node) {
+    if (context.maybeInject(Fault.SLOW_DETACH, 0.3, pod)) {
+      node.startDetaching(pod.id(), context.now());
+      context.after(context.random().seconds(10, 200), () -> node.detached(pod.id()));
+    }
   }
 
   private static List<Replica> waiting(List<Replica> replicas) {
