@@ -69,7 +69,8 @@ public final class Storage {
    * @param driver the CSI driver that attaches it, which knows it by {@code handle}
    * @param inTree whether it is a cloud's disk in the form from before CSI
    */
-  public record Volume(NodeSelector nodes, String driver, String handle, boolean inTree) implements ObjectInfo {
+  public record Volume(NodeSelector nodes, String driver, String handle, boolean inTree)
+      implements ObjectInfo {
     private static final ImmutableList<String> LEVELS = ImmutableList.of("zone", "region");
 
     static Volume read(PersistentVolume volume, ParseContext context) {
@@ -83,7 +84,8 @@ public final class Storage {
       NodeSelector all = context.share(nodes.and(byZoneLabels(context)));
       var csi = volume.getSpec().getCsi();
       return csi != null
-          ? new Volume(all, context.text(csi.getDriver()), nullToEmpty(csi.getVolumeHandle()), false)
+          ? new Volume(
+              all, context.text(csi.getDriver()), nullToEmpty(csi.getVolumeHandle()), false)
           : InTreeVolumes.of(volume.getSpec())
               .map(disk -> new Volume(all, disk.driver(), disk.sharedId(), true))
               .orElseGet(() -> new Volume(all, "", "", false));

@@ -115,7 +115,9 @@ public final class NodeAttachments {
         .toList();
   }
 
-  /** As in the scheduler, one counts again for a new pod that uses it, and in-tree ones not at all. */
+  /**
+   * As in the scheduler, one counts again for a new pod that uses it, and in-tree ones not at all.
+   */
   private List<Volume> otherVolumes(NodeInfo node, Collection<TranslatedPod> pods) {
     List<Storage.Attachment> attachments = lister.byIndex(Kinds.VOLUME_ATTACHMENT, node.name());
     if (attachments.isEmpty()) {
