@@ -82,7 +82,8 @@ class LifecycleTest {
     for (Instant deadline : List.of(start.plus(ofHours(5)), start.plus(ofHours(2)))) {
       all.forEach(instance -> nebius.scheduleMaintenance(instance, deadline));
       assertThat(deadlines(rig.readAfter(group, ofMinutes(1))))
-          .containsExactly(deadline, deadline, deadline);
+          .hasSize(3)
+          .containsOnly(deadline.minus(ofHours(1)));
       assertThat(rig.takeCalls(Method.LIST_MAINTENANCE)).hasSize(1);
     }
 
@@ -98,7 +99,8 @@ class LifecycleTest {
     group.refresh();
     nebius.inject(CallFault.DENIED, 99, Method.LIST_MAINTENANCE);
 
-    assertThat(deadlines(rig.readAfter(group, ofMinutes(30)))).containsExactly(deadline);
+    assertThat(deadlines(rig.readAfter(group, ofMinutes(30))))
+        .containsExactly(deadline.minus(ofHours(1)));
     assertThat(deadlines(rig.connect(id).refresh())).isEmpty();
     assertThat(rig.readAfter(group, ofMinutes(30)).instances().get(0))
         .isEqualTo(Instance.of(all.get(0), Instance.State.REPAIRING));
@@ -125,8 +127,7 @@ class LifecycleTest {
   }
 
   @Test
-  void theRepairConditionsAreThoseThatNodesGet() throws CloudException {
-    nebius.scheduleMaintenance(all.get(0), rig.clock.instant().plus(ofHours(1)));
+  void theRepairConditionsAreTheFaultsThatNodesGet() throws CloudException {
     Stream.of("NebiusGPUError", "NebiusBootDiskIOError", "NebiusContainerRuntimeError")
         .forEach(type -> nebius.raiseCondition(all.get(0), type));
 

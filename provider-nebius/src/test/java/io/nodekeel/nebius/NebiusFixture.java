@@ -12,6 +12,7 @@ import io.nodekeel.nebius.emulator.NebiusEmulator;
 import io.nodekeel.nebius.emulator.Quirk;
 import io.nodekeel.nebius.emulator.Shortage;
 import io.nodekeel.nebius.emulator.VictimOrder;
+import io.nodekeel.simulator.internal.faults.world.Fault;
 import io.nodekeel.testkit.contract.CloudFixture;
 import java.time.Duration;
 import java.time.Instant;
@@ -107,7 +108,7 @@ final class NebiusFixture implements CloudFixture {
   @Override
   public Optional<Instant> giveNotice(String providerId, Duration after) {
     Instant deadline = rig.clock.instant().plus(after);
-    nebius.scheduleMaintenance(providerId, deadline);
+    nebius.scheduleMaintenance(providerId, deadline.plus(Duration.ofHours(1)));
     return Optional.of(deadline);
   }
 

@@ -47,6 +47,17 @@ class InterruptionTest {
   }
 
   @Test
+  void aGroupThatMayNotShrinkIsLeftAlone() {
+    world.set("group-defaults.scale-down", false);
+    notice(group.addNode(pod("web", gpus(8))), Duration.ofMinutes(10));
+
+    living.runMinutes(8);
+
+    assertThat(world.cluster.writes).isEmpty();
+    assertThat(group.resizes).isEmpty();
+  }
+
+  @Test
   void aProtectedPodIsDemandButIsNotEvicted() {
     String node =
         group.addNode(pod("job", gpus(6)).protectedBecause("it says so"), pod("web", gpus(2)));

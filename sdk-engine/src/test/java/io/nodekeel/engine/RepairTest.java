@@ -12,7 +12,9 @@ import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.provider.ConditionRule;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -89,6 +91,25 @@ class RepairTest {
   }
 
   @Test
+  void aConditionThatEachNewNodeHasStopsItAfterThree() {
+    group.bounds(1, 2).addNode();
+    Set<String> given = new HashSet<>();
+
+    for (int minute = 0; minute < 90; minute++) {
+      for (String node : List.copyOf(world.cluster.nodes.keySet())) {
+        if (given.add(node)) {
+          world.cluster.edit(node, builder -> builder.createdAt(world.now));
+          give(node, NodeCondition.of("GpuError", "True", world.now));
+        }
+      }
+      living.runMinutes(1);
+    }
+
+    assertThat(group.instances).containsOnlyKeys("a-4");
+    assertReason(world.whyKept("a-4"), Reason.Code.NODE_UNHEALTHY, "3 new nodes of group a");
+  }
+
+  @Test
   void aProtectedJobHoldsABrokenNodeUntilTheRepairDeadline() {
     world
         .set("group-defaults.repair.deadline", "20m")
@@ -111,6 +132,18 @@ class RepairTest {
     String node = group.bounds(1, 1).addNode();
     world.step();
     world.cluster.edit(node, builder -> builder.ready(false));
+
+    living.runMinutes(15);
+
+    assertThat(group.instances).containsOnlyKeys("a-2");
+  }
+
+  @Test
+  void soIsAnInstanceThatNeverRegisters() {
+    world.set("group-defaults.replace-at-maximum", true);
+    String failed = group.bounds(1, 1).addInstance();
+    world.runMinutes(16);
+    assertThat(group.instances).doesNotContainKey(failed);
 
     living.runMinutes(15);
 

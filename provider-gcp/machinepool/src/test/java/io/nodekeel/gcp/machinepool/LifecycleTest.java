@@ -551,6 +551,22 @@ class LifecycleTest {
 
   @Test
   @Order(22)
+  void aStandbyPoolIsNoPartOfTheReplicas() {
+    int size = rig.pool("spot").getSpec().providerIDList.size();
+    String standby = compute.addStandby(rig.groupOf("spot"), "STOPPED");
+
+    rig.patch(CAPI, "MachinePool", "spot", "spec: {replicas: " + (size + 1) + "}");
+
+    eventually(
+        () ->
+            assertThat(rig.pool("spot").getSpec().providerIDList)
+                .hasSize(size + 1)
+                .doesNotContain(standby));
+    assertThat(compute.instances(rig.groupOf("spot"))).hasSize(size + 2).contains(standby);
+  }
+
+  @Test
+  @Order(23)
   void theClusterGivesZonesCredentialsAndTagsAndSlowOperationsFinish() throws Exception {
     compute.setDelay(Delay.OPERATION, Duration.ofMinutes(1));
     rig.addCluster(
@@ -607,7 +623,7 @@ class LifecycleTest {
   }
 
   @Test
-  @Order(23)
+  @Order(24)
   void closingLeavesNoThreadThatKeepsTheJvmAlive() {
     rig.stop();
     Set<Thread> before = Thread.getAllStackTraces().keySet();
@@ -625,7 +641,7 @@ class LifecycleTest {
   }
 
   @Test
-  @Order(24)
+  @Order(25)
   void aMissingPermissionIsNamedAtTheStart() {
     rig.admin.rbac().clusterRoleBindings().withName("nodekeel-machinepool").delete();
 

@@ -21,14 +21,17 @@ import java.util.Set;
 final class InstanceDescriber {
   /**
    * The conditions that Nebius sets on nodes. The GPU and runtime checks have been seen to fail on
-   * a node that has just joined, so those are given time to pass.
+   * a node that has just joined, so those are given time to pass. Scheduled maintenance is a notice
+   * instead, since its condition can come days ahead.
    */
   static final ImmutableList<ConditionRule> REPAIR_CONDITIONS =
       ImmutableList.of(
           ConditionRule.of("NebiusGPUError", "True", Duration.ofMinutes(5)),
           ConditionRule.of("NebiusBootDiskIOError", "True", Duration.ofMinutes(1)),
-          ConditionRule.of("NebiusContainerRuntimeError", "True", Duration.ofMinutes(10)),
-          ConditionRule.of("NebiusMaintenanceScheduled", "True", Duration.ZERO));
+          ConditionRule.of("NebiusContainerRuntimeError", "True", Duration.ofMinutes(10)));
+
+  /** Nebius drains a node this long before its maintenance, whatever protects its pods. */
+  private static final Duration MAINTENANCE_DRAIN = Duration.ofHours(1);
 
   private final MaintenanceEvents maintenance;
   private final DriftDetector drift = new DriftDetector();
@@ -61,7 +64,7 @@ final class InstanceDescriber {
       }
       Optional<Instant> deadline = vm.isRunning() ? maintenance.deadlineOf(vm) : Optional.empty();
       if (deadline.isPresent()) {
-        instance = instance.withNotice(deadline.get(), "host maintenance");
+        instance = instance.withNotice(deadline.get().minus(MAINTENANCE_DRAIN), "host maintenance");
       }
       String cause = outdated.get(vm.id());
       if (cause != null && vm.isLive()) {

@@ -94,7 +94,13 @@ public final class ManagedGroup {
     ChangeSender sender =
         new ChangeSender(
             id, environment.calls(), environment.cluster(), environment.storeProbe(), intents);
-    queue = new ChangeQueue(id, environment.cache(), upcomingNodes, unconfirmedDeletions);
+    queue =
+        new ChangeQueue(
+            id,
+            environment.cache(),
+            upcomingNodes,
+            unconfirmedDeletions,
+            this::shortfallAtFixedSize);
     blockers =
         new GroupBlockers(id, options, environment.clusterBlockers(), reader, sender, backoff);
     driver =

@@ -3,6 +3,7 @@ package io.nodekeel.simulator.internal.faults.world;
 import io.nodekeel.api.cluster.Pod;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,11 +25,13 @@ public final class ModelNominations {
   private record Nomination(ModelNode node, List<String> victims, Instant since) {}
 
   private final SimulationContext context;
+  private final Collection<ModelNode> nodes;
   private final Runnable runScheduler;
   private final Map<String, Nomination> byPod = new LinkedHashMap<>();
 
-  ModelNominations(SimulationContext context, Runnable runScheduler) {
+  ModelNominations(SimulationContext context, Collection<ModelNode> nodes, Runnable runScheduler) {
     this.context = context;
+    this.nodes = nodes;
     this.runScheduler = runScheduler;
   }
 
@@ -39,10 +42,13 @@ public final class ModelNominations {
         .map(each -> each.getKey() + " is nominated for " + each.getValue().node());
   }
 
-  /** Whether preemption counts on the pod's nomination, and its victims are still there. */
+  /**
+   * Whether preemption counts on the pod's nomination, and its node and victims are still there.
+   */
   public boolean isPreemptions(String podId) {
     Nomination nomination = byPod.get(podId);
     return nomination != null
+        && nodes.contains(nomination.node())
         && nomination.since().plus(PREEMPTION).isAfter(context.now())
         && nomination.node().pods().stream().map(Pod::id).anyMatch(nomination.victims()::contains);
   }

@@ -39,7 +39,7 @@ public final class WorkloadController {
     scheduler = new Scheduler(quotas, nodes);
     this.nodes = nodes;
     this.onChange = onChange;
-    nominations = new ModelNominations(context, onChange);
+    nominations = new ModelNominations(context, nodes, onChange);
   }
 
   /** The work of any pod that there has been, but a DaemonSet's. */

@@ -36,11 +36,6 @@ public final class Groups {
     this.operations = operations;
   }
 
-  /** How many members it should list, with those of its standby pool. */
-  public static int sizeOf(InstanceGroupManager group) {
-    return group.getTargetSize() + group.getTargetStoppedSize() + group.getTargetSuspendedSize();
-  }
-
   /** The path of the template for new VMs. During a canary, that of the version without a size. */
   public static String templateOf(InstanceGroupManager group) {
     return Links.path(

@@ -26,6 +26,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,6 +44,10 @@ public final class ChangeQueue {
 
   private final String groupId;
   private final InstanceCache cache;
+
+  /** By how many nodes a replacement may take the group below its minimum. */
+  private final IntSupplier shortfall;
+
   private final UpcomingNodes upcomingNodes;
   private final Map<String, DeletionTicket> deletions = new LinkedHashMap<>();
 
@@ -65,7 +70,9 @@ public final class ChangeQueue {
       String groupId,
       InstanceCache cache,
       UpcomingNodes upcomingNodes,
-      UnconfirmedDeletions unconfirmedDeletions) {
+      UnconfirmedDeletions unconfirmedDeletions,
+      IntSupplier shortfall) {
+    this.shortfall = shortfall;
     this.unconfirmedDeletions = unconfirmedDeletions;
     this.groupId = groupId;
     this.cache = cache;
@@ -185,7 +192,9 @@ public final class ChangeQueue {
     return !upcomingNodes.isEmpty()
         && !(upcomingNodes.abandonedOrders().isEmpty()
             && upcomingNodes.abandonedInstances().isEmpty())
-        && aboveMinimum(state, pass.now()) > 0
+        && aboveMinimum(state, pass.now())
+                + (upcomingNodes.abandonedInstances().isEmpty() ? 0 : shortfall.getAsInt())
+            > 0
         && pass.isDue(cleanUpNotBefore);
   }
 
@@ -200,7 +209,7 @@ public final class ChangeQueue {
     int aboveMinimum = aboveMinimum(state, pass.now());
     if (hasCleanUp(state, pass)) {
       List<Reason> orders = upcomingNodes.abandonedOrders();
-      if (!orders.isEmpty()) {
+      if (!orders.isEmpty() && aboveMinimum > 0) {
         int count = Math.min(orders.size(), aboveMinimum);
         pass.announce(Decision.Kind.WITHDRAW, groupId, count, orders.get(0));
         return Optional.of(
@@ -209,11 +218,11 @@ public final class ChangeQueue {
       Map<String, Reason> instances = upcomingNodes.abandonedInstances();
       List<String> named =
           instances.keySet().stream()
-              .limit(Math.min(aboveMinimum, MOST_DELETIONS_PER_CALL))
+              .limit(Math.min(aboveMinimum + shortfall.getAsInt(), MOST_DELETIONS_PER_CALL))
               .toList();
       pass.announce(
           Decision.Kind.WITHDRAW, groupId, named.size(), instances.values().iterator().next());
-      return Optional.of(new Intent.Deleting(Deletion.of(named, newKey()), pass.now()));
+      return Optional.of(new Intent.Deleting(deletion(named, aboveMinimum), pass.now()));
     }
     List<String> named = new ArrayList<>();
     for (String providerId : List.copyOf(deletions.keySet())) {
@@ -231,19 +240,28 @@ public final class ChangeQueue {
     if (named.isEmpty()) {
       return Optional.empty();
     }
-    Deletion request = Deletion.of(named, newKey());
     return Optional.of(
         new Intent.Deleting(
-            named.size() > aboveMinimum ? request.belowMinimum() : request,
+            deletion(named, aboveMinimum),
             pass.now(),
             named.stream()
                 .filter(providerId -> waiver(providerId).withPods())
                 .collect(toImmutableSet())));
   }
 
+  private static Deletion deletion(List<String> named, int aboveMinimum) {
+    Deletion request = Deletion.of(named, newKey());
+    return named.size() > aboveMinimum ? request.belowMinimum() : request;
+  }
+
   private DeletionTicket.Waiver waiver(String providerId) {
     DeletionTicket ticket = deletions.get(providerId);
-    return ticket == null ? DeletionTicket.Waiver.NONE : ticket.waiver();
+    if (ticket != null) {
+      return ticket.waiver();
+    }
+    return upcomingNodes.abandonedInstances().containsKey(providerId)
+        ? new DeletionTicket.Waiver(shortfall.getAsInt(), /* withPods= */ false)
+        : DeletionTicket.Waiver.NONE;
   }
 
   /**

@@ -39,6 +39,7 @@ public final class DueNodes {
           Reason.Code.PROTECTED_POD);
 
   private final PlanState plan;
+  private final EarlyRepairs earlyRepairs;
   private final List<DueNode> nodes = new ArrayList<>();
   private final Multiset<String> withConditions = HashMultiset.create();
   private final Set<String> shrinking = new HashSet<>();
@@ -65,6 +66,7 @@ public final class DueNodes {
         due.add(bin);
       }
     }
+    earlyRepairs = EarlyRepairs.update(plan, due);
     due.forEach(bin -> choose(bin).ifPresent(nodes::add));
     nodes.sort(DueNode.ORDER);
   }
@@ -98,7 +100,13 @@ public final class DueNodes {
   private Optional<Reason> suspension(Bin bin, ReplacementNeed need) {
     GroupView group = bin.group();
     if (need.isImminent()) {
-      return group.shrinkBlocked().filter(blocker -> blocker.code() == Reason.Code.PAUSED);
+      return group
+          .shrinkBlocked()
+          .filter(
+              blocker ->
+                  blocker.code() == Reason.Code.PAUSED
+                      || (blocker.code() == Reason.Code.SCALE_DOWN_DISABLED
+                          && need.reason().code() != Reason.Code.NODE_PREEMPTED));
     } else if (bin.view().node().protection().isPresent()) {
       return Evictions.hold(bin.view().node());
     } else if (bin.view().node().cordoned() && DueNode.isRoutine(need)) {
@@ -111,6 +119,7 @@ public final class DueNodes {
         .shrinkBlocked()
         .filter(blocker -> LASTING_BLOCKS.contains(blocker.code()))
         .or(() -> need.cause() == DisruptionCause.REPAIR ? tooManyRepairs(group) : Optional.empty())
+        .or(() -> earlyRepairs.hold(bin, need))
         .or(() -> DisruptionBudgets.freeze(group, need.cause()))
         .or(
             () ->

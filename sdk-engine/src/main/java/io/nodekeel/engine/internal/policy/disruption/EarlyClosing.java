@@ -126,7 +126,9 @@ public final class EarlyClosing {
       if (plan.isRemoved(bin)) {
         continue;
       }
-      if (!bin.isIdle() || node.use != Use.ORDINARY) {
+      if (!bin.isIdle()
+          || node.use != Use.ORDINARY
+          || node.need.cause() == DisruptionCause.REPAIR) {
         node.suspension
             .filter(any -> bin.view().phase() != NodeView.Phase.UNHEALTHY)
             .ifPresent(reason -> plan.output().keep(bin.name(), node.explain(reason)));

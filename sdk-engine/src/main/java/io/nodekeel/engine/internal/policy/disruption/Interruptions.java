@@ -41,7 +41,10 @@ public final class Interruptions implements DisruptionMethod {
 
   public Interruptions(PlanState plan, DueNodes due) {
     this.plan = plan;
-    nodes = due.all().stream().filter(node -> node.need.isImminent()).toList();
+    nodes =
+        due.all().stream()
+            .filter(node -> node.need.isImminent() && node.suspension.isEmpty())
+            .toList();
   }
 
   /** Finds or buys room for the pods that are about to lose their nodes. */

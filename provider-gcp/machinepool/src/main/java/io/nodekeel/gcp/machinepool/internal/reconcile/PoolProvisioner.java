@@ -108,7 +108,9 @@ final class PoolProvisioner {
       throws CloudException {
     String template = wanted.orElse(Groups.templateOf(current));
     Predicate<Member> outdated = member -> templates.isOutdated(member, template);
-    List<Member> listed = group.members();
+    List<Member> all = group.members();
+    // A standby pool is its owner's, and no part of the replicas.
+    List<Member> listed = all.stream().filter(member -> !member.standby()).toList();
     progress.conditions().set(Conditions.GROUP, true, "Provisioned", "");
     progress.attemptForGroup(() -> group.ensureUpdateOnRepair(current));
     progress.attemptForGroup(
@@ -125,7 +127,7 @@ final class PoolProvisioner {
     progress.attemptForTemplate(
         () -> {
           Set<String> used =
-              listed.stream().map(Member::template).collect(Collectors.toCollection(HashSet::new));
+              all.stream().map(Member::template).collect(Collectors.toCollection(HashSet::new));
           used.add(template);
           // One that was replaced in this pass may have made a VM since the listing.
           used.add(Groups.templateOf(current));

@@ -2,7 +2,6 @@ package io.nodekeel.gcp.machinepool.internal.reconcile;
 
 import com.google.cloud.compute.v1.InstanceGroupManager;
 import io.nodekeel.api.provider.CloudException;
-import io.nodekeel.gcp.internal.api.Groups;
 import io.nodekeel.gcp.internal.api.Member;
 import io.nodekeel.gcp.machinepool.internal.BlockedException;
 import io.nodekeel.gcp.machinepool.internal.cloud.PoolGroup;
@@ -28,7 +27,7 @@ record ReplicaScaler(
   /** {@code template} is the one for new VMs; without it none is added. */
   void resize(InstanceGroupManager current, List<Member> listed, Optional<String> template)
       throws CloudException, BlockedException {
-    int size = Groups.sizeOf(current);
+    int size = current.getTargetSize();
     List<Member> staying = listed.stream().filter(member -> !member.isLeaving()).toList();
     if (owners.isAutoscaled()) {
       if (size != owners.replicas()) {
