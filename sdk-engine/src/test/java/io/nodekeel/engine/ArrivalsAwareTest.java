@@ -18,6 +18,7 @@ import io.nodekeel.api.cluster.Taint;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.provider.CloudError;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -47,7 +48,8 @@ class ArrivalsAwareTest {
     assertThat(small.target).isEqualTo(8);
     world.runMinutes(90);
     assertThat(small.target).isEqualTo(6);
-    world.runMinutes(240);
+    // None stays beyond fifteen unneeded-times.
+    world.runMinutes(30);
 
     assertThat(small.target).isEqualTo(4);
   }
@@ -62,12 +64,24 @@ class ArrivalsAwareTest {
       String key, String value, int minutes) {
     world.set(key, value);
     runOnSmallNodes(4, Pod.Mobility.MOVABLE);
+    large.addNode(pod("old", gpus(8)).createdAt(Instant.EPOCH));
     large.addNode();
     world.set("scale-down.replace", false).runMinutes(minutes - 1);
-    assertThat(large.target).isEqualTo(1);
+    assertThat(large.target).isEqualTo(2);
     world.runMinutes(2);
 
-    assertThat(large.target).isZero();
+    assertThat(large.target).isEqualTo(1);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"balanced, 0", "latency, 1"})
+  void headroomCostsNoMoreThanTheBusyNodesUnlessLatencyIsPreferred(String preference, int kept) {
+    runOnSmallNodes(4, Pod.Mobility.MOVABLE);
+    large.addNode();
+
+    world.set("value.preference", preference).set("scale-down.replace", false).runMinutes(15);
+
+    assertThat(large.target).isEqualTo(kept);
   }
 
   @Test

@@ -83,9 +83,10 @@ class KubernetesClusterTest {
       - {apiGroups: [''], resources: [namespaces, persistentvolumes, persistentvolumeclaims], verbs: [list, watch]}
       - {apiGroups: [apps], resources: [daemonsets], verbs: [list, watch]}
       - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list, watch]}
-      - {apiGroups: [storage.k8s.io], resources: [storageclasses], verbs: [list, watch]}
+      - {apiGroups: [storage.k8s.io], resources: [storageclasses, csinodes, volumeattachments], verbs: [list, watch]}
       - {apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [list, watch]}
       - {apiGroups: [resource.k8s.io], resources: [resourceclaims, resourceslices], verbs: [list, watch]}
+      - {apiGroups: [resource.k8s.io], resources: [resourceclaimtemplates, deviceclasses], verbs: [list, watch]}
       - {apiGroups: [scheduling.run.ai], resources: [podgroups, queues, bindrequests], verbs: [list, watch]}
       - {apiGroups: [kai.scheduler], resources: [topologies], verbs: [list, watch]}
       """;

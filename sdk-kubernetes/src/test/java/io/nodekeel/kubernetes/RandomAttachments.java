@@ -270,7 +270,9 @@ final class RandomAttachments {
             ATTRIBUTE
                 + ".exists(name, name.startsWith('cuda')) && size(device.attributes['other.example.com']) == 0",
             "device.attributes['resource.kubernetes.io'].pcieRoot.endsWith('0') && !device.allowMultipleAllocations",
-            ATTRIBUTE + ".absent == 1");
+            ATTRIBUTE + ".absent == 1",
+            ATTRIBUTE + ".absent.startsWith('a')",
+            "device.attributes['other.example.com'].model == 'a'");
     return "deviceClassName: %s, count: %s, %s %s"
         .formatted(
             dice.any(GPU_CLASS, GPU_CLASS, GPU_CLASS, "large"),

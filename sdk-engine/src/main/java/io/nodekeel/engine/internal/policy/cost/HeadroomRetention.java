@@ -38,6 +38,9 @@ public final class HeadroomRetention {
   /** From so many places on, one more is not worth counting. */
   private static final int AMPLE_ROOM = 8;
 
+  /** The longest that a node is unneeded before it goes, in unneeded-times. */
+  private static final int LONGEST_STAY = 15;
+
   private final Fleet fleet;
   private final Instant now;
   private final Market market;
@@ -45,6 +48,8 @@ public final class HeadroomRetention {
   private final PaidNodes paid;
   private final Supplier<Double> waitingAnHour;
   private final List<Pod> sample;
+  private final Supplier<Double> budget;
+  private double spent;
 
   /** How many pods of each recent shape fit on the nodes that stay, up to what is ample. */
   private final Map<PodShape, Integer> room = new HashMap<>();
@@ -72,6 +77,9 @@ public final class HeadroomRetention {
     this.pinningRisk = pinningRisk;
     this.paid = paid;
     this.sample = sample;
+    budget =
+        Suppliers.memoize(
+            () -> valuation.favoursLatency() ? Double.POSITIVE_INFINITY : costOfBusyNodes());
   }
 
   /** How long nodes that are on their way are kept when no pod needs them. */
@@ -83,7 +91,7 @@ public final class HeadroomRetention {
    * Until when this unneeded node is worth keeping. Each node that is kept makes the next less
    * useful.
    */
-  public Instant worthKeepingUntil(Bin bin) {
+  public Instant worthKeepingUntil(Bin bin, Instant unneededSince) {
     GroupView group = bin.group();
     // A small pod that cannot be evicted could land on a node that is kept, and block its removal.
     if (sample.isEmpty()
@@ -110,11 +118,20 @@ public final class HeadroomRetention {
             * waitingAnHour.get();
     // That much would have been spared over the time of the sample, which grows until a pod comes.
     Instant sampledFrom = sample.get(0).createdAt();
+    double price = market.cost(group, group.template().get());
+    boolean whateverThePrice = !served.isEmpty() && (paid.contains(bin) || isHardToGet(group));
+    // A few pods are thin evidence, so a forecast may at most double the bill.
+    if (!whateverThePrice && spent + price > budget.get()) {
+      return Instant.MIN;
+    }
     Instant until =
-        !served.isEmpty() && (paid.contains(bin) || isHardToGet(group))
-            ? sampledFrom.plus(RecentDemand.HORIZON)
-            : CostModel.repaidAt(sampledFrom, spared, market.cost(group, group.template().get()));
+        Comparators.min(
+            whateverThePrice
+                ? sampledFrom.plus(RecentDemand.HORIZON)
+                : CostModel.repaidAt(sampledFrom, spared, price),
+            unneededSince.plus(group.options().unneededTime().multipliedBy(LONGEST_STAY)));
     if (until.isAfter(now)) {
+      spent += whateverThePrice ? 0 : price;
       ImmutableSet.copyOf(served)
           .forEach(shape -> room.merge(shape, empty.capacityFor(shape, AMPLE_ROOM), Integer::sum));
     }
@@ -124,6 +141,13 @@ public final class HeadroomRetention {
   /** A node that is given back in a stockout cannot be had again. */
   private static boolean isHardToGet(GroupView group) {
     return group.growthBlocked().filter(why -> why.code() == Reason.Code.BACKED_OFF).isPresent();
+  }
+
+  private double costOfBusyNodes() {
+    return fleet.existing().stream()
+        .filter(bin -> bin.isManaged() && !bin.isIdle())
+        .mapToDouble(bin -> market.cost(bin.group(), bin.view().node().shape()))
+        .sum();
   }
 
   private int roomFor(PodShape shape) {

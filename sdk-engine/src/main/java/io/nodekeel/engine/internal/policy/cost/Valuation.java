@@ -36,6 +36,14 @@ public record Valuation(
         : preference.waiting * runningCost;
   }
 
+  /**
+   * Whether the user has asked for short waits, even at the price of more idle nodes than busy
+   * ones.
+   */
+  boolean favoursLatency() {
+    return waitingMinute.isPresent() || preference == Preference.LATENCY;
+  }
+
   double ofEviction(double runningCost) {
     return eviction.orElse(preference.eviction * runningCost);
   }

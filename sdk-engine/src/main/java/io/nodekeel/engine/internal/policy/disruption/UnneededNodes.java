@@ -1,5 +1,6 @@
 package io.nodekeel.engine.internal.policy.disruption;
 
+
 import com.google.common.collect.Comparators;
 import io.nodekeel.api.policy.NodeView;
 import io.nodekeel.api.policy.Reason;
@@ -180,7 +181,8 @@ public final class UnneededNodes implements DisruptionMethod {
     @Override
     public Optional<Reason> delay() {
       Instant due =
-          Comparators.max(dueAt(), takesPods ? headroom.worthKeepingUntil(bin) : Instant.MIN);
+          Comparators.max(
+              dueAt(), takesPods ? headroom.worthKeepingUntil(bin, unneededSince) : Instant.MIN);
       return plan.hasLasted(timer, Duration.between(unneededSince, due))
           ? Optional.empty()
           : Optional.of(Wording.unneededUntil(due));
