@@ -49,6 +49,8 @@ class RealDumpTest {
           "/apis/apps/v1/daemonsets",
           "/apis/policy/v1/poddisruptionbudgets",
           "/apis/scheduling.k8s.io/v1/priorityclasses",
+          "/apis/storage.k8s.io/v1/csinodes",
+          "/apis/storage.k8s.io/v1/volumeattachments",
           "/apis/storage.k8s.io/v1/storageclasses");
   private static final PatchContext MERGE = PatchContext.of(PatchType.JSON_MERGE);
   private static final List<HasMetadata> created = new ArrayList<>();

@@ -154,3 +154,8 @@ apiVersion: policy/v1
 kind: PodDisruptionBudget
 metadata: {name: api, namespace: shop}
 spec: {maxUnavailable: 25%, selector: {matchLabels: {app: api}}}
+---
+apiVersion: storage.k8s.io/v1
+kind: CSINode
+metadata: {name: guarded}
+spec: {drivers: []}

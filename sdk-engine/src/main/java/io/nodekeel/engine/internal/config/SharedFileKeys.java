@@ -25,6 +25,7 @@ final class SharedFileKeys {
               "kubernetes.evict-system-pods",
               "kubernetes.evict-controllers",
               "kubernetes.kai-scheduler-name",
+              "kubernetes.spreading-schedulers",
               "http.address",
               "provider.outages",
               "provider.events",
