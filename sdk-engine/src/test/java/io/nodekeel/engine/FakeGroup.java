@@ -38,6 +38,10 @@ final class FakeGroup implements NodeGroup {
   final List<Deletion> deletions = new CopyOnWriteArrayList<>();
   final Map<String, CloudError> undeletable = new HashMap<>();
   int target;
+
+  /** Whether a repeated request is accepted without effect, whatever the target is by then. */
+  boolean acknowledgesRepeats;
+
   int advances;
   volatile Hook onRefresh = () -> {};
   volatile Hook beforeChange = () -> {};
@@ -145,7 +149,11 @@ final class FakeGroup implements NodeGroup {
 
   @Override
   public void grow(Resize request) throws CloudException {
+    boolean repeated = resizes.contains(request);
     resizes.add(request);
+    if (repeated && acknowledgesRepeats) {
+      return;
+    }
     beforeChange.run();
     if (target != request.from() && target != request.to()) {
       throw new CloudException(CloudError.Kind.CONFLICT, "the target is " + target);

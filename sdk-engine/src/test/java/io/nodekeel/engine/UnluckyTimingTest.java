@@ -15,6 +15,7 @@ import io.nodekeel.api.policy.Action;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.policy.ScalingPlan;
 import io.nodekeel.api.provider.CloudError;
+import io.nodekeel.api.provider.CloudException;
 import io.nodekeel.api.provider.GroupState;
 import io.nodekeel.api.provider.Instance;
 import io.nodekeel.api.provider.StateStore;
@@ -305,6 +306,28 @@ class UnluckyTimingTest {
     world.runMinutes(17);
 
     assertThat(large.instances).isEmpty();
+  }
+
+  @Test
+  void repeatedGrowthDoesNotHideThatAnotherHasRaisedTheTarget() {
+    world.set("limits.max-nodes", 3).set("cloud.refresh-interval", "1s");
+    group.bounds(0, 3).price(1).acknowledgesRepeats = true;
+    FakeGroup other = world.group("b", G8).price(2);
+    group.afterChange =
+        () -> {
+          group.target = 3;
+          throw new CloudException(CloudError.Kind.TRANSIENT, "no reply");
+        };
+    world.pend(1, gpus(8));
+    for (int second = 0; second < 60 && group.resizes.isEmpty(); second++) {
+      world.runSeconds(1);
+    }
+    world.pend(4, gpus(8));
+
+    world.runSeconds(60);
+
+    assertThat(group.resizes).hasSizeGreaterThan(1);
+    assertThat(other.resizes).isEmpty();
   }
 
   @Test

@@ -327,8 +327,11 @@ public final class ChangeQueue {
     if (accepted.intent() instanceof Intent.Resizing resizing) {
       conflicts = 0;
       // A repeated request that had already taken effect adds no orders: they are counted already.
-      int added = resizing.request().to() - target();
-      cache.recordTarget(groupId, resizing.request().to());
+      // Nor does growth lower a target that someone else has raised further.
+      int reached =
+          resizing.grows() ? Math.max(resizing.request().to(), target()) : resizing.request().to();
+      int added = reached - target();
+      cache.recordTarget(groupId, reached);
       upcomingNodes.ordered(
           Math.max(0, added), resizing.grows() ? resizing.createdAt() : Instant.MIN);
       upcomingNodes.withdrawn(-added);
