@@ -29,6 +29,8 @@
     <dependency>
       <groupId>dev.cel</groupId>
       <artifactId>cel</artifactId>
+      <!-- It is copied into our jar, below. -->
+      <optional>true</optional>
       <exclusions>
         <!-- Only for environments that are read from YAML or old protocol buffers. -->
         <exclusion>
@@ -40,6 +42,23 @@
           <artifactId>v1alpha1</artifactId>
         </exclusion>
       </exclusions>
+    </dependency>
+    <!-- What cel-java needs. -->
+    <dependency>
+      <groupId>com.google.protobuf</groupId>
+      <artifactId>protobuf-java</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.google.re2j</groupId>
+      <artifactId>re2j</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.antlr</groupId>
+      <artifactId>antlr4-runtime</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.threeten</groupId>
+      <artifactId>threeten-extra</artifactId>
     </dependency>
     <dependency>
       <groupId>io.micrometer</groupId>
@@ -96,6 +115,44 @@
           <!-- The tests on a control plane mostly wait, and most later modules wait for these. -->
           <forkCount>3</forkCount>
         </configuration>
+      </plugin>
+      <plugin>
+        <!-- cel-java's jars share packages, so a host could not put them on the module path. -->
+        <artifactId>maven-shade-plugin</artifactId>
+        <version>3.6.0</version>
+        <executions>
+          <execution>
+            <goals>
+              <goal>shade</goal>
+            </goals>
+            <configuration>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
+              <artifactSet>
+                <includes>
+                  <include>dev.cel:*</include>
+                </includes>
+              </artifactSet>
+              <filters>
+                <filter>
+                  <artifact>dev.cel:*</artifact>
+                  <includes>
+                    <include>**/*.class</include>
+                  </includes>
+                </filter>
+              </filters>
+              <relocations>
+                <relocation>
+                  <pattern>dev.cel.</pattern>
+                  <shadedPattern>io.nodekeel.kubernetes.internal.shaded.cel.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>cel.parser.internal.</pattern>
+                  <shadedPattern>io.nodekeel.kubernetes.internal.shaded.celparser.</shadedPattern>
+                </relocation>
+              </relocations>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>

@@ -44,6 +44,7 @@ abstract class RunningDeployment {
             # As headroom, a node would wait fifteen times as long before its drain.
             scale-down: {settle-time: 1s, headroom: false}
             group-defaults: {unneeded-time: 2s}
+            value: {eviction: 0}
             """);
     first = new Replica(config, cluster.kubeconfigOf("nodekeel"));
     first.awaitReady("leading");

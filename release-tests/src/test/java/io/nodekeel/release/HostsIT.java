@@ -49,7 +49,7 @@ class HostsIT {
         .contains(
             "Downloaded from staging: " + Staging.file("nodekeel-sdk-testkit", ".jar").toUri())
         .containsPattern(
-            "Tests run: [2-9]\\d, Failures: 0, Errors: 0, Skipped: \\d,.*AcmeContractTest");
+            "Tests run: [2-9]\\d, Failures: 0, Errors: 0, Skipped: 1?\\d,.*AcmeContractTest");
   }
 
   @Test

@@ -15,6 +15,7 @@ import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.Resources;
 import io.nodekeel.api.cluster.Taint;
+import io.nodekeel.api.internal.explain.ReplacementOutlook;
 import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.api.policy.NodeView;
 import io.nodekeel.api.policy.Reason;
@@ -22,7 +23,6 @@ import io.nodekeel.api.provider.GroupState;
 import io.nodekeel.cli.output.Figures;
 import io.nodekeel.cli.plan.ClusterPlan;
 import io.nodekeel.cli.plan.KnownGroups;
-import io.nodekeel.engine.internal.placement.ReplacementNeed;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -90,8 +90,11 @@ final class NodeExplainer {
 
   /** What the reason does not say already, such as a notice whose deadline is far off. */
   private static String replacement(NodeView view, Reason reason) {
-    return ReplacementNeed.of(view).stream()
-        .map(need -> need.reason().message())
+    if (!(view instanceof ReplacementOutlook outlook)) {
+      return "";
+    }
+    return outlook.replacementReasons().stream()
+        .map(Reason::message)
         .filter(message -> !reason.message().contains(message))
         .collect(joining(" "));
   }

@@ -6,7 +6,7 @@ import io.nodekeel.api.cluster.GpuRequest;
 import io.nodekeel.api.cluster.NodeLabels;
 import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.cluster.Taint;
-import io.nodekeel.api.internal.GpuModel;
+import io.nodekeel.api.internal.gpu.GpuModel;
 import io.nodekeel.api.provider.CapacityType;
 import io.nodekeel.api.provider.CloudException;
 import io.nodekeel.nebius.internal.rpc.BestEffortCache;

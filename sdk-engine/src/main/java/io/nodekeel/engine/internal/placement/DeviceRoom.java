@@ -9,11 +9,12 @@ import io.nodekeel.api.cluster.DeviceAllocation;
 import io.nodekeel.api.cluster.DeviceClaims;
 import io.nodekeel.api.cluster.NodeShape;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -51,7 +52,7 @@ final class DeviceRoom {
     this.shape = shape;
     this.taken = taken;
     this.states = states;
-    outcomes = states == null ? null : new ConcurrentHashMap<>(4);
+    outcomes = states == null ? null : Collections.synchronizedMap(new HashMap<>(4));
     usage = Suppliers.memoize(() -> new DeviceUsage(shape.devices(), taken));
   }
 
@@ -69,7 +70,7 @@ final class DeviceRoom {
     return new DeviceRoom(
         shape,
         ImmutableList.copyOf(taken),
-        shape.devices().isEmpty() ? null : new ConcurrentHashMap<>(4));
+        shape.devices().isEmpty() ? null : Collections.synchronizedMap(new HashMap<>(4)));
   }
 
   ImmutableList<DeviceAllocation> taken() {

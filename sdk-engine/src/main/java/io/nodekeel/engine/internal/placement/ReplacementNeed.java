@@ -1,12 +1,14 @@
 package io.nodekeel.engine.internal.placement;
 
 import com.google.common.collect.ImmutableList;
+import io.nodekeel.api.internal.explain.ReplacementOutlook;
 import io.nodekeel.api.policy.NodeView;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.engine.internal.config.DisruptionCause;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -38,8 +40,13 @@ public record ReplacementNeed(
   }
 
   /** A node view that carries its needs. */
-  public interface Carrier {
+  public interface Carrier extends ReplacementOutlook {
     ImmutableList<ReplacementNeed> needs();
+
+    @Override
+    default List<Reason> replacementReasons() {
+      return needs().stream().map(ReplacementNeed::reason).toList();
+    }
   }
 
   /** In {@link #ORDER}; empty for most nodes. */

@@ -11,7 +11,7 @@ import io.nodekeel.api.cluster.GpuRequest;
 import io.nodekeel.api.cluster.NodeLabels;
 import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.cluster.Resources;
-import io.nodekeel.api.internal.GpuModel;
+import io.nodekeel.api.internal.gpu.GpuModel;
 import io.nodekeel.api.provider.CloudException;
 import io.nodekeel.gcp.internal.api.Links;
 import io.nodekeel.gcp.internal.api.Templates;

@@ -1,4 +1,4 @@
-package io.nodekeel.api.internal;
+package io.nodekeel.api.internal.gpu;
 
 import io.nodekeel.api.cluster.Device;
 import java.util.List;

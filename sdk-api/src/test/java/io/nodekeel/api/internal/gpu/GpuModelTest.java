@@ -1,4 +1,4 @@
-package io.nodekeel.api.internal;
+package io.nodekeel.api.internal.gpu;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
