@@ -1,6 +1,5 @@
 package io.nodekeel.engine.internal.policy.disruption;
 
-
 import com.google.common.collect.Comparators;
 import io.nodekeel.api.policy.NodeView;
 import io.nodekeel.api.policy.Reason;
