@@ -12,7 +12,6 @@ import io.nodekeel.nebius.emulator.NebiusEmulator;
 import io.nodekeel.nebius.emulator.Quirk;
 import io.nodekeel.nebius.emulator.Shortage;
 import io.nodekeel.nebius.emulator.VictimOrder;
-import io.nodekeel.simulator.internal.faults.world.Fault;
 import io.nodekeel.testkit.contract.CloudFixture;
 import java.time.Duration;
 import java.time.Instant;
