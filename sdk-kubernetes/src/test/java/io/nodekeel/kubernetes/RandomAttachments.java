@@ -113,6 +113,8 @@ final class RandomAttachments {
     if (!sharedClaims.isEmpty() && dice.chance(12)) {
       claims.add(sharedClaims.get(dice.nextInt(sharedClaims.size())));
     }
+    // 1.34 claims devices even for a plug-in's resource if the pod has a claim of its own.
+    extended &= claims.isEmpty() || kinds.get(node) != Gpus.PLUG_IN;
     objects.add(
         with(
             pod(
