@@ -41,6 +41,10 @@ class ModuleRulesTest {
                   "nodekeel-sdk-engine",
                   "nodekeel-scheduling-model",
                   "cel",
+                  "protobuf-java",
+                  "re2j",
+                  "antlr4-runtime",
+                  "threeten-extra",
                   "micrometer-core"))
           .put(
               "provider-nebius",

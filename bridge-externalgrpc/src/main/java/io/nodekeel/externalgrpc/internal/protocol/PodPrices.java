@@ -3,7 +3,7 @@ package io.nodekeel.externalgrpc.internal.protocol;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
 import io.nodekeel.api.internal.Quantities;
-import io.nodekeel.api.internal.ResourcePrices;
+import io.nodekeel.api.internal.price.ResourcePrices;
 import io.nodekeel.api.provider.CloudError;
 import io.nodekeel.api.provider.CloudException;
 import io.nodekeel.externalgrpc.internal.groups.GroupSnapshot;

@@ -6,7 +6,7 @@ import io.nodekeel.api.cluster.NodeLabels;
 import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.cluster.Resources;
-import io.nodekeel.api.internal.ResourcePrices;
+import io.nodekeel.api.internal.price.ResourcePrices;
 import io.nodekeel.api.policy.ClusterSnapshot;
 import io.nodekeel.api.policy.GroupView;
 import java.util.List;

@@ -1,4 +1,4 @@
-package io.nodekeel.api.internal;
+package io.nodekeel.api.internal.price;
 
 import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.cluster.Resources;
