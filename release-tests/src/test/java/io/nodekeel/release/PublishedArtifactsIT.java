@@ -69,7 +69,12 @@ class PublishedArtifactsIT {
           .contains("META-INF/LICENSE", "META-INF/NOTICE")
           .anyMatch(name -> name.contains(folder) && name.endsWith(extension));
       // All entries must have the same fixed timestamp, or the build is not reproducible.
-      assertThat(contents.stream().map(ZipEntry::getTimeLocal).distinct())
+      // Shaded classes keep the time that they were published with.
+      assertThat(
+              contents.stream()
+                  .filter(entry -> !entry.getName().contains("/shaded/"))
+                  .map(ZipEntry::getTimeLocal)
+                  .distinct())
           .as(library + jar)
           .hasSize(1);
     }
