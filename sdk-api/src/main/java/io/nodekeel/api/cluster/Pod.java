@@ -4,10 +4,12 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.Set;
@@ -51,6 +53,18 @@ public final class Pod {
     FORBIDDEN
   }
 
+  /**
+   * The object that controls a pod, in the pod's namespace. Immutable.
+   *
+   * @param kind such as {@code ReplicaSet} or {@code Job}
+   */
+  public record Owner(String kind, String name) {
+    public Owner {
+      requireNonNull(kind);
+      requireNonNull(name);
+    }
+  }
+
   private final String id;
   private final PodShape shape;
   private final Instant createdAt;
@@ -77,6 +91,9 @@ public final class Pod {
   private final @Nullable String nominatedNode;
   private final ImmutableList<Preference> preferences;
   private final ImmutableSet<String> preferenceTags;
+  private final String namespace;
+  private final ImmutableMap<String, String> labels;
+  private final @Nullable Owner owner;
 
   private Pod(Builder builder) {
     id = builder.id;
@@ -105,6 +122,9 @@ public final class Pod {
     nominatedNode = builder.nominatedNode;
     preferences = builder.preferences;
     preferenceTags = builder.preferenceTags;
+    namespace = builder.namespace;
+    labels = builder.labels;
+    owner = builder.owner;
   }
 
   /**
@@ -142,11 +162,29 @@ public final class Pod {
     builder.nominatedNode = nominatedNode;
     builder.preferences = preferences;
     builder.preferenceTags = preferenceTags;
+    builder.namespace = namespace;
+    builder.labels = labels;
+    builder.owner = owner;
     return builder;
   }
 
   public String id() {
     return id;
+  }
+
+  /** Empty text if the cluster has no namespaces. */
+  public String namespace() {
+    return namespace;
+  }
+
+  /** They are no part of its shape, so pods that differ only in labels are still planned as one. */
+  public ImmutableMap<String, String> labels() {
+    return labels;
+  }
+
+  /** Its direct controller: for a Deployment's pod, the ReplicaSet. */
+  public Optional<Owner> owner() {
+    return Optional.ofNullable(owner);
   }
 
   public PodShape shape() {
@@ -319,10 +357,29 @@ public final class Pod {
     private @Nullable String nominatedNode;
     private ImmutableList<Preference> preferences = ImmutableList.of();
     private ImmutableSet<String> preferenceTags = ImmutableSet.of();
+    private String namespace = "";
+    private ImmutableMap<String, String> labels = ImmutableMap.of();
+    private @Nullable Owner owner;
 
     private Builder(String id, PodShape shape) {
       this.id = requireNonNull(id);
       this.shape = requireNonNull(shape);
+    }
+
+    public Builder namespace(String namespace) {
+      this.namespace = requireNonNull(namespace);
+      return this;
+    }
+
+    /** Replaces all labels. Pods that are given the same {@link ImmutableMap} share it. */
+    public Builder labels(Map<String, String> labels) {
+      this.labels = ImmutableMap.copyOf(labels);
+      return this;
+    }
+
+    public Builder owner(Owner owner) {
+      this.owner = requireNonNull(owner);
+      return this;
     }
 
     public Builder shape(PodShape shape) {

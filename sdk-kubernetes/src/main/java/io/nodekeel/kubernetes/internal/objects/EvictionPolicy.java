@@ -6,6 +6,7 @@ import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.PodStatus;
 import io.fabric8.kubernetes.api.model.Volume;
+import io.nodekeel.api.cluster.Pod.Owner;
 import io.nodekeel.kubernetes.internal.kind.ParseContext;
 import io.nodekeel.scheduling.model.GoDuration;
 import java.time.Duration;
@@ -40,12 +41,7 @@ public record EvictionPolicy(
     if (context.annotations().containsKey(Annotations.MIRROR)) {
       return NODE_BOUND;
     }
-    String controller =
-        pod.getMetadata().getOwnerReferences().stream()
-            .filter(owner -> Boolean.TRUE.equals(owner.getController()))
-            .map(owner -> nullToEmpty(owner.getKind()))
-            .findFirst()
-            .orElse("");
+    String controller = controllerOf(pod).map(Owner::kind).orElse("");
     boolean daemon =
         controller.equals("DaemonSet") || context.annotation(Annotations.DAEMON).equals("true");
     String safe = context.annotation(Annotations.SAFE_TO_EVICT);
@@ -74,6 +70,13 @@ public record EvictionPolicy(
         until,
         controller,
         daemon ? null : localVolume(spec, context));
+  }
+
+  public static Optional<Owner> controllerOf(Pod pod) {
+    return pod.getMetadata().getOwnerReferences().stream()
+        .filter(owner -> Boolean.TRUE.equals(owner.getController()))
+        .map(owner -> new Owner(nullToEmpty(owner.getKind()), nullToEmpty(owner.getName())))
+        .findFirst();
   }
 
   /** A copy that forbids eviction for good, whatever the pod's annotations say. */

@@ -2,6 +2,7 @@ package io.nodekeel.kubernetes.internal.objects;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
+import io.nodekeel.api.cluster.Pod.Owner;
 import io.nodekeel.api.cluster.Pod.Spot;
 import io.nodekeel.kubernetes.internal.constraints.PodConstraints;
 import io.nodekeel.kubernetes.internal.constraints.PodMetadata;
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param nominatedNode unless the nomination is ours
  * @param steeredTo the node of our own nomination, which holds no room in the plan
  * @param deletedAt when its grace period ends, if it is terminating
+ * @param owner null if it has no controller
  * @param consumedRequest the key of its ProvisioningRequest
  * @param membership null unless a gang source claims it
  */
@@ -37,6 +39,7 @@ public record PodInfo(
     String steeredTo,
     @Nullable Instant deletedAt,
     ImmutableMap<String, String> labels,
+    @Nullable Owner owner,
     int priority,
     PodConstraints constraints,
     PodPreferences preferences,

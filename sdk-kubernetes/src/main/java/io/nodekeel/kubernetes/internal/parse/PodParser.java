@@ -124,6 +124,7 @@ final class PodParser {
         steered && stage != Stage.BOUND ? nominated : "",
         ParseContext.time(pod.getMetadata().getDeletionTimestamp()).orElse(null),
         context.labels(),
+        EvictionPolicy.controllerOf(pod).map(context::share).orElse(null),
         requireNonNullElse(spec.getPriority(), 0),
         context.share(evictionPolicy.nodeBound() ? constraints.onAnyNode() : constraints),
         flaw == null && !evictionPolicy.nodeBound()

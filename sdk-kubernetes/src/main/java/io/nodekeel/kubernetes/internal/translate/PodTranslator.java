@@ -85,6 +85,8 @@ public final class PodTranslator {
     PodDraft draft = draft(info, group, expendable.isPresent(), lister);
     Pod.Builder pod =
         Pod.builder(info.id(), parser.share(draft.shape()))
+            .namespace(info.namespace())
+            .labels(info.labels())
             .createdAt(info.createdAt())
             .priority(info.priority())
             .spot(group == null ? info.demand().spot() : group.spotFor(info.demand().spot()))
@@ -96,6 +98,7 @@ public final class PodTranslator {
                         && parser.sources().named(member.source()).preempts()))
             .preferences(info.preferences().all())
             .preferenceTags(preferenceTagsOf(info, lister));
+    Optional.ofNullable(info.owner()).ifPresent(pod::owner);
     if (member != null && info.deletedAt() == null) {
       if (group != null) {
         group.applyTo(pod, info.id(), member.podSet());
