@@ -115,7 +115,10 @@ public final class Autoscaler implements AutoCloseable {
     checkState(!closed, "the autoscaler is closed");
     checkState(subscription == null, "the autoscaler is already started");
     subscription = cluster.watch(loop::wake);
-    loop.start(hostScheduler != null ? hostScheduler : ownThreads.scheduler(), engine::runLoopPass);
+    loop.start(
+        hostScheduler != null ? hostScheduler : ownThreads.scheduler(),
+        engine::runLoopPass,
+        engine::takeBacklog);
   }
 
   /**

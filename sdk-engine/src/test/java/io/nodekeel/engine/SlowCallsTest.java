@@ -13,7 +13,12 @@ import static org.mockito.Mockito.verify;
 import static org.mockito.Mockito.when;
 
 import io.nodekeel.api.provider.CloudError;
+import io.nodekeel.engine.internal.runtime.Calls;
+import io.nodekeel.engine.internal.runtime.Loop;
+import java.time.Clock;
+import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ScheduledExecutorService;
@@ -99,6 +104,36 @@ class SlowCallsTest {
     world.cluster.watchers.forEach(Runnable::run);
 
     verify(overdue, never()).cancel(anyBoolean());
+  }
+
+  @ParameterizedTest
+  @CsvSource({"16, 500", "17, 50"})
+  void theNextPassComesSoonerOnlyWhileCallsWaitForASlot(int calls, long gapMillis) {
+    List<Runnable> passes = new ArrayList<>();
+    List<Duration> delays = new ArrayList<>();
+    ScheduledExecutorService scheduler = mock(ScheduledExecutorService.class);
+    when(scheduler.schedule(any(Runnable.class), anyLong(), any()))
+        .thenAnswer(
+            call -> {
+              passes.add(call.getArgument(0));
+              delays.add(Duration.ofNanos(call.getArgument(1)));
+              return null;
+            });
+    Loop loop = new Loop(Clock.fixed(world.now, ZoneOffset.UTC));
+    Calls slow = new Calls(never -> {}, Duration.ofMinutes(1), text -> text, loop::wake);
+    loop.start(
+        scheduler,
+        () -> {
+          for (int i = 0; i < calls && slow.hasSlot(16); i++) {
+            slow.start(world.now, () -> "a call", () -> true);
+          }
+          return world.now;
+        },
+        slow::takeBacklog);
+
+    passes.get(0).run();
+    assertThat(delays).containsExactly(Duration.ZERO, Duration.ofMillis(gapMillis));
+    assertThat(slow.takeBacklog()).isFalse();
   }
 
   private void run(int seconds, int secondsBetweenSteps) {

@@ -134,6 +134,11 @@ public final class Engine implements AutoCloseable {
     }
   }
 
+  /** Whether calls to the cluster have been put off since this was last asked. */
+  public boolean takeBacklog() {
+    return clusterCalls.takeBacklog();
+  }
+
   private void runForLoop(Pass pass) {
     try {
       reconciler.observe(pass);

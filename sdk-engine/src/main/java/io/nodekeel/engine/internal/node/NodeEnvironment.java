@@ -27,8 +27,6 @@ record NodeEnvironment(
    * The end of a running call triggers the next pass.
    */
   boolean mayCallFor(TrackedNode node) {
-    return index.contains(node)
-        && !candidateTaints.isCalling(node)
-        && calls.runningCount() < MOST_CALLS;
+    return index.contains(node) && !candidateTaints.isCalling(node) && calls.hasSlot(MOST_CALLS);
   }
 }

@@ -27,6 +27,7 @@ public final class Calls implements Problems.Source {
   private final Runnable wakeLoop;
   private final Set<Call<?>> running = new LinkedHashSet<>();
   private long endedCount;
+  private boolean backlog;
   private volatile @Nullable Executor fallback;
 
   public Calls(
@@ -71,6 +72,20 @@ public final class Calls implements Problems.Source {
 
   public synchronized int runningCount() {
     return running.size();
+  }
+
+  /** Whether fewer than so many calls are running. A caller that finds no slot is a backlog. */
+  public synchronized boolean hasSlot(int slots) {
+    boolean free = running.size() < slots;
+    backlog |= !free;
+    return free;
+  }
+
+  /** Whether a caller has found no slot since this was last asked. */
+  public synchronized boolean takeBacklog() {
+    boolean had = backlog;
+    backlog = false;
+    return had;
   }
 
   /** Rises whenever a call ends. */

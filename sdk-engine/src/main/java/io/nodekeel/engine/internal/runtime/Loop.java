@@ -9,6 +9,7 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -21,14 +22,24 @@ public final class Loop {
   /** A burst of changes shares one pass. */
   private static final Duration SHORTEST_GAP = Duration.ofMillis(500);
 
+  /**
+   * Calls that wait for a free slot begin only in a pass, so the usual gap would cap their rate.
+   * Passes still take no more than about a quarter of the time.
+   */
+  private static final Duration SHORTEST_GAP_WITH_BACKLOG = Duration.ofMillis(50);
+
+  private static final int GAP_IN_PASSES_WITH_BACKLOG = 4;
+
   private static final Duration PAUSE_AFTER_CRASH = Duration.ofSeconds(10);
 
-  private record Running(ScheduledExecutorService scheduler, Supplier<Instant> pass) {}
+  private record Running(
+      ScheduledExecutorService scheduler, Supplier<Instant> pass, BooleanSupplier hasBacklog) {}
 
   private final Clock clock;
   private @Nullable Running running;
   private @Nullable ScheduledFuture<?> scheduled;
   private Instant lastStart = Instant.MIN;
+  private Duration gap = SHORTEST_GAP;
 
   /** Rises with each cancellation, so that a run which was cancelled too late does nothing. */
   private long generation;
@@ -40,9 +51,14 @@ public final class Loop {
     this.clock = clock;
   }
 
-  /** Starts running {@code pass}, which returns the time of the next. */
-  public synchronized void start(ScheduledExecutorService scheduler, Supplier<Instant> pass) {
-    running = new Running(scheduler, pass);
+  /**
+   * Starts running {@code pass}, which returns the time of the next.
+   *
+   * @param hasBacklog whether the last pass put off calls because too many were running
+   */
+  public synchronized void start(
+      ScheduledExecutorService scheduler, Supplier<Instant> pass, BooleanSupplier hasBacklog) {
+    running = new Running(scheduler, pass, hasBacklog);
     wake();
   }
 
@@ -62,7 +78,7 @@ public final class Loop {
 
   private void scheduleNoLaterThan(Instant wanted) {
     Instant now = clock.instant();
-    Instant earliest = Comparators.max(now, Comparators.min(lastStart, now).plus(SHORTEST_GAP));
+    Instant earliest = Comparators.max(now, Comparators.min(lastStart, now).plus(gap));
     Instant at = Comparators.max(wanted, earliest);
     long delay = Duration.between(now, at).toNanos();
     if (running == null
@@ -88,25 +104,32 @@ public final class Loop {
   }
 
   private void run(long mine) {
-    Supplier<Instant> pass;
+    Running current;
+    Instant start = clock.instant();
     synchronized (this) {
       if (running == null || mine != generation) {
         return;
       }
-      pass = running.pass();
+      current = running;
       scheduled = null;
 
-      lastStart = clock.instant();
+      lastStart = start;
       inPass = true;
       wokenInPass = false;
     }
     Instant next = clock.instant().plus(PAUSE_AFTER_CRASH);
     try {
-      next = pass.get();
+      next = current.pass().get();
     } catch (RuntimeException | Error e) {
       LOG.error("A pass failed; the loop goes on", UntrustedText.loggable(e));
     }
+    Duration took = Duration.between(start, clock.instant());
+    LOG.debug("The pass at {} took {}", start, took);
+    Duration hurried =
+        Comparators.max(SHORTEST_GAP_WITH_BACKLOG, took.multipliedBy(GAP_IN_PASSES_WITH_BACKLOG));
+    boolean hasBacklog = current.hasBacklog().getAsBoolean();
     synchronized (this) {
+      gap = hasBacklog ? Comparators.min(hurried, SHORTEST_GAP) : SHORTEST_GAP;
       inPass = false;
       scheduleNoLaterThan(wokenInPass ? clock.instant() : next);
     }
