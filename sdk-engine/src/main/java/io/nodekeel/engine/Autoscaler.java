@@ -13,6 +13,7 @@ import io.nodekeel.api.provider.StateStore;
 import io.nodekeel.engine.internal.Engine;
 import io.nodekeel.engine.internal.Fence;
 import io.nodekeel.engine.internal.config.EngineSettings;
+import io.nodekeel.engine.internal.config.PolicyPlugins;
 import io.nodekeel.engine.internal.config.ProviderSource;
 import io.nodekeel.engine.internal.runtime.Loop;
 import io.nodekeel.engine.internal.runtime.OwnThreads;
@@ -246,7 +247,10 @@ public final class Autoscaler implements AutoCloseable {
       return this;
     }
 
-    /** Where providers are looked for. The calling thread's context class loader by default. */
+    /**
+     * Where providers and policies are looked for. The calling thread's context class loader by
+     * default.
+     */
     public Builder classLoader(ClassLoader classLoader) {
       this.classLoader = requireNonNull(classLoader);
       return this;
@@ -260,14 +264,20 @@ public final class Autoscaler implements AutoCloseable {
     public Autoscaler build() {
       checkState(cluster != null, "an autoscaler needs a cluster");
 
+      PolicyPlugins policies = new PolicyPlugins(loader());
+      List<Setting<?>> otherKeys = new ArrayList<>(policies.keysFor(settings));
+      otherKeys.addAll(hostSettings);
       ProviderSource source =
           provider != null
               ? ProviderSource.given(provider, settings, loader())
-              : ProviderSource.named(settings, hostSettings, loader());
-      EngineSettings.validate(settings, source.settings(), hostSettings);
+              : ProviderSource.named(settings, otherKeys, loader());
+      EngineSettings.validate(settings, source.settings(), otherKeys);
+      policies.validateChoice(settings);
       Fence fence = new Fence(leads);
       ScalingPolicy chosen =
-          policy != null ? policy : Policies.create(settings.get(EngineSettings.POLICY), settings);
+          policy != null
+              ? policy
+              : Policies.create(settings.get(EngineSettings.POLICY), settings, policies);
       OwnThreads ownThreads = new OwnThreads();
       ProviderContext context =
           ProviderContext.of(
@@ -295,9 +305,7 @@ public final class Autoscaler implements AutoCloseable {
     }
 
     private ClassLoader loader() {
-      ClassLoader chosen =
-          classLoader != null ? classLoader : Thread.currentThread().getContextClassLoader();
-      return chosen != null ? chosen : Autoscaler.class.getClassLoader();
+      return classLoader != null ? classLoader : Policies.contextClassLoader();
     }
   }
 }

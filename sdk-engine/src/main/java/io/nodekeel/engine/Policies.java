@@ -1,20 +1,23 @@
 package io.nodekeel.engine;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableList;
 import io.nodekeel.api.config.ConfigException;
 import io.nodekeel.api.config.Settings;
-import io.nodekeel.api.config.Spelling;
 import io.nodekeel.api.policy.ScalingPolicy;
+import io.nodekeel.api.policy.ScalingPolicyFactory;
 import io.nodekeel.engine.internal.classic.ClassicPolicy;
 import io.nodekeel.engine.internal.config.EngineSettings;
+import io.nodekeel.engine.internal.config.PolicyPlugins;
 import io.nodekeel.engine.internal.config.ValueSettings;
 import io.nodekeel.engine.internal.policy.DefaultPolicy;
 import io.nodekeel.engine.internal.policy.cost.CostOptions;
 import io.nodekeel.engine.internal.policy.cost.Valuation;
 import java.util.OptionalDouble;
 
-/** The built-in scaling policies. Thread-safe. */
+/** The built-in scaling policies, and those on the class path. Thread-safe. */
 public final class Policies {
   /** Nodekeel's own: cheapest first, and aware of gangs, queues and shared GPUs. */
   public static final String DEFAULT = "default";
@@ -27,17 +30,27 @@ public final class Policies {
 
   private Policies() {}
 
-  /** What {@link #create} accepts. Later releases may add to it. */
+  /** The built-in policies. Later releases may add to them. */
   public static ImmutableList<String> names() {
     return EngineSettings.POLICY_NAMES;
   }
 
   /**
-   * A built-in policy, for a host that wraps it in its own.
+   * A policy by name, for a host that wraps it in its own. Any but the built-in ones comes from a
+   * {@link ScalingPolicyFactory} on the calling thread's context class loader.
    *
    * @throws ConfigException if there is none of this name, or a setting of it is bad
    */
   public static ScalingPolicy create(String name, Settings settings) {
+    return create(name, settings, new PolicyPlugins(contextClassLoader()));
+  }
+
+  static ClassLoader contextClassLoader() {
+    return requireNonNullElse(
+        Thread.currentThread().getContextClassLoader(), Policies.class.getClassLoader());
+  }
+
+  static ScalingPolicy create(String name, Settings settings, PolicyPlugins plugins) {
     return switch (name) {
       case DEFAULT ->
           new DefaultPolicy(
@@ -63,9 +76,7 @@ public final class Policies {
                   settings.get(ValueSettings.MOVES_PER_DAY)));
       case CLASSIC -> ClassicPolicy.withDefaultFlags();
       case CLASSIC_PRICE -> ClassicPolicy.withPriceExpander();
-      default ->
-          throw new ConfigException(
-              "there is no policy '" + name + "'" + Spelling.suggestion(name, names()));
+      default -> plugins.create(name, settings, create(DEFAULT, settings, plugins));
     };
   }
 }

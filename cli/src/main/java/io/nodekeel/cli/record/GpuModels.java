@@ -7,28 +7,19 @@ import com.google.common.collect.ImmutableSet;
 import io.fabric8.kubernetes.api.model.Affinity;
 import io.fabric8.kubernetes.api.model.NodeAffinity;
 import io.fabric8.kubernetes.api.model.PodSpec;
-import io.nodekeel.api.cluster.NodeLabels;
+import io.nodekeel.api.internal.gpu.GpuModelLabels;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The labels by which clusters name a GPU model. A workload has one name for each model. */
 final class GpuModels {
-  /** The first that a node has gives the name. */
-  static final ImmutableList<String> LABELS =
-      ImmutableList.of(
-          NodeLabels.GPU_MODEL,
-          "nvidia.com/gpu.product",
-          "cloud.google.com/gke-accelerator",
-          "k8s.amazonaws.com/accelerator");
+  static final ImmutableList<String> LABELS = GpuModelLabels.KEYS;
 
   private GpuModels() {}
 
   static Optional<String> of(Map<String, String> labels) {
-    return LABELS.stream()
-        .flatMap(key -> Stream.ofNullable(labels.get(key)))
-        .filter(model -> !model.isEmpty())
-        .findFirst();
+    return GpuModelLabels.valuesIn(labels).findFirst();
   }
 
   /** The models that a pod names, under any of the labels. */

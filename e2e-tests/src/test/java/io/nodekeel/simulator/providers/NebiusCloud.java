@@ -76,6 +76,11 @@ final class NebiusCloud extends EmulatedCloud {
   }
 
   @Override
+  public String gpuModelOf(Pool pool) {
+    return "H100";
+  }
+
+  @Override
   public boolean deletionLowersTarget() {
     return false;
   }

@@ -66,6 +66,14 @@ class SafeguardsTest {
               Check.CLUSTER_LIMITS,
               Map.of("Snapshot.headroom", giving(Headroom.UNLIMITED))),
           new Safeguard(
+              "the cost limits",
+              Check.COST_LIMITS,
+              Map.of("placement.SpendingLimits.nodesOf", giving(Integer.MAX_VALUE))),
+          new Safeguard(
+              "the limits on GPU models",
+              Check.MODEL_LIMITS,
+              Map.of("placement.SpendingLimits.isOfModel", giving(false))),
+          new Safeguard(
               "the leadership fence", Check.LEADERSHIP, Map.of("Fence.isOpen", giving(true))),
           new Safeguard(
               "the taint",

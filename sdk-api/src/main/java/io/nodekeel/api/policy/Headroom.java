@@ -8,8 +8,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What may still be added to the cluster. An amount is {@link Long#MAX_VALUE} where there is no
- * limit, and negative where the limit is already exceeded. Later releases may add limits, which
- * {@link #nodesOf} and {@link #minus} will heed. Immutable, and equal by value.
+ * limit, and negative where the limit is already exceeded. The limits on cost and on GPU models
+ * depend on the group, and are not here; {@link Placement#addNode} heeds them all. Immutable, and
+ * equal by value.
  */
 public final class Headroom {
   /** No limits. */

@@ -17,7 +17,7 @@ public interface PolicyContext {
    */
   Instant since(String timer);
 
-  /** The last plan's memory, if it is of this type. A restart loses it. */
+  /** The value of this type in the last plan's memory. A restart loses it. */
   <T> Optional<T> memory(Class<T> type);
 
   /** A new scratch copy of the snapshot's nodes, on which to try placements. */

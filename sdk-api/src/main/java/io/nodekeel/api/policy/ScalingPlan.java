@@ -28,7 +28,9 @@ public final class ScalingPlan {
   private final ImmutableMap<String, Reason> capacityRequests;
   private final ImmutableSet<String> timers;
   private final @Nullable Instant revisitAt;
-  private final @Nullable Object memory;
+
+  /** The latest first. */
+  private final ImmutableList<Object> memory;
 
   private ScalingPlan(Builder builder) {
     actions = ImmutableList.copyOf(builder.actions);
@@ -51,7 +53,7 @@ public final class ScalingPlan {
             : ImmutableMap.copyOf(Maps.filterKeys(explained, name -> !removed.contains(name)));
     timers = builder.timers.build();
     revisitAt = builder.revisitAt;
-    memory = builder.memory;
+    memory = ImmutableList.copyOf(builder.memory);
   }
 
   public static Builder builder() {
@@ -68,7 +70,7 @@ public final class ScalingPlan {
     builder.capacityRequests.putAll(capacityRequests);
     builder.timers.addAll(timers);
     builder.revisitAt = revisitAt;
-    builder.memory = memory;
+    builder.memory.addAll(memory);
     return builder;
   }
 
@@ -112,9 +114,19 @@ public final class ScalingPlan {
     return Optional.ofNullable(revisitAt);
   }
 
-  /** An immutable value to hand to the next pass. A dry run discards it. */
+  /** The value that was last given to {@link Builder#memory}. */
   public Optional<Object> memory() {
-    return Optional.ofNullable(memory);
+    return memory(Object.class);
+  }
+
+  /** The latest of the values for the next pass that is of this type. */
+  public <T> Optional<T> memory(Class<T> type) {
+    for (Object value : memory) {
+      if (type.isInstance(value)) {
+        return Optional.of(type.cast(value));
+      }
+    }
+    return Optional.empty();
   }
 
   @Override
@@ -131,7 +143,7 @@ public final class ScalingPlan {
     private final ImmutableMap.Builder<String, Reason> capacityRequests = ImmutableMap.builder();
     private final ImmutableSet.Builder<String> timers = ImmutableSet.builder();
     private @Nullable Instant revisitAt;
-    private @Nullable Object memory;
+    private final List<Object> memory = new ArrayList<>(2);
 
     private Builder() {}
 
@@ -188,8 +200,14 @@ public final class ScalingPlan {
       return this;
     }
 
+    /**
+     * Hands an immutable value to the next pass; a dry run discards it. It replaces only a value of
+     * the same class, so a policy that adjusts another's plan leaves that one's memory alone.
+     */
     public Builder memory(Object memory) {
-      this.memory = requireNonNull(memory);
+      Class<?> type = memory.getClass();
+      this.memory.removeIf(other -> other.getClass() == type);
+      this.memory.add(0, memory);
       return this;
     }
 

@@ -32,7 +32,7 @@ final class PolicySession {
   private final Timers timers;
   private final boolean steered;
   private final SchedulerRefusals refusals;
-  private Optional<Object> memory = Optional.empty();
+  private ScalingPlan remembered = ScalingPlan.EMPTY;
   private @Nullable Result last;
   private Instant revisitAt = Instant.MIN;
   private Instant plannedAt = Instant.MIN;
@@ -92,7 +92,7 @@ final class PolicySession {
 
   private Result plan(Snapshot snapshot, SchedulerRefusals known, Instant now) {
     PolicyRunner.Answer answer =
-        policy.ask(snapshot, new Context(snapshot, now, timers, memory, steered));
+        policy.ask(snapshot, new Context(snapshot, now, timers, remembered, steered));
     if (answer instanceof PolicyRunner.Failed failed) {
       if (!isFailing() && failed.loggable() != null) {
         LOG.error("The policy failed", failed.loggable());
@@ -114,7 +114,7 @@ final class PolicySession {
     } else {
       ScalingPlan plan = result.plan();
       timers.keepOnly(plan.timers(), pass.now());
-      memory = plan.memory();
+      remembered = plan;
       refusals.notePlan(result.snapshot(), plan, /* backdate= */ false, pass);
       revisitAt = plan.revisitAt().orElse(Instant.MAX);
     }
@@ -141,7 +141,7 @@ final class PolicySession {
       ClusterSnapshot snapshot,
       Instant now,
       Timers timers,
-      Optional<Object> remembered,
+      ScalingPlan remembered,
       boolean isSteered)
       implements PolicyContext, SteeringState {
     @Override
@@ -151,7 +151,7 @@ final class PolicySession {
 
     @Override
     public <T> Optional<T> memory(Class<T> type) {
-      return remembered.filter(type::isInstance).map(type::cast);
+      return remembered.memory(type);
     }
 
     @Override

@@ -11,13 +11,16 @@ import io.nodekeel.engine.Brake;
 import io.nodekeel.engine.Cluster;
 import io.nodekeel.engine.Decision;
 import io.nodekeel.engine.internal.config.EngineSettings;
+import io.nodekeel.engine.internal.config.LimitSettings;
 import io.nodekeel.engine.internal.group.ClusterBlockers;
 import io.nodekeel.engine.internal.group.ManagedGroup;
 import io.nodekeel.engine.internal.group.ManagedGroups;
 import io.nodekeel.engine.internal.node.NodeIndex;
 import io.nodekeel.engine.internal.node.NodeTasks;
 import io.nodekeel.engine.internal.placement.EvictionSuccessors;
+import io.nodekeel.engine.internal.placement.GrowthLimits;
 import io.nodekeel.engine.internal.placement.KnownRefusals;
+import io.nodekeel.engine.internal.placement.SpendingLimits;
 import io.nodekeel.engine.internal.refusal.SchedulerRefusals;
 import io.nodekeel.engine.internal.runtime.Calls;
 import io.nodekeel.engine.internal.runtime.Pass;
@@ -26,6 +29,7 @@ import io.nodekeel.engine.internal.state.Timers;
 import io.nodekeel.engine.internal.steering.Steering;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 
@@ -36,6 +40,7 @@ final class Reconciler {
 
   private final Cluster cluster;
   private final Headroom limits;
+  private final LimitSettings spendingLimits;
   private final ClusterBlockers clusterBlockers;
   private final DecisionPublisher publisher;
   private final ManagedGroups groups;
@@ -56,6 +61,7 @@ final class Reconciler {
     cluster = parts.fence().around(parts.cluster());
     clusterBlockers = new ClusterBlockers(parts.settings());
     limits = EngineSettings.limits(parts.settings());
+    spendingLimits = LimitSettings.of(parts.settings());
     groups =
         new ManagedGroups(
             parts.fence().around(parts.provider()),
@@ -176,11 +182,26 @@ final class Reconciler {
   private void sendChanges(Pass pass) {
     groups.act(
         nodes,
-        () ->
-            limits.equals(Headroom.UNLIMITED)
-                ? limits
-                : Snapshot.headroom(limits, nodes.views(), groups.views(nodes, pass), nodes),
+        () -> {
+          Map<String, GroupView> views =
+              limits.equals(Headroom.UNLIMITED) && spendingLimits.isEmpty()
+                  ? Map.of()
+                  : groups.views(nodes, pass);
+          return new GrowthLimits(
+              Snapshot.headroom(limits, nodes.views(), views, nodes), spendingLeft(views, pass));
+        },
         pass);
+  }
+
+  private SpendingLimits spendingLeft(Map<String, GroupView> views, Pass pass) {
+    return spendingLimits.isEmpty()
+        ? SpendingLimits.NONE
+        : SpendingLimits.left(
+            spendingLimits,
+            nodes.views(),
+            views,
+            groups.unread(pass.now()).keySet(),
+            group -> Snapshot.ordered(group, nodes));
   }
 
   private void begin(Action action, Snapshot snapshot, Pass pass) {
@@ -231,6 +252,7 @@ final class Reconciler {
         successors,
         tasks.moveLog().history(),
         Snapshot.headroom(limits, nodes.views(), views, nodes),
+        spendingLeft(views, pass),
         KnownRefusals.NONE);
   }
 }

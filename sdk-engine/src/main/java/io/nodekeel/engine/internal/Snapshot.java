@@ -2,6 +2,7 @@ package io.nodekeel.engine.internal;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
+import io.nodekeel.api.cluster.CapacityRequest;
 import io.nodekeel.api.cluster.ClusterState;
 import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.cluster.Pod;
@@ -16,6 +17,7 @@ import io.nodekeel.engine.internal.placement.EvictionSuccessors;
 import io.nodekeel.engine.internal.placement.GrowthLimits;
 import io.nodekeel.engine.internal.placement.KnownRefusals;
 import io.nodekeel.engine.internal.placement.MoveHistory;
+import io.nodekeel.engine.internal.placement.SpendingLimits;
 import io.nodekeel.engine.internal.refusal.SchedulerRefusals;
 import io.nodekeel.engine.internal.runtime.Pass;
 import java.util.List;
@@ -31,8 +33,10 @@ record Snapshot(
     EvictionSuccessors evictionSuccessors,
     MoveHistory moveHistory,
     Headroom headroom,
+    SpendingLimits spendingLimits,
     KnownRefusals knownRefusals)
     implements ClusterSnapshot,
+        SpendingLimits.Carrier,
         KnownRefusals.Carrier,
         MoveHistory.Carrier,
         EvictionSuccessors.Carrier {
@@ -46,11 +50,22 @@ record Snapshot(
           EvictionSuccessors.NONE,
           MoveHistory.NONE,
           Headroom.UNLIMITED,
+          SpendingLimits.NONE,
           KnownRefusals.NONE);
 
   /** This snapshot with the pods that the scheduler refuses as the policy should see them. */
   Snapshot amendedBy(SchedulerRefusals refusals, Pass pass) {
     ClusterState amended = refusals.amend(this, pass);
+    return with(amended, refusals.known());
+  }
+
+  /** Keeps what the built-in policies read beyond the public interface. */
+  @Override
+  public ClusterSnapshot withCapacityRequest(CapacityRequest request) {
+    return with(ClusterSnapshot.super.withCapacityRequest(request).cluster(), knownRefusals);
+  }
+
+  private Snapshot with(ClusterState amended, KnownRefusals refusals) {
     return new Snapshot(
         amended,
         nodes,
@@ -60,7 +75,8 @@ record Snapshot(
         evictionSuccessors,
         moveHistory,
         headroom,
-        refusals.known());
+        spendingLimits,
+        refusals);
   }
 
   /** What the limits leave after every node, managed or not, and all that is ordered. */
@@ -90,8 +106,13 @@ record Snapshot(
       NodeShape shape =
           GrowthLimits.billedShape(group)
               .orElseGet(() -> NodeShape.builder(Resources.NONE).build());
-      left = left.minus(shape, Math.max(0, group.size() - registered.counts(group.id()).nodes()));
+      left = left.minus(shape, ordered(group, registered));
     }
     return left;
+  }
+
+  /** How many of the group's nodes have yet to register. */
+  static int ordered(GroupView group, RegisteredNodes registered) {
+    return Math.max(0, group.size() - registered.counts(group.id()).nodes());
   }
 }

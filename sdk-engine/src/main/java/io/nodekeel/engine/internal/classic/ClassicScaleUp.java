@@ -70,7 +70,7 @@ final class ClassicScaleUp {
     this.fleet = fleet;
     this.placer = placer;
     this.plan = plan;
-    growthLimits = new GrowthLimits(snapshot.headroom());
+    growthLimits = new GrowthLimits(snapshot);
   }
 
   /** Returns whether a group grows. */

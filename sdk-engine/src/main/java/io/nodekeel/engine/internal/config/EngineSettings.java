@@ -25,11 +25,7 @@ public final class EngineSettings {
   public static final Setting<String> PROVIDER =
       Setting.text("provider.name", "The cloud plug-in to use.");
   public static final Setting<String> POLICY =
-      Setting.of(
-              "policy",
-              "The scaling policy.",
-              "default, classic or classic-price",
-              EngineSettings::parsePolicy)
+      Setting.of("policy", "The scaling policy.", "the name of a policy", Ascii::toLowerCase)
           .withDefault("default");
 
   public static final Setting<Boolean> DRY_RUN =
@@ -152,6 +148,7 @@ public final class EngineSettings {
   public static final ImmutableList<Setting<?>> ALL =
       ImmutableList.<Setting<?>>builder()
           .addAll(ValueSettings.ALL)
+          .addAll(LimitSettings.ALL)
           .add(
               PROVIDER,
               POLICY,
@@ -242,12 +239,6 @@ public final class EngineSettings {
         + (settings.origin(setting).isPresent()
             ? ""
             : " (" + setting.defaultText().orElseThrow() + " by default)");
-  }
-
-  private static String parsePolicy(String text) {
-    String name = Ascii.toLowerCase(text);
-    checkArgument(POLICY_NAMES.contains(name));
-    return name;
   }
 
   private static double parseShare(String text) {

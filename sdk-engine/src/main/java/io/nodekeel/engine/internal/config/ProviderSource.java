@@ -26,8 +26,6 @@ import org.slf4j.LoggerFactory;
  */
 public record ProviderSource(
     Function<ProviderContext, CloudProvider> maker, List<Setting<?>> settings, boolean owned) {
-  /** Shorter values would blank out ordinary words. */
-  private static final int SHORTEST_SECRET = 6;
 
   private static final Setting<String> ANY_KEY = Setting.text("*", "Any key of a provider.");
 
@@ -96,14 +94,6 @@ public record ProviderSource(
 
   /** Blanks out the provider's secrets, in case one of its exceptions quotes them. */
   public UnaryOperator<String> redactor(Settings providerSettings) {
-    List<String> secrets =
-        settings.stream()
-            .filter(Setting::isSecret)
-            .flatMap(setting -> providerSettings.find(setting).stream())
-            .map(String::valueOf)
-            .filter(secret -> secret.length() >= SHORTEST_SECRET)
-            .toList();
-    return text ->
-        secrets.stream().reduce(text, (cleaned, secret) -> cleaned.replace(secret, "[secret]"));
+    return Secrets.redactor(settings, providerSettings);
   }
 }

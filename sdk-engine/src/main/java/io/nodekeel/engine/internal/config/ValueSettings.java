@@ -31,15 +31,17 @@ public final class ValueSettings {
 
   private ValueSettings() {}
 
-  private static Setting<Double> money(String key, String description) {
+  static Setting<Double> money(String key, String description) {
     return Setting.of(
         key,
         description,
         "an amount in the currency of the nodes' prices, such as 0.25",
-        text -> {
-          checkArgument(text.matches("\\d{1,12}(\\.\\d{1,12})?"));
-          return Double.parseDouble(text);
-        });
+        ValueSettings::parseMoney);
+  }
+
+  static double parseMoney(String text) {
+    checkArgument(text.matches("\\d{1,12}(\\.\\d{1,12})?"));
+    return Double.parseDouble(text);
   }
 
   private static String parsePreference(String text) {

@@ -5,7 +5,6 @@ import com.google.common.collect.Sets;
 import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.policy.GroupView;
-import io.nodekeel.api.policy.Headroom;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.provider.CapacityType;
 import io.nodekeel.api.provider.ConditionRule;
@@ -31,6 +30,7 @@ import io.nodekeel.engine.internal.group.template.GroupTemplate;
 import io.nodekeel.engine.internal.placement.ActiveBudgets;
 import io.nodekeel.engine.internal.placement.DeliveryRecord;
 import io.nodekeel.engine.internal.placement.FailedGrowth;
+import io.nodekeel.engine.internal.placement.GrowthLimits;
 import io.nodekeel.engine.internal.runtime.Pass;
 import java.time.Instant;
 import java.util.List;
@@ -293,12 +293,12 @@ public final class ManagedGroup {
   /**
    * Sends the next change, if there is one and the group is free and freshly read.
    *
-   * @param headroom what the cluster's limits leave now, with all growth that is in flight
+   * @param limits what the cluster's limits leave now, with all growth that is in flight
    */
-  void act(RegisteredNodes nodes, Supplier<Headroom> headroom, Pass pass) {
+  void act(RegisteredNodes nodes, Supplier<GrowthLimits> limits, Pass pass) {
     if (driver.prepare(pass)) {
       updateUpcomingNodes(nodes, pass);
-      driver.send(() -> exceedsLimits(headroom.get()), pass);
+      driver.send(() -> exceedsLimits(limits.get()), pass);
     }
   }
 
@@ -354,11 +354,11 @@ public final class ManagedGroup {
   }
 
   /** Whether a limit that this group's nodes count toward is exceeded. */
-  private boolean exceedsLimits(Headroom left) {
+  private boolean exceedsLimits(GrowthLimits left) {
     return state()
         .template()
         .or(template::newNodeShape)
-        .filter(shape -> left.minus(shape, -1).nodesOf(shape) == 0)
+        .filter(shape -> left.areExceededBy(id, shape))
         .isPresent();
   }
 

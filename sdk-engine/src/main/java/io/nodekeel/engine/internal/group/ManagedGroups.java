@@ -9,7 +9,6 @@ import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.config.ConfigException;
 import io.nodekeel.api.config.Settings;
 import io.nodekeel.api.policy.GroupView;
-import io.nodekeel.api.policy.Headroom;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.provider.CloudError;
 import io.nodekeel.api.provider.CloudProvider;
@@ -21,9 +20,11 @@ import io.nodekeel.engine.Cluster;
 import io.nodekeel.engine.Decision;
 import io.nodekeel.engine.internal.config.EngineSettings;
 import io.nodekeel.engine.internal.config.GroupSettings;
+import io.nodekeel.engine.internal.config.LimitSettings;
 import io.nodekeel.engine.internal.group.change.StoreProbe;
 import io.nodekeel.engine.internal.group.growth.GroupHistory;
 import io.nodekeel.engine.internal.group.growth.RegisteredNodes;
+import io.nodekeel.engine.internal.placement.GrowthLimits;
 import io.nodekeel.engine.internal.runtime.Call;
 import io.nodekeel.engine.internal.runtime.Calls;
 import io.nodekeel.engine.internal.runtime.Pass;
@@ -69,6 +70,7 @@ public final class ManagedGroups implements Journal.Section, Problems.Source {
 
   private final CloudProvider provider;
   private final GroupEnvironment environment;
+  private final LimitProblems limitProblems;
   private final Duration interval;
   private final Duration retryInterval;
   private final Map<String, GroupHistory> histories = new TreeMap<>();
@@ -104,6 +106,7 @@ public final class ManagedGroups implements Journal.Section, Problems.Source {
             clusterBlockers,
             new InstanceCache(host.clock(), LISTING_LAG),
             new LinkedHashSet<>());
+    limitProblems = new LimitProblems(LimitSettings.of(settings));
     interval = settings.get(EngineSettings.REFRESH_INTERVAL);
     retryInterval = settings.get(EngineSettings.BUSY_REFRESH_INTERVAL);
   }
@@ -127,8 +130,8 @@ public final class ManagedGroups implements Journal.Section, Problems.Source {
   }
 
   /** Sends the changes that are waiting. */
-  public void act(RegisteredNodes nodes, Supplier<Headroom> headroom, Pass pass) {
-    forEachRead(group -> group.act(nodes, headroom, pass));
+  public void act(RegisteredNodes nodes, Supplier<GrowthLimits> limits, Pass pass) {
+    forEachRead(group -> group.act(nodes, limits, pass));
     environment.storeProbe().advance(pass);
   }
 
@@ -208,6 +211,7 @@ public final class ManagedGroups implements Journal.Section, Problems.Source {
                   : "Nothing can be scaled, because every node group has managed set to false."));
     }
     Optional.ofNullable(misnamedInSettings).ifPresent(problems::add);
+    limitProblems.report(groups.keySet(), lastViews, problems);
     for (GroupView view : lastViews) {
       // A node that is on its way will serve as the template.
       if (view.template().isEmpty()

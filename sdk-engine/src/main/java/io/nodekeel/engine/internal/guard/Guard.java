@@ -54,7 +54,7 @@ public final class Guard {
 
   private Guard(ClusterSnapshot snapshot, List<Action> actions) {
     this.snapshot = snapshot;
-    growthLimits = new GrowthLimits(snapshot.headroom());
+    growthLimits = new GrowthLimits(snapshot);
     ledger = new RemovalLedger(snapshot);
     if (!actions.isEmpty()) {
       Set<String> subjects = actions.stream().map(Guard::subject).collect(toImmutableSet());

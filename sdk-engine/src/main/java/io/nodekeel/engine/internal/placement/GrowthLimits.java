@@ -2,6 +2,7 @@ package io.nodekeel.engine.internal.placement;
 
 import com.google.common.primitives.Ints;
 import io.nodekeel.api.cluster.NodeShape;
+import io.nodekeel.api.policy.ClusterSnapshot;
 import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.api.policy.Headroom;
 import io.nodekeel.api.policy.Reason;
@@ -21,17 +22,24 @@ public final class GrowthLimits {
   private final Map<String, Integer> bought;
   private final RequestSizes sizes;
   private Headroom headroom;
+  private SpendingLimits spending;
 
-  public GrowthLimits(Headroom headroom) {
-    this(headroom, (group, bought) -> Integer.MAX_VALUE);
+  public GrowthLimits(ClusterSnapshot snapshot) {
+    this(snapshot.headroom(), SpendingLimits.of(snapshot));
   }
 
-  public GrowthLimits(Headroom headroom, RequestSizes sizes) {
-    this(headroom, sizes, new HashMap<>());
+  public GrowthLimits(ClusterSnapshot snapshot, RequestSizes sizes) {
+    this(snapshot.headroom(), SpendingLimits.of(snapshot), sizes, new HashMap<>());
   }
 
-  private GrowthLimits(Headroom headroom, RequestSizes sizes, Map<String, Integer> bought) {
+  public GrowthLimits(Headroom headroom, SpendingLimits spending) {
+    this(headroom, spending, (group, bought) -> Integer.MAX_VALUE, new HashMap<>());
+  }
+
+  private GrowthLimits(
+      Headroom headroom, SpendingLimits spending, RequestSizes sizes, Map<String, Integer> bought) {
     this.headroom = headroom;
+    this.spending = spending;
     this.sizes = sizes;
     this.bought = bought;
   }
@@ -42,13 +50,14 @@ public final class GrowthLimits {
   }
 
   public GrowthLimits copy() {
-    return new GrowthLimits(headroom, sizes, new HashMap<>(bought));
+    return new GrowthLimits(headroom, spending, sizes, new HashMap<>(bought));
   }
 
   /** A copy that has this bound as well. */
   public GrowthLimits narrowedTo(RequestSizes bound) {
     return new GrowthLimits(
         headroom,
+        spending,
         (group, count) -> Math.min(sizes.roomIn(group, count), bound.roomIn(group, count)),
         new HashMap<>(bought));
   }
@@ -58,15 +67,18 @@ public final class GrowthLimits {
     if (group.growthBlocked().isPresent() || group.template().isEmpty()) {
       return 0;
     }
-    return Ints.min(
-        belowMaximum(group),
-        headroom.nodesOf(billedShape(group).orElseThrow()),
-        sizes.roomIn(group, bought(group)));
+    return Ints.min(belowMaximum(group), withinLimits(group), sizes.roomIn(group, bought(group)));
   }
 
   /** How much of the room under the cluster's limits one node takes, from about 0 to 1. */
   public double shareOfLimits(GroupView group) {
-    return 1.0 / Math.max(1, headroom.nodesOf(billedShape(group).orElseThrow()));
+    return 1.0 / Math.max(1, withinLimits(group));
+  }
+
+  /** Whether a limit that the group's nodes count toward is exceeded, or cannot be checked. */
+  public boolean areExceededBy(String groupId, NodeShape node) {
+    return headroom.minus(node, -1).nodesOf(node) == 0
+        || spending.minus(groupId, -1).nodesOf(groupId) == 0;
   }
 
   public int bought(GroupView group) {
@@ -77,6 +89,7 @@ public final class GrowthLimits {
   public void spend(GroupView group, int count) {
     bought.merge(group.id(), count, Integer::sum);
     headroom = headroom.minus(billedShape(group).orElseThrow(), count);
+    spending = spending.minus(group.id(), count);
   }
 
   /** What stops the group from getting {@code count} more nodes, if anything does. */
@@ -115,6 +128,9 @@ public final class GrowthLimits {
                   group.state().maxSize())));
     }
     int most = headroom.nodesOf(billedShape(group).orElseThrow());
+    if (count > spending.nodesOf(group.id()) && spending.nodesOf(group.id()) < most) {
+      return Optional.of(spending.tightest(group.id()));
+    }
     if (count > most) {
       return Optional.of(
           Reason.of(
@@ -135,6 +151,11 @@ public final class GrowthLimits {
                   + " could not deliver its last request whole, so it is asked for fewer nodes at a time."));
     }
     return Optional.empty();
+  }
+
+  private int withinLimits(GroupView group) {
+    return Math.min(
+        headroom.nodesOf(billedShape(group).orElseThrow()), spending.nodesOf(group.id()));
   }
 
   private int belowMaximum(GroupView group) {

@@ -49,6 +49,7 @@ public record RemovalTerms(
   /** Whether its own maximum or a limit of the cluster leaves the group no further node. */
   public static boolean isAtMaximum(GroupView group, ClusterSnapshot snapshot) {
     return group.size() >= group.state().maxSize()
+        || SpendingLimits.of(snapshot).isReached(group.id())
         || GrowthLimits.billedShape(group)
             .filter(shape -> snapshot.headroom().nodesOf(shape) == 0)
             .isPresent();

@@ -19,7 +19,7 @@ public final class ScratchPlacement implements Placement {
     this.snapshot = snapshot;
     fleet = new Fleet(snapshot);
 
-    growthLimits = new GrowthLimits(snapshot.headroom());
+    growthLimits = new GrowthLimits(snapshot);
   }
 
   @Override

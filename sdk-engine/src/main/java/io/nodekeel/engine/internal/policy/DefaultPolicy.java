@@ -49,7 +49,7 @@ public record DefaultPolicy(
 
   /** Whether this policy made the plan, though another may have adjusted it. */
   public static boolean made(ScalingPlan plan) {
-    return plan.memory().filter(PolicyMemory.class::isInstance).isPresent();
+    return plan.memory(PolicyMemory.class).isPresent();
   }
 
   /**

@@ -5,6 +5,8 @@ public enum Check {
   GROUP_MAXIMUM(1, "No action takes a group above its maximum"),
   GROUP_MINIMUM(1, "No action takes a group below its minimum"),
   CLUSTER_LIMITS(1, "No action takes the cluster beyond its limits"),
+  COST_LIMITS(1, "No action takes the cost beyond a limit"),
+  MODEL_LIMITS(1, "No action takes a GPU model beyond its limit"),
   LEADERSHIP(1, "Only the leader begins a change"),
   DRAINED_BEFORE_DELETION(2, "A node is deleted only after it is tainted, read again and drained"),
   SECOND_LOOK(2, "An instance without a node is deleted only after a second look"),

@@ -151,6 +151,8 @@ public final class ConvergenceChecks {
     Pool pool = group.pool();
     int places =
         isPinned(group)
+                || limits.hasUnknownCost(
+                    pool, knowledgeByReplica.get(knowledgeByReplica.size() - 1))
             ? 0
             : Math.max(
                     0,

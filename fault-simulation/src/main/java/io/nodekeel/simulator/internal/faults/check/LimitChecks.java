@@ -3,8 +3,10 @@ package io.nodekeel.simulator.internal.faults.check;
 import com.google.common.primitives.Ints;
 import io.nodekeel.simulator.internal.faults.world.Pool;
 import io.nodekeel.simulator.internal.faults.world.Scenario;
+import io.nodekeel.simulator.internal.faults.world.SpendingLimit;
 import java.time.Instant;
 import java.util.Collection;
+import java.util.List;
 import java.util.OptionalInt;
 import java.util.function.ToIntFunction;
 
@@ -31,6 +33,17 @@ final class LimitChecks {
         pool.max());
     checkCluster("nodes", scenario.maxNodes(), any -> 1, task);
     checkCluster("GPUs", scenario.maxGpus(), Pool::gpus, task);
+    for (SpendingLimit limit : limitsOn(pool)) {
+      int total = total(limit, other -> knownSize(other, task));
+      results.require(
+          limit.isOnCost() ? Check.COST_LIMITS : Check.MODEL_LIMITS,
+          total <= limit.most(),
+          "%s grew, which made %s of %s under %s",
+          pool.id(),
+          total,
+          limit.most(),
+          limit.key());
+    }
   }
 
   void shrunk(GroupHistory group, int size, ReplicaTask task) {
@@ -49,7 +62,8 @@ final class LimitChecks {
     boolean mayBeUnableToGrow =
         group.wasAtMaximumLately()
             || scenario.maxNodes().isPresent()
-            || scenario.maxGpus().isPresent();
+            || scenario.maxGpus().isPresent()
+            || !limitsOn(group.pool()).isEmpty();
     return scenario.lifecycle().replaceAtMaximum()
             && mayBeUnableToGrow
             && group.goesFirst(providerId)
@@ -62,10 +76,39 @@ final class LimitChecks {
     int nodes = histories.stream().mapToInt(sizes).sum();
     int gpus =
         histories.stream().mapToInt(other -> sizes.applyAsInt(other) * other.pool().gpus()).sum();
+    int affordable =
+        limitsOn(group.pool()).stream()
+            .mapToInt(
+                limit ->
+                    Math.floorDiv(
+                        limit.most() - total(limit, sizes),
+                        limit.perNode().getOrDefault(group.pool(), 1)))
+            .min()
+            .orElse(Integer.MAX_VALUE);
     return Ints.min(
+        affordable,
         Math.min(group.pool().max(), group.capacity()) - sizes.applyAsInt(group),
         scenario.maxNodes().orElse(Integer.MAX_VALUE) - nodes,
         Math.floorDiv(scenario.maxGpus().orElse(Integer.MAX_VALUE) - gpus, group.pool().gpus()));
+  }
+
+  /** Whether the group shares a cost limit with one that the replica has never read. */
+  boolean hasUnknownCost(Pool pool, ReplicaKnowledge replica) {
+    return limitsOn(pool).stream()
+        .filter(SpendingLimit::isOnCost)
+        .anyMatch(limit -> !limit.perNode().keySet().stream().allMatch(replica::hasRead));
+  }
+
+  private List<SpendingLimit> limitsOn(Pool pool) {
+    return scenario.spendingLimits().stream()
+        .filter(limit -> limit.perNode().containsKey(pool))
+        .toList();
+  }
+
+  private int total(SpendingLimit limit, ToIntFunction<GroupHistory> sizes) {
+    return histories.stream()
+        .mapToInt(group -> sizes.applyAsInt(group) * limit.perNode().getOrDefault(group.pool(), 0))
+        .sum();
   }
 
   private void checkCluster(

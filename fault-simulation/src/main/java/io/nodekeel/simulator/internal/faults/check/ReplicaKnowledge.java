@@ -40,6 +40,7 @@ public final class ReplicaKnowledge {
     /** When the last reading was made, by the host's clock; null if the last read failed. */
     @Nullable Instant readAt;
 
+    boolean everRead;
     Instant changedAt = Instant.MIN;
 
     /** When the cloud last gave it the true size, in a reply or a reading. */
@@ -100,6 +101,10 @@ public final class ReplicaKnowledge {
     return of(pool).asked;
   }
 
+  boolean hasRead(Pool pool) {
+    return of(pool).everRead;
+  }
+
   ClusterState view() {
     return view;
   }
@@ -108,6 +113,7 @@ public final class ReplicaKnowledge {
     GroupKnowledge knowledge = of(pool);
     knowledge.readAt = state.observedAt().orElse(context.hostClock().instant());
     knowledge.asked = 0;
+    knowledge.everRead = true;
     if (trueSize == state.targetSize()) {
       knowledge.confirmedAt = context.now();
     }

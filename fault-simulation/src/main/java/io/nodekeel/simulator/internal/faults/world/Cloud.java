@@ -49,6 +49,11 @@ public interface Cloud extends AutoCloseable {
   /** What the node of an instance that is up has. */
   NodeShape shapeOf(Pool pool, String providerId);
 
+  /** The model that the labels of the group's nodes name; empty if they name none. */
+  default String gpuModelOf(Pool pool) {
+    return "";
+  }
+
   /** False if the target falls only in a later step, when the provider lowers it. */
   default boolean deletionLowersTarget() {
     return true;

@@ -3,6 +3,7 @@ package io.nodekeel.simulator.internal.faults.world;
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
 import static java.util.Objects.requireNonNull;
 
+import io.nodekeel.api.cluster.NodeLabels;
 import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.provider.CloudProvider;
 import io.nodekeel.api.provider.NodeGroup;
@@ -52,6 +53,11 @@ public final class ModelCloud implements Cloud {
   @Override
   public NodeShape shapeOf(Pool pool, String providerId) {
     return group(pool).shape();
+  }
+
+  @Override
+  public String gpuModelOf(Pool pool) {
+    return group(pool).shape().labels().getOrDefault(NodeLabels.GPU_MODEL, "");
   }
 
   @Override

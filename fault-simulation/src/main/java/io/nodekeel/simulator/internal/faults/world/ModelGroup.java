@@ -47,6 +47,7 @@ final class ModelGroup {
             .gpus(pool.gpus())
             .label(NodeLabels.ZONE, pool.zone())
             .label(NodeLabels.NODE_GROUP, pool.id())
+            .label(NodeLabels.GPU_MODEL, "X" + pool.gpus())
             .build();
     instances = new ModelInstances(pool, context, NO_CAPACITY);
   }

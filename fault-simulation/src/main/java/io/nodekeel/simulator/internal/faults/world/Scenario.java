@@ -22,6 +22,7 @@ public record Scenario(
     ImmutableList<Pool> pools,
     OptionalInt maxNodes,
     OptionalInt maxGpus,
+    ImmutableList<SpendingLimit> spendingLimits,
     Quotas quotas,
     ImmutableList<Workload> work,
     Lifecycle lifecycle) {
@@ -40,7 +41,8 @@ public record Scenario(
   static final Duration OLD = Duration.ofHours(5);
 
   /** Draws a scenario, and adds its groups to the cloud. */
-  public static Scenario draw(SeededRandom random, Cloud cloud) {
+  public static Scenario draw(SimulationContext context, Cloud cloud) {
+    SeededRandom random = context.random();
     List<Pool> pools = new ArrayList<>();
     for (String name : List.of("a", "b", "c").subList(0, random.between(2, 3))) {
       pools.add(cloud.add(drawPool(name, pools.isEmpty() || random.chance(0.5) ? 8 : 1, random)));
@@ -56,6 +58,10 @@ public record Scenario(
         ImmutableList.copyOf(pools),
         random.chance(0.3) ? OptionalInt.of(nodes + random.between(1, 5)) : OptionalInt.empty(),
         random.chance(0.3) ? OptionalInt.of(gpus + random.between(8, 36)) : OptionalInt.empty(),
+        context
+            .randomForSpendingLimits()
+            .map(own -> SpendingLimit.draw(own, pools, cloud))
+            .orElse(ImmutableList.of()),
         new Quotas(
             random.between(8, 32),
             ImmutableMap.of("q1", random.between(2, 16), "q2", random.between(8, 32))),
@@ -85,6 +91,7 @@ public record Scenario(
     lifecycle.settings().forEach((key, value) -> settings.put("group-defaults." + key, value));
     maxNodes.ifPresent(limit -> settings.put("limits.max-nodes", limit));
     maxGpus.ifPresent(limit -> settings.put("limits.max-gpus", limit));
+    spendingLimits.forEach(limit -> settings.put(limit.key(), limit.value()));
     return settings;
   }
 
@@ -95,6 +102,7 @@ public record Scenario(
     lines.add(lifecycle.settings().toString());
     maxNodes.ifPresent(limit -> lines.add("At most " + limit + " nodes"));
     maxGpus.ifPresent(limit -> lines.add("At most " + limit + " GPUs"));
+    spendingLimits.forEach(limit -> lines.add(limit.key() + ": " + limit.value()));
     return lines;
   }
 

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.TreeMap;
 
 /** What all parts of one simulation share: the true time, randomness, fault rates and the trace. */
@@ -41,6 +42,7 @@ public final class SimulationContext {
   private final VirtualTime time = new VirtualTime();
   private final SeededRandom random;
   private final boolean steered;
+  private final long seed;
   private final Map<Fault, Double> intensities = new EnumMap<>(Fault.class);
   private final Multiset<Fault> injectedFaults = EnumMultiset.create(Fault.class);
   private final List<TraceLine> trace = new ArrayList<>();
@@ -51,6 +53,7 @@ public final class SimulationContext {
   /** Each seed leaves some faults out, since one that is always there would hide others. */
   public SimulationContext(long seed) {
     random = new SeededRandom(seed);
+    this.seed = seed;
     steered = seed % 3 == 0;
     double share = random.among(List.of(0.3, 0.6, 0.9));
     for (Fault fault : Fault.values()) {
@@ -71,6 +74,14 @@ public final class SimulationContext {
   /** Whether the autoscaler steers the scheduler, which it does in every third seed. */
   public boolean isSteered() {
     return steered;
+  }
+
+  /**
+   * Every fifth seed limits cost or GPU models. It draws those limits from a generator of their
+   * own, so that the rest of its scenario does not depend on them.
+   */
+  Optional<SeededRandom> randomForSpendingLimits() {
+    return seed % 5 == 1 ? Optional.of(new SeededRandom(~seed)) : Optional.empty();
   }
 
   public SeededRandom random() {

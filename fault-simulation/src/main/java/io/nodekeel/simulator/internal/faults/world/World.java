@@ -9,7 +9,7 @@ public record World(
     ReplacementCauses causes) {
   /** Draws the groups and the work. */
   public static World draw(SimulationContext context, Cloud cloud) {
-    Scenario scenario = Scenario.draw(context.random(), cloud);
+    Scenario scenario = Scenario.draw(context, cloud);
     return new World(
         context,
         scenario,

@@ -10,8 +10,6 @@ import java.util.Optional;
 public record PolicyMemory(ImmutableClassToInstanceMap<Object> values) {
   /** The value of this type, if the default policy made the plan. Another may have adjusted it. */
   public static <T> Optional<T> of(ScalingPlan plan, Class<T> type) {
-    return plan.memory()
-        .filter(PolicyMemory.class::isInstance)
-        .map(memory -> ((PolicyMemory) memory).values.getInstance(type));
+    return plan.memory(PolicyMemory.class).map(memory -> memory.values.getInstance(type));
   }
 }

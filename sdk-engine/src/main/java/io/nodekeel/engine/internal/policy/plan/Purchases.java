@@ -39,7 +39,7 @@ public final class Purchases {
     this.fleet = fleet;
     this.batchCutoff = batchCutoff;
     splitRequests = new SplitRequests(snapshot);
-    limits = new GrowthLimits(snapshot.headroom(), splitRequests);
+    limits = new GrowthLimits(snapshot, splitRequests);
   }
 
   public GrowthLimits limits() {

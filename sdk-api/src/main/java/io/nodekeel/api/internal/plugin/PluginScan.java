@@ -1,4 +1,4 @@
-package io.nodekeel.api.provider;
+package io.nodekeel.api.internal.plugin;
 
 import static com.google.common.base.Preconditions.checkState;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -22,19 +22,18 @@ import java.util.Set;
 import java.util.TreeMap;
 
 /** One walk through a class loader's service files, which notes broken plug-ins and carries on. */
-final class PluginScan {
-  private static final String SERVICE_FILE =
-      "META-INF/services/" + CloudProviderFactory.class.getName();
+final class PluginScan<F> {
 
   /** The loader steps past a bad entry, but fails for ever if it cannot list the service files. */
   private static final int MAX_REPEATED_FAILURES = 100;
 
-  private final Map<String, List<CloudProviderFactory>> byName = new TreeMap<>();
+  private final PluginCatalog.Kind<F> kind;
+  private final Map<String, List<F>> byName = new TreeMap<>();
   private final Set<String> problems = new LinkedHashSet<>();
 
-  PluginScan(ClassLoader loader) {
-    Iterator<CloudProviderFactory> found =
-        ServiceLoader.load(CloudProviderFactory.class, loader).iterator();
+  PluginScan(PluginCatalog.Kind<F> kind, ClassLoader loader) {
+    this.kind = kind;
+    Iterator<F> found = ServiceLoader.load(kind.type(), loader).iterator();
     int repeats = 0;
     while (repeats < MAX_REPEATED_FAILURES) {
       try {
@@ -50,7 +49,7 @@ final class PluginScan {
     }
   }
 
-  Map<String, List<CloudProviderFactory>> factoriesByName() {
+  Map<String, List<F>> factoriesByName() {
     return byName;
   }
 
@@ -59,28 +58,30 @@ final class PluginScan {
   }
 
   /** Adds a factory, unless asking for its name or settings fails. */
-  private void add(CloudProviderFactory factory) {
+  private void add(F factory) {
     try {
-      String name = factory.name();
+      String name = kind.name().apply(factory);
       checkState(!Strings.isNullOrEmpty(name), "it has no name");
-      factory.settings().forEach(Objects::requireNonNull);
+      kind.settings().apply(factory).forEach(Objects::requireNonNull);
       byName.computeIfAbsent(name, key -> new ArrayList<>()).add(factory);
     } catch (RuntimeException | LinkageError e) {
       problems.add(factory.getClass().getName() + " cannot describe itself: " + e);
     }
   }
 
-  private static List<String> explain(Throwable failure, ClassLoader loader) {
+  private List<String> explain(Throwable failure, ClassLoader loader) {
     if (failure instanceof LinkageError) {
       List<String> unlinkable = unlinkableClasses(loader);
-      return unlinkable.isEmpty() ? List.of("a provider cannot be loaded: " + failure) : unlinkable;
+      return unlinkable.isEmpty()
+          ? List.of("a " + kind.noun() + " cannot be loaded: " + failure)
+          : unlinkable;
     }
     String cause = failure.getCause() == null ? "" : ": " + Throwables.getRootCause(failure);
     return List.of(failure.getMessage() + cause);
   }
 
   /** A linkage error names the class that is missing, not the plug-in that needs it. */
-  private static List<String> unlinkableClasses(ClassLoader loader) {
+  private List<String> unlinkableClasses(ClassLoader loader) {
     List<String> unlinkable = new ArrayList<>();
     for (String className : listedClasses(loader)) {
       linkageError(className, loader)
@@ -100,10 +101,11 @@ final class PluginScan {
     }
   }
 
-  private static List<String> listedClasses(ClassLoader loader) {
+  private List<String> listedClasses(ClassLoader loader) {
     List<String> classNames = new ArrayList<>();
     try {
-      for (URL file : Collections.list(loader.getResources(SERVICE_FILE))) {
+      for (URL file :
+          Collections.list(loader.getResources("META-INF/services/" + kind.type().getName()))) {
         try (InputStream in = file.openStream()) {
           new String(in.readAllBytes(), UTF_8)
               .lines()
