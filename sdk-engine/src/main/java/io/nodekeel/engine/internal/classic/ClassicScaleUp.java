@@ -11,9 +11,9 @@ import io.nodekeel.api.policy.ScalingPlan;
 import io.nodekeel.engine.internal.explain.Diagnosis;
 import io.nodekeel.engine.internal.explain.Eligibility;
 import io.nodekeel.engine.internal.explain.Wording;
+import io.nodekeel.engine.internal.placement.EmptyRoom;
 import io.nodekeel.engine.internal.placement.Fleet;
 import io.nodekeel.engine.internal.placement.GrowthLimits;
-import io.nodekeel.engine.internal.placement.Room;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -165,9 +165,7 @@ final class ClassicScaleUp {
 
   private boolean wouldTake(GroupView group, PodShape shape) {
     return Diagnosis.suits(group, shape)
-        && fleet
-            .ruleAgainstNewNode(shape, group, Room.empty(group.template().orElseThrow()))
-            .isEmpty();
+        && fleet.ruleAgainstNewNode(shape, group, EmptyRoom.of(group).orElseThrow()).isEmpty();
   }
 
   private boolean isHealthy(GroupView group) {

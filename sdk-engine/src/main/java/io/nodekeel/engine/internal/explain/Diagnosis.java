@@ -9,6 +9,7 @@ import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.policy.ClusterSnapshot;
 import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.api.policy.Reason;
+import io.nodekeel.engine.internal.placement.EmptyRoom;
 import io.nodekeel.engine.internal.placement.Fleet;
 import io.nodekeel.engine.internal.placement.GrowthLimits;
 import io.nodekeel.engine.internal.placement.Room;
@@ -40,17 +41,16 @@ public final class Diagnosis {
               + shape.unevaluatedConstraint().get()
               + "), so no node is bought for it; remove the constraint or add a node by hand.");
     }
-    List<Reason> obstacles =
-        groups.stream()
-            .filter(group -> suits(group, shape))
-            .flatMap(
-                group ->
-                    ruleAgainst(shape, group, fleet)
-                        .or(() -> growthLimits.obstacle(group, 1))
-                        .stream())
-            // A group that the rules allow and that cannot grow is the one to do something about.
-            .sorted(Comparator.comparing(reason -> reason.code() == Reason.Code.NEIGHBOR_RULE))
-            .toList();
+    List<Reason> obstacles = new ArrayList<>();
+    for (GroupView group : groups) {
+      if (suits(group, shape)) {
+        ruleAgainst(shape, group, fleet)
+            .or(() -> growthLimits.obstacle(group, 1))
+            .ifPresent(obstacles::add);
+      }
+    }
+    // A group that the rules allow and that cannot grow is the one to do something about.
+    obstacles.sort(Comparator.comparing(reason -> reason.code() == Reason.Code.NEIGHBOR_RULE));
     if (obstacles.isEmpty() && !snapshot.unreadGroups().isEmpty()) {
       return Reason.of(
           Reason.Code.GROUP_UNAVAILABLE,
@@ -59,14 +59,14 @@ public final class Diagnosis {
     } else if (obstacles.isEmpty()) {
       return noGroupFits(shape, groups);
     }
-    return Reason.of(
-        obstacles.get(0).code(), "No group that suits it can grow. " + sentences(obstacles));
+    return Reason.lazy(
+        obstacles.get(0).code(), () -> "No group that suits it can grow. " + sentences(obstacles));
   }
 
   /** Whether an empty node of the group would take such a pod. */
   public static boolean suits(GroupView group, PodShape shape) {
-    return shape.unevaluatedConstraint().isEmpty()
-        && group.template().filter(template -> Room.empty(template).accepts(shape)).isPresent();
+    Room empty = EmptyRoom.of(group).orElse(null);
+    return empty != null && empty.accepts(shape) && shape.unevaluatedConstraint().isEmpty();
   }
 
   /** The first few messages, and a count of the rest. */
@@ -78,7 +78,7 @@ public final class Diagnosis {
 
   private static Optional<Reason> ruleAgainst(PodShape shape, GroupView group, Fleet fleet) {
     return fleet
-        .ruleAgainstNewNode(shape, group, Room.empty(group.template().orElseThrow()))
+        .ruleAgainstNewNode(shape, group, EmptyRoom.of(group).orElseThrow())
         .map(
             rule ->
                 Reason.of(
@@ -108,6 +108,10 @@ public final class Diagnosis {
           Reason.Code.NO_GROUP_FITS,
           "There is no node group that it may use; opt one in, or check that the provider can read it.");
     }
+    return Reason.lazy(Reason.Code.NO_GROUP_FITS, () -> mismatches(shape, groups));
+  }
+
+  private static String mismatches(PodShape shape, Collection<GroupView> groups) {
     Map<String, List<String>> groupsByCause = new LinkedHashMap<>();
     groups.forEach(
         group ->
@@ -118,23 +122,28 @@ public final class Diagnosis {
         groupsByCause.entrySet().stream()
             .map(entry -> entry.getKey() + " in " + names(entry.getValue()))
             .collect(joining("; "));
-    return Reason.of(
-        Reason.Code.NO_GROUP_FITS,
-        "No group's nodes suit it (" + shape + "): " + causes + ". Change the pod or add a group.");
+    return "No group's nodes suit it ("
+        + shape
+        + "): "
+        + causes
+        + ". Change the pod or add a group.";
   }
 
   private static String mismatch(GroupView group, PodShape shape) {
-    NodeShape template = group.template().orElse(null);
-    if (template == null) {
+    Room empty = EmptyRoom.of(group).orElse(null);
+    if (empty == null) {
       return "no template and no node seen yet";
     }
     boolean promised =
         group
             .state()
             .template()
-            .filter(declared -> Room.empty(declared).accepts(shape))
+            .filter(
+                declared ->
+                    !declared.equals(group.template().orElseThrow())
+                        && Room.empty(declared).accepts(shape))
             .isPresent();
-    return mismatch(Room.empty(template), shape)
+    return mismatch(empty, shape)
         + (promised ? " on real nodes with their DaemonSets, unlike the template," : "");
   }
 

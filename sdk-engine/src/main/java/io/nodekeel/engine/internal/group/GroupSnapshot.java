@@ -7,7 +7,9 @@ import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.provider.GroupState;
 import io.nodekeel.engine.internal.placement.ActiveBudgets;
 import io.nodekeel.engine.internal.placement.DeliveryRecord;
+import io.nodekeel.engine.internal.placement.EmptyRoom;
 import io.nodekeel.engine.internal.placement.FailedGrowth;
+import io.nodekeel.engine.internal.placement.Room;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +18,7 @@ record GroupSnapshot(
     Reading reading,
     GroupOptions options,
     Optional<NodeShape> template,
+    Optional<Room> emptyRoom,
     int size,
     int upcoming,
     int withdrawable,
@@ -27,7 +30,11 @@ record GroupSnapshot(
     FailedGrowth failedGrowth,
     DeliveryRecord deliveryRecord,
     ActiveBudgets activeBudgets)
-    implements GroupView, FailedGrowth.Carrier, DeliveryRecord.Carrier, ActiveBudgets.Carrier {
+    implements GroupView,
+        EmptyRoom.Carrier,
+        FailedGrowth.Carrier,
+        DeliveryRecord.Carrier,
+        ActiveBudgets.Carrier {
 
   /**
    * A state that is compared without its capacity hint. A hint only orders the groups for a

@@ -320,6 +320,7 @@ public final class ManagedGroup {
         new GroupSnapshot.Reading(state),
         options,
         template.newNodeShape(),
+        template.emptyRoom(),
         cached.target() + unconfirmed + driver.growthInFlight() + queue.growth(),
         upcoming(nodes),
         expectedInstances

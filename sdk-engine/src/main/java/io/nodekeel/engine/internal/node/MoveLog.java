@@ -25,13 +25,15 @@ public final class MoveLog implements Journal.Section {
   private static final int MOST = 10_000;
 
   private final Deque<MoveHistory.Move> moves = new ArrayDeque<>();
+
+  /** One for each move, in the same order. */
+  private final Deque<Row> rows = new ArrayDeque<>();
+
   private @Nullable MoveHistory history = MoveHistory.NONE;
-  private List<Row> rows = List.of();
 
   public MoveHistory history() {
     if (history == null) {
       history = new MoveHistory(ImmutableList.copyOf(moves));
-      rows = List.of();
     }
     return history;
   }
@@ -49,28 +51,21 @@ public final class MoveLog implements Journal.Section {
 
   private void add(MoveHistory.Move move) {
     moves.add(move);
+    rows.add(
+        Row.of(
+            ROW,
+            Stream.concat(Stream.of(move.podId(), move.shapeHash()), move.times().stream())
+                .toArray()));
     while (moves.size() > MOST
         || moves.getFirst().at().plus(MoveHistory.SPAN).isBefore(move.at())) {
       moves.removeFirst();
+      rows.removeFirst();
     }
     history = null;
   }
 
   @Override
   public void save(Consumer<Row> saved) {
-    List<MoveHistory.Move> current = history().moves();
-    if (rows.isEmpty()) {
-      rows =
-          current.stream()
-              .map(
-                  move ->
-                      Row.of(
-                          ROW,
-                          Stream.concat(
-                                  Stream.of(move.podId(), move.shapeHash()), move.times().stream())
-                              .toArray()))
-              .toList();
-    }
     rows.forEach(saved);
   }
 

@@ -35,7 +35,7 @@ public final class Bin {
   Room room;
   int added;
 
-  /** Its place among the nodes that exist. */
+  /** Its place in the fleet. */
   int position;
 
   boolean open;
@@ -72,7 +72,7 @@ public final class Bin {
             false,
             Instant.MIN,
             Integer.MAX_VALUE),
-        true);
+        false);
     if (!initialPods.isEmpty()) {
       neighbors = new ArrayList<>(initialPods);
       neighbors.removeIf(pod -> !Topology.concerns(pod.shape()));
@@ -93,6 +93,11 @@ public final class Bin {
     this.room = initialRoom;
     this.largestRoom = initialRoom;
     this.open = open;
+  }
+
+  /** What the node is like before any placement. */
+  public NodeSummary summary() {
+    return summary;
   }
 
   /** Whether the node has registered, and so has a {@link #view}. */
@@ -171,9 +176,11 @@ public final class Bin {
     if (neighbors == null) {
       neighbors = new ArrayList<>(0);
       if (view != null) {
-        view.node().pods().stream()
-            .filter(pod -> Topology.concerns(pod.shape()))
-            .forEach(neighbors::add);
+        for (Pod pod : view.node().pods()) {
+          if (Topology.concerns(pod.shape())) {
+            neighbors.add(pod);
+          }
+        }
       }
     }
     return neighbors;

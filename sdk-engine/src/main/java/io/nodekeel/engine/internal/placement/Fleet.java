@@ -34,8 +34,13 @@ public final class Fleet {
     }
   }
 
+  /** What putting one pod on a bin costs, with the counts for its rules and its undoing. */
+  private static final int PLACEMENT_EFFORT = 200;
+
   private final List<Bin> bins;
-  private final int existingCount;
+  private final List<Bin> irregular = new ArrayList<>();
+  private final Effort effort = new Effort();
+  private final ImmutableList<Bin> existing;
   private final Map<String, List<Bin>> newBins = new HashMap<>();
   private final NewNodes newNodes;
   private final KnownRefusals refusals;
@@ -65,16 +70,23 @@ public final class Fleet {
       KnownRefusals refusals) {
     this.refusals = refusals;
     newNodes = new NewNodes(daemons);
-    existingCount = nodes.size();
-    bins = new ArrayList<>(existingCount + 16);
-    search = new BinSearch(bins, existingCount);
+
+    bins = new ArrayList<>(nodes.size() + 16);
+    search = new BinSearch(bins, nodes.size(), effort);
     for (NodeView view : nodes) {
       Optional<String> groupId = view.groupId();
-      bins.add(new Bin(view, groupId.isPresent() ? groups.get(groupId.get()) : null, bins.size()));
+      Bin bin = new Bin(view, groupId.isPresent() ? groups.get(groupId.get()) : null, bins.size());
+      bins.add(bin);
+      if (view.phase() != NodeView.Phase.READY
+          || bin.summary().terminating()
+          || !ReplacementNeed.of(view).isEmpty()) {
+        irregular.add(bin);
+      }
       if (view.phase() == NodeView.Phase.STARTING) {
         newNodes.addStarting(groupId.orElseThrow(), view.node());
       }
     }
+    existing = ImmutableList.copyOf(bins);
     for (GroupView group : groups.values()) {
       for (int i = 0; i < group.upcoming() && group.template().isPresent(); i++) {
         addNode(group);
@@ -87,7 +99,7 @@ public final class Fleet {
    * Lets pods be placed on the managed nodes that a policy has closed, since it can reopen them.
    */
   public void countOnClosedNodes() {
-    for (Bin bin : bins) {
+    for (Bin bin : irregular) {
       if (bin.isClosed()
           && bin.view().groupId().isPresent()
           && bin.view().node().ready()
@@ -104,7 +116,19 @@ public final class Fleet {
 
   /** The nodes that have registered, in the snapshot's order. */
   public List<Bin> existing() {
-    return new ArrayList<>(bins.subList(0, existingCount));
+    return existing;
+  }
+
+  /**
+   * Those of them that are not ready and open, have pods that are ending, or may have to be
+   * replaced.
+   */
+  public List<Bin> irregular() {
+    return Collections.unmodifiableList(irregular);
+  }
+
+  public Effort effort() {
+    return effort;
   }
 
   public Optional<Bin> named(String nodeName) {
@@ -134,13 +158,15 @@ public final class Fleet {
     List<Bin> siblings = newBins.computeIfAbsent(group.id(), id -> new ArrayList<>());
     Bin bin = newNodes.create(group, siblings.size());
     bin.previous = bins.isEmpty() ? null : bins.get(bins.size() - 1);
+    bin.position = bins.size();
     bins.add(bin);
     siblings.add(bin);
+    search.update(bin, bin.room, true);
     setPresent(bin, true);
     undoLog.add(
         () -> {
           setPresent(bin, false);
-          bin.open = false;
+          search.update(bin, bin.room, false);
           bins.remove(bins.size() - 1);
           siblings.remove(siblings.size() - 1);
         });
@@ -233,6 +259,7 @@ public final class Fleet {
       room = room.take(alike.get(i).shape());
     }
     int count = placements.size() - start;
+    effort.add(PLACEMENT_EFFORT + count);
     search.update(bin, room, true);
     bin.added += count;
     undoLog.add(
@@ -319,6 +346,11 @@ public final class Fleet {
    */
   public List<Bin> candidates(PodShape shape) {
     return search.candidates(shape);
+  }
+
+  /** The open bins whose room, labels and taints let such a pod on now, in the same order. */
+  public List<Bin> accepting(PodShape shape) {
+    return search.accepting(shape);
   }
 
   /**

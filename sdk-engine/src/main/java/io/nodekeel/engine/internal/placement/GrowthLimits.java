@@ -117,15 +117,17 @@ public final class GrowthLimits {
                   group.abandoned())));
     }
     if (count > belowMaximum(group)) {
+      int room = belowMaximum(group);
       return Optional.of(
-          Reason.of(
+          Reason.lazy(
               Reason.Code.GROUP_MAXIMUM,
-              String.format(
-                  Locale.ROOT,
-                  "Group %s may add %d more under its maximum of %d; raise the maximum.",
-                  group.id(),
-                  belowMaximum(group),
-                  group.state().maxSize())));
+              () ->
+                  String.format(
+                      Locale.ROOT,
+                      "Group %s may add %d more under its maximum of %d; raise the maximum.",
+                      group.id(),
+                      room,
+                      group.state().maxSize())));
     }
     int most = headroom.nodesOf(billedShape(group).orElseThrow());
     if (count > spending.nodesOf(group.id()) && spending.nodesOf(group.id()) < most) {

@@ -2,6 +2,7 @@ package io.nodekeel.engine.internal.placement;
 
 import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Multimaps;
 import io.nodekeel.api.cluster.Pod;
@@ -10,7 +11,10 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 
 /**
  * The evictions of the last day, followed from each pod to its successor. Immutable. A successor
@@ -43,11 +47,23 @@ public final class MoveHistory {
   }
 
   private final ImmutableList<Move> moves;
-  private final Supplier<ListMultimap<Integer, Move>> byShape;
+  private final Supplier<ListMultimap<String, Move>> byPod;
+
+  /** By the second in which they were made. */
+  private final Supplier<NavigableMap<Long, List<Move>>> bySecond;
 
   public MoveHistory(ImmutableList<Move> moves) {
     this.moves = moves;
-    byShape = Suppliers.memoize(() -> Multimaps.index(moves, Move::shapeHash));
+    byPod = Suppliers.memoize(() -> Multimaps.index(moves, Move::podId));
+    bySecond =
+        Suppliers.memoize(
+            () ->
+                moves.stream()
+                    .collect(
+                        Collectors.groupingBy(
+                            move -> move.at().getEpochSecond(),
+                            TreeMap::new,
+                            Collectors.toList())));
   }
 
   public static MoveHistory of(ClusterSnapshot snapshot) {
@@ -61,14 +77,25 @@ public final class MoveHistory {
   /** When the pod's predecessors were evicted within the last day, the earliest first. */
   public List<Instant> timesMoved(Pod pod, Instant now) {
     List<Instant> most = List.of();
-    for (Move move : byShape.get().get(pod.shape().hashCode())) {
-      if (precedes(move, pod)) {
+    for (Move move : mayPrecede(pod)) {
+      if (move.shapeHash() == pod.shape().hashCode() && precedes(move, pod)) {
         List<Instant> times =
             move.times().stream().filter(time -> time.plus(SPAN).isAfter(now)).toList();
         most = times.size() >= most.size() ? times : most;
       }
     }
     return most;
+  }
+
+  private Iterable<Move> mayPrecede(Pod pod) {
+    long created = pod.createdAt().getEpochSecond();
+    long earliest = created - SUCCEEDED_WITHIN.toSeconds();
+    Long second = bySecond.get().ceilingKey(earliest);
+    return second == null || second > created
+        ? byPod.get().get(pod.id())
+        : Iterables.concat(
+            Iterables.concat(bySecond.get().subMap(earliest, true, created, true).values()),
+            byPod.get().get(pod.id()));
   }
 
   /** The API server gives creation times in whole seconds. */

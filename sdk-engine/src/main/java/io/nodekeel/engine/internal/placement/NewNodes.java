@@ -79,7 +79,7 @@ final class NewNodes {
     return initialStates.computeIfAbsent(
         group.id(),
         id -> {
-          Room empty = Room.empty(group.template().orElseThrow());
+          Room empty = EmptyRoom.of(group).orElseThrow();
           return new InitialState(
               empty,
               daemons.stream()

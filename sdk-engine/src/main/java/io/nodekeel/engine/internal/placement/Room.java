@@ -3,6 +3,7 @@ package io.nodekeel.engine.internal.placement;
 import com.google.common.math.LongMath;
 import com.google.common.primitives.Doubles;
 import com.google.common.primitives.Ints;
+import com.google.common.primitives.Longs;
 import io.nodekeel.api.cluster.DeviceAllocation;
 import io.nodekeel.api.cluster.GpuRequest;
 import io.nodekeel.api.cluster.Node;
@@ -203,6 +204,15 @@ public final class Room {
   public int capacityFor(PodShape pod, int most) {
     if (!accepts(pod)) {
       return 0;
+    }
+    if (isPlain(pod)) {
+      Resources wanted = pod.requests();
+      return (int)
+          Longs.min(
+              most,
+              podSlots,
+              wanted.cpuMillis() == 0 ? most : cpuMillis / wanted.cpuMillis(),
+              wanted.memoryBytes() == 0 ? most : memoryBytes / wanted.memoryBytes());
     }
     int count = 0;
     for (Room room = this; count < most && room.hasRoomFor(pod); room = room.take(pod)) {

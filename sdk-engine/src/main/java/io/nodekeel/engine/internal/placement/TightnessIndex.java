@@ -1,30 +1,29 @@
 package io.nodekeel.engine.internal.placement;
 
-import com.google.common.collect.Iterables;
 import io.nodekeel.api.cluster.GpuRequest;
 import io.nodekeel.api.cluster.PodShape;
 import java.util.List;
-import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The open nodes that exist, in the order in which a bin-packing scheduler tries them for a pod
- * without GPUs or with whole ones. The first that takes the pod is then the tightest.
+ * The open bins that either exist or do not, in the order in which a bin-packing scheduler tries
+ * them for a pod without GPUs or with whole ones. The first that takes the pod is then the
+ * tightest.
  */
 final class TightnessIndex {
-  /** A key is what is free, then the bin's position, in one number. */
-  private static final int POSITION_BITS = 22;
-
-  private static final long MOST_FREE = (1L << (62 - POSITION_BITS)) - 1;
   private static final long HAS_GPUS = 1L << 62;
 
-  /** Fine enough to tell apart any two shares that a scheduler would. */
-  private static final int SHARE_GRAIN = 1000;
+  private final List<Bin> bins;
+  private final boolean ofExisting;
+  private @Nullable BinTree byCpu;
+  private @Nullable BinTree byGpu;
 
-  private final TreeMap<Long, Bin> byCpu = new TreeMap<>();
-  private final TreeMap<Long, Bin> byGpu = new TreeMap<>();
-
-  TightnessIndex(List<Bin> existing) {
-    existing.forEach(this::add);
+  /** {@code bins} is the fleet's own list, of which it takes those that exist or the others. */
+  TightnessIndex(List<Bin> bins, boolean ofExisting) {
+    this.bins = bins;
+    this.ofExisting = ofExisting;
   }
 
   static boolean serves(PodShape shape) {
@@ -33,40 +32,68 @@ final class TightnessIndex {
 
   /** Call it after the bin's room or state has changed, and {@link #remove} before. */
   void add(Bin bin) {
-    if (bin.open && bin.exists()) {
-      byCpu.put(cpuKey(bin), bin);
-      if (bin.room.freeGpuShare() >= GpuRequest.WHOLE) {
-        byGpu.put(key(bin.room.freeGpuShare() / SHARE_GRAIN, bin.position), bin);
-      }
+    if (byCpu != null && hasSlot(bin)) {
+      byCpu.add(bin);
+    }
+    if (byGpu != null && hasFreeGpu(bin)) {
+      byGpu.add(bin);
     }
   }
 
   void remove(Bin bin) {
-    if (bin.open && bin.exists()) {
-      byCpu.remove(cpuKey(bin));
-      if (bin.room.freeGpuShare() >= GpuRequest.WHOLE) {
-        byGpu.remove(key(bin.room.freeGpuShare() / SHARE_GRAIN, bin.position));
-      }
+    if (byCpu != null && hasSlot(bin)) {
+      byCpu.remove(bin);
+    }
+    if (byGpu != null && hasFreeGpu(bin)) {
+      byGpu.remove(bin);
     }
   }
 
-  /** The bins with enough of the resource that decides, the tightest first. */
-  Iterable<Bin> inOrderFor(PodShape shape) {
-    if (shape.gpus().devices() > 0) {
-      return byGpu
-          .tailMap(key((long) shape.gpus().devices() * GpuRequest.WHOLE / SHARE_GRAIN, 0))
-          .values();
+  /** The tightest bin that has the pod's CPU, memory and GPUs free and passes the test. */
+  @Nullable Bin first(PodShape shape, Predicate<Bin> test) {
+    long gpuShare = (long) shape.gpus().devices() * GpuRequest.WHOLE;
+    return (gpuShare == 0 ? byCpu() : byGpu())
+        .first(
+            new BinTree.Wanted(
+                shape.requests().cpuMillis(), shape.requests().memoryBytes(), gpuShare),
+            test);
+  }
+
+  /** Visits every bin that has the pod's CPU, memory and GPUs free. */
+  void forEach(PodShape shape, Consumer<Bin> visitor) {
+    first(
+        shape,
+        bin -> {
+          visitor.accept(bin);
+          return false;
+        });
+  }
+
+  private BinTree byCpu() {
+    if (byCpu == null) {
+      byCpu =
+          new BinTree(
+              room ->
+                  Math.min(room.cpuMillis(), HAS_GPUS - 1)
+                      + (room.shape().gpus() > 0 ? HAS_GPUS : 0));
+      bins.stream().filter(this::hasSlot).forEach(byCpu::add);
     }
-    long least = key(shape.requests().cpuMillis(), 0);
-    return Iterables.concat(
-        byCpu.subMap(least, HAS_GPUS).values(), byCpu.tailMap(HAS_GPUS | least).values());
+    return byCpu;
   }
 
-  private static long cpuKey(Bin bin) {
-    return key(bin.room.cpuMillis(), bin.position) | (bin.room.shape().gpus() > 0 ? HAS_GPUS : 0);
+  private BinTree byGpu() {
+    if (byGpu == null) {
+      byGpu = new BinTree(Room::freeGpuShare);
+      bins.stream().filter(this::hasFreeGpu).forEach(byGpu::add);
+    }
+    return byGpu;
   }
 
-  private static long key(long free, int position) {
-    return Math.min(free, MOST_FREE) << POSITION_BITS | position;
+  private boolean hasSlot(Bin bin) {
+    return bin.open && bin.exists() == ofExisting && bin.room.podSlots() > 0;
+  }
+
+  private boolean hasFreeGpu(Bin bin) {
+    return hasSlot(bin) && bin.room.freeGpuShare() >= GpuRequest.WHOLE;
   }
 }

@@ -5,7 +5,6 @@ import com.google.common.collect.Multiset;
 import io.nodekeel.api.cluster.NeighborRule;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.PodShape;
-import io.nodekeel.api.cluster.Toleration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -22,7 +21,6 @@ import org.jspecify.annotations.Nullable;
  * nothing.
  */
 final class Topology {
-  private record SpreadKey(NeighborRule.Spread rule, List<Toleration> tolerations) {}
 
   /** The counts for the pods that have one tag. */
   private static final class Tag {
@@ -40,7 +38,7 @@ final class Topology {
 
   private final List<Bin> bins;
   private final Map<String, Tag> tags = new HashMap<>();
-  private final Map<SpreadKey, SpreadCount> spreads = new HashMap<>();
+  private final Map<SpreadDomains.Key, SpreadDomains> spreadDomains = new HashMap<>();
 
   /** Counts the bins that are present, and is told of every later change to them. */
   Topology(List<Bin> bins) {
@@ -59,7 +57,7 @@ final class Topology {
 
   /** Counts a node and its pods in, or with a negative sign out. */
   void countNode(Bin bin, int sign) {
-    spreads.values().forEach(spread -> spread.countNode(bin, sign));
+    spreadDomains.values().forEach(domains -> domains.countNode(bin, sign));
     bin.neighbors().forEach(pod -> countPod(pod, bin, sign));
   }
 
@@ -158,14 +156,25 @@ final class Topology {
   }
 
   private SpreadCount spreadCount(NeighborRule.Spread rule, PodShape owner) {
-    return spreads.computeIfAbsent(
-        new SpreadKey(rule, rule.honorsTaints() ? owner.tolerations() : List.of()),
+    Tag tag = tag(rule.tag());
+    for (SpreadCount known : tag.spreads) {
+      if (known.isFor(rule, owner)) {
+        return known;
+      }
+    }
+    SpreadCount spread = new SpreadCount(rule, owner, domainsOf(rule, owner));
+    forEachMatchingPod(rule.tag(), (pod, bin) -> spread.countPod(bin, spreads(pod) ? 1 : 0));
+    tag.spreads.add(spread);
+    return spread;
+  }
+
+  private SpreadDomains domainsOf(NeighborRule.Spread rule, PodShape owner) {
+    return spreadDomains.computeIfAbsent(
+        SpreadDomains.Key.of(rule, owner),
         key -> {
-          SpreadCount spread = new SpreadCount(rule, owner);
-          bins.stream().filter(bin -> bin.present).forEach(bin -> spread.countNode(bin, 1));
-          forEachMatchingPod(rule.tag(), (pod, bin) -> spread.countPod(bin, spreads(pod) ? 1 : 0));
-          tag(rule.tag()).spreads.add(spread);
-          return spread;
+          SpreadDomains domains = new SpreadDomains(key, owner);
+          bins.stream().filter(bin -> bin.present).forEach(bin -> domains.countNode(bin, 1));
+          return domains;
         });
   }
 

@@ -3,10 +3,9 @@ package io.nodekeel.engine.internal.purchase;
 import com.google.common.primitives.ImmutableIntArray;
 import com.google.common.primitives.Ints;
 import io.nodekeel.api.cluster.PodShape;
+import io.nodekeel.engine.internal.placement.Effort;
 import io.nodekeel.engine.internal.placement.Room;
 import java.util.Arrays;
-import java.util.function.ToDoubleFunction;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Fills one node of an offer with the pods that are worth the most: a greedy knapsack. */
@@ -39,17 +38,21 @@ final class NodeFiller {
     this.offer = offer;
     this.demand = demand;
     cost = offer.cost();
-    capacity =
-        IntStream.range(0, demand.classes())
-            .map(
-                podClass ->
-                    offer.empty().capacityFor(demand.shape(podClass), demand.pods(podClass).size()))
-            .toArray();
-    suitableClasses = IntStream.range(0, demand.classes()).filter(this::suits).toArray();
-
-    cpu = measure(shape -> (double) shape.requests().cpuMillis());
-    memory = measure(shape -> (double) shape.requests().memoryBytes());
-    gpu = measure(shape -> (double) offer.empty().gpuShareOf(shape));
+    cpu = demand.cpu;
+    memory = demand.memory;
+    capacity = new int[demand.classes()];
+    gpu = new double[demand.classes()];
+    int[] suitable = new int[demand.classes()];
+    int count = 0;
+    for (int podClass = 0; podClass < capacity.length; podClass++) {
+      PodShape shape = demand.shape(podClass);
+      capacity[podClass] = offer.empty().capacityFor(shape, demand.pods(podClass).size());
+      if (suits(podClass)) {
+        gpu[podClass] = (double) offer.empty().gpuShareOf(shape);
+        suitable[count++] = podClass;
+      }
+    }
+    suitableClasses = Arrays.copyOf(suitable, count);
   }
 
   static double worth(Pattern pattern, double[] values) {
@@ -64,12 +67,17 @@ final class NodeFiller {
     return offer;
   }
 
+  Demand demand() {
+    return demand;
+  }
+
   boolean suits(int podClass) {
     return capacity[podClass] > 0;
   }
 
-  boolean suitsAny() {
-    return suitableClasses.length > 0;
+  /** The classes that an empty node takes. The caller must not change them. */
+  int[] suitableClasses() {
+    return suitableClasses;
   }
 
   /** The offer's cost with its surcharges. */
@@ -84,6 +92,15 @@ final class NodeFiller {
   /** The cost per pod of nodes filled with this class alone; infinite if it does not fit. */
   double costAlone(int podClass) {
     return cost / capacity[podClass];
+  }
+
+  /** The cost of the share of a node that one pod of a suitable class takes. */
+  double costOfShare(int podClass) {
+    double share =
+        Math.max(
+            Math.max(shareOfNode(podClass, Resource.CPU), shareOfNode(podClass, Resource.MEMORY)),
+            Math.max(shareOfNode(podClass, Resource.GPU), 1.0 / offer.empty().podSlots()));
+    return cost * share;
   }
 
   /** How much of an empty node's resource one pod of the class takes. */
@@ -105,14 +122,16 @@ final class NodeFiller {
    * The best filling found; null if no pod that is left suits the offer.
    *
    * @param left the pods of each class that still need a node; borrowed, and restored on return
+   * @param among the suitable classes that are considered
    */
-  @Nullable Pattern fillBest(double[] values, int[] left) {
-    Pattern byDensity = fill(values, values, left, ImmutableIntArray.of());
-    if (byDensity == null || suitableClasses.length == 1) {
+  @Nullable Pattern fillBest(double[] values, int[] left, int[] among) {
+    Pattern byDensity = fill(values, values, left, ImmutableIntArray.of(), among);
+    if (byDensity == null || among.length == 1) {
       return byDensity;
     }
     // Density alone fills a node with small pods and leaves the awkward large ones to the end.
-    Pattern seeded = fill(values, values, left, ImmutableIntArray.of(mostValuable(values, left)));
+    Pattern seeded =
+        fill(values, values, left, ImmutableIntArray.of(mostValuable(values, left, among)), among);
     return seeded != null && worth(seeded, values) >= worth(byDensity, values) ? seeded : byDensity;
   }
 
@@ -123,7 +142,13 @@ final class NodeFiller {
    * @param first the classes to begin with; those that are not left or do not fit are passed over
    */
   @Nullable Pattern fill(double[] values, double[] scores, int[] left, ImmutableIntArray first) {
-    int[] active = suitableClasses.clone();
+    return fill(values, scores, left, first, suitableClasses);
+  }
+
+  private @Nullable Pattern fill(
+      double[] values, double[] scores, int[] left, ImmutableIntArray first, int[] among) {
+    Effort.heedInterrupt();
+    int[] active = among.clone();
     int activeCount = active.length;
     int[] chosen = new int[first.length() + 8];
     int count = 0;
@@ -241,9 +266,9 @@ final class NodeFiller {
         highestValued);
   }
 
-  private int mostValuable(double[] values, int[] left) {
+  private int mostValuable(double[] values, int[] left, int[] among) {
     int best = -1;
-    for (int podClass : suitableClasses) {
+    for (int podClass : among) {
       if (left[podClass] > 0
           && mayBeginWith(podClass)
           && (best < 0 || values[podClass] > values[best])) {
@@ -255,13 +280,6 @@ final class NodeFiller {
 
   private boolean mayOpen(int podClass, boolean gpuPodsOnly) {
     return !gpuPodsOnly || gpu[podClass] > 0 || offer.mayBeBoughtFor(demand.shape(podClass));
-  }
-
-  private double[] measure(ToDoubleFunction<PodShape> amount) {
-    return IntStream.range(0, demand.classes())
-        .mapToObj(demand::shape)
-        .mapToDouble(amount)
-        .toArray();
   }
 
   private static double square(double value) {

@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
  * Finds a cheap set of nodes for pods, by sequential value correction.
@@ -35,9 +34,6 @@ public final class Packer {
 
   private static final int FEWEST_NODES_TO_ROUND = 12;
 
-  /** The solver's memory and each of its steps grow with the square of this. */
-  private static final int MOST_CLASSES_TO_ROUND = 1000;
-
   private static final double LEARNING_RATE = 0.35;
   private static final double SURCHARGE_STEP = 1.4;
   private static final double URGENCY_STEP = 2;
@@ -59,9 +55,9 @@ public final class Packer {
     this.growthLimits = growthLimits;
     fillers =
         offers.stream()
-            .filter(offer -> growthLimits.remaining(offer.group()) > 0)
+            .filter(
+                offer -> growthLimits.remaining(offer.group()) > 0 && demand.anyFits(offer.empty()))
             .map(offer -> new NodeFiller(offer, demand))
-            .filter(NodeFiller::suitsAny)
             .toList();
     tiers =
         fillers.stream()
@@ -70,7 +66,8 @@ public final class Packer {
                     filler -> filler.offer().tier(), TreeMap::new, Collectors.toList()))
             .values();
     fillers.forEach(filler -> byOffer.put(filler.offer(), filler));
-    values = costsAlone();
+    // A diverse demand gets few rounds, and its classes are too small to fill a node alone.
+    values = demand.isDiverse() ? leastAmongFillers(NodeFiller::costOfShare) : costsAlone();
     urgency = new double[demand.classes()];
     Arrays.fill(urgency, 1);
   }
@@ -108,7 +105,7 @@ public final class Packer {
       }
     }
     best = repackWithinLimits(best);
-    return !thorough || isWithin(best, goodEnough) ? best : improved(best);
+    return (!thorough || isWithin(best, goodEnough) ? best : improved(best)).foundWith(work());
   }
 
   /**
@@ -147,24 +144,19 @@ public final class Packer {
 
   /** What the scarcest resource alone would cost, at the best price that any offer has for it. */
   private double leastPossibleCost() {
-    return Stream.of(NodeFiller.Resource.values())
-        .mapToDouble(
-            resource ->
-                IntStream.range(0, demand.classes())
-                    .mapToDouble(
-                        podClass ->
-                            demand.pods(podClass).size()
-                                * fillers.stream()
-                                    .filter(filler -> filler.suits(podClass))
-                                    .mapToDouble(
-                                        filler ->
-                                            filler.offer().cost()
-                                                * filler.shareOfNode(podClass, resource))
-                                    .min()
-                                    .orElse(0))
-                    .sum())
-        .max()
-        .orElse(0);
+    double most = 0;
+    for (NodeFiller.Resource resource : NodeFiller.Resource.values()) {
+      double[] costs =
+          leastAmongFillers(
+              (filler, podClass) -> filler.offer().cost() * filler.shareOfNode(podClass, resource));
+      most =
+          Math.max(
+              most,
+              servableClasses()
+                  .mapToDouble(podClass -> demand.pods(podClass).size() * costs[podClass])
+                  .sum());
+    }
+    return most;
   }
 
   /**
@@ -185,9 +177,8 @@ public final class Packer {
         start.add(lot);
       }
     }
-    if (nodes < FEWEST_NODES_TO_ROUND
-        || demand.classes() == 1
-        || demand.classes() > MOST_CLASSES_TO_ROUND) {
+    // The solver's memory and each of its steps grow with the square of the classes.
+    if (nodes < FEWEST_NODES_TO_ROUND || demand.classes() == 1 || demand.isDiverse()) {
       return greedy;
     }
     Packing rounded = Rounding.run(start, inTier, patterns, values, nodes);
@@ -203,7 +194,11 @@ public final class Packer {
         && !fillers.isEmpty()
         && round < MOST_ROUNDS
         && round - bestRound <= MOST_ROUNDS_WITHOUT_GAIN
-        && fillers.stream().mapToLong(NodeFiller::work).sum() < MOST_WORK;
+        && work() < MOST_WORK;
+  }
+
+  private long work() {
+    return fillers.stream().mapToLong(NodeFiller::work).sum();
   }
 
   private Packing packOnce() {
@@ -219,15 +214,23 @@ public final class Packer {
 
   /** The cost per pod if each class had nodes to itself; infinite if no offer suits it. */
   private double[] costsAlone() {
-    double[] costs = new double[demand.classes()];
-    Arrays.setAll(
-        costs,
-        podClass ->
-            fillers.stream()
-                .mapToDouble(filler -> filler.costAlone(podClass))
-                .min()
-                .orElse(Double.POSITIVE_INFINITY));
-    return costs;
+    return leastAmongFillers(NodeFiller::costAlone);
+  }
+
+  private interface CostOfClass {
+    double on(NodeFiller filler, int podClass);
+  }
+
+  /** For each class, the least cost on an offer that suits it; infinite if none does. */
+  private double[] leastAmongFillers(CostOfClass cost) {
+    double[] least = new double[demand.classes()];
+    Arrays.fill(least, Double.POSITIVE_INFINITY);
+    for (NodeFiller filler : fillers) {
+      for (int podClass : filler.suitableClasses()) {
+        least[podClass] = Math.min(least[podClass], cost.on(filler, podClass));
+      }
+    }
+    return least;
   }
 
   private void correctValues(Packing packing) {

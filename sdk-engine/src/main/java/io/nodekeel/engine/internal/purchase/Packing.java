@@ -13,8 +13,10 @@ public final class Packing {
   private final ImmutableList<Lot> lots;
   private final int[] leftOut;
   private final double cost;
+  private final long effort;
 
-  Packing(List<Lot> lots, int[] leftOut) {
+  Packing(List<Lot> lots, int[] leftOut, long effort) {
+    this.effort = effort;
     this.lots = ImmutableList.copyOf(lots);
     this.leftOut = leftOut;
     this.cost = lots.stream().mapToDouble(lot -> lot.nodes() * lot.offer().cost()).sum();
@@ -22,6 +24,15 @@ public final class Packing {
 
   public ImmutableList<Lot> lots() {
     return lots;
+  }
+
+  /** The fit checks that were made to find it. */
+  public long effort() {
+    return effort;
+  }
+
+  Packing foundWith(long fitChecks) {
+    return new Packing(lots, leftOut, fitChecks);
   }
 
   public double cost() {

@@ -46,6 +46,6 @@ final class PartialPacking {
   }
 
   Packing finish() {
-    return new Packing(lots, left.clone());
+    return new Packing(lots, left.clone(), 0);
   }
 }

@@ -45,7 +45,7 @@ record PackedRows(List<Row> rows, int omitted, boolean onlyLearned) {
   private static final List<String> LAST_TO_GO = List.of("timer", "backoff");
 
   static PackedRows of(List<Row> rows) {
-    List<String> lines = rows.stream().map(row -> StoredRows.encode(row) + "\n").toList();
+    List<String> lines = rows.stream().map(Row::line).toList();
     if (lines.stream().mapToLong(String::length).sum() <= MOST_PLAIN_BYTES) {
       return new PackedRows(rows, 0, true);
     }
@@ -67,7 +67,7 @@ record PackedRows(List<Row> rows, int omitted, boolean onlyLearned) {
         throw new IllegalArgumentException("it unpacks to more than 32 MiB");
       }
       return Stream.concat(
-              new String(lines, UTF_8).lines().map(StoredRows::decode), stored.stream().skip(1))
+              new String(lines, UTF_8).lines().map(Row::parse), stored.stream().skip(1))
           .toList();
     } catch (IOException e) {
       throw new IllegalArgumentException("it cannot be unpacked: " + e.getMessage(), e);

@@ -1,14 +1,9 @@
 package io.nodekeel.engine.internal.state;
 
-import static com.google.common.collect.ImmutableList.toImmutableList;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import com.google.common.base.Splitter;
 import io.nodekeel.api.provider.StateStore;
 import java.io.IOException;
-import java.net.URLDecoder;
-import java.net.URLEncoder;
 import java.time.DateTimeException;
 import java.util.List;
 import java.util.function.Function;
@@ -40,7 +35,7 @@ public final class StoredRows {
       return new Version<>(
           text,
           interpret.apply(
-              text == null ? List.of() : text.lines().skip(1).map(StoredRows::decode).toList()));
+              text == null ? List.of() : text.lines().skip(1).map(Row::parse).toList()));
     } catch (IllegalArgumentException | IndexOutOfBoundsException | DateTimeException e) {
       throw new IOException(
           "stored state '" + key + "' is damaged (" + e.getMessage() + "); remove it", e);
@@ -69,7 +64,7 @@ public final class StoredRows {
 
   /** The stored form of one row or more. */
   public static String text(List<Row> rows) {
-    return rows.stream().map(StoredRows::encode).collect(joining("\n", HEADER + "\n", "\n"));
+    return rows.stream().map(Row::line).collect(joining("", HEADER + "\n", ""));
   }
 
   private @Nullable String readText() throws IOException {
@@ -87,17 +82,5 @@ public final class StoredRows {
     if (!store.compareAndSet(key, expected, rows.isEmpty() ? null : text(rows))) {
       throw new IOException("stored state '" + key + "' was changed by another autoscaler");
     }
-  }
-
-  static String encode(Row row) {
-    return row.words().stream().map(word -> URLEncoder.encode(word, UTF_8)).collect(joining(" "));
-  }
-
-  static Row decode(String line) {
-    return new Row(
-        Splitter.on(' ')
-            .splitToStream(line)
-            .map(word -> URLDecoder.decode(word, UTF_8))
-            .collect(toImmutableList()));
   }
 }

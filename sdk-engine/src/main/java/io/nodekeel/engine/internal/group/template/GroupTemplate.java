@@ -37,6 +37,7 @@ public final class GroupTemplate {
   private CorrectedTemplate correction =
       CorrectedTemplate.of(declared, List.of(), Set.of(), Instant.MIN);
   private Optional<NodeShape> newNodeShape = Optional.empty();
+  private Optional<Room> emptyRoom = Optional.empty();
   private boolean outdated = true;
 
   /** Made once for each change, since the journal asks for them twice a minute. */
@@ -49,6 +50,11 @@ public final class GroupTemplate {
   /** What a new node leaves to pods, as of the last {@link #update}. */
   public Optional<NodeShape> newNodeShape() {
     return newNodeShape;
+  }
+
+  /** The room on such a node. The same object for as long as its shape stays the same. */
+  public Optional<Room> emptyRoom() {
+    return emptyRoom;
   }
 
   /** What a healthy node has: the declared template, with the GPUs and taints of real nodes. */
@@ -81,6 +87,7 @@ public final class GroupTemplate {
       return false;
     }
     List<Object> before = expectations();
+    Optional<NodeShape> shapeBefore = newNodeShape;
     outdated = false;
     rows = null;
 
@@ -99,6 +106,11 @@ public final class GroupTemplate {
                     Overhead.ofDaemons(daemons, shape)
                         .takenFrom(correction.overhead().takenFrom(shape)));
     newNodeShape = newNodeShape.map(this::lessDevicesOfDaemons);
+    if (newNodeShape.equals(shapeBefore)) {
+      newNodeShape = shapeBefore;
+    } else {
+      emptyRoom = newNodeShape.map(Room::empty);
+    }
     return !expectations().equals(before);
   }
 

@@ -23,20 +23,21 @@ public final class CostModel {
   private final RecentDemand recent;
   private final PinningRisk pinningRisk;
   private final SpotRules spot;
-  private final PaidNodes paid = new PaidNodes();
+  private final PaidNodes paid;
 
-  /**
-   * @param earlier the recent demand as of the last pass
-   */
-  public CostModel(
-      ClusterSnapshot snapshot, Instant now, RecentDemand earlier, CostOptions options) {
+  public CostModel(ClusterSnapshot snapshot, Instant now, CostMemory last, CostOptions options) {
     this.now = now;
-    this.earlier = earlier;
+    earlier = last.demand;
+    paid = last.paid.updated(snapshot.groups().values());
     this.options = options;
     spot = new SpotRules(snapshot, options.movesToSpot());
-    market = new Market(snapshot);
+    market = new Market(snapshot, last.fairCosts);
     recent = earlier.updated(snapshot, now);
     pinningRisk = new PinningRisk(now, market, recent.sample());
+  }
+
+  public CostMemory memory() {
+    return new CostMemory(recent, market.fairCosts(), paid);
   }
 
   public Market market() {

@@ -8,6 +8,7 @@ import io.nodekeel.api.cluster.Resources;
 import io.nodekeel.api.policy.ClusterSnapshot;
 import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.api.provider.CapacityType;
+import io.nodekeel.engine.internal.placement.EmptyRoom;
 import io.nodekeel.engine.internal.placement.Room;
 import io.nodekeel.engine.internal.purchase.Offer;
 import java.util.ArrayList;
@@ -32,11 +33,11 @@ public final class Market {
   /** Turns weight into the currency of the groups that have a price. */
   private final double pricePerWeight;
 
-  private final Map<PodShape, Double> fairCosts = new HashMap<>();
+  private final FairCosts fairCosts;
   private final Map<SpotRules.Need, Double> soloCosts = new HashMap<>();
   private @Nullable ImmutableList<Offer> offers;
 
-  public Market(ClusterSnapshot snapshot) {
+  Market(ClusterSnapshot snapshot, FairCosts earlier) {
     this.snapshot = snapshot;
     double prices = 0;
     double weights = 0;
@@ -47,6 +48,7 @@ public final class Market {
       }
     }
     pricePerWeight = weights == 0 ? 1 : prices / weights;
+    fairCosts = earlier.forGroups(snapshot.groups().values());
   }
 
   /** The cost per hour of a node of this group and shape; always above 0. */
@@ -77,15 +79,11 @@ public final class Market {
 
   /** What one such pod costs on the best node that is full of its like; 0 if it fits none. */
   public double fairCost(PodShape shape) {
-    return fairCosts.computeIfAbsent(
-        shape,
-        key ->
-            offers().stream()
-                .mapToDouble(
-                    offer -> offer.cost() / offer.empty().capacityFor(key, Integer.MAX_VALUE))
-                .filter(Double::isFinite)
-                .min()
-                .orElse(0));
+    return fairCosts.of(shape, this::offers);
+  }
+
+  FairCosts fairCosts() {
+    return fairCosts;
   }
 
   /**
@@ -109,8 +107,8 @@ public final class Market {
 
   /** Whether an empty node of the group would take such a pod. */
   public boolean suits(GroupView group, PodShape shape) {
-    return offers().stream()
-        .anyMatch(offer -> offer.group().id().equals(group.id()) && offer.empty().accepts(shape));
+    Room empty = EmptyRoom.of(group).orElse(null);
+    return empty != null && empty.accepts(shape);
   }
 
   private ImmutableList<Offer> listOffers() {
@@ -125,7 +123,7 @@ public final class Market {
     List<Offer> found = new ArrayList<>();
     for (GroupView group : groups) {
       NodeShape shape = group.template().orElseThrow();
-      Room empty = Room.empty(shape);
+      Room empty = EmptyRoom.of(group).orElseThrow();
       int rank = priorities.indexOf(group.options().priority());
       boolean reserved = group.state().capacityType() == CapacityType.RESERVED;
       if (reserved) {

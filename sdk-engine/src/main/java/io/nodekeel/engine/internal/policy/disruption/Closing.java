@@ -95,6 +95,9 @@ public final class Closing implements PlanStep {
   }
 
   private void review(Bin bin) {
+    if (!bin.isClosed() && !arrivalsSpread && !plan.costs().pinningRisk().isCommonIn(bin.group())) {
+      return;
+    }
     boolean eligible = closes && plan.reservation(bin).isEmpty() && !plan.costs().isPaidFor(bin);
     List<PodShape> threats = eligible ? plan.costs().pinningRisk().threatsTo(bin) : List.of();
     boolean empties = eligible && arrivalsSpread && leaving.test(bin);

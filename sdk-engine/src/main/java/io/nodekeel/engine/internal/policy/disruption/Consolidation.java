@@ -20,6 +20,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 
 /**
  * Replaces nodes that have been unchanged for a while by cheaper room. It decides when to search,
@@ -94,7 +95,9 @@ public final class Consolidation implements DisruptionMethod {
     List<SettledNode> candidates = candidates(finder, disruptor);
     Iterator<SettledNode> untried = withoutRecentFailures(candidates, last).iterator();
     boolean heldByBudget = false;
-    for (int failures = 0; untried.hasNext() && failures < MOST_FAILURES; ) {
+    BooleanSupplier mayGoOn = plan.effortForSavings();
+    for (int failures = 0;
+        untried.hasNext() && failures < MOST_FAILURES && mayGoOn.getAsBoolean(); ) {
       SettledNode first = untried.next();
       if (removed.contains(first.name()) || queued.containsKey(first.name())) {
         continue;

@@ -82,6 +82,12 @@ public final class Disruptor implements PlanStep {
     plan.output().keep(bin.name(), reason);
   }
 
+  /** Counts a node as waiting to go, on the strength of an earlier pass. */
+  void expectToLeave(Bin bin) {
+    plan.fleet().setAside(bin);
+    leaving.add(bin);
+  }
+
   /** Whether an earlier method has removed the node, or said why it stays. */
   boolean hasDecided(Bin bin) {
     return !decided.isEmpty() && decided.contains(bin);

@@ -47,7 +47,7 @@ public final class DueNodes {
   public DueNodes(PlanState plan) {
     this.plan = plan;
     List<Bin> due = new ArrayList<>();
-    for (Bin bin : plan.fleet().existing()) {
+    for (Bin bin : plan.fleet().irregular()) {
       if (!bin.isManaged()) {
         continue;
       }

@@ -29,7 +29,7 @@ public final class UnhealthyNodes implements DisruptionMethod {
 
   @Override
   public void propose(Disruptor disruptor) {
-    for (Bin bin : plan.fleet().existing()) {
+    for (Bin bin : plan.fleet().irregular()) {
       if (handles(bin) && !disruptor.hasDecided(bin)) {
         waitForRecovery(bin)
             .ifPresentOrElse(

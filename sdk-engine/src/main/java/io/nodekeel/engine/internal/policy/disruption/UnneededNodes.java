@@ -1,6 +1,11 @@
 package io.nodekeel.engine.internal.policy.disruption;
 
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Comparators;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ImmutableSet;
 import io.nodekeel.api.policy.NodeView;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.engine.internal.explain.Wording;
@@ -16,7 +21,10 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,6 +45,13 @@ public final class UnneededNodes implements DisruptionMethod {
       Comparator.<Candidate, Boolean>comparing(each -> each.paidFor)
           .thenComparing(each -> each.unneededSince)
           .thenComparing(Comparator.<Candidate>comparingDouble(each -> each.waste).reversed());
+
+  private static final Reason NOT_YET_SEARCHED =
+      Reason.of(
+          Reason.Code.OTHER,
+          "Whether its pods fit elsewhere is not known yet; in a cluster this large that takes several passes.");
+
+  private static final Duration BETWEEN_PARTS = Duration.ofSeconds(5);
 
   private final PlanState plan;
 
@@ -65,7 +80,54 @@ public final class UnneededNodes implements DisruptionMethod {
       }
     }
     candidates.sort(ORDER);
-    candidates.forEach(disruptor::remove);
+    search(candidates);
+  }
+
+  /**
+   * Tries as many candidates as the pass has effort for, those first that this round has yet to
+   * reach. The others keep what was last found. No node goes on such old findings.
+   */
+  private void search(List<Candidate> candidates) {
+    UnneededRound last = plan.recall(UnneededRound.class).orElse(UnneededRound.NONE);
+    BooleanSupplier mayGoOn = plan.effortForSavings();
+    Map<Boolean, List<Candidate>> byDone =
+        candidates.stream()
+            .collect(Collectors.partitioningBy(each -> last.done().contains(each.bin.name())));
+    List<Candidate> done = requireNonNull(byDone.get(true));
+    done.stream()
+        .filter(each -> mayGoOn.getAsBoolean() && each.mayGoNow())
+        .forEach(Candidate::tryOut);
+    done.stream().filter(each -> !each.tried).forEach(each -> each.carryOver(last));
+    boolean finished = true;
+    for (Candidate each : requireNonNull(byDone.get(false))) {
+      if (each.bin.isIdle() || mayGoOn.getAsBoolean()) {
+        each.tryOut();
+      } else {
+        each.carryOver(last);
+        finished = false;
+      }
+    }
+    if (!finished) {
+      plan.output().revisitAt(plan.now().plus(BETWEEN_PARTS));
+    }
+    plan.remember(
+        UnneededRound.class,
+        finished && done.isEmpty() ? UnneededRound.NONE : roundAfter(candidates, last, finished));
+  }
+
+  private static UnneededRound roundAfter(
+      List<Candidate> candidates, UnneededRound last, boolean finished) {
+    ImmutableMap.Builder<String, UnneededRound.Verdict> verdicts = ImmutableMap.builder();
+    ImmutableSet.Builder<String> done = ImmutableSet.builder();
+    for (Candidate each : candidates) {
+      String name = each.bin.name();
+      Optional.ofNullable(each.tried ? each.verdict() : last.verdicts().get(name))
+          .ifPresent(verdict -> verdicts.put(name, verdict));
+      if (!finished && (each.tried || last.done().contains(name))) {
+        done.add(name);
+      }
+    }
+    return new UnneededRound(verdicts.buildOrThrow(), done.build());
   }
 
   /** A reason that needs no trial placement. */
@@ -108,6 +170,9 @@ public final class UnneededNodes implements DisruptionMethod {
     private final double waste;
     private final boolean takesPods;
     private final boolean paidFor;
+    private boolean tried;
+    private @Nullable Reason stays;
+    private List<Fleet.Placed> moves = List.of();
 
     Candidate(Bin bin, Disruptor disruptor) {
       this.bin = bin;
@@ -117,6 +182,56 @@ public final class UnneededNodes implements DisruptionMethod {
       unneededSince = plan.since(timer);
       waste = plan.costs().costOf(bin) * (1 - bin.utilization());
       takesPods = bin.isOpen();
+    }
+
+    void tryOut() {
+      int start = plan.fleet().placements().size();
+      tried = true;
+      stays = plan.reservation(bin).or(() -> disruptor.remove(this)).orElse(null);
+      if (plan.reservation(bin).isPresent()) {
+        disruptor.keep(bin, requireNonNull(stays));
+      }
+      moves = List.copyOf(plan.fleet().placementsSince(start));
+    }
+
+    /** Null if it goes. */
+    UnneededRound.@Nullable Verdict verdict() {
+      return stays == null
+          ? null
+          : new UnneededRound.Verdict(
+              stays,
+              disruptor.isLeaving(bin),
+              moves.stream().map(move -> move.bin().name()).collect(toImmutableSet()));
+    }
+
+    boolean mayGoNow() {
+      return unneededSince.isBefore(plan.now())
+          && !dueAt().isAfter(plan.now())
+          && disruptor.budgetHold(bin).isEmpty();
+    }
+
+    /**
+     * A node that waits keeps its timer, and the nodes that have room for its pods are left alone.
+     */
+    void carryOver(UnneededRound last) {
+      UnneededRound.Verdict verdict = last.verdicts().get(bin.name());
+      disruptor.keep(
+          bin,
+          bin.isClaimed()
+              ? plan.claimOn(bin)
+              : verdict == null ? NOT_YET_SEARCHED : verdict.reason());
+      // After a restart only the timer tells that it waits.
+      if (bin.isClaimed()
+          || !(verdict == null ? unneededSince.isBefore(plan.now()) : verdict.waits())) {
+        return;
+      }
+      plan.hasLasted(timer, Duration.between(unneededSince, dueAt()));
+      disruptor.expectToLeave(bin);
+      if (verdict != null) {
+        verdict.destinations().stream()
+            .flatMap(name -> plan.fleet().named(name).stream())
+            .forEach(to -> plan.reserve(to, Wording.ROOM_NEEDED));
+      }
     }
 
     @Override
@@ -160,6 +275,9 @@ public final class UnneededNodes implements DisruptionMethod {
     /** Nothing is saved by moving pods to empty nodes that could have gone instead. */
     @Override
     public Optional<Reason> objectionTo(List<Fleet.Placed> moves) {
+      if (moves.isEmpty()) {
+        return Optional.empty();
+      }
       double keptAlive =
           moves.stream()
               .map(Fleet.Placed::bin)
@@ -179,9 +297,10 @@ public final class UnneededNodes implements DisruptionMethod {
 
     @Override
     public Optional<Reason> delay() {
-      Instant due =
-          Comparators.max(
-              dueAt(), takesPods ? headroom.worthKeepingUntil(bin, unneededSince) : Instant.MIN);
+      Instant due = dueAt();
+      if (takesPods && !due.isAfter(plan.now())) {
+        due = Comparators.max(due, headroom.worthKeepingUntil(bin, unneededSince));
+      }
       return plan.hasLasted(timer, Duration.between(unneededSince, due))
           ? Optional.empty()
           : Optional.of(Wording.unneededUntil(due));

@@ -64,6 +64,11 @@ public final class Growth {
     postponed = true;
   }
 
+  /** Whether some node is wanted whether or not others are removed. */
+  boolean servesDemand() {
+    return !forDemand.isEmpty();
+  }
+
   public boolean isPostponed() {
     return postponed;
   }

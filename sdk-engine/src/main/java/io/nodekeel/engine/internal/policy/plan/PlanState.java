@@ -20,9 +20,9 @@ import io.nodekeel.engine.internal.placement.NodeSummary;
 import io.nodekeel.engine.internal.placement.StartingNodes;
 import io.nodekeel.engine.internal.placement.SteeringState;
 import io.nodekeel.engine.internal.policy.cost.CapacityHints;
+import io.nodekeel.engine.internal.policy.cost.CostMemory;
 import io.nodekeel.engine.internal.policy.cost.CostModel;
 import io.nodekeel.engine.internal.policy.cost.CostOptions;
-import io.nodekeel.engine.internal.policy.cost.RecentDemand;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -30,12 +30,19 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 
 /**
  * What the steps of one pass share. They all place pods on one fleet, so room that one step counts
  * on is not taken by another.
  */
 public final class PlanState {
+  /** How much one search for savings may spend in a pass: a few tenths of a second. */
+  private static final long EFFORT_FOR_SAVINGS = 15_000_000;
+
+  /** The same in a pass whose purchases would have to wait for it. */
+  private static final long EFFORT_BESIDE_PURCHASES = EFFORT_FOR_SAVINGS / 20;
+
   private final ClusterSnapshot snapshot;
   private final PolicyContext context;
   private final ClassToInstanceMap<Object> memory = MutableClassToInstanceMap.create();
@@ -69,18 +76,15 @@ public final class PlanState {
         new CostModel(
             snapshot,
             context.now(),
-            Optional.ofNullable(memory.getInstance(RecentDemand.class)).orElse(RecentDemand.NONE),
+            recall(CostMemory.class).orElseGet(CostMemory::empty),
             costOptions);
-    hints =
-        Optional.ofNullable(memory.getInstance(CapacityHints.class))
-            .orElse(CapacityHints.NONE)
-            .updated(snapshot);
+    hints = recall(CapacityHints.class).orElse(CapacityHints.NONE).updated(snapshot);
     purchases = new Purchases(snapshot, fleet, context.now().minus(batchDelay));
     growth = new Growth(snapshot, purchases);
     padding = new Padding(fleet);
-    starting = StartingNodes.binsIn(fleet, snapshot.nodes());
+    starting = StartingNodes.binsIn(fleet, Lists.transform(fleet.irregular(), Bin::view));
     nominated =
-        Optional.ofNullable(memory.getInstance(PlacementHints.class))
+        recall(PlacementHints.class)
             .orElse(PlacementHints.NONE)
             .resolve(
                 Iterables.concat(
@@ -107,6 +111,13 @@ public final class PlanState {
 
   public Fleet fleet() {
     return fleet;
+  }
+
+  /** Says, each time that it is asked, whether a search for savings that begins now may go on. */
+  public BooleanSupplier effortForSavings() {
+    return fleet
+        .effort()
+        .allowance(growth.servesDemand() ? EFFORT_BESIDE_PURCHASES : EFFORT_FOR_SAVINGS);
   }
 
   public CostModel costs() {
@@ -221,7 +232,7 @@ public final class PlanState {
   public ScalingPlan finish() {
     remember(ReplacementGrowth.class, growth.addTo(output));
     remember(PlacementHints.class, new PlacementHints(nextNominations.buildKeepingLast()));
-    remember(RecentDemand.class, costs.recent());
+    remember(CostMemory.class, costs.memory());
     remember(CapacityHints.class, hints);
     costs.recent().expiry().ifPresent(output::revisitAt);
     return output.memory(new PolicyMemory(ImmutableClassToInstanceMap.copyOf(memory))).build();

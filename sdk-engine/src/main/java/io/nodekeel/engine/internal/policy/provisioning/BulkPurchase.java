@@ -54,6 +54,7 @@ final class BulkPurchase {
     Demand demand = new Demand(pods);
     Packing packing =
         Packer.pack(demand, supply.offers(), supply.limits(), plan.purchases().wouldBuyFor(pods));
+    plan.fleet().effort().add(packing.effort());
     if (!acceptable.test(packing, demand)) {
       return false;
     }

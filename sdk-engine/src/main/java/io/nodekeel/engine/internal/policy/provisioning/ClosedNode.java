@@ -13,7 +13,7 @@ import java.util.List;
 record ClosedNode(Bin bin, Instant heldSince) {
   /** The closed nodes, those first that are likely to be held the longest anyway. */
   static List<ClosedNode> inOrderOfReopening(Fleet fleet) {
-    return fleet.existing().stream()
+    return fleet.irregular().stream()
         .filter(bin -> bin.isClosed() && bin.isManaged())
         .map(ClosedNode::of)
         .sorted(Comparator.comparing(ClosedNode::heldSince))

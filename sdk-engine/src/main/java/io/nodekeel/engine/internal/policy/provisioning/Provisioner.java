@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Sets;
+import io.nodekeel.api.cluster.NeighborRule;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.policy.GroupView;
@@ -99,6 +100,9 @@ public final class Provisioner {
 
   /** Places and buys for as many of the pods as it can, and returns the others. */
   public List<Pod> place(List<Pod> pods, NodeScope scope) {
+    if (pods.isEmpty()) {
+      return pods;
+    }
     List<Pod> left = useNominations(pods, scope);
     int nominations = fleet.placements().size();
     colocation.place(left, scope);
@@ -108,6 +112,17 @@ public final class Provisioner {
     int start = fleet.placements().size();
     packTogether(left.stream().filter(pod -> !fleet.isUnderRules(pod.shape())).toList(), scope);
     return placeUnderRules(notPlacedSince(start, left), scope);
+  }
+
+  /** Whether no node has room for the pod and none could be bought, wherever it may go. */
+  public boolean isHopeless(Pod pod) {
+    for (Offer offer : offers.offersFor(List.of(pod))) {
+      if (offer.empty().accepts(pod.shape())
+          && plan.purchases().limits().remaining(offer.group()) > 0) {
+        return false;
+      }
+    }
+    return fleet.accepting(pod.shape()).isEmpty();
   }
 
   /** The groups within the scope. */
@@ -247,11 +262,20 @@ public final class Provisioner {
     OffersUnderRules first =
         offersUnderRules(alike, access == SpotRules.Access.ALLOWED ? scope : scope.offSpot());
     OffersUnderRules lastResort = offersUnderRules(alike, scope);
+    // Under anti-affinity alone a node that has refused one of these pods refuses the rest too.
+    boolean refusalsLast =
+        access != SpotRules.Access.LAST_RESORT
+            && alike.get(0).shape().neighborRules().stream()
+                .allMatch(NeighborRule.Apart.class::isInstance);
+    int binsBefore = fleet.bins().size();
     for (int next = 0; next < alike.size(); next++) {
       Pod pod = alike.get(next);
       List<Pod> rest = alike.subList(next, alike.size());
+      boolean onlyNewest = refusalsLast && fleet.bins().size() > binsBefore;
       boolean placed =
-          fleet.placeTightest(pod, usable)
+          (onlyNewest
+                  ? fleet.place(pod, fleet.bins().get(fleet.bins().size() - 1))
+                  : fleet.placeTightest(pod, usable))
               || first.buyForFirstOf(rest)
               || (access == SpotRules.Access.LAST_RESORT
                   && (fleet.placeTightest(pod, scope::covers) || lastResort.buyForFirstOf(rest)));

@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.PriorityQueue;
 import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -33,15 +34,21 @@ public final class FairShareOrder {
           .thenComparingInt(branch -> -branch.queue.priority())
           .thenComparingDouble(branch -> branch.shareOf(branch.withNextJob()))
           .thenComparingDouble(branch -> branch.shareOf(branch.allocated))
-          .thenComparing(branch -> branch.nextJob().pods().get(0), Evictions.SCHEDULING_ORDER);
+          .thenComparing(branch -> branch.nextJob().pods().get(0), Evictions.SCHEDULING_ORDER)
+          .thenComparingInt(branch -> branch.serial);
 
   private record Job(List<Pod> pods, double gpus, List<Branch> path) {}
 
   /** A queue with the jobs that wait in it and below it. Amounts are in GPUs. */
   private static final class Branch {
     final Queue queue;
+    final int serial;
     final double guarantee;
     final Set<Branch> children = new LinkedHashSet<>();
+
+    /** The children that have waiting jobs, the first to be served on top. */
+    final PriorityQueue<Branch> turns = new PriorityQueue<>(FIRST_SERVED);
+
     final Deque<Job> jobs = new ArrayDeque<>();
     double allocated;
     double requested;
@@ -49,7 +56,8 @@ public final class FairShareOrder {
     int waiting;
     @Nullable Job next;
 
-    Branch(Queue queue, double allocated) {
+    Branch(Queue queue, int serial, double allocated) {
+      this.serial = serial;
       this.queue = queue;
       this.allocated = allocated;
       requested = allocated;
@@ -58,14 +66,7 @@ public final class FairShareOrder {
 
     Job nextJob() {
       if (next == null) {
-        next =
-            jobs.isEmpty()
-                ? children.stream()
-                    .filter(child -> child.waiting > 0)
-                    .min(FIRST_SERVED)
-                    .orElseThrow()
-                    .nextJob()
-                : jobs.getFirst();
+        next = jobs.isEmpty() ? turns.element().nextJob() : jobs.getFirst();
       }
       return next;
     }
@@ -85,7 +86,7 @@ public final class FairShareOrder {
   }
 
   private final QuotaLedger ledger;
-  private final Branch root = new Branch(Queue.named(""), 0);
+  private final Branch root = new Branch(Queue.named(""), 0, 0);
   private final Map<String, Branch> branches = new HashMap<>();
 
   private FairShareOrder(QuotaLedger ledger) {
@@ -112,6 +113,7 @@ public final class FairShareOrder {
         .forEach(queue -> order.pathOf(ledger.lineageOf(queue.name())));
     WaitingJobs.of(pods).forEach(order::add);
     divide(totalGpus, order.root.children);
+    lineUp(order.root);
     List<Pod> sorted = new ArrayList<>(pods.size());
     while (order.root.waiting > 0) {
       sorted.addAll(take(order.root.nextJob()));
@@ -141,7 +143,7 @@ public final class FairShareOrder {
     for (Queue queue : Lists.reverse(lineage)) {
       Branch branch = branches.get(queue.name());
       if (branch == null) {
-        branch = new Branch(queue, ledger.gpusInUse(queue));
+        branch = new Branch(queue, branches.size(), ledger.gpusInUse(queue));
         branches.put(queue.name(), branch);
         path.get(path.size() - 1).children.add(branch);
       }
@@ -156,12 +158,28 @@ public final class FairShareOrder {
             .allMatch(
                 branch -> branch.allocated + job.gpus() <= branch.queue.limit().gpus() + ROUNDING);
     job.path().get(job.path().size() - 1).jobs.removeFirst();
-    for (Branch branch : job.path()) {
+    List<Branch> path = job.path();
+    path.subList(0, path.size() - 1).forEach(parent -> parent.turns.remove());
+    for (int level = path.size() - 1; level >= 0; level--) {
+      Branch branch = path.get(level);
       branch.allocated += admitted ? job.gpus() : 0;
       branch.waiting--;
       branch.next = null;
+      if (level > 0 && branch.waiting > 0) {
+        path.get(level - 1).turns.add(branch);
+      }
     }
     return job.pods();
+  }
+
+  /** A branch's turn depends on its next job, so its own children are lined up first. */
+  private static void lineUp(Branch branch) {
+    for (Branch child : branch.children) {
+      if (child.waiting > 0) {
+        lineUp(child);
+        branch.turns.add(child);
+      }
+    }
   }
 
   /**

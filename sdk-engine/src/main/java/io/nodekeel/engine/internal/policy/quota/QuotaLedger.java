@@ -2,6 +2,7 @@ package io.nodekeel.engine.internal.policy.quota;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.ImmutableList;
 import io.nodekeel.api.cluster.GpuRequest;
 import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.Pod;
@@ -13,8 +14,6 @@ import io.nodekeel.api.policy.ClusterSnapshot;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.engine.internal.explain.Diagnosis;
 import io.nodekeel.engine.internal.explain.Wording;
-import java.util.Arrays;
-import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -22,7 +21,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,35 +29,54 @@ import org.jspecify.annotations.Nullable;
 public final class QuotaLedger {
   private static final double ROUNDING = 1e-6;
 
+  /** Unlike a {@link Quota}, a sum may fall a little below 0 by rounding. */
+  private record Amounts(double cpuMillis, double memoryBytes, double gpus) {}
+
+  private static final Amounts NOTHING = new Amounts(0, 0, 0);
+
+  private static final ImmutableList<Kind> KINDS = ImmutableList.copyOf(Kind.values());
+
   private enum Kind {
-    CPU("CPUs", 1000, Quota::cpuMillis),
-    MEMORY("GiB of memory", 1 << 30, Quota::memoryBytes),
-    GPU("GPUs", 1, Quota::gpus);
+    CPU("CPUs", 1000),
+    MEMORY("GiB of memory", 1 << 30),
+    GPU("GPUs", 1);
 
     final String unit;
     final double perUnit;
 
-    @SuppressWarnings("ImmutableEnumChecker") // A method reference has no state.
-    final ToDoubleFunction<Quota> amount;
-
-    Kind(String unit, double perUnit, ToDoubleFunction<Quota> amount) {
+    Kind(String unit, double perUnit) {
       this.unit = unit;
       this.perUnit = perUnit;
-      this.amount = amount;
+    }
+
+    double in(Amounts amounts) {
+      return among(amounts.cpuMillis(), amounts.memoryBytes(), amounts.gpus());
+    }
+
+    double in(Quota quota) {
+      return among(quota.cpuMillis(), quota.memoryBytes(), quota.gpus());
+    }
+
+    private double among(double cpuMillis, double memoryBytes, double gpus) {
+      return this == CPU ? cpuMillis : this == MEMORY ? memoryBytes : gpus;
     }
   }
 
   /** Amounts by {@link Kind}: of all pods, and of those that are not preemptible. */
   private static final class Usage {
-    final Map<Kind, Double> all = new EnumMap<>(Kind.class);
-    final Map<Kind, Double> nonPreemptible = new EnumMap<>(Kind.class);
+    Amounts all = NOTHING;
+    Amounts nonPreemptible = NOTHING;
 
-    void add(Quota charge, boolean preemptible, int sign) {
-      for (Kind kind : Kind.values()) {
-        double amount = sign * kind.amount.applyAsDouble(charge);
-        all.merge(kind, amount, Double::sum);
-        nonPreemptible.merge(kind, preemptible ? 0 : amount, Double::sum);
-      }
+    void add(Amounts charge, boolean preemptible, int sign) {
+      all = sum(all, charge, sign);
+      nonPreemptible = preemptible ? nonPreemptible : sum(nonPreemptible, charge, sign);
+    }
+
+    private static Amounts sum(Amounts sum, Amounts charge, int sign) {
+      return new Amounts(
+          sum.cpuMillis() + sign * charge.cpuMillis(),
+          sum.memoryBytes() + sign * charge.memoryBytes(),
+          sum.gpus() + sign * charge.gpus());
     }
   }
 
@@ -139,11 +156,11 @@ public final class QuotaLedger {
         .guarantee()
         .filter(
             guarantee ->
-                Arrays.stream(Kind.values())
+                KINDS.stream()
                     .allMatch(
                         kind ->
-                            inUse.all.getOrDefault(kind, 0.0) + added.all.getOrDefault(kind, 0.0)
-                                <= kind.amount.applyAsDouble(guarantee) + ROUNDING))
+                            kind.in(inUse.all) + kind.in(added.all)
+                                <= kind.in(guarantee) + ROUNDING))
         .isPresent();
   }
 
@@ -156,7 +173,7 @@ public final class QuotaLedger {
   }
 
   double gpusInUse(Queue queue) {
-    return used.getOrDefault(queue.name(), new Usage()).all.getOrDefault(Kind.GPU, 0.0);
+    return used.getOrDefault(queue.name(), new Usage()).all.gpus();
   }
 
   double gpusOf(Pod pending) {
@@ -172,7 +189,7 @@ public final class QuotaLedger {
       Map<String, Usage> wanted,
       String bound,
       Function<Queue, Quota> limit,
-      Function<Usage, Map<Kind, Double>> amounts) {
+      Function<Usage, Amounts> amounts) {
     for (Map.Entry<String, Usage> entry : wanted.entrySet()) {
       Queue queue = requireNonNull(queues.get(entry.getKey()));
       Usage inUse = used.computeIfAbsent(queue.name(), name -> new Usage());
@@ -223,11 +240,11 @@ public final class QuotaLedger {
   }
 
   private static Optional<Reason> excess(
-      Queue queue, String bound, Quota limit, Map<Kind, Double> inUse, Map<Kind, Double> wanted) {
-    for (Kind kind : Kind.values()) {
-      double more = wanted.getOrDefault(kind, 0.0) / kind.perUnit;
-      double taken = inUse.getOrDefault(kind, 0.0) / kind.perUnit;
-      double most = kind.amount.applyAsDouble(limit) / kind.perUnit;
+      Queue queue, String bound, Quota limit, Amounts inUse, Amounts wanted) {
+    for (Kind kind : KINDS) {
+      double more = kind.in(wanted) / kind.perUnit;
+      double taken = kind.in(inUse) / kind.perUnit;
+      double most = kind.in(limit) / kind.perUnit;
       if (more > 0 && taken + more > most + ROUNDING) {
         return Optional.of(
             Reason.lazy(
@@ -253,8 +270,8 @@ public final class QuotaLedger {
     }
 
     Resources requests = pod.shape().requests();
-    Quota charge =
-        new Quota(
+    Amounts charge =
+        new Amounts(
             (double) requests.cpuMillis(),
             (double) requests.memoryBytes(),
             gpusOf(pod, gpuMemoryMib));

@@ -9,12 +9,16 @@ import io.nodekeel.api.cluster.Gang;
 import io.nodekeel.api.cluster.NodeLabels;
 import io.nodekeel.api.cluster.Pod;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 
 /** A gang or one of its parts: pods that have to be close together, and the parts within them. */
 final class GangLevel {
   private final Gang.Part part;
   private final List<GangLevel> inner = new ArrayList<>();
+  private final Map<String, GangLevel> innerBySet = new HashMap<>();
 
   private GangLevel(Gang.Part part) {
     this.part = part;
@@ -41,7 +45,7 @@ final class GangLevel {
     for (Gang.Part part : gang.parts()) {
       if (!part.podSets().isEmpty()) {
         List<GangLevel> path = root.pathTo(part.podSets().iterator().next());
-        path.get(path.size() - 1).inner.add(new GangLevel(part));
+        path.get(path.size() - 1).add(new GangLevel(part));
       }
     }
     return root;
@@ -52,17 +56,19 @@ final class GangLevel {
     List<GangLevel> path = new ArrayList<>();
     for (GangLevel level = this; level != null; ) {
       path.add(level);
-      level =
-          level.inner.stream()
-              .filter(each -> each.part.podSets().contains(podSet))
-              .findFirst()
-              .orElse(null);
+      level = level.innerBySet.get(podSet);
     }
     return path;
   }
 
-  boolean includes(Pod pod) {
-    return part.podSets().contains(pod.podSet());
+  /** The level directly within this one to which the pod set belongs. */
+  Optional<GangLevel> innerWith(String podSet) {
+    return Optional.ofNullable(innerBySet.get(podSet));
+  }
+
+  private void add(GangLevel level) {
+    inner.add(level);
+    level.part.podSets().forEach(set -> innerBySet.putIfAbsent(set, level));
   }
 
   List<GangLevel> inner() {

@@ -1,6 +1,9 @@
 package io.nodekeel.engine.internal.policy.scaleup;
 
+import com.google.common.collect.FluentIterable;
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.MultimapBuilder;
 import io.nodekeel.api.cluster.NodeLabels;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.policy.Reason;
@@ -15,11 +18,10 @@ import io.nodekeel.engine.internal.policy.provisioning.TieBreaker;
 import io.nodekeel.engine.internal.purchase.Offer;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.LinkedHashSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /**
  * Places one step of a gang, whole or not at all, in the cheapest domains that its topology allows.
@@ -45,6 +47,7 @@ final class GangPlacer {
   boolean place(List<Pod> step) {
     int start = plan.fleet().placements().size();
     if (step.stream().anyMatch(pod -> pod.shape().unevaluatedConstraint().isPresent())
+        || provisioner.isHopeless(step.get(0))
         || !place(step, gang.root(), NodeScope.of(gang.gang()))) {
       return false;
     }
@@ -168,16 +171,20 @@ final class GangPlacer {
 
   /** Places the pods of each inner level, then the rest. */
   private boolean fillLevels(List<Pod> pods, GangLevel level, NodeScope scope) {
-    List<Pod> rest = new ArrayList<>(pods);
+    List<Pod> rest = new ArrayList<>();
+    ListMultimap<GangLevel, Pod> members = MultimapBuilder.hashKeys().arrayListValues().build();
+    for (Pod pod : pods) {
+      level
+          .innerWith(pod.podSet())
+          .ifPresentOrElse(inner -> members.put(inner, pod), () -> rest.add(pod));
+    }
     // Large parts choose first, while there is still a domain that holds them.
-    Comparator<GangLevel> smallestFirst =
-        Comparator.comparingLong(inner -> pods.stream().filter(inner::includes).count());
-    for (GangLevel inner : ImmutableList.sortedCopyOf(smallestFirst.reversed(), level.inner())) {
-      List<Pod> members = rest.stream().filter(inner::includes).toList();
-      if (!members.isEmpty() && !place(members, inner, scope)) {
+    for (GangLevel inner :
+        ImmutableList.sortedCopyOf(
+            Comparator.comparingInt(each -> -members.get(each).size()), level.inner())) {
+      if (members.containsKey(inner) && !place(members.get(inner), inner, scope)) {
         return false;
       }
-      rest.removeIf(inner::includes);
     }
     List<Pod> withoutGpus = rest.stream().filter(pod -> !usesGpus(pod)).toList();
     if (withoutGpus.isEmpty() || scope.onAnyFabric().equals(scope)) {
@@ -194,26 +201,35 @@ final class GangPlacer {
   }
 
   /** The domains in which the pod could run, starting with the one that the last pass chose. */
-  private List<Choice> choices(Pod member, NodeScope outer, List<String> keys) {
-    Set<NodeScope> scopes = new LinkedHashSet<>();
-    Stream.concat(
-            provisioner.nominationOf(member).stream(),
-            plan.fleet().candidates(member.shape()).stream())
-        .filter(bin -> bin.isOpen() && bin.room().accepts(member.shape()) && outer.covers(bin))
-        .forEach(bin -> scopes.add(outer.around(bin, keys)));
+  private Iterable<Choice> choices(Pod member, NodeScope outer, List<String> keys) {
+    List<Bin> bins = new ArrayList<>();
+    provisioner
+        .nominationOf(member)
+        .filter(bin -> bin.isOpen() && bin.room().accepts(member.shape()))
+        .ifPresent(bins::add);
+    bins.addAll(plan.fleet().accepting(member.shape()));
+    List<NodeScope> ofGroups = new ArrayList<>();
     List<Choice> singleNodes = new ArrayList<>();
     for (Offer offer : provisioner.offersFor(List.of(member))) {
       if (!offer.empty().accepts(member.shape()) || !outer.covers(offer.group())) {
         continue;
       }
       if (!keys.contains(NodeLabels.HOSTNAME)) {
-        scopes.add(outer.around(offer.group(), keys));
+        ofGroups.add(outer.around(offer.group(), keys));
       } else if (plan.purchases().limits().remaining(offer.group()) > 0) {
         singleNodes.add(() -> outer.around(plan.purchases().buy(offer), keys));
       }
     }
-    return Stream.concat(scopes.stream().<Choice>map(scope -> () -> scope), singleNodes.stream())
-        .toList();
+    // The search mostly ends at the first domain, so the others are worked out only when it comes
+    // to them.
+    Set<NodeScope> seen = new HashSet<>();
+    return FluentIterable.from(bins)
+        .filter(outer::covers)
+        .transform(bin -> outer.around(bin, keys))
+        .append(ofGroups)
+        .filter(seen::add)
+        .<Choice>transform(scope -> () -> scope)
+        .append(singleNodes);
   }
 
   /** A domain to try. Entering that of a single new node buys the node. */

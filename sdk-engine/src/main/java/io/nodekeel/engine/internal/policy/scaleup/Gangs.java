@@ -2,6 +2,8 @@ package io.nodekeel.engine.internal.policy.scaleup;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
 import io.nodekeel.api.cluster.Gang;
 import io.nodekeel.api.cluster.NodeLabels;
@@ -11,6 +13,7 @@ import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.engine.internal.explain.Diagnosis;
 import io.nodekeel.engine.internal.explain.Wording;
+import io.nodekeel.engine.internal.placement.Effort;
 import io.nodekeel.engine.internal.policy.cost.SpotRules;
 import io.nodekeel.engine.internal.policy.plan.PlanState;
 import io.nodekeel.engine.internal.policy.provisioning.NodeScope;
@@ -18,7 +21,9 @@ import io.nodekeel.engine.internal.policy.provisioning.Provisioner;
 import io.nodekeel.engine.internal.policy.quota.QuotaLedger;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -37,6 +42,15 @@ final class Gangs {
   private final SinglePods singlePods;
   private final Map<String, PendingGang> untried;
   private final List<PendingGang> started = new ArrayList<>();
+
+  /** What decides whether a step fits, for a gang that has no part, no anchor and no rule. */
+  private record Demand(
+      List<SpotRules.Need> pods, List<String> topologyKeys, boolean spotAllowed) {}
+
+  /** The demands that did not fit. Room only shrinks, until a node is bought or a pod preempted. */
+  private final Set<Demand> withoutRoom = new HashSet<>();
+
+  private int binsAtLastFailure;
 
   Gangs(
       PlanState plan,
@@ -132,53 +146,104 @@ final class Gangs {
                 .forGang(
                     plan.purchases().limits(),
                     () -> new GangPlacer(plan, provisioner, pending).place(step));
+    Effort.heedInterrupt();
     pending.forgetRefusal();
     Optional<Reason> refusal = ledger.admit(step);
-    if (refusal.isEmpty() && !placement.getAsBoolean()) {
+    if (refusal.isEmpty() && !placeUnlessKnownToFail(pending, step, placement)) {
       ledger.refund(step);
       refusal = pending.refusal().or(() -> Optional.of(explain(pending, step)));
     }
     if (refusal.isPresent() && preemption.tryFor(step, placement)) {
+      withoutRoom.clear();
       return Optional.empty();
     }
     refusal.ifPresent(reason -> leaveWaiting(step, reason));
     return refusal;
   }
 
+  private boolean placeUnlessKnownToFail(
+      PendingGang pending, List<Pod> step, BooleanSupplier placement) {
+    if (step.size() == 1
+        || !pending.root().inner().isEmpty()
+        || pending.anchorOf(pending.root()).isPresent()
+        || step.stream()
+            .anyMatch(
+                pod ->
+                    !pod.shape().neighborRules().isEmpty()
+                        || provisioner.nominationOf(pod).isPresent())) {
+      return placement.getAsBoolean();
+    }
+    if (plan.fleet().bins().size() != binsAtLastFailure) {
+      withoutRoom.clear();
+    }
+    Demand demand =
+        new Demand(
+            step.stream().map(plan.costs().spot()::needOf).toList(),
+            pending.root().requiredKeys(),
+            NodeScope.of(pending.gang()).spotAllowed());
+    if (withoutRoom.contains(demand)) {
+      return false;
+    }
+    boolean placed = placement.getAsBoolean();
+    // A scheduler's own refusal names its gang, and is not one for want of room.
+    if (!placed && pending.refusal().isEmpty()) {
+      withoutRoom.add(demand);
+      binsAtLastFailure = plan.fleet().bins().size();
+    }
+    return placed;
+  }
+
   private Reason explain(PendingGang pending, List<Pod> step) {
     Gang gang = pending.gang();
     Collection<GroupView> all = plan.snapshot().groups().values();
-    List<PodShape> shapes = step.stream().map(Pod::shape).distinct().toList();
-    for (PodShape shape : shapes) {
-      if (all.stream().noneMatch(group -> Diagnosis.suits(group, shape))) {
-        Reason cause =
-            Diagnosis.of(shape, all, plan.snapshot(), plan.purchases().limits(), plan.fleet());
-        return Reason.of(
-            cause.code(),
-            "Gang " + gang + " has a pod that cannot be given a node. " + cause.message());
+    List<GroupView> suitable = new ArrayList<>();
+    Set<PodShape> shapes = ImmutableSet.copyOf(Lists.transform(step, Pod::shape));
+    Set<PodShape> unsuited = new LinkedHashSet<>(shapes);
+    for (GroupView group : all) {
+      boolean suitsAny = false;
+      for (PodShape shape : shapes) {
+        if (Diagnosis.suits(group, shape)) {
+          suitsAny = true;
+          unsuited.remove(shape);
+        }
+      }
+      if (suitsAny) {
+        suitable.add(group);
       }
     }
+    if (!unsuited.isEmpty()) {
+      Reason cause =
+          Diagnosis.of(
+              unsuited.iterator().next(),
+              all,
+              plan.snapshot(),
+              plan.purchases().limits(),
+              plan.fleet());
+      return Reason.lazy(
+          cause.code(),
+          () -> "Gang " + gang + " has a pod that cannot be given a node. " + cause.message());
+    }
     List<Reason> obstacles =
-        all.stream()
-            .filter(group -> shapes.stream().anyMatch(shape -> Diagnosis.suits(group, shape)))
-            .map(group -> obstacle(pending, step, group))
-            .toList();
+        suitable.stream().map(group -> obstacle(pending, step, group)).toList();
+    int size = step.size();
+    return Reason.lazy(Reason.Code.GANG_DOES_NOT_FIT, () -> doesNotFit(gang, size, obstacles));
+  }
+
+  private static String doesNotFit(Gang gang, int pods, List<Reason> obstacles) {
     String where =
         gang.topologyKeys().isEmpty()
             ? ""
             : " on nodes that agree on " + String.join(" and ", gang.topologyKeys());
     String parts = gang.parts().isEmpty() ? "" : ", each of its parts within its own domain";
-    return Reason.of(
-        Reason.Code.GANG_DOES_NOT_FIT,
-        "Gang "
-            + gang
-            + " needs "
-            + Wording.count(step.size(), "pod")
-            + " to start together"
-            + where
-            + parts
-            + ", so nothing is bought for it. "
-            + Diagnosis.sentences(obstacles));
+    return "Gang "
+        + gang
+        + " needs "
+        + Wording.count(pods, "pod")
+        + " to start together"
+        + where
+        + parts
+        + ", so nothing is bought for it. "
+        + Diagnosis.sentences(obstacles);
   }
 
   private Reason obstacle(PendingGang pending, List<Pod> step, GroupView group) {

@@ -55,7 +55,8 @@ final class SinglePods {
         refusal.ifPresent(reason -> leaveWaiting.accept(pod, reason));
         (refusal.isPresent() ? overQuota : admitted).add(pod);
       }
-      List<Pod> unplaced = PodsInTurn.place(plan, provisioner, admitted, scope);
+      List<Pod> unplaced =
+          admitted.isEmpty() ? admitted : PodsInTurn.place(plan, provisioner, admitted, scope);
       unplaced.forEach(pod -> explain(pod, scope, withoutNode));
       // A pod without a node must not hold quota that a later one could use. Each round rules out
       // at least one more shape, so this ends.

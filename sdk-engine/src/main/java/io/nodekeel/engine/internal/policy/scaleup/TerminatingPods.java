@@ -34,7 +34,7 @@ public final class TerminatingPods {
     if (cluster.pendingPods().isEmpty() && cluster.capacityRequests().isEmpty()) {
       return;
     }
-    for (Bin bin : plan.fleet().existing()) {
+    for (Bin bin : plan.fleet().irregular()) {
       if (bin.isOpen()
           && NodeSummary.of(bin.view()).terminating()
           && !plan.hasLasted("terminating/" + bin.name(), LONGEST_WAIT)) {

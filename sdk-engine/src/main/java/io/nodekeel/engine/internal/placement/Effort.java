@@ -1,0 +1,30 @@
+package io.nodekeel.engine.internal.placement;
+
+import java.util.concurrent.CancellationException;
+import java.util.function.BooleanSupplier;
+
+/**
+ * The work that planning has done, counted and not timed so that results repeat. One unit is about
+ * one look at one node. Not thread-safe.
+ */
+public final class Effort {
+  private long spent;
+
+  /** Ends the planning of a thread that has been interrupted, as it is after policy-timeout. */
+  public static void heedInterrupt() {
+    if (Thread.currentThread().isInterrupted()) {
+      throw new CancellationException("planning was interrupted");
+    }
+  }
+
+  public void add(long units) {
+    heedInterrupt();
+    spent += units;
+  }
+
+  /** Says, each time that it is asked, whether less than so much has been spent since now. */
+  public BooleanSupplier allowance(long units) {
+    long end = spent + units;
+    return () -> spent < end;
+  }
+}
