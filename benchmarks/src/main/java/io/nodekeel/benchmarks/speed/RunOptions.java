@@ -13,7 +13,7 @@ final class RunOptions {
   @Parameters(
       paramLabel = "CASE",
       converter = SpeedCase.Converter.class,
-      description = "scale-up, scale-down, constraints or pass; all by default.")
+      description = "One of ${COMPLETION-CANDIDATES}; all by default.")
   private List<SpeedCase> cases = new ArrayList<>();
 
   @Option(names = "--warm-ups", description = "Runs that do not count; 5 by default.")

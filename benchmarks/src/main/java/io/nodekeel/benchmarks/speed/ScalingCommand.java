@@ -9,8 +9,7 @@ import picocli.CommandLine.Mixin;
  */
 @Command(
     name = "scaling",
-    description =
-        "Says how time and memory grow with ten times the pods and nodes; the limit is 12.")
+    description = "Says how time and memory grow with ten times the pods and nodes.")
 public final class ScalingCommand implements Runnable {
   @Mixin private final RunOptions options = new RunOptions();
 

@@ -24,6 +24,9 @@ final class SimulatedEnvironment {
   /** Old enough that no delay or grace period applies. */
   static final Instant LONG_AGO = START.minus(Duration.ofDays(1));
 
+  /** A maximum that no case reaches. */
+  static final int AMPLE = 10_000;
+
   private final ManualClock clock = new ManualClock(START);
   private final SimulatedCloud cloud = new SimulatedCloud(clock);
 
@@ -33,13 +36,17 @@ final class SimulatedEnvironment {
 
   /** Adds a group with {@code size} running machines, and returns their provider IDs. */
   List<String> addGroup(String name, NodeShape shape, double price, int size) {
+    return addGroup(name, shape, price, size, AMPLE);
+  }
+
+  List<String> addGroup(String name, NodeShape shape, double price, int size, int maximum) {
     SimulatedGroup group =
         cloud.addGroup(
             new GroupSpec(
                 name,
                 shape,
                 0,
-                10_000,
+                maximum,
                 OptionalDouble.of(price),
                 Duration.ZERO,
                 CapacityType.ON_DEMAND));

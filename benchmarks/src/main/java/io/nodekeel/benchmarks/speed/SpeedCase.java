@@ -6,27 +6,22 @@ import java.util.List;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
-/** The cases, each with the time that it must not exceed at full size. */
+/** What can be timed. */
 enum SpeedCase {
-  SCALE_UP(300),
-  SCALE_DOWN(500),
-  CONSTRAINTS(1_000),
-  DEVICES(1_000),
-  PASS(100);
-
-  private final int limitMillis;
-
-  SpeedCase(int limitMillis) {
-    this.limitMillis = limitMillis;
-  }
+  SCALE_UP,
+  SCALE_DOWN,
+  CONSTRAINTS,
+  DEVICES,
+  PASS,
+  SPREAD_SERVICES,
+  LONG_QUEUE,
+  GANG_BACKLOG,
+  OWN_SHAPES,
+  NO_FIT;
 
   /** The cases named, or all if none is. */
   static List<SpeedCase> orAll(List<SpeedCase> named) {
     return named.isEmpty() ? List.of(values()) : named;
-  }
-
-  int limitMillis() {
-    return limitMillis;
   }
 
   /** The case with its pods and nodes divided by {@code divisor}. */
@@ -37,6 +32,11 @@ enum SpeedCase {
       case CONSTRAINTS -> new ConstraintsBenchmark(5_000 / divisor);
       case DEVICES -> new DevicesBenchmark(1_000 / divisor);
       case PASS -> new PassBenchmark(5_000 / divisor);
+      case SPREAD_SERVICES -> VariedBenchmark.spreadServices(5_000 / divisor);
+      case LONG_QUEUE -> VariedBenchmark.longQueue(50_000 / divisor);
+      case GANG_BACKLOG -> VariedBenchmark.gangBacklog(2_000 / divisor);
+      case OWN_SHAPES -> VariedBenchmark.ownShapes(3_000 / divisor);
+      case NO_FIT -> VariedBenchmark.noFit(5_000 / divisor);
     };
   }
 

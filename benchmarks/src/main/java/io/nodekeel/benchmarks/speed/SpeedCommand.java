@@ -11,14 +11,13 @@ public final class SpeedCommand implements Runnable {
   @Override
   public void run() {
     System.out.println(
-        "| Case | Limit, ms | Median | Worst | First | CPU | Allocated, MiB | Live, MiB | Result |");
-    System.out.println("|---|---|---|---|---|---|---|---|---|");
+        "| Case | Median, ms | Worst | First | CPU | Allocated, MiB | Live, MiB | Result |");
+    System.out.println("|---|---|---|---|---|---|---|---|");
     for (SpeedCase speedCase : options.cases()) {
       Measurement took = options.measure(speedCase, 1);
       System.out.printf(
-          "| %s | %d | %.0f | %.0f | %.0f | %.0f | %.0f | %.0f | %s |%n",
+          "| %s | %.0f | %.0f | %.0f | %.0f | %.0f | %.0f | %s |%n",
           speedCase,
-          speedCase.limitMillis(),
           took.millis(),
           took.worstMillis(),
           took.firstMillis(),

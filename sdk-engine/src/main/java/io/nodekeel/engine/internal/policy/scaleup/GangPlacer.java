@@ -10,6 +10,7 @@ import io.nodekeel.api.policy.Reason;
 import io.nodekeel.engine.internal.placement.Bin;
 import io.nodekeel.engine.internal.placement.Fleet;
 import io.nodekeel.engine.internal.placement.GpuResources;
+import io.nodekeel.engine.internal.placement.Room;
 import io.nodekeel.engine.internal.policy.cost.Bill;
 import io.nodekeel.engine.internal.policy.plan.PlanState;
 import io.nodekeel.engine.internal.policy.provisioning.NodeScope;
@@ -125,11 +126,7 @@ final class GangPlacer {
       List<Pod> pods, GangLevel level, NodeScope outer, List<String> keys) {
     Priced best = null;
     List<Priced> all = new ArrayList<>();
-    for (Choice choice :
-        choices(
-            pods.stream().filter(GangPlacer::usesGpus).findFirst().orElse(pods.get(0)),
-            outer,
-            keys)) {
+    for (Choice choice : choices(pods, outer, keys)) {
       Optional<Bill> bill = plan.purchases().quote(() -> fill(pods, level, choice.enter()));
       if (bill.isPresent()) {
         Priced priced = new Priced(choice, bill.get(), Optional.empty());
@@ -200,14 +197,18 @@ final class GangPlacer {
     return GpuResources.areUsedBy(pod.shape());
   }
 
-  /** The domains in which the pod could run, starting with the one that the last pass chose. */
-  private Iterable<Choice> choices(Pod member, NodeScope outer, List<String> keys) {
+  /** The domains in which the pods could run, starting with the one that the last pass chose. */
+  private Iterable<Choice> choices(List<Pod> pods, NodeScope outer, List<String> keys) {
+    Pod member = pods.stream().filter(GangPlacer::usesGpus).findFirst().orElse(pods.get(0));
     List<Bin> bins = new ArrayList<>();
     provisioner
         .nominationOf(member)
         .filter(bin -> bin.isOpen() && bin.room().accepts(member.shape()))
         .ifPresent(bins::add);
     bins.addAll(plan.fleet().accepting(member.shape()));
+    if (keys.contains(NodeLabels.HOSTNAME)) {
+      bins.removeIf(bin -> !mayHoldAll(bin.room(), pods));
+    }
     List<NodeScope> ofGroups = new ArrayList<>();
     List<Choice> singleNodes = new ArrayList<>();
     for (Offer offer : provisioner.offersFor(List.of(member))) {
@@ -230,6 +231,17 @@ final class GangPlacer {
         .filter(seen::add)
         .<Choice>transform(scope -> () -> scope)
         .append(singleNodes);
+  }
+
+  /** A quick test by the sums alone. */
+  private static boolean mayHoldAll(Room room, List<Pod> pods) {
+    long cpuMillis = 0;
+    long gpuShare = 0;
+    for (Pod pod : pods) {
+      cpuMillis += pod.shape().requests().cpuMillis();
+      gpuShare += pod.shape().deviceClaims().isEmpty() ? room.gpuShareOf(pod.shape()) : 0;
+    }
+    return cpuMillis <= room.cpuMillis() && gpuShare <= room.freeGpuShare();
   }
 
   /** A domain to try. Entering that of a single new node buys the node. */

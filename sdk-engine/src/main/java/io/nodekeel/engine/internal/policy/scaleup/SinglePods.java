@@ -41,7 +41,7 @@ final class SinglePods {
   void plan(List<Pod> pods, NodeScope scope) {
     Map<SpotRules.Need, Reason> withoutNode = new HashMap<>();
     List<Pod> candidates = pods;
-    while (!candidates.isEmpty()) {
+    for (boolean anyFailed = false; !candidates.isEmpty(); anyFailed = true) {
       List<Pod> admitted = new ArrayList<>();
       List<Pod> overQuota = new ArrayList<>();
       for (Pod pod : candidates) {
@@ -52,8 +52,16 @@ final class SinglePods {
           continue;
         }
         Optional<Reason> refusal = ledger.admit(List.of(pod));
-        refusal.ifPresent(reason -> leaveWaiting.accept(pod, reason));
-        (refusal.isPresent() ? overQuota : admitted).add(pod);
+        if (refusal.isPresent()) {
+          leaveWaiting.accept(pod, refusal.get());
+          overQuota.add(pod);
+        } else if (anyFailed && provisioner.isHopeless(pod)) {
+          // Otherwise a long queue would take a round for every few pods that its limit admits.
+          ledger.refund(List.of(pod));
+          explain(pod, scope, withoutNode);
+        } else {
+          admitted.add(pod);
+        }
       }
       List<Pod> unplaced =
           admitted.isEmpty() ? admitted : PodsInTurn.place(plan, provisioner, admitted, scope);
