@@ -16,11 +16,13 @@ import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.policy.ScalingPlan;
 import io.nodekeel.api.provider.CloudError;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ScaleDownTest {
   private final World world = new World();
@@ -76,6 +78,25 @@ class ScaleDownTest {
 
     assertThat(world.plan().actions()).hasSize(1);
     assertReason(world.whyKept(stays), Reason.Code.NO_ROOM_ELSEWHERE, "Pod y");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 600})
+  void spreadPodsDoNotKeepTheNodesThatGoWithTheirOwn(int unneededSeconds) {
+    world
+        .set("group-defaults.unneeded-time", unneededSeconds + "s")
+        .set("group-defaults.disruption-budget", "100%")
+        .set("value.eviction", 0);
+    for (int i = 0; i < 8; i++) {
+      group.addNode(
+          IntStream.range(4 * i, 4 * i + 4)
+              .mapToObj(n -> pod("p" + n, cpus(1)).scoring(Pod.Scoring.SPREAD))
+              .toArray(Pod.Builder[]::new));
+    }
+
+    world.runSeconds(unneededSeconds + 2);
+    List<Decision> removals = world.decisions(Decision.Kind.REMOVE);
+    assertThat(removals).hasSize(6).extracting(Decision::time).containsOnly(removals.get(0).time());
   }
 
   @Test

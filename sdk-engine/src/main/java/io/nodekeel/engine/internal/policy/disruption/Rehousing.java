@@ -4,11 +4,14 @@ import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.engine.internal.placement.Bin;
 import io.nodekeel.engine.internal.placement.Evictions;
+import io.nodekeel.engine.internal.placement.Fleet;
 import io.nodekeel.engine.internal.policy.plan.PlanState;
 import io.nodekeel.engine.internal.policy.provisioning.NodeScope;
 import io.nodekeel.engine.internal.policy.provisioning.Provisioner;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
 
 /** A way to find room for the pods of a node that is to go. */
 interface Rehousing {
@@ -22,13 +25,22 @@ interface Rehousing {
     return node -> plan.fleet().vacate(node, Bin::exists);
   }
 
-  /** The same, with each pod where its own scheduler would put it. */
-  static Rehousing asScheduled(PlanState plan) {
+  /**
+   * The same, with each pod where its own scheduler would put it. That avoids the nodes which go
+   * next, since they are tainted before any pod is evicted.
+   */
+  static Rehousing asScheduled(PlanState plan, Set<Bin> goingNext) {
+    Fleet fleet = plan.fleet();
+    Predicate<Bin> usable = to -> to.exists() && !to.isClosed();
+    Predicate<Bin> preferred = usable.and(to -> !goingNext.contains(to));
     return node -> {
-      plan.fleet().retire(node);
-      return Evictions.podsToHouse(node.view().node()).stream()
-          .filter(pod -> !plan.fleet().placeAsScheduler(pod, to -> to.exists() && !to.isClosed()))
-          .findFirst();
+      fleet.retire(node);
+      for (Pod pod : Evictions.podsToHouse(node.view().node())) {
+        if (!fleet.placeAsScheduler(pod, preferred) && !fleet.placeAsScheduler(pod, usable)) {
+          return Optional.of(pod);
+        }
+      }
+      return Optional.empty();
     };
   }
 

@@ -20,9 +20,11 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -57,6 +59,7 @@ public final class UnneededNodes implements DisruptionMethod {
 
   private final double wellUsed;
   private final HeadroomRetention headroom;
+  private final Set<Bin> goingNext = new HashSet<>();
 
   public UnneededNodes(PlanState plan, double wellUsed) {
     this.plan = plan;
@@ -80,7 +83,35 @@ public final class UnneededNodes implements DisruptionMethod {
       }
     }
     candidates.sort(ORDER);
+    findGoingNext(candidates);
     search(candidates);
+  }
+
+  /**
+   * Spread pods would otherwise be planned on every candidate, and so keep them all. Timers show
+   * which nodes earlier passes found unneeded. Without an unneeded-time, a tight packing is tried.
+   */
+  private void findGoingNext(List<Candidate> candidates) {
+    List<Candidate> untimed = new ArrayList<>();
+    for (Candidate each : candidates) {
+      if (each.unneededSince.isBefore(plan.now())) {
+        goingNext.add(each.bin);
+      } else if (each.bin.group().options().unneededTime().isZero()) {
+        untimed.add(each);
+      }
+    }
+    if (untimed.stream().anyMatch(Candidate::hasSpreadPods)) {
+      int mark = plan.fleet().mark();
+      BooleanSupplier mayGoOn = plan.effortForSavings();
+      for (Candidate each : untimed) {
+        if (mayGoOn.getAsBoolean()
+            && !each.bin.isClaimed()
+            && plan.fleet().vacate(each.bin, Bin::exists).isEmpty()) {
+          goingNext.add(each.bin);
+        }
+      }
+      plan.fleet().rollBack(mark);
+    }
   }
 
   /**
@@ -244,10 +275,13 @@ public final class UnneededNodes implements DisruptionMethod {
      */
     @Override
     public Rehousing rehousing() {
-      return !dueAt().isAfter(plan.now())
-              && bin.view().node().pods().stream().anyMatch(Closing::isSpread)
-          ? Rehousing.asScheduled(plan)
+      return !dueAt().isAfter(plan.now()) && hasSpreadPods()
+          ? Rehousing.asScheduled(plan, goingNext)
           : Rehousing.onExistingNodes(plan);
+    }
+
+    boolean hasSpreadPods() {
+      return bin.view().node().pods().stream().anyMatch(Closing::isSpread);
     }
 
     /**
