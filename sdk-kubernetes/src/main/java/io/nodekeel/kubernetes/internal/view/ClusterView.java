@@ -1,10 +1,7 @@
 package io.nodekeel.kubernetes.internal.view;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
-import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.ImmutableSortedMap;
-import com.google.common.collect.MapMaker;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import io.nodekeel.api.cluster.CapacityRequest;
@@ -15,9 +12,7 @@ import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.cluster.Queue;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.kubernetes.internal.constraints.PodMetadata;
-import io.nodekeel.kubernetes.internal.constraints.PodQuery;
 import io.nodekeel.kubernetes.internal.kind.Kind;
-import io.nodekeel.kubernetes.internal.kind.Lister;
 import io.nodekeel.kubernetes.internal.kind.ObjectInfo;
 import io.nodekeel.kubernetes.internal.kind.ParsedObject;
 import io.nodekeel.kubernetes.internal.objects.GroupMembership;
@@ -28,17 +23,11 @@ import io.nodekeel.kubernetes.internal.objects.PodInfo;
 import io.nodekeel.kubernetes.internal.parse.GangSources;
 import io.nodekeel.kubernetes.internal.parse.ObjectParser;
 import io.nodekeel.kubernetes.internal.source.Binding;
-import io.nodekeel.kubernetes.internal.source.GangSource;
 import io.nodekeel.kubernetes.internal.source.QueueInfo;
 import io.nodekeel.kubernetes.internal.source.StatusUpdate;
 import io.nodekeel.kubernetes.internal.translate.NodeAttachments;
-import io.nodekeel.kubernetes.internal.translate.NodeTranslator;
-import io.nodekeel.kubernetes.internal.translate.Nominations;
 import io.nodekeel.kubernetes.internal.translate.PodTranslator;
-import io.nodekeel.kubernetes.internal.translate.QueryIndex;
 import io.nodekeel.kubernetes.internal.translate.TranslatedPod;
-import io.nodekeel.kubernetes.internal.translate.UnreadableKindRules;
-import io.nodekeel.kubernetes.internal.translate.UnreadableKindRules.PossibleBinding;
 import io.nodekeel.kubernetes.internal.translate.ViewMode;
 import java.time.Clock;
 import java.time.Instant;
@@ -47,7 +36,6 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -56,9 +44,9 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The cluster as the planner sees it. A change marks what it affects as stale, and {@link #state}
@@ -69,15 +57,11 @@ public final class ClusterView {
 
   private final ObjectParser parser;
   private final GangSources sources;
-  private final ViewMode mode;
   private final Clock clock;
   private final ObjectStore store = new ObjectStore();
-  private final DependencyTracker dependencies = new DependencyTracker(store);
   private final StoredDrivers drivers = new StoredDrivers(store);
   private final NodeAttachments attachments;
-  private final QueryIndex tags = new QueryIndex();
-  private final QueryIndex preferenceTags = new QueryIndex();
-  private final QueryIndex budgets = new QueryIndex();
+  private final PodQueries queries = new PodQueries();
 
   /**
    * The cause for each kind that cannot be read. Its cached objects stay, and may be out of date.
@@ -88,23 +72,10 @@ public final class ClusterView {
 
   private final PodGroupCache groups;
   private final RequestCache requests;
-  private final Map<String, TranslatedPod> pods = new HashMap<>();
-  private final Map<String, SortedMap<String, TranslatedPod>> podsByNode = new HashMap<>();
-  private final SortedMap<String, Node> nodes = new TreeMap<>();
-  private final Map<String, Instant> expiries = new HashMap<>();
-  private final Map<String, Nominations> nominationsByNode = new HashMap<>();
-
-  /** By identity, since a pod's successor may have its id. */
-  private final Map<Pod, String> uids = new MapMaker().weakKeys().makeMap();
-
+  private final PodCache pods;
+  private final NominationCache nominations;
+  private final NodeCache nodes;
   private final DirtySet<Kind<?>> staleLists = new DirtySet<>();
-
-  private final DirtySet<String> stalePods = new DirtySet<>();
-  private final DirtySet<String> staleNominations = new DirtySet<>();
-  private final DirtySet<String> staleNodes = new DirtySet<>();
-  private QueryIndex changedQueries = new QueryIndex();
-
-  private Set<PossibleBinding> possibleBindings = Set.of();
 
   /** Whether all derived state has to be rebuilt, as after an update that threw. */
   private boolean allStale;
@@ -115,15 +86,24 @@ public final class ClusterView {
 
   public ClusterView(ObjectParser parser, ViewMode mode, Clock clock) {
     this.parser = parser;
-    this.mode = mode;
     this.clock = clock;
     sources = parser.sources();
     groups = new PodGroupCache(sources, store, unreadable);
     requests = new RequestCache(sources.requestSources(), store, unreadable);
     translator =
         new PodTranslator(
-            parser, mode, tags, preferenceTags, budgets, groups::get, unreadable, drivers);
+            parser,
+            mode,
+            queries.tags,
+            queries.preferenceTags,
+            queries.budgets,
+            groups::get,
+            unreadable,
+            drivers);
     attachments = new NodeAttachments(store, drivers, parser::share);
+    nodes = new NodeCache(store, sources, attachments, unreadable);
+    pods = new PodCache(store, sources, translator, nodes::invalidate);
+    nominations = new NominationCache(store, sources, translator, attachments, mode, pods);
   }
 
   /** Adds, updates or removes one object, and returns whether its summary changed. */
@@ -138,11 +118,11 @@ public final class ClusterView {
       return false;
     }
     allStale |= drivers.areChangedBy(kind, before, after);
-    stalePods.items.addAll(dependencies.readersOf(kind, entry.key()));
+    pods.invalidateReadersOf(kind, entry.key());
     Stream.of(before, after)
         .filter(Objects::nonNull)
         .forEach(info -> touch(kind, entry.key(), info));
-    reindex(entry.key(), before, after);
+    queries.update(entry.key(), before, after);
     return true;
   }
 
@@ -174,12 +154,11 @@ public final class ClusterView {
 
   private ClusterState refresh(Instant now) {
     startOverIfAllStale();
-    groups.refresh(stalePods.items::addAll);
-    requests.resolve(now, (before, after) -> reindex("", before, after));
+    groups.refresh(pods::invalidateAll);
+    requests.resolve(now, (before, after) -> queries.update("", before, after));
     refreshPods(now);
     requests.translate(translator).ifPresent(all -> setRequests(promised, all));
-    refreshNominations(now);
-    refreshPossibleBindings();
+    nominations.refresh(nodes::isStale, now);
     refreshNodes();
     for (Kind<?> kind : staleLists.take()) {
       if (queueKinds().anyMatch(kind::equals)) {
@@ -216,48 +195,11 @@ public final class ClusterView {
     updating(
         () -> {
           startOverIfAllStale();
-          groups.refresh(stalePods.items::addAll);
+          groups.refresh(pods::invalidateAll);
           return groups;
         });
-    Lister lister =
-        new Lister() {
-          @Override
-          @SuppressWarnings("unchecked") // The kind is that of nodes.
-          public <F extends ObjectInfo> Optional<F> find(Kind<F> kind, String key) {
-            return kind == Kinds.NODE && key.equals(node.name())
-                ? Optional.of((F) node)
-                : store.find(kind, key);
-          }
-
-          @Override
-          public <F extends ObjectInfo> List<F> byIndex(Kind<F> kind, String indexKey) {
-            return store.byIndex(kind, indexKey);
-          }
-        };
-    Instant now = clock.instant();
-    List<TranslatedPod> translated = new ArrayList<>();
-    List<PodInfo> nominees = new ArrayList<>();
-    for (PodInfo pod : itsPods) {
-      Optional<Binding> binding = bindings.stream().filter(each -> each.isFor(pod)).findFirst();
-      if (binding.isEmpty() && pod.isNominated() && pod.nominatedNode().equals(node.name())) {
-        nominees.add(pod);
-      } else {
-        translator
-            .translate(pod, binding, /* nominationHolds= */ false, lister, now)
-            .filter(each -> each.node().equals(node.name()))
-            .ifPresent(translated::add);
-      }
-    }
-    Nominations nominations = judge(node, translated, nominees, lister, now);
-    for (PodInfo pod : nominees) {
-      if (nominations.isCredible(pod.id())) {
-        translated.add(asNominated(pod, lister, now));
-      }
-    }
-    Map<Kind<?>, String> causes = new HashMap<>(unreadable);
-    causes.putAll(missed);
-    return new UnreadableKindRules(causes, possibleBindings(causes, source -> itsPods))
-        .applyTo(NodeTranslator.translate(node, translated, attachments, uids::put), node);
+    return nodes.translate(
+        node, nominations.occupantsOf(node, itsPods, bindings, clock.instant()), itsPods, missed);
   }
 
   public synchronized <F extends ObjectInfo> Optional<F> find(Kind<F> kind, String key) {
@@ -317,7 +259,7 @@ public final class ClusterView {
 
   /** The UID behind a pod that this view gave out. */
   public Optional<String> uidOf(Pod pod) {
-    return Optional.ofNullable(uids.get(pod));
+    return nodes.uidOf(pod);
   }
 
   /** An update that throws may have lost track of what is stale. */
@@ -337,23 +279,22 @@ public final class ClusterView {
     if (!allStale) {
       return;
     }
-    Stream.of(pods, podsByNode, nodes, expiries).forEach(Map::clear);
+    pods.clear();
+    nodes.clear();
     groups.clear();
     requests.clear();
     setRequests(Optional.empty(), List.of());
-    tags.clear();
-    preferenceTags.clear();
-    budgets.clear();
+    queries.clear();
     store.reindex();
     state = ClusterState.EMPTY;
-    staleNominations.items.addAll(nominationsByNode.keySet());
+    nominations.invalidateAll();
     for (Kind<?> kind : parser.kinds()) {
       store
           .all(kind)
           .forEach(
               (key, info) -> {
                 touch(kind, key, info);
-                reindex(key, null, info);
+                queries.update(key, null, info);
               });
     }
     allStale = false;
@@ -362,7 +303,7 @@ public final class ClusterView {
   /** Marks as stale whatever is derived from an object that was added or removed. */
   private void touch(Kind<?> kind, String key, ObjectInfo info) {
     List<String> indexKeys = info.indexKeys();
-    indexKeys.forEach(indexKey -> stalePods.items.addAll(dependencies.readersOf(kind, indexKey)));
+    indexKeys.forEach(indexKey -> pods.invalidateReadersOf(kind, indexKey));
     requests.invalidate(kind, key, indexKeys);
     staleLists.items.add(kind);
     if (info instanceof Binding binding) {
@@ -373,44 +314,18 @@ public final class ClusterView {
     if (info instanceof PodInfo pod) {
       touchPod(pod);
     } else if (info instanceof NodeInfo) {
-      staleNodes.items.add(key);
+      nodes.invalidate(key);
     } else {
-      attachments.nodesOf(key, info).forEach(staleNodes.items::add);
+      attachments.nodesOf(key, info).forEach(nodes::invalidate);
     }
   }
 
   private void touchPod(PodInfo pod) {
-    stalePods.items.add(pod.id());
+    pods.invalidate(pod.id());
     if (pod.isNominated()) {
-      staleNominations.items.add(pod.nominatedNode());
+      nominations.invalidate(pod.nominatedNode());
     }
     groups.invalidate(pod);
-  }
-
-  /** Adds before it removes, so that a query which stays in use disturbs no pod. */
-  private void reindex(String key, @Nullable ObjectInfo before, @Nullable ObjectInfo after) {
-    List<PodQuery> changed = new ArrayList<>();
-    if (after instanceof PdbInfo budget && budgets.add(key, budget.covers())) {
-      changed.add(budget.covers());
-    } else if (after instanceof PodMetadata pod) {
-      pod.queries().stream().filter(query -> tags.add(query.tag(), query)).forEach(changed::add);
-    }
-    if (after instanceof PodInfo pod) {
-      pod.preferences().queries().stream()
-          .filter(query -> preferenceTags.add(query.tag(), query))
-          .forEach(changed::add);
-    }
-    if (before instanceof PodInfo pod) {
-      pod.preferences().queries().stream()
-          .filter(query -> preferenceTags.remove(query.tag(), query))
-          .forEach(changed::add);
-    }
-    if (before instanceof PdbInfo budget && budgets.remove(key, budget.covers())) {
-      changed.add(budget.covers());
-    } else if (before instanceof PodMetadata pod) {
-      pod.queries().stream().filter(query -> tags.remove(query.tag(), query)).forEach(changed::add);
-    }
-    changed.forEach(query -> changedQueries.add(query.tag(), query));
   }
 
   private Stream<Kind<? extends QueueInfo>> queueKinds() {
@@ -428,190 +343,43 @@ public final class ClusterView {
   }
 
   private void refreshPods(Instant now) {
-    if (!changedQueries.isEmpty()) {
-      store.all(Kinds.POD).values().stream()
-          .filter(changedQueries::mayMatch)
-          .forEach(pod -> stalePods.items.add(pod.id()));
-      if (store.all(Kinds.DAEMON_SET).values().stream().anyMatch(changedQueries::mayMatch)) {
-        staleLists.items.add(Kinds.DAEMON_SET);
-      }
-      requests.retag(changedQueries::mayMatch);
-      changedQueries = new QueryIndex();
-    }
-    stalePods.items.addAll(Maps.filterValues(expiries, expiry -> !now.isBefore(expiry)).keySet());
-    for (String id : stalePods.take()) {
-      Optional<PodInfo> nominee = nominee(id);
-      if (nominee.isPresent()) {
-        staleNominations.items.add(nominee.get().nominatedNode());
-      } else {
-        refreshPod(id, /* nominationHolds= */ false, now);
-      }
+    queries.takeChanged().ifPresent(this::retag);
+    for (String id : pods.takeStale(now)) {
+      nominations
+          .nominee(id)
+          .ifPresentOrElse(
+              nominee -> nominations.invalidate(nominee.nominatedNode()),
+              () -> pods.refresh(id, /* nominationHolds= */ false, now));
     }
   }
 
-  /** A nomination depends on all else that is on its node, so it comes after the other pods. */
-  private void refreshNominations(Instant now) {
-    nominationsByNode.forEach(
-        (name, nominations) -> {
-          if (staleNodes.items.contains(name) || nominations.isOutdated(now)) {
-            staleNominations.items.add(name);
-          }
-        });
-    for (String name : staleNominations.take()) {
-      List<PodInfo> nominees =
-          store.keysByIndex(Kinds.POD, PodInfo.nominatedFor(name)).stream()
-              .flatMap(id -> nominee(id).stream())
-              .toList();
-      if (nominees.isEmpty()) {
-        nominationsByNode.remove(name);
-        continue;
-      }
-      List<TranslatedPod> occupants =
-          podsOn(name).stream().filter(each -> nominee(each.pod().id()).isEmpty()).toList();
-      Nominations nominations =
-          store
-              .find(Kinds.NODE, name)
-              .map(node -> judge(node, occupants, nominees, store, now))
-              .orElse(Nominations.NONE);
-      nominationsByNode.put(name, nominations);
-      nominees.forEach(pod -> refreshPod(pod.id(), nominations.isCredible(pod.id()), now));
+  private void retag(Predicate<PodMetadata> concerned) {
+    store.all(Kinds.POD).values().stream()
+        .filter(concerned)
+        .forEach(pod -> pods.invalidate(pod.id()));
+    if (store.all(Kinds.DAEMON_SET).values().stream().anyMatch(concerned)) {
+      staleLists.items.add(Kinds.DAEMON_SET);
     }
-  }
-
-  /** A bind request overrides a nomination. */
-  private Optional<PodInfo> nominee(String id) {
-    return store
-        .find(Kinds.POD, id)
-        .filter(pod -> pod.isNominated() && sources.bindingOf(pod, store).isEmpty());
-  }
-
-  private Nominations judge(
-      NodeInfo node,
-      List<TranslatedPod> occupants,
-      List<PodInfo> nominees,
-      Lister lister,
-      Instant now) {
-    return nominationsByNode
-        .getOrDefault(node.name(), Nominations.NONE)
-        .next(
-            attachments.shapeOf(node, occupants),
-            occupants,
-            nominees.stream()
-                .map(pod -> new Nominations.Nominee(pod, asNominated(pod, lister, now).pod()))
-                .toList(),
-            mode,
-            now);
-  }
-
-  private TranslatedPod asNominated(PodInfo pod, Lister lister, Instant now) {
-    return translator
-        .translate(pod, Optional.empty(), /* nominationHolds= */ true, lister, now)
-        .orElseThrow();
-  }
-
-  private void refreshPod(String id, boolean nominationHolds, Instant now) {
-    Lister lister = dependencies.trackAnew(id);
-    TranslatedPod after =
-        store
-            .find(Kinds.POD, id)
-            .flatMap(
-                pod ->
-                    translator.translate(
-                        pod, sources.bindingOf(pod, store), nominationHolds, lister, now))
-            .orElse(null);
-    TranslatedPod before = pods.get(id);
-    if (before != null && after != null && before.isLike(after)) {
-      return;
-    }
-    if (before != null) {
-      removePod(before);
-    }
-    if (after != null) {
-      addPod(after);
-    }
-  }
-
-  private Collection<TranslatedPod> podsOn(String node) {
-    return podsByNode.getOrDefault(node, ImmutableSortedMap.of()).values();
-  }
-
-  private void addPod(TranslatedPod pod) {
-    String id = pod.pod().id();
-    pods.put(id, pod);
-    podsByNode.computeIfAbsent(pod.node(), unused -> new TreeMap<>()).put(id, pod);
-    staleNodes.items.add(pod.node());
-    if (pod.until() != null) {
-      expiries.put(id, pod.until());
-    }
-  }
-
-  private void removePod(TranslatedPod pod) {
-    String id = pod.pod().id();
-    pods.remove(id);
-    expiries.remove(id);
-    staleNodes.items.add(pod.node());
-    SortedMap<String, TranslatedPod> others = requireNonNull(podsByNode.get(pod.node()));
-    others.remove(id);
-    if (others.isEmpty()) {
-      podsByNode.remove(pod.node());
-    }
-  }
-
-  /**
-   * While a scheduler's bind requests cannot be read, each of its pending pods protects many nodes.
-   */
-  private void refreshPossibleBindings() {
-    if (!staleLists.items.contains(Kinds.POD)) {
-      return;
-    }
-    Set<PossibleBinding> before = possibleBindings;
-    possibleBindings =
-        possibleBindings(unreadable, source -> store.byIndex(Kinds.POD, PodInfo.awaiting(source)));
-    for (PossibleBinding changed : Sets.symmetricDifference(before, possibleBindings)) {
-      nodes.values().stream()
-          .filter(node -> UnreadableKindRules.couldTake(node.shape(), changed.pod()))
-          .forEach(node -> staleNodes.items.add(node.name()));
-    }
-  }
-
-  /** {@code candidates} gives, for the name of a source, at least its pods that await a node. */
-  private Set<PossibleBinding> possibleBindings(
-      Map<Kind<?>, String> causes, Function<String, Collection<PodInfo>> candidates) {
-    Set<PossibleBinding> found = new LinkedHashSet<>();
-    for (GangSource source : sources.all()) {
-      String cause = source.bindingApi().map(api -> causes.get(api.kind())).orElse(null);
-      if (cause != null) {
-        candidates.apply(source.name()).stream()
-            .filter(pod -> pod.indexKeys().contains(PodInfo.awaiting(source.name())))
-            .forEach(
-                pod ->
-                    found.add(
-                        new PossibleBinding(source.name(), cause, pod.constraints().shape())));
-      }
-    }
-    return found;
+    requests.retag(concerned::test);
   }
 
   private void refreshNodes() {
-    UnreadableKindRules rules = new UnreadableKindRules(unreadable, possibleBindings);
+    if (staleLists.items.contains(Kinds.POD)) {
+      nodes.refreshPossibleBindings();
+    }
     boolean changed = false;
-    for (String name : staleNodes.take()) {
-      Collection<TranslatedPod> itsPods = podsOn(name);
-      Optional<NodeInfo> info = store.find(Kinds.NODE, name);
+    for (String name : nodes.takeStale()) {
+      Collection<TranslatedPod> itsPods = pods.podsOn(name);
       if (name.isEmpty()) {
         state = state.withPendingPods(itsPods.stream().map(TranslatedPod::pod).toList());
       } else if (name.equals(TranslatedPod.UNDECIDED)) {
         setRequests(PromisedRoom.requestFor(itsPods), stated);
-      } else if (info.isPresent()) {
-        Node node = NodeTranslator.translate(info.get(), itsPods, attachments, uids::put);
-        nodes.put(name, rules.applyTo(node, info.get()));
-        changed = true;
       } else {
-        changed |= nodes.remove(name) != null;
+        changed |= nodes.refresh(name, itsPods);
       }
     }
     if (changed) {
-      state = state.withNodes(nodes.values());
+      state = state.withNodes(nodes.all());
     }
   }
 
