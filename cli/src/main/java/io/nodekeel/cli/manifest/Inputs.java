@@ -80,13 +80,11 @@ public final class Inputs {
     String name = argument.equals(STANDARD_INPUT) ? "<stdin>" : argument;
     try {
       if (argument.equals(STANDARD_INPUT)) {
-        add(name, standardInput);
+        add(name, ManifestText.read(standardInput, maxMebibytes));
       } else if (Files.isDirectory(Path.of(argument))) {
         filesIn(Path.of(argument)).forEach(file -> read(file.toString()));
       } else {
-        try (InputStream in = Files.newInputStream(Path.of(argument))) {
-          add(name, in);
-        }
+        add(name, ManifestText.read(Path.of(argument), maxMebibytes));
       }
     } catch (BadInputException e) {
       failures.add(e.describe(name));
@@ -99,9 +97,9 @@ public final class Inputs {
     }
   }
 
-  private void add(String name, InputStream in) throws IOException, BadInputException {
+  private void add(String name, ManifestText text) throws IOException, BadInputException {
     FileSink file = new FileSink(name);
-    ManifestReader.read(in, maxMebibytes, maxValues, file);
+    ManifestReader.read(text, maxValues, file);
     if (file.isEmpty) {
       emptyFiles.add(name);
     }

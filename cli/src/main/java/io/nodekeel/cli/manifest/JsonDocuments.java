@@ -9,7 +9,6 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.io.JsonEOFException;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,11 +24,10 @@ final class JsonDocuments {
     this.parser = parser;
   }
 
-  static void parse(String text, ManifestReader reader) throws BadInputException {
-    try (JsonParser parser = new JsonFactory().createParser(text)) {
+  static void parse(ManifestText text, ManifestReader reader)
+      throws IOException, BadInputException {
+    try (JsonParser parser = new JsonFactory().createParser(text.open())) {
       new JsonDocuments(parser, reader).readAll();
-    } catch (IOException e) {
-      throw new UncheckedIOException("a string cannot fail to be read", e);
     }
   }
 

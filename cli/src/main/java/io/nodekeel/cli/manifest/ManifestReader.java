@@ -1,7 +1,6 @@
 package io.nodekeel.cli.manifest;
 
 import java.io.IOException;
-import java.io.InputStream;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -11,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads the Kubernetes objects of a YAML or JSON file, and unpacks lists of them. */
 final class ManifestReader {
   private static final String LIST = "List";
-  private static final Pattern OPENING_BRACKET = Pattern.compile("\\s*+[{\\[]");
+
   private static final Pattern QUOTED_KEY = Pattern.compile("\"\\w++\"\\s*+:");
 
   /** Takes nodes whose value is a map. */
@@ -40,13 +39,13 @@ final class ManifestReader {
   }
 
   /** Hands over each object as soon as it is read. */
-  static void read(InputStream in, int maxMebibytes, long maxValues, Sink sink)
+  static void read(ManifestText text, long maxValues, Sink sink)
       throws IOException, BadInputException {
-    String text = ManifestText.read(in, maxMebibytes);
+
     try {
       new ManifestReader(maxValues, sink).parse(text);
     } catch (BadInputException e) {
-      throw e.withHintFrom(text);
+      throw e.withHintFrom(text.whole());
     }
   }
 
@@ -85,8 +84,8 @@ final class ManifestReader {
     }
   }
 
-  private void parse(String text) throws BadInputException {
-    if (!OPENING_BRACKET.matcher(text).lookingAt()) {
+  private void parse(ManifestText text) throws IOException, BadInputException {
+    if (!text.startsWithBracket()) {
       YamlDocuments.parse(text, this);
       return;
     }
@@ -103,7 +102,8 @@ final class ManifestReader {
         heldItem = null;
         YamlDocuments.parse(text, this);
       } catch (BadInputException notYaml) {
-        boolean looksLikeJson = QUOTED_KEY.matcher(text).find() && !text.contains("\n---");
+        String whole = text.whole();
+        boolean looksLikeJson = QUOTED_KEY.matcher(whole).find() && !whole.contains("\n---");
         throw looksLikeJson ? notJson : notYaml;
       }
     }

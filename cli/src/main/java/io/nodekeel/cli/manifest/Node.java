@@ -1,8 +1,9 @@
 package io.nodekeel.cli.manifest;
 
 import com.google.common.base.Ascii;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
 import com.google.common.math.DoubleMath;
-import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -43,23 +44,20 @@ public record Node(
     return new Node(value, position, Map.of(), value instanceof String text ? sizeOf(text) : 1, 0);
   }
 
+  @SuppressWarnings("NullAway") // It does not know that Guava's views may hold null.
   static Node mapping(Map<String, Node> entries, Position position) {
-    Map<String, @Nullable Object> value = new LinkedHashMap<>();
-    entries.forEach((key, node) -> value.put(key, node.value()));
-    long keys = entries.keySet().stream().mapToLong(key -> sizeOf(key) - 1).sum();
-    return new Node(
-        value, position, entries, keys + sizeWith(entries.values()), heightWith(entries.values()));
+    long keys = 0;
+    for (String key : entries.keySet()) {
+      keys += sizeOf(key) - 1;
+    }
+    return parent(Maps.transformValues(entries, Node::value), position, entries, keys);
   }
 
+  @SuppressWarnings("NullAway") // It does not know that Guava's views may hold null.
   static Node list(List<Node> items, Position position) {
     Map<Integer, Node> byIndex = new LinkedHashMap<>();
     items.forEach(item -> byIndex.put(byIndex.size(), item));
-    return new Node(
-        items.stream().map(Node::value).toList(),
-        position,
-        byIndex,
-        sizeWith(items),
-        heightWith(items));
+    return parent(Lists.transform(items, Node::value), position, byIndex, 0);
   }
 
   static void checkDepth(int depth, Position position) throws BadInputException {
@@ -112,11 +110,14 @@ public record Node(
     return 1L + text.length() / CHARACTERS_PER_NODE;
   }
 
-  private static int heightWith(Collection<Node> children) {
-    return 1 + children.stream().mapToInt(Node::height).max().orElse(-1);
-  }
-
-  private static long sizeWith(Collection<Node> children) {
-    return 1 + children.stream().mapToLong(Node::size).sum();
+  private static Node parent(
+      Object value, Position position, Map<?, Node> children, long sizeOfKeys) {
+    long size = 1 + sizeOfKeys;
+    int height = 0;
+    for (Node child : children.values()) {
+      size += child.size;
+      height = Math.max(height, child.height + 1);
+    }
+    return new Node(value, position, children, size, height);
   }
 }

@@ -2,6 +2,9 @@ package io.nodekeel.cli.manifest;
 
 import static com.google.common.base.Strings.isNullOrEmpty;
 
+import java.io.IOException;
+import java.io.Reader;
+import java.io.StringReader;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -57,10 +60,19 @@ final class YamlDocuments {
     this.events = events;
   }
 
-  static void parse(String text, ManifestReader reader) throws BadInputException {
+  static void parse(ManifestText text, ManifestReader reader)
+      throws IOException, BadInputException {
+    try (Reader in =
+        text.hasTabs() ? new StringReader(withoutInnerTabs(text.whole())) : text.open()) {
+      parse(new BoundedLookahead(in), text, reader);
+    }
+  }
+
+  private static void parse(StreamReader characters, ManifestText text, ManifestReader reader)
+      throws IOException, BadInputException {
     LoaderOptions options = new LoaderOptions();
     options.setCodePointLimit(Integer.MAX_VALUE);
-    StreamReader characters = new BoundedLookahead(withoutInnerTabs(text));
+
     YamlDocuments documents = new YamlDocuments(new ParserImpl(characters, options), reader);
     try {
       documents.readAll();
@@ -73,7 +85,7 @@ final class YamlDocuments {
       throw new BadInputException(position, "not valid YAML: " + causeOf(e));
     } catch (ReaderException e) {
       throw new BadInputException(
-          Position.ofFirst(e.getCodePoint(), text),
+          Position.ofFirst(e.getCodePoint(), text.whole()),
           "not valid YAML: the character U+%04X is not allowed".formatted(e.getCodePoint()));
     } catch (NumberFormatException e) {
       throw new BadInputException(
@@ -88,9 +100,7 @@ final class YamlDocuments {
    * not. No rule that we check treats a tab within a value differently from a space.
    */
   private static String withoutInnerTabs(String text) {
-    if (text.indexOf('\t') < 0) {
-      return text;
-    }
+
     char[] characters = text.toCharArray();
     boolean inIndentation = true;
     for (int i = 0; i < characters.length; i++) {
@@ -228,7 +238,7 @@ final class YamlDocuments {
 
   /** The library copies all that it has looked ahead at with each refill, which is quadratic. */
   private static final class BoundedLookahead extends StreamReader {
-    BoundedLookahead(String text) {
+    BoundedLookahead(Reader text) {
       super(text);
     }
 

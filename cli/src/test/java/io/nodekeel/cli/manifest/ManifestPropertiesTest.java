@@ -70,7 +70,7 @@ class ManifestPropertiesTest {
   void anEndlessWordIsRefused() {
     InputStream in = new ByteArrayInputStream(("a: " + "x".repeat(3 << 20)).getBytes(UTF_8));
 
-    assertThatThrownBy(() -> ManifestReader.read(in, 4, 10, node -> {}))
+    assertThatThrownBy(() -> ManifestReader.read(ManifestText.read(in, 4), 10, node -> {}))
         .hasMessageContaining("longer than 2 MiB");
   }
 
@@ -166,7 +166,9 @@ class ManifestPropertiesTest {
   private static List<Object> read(String text) throws IOException, BadInputException {
     List<Object> objects = new ArrayList<>();
     ManifestReader.read(
-        new ByteArrayInputStream(text.getBytes(UTF_8)), 1, 5000, node -> objects.add(node.value()));
+        ManifestText.read(new ByteArrayInputStream(text.getBytes(UTF_8)), 1),
+        5000,
+        node -> objects.add(node.value()));
     return objects;
   }
 }

@@ -47,6 +47,9 @@ public final class ObjectParser {
   /** Never reconfigured, so it is a cache and not shared state. */
   private static final KubernetesSerialization SERIALIZATION = new KubernetesSerialization();
 
+  private static final ImmutableSet<Object> HEAD =
+      ImmutableSet.of("apiVersion", "kind", "metadata");
+
   private static final Setting<Integer> EXPENDABLE_PRIORITY =
       Setting.integer(
               "kubernetes.expendable-priority",
@@ -165,9 +168,22 @@ public final class ObjectParser {
    * @throws IllegalArgumentException if its metadata is malformed or has no name
    */
   public HasMetadata toObject(Kind<?> kind, Map<?, ?> plain) {
-    HasMetadata object;
+    // Only the head needs converting here. The rest is converted once, by the kind's parser.
+    Map<Object, Object> head = new LinkedHashMap<>();
+    Map<String, Object> rest = new LinkedHashMap<>();
+    ((Map<?, ?>) withoutNulls(plain))
+        .forEach(
+            (key, value) -> {
+              if (HEAD.contains(key)) {
+                head.put(key, value);
+              } else {
+                rest.put(String.valueOf(key), value);
+              }
+            });
+    GenericKubernetesResource object;
     try {
-      object = SERIALIZATION.convertValue(withoutNulls(plain), GenericKubernetesResource.class);
+      object = SERIALIZATION.convertValue(head, GenericKubernetesResource.class);
+      object.setAdditionalProperties(rest);
     } catch (RuntimeException e) {
       throw new IllegalArgumentException("the metadata of the " + kind.name() + " is malformed", e);
     }
@@ -213,8 +229,12 @@ public final class ObjectParser {
   private static Object withoutNulls(Object value) {
     if (value instanceof Map<?, ?> map) {
       Map<Object, Object> copy = new LinkedHashMap<>();
-      Maps.filterValues(map, Objects::nonNull)
-          .forEach((key, each) -> copy.put(key, withoutNulls(each)));
+      map.forEach(
+          (key, each) -> {
+            if (each != null) {
+              copy.put(key, withoutNulls(each));
+            }
+          });
       return copy;
     }
     return value instanceof List<?> list
