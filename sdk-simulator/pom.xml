@@ -10,12 +10,13 @@
 
   <artifactId>nodekeel-sdk-simulator</artifactId>
   <name>Nodekeel simulator</name>
-  <description>A simulated cloud and cluster in virtual time, and workload replay.</description>
+  <description>A simulated cloud and cluster in virtual time, workload replay, and a test kit for policies.</description>
 
   <dependencies>
     <dependency>
       <groupId>io.nodekeel</groupId>
       <artifactId>nodekeel-sdk-engine</artifactId>
+      <version>${nodekeel.pinned}</version>
     </dependency>
     <dependency>
       <groupId>org.apache.commons</groupId>

@@ -8,15 +8,13 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Maps;
 import io.nodekeel.api.cluster.ClusterState;
-import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.Pod;
-import io.nodekeel.api.cluster.Taint;
 import io.nodekeel.api.config.Settings;
 import io.nodekeel.api.policy.Action;
 import io.nodekeel.api.policy.Assignment;
 import io.nodekeel.api.policy.ScalingPlan;
 import io.nodekeel.engine.Autoscaler;
-import io.nodekeel.engine.Cluster;
+import io.nodekeel.simulator.internal.FixedCluster;
 import io.nodekeel.simulator.internal.SimulatedAutoscaler;
 import io.nodekeel.simulator.internal.cloud.SimulatedCloud;
 import io.nodekeel.simulator.internal.cloud.SimulatedGroup;
@@ -29,10 +27,9 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 
-/** Makes a {@link BurstPlan}. It is also the cluster: pending pods, and no node. */
-final class BurstRun implements Cluster {
+/** Makes a {@link BurstPlan}. Its cluster has pending pods, and no node. */
+final class BurstRun {
   /** Longer than any policy batches pods. */
   private static final Duration AGE = Duration.ofDays(1);
 
@@ -60,7 +57,7 @@ final class BurstRun implements Cluster {
     SimulatedAutoscaler simulated =
         SimulatedAutoscaler.assemble(
             builder
-                .cluster(this)
+                .cluster(new FixedCluster(state))
                 .listener(
                     decision -> SimulatedAutoscaler.defectIn(decision).ifPresent(defects::add)),
             new VirtualTime(),
@@ -110,31 +107,5 @@ final class BurstRun implements Cluster {
       }
     }
     return new BurstPlan(nodes, unplaced, planningTime);
-  }
-
-  @Override
-  public Optional<ClusterState> observe() {
-    return Optional.of(state);
-  }
-
-  @Override
-  public Subscription watch(Runnable onChange) {
-    return () -> {};
-  }
-
-  @Override
-  public Optional<Node> readNode(String providerId) {
-    return Optional.empty();
-  }
-
-  @Override
-  public void taint(String nodeName, Taint taint) {}
-
-  @Override
-  public void untaint(String nodeName, String key) {}
-
-  @Override
-  public boolean evict(Pod pod) {
-    return true;
   }
 }

@@ -11,9 +11,9 @@ import java.util.List;
 
 /**
  * Draws replays of one workload as a web page: demand against capacity over time, cost by group,
- * waits, and the replays side by side. The page has no script and loads nothing, its size does not
- * grow with the number of jobs, and all text that it is given stays text. Its markup and wording
- * may change in any release. Not thread-safe.
+ * queue and namespace, the settings, waits, and the replays side by side. The page has no script
+ * and loads nothing, its size does not grow with the number of jobs, and all text that it is given
+ * stays text. Its markup and wording may change in any release. Not thread-safe.
  *
  * <pre>{@code
  * String html = ReplayPage.titled("October").add("ours", ours).add("default", usual).toHtml();
@@ -26,6 +26,7 @@ public final class ReplayPage {
   private final String title;
   private final List<NamedReplay> replays = new ArrayList<>();
   private final List<String> notes = new ArrayList<>();
+  private final List<String> caveats = new ArrayList<>();
 
   private ReplayPage(String title) {
     this.title = requireNonNull(title);
@@ -47,7 +48,9 @@ public final class ReplayPage {
         "the page already has a replay named '%s'",
         name);
     checkArgument(replays.size() < MOST_REPLAYS, "a page has room for %s replays", MOST_REPLAYS);
-    replays.add(new NamedReplay(requireNonNull(name), replays.size(), report, report.timeline));
+    replays.add(
+        new NamedReplay(
+            requireNonNull(name), replays.size(), report, report.timeline, report.inputs));
     return this;
   }
 
@@ -58,12 +61,20 @@ public final class ReplayPage {
   }
 
   /**
+   * Adds a way in which the workload differs from what the cluster did, such as a recording's note.
+   */
+  public ReplayPage caveat(String text) {
+    caveats.add(requireNonNull(text));
+    return this;
+  }
+
+  /**
    * The whole document, to be stored as UTF-8. The same replays give the same text.
    *
    * @throws IllegalStateException if no replay was added
    */
   public String toHtml() {
     checkState(!replays.isEmpty(), "a page needs a replay; call add first");
-    return Page.render(title, notes, replays);
+    return Page.render(title, notes, caveats, replays);
   }
 }

@@ -1,14 +1,23 @@
 package io.nodekeel.simulator;
 
 import static com.google.common.base.Preconditions.checkArgument;
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMultiset;
+import com.google.common.collect.ImmutableSortedMap;
 import com.google.common.collect.Multiset;
+import io.nodekeel.api.provider.CapacityType;
+import io.nodekeel.engine.internal.billing.CostShares;
+import io.nodekeel.simulator.internal.report.ReplayInputs;
 import io.nodekeel.simulator.internal.timeline.Timeline;
+import io.nodekeel.simulator.internal.workload.GroupSpec;
+import io.nodekeel.simulator.internal.workload.RecordedNode;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.OptionalDouble;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What a replay cost, and how long its pods waited. A {@link ReplayPage} draws it. Immutable. */
@@ -75,6 +84,8 @@ public final class ReplayReport {
   }
 
   final Timeline timeline;
+  final ReplayInputs inputs;
+  private final CostShares shares;
   private final Duration length;
   private final ImmutableList<GroupUsage> groups;
   private final int peakNodes;
@@ -91,8 +102,12 @@ public final class ReplayReport {
       Multiset<ReplayEvent.Kind> counts,
       long[] sortedWaitMillis,
       List<UnplacedJob> unplaced,
-      Timeline timeline) {
+      Timeline timeline,
+      CostShares shares,
+      ReplayInputs inputs) {
     this.timeline = timeline;
+    this.shares = shares;
+    this.inputs = inputs;
     this.length = length;
     this.groups = ImmutableList.copyOf(groups);
     this.peakNodes = peakNodes;
@@ -110,6 +125,45 @@ public final class ReplayReport {
   /** Every node's price from its request until its removal. */
   public double cost() {
     return groups.stream().mapToDouble(GroupUsage::cost).sum();
+  }
+
+  /**
+   * What each queue's pods requested of the nodes, in money. The jobs without a queue are under the
+   * empty name. Together with {@link #idleCost} they make up the {@link #cost}.
+   */
+  public ImmutableSortedMap<String, Double> costByQueue() {
+    return shares.byQueue();
+  }
+
+  /** As {@link #costByQueue}, by the jobs' namespaces. */
+  public ImmutableSortedMap<String, Double> costByNamespace() {
+    return shares.byNamespace();
+  }
+
+  /** The cost of nodes while they boot, and of the parts of them that no pod requests. */
+  public double idleCost() {
+    return Math.max(
+        0, cost() - costByQueue().values().stream().mapToDouble(Double::doubleValue).sum());
+  }
+
+  /** The part of the {@link #cost} that was for Spot nodes. */
+  public double spotCost() {
+    Set<String> spot =
+        inputs.groups().stream()
+            .filter(group -> group.capacityType() == CapacityType.SPOT)
+            .map(GroupSpec::name)
+            .collect(toImmutableSet());
+    return groups.stream()
+        .filter(usage -> spot.contains(usage.group()))
+        .mapToDouble(GroupUsage::cost)
+        .sum();
+  }
+
+  /**
+   * What the workload's {@linkplain Workload#withRecordedNodes recorded nodes} cost, if it has any.
+   */
+  public OptionalDouble recordedCost() {
+    return inputs.recordedNodes().stream().mapToDouble(RecordedNode::cost).reduce(Double::sum);
   }
 
   /** The groups that had a node, in the order of the workload. */

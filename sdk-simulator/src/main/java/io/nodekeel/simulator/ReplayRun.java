@@ -36,9 +36,6 @@ final class ReplayRun {
   /** How long to wait for scale-down. Spare nodes, or a policy that keeps nodes, never go. */
   private static final Duration SCALE_DOWN_TIMEOUT = Duration.ofDays(2);
 
-  private static final Setting<String> ROTATION_DEADLINE =
-      Setting.text("rotation.deadline", "When protections stop holding an outdated node.");
-
   private static final Setting<Boolean> STEER =
       Setting.flag("steer-scheduler", "Whether pods are nominated.").withDefault("false");
 
@@ -80,15 +77,10 @@ final class ReplayRun {
     if (scoring == Pod.Scoring.SPREAD && settings.get(STEER)) {
       cluster.showStartingNodes();
     }
-    cloud.observe(cluster);
-    cloud.groups().forEach(group -> group.raiseTo(group.spec().min()));
-    workload.outages.forEach(cloud::addOutage);
     workload.jobs.forEach(cluster::submit);
-    workload.groups.stream()
-        .map(GroupSpec::name)
-        .filter(group -> hasDeadline(group, settings))
-        .forEach(cluster::allowOverridesIn);
-    time.at(VirtualTime.START, VirtualTime.Phase.ARRIVALS, () -> followEvents(cloud));
+    simulated.connect(cluster, time, settings);
+    workload.outages.forEach(cloud::addOutage);
+
     try (Autoscaler autoscaler = simulated.autoscaler()) {
       autoscaler.start();
       runJobs(cloud);
@@ -101,19 +93,7 @@ final class ReplayRun {
     }
     checkState(
         cluster.violations().isEmpty(), "the autoscaler broke a promise: %s", cluster.violations());
-    return reportBuilder.report(unplaced);
-  }
-
-  /** The cloud has no timers, but its events must reach the cluster when they happen. */
-  private void followEvents(SimulatedCloud cloud) {
-    cloud
-        .catchUp()
-        .ifPresent(next -> time.at(next, VirtualTime.Phase.NODES_READY, () -> followEvents(cloud)));
-  }
-
-  private static boolean hasDeadline(String group, Settings settings) {
-    return Stream.of(settings.section("group-defaults"), settings.section("groups").section(group))
-        .anyMatch(section -> section.find(ROTATION_DEADLINE).isPresent());
+    return reportBuilder.report(unplaced, settings, scoring);
   }
 
   private void runJobs(SimulatedCloud cloud) {

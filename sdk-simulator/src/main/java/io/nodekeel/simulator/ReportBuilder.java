@@ -5,6 +5,10 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.EnumMultiset;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Multiset;
+import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.api.config.Settings;
+import io.nodekeel.simulator.internal.report.ReplayInputs;
+import io.nodekeel.simulator.internal.timeline.PodCosts;
 import io.nodekeel.simulator.internal.timeline.Timeline;
 import io.nodekeel.simulator.internal.workload.GroupSpec;
 import io.nodekeel.simulator.internal.workload.Job;
@@ -33,6 +37,7 @@ final class ReportBuilder implements Consumer<ReplayEvent> {
   private final Map<String, Job> jobs;
   private final Map<String, GroupSpec> groups;
   private final Timeline timeline = new Timeline();
+  private final PodCosts podCosts = new PodCosts();
   private final Map<String, Bill> bills = new HashMap<>();
   private final long[] waitMillis;
   private int finished;
@@ -59,10 +64,10 @@ final class ReportBuilder implements Consumer<ReplayEvent> {
         timeline.disruptions.remove(event.time(), event.node());
       }
       case OUTDATED -> timeline.disruptions.outdate(event.time(), event.node());
-      case BIND -> timeline.run(event.time(), jobOf(event), 1);
-      case EVICT -> timeline.run(event.time(), jobOf(event), -1);
+      case BIND -> run(event, 1);
+      case EVICT -> run(event, -1);
       case INTERRUPT -> {
-        timeline.run(event.time(), jobOf(event), -1);
+        run(event, -1);
         timeline.disruptions.interrupt(event.time());
       }
       case FINISH -> {
@@ -70,6 +75,7 @@ final class ReportBuilder implements Consumer<ReplayEvent> {
         Duration wait = event.time().minus(job.submit()).minus(job.duration());
         waitMillis[finished++] = wait.toMillis();
         timeline.finish(event.time(), job, wait);
+        podCosts.run(event.time(), job, event.group(), -1);
       }
       default -> {}
     }
@@ -80,7 +86,7 @@ final class ReportBuilder implements Consumer<ReplayEvent> {
   }
 
   /** Bills the nodes that are left up to the last event. */
-  ReplayReport report(List<UnplacedJob> unplaced) {
+  ReplayReport report(List<UnplacedJob> unplaced, Settings settings, Pod.Scoring scoring) {
     List<ReplayReport.GroupUsage> usage = new ArrayList<>();
     int nodesLeft = 0;
     for (GroupSpec group : workload.groups) {
@@ -105,7 +111,15 @@ final class ReportBuilder implements Consumer<ReplayEvent> {
         counts,
         Arrays.stream(waitMillis, 0, finished).sorted().toArray(),
         unplaced,
-        timeline);
+        timeline,
+        podCosts.shares(groups),
+        new ReplayInputs(workload.groups, workload.recordedNodes, settings, scoring));
+  }
+
+  private void run(ReplayEvent event, int change) {
+    Job job = jobOf(event);
+    timeline.run(event.time(), job, change);
+    podCosts.run(event.time(), job, event.group(), change);
   }
 
   private Job jobOf(ReplayEvent event) {

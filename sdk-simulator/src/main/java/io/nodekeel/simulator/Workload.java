@@ -8,7 +8,9 @@ import io.nodekeel.simulator.internal.workload.GroupSpec;
 import io.nodekeel.simulator.internal.workload.GroupsFile;
 import io.nodekeel.simulator.internal.workload.Job;
 import io.nodekeel.simulator.internal.workload.JobsFile;
+import io.nodekeel.simulator.internal.workload.NodesFile;
 import io.nodekeel.simulator.internal.workload.QueuesFile;
+import io.nodekeel.simulator.internal.workload.RecordedNode;
 import io.nodekeel.simulator.internal.workload.SampleWorkload;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -28,7 +30,20 @@ public final class Workload {
   final ImmutableList<Queue> queues;
   final ImmutableList<Outage> outages;
 
+  /** Empty unless they were recorded. */
+  final ImmutableList<RecordedNode> recordedNodes;
+
   Workload(List<Job> jobs, List<GroupSpec> groups, List<Queue> queues, List<Outage> outages) {
+    this(jobs, groups, queues, outages, List.of());
+  }
+
+  private Workload(
+      List<Job> jobs,
+      List<GroupSpec> groups,
+      List<Queue> queues,
+      List<Outage> outages,
+      List<RecordedNode> recordedNodes) {
+    this.recordedNodes = ImmutableList.copyOf(recordedNodes);
     this.jobs = ImmutableList.copyOf(jobs);
     this.groups = ImmutableList.copyOf(groups);
     this.queues = ImmutableList.copyOf(queues);
@@ -71,7 +86,17 @@ public final class Workload {
         .map(Job::queue)
         .filter(name -> !name.isEmpty())
         .forEach(name -> all.computeIfAbsent(name, Queue::named));
-    return new Workload(jobs, groups, List.copyOf(all.values()), outages);
+    return new Workload(jobs, groups, List.copyOf(all.values()), outages, recordedNodes);
+  }
+
+  /**
+   * A copy with the {@code nodes.csv} of a recording, whose bill is then set beside a replay's. It
+   * has no effect on the replay itself.
+   *
+   * @throws InputException if the file cannot be used, or names a group that is not here
+   */
+  public Workload withRecordedNodes(Path nodesFile) {
+    return new Workload(jobs, groups, queues, outages, NodesFile.read(nodesFile, groups));
   }
 
   /** The number of jobs, where a gang is one. */

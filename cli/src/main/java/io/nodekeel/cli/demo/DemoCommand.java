@@ -82,7 +82,7 @@ public final class DemoCommand implements Runnable {
     String story =
         "Training gangs, and notebooks that share GPUs. The cheapest H100 group is out of stock for an hour.";
     page.ifPresent(
-        file -> file.write(ReportOption.page("A made-up day", story, workload, reports)));
+        file -> file.write(ReportOption.page("A made-up day", story, workload, reports).toHtml()));
   }
 
   private static void printDecisions(PrintWriter out, List<Decision> decisions) {

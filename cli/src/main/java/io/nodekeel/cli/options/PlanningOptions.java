@@ -19,7 +19,7 @@ public final class PlanningOptions {
       names = "--policy",
       paramLabel = "NAME",
       description =
-          "default; classic, for Cluster Autoscaler's defaults; or classic-price, for its price expander.")
+          "default; classic, for Cluster Autoscaler's defaults; classic-price, for its price expander; or a plug-in's.")
   private @Nullable String policy;
 
   @Option(names = "--config", paramLabel = "FILE", description = ConfigFile.DESCRIPTION)
@@ -33,7 +33,12 @@ public final class PlanningOptions {
 
   /** The file, then the environment, then the command line. */
   public Settings settings() {
-    Settings settings = ConfigFile.read(config);
+    return settingsOf(config);
+  }
+
+  /** As {@link #settings}, with another file. */
+  public Settings settingsOf(@Nullable Path file) {
+    Settings settings = ConfigFile.read(file);
     return policy == null
         ? settings
         : settings.overriddenBy(Settings.builder().put("policy", policy, "--policy").build());

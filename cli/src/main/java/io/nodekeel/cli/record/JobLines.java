@@ -68,7 +68,11 @@ final class JobLines {
             .mobility(like.mobility())
             .priority(like.priority())
             .preemptible(like.preemptible())
-            .spot(like.spot());
+            .spot(like.spot())
+            .namespace(like.namespace());
+    like.owner()
+        .filter(owner -> !owner.kind().isEmpty() && !owner.name().isEmpty())
+        .ifPresent(job::owner);
     like.queue().ifPresent(job::queue);
     like.gang().ifPresent(gang -> job.gang(gang, like.podSet()));
     // A gang is submitted when its last pod exists. Its duration is the mean of its pods', so that

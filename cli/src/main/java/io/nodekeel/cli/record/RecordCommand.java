@@ -33,7 +33,7 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "record",
     description =
-        "Writes a live cluster's pods, groups and queues as a workload to replay. It changes nothing.")
+        "Writes a live cluster's pods, nodes, groups and queues as a workload to replay. It changes nothing.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 public final class RecordCommand implements Callable<Integer> {
   private static final Duration TICK = Duration.ofSeconds(1);
@@ -129,6 +129,9 @@ public final class RecordCommand implements Callable<Integer> {
             + " --groups "
             + path.resolve(RecordFolder.GROUPS)
             + (recorder.hasQueues() ? " --queues " + path.resolve(RecordFolder.QUEUES) : "")
+            + (recorder.hasNodes() ? " --nodes " + path.resolve(RecordFolder.NODES) : "")
+            + " --notes "
+            + path.resolve(RecordFolder.NOTES)
             + " --report "
             + path.resolve("report.html"));
     // After a signal the process ends without returning to the root command.

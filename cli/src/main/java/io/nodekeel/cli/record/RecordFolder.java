@@ -1,17 +1,12 @@
 package io.nodekeel.cli.record;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.nodekeel.simulator.InputException;
 import io.nodekeel.simulator.internal.workload.WorkloadExport;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,27 +17,29 @@ final class RecordFolder implements AutoCloseable {
   static final String JOBS = "jobs.csv";
   static final String GROUPS = "groups.csv";
   static final String QUEUES = "queues.csv";
+  static final String NODES = "nodes.csv";
   static final String NOTES = "notes.txt";
 
   private final Path folder;
-  private final FileChannel jobs;
+  private final AppendedFile jobs;
+  private final AppendedFile nodes;
   private final Map<String, String> written = new HashMap<>();
 
-  /** Creates the folder if need be, and an empty list of jobs in it. */
+  /** Creates the folder if need be, and empty lists of jobs and nodes in it. */
   RecordFolder(Path folder) throws IOException {
     checkUnused(folder);
     this.folder = Files.isDirectory(folder) ? folder : Files.createDirectories(folder);
-    jobs =
-        FileChannel.open(
-            folder.resolve(JOBS), StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
-    appendJobs(WorkloadExport.jobsHeader());
+    jobs = new AppendedFile(folder.resolve(JOBS));
+    jobs.append(WorkloadExport.jobsHeader());
+    nodes = new AppendedFile(folder.resolve(NODES));
+    nodes.append(WorkloadExport.nodesHeader());
   }
 
   static void checkUnused(Path folder) {
     if (Files.exists(folder) && !Files.isDirectory(folder)) {
       throw new InputException(folder + ": it is not a folder");
     }
-    for (String name : List.of(JOBS, GROUPS, QUEUES, NOTES)) {
+    for (String name : List.of(JOBS, GROUPS, QUEUES, NODES, NOTES)) {
       if (Files.exists(folder.resolve(name), LinkOption.NOFOLLOW_LINKS)) {
         throw new InputException(
             folder.resolve(name)
@@ -51,24 +48,16 @@ final class RecordFolder implements AutoCloseable {
     }
   }
 
-  /** Adds all of the lines or none. */
   void appendJobs(String lines) throws IOException {
-    long whole = jobs.position();
-    try {
-      for (ByteBuffer bytes = UTF_8.encode(lines); bytes.hasRemaining(); ) {
-        jobs.write(bytes);
-      }
-      if (!lines.isEmpty()) {
-        jobs.force(false);
-      }
-    } catch (IOException e) {
-      jobs.truncate(whole);
-      throw e;
-    }
+    jobs.append(lines);
+  }
+
+  void appendNodes(String lines) throws IOException {
+    nodes.append(lines);
   }
 
   long jobBytes() throws IOException {
-    return jobs.position();
+    return jobs.size();
   }
 
   /** Replaces one of the small files in one step, if its text has changed. */
@@ -87,6 +76,8 @@ final class RecordFolder implements AutoCloseable {
 
   @Override
   public void close() throws IOException {
-    jobs.close();
+    try (nodes) {
+      jobs.close();
+    }
   }
 }

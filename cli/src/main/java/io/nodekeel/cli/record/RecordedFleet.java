@@ -59,17 +59,24 @@ final class RecordedFleet {
     }
   }
 
-  void observe(ClusterState state) {
+  /** Returns the name of each node's group by the node's name, where that can be told. */
+  Map<String, String> observe(ClusterState state) {
+    Map<String, String> membership = new HashMap<>();
     cluster = state;
     Multiset<RecordedGroup> census = HashMultiset.create();
     for (Node node : state.nodes()) {
       boolean lacksItsGpus =
           node.shape().gpus() == 0 && GpuModels.of(node.shape().labels()).isPresent();
       if (node.ready() && !lacksItsGpus) {
-        census.add(groupOf(node));
+        RecordedGroup group = groupOf(node);
+        census.add(group);
+        membership.put(node.name(), group.name);
+      } else {
+        namedGroupOf(node).ifPresent(group -> membership.put(node.name(), group.name));
       }
     }
     census.forEachEntry(RecordedGroup::countNodes);
+    return membership;
   }
 
   RecordedGroup groupOf(Node node) {
@@ -77,8 +84,7 @@ final class RecordedFleet {
     String label = shape.labels().getOrDefault(groupLabel, "");
     NodeShape room = lessDaemons(shape);
     RecordedGroup group =
-        Optional.ofNullable(byInstance.get(node.providerId()))
-            .or(() -> Optional.ofNullable(groups.get(label)))
+        namedGroupOf(node)
             .or(
                 () ->
                     groups.values().stream()
@@ -137,6 +143,14 @@ final class RecordedFleet {
       sentences.add("Groups without a known price are written as free.");
     }
     return sentences;
+  }
+
+  private Optional<RecordedGroup> namedGroupOf(Node node) {
+    return Optional.ofNullable(byInstance.get(node.providerId()))
+        .or(
+            () ->
+                Optional.ofNullable(
+                    groups.get(node.shape().labels().getOrDefault(groupLabel, ""))));
   }
 
   private GroupState.Builder madeUp(RecordedGroup group) {

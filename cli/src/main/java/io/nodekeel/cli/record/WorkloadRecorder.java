@@ -22,7 +22,9 @@ import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Writes the pods, groups and queues of a watched cluster to a workload folder. Thread-safe. */
+/**
+ * Writes the pods, nodes, groups and queues of a watched cluster to a workload folder. Thread-safe.
+ */
 final class WorkloadRecorder {
   /** The largest workload that a replay accepts. */
   private static final long MOST_PODS = 1_000_000;
@@ -36,6 +38,7 @@ final class WorkloadRecorder {
   private final Caveats caveats = new Caveats();
   private final PodTracker tracker;
   private final JobLines lines;
+  private final NodeTracker nodes;
   private final Map<String, Queue> queues = new TreeMap<>();
 
   /** The first cause for each kind that could not be read at some time. */
@@ -57,6 +60,7 @@ final class WorkloadRecorder {
     start = clock.instant().truncatedTo(ChronoUnit.SECONDS);
     tracker = new PodTracker(start, parser, new PodSimplifier(view, fleet), caveats);
     lines = new JobLines(start, caveats);
+    nodes = new NodeTracker(start);
   }
 
   /** Runs {@code update} under the lock, with the tracked pods and the current time. */
@@ -67,7 +71,7 @@ final class WorkloadRecorder {
   synchronized void observe(ClusterState state) {
     if (!lastState.equals(Optional.of(state))) {
       lastState = Optional.of(state);
-      fleet.observe(state);
+      nodes.observe(state.nodes(), fleet.observe(state), clock.instant());
       queues.putAll(state.queues());
       if (firstRequest == null && !state.capacityRequests().isEmpty()) {
         firstRequest = state.capacityRequests().get(0).id();
@@ -92,8 +96,13 @@ final class WorkloadRecorder {
 
   /** Writes all that is left, and returns the notes. */
   synchronized List<String> finish() throws IOException {
+    nodes.observe(List.of(), Map.of(), clock.instant());
     write(tracker.takeAll(clock.instant()));
     return notes();
+  }
+
+  synchronized boolean hasNodes() {
+    return nodes.hasLines();
   }
 
   synchronized boolean hasQueues() {
@@ -116,6 +125,7 @@ final class WorkloadRecorder {
       folder.put(RecordFolder.QUEUES, WorkloadExport.queues(tree.values()));
     }
     folder.appendJobs(runGroups.stream().map(lines::of).collect(Collectors.joining()));
+    folder.appendNodes(nodes.takeEnded());
     folder.put(RecordFolder.NOTES, String.join("\n", notes()) + "\n");
   }
 
@@ -150,6 +160,7 @@ final class WorkloadRecorder {
               + ", are no jobs in the files. Pods that consume a ProvisioningRequest count as submitted when it was.");
     }
     notes.addAll(caveats.sentences());
+    nodes.caveat().ifPresent(notes::add);
     notes.addAll(fleet.assumptions());
     return Lists.transform(notes, PlainText::line);
   }

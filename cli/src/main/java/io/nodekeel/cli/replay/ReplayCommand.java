@@ -12,6 +12,7 @@ import io.nodekeel.cli.output.UnplacedJobs;
 import io.nodekeel.engine.Policies;
 import io.nodekeel.simulator.InputException;
 import io.nodekeel.simulator.Replay;
+import io.nodekeel.simulator.ReplayPage;
 import io.nodekeel.simulator.ReplayReport;
 import io.nodekeel.simulator.Workload;
 import io.nodekeel.simulator.internal.report.EventLog;
@@ -67,10 +68,28 @@ public final class ReplayCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     Workload workload = options.workload();
     Settings settings = options.settings();
+    Map<String, Settings> comparison = options.comparison();
+    List<String> notes = options.notes();
+    if (alone && !comparison.isEmpty()) {
+      throw new InputException("--no-compare and --compare exclude each other");
+    }
     Optional<OutputFile> page = checkedPage();
     ReplayReport report = replay(workload, settings, events);
-    print(report);
-    page.ifPresent(file -> file.write(compare(workload, settings, report)));
+    Map<String, ReplayReport> byFile = new LinkedHashMap<>();
+    comparison.forEach(
+        (name, each) -> byFile.put(name, byFile.isEmpty() ? report : replay(workload, each, null)));
+    print(report, byFile);
+    page.ifPresent(
+        file -> {
+          ReplayPage drawn =
+              ReportOption.page(
+                  options.jobsName(),
+                  "Replayed on the groups of " + options.groupsName() + ".",
+                  workload,
+                  byFile.isEmpty() ? byPolicy(workload, settings, report) : byFile);
+          notes.forEach(drawn::caveat);
+          file.write(drawn.toHtml());
+        });
     return 0;
   }
 
@@ -90,18 +109,15 @@ public final class ReplayCommand implements Callable<Integer> {
     return page;
   }
 
-  private String compare(Workload workload, Settings settings, ReplayReport report) {
+  private Map<String, ReplayReport> byPolicy(
+      Workload workload, Settings settings, ReplayReport report) {
     Map<String, ReplayReport> reports = new LinkedHashMap<>();
     reports.put(Ascii.toLowerCase(settings.get(POLICY)), report);
     for (String policy : alone ? List.<String>of() : Policies.names()) {
       Settings chosen = settings.overriddenBy(Settings.of(Map.of(POLICY.key(), policy)));
       reports.computeIfAbsent(policy, unused -> replay(workload, chosen, null));
     }
-    return ReportOption.page(
-        options.jobsName(),
-        "Replayed on the groups of " + options.groupsName() + ".",
-        workload,
-        reports);
+    return reports;
   }
 
   private ReplayReport replay(Workload workload, Settings settings, @Nullable Path log) {
@@ -113,25 +129,37 @@ public final class ReplayCommand implements Callable<Integer> {
     }
   }
 
-  private void print(ReplayReport report) throws IOException {
-    if (report.nodesLeft() > 0) {
-      spec.commandLine()
-          .getErr()
-          .println(
-              "nodekeel: nodes that were never given back: "
-                  + report.nodesLeft()
-                  + "; the cost counts them only up to the last event");
-    }
+  private void print(ReplayReport report, Map<String, ReplayReport> byFile) throws IOException {
+    (byFile.isEmpty() ? Map.of("", report) : byFile).forEach(this::warnOfNodesLeft);
     PrintWriter out = spec.commandLine().getOut();
     if (options.wantsJson()) {
-      Json.print(out, ReplayOutput.toJson(report));
+      Json.print(out, ReplayOutput.toJson(report, byFile));
+    } else if (!byFile.isEmpty()) {
+      ReplayOutput.printFigures(out, byFile);
+      ReplayOutput.printShares(out, byFile);
+      ReplayOutput.printRecordedCost(out, report);
     } else {
       ReplayOutput.printGroups(out, report);
       out.println();
       ReplayOutput.printFigures(out, Map.of("", report));
+      ReplayOutput.printShares(out, Map.of("COST", report));
+      ReplayOutput.printRecordedCost(out, report);
       UnplacedJobs.print(out, report.unplaced());
     }
     out.flush();
+  }
+
+  private void warnOfNodesLeft(String name, ReplayReport report) {
+    if (report.nodesLeft() > 0) {
+      spec.commandLine()
+          .getErr()
+          .println(
+              "nodekeel: "
+                  + (name.isEmpty() ? "" : name + ": ")
+                  + "nodes that were never given back: "
+                  + report.nodesLeft()
+                  + "; the cost counts them only up to the last event");
+    }
   }
 
   private ReplayReport runWithEvents(Replay replay, OutputFile file) {

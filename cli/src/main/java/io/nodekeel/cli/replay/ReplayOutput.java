@@ -2,6 +2,7 @@ package io.nodekeel.cli.replay;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
 import io.nodekeel.cli.output.Figures;
 import io.nodekeel.cli.output.Json;
 import io.nodekeel.cli.output.TextTable;
@@ -12,6 +13,7 @@ import java.io.PrintWriter;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -22,7 +24,17 @@ public final class ReplayOutput {
 
   private ReplayOutput() {}
 
-  static Map<String, Object> toJson(ReplayReport report) {
+  /** The first replay's figures, and under {@code compared} those of each settings file. */
+  static Map<String, Object> toJson(ReplayReport first, Map<String, ReplayReport> byFile) {
+    Map<String, Object> json = new LinkedHashMap<>(toJson(first));
+    first.recordedCost().ifPresent(cost -> json.put("recordedCost", Json.rounded(cost)));
+    if (!byFile.isEmpty()) {
+      json.put("compared", Maps.transformValues(byFile, ReplayOutput::toJson));
+    }
+    return json;
+  }
+
+  private static Map<String, Object> toJson(ReplayReport report) {
     return ImmutableMap.<String, Object>builder()
         .put("cost", Json.rounded(report.cost()))
         .put("simulatedSeconds", seconds(report.length()))
@@ -38,6 +50,10 @@ public final class ReplayOutput {
         .put("nodesLeft", report.nodesLeft())
         .put("groups", Lists.transform(report.groups(), ReplayOutput::toJson))
         .put("unplaced", UnplacedJobs.toJson(report.unplaced()))
+        .put("idleCost", Json.rounded(report.idleCost()))
+        .put("spotCost", Json.rounded(report.spotCost()))
+        .put("costByQueue", Maps.transformValues(report.costByQueue(), Json::rounded))
+        .put("costByNamespace", Maps.transformValues(report.costByNamespace(), Json::rounded))
         .buildOrThrow();
   }
 
@@ -61,6 +77,50 @@ public final class ReplayOutput {
           Figures.amount(usage.cost()));
     }
     table.print(out);
+  }
+
+  /** Prints the cost by queue and by namespace, where the jobs have any. */
+  static void printShares(PrintWriter out, Map<String, ReplayReport> reports) {
+    printShares(out, "QUEUE", reports, ReplayReport::costByQueue);
+    printShares(out, "NAMESPACE", reports, ReplayReport::costByNamespace);
+  }
+
+  private static void printShares(
+      PrintWriter out,
+      String heading,
+      Map<String, ReplayReport> reports,
+      Function<ReplayReport, Map<String, Double>> shares) {
+    List<Map<String, Double>> columns = reports.values().stream().map(shares).toList();
+    List<String> names =
+        columns.stream().flatMap(column -> column.keySet().stream()).distinct().sorted().toList();
+    if (names.stream().allMatch(String::isEmpty)) {
+      return;
+    }
+    TextTable table = new TextTable(cells(heading, reports.keySet().stream()));
+    for (String name : names) {
+      table.row(
+          cells(
+              name.isEmpty() ? "(none)" : name,
+              columns.stream().map(column -> Figures.amount(column.getOrDefault(name, 0.0)))));
+    }
+    table.row(
+        cells(
+            "(idle)", reports.values().stream().map(report -> Figures.amount(report.idleCost()))));
+    out.println();
+    table.print(out);
+  }
+
+  static void printRecordedCost(PrintWriter out, ReplayReport report) {
+    report
+        .recordedCost()
+        .ifPresent(
+            cost -> {
+              out.println();
+              out.println(
+                  cost > 0
+                      ? "The recorded nodes cost " + Figures.amount(cost) + "."
+                      : "The recorded nodes have no price; --report compares their node-hours.");
+            });
   }
 
   /** Prints reports side by side, each under its heading. */
@@ -93,15 +153,14 @@ public final class ReplayOutput {
     if (reports.values().stream().anyMatch(report -> report.outdatedNodeHours() > 0)) {
       figures.put("Outdated node-hours", report -> Figures.amount(report.outdatedNodeHours()));
     }
-    TextTable table =
-        new TextTable(
-            Stream.concat(Stream.of(""), reports.keySet().stream()).toArray(String[]::new));
+    TextTable table = new TextTable(cells("", reports.keySet().stream()));
     figures.forEach(
-        (name, figure) ->
-            table.row(
-                Stream.concat(Stream.of(name), reports.values().stream().map(figure))
-                    .toArray(String[]::new)));
+        (name, figure) -> table.row(cells(name, reports.values().stream().map(figure))));
     table.print(out);
+  }
+
+  private static String[] cells(String first, Stream<String> others) {
+    return Stream.concat(Stream.of(first), others).toArray(String[]::new);
   }
 
   private static BigDecimal seconds(Duration duration) {

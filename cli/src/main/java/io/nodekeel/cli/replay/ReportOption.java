@@ -38,8 +38,8 @@ public final class ReportOption {
     return file;
   }
 
-  /** A page with these replays, by policy. */
-  public static String page(
+  /** A page with these replays, by policy or by settings file. */
+  public static ReplayPage page(
       String title, String origin, Workload workload, Map<String, ReplayReport> reports) {
     ReplayPage page = ReplayPage.titled(title);
     page.note(
@@ -56,6 +56,6 @@ public final class ReportOption {
                 .map(name -> " The " + name + " policy is " + BASELINES.get(name) + ".")
                 .collect(joining()));
     reports.forEach(page::add);
-    return page.toHtml();
+    return page;
   }
 }

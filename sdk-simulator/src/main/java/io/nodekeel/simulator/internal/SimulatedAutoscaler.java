@@ -9,14 +9,17 @@ import io.nodekeel.engine.Decision;
 import io.nodekeel.simulator.internal.cloud.CloudEvent;
 import io.nodekeel.simulator.internal.cloud.Outage;
 import io.nodekeel.simulator.internal.cloud.SimulatedCloud;
+import io.nodekeel.simulator.internal.cloud.SimulatedGroup;
 import io.nodekeel.simulator.internal.cloud.SimulatedProviderFactory;
 import io.nodekeel.simulator.internal.workload.GroupSpec;
+import io.nodekeel.simulator.internal.world.SimulatedCluster;
 import io.nodekeel.simulator.internal.world.VirtualTime;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The real autoscaler on virtual time, with a simulated cloud in place of any other provider. */
 public record SimulatedAutoscaler(Autoscaler autoscaler, SimulatedCloud cloud) {
@@ -26,6 +29,9 @@ public record SimulatedAutoscaler(Autoscaler autoscaler, SimulatedCloud cloud) {
 
   private static final Setting<List<CloudEvent>> EVENTS =
       SimulatedProviderFactory.EVENTS.under("provider.");
+
+  private static final Setting<String> ROTATION_DEADLINE =
+      Setting.text("rotation.deadline", "When protections stop holding an outdated node.");
 
   /** Turns dry-run off: a simulation changes nothing real, and a dry one would show nothing. */
   private static final Settings ACTING = Settings.of(Map.of("dry-run", false));
@@ -45,7 +51,6 @@ public record SimulatedAutoscaler(Autoscaler autoscaler, SimulatedCloud cloud) {
             .settings(timeoutsFor(groups))
             .settings(settings)
             .settings(ACTING)
-            .classLoader(SimulatedAutoscaler.class.getClassLoader())
             .clock(time)
             .scheduler(time.scheduler())
             .executor(Runnable::run)
@@ -64,6 +69,18 @@ public record SimulatedAutoscaler(Autoscaler autoscaler, SimulatedCloud cloud) {
     groups.forEach(cloud::addGroup);
     settings.find(EVENTS).ifPresent(events -> events.forEach(cloud::addEvent));
     return new SimulatedAutoscaler(autoscaler, cloud);
+  }
+
+  /** Makes the cloud's machines the cluster's nodes, and orders each group's minimum. */
+  public void connect(SimulatedCluster cluster, VirtualTime time, Settings settings) {
+    cloud.observe(cluster);
+    for (SimulatedGroup group : cloud.groups()) {
+      group.raiseTo(group.spec().min());
+      if (hasDeadline(group.id(), settings)) {
+        cluster.allowOverridesIn(group.id());
+      }
+    }
+    time.at(VirtualTime.START, VirtualTime.Phase.ARRIVALS, () -> followEvents(time));
   }
 
   /**
@@ -88,5 +105,17 @@ public record SimulatedAutoscaler(Autoscaler autoscaler, SimulatedCloud cloud) {
     return slowest.compareTo(Duration.ofMinutes(10)) <= 0
         ? Settings.EMPTY
         : Settings.of(Map.of("group-defaults.provision-timeout", slowest.plusMinutes(5)));
+  }
+
+  /** The cloud has no timers, but its events must reach the cluster when they happen. */
+  private void followEvents(VirtualTime time) {
+    cloud
+        .catchUp()
+        .ifPresent(next -> time.at(next, VirtualTime.Phase.NODES_READY, () -> followEvents(time)));
+  }
+
+  private static boolean hasDeadline(String group, Settings settings) {
+    return Stream.of(settings.section("group-defaults"), settings.section("groups").section(group))
+        .anyMatch(section -> section.find(ROTATION_DEADLINE).isPresent());
   }
 }

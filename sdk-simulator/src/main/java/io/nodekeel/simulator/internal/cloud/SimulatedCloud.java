@@ -44,7 +44,7 @@ public final class SimulatedCloud implements CloudProvider {
    *
    * @param registeredAt when its node registered, which tells whether it predates an image
    */
-  void addRunning(String name, Instant registeredAt) {
+  public void addRunning(String name, Instant registeredAt) {
     int hyphen = name.lastIndexOf('-');
     serial.accumulateAndGet(Integer.parseInt(name.substring(hyphen + 1)), Math::max);
     groups.stream()

@@ -17,7 +17,7 @@ import java.text.Normalizer;
 import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
 
 /** Reads a text file in UTF-8, or in the encoding of its byte-order mark. */
-final class TextFile {
+public final class TextFile {
   private static final int MAX_MIB = 64;
 
   /** Room for a line for each pod of the largest workload, and for blank ones between them. */
@@ -25,7 +25,7 @@ final class TextFile {
 
   private TextFile() {}
 
-  static String read(Path file) {
+  public static String read(Path file) {
     String text;
     try (InputStream in = Files.newInputStream(file)) {
       text = decode(file, in.readNBytes((MAX_MIB << 20) + 1));

@@ -35,6 +35,12 @@ final class ComparisonSection {
   private BarTable spending() {
     BarTable table = new BarTable("What was bought", replays);
     table.row("Cost", each -> each.report().cost(), Numbers::amount);
+    if (CostSection.arePriced(replays)) {
+      table.row("Idle cost", each -> each.report().idleCost(), Numbers::amount);
+      table.shareRow(
+          "Spot share of cost",
+          each -> each.report().cost() == 0 ? 0 : each.report().spotCost() / each.report().cost());
+    }
     if (replays.stream().anyMatch(NamedReplay::hadGpus)) {
       table.row("GPU-hours", each -> each.hours(each.timeline().gpus.paid()), Numbers::amount);
       table.shareRow("GPUs in use", each -> each.utilization(each.timeline().gpus));
@@ -81,8 +87,11 @@ final class ComparisonSection {
       NamedReplay other,
       String less,
       String more) {
-    double mine = figure.applyAsDouble(one);
-    double theirs = figure.applyAsDouble(other);
+    return difference(figure.applyAsDouble(one), figure.applyAsDouble(other), less, more);
+  }
+
+  /** Such as "12.0% less", or "the same". */
+  static String difference(double mine, double theirs, String less, String more) {
     if (Math.abs(mine - theirs) <= theirs * 0.0005) {
       return "the same";
     }

@@ -1,15 +1,13 @@
 package io.nodekeel.simulator.internal.report;
 
+import static com.google.common.collect.ImmutableMap.toImmutableMap;
+
 import io.nodekeel.simulator.ReplayReport.GroupUsage;
-import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
 /** The bill by group and over time; in node-hours if the groups have no prices. */
 final class CostSection {
-  private static final int MOST_GROUPS = 12;
 
   private final Html html;
   private final List<NamedReplay> replays;
@@ -45,39 +43,17 @@ final class CostSection {
         "columns");
   }
 
+  /** In node-hours unless {@code priced}. */
+  static Map<String, Double> billByGroup(NamedReplay replay, boolean priced) {
+    return replay.report().groups().stream()
+        .collect(
+            toImmutableMap(GroupUsage::group, usage -> priced ? usage.cost() : usage.nodeHours()));
+  }
+
   private BarTable byGroup() {
-    Map<String, Double> totals = new LinkedHashMap<>();
-    replays.stream()
-        .flatMap(each -> each.report().groups().stream())
-        .forEach(usage -> totals.merge(usage.group(), bill(usage), Double::sum));
-    List<String> groups =
-        totals.entrySet().stream()
-            .sorted(Map.Entry.comparingByValue(Comparator.reverseOrder()))
-            .map(Map.Entry::getKey)
-            .toList();
-    int named = groups.size() <= MOST_GROUPS ? groups.size() : MOST_GROUPS - 1;
-    BarTable table = new BarTable("Group", replays);
-    groups.subList(0, named).forEach(group -> addRow(table, group, Set.of(group)));
-    Set<String> others = Set.copyOf(groups.subList(named, groups.size()));
-    if (!others.isEmpty()) {
-      addRow(table, Numbers.whole(others.size()) + " other groups", others);
-    }
-    return table.onOneScale();
-  }
-
-  private void addRow(BarTable table, String label, Set<String> groups) {
-    table.row(
-        label,
-        each ->
-            each.report().groups().stream()
-                .filter(usage -> groups.contains(usage.group()))
-                .mapToDouble(this::bill)
-                .sum(),
-        Numbers::amount);
-  }
-
-  private double bill(GroupUsage usage) {
-    return priced ? usage.cost() : usage.nodeHours();
+    return new BarTable("Group", replays)
+        .largestRows(replays.stream().map(each -> billByGroup(each, priced)).toList(), "groups")
+        .onOneScale();
   }
 
   private double[] soFar(NamedReplay replay) {

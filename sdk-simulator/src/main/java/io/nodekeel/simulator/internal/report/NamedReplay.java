@@ -3,14 +3,14 @@ package io.nodekeel.simulator.internal.report;
 import io.nodekeel.simulator.ReplayReport;
 import io.nodekeel.simulator.internal.timeline.StepSeries;
 import io.nodekeel.simulator.internal.timeline.Timeline;
-import java.util.Arrays;
 
 /**
  * One replay on a page.
  *
  * @param position counted from 0; it chooses the colour
  */
-public record NamedReplay(String name, int position, ReplayReport report, Timeline timeline) {
+public record NamedReplay(
+    String name, int position, ReplayReport report, Timeline timeline, ReplayInputs inputs) {
   private static final double MILLIS_PER_HOUR = 3_600_000;
 
   long endMillis() {
@@ -24,13 +24,7 @@ public record NamedReplay(String name, int position, ReplayReport report, Timeli
 
   /** For each step of the axis, the level's integral up to that step's end. */
   double[] hoursSoFar(StepSeries series, TimeAxis time) {
-    double[] sums = new double[(int) Math.ceil(time.steps(endMillis()))];
-    Arrays.setAll(
-        sums,
-        step ->
-            series.areaUntil(Math.min(endMillis(), (step + 1) * time.stepMillis()))
-                / MILLIS_PER_HOUR);
-    return sums;
+    return time.hoursSoFar(series, endMillis());
   }
 
   boolean hadGpus() {
@@ -45,5 +39,9 @@ public record NamedReplay(String name, int position, ReplayReport report, Timeli
   /** The style sheet's class for this replay's colour. */
   String colour() {
     return "replay-" + position;
+  }
+
+  Legend legend() {
+    return new Legend(name, colour());
   }
 }

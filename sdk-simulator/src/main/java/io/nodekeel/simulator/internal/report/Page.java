@@ -3,12 +3,15 @@ package io.nodekeel.simulator.internal.report;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Lists;
+import com.google.common.base.Ascii;
+import com.google.common.collect.ImmutableList;
 import io.nodekeel.simulator.internal.report.TimeChart.Curve;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 
 /** The document around the sections, and the parts that several of them use. */
@@ -16,9 +19,13 @@ public final class Page {
   /** A second defence behind the escaping: nothing can be run or fetched. */
   private static final String POLICY = "default-src 'none'; style-src 'unsafe-inline'";
 
+  private static final int MOST_CAVEATS = 40;
+  private static final int LONGEST_CAVEAT = 600;
+
   private Page() {}
 
-  public static String render(String title, List<String> notes, List<NamedReplay> replays) {
+  public static String render(
+      String title, List<String> notes, List<String> caveats, List<NamedReplay> replays) {
     Html html = new Html().verbatim("<!DOCTYPE html>\n");
     html.element(
         "html",
@@ -28,7 +35,7 @@ public final class Page {
               "body",
               () -> {
                 html.element("header", () -> drawHeader(html, title, notes));
-                html.element("main", () -> drawSections(html, replays));
+                html.element("main", () -> drawSections(html, caveats, replays));
               });
         },
         "lang",
@@ -59,16 +66,24 @@ public final class Page {
       String unit,
       TimeChart.Stroke stroke,
       Function<NamedReplay, double[]> values) {
-    // The first replay is drawn last, on top.
-    List<Curve> curves =
-        Lists.reverse(replays).stream()
-            .map(each -> new Curve(each.colour(), stroke, values.apply(each), each.endMillis()))
-            .toList();
+    Map<Legend, Curve> curves = new LinkedHashMap<>();
+    replays.forEach(
+        each ->
+            curves.put(
+                each.legend(),
+                new Curve(each.colour(), stroke, values.apply(each), each.endMillis())));
+    overlay(html, time, unit, curves);
+  }
+
+  /** One chart with these curves. The first is drawn last, on top. */
+  static void overlay(Html html, TimeAxis time, String unit, Map<Legend, Curve> named) {
+    List<Curve> curves = ImmutableList.copyOf(named.values()).reverse();
     html.element(
         "figure",
         () -> {
           html.element(
-              "figcaption", () -> replays.forEach(each -> key(html, each.colour(), each.name())));
+              "figcaption",
+              () -> named.keySet().forEach(each -> key(html, each.colour(), each.name())));
           new TimeChart(time, unit, curves).draw(html, unit + ", over time", curves);
         });
   }
@@ -86,19 +101,42 @@ public final class Page {
     notes.forEach(note -> html.element("p", note));
   }
 
-  private static void drawSections(Html html, List<NamedReplay> replays) {
+  private static void drawSections(Html html, List<String> caveats, List<NamedReplay> replays) {
     TimeAxis time = TimeAxis.spanning(replays);
     WaitSection waits = new WaitSection(html, replays, time);
-    html.element("section", new ComparisonSection(html, replays)::draw)
-        .element("section", new CapacitySection(html, replays, time)::draw)
-        .element("section", new CostSection(html, replays, time)::draw)
-        .element("section", waits::draw);
+    html.element("section", new ComparisonSection(html, replays)::draw);
+    if (!replays.get(0).inputs().recordedNodes().isEmpty()) {
+      html.element("section", new RecordedBillSection(html, replays)::draw);
+    }
+    if (!caveats.isEmpty()) {
+      html.element("section", () -> drawCaveats(html, caveats));
+    }
+    html.element("section", new CapacitySection(html, replays, time)::draw)
+        .element("section", new CostSection(html, replays, time)::draw);
+    if (CostSection.arePriced(replays)) {
+      html.element("section", new CostSharesSection(html, replays)::draw);
+    }
+    html.element("section", waits::draw);
     DisruptionSection disruptions = new DisruptionSection(html, replays, time);
     if (disruptions.hasContent()) {
       html.element("section", disruptions::draw);
     }
     if (waits.anyJobNeverRan()) {
       html.element("section", waits::drawJobsThatNeverRan);
+    }
+    html.element("section", new SettingsSection(html, replays)::draw);
+  }
+
+  private static void drawCaveats(Html html, List<String> caveats) {
+    html.element("h2", "What the recording assumes or leaves out");
+    caveats.stream()
+        .limit(MOST_CAVEATS)
+        .forEach(
+            caveat ->
+                html.element(
+                    "p", Ascii.truncate(caveat, LONGEST_CAVEAT, "..."), "class", "caveat"));
+    if (caveats.size() > MOST_CAVEATS) {
+      html.element("p", "Further notes: " + Numbers.whole(caveats.size() - MOST_CAVEATS));
     }
   }
 

@@ -33,12 +33,26 @@ record TimeAxis(long endMillis, long stepMillis) {
   }
 
   static TimeAxis spanning(List<NamedReplay> replays) {
-    long end = Math.max(60_000, replays.stream().mapToLong(NamedReplay::endMillis).max().orElse(0));
+    return until(replays.stream().mapToLong(NamedReplay::endMillis).max().orElse(0));
+  }
+
+  static TimeAxis until(long millis) {
+    long end = Math.max(60_000, millis);
     return new TimeAxis(end, StepSeries.slotMillisFor(end));
   }
 
   double[] means(NamedReplay replay, StepSeries series) {
     return series.means(stepMillis, replay.endMillis());
+  }
+
+  /** For each step up to the end, the level's integral up to that step's end. */
+  double[] hoursSoFar(StepSeries series, long untilMillis) {
+    double[] sums = new double[(int) Math.ceil(steps(untilMillis))];
+    Arrays.setAll(
+        sums,
+        step ->
+            series.areaUntil(Math.min(untilMillis, (step + 1) * stepMillis)) / Unit.HOURS.millis);
+    return sums;
   }
 
   /** Where a time is, counted in steps. */

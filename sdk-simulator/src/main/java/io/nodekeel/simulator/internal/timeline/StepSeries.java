@@ -25,7 +25,7 @@ public final class StepSeries {
     return width;
   }
 
-  void change(Duration time, double amount) {
+  public void change(Duration time, double amount) {
     long millis = time.toMillis();
     for (; millis / slotMillis >= SLOTS; slotMillis *= 2) {
       mergePairs(changes);

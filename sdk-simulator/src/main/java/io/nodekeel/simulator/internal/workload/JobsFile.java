@@ -5,6 +5,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import com.google.common.base.Ascii;
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Interner;
 import com.google.common.collect.Interners;
 import io.nodekeel.api.cluster.GpuRequest;
@@ -44,7 +45,16 @@ public final class JobsFile {
               "gpus",
               "gpu_models",
               "movable"),
-          List.of("priority", "preemptible", "node_selector", "tolerations", "spot", "colocated"),
+          List.of(
+              "priority",
+              "preemptible",
+              "node_selector",
+              "tolerations",
+              "spot",
+              "colocated",
+              "namespace",
+              "pod_labels",
+              "pod_owner"),
           Set.of(
               "submit_s", "duration_s", "replicas", "cpu_milli", "memory_mib", "gpus", "priority"));
 
@@ -54,6 +64,7 @@ public final class JobsFile {
   private final Map<String, Long> names = new HashMap<>();
   private final Interner<PodShape> shapes = Interners.newStrongInterner();
   private final Map<String, TableRow> modelRows = new LinkedHashMap<>();
+  private final Interner<Job.Metadata> metadata = Interners.newStrongInterner();
   private int pods;
 
   /** The jobs of a file, and the first row that names each GPU model. */
@@ -104,7 +115,22 @@ public final class JobsFile {
         row.has("priority") ? (int) row.whole("priority", Integer.MIN_VALUE, Integer.MAX_VALUE) : 0,
         !row.has("preemptible") || row.flag("preemptible"),
         spot(row),
-        !row.has("colocated") || row.flag("colocated"));
+        !row.has("colocated") || row.flag("colocated"),
+        metadata.intern(
+            new Job.Metadata(
+                row.has("namespace") ? row.value("namespace", Fields::name) : "",
+                ImmutableMap.copyOf(Fields.labels(row, "pod_labels")),
+                row.has("pod_owner")
+                    ? Optional.of(row.value("pod_owner", JobsFile::owner))
+                    : Optional.empty())));
+  }
+
+  private static Pod.Owner owner(String text) {
+    List<String> parts = Splitter.on('/').limit(2).trimResults().splitToList(Fields.name(text));
+    checkArgument(
+        parts.size() == 2 && !parts.contains(""),
+        "an owner is written KIND/NAME, such as Job/train");
+    return new Pod.Owner(parts.get(0), parts.get(1));
   }
 
   /** False is only the lack of an opt-in: release 0.1.0 recorded it for every job without one. */

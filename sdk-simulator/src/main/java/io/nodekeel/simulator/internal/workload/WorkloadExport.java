@@ -3,7 +3,6 @@ package io.nodekeel.simulator.internal.workload;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.collect.Iterables;
-import io.nodekeel.api.cluster.Gang;
 import io.nodekeel.api.cluster.LabelRequirement;
 import io.nodekeel.api.cluster.NodeLabels;
 import io.nodekeel.api.cluster.Pod;
@@ -17,7 +16,6 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
 
 /**
@@ -64,22 +62,22 @@ public final class WorkloadExport {
         labels.put(each.key(), Iterables.getOnlyElement(each.values()));
       }
     }
-    Job job =
-        new Job(
-            pod.id(),
-            pod.queue().orElse(""),
-            submit,
-            duration,
-            replicas,
-            pod.shape(),
-            pod.mobility() == Pod.Mobility.MOVABLE,
-            pod.priority(),
-            pod.preemptible(),
-            spotOf(pod),
-            pod.gang().map(gang -> !gang.topologyKeys().isEmpty()).orElse(true));
+    Job job = Job.like(pod, replicas, submit, duration);
     WorkloadWriter.JobRow row = new WorkloadWriter.JobRow(job, models, labels);
     return text(out -> WorkloadWriter.writeJobs(List.of(row), out))
         .substring(jobsHeader().length());
+  }
+
+  /** The first line of a {@code nodes.csv}, with its line end. */
+  public static String nodesHeader() {
+    return text(out -> new TableWriter(out, NodesFile.COLUMNS.required()));
+  }
+
+  /** One further line of a {@code nodes.csv}, with times from the start of the workload. */
+  public static String nodeLine(String name, String group, Duration from, Duration until) {
+    return text(out ->
+            new TableWriter(out, NodesFile.COLUMNS.required()).row(name, group, from, until))
+        .substring(nodesHeader().length());
   }
 
   /**
@@ -90,19 +88,7 @@ public final class WorkloadExport {
    */
   public static String groups(Map<String, GroupState> groups, Duration boot) {
     List<GroupSpec> specs = new ArrayList<>();
-    groups.forEach(
-        (name, group) -> {
-          checkArgument(group.template().isPresent(), "group %s has no template", name);
-          specs.add(
-              new GroupSpec(
-                  name,
-                  group.template().get(),
-                  group.minSize(),
-                  group.maxSize(),
-                  group.pricePerHour(),
-                  boot,
-                  group.capacityType()));
-        });
+    groups.forEach((name, group) -> specs.add(GroupSpec.of(name, group, boot)));
     return text(out -> WorkloadWriter.writeGroups(specs, out));
   }
 
@@ -127,15 +113,6 @@ public final class WorkloadExport {
                 bound(queue.nonPreemptibleLimit().gpus()));
           }
         });
-  }
-
-  /** A member's own opt-in counts only if its gang has one too. */
-  private static Pod.Spot spotOf(Pod pod) {
-    Optional<Gang> gang = pod.gang().filter(each -> each.hasSeveralPods() || each.spotAllowed());
-    if (gang.isEmpty() || pod.spot() == Pod.Spot.FORBIDDEN) {
-      return pod.spot();
-    }
-    return gang.get().spotAllowed() ? Pod.Spot.ALLOWED : Pod.Spot.UNSTATED;
   }
 
   private static Object bound(double amount) {

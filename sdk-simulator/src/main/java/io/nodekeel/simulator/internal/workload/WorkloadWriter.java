@@ -72,7 +72,10 @@ public final class WorkloadWriter {
           job.spot() == Pod.Spot.FORBIDDEN
               ? JobsFile.NEVER
               : String.valueOf(job.spot() == Pod.Spot.ALLOWED),
-          job.colocated());
+          job.colocated(),
+          job.metadata().namespace(),
+          list(job.metadata().labels().entrySet().stream()),
+          job.metadata().owner().map(owner -> owner.kind() + "/" + owner.name()).orElse(""));
     }
   }
 
