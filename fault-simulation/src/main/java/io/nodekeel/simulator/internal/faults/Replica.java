@@ -4,7 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableMap;
 import io.nodekeel.api.config.Settings;
+import io.nodekeel.api.policy.Action;
 import io.nodekeel.api.policy.Reason;
+import io.nodekeel.api.policy.ScalingPlan;
+import io.nodekeel.api.policy.ScalingPolicy;
 import io.nodekeel.api.provider.CloudProvider;
 import io.nodekeel.api.provider.NodeGroup;
 import io.nodekeel.api.provider.StateStore;
@@ -60,7 +63,7 @@ final class Replica {
             .overriddenBy(Settings.of(world.cloud().engineSettings()));
     Autoscaler.builder()
         .settings(settings)
-        .policy(new RecklessPolicy(Policies.create(Policies.DEFAULT, settings), context))
+        .policy(new RecklessPolicy(observed(Policies.create(Policies.DEFAULT, settings)), context))
         .cluster(new InterceptedCluster(world.cluster(), interceptor, checker))
         .provider(
             () ->
@@ -105,6 +108,16 @@ final class Replica {
   @Override
   public String toString() {
     return name;
+  }
+
+  private ScalingPolicy observed(ScalingPolicy policy) {
+    return (snapshot, context) -> {
+      ScalingPlan plan = policy.plan(snapshot, context);
+      if (plan.actions().stream().anyMatch(Action.Remove.class::isInstance)) {
+        checker.removalPlanned();
+      }
+      return plan;
+    };
   }
 
   private NodeGroup intercept(NodeGroup group, CallInterceptor interceptor) {

@@ -165,6 +165,10 @@ public final class Checker {
     budgets.growthAnnounced(growth);
   }
 
+  public void removalPlanned() {
+    purchases.removalPlanned();
+  }
+
   public void removalAnnounced(Decision removal, ReplicaKnowledge by) {
     purchases.removalAnnounced(removal.subject());
     budgets.removalAnnounced(removal, by);

@@ -77,8 +77,13 @@ final class ScaleUpChecks {
     latestByGroup.put(groupId, new DecisionInput(context.now(), by.view(), elsewhere, replaces));
   }
 
-  void removalAnnounced(String nodeName) {
+  /** The removal may begin only later, if a call on its node is still in flight. */
+  void removalPlanned() {
     plansThatRemove.add(world.context().now());
+  }
+
+  void removalAnnounced(String nodeName) {
+    removalPlanned();
     removals.put(nodeName, world.context().now());
   }
 
