@@ -12,7 +12,7 @@
 
   <artifactId>nodekeel-example-policy</artifactId>
   <name>Nodekeel example: policy</name>
-  <description>Scales ahead on a schedule.</description>
+  <description>Policies that scale ahead: on a schedule, and for the next stage of a pipeline.</description>
 
   <dependencies>
     <dependency>

@@ -112,7 +112,7 @@ class RecordTest {
     assertThat(
             RecordedFiles.rows(out.resolve("queues.csv"), "name", "gpus", "non_preemptible_gpus"))
         .containsExactly("research 16 8");
-    assertThat(log).content().contains("Jobs: 4. Pods: 5.", "out of reach", "--queues");
+    assertThat(log).content().contains("Jobs: 4. Pods: 5.", "out of reach", "--queues", "--nodes");
     JsonNode replay =
         Run.on(out, "replay", "--queues", out.resolve("queues.csv"), "--output", "json").json();
     assertThat(replay.get("pods").asInt()).isEqualTo(5);

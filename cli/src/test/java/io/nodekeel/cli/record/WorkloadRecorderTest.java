@@ -236,6 +236,42 @@ class WorkloadRecorderTest {
   }
 
   @Test
+  void nodesAreWrittenFromTheirRegistrationUntilTheyGo() throws IOException {
+    String node =
+        "metadata: {name: %s, creationTimestamp: '%s', labels: {pool: '%s'}}\nstatus: {allocatable: {cpu: '4', memory: 8Gi, pods: '110'}, conditions: [{type: Ready, status: '%s'}]}";
+    clock.advance(Duration.ofSeconds(100));
+    put(Kinds.NODE, node.formatted("m", start.plusSeconds(100), "small", "False"));
+    put(Kinds.NODE, node.formatted("stillborn", start.plusSeconds(100), "", "False"));
+    clock.advance(Duration.ofSeconds(100));
+    put(Kinds.NODE, node.formatted("m", start.plusSeconds(100), "small", "True"));
+    clock.advance(Duration.ofMinutes(5));
+    put(Kinds.NODE, node.formatted("m", start.plusSeconds(490), "small", "False"));
+    update(
+        pod("job", 0, 0, "", ONE_GPU)
+            .edit()
+            .editMetadata()
+            .addNewOwnerReference()
+            .withKind("Job")
+            .withName("etl")
+            .withController(true)
+            .endOwnerReference()
+            .endMetadata()
+            .build());
+    recorder.save();
+    Path nodes = path.resolve("nodes.csv");
+    assertThat(RecordedFiles.rows(nodes, "name", "group", "from_s", "until_s"))
+        .containsExactly("m small 100 500");
+
+    clock.advance(Duration.ofSeconds(100));
+    assertThat(recorder.finish()).anyMatch(note -> note.endsWith("not in the bill: 1."));
+    assertThat(RecordedFiles.rows(nodes, "name", "group", "from_s", "until_s"))
+        .containsExactlyInAnyOrder("m small 100 500", "m small 500 600", "n 4xA100-16c-64g 0 600");
+    assertThat(jobs("namespace", "pod_owner")).containsExactly("ml Job/etl");
+    assertThat(Run.on(path, "replay", "--nodes", nodes).succeeded())
+        .contains("The recorded nodes have no price");
+  }
+
+  @Test
   void endedJobsGoToDiskAndLeaveMemory() throws IOException {
     for (int second = 0; second < 100; second++) {
       Pod pod = pod("web-0", second, second, "", ONE_GPU);

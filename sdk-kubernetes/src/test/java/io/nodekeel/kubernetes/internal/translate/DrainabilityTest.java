@@ -54,6 +54,23 @@ class DrainabilityTest {
     assertThat(running(piece, EXPENDABLE).mobility()).isEqualTo(Mobility.MOVABLE);
   }
 
+  @Test
+  void labelsAndOwnersAreSeenAndSharedAndMakeNoNewShape() {
+    String owned =
+        "metadata: {namespace: ml, labels: {app: %s}, ownerReferences: [{kind: Job, name: etl, controller: true}]}";
+    var first = running(owned.formatted("a"));
+    var replica = running(owned.formatted("a"));
+    var other = running(owned.formatted("b"));
+
+    assertThat(first.namespace()).isEqualTo("ml");
+    assertThat(first.labels()).containsEntry("app", "a").isSameAs(replica.labels());
+    assertThat(first.owner().orElseThrow())
+        .hasToString("Owner[kind=Job, name=etl]")
+        .isSameAs(other.owner().orElseThrow());
+    assertThat(other.labels()).containsEntry("app", "b");
+    assertThat(other.shape()).isSameAs(first.shape());
+  }
+
   @ParameterizedTest
   @CsvSource({
     CA + "safe-to-evict, false, PROTECTED, 0",
