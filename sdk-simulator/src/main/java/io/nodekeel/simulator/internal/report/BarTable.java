@@ -22,6 +22,9 @@ final class BarTable {
 
   private static final int MOST_NAMES = 12;
 
+  /** With more, names would break within half of the page. */
+  private static final int NARROW_COLUMNS = 3;
+
   private final String heading;
   private final List<NamedReplay> replays;
   private final List<Legend> columns;
@@ -102,7 +105,9 @@ final class BarTable {
               "tbody", () -> rows.forEach(row -> html.element("tr", () -> draw(html, row))));
         },
         "id",
-        id);
+        id,
+        "class",
+        columns.size() > NARROW_COLUMNS ? "wide" : "narrow");
   }
 
   private void addSums(String label, List<String> names, List<Map<String, Double>> amounts) {
