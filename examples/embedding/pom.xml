@@ -30,6 +30,12 @@
       <version>${project.version}</version>
       <scope>runtime</scope>
     </dependency>
+    <!-- Only for Simulated. -->
+    <dependency>
+      <groupId>io.nodekeel</groupId>
+      <artifactId>nodekeel-sdk-simulator</artifactId>
+      <scope>runtime</scope>
+    </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>

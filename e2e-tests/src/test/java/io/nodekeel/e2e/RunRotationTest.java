@@ -15,7 +15,7 @@ import io.nodekeel.api.provider.GroupState;
 import io.nodekeel.api.provider.ProviderCatalog;
 import io.nodekeel.api.provider.ProviderContext;
 import io.nodekeel.api.provider.StateStore;
-import io.nodekeel.cli.run.FakeNodes;
+import io.nodekeel.kubernetes.internal.fake.FakeNodes;
 import io.nodekeel.testkit.controlplane.Component;
 import io.nodekeel.testkit.controlplane.RequiresControlPlane;
 import java.io.IOException;

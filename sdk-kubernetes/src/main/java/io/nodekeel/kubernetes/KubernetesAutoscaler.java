@@ -16,6 +16,7 @@ import io.nodekeel.engine.Autoscaler;
 import io.nodekeel.engine.Brake;
 import io.nodekeel.engine.PassResult;
 import io.nodekeel.kubernetes.internal.PlainText;
+import io.nodekeel.kubernetes.internal.fake.FakeFleet;
 import io.nodekeel.kubernetes.internal.leader.Identity;
 import io.nodekeel.kubernetes.internal.leader.LeaderElection;
 import io.nodekeel.kubernetes.internal.leader.LeaderRunner;
@@ -36,6 +37,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -248,6 +250,12 @@ public final class KubernetesAutoscaler implements AutoCloseable {
     }
   }
 
+  private void keepUp(FakeFleet fakes) {
+    // Each chore has a thread, so that a slow one cannot delay the lease's renewal.
+    chores.setCorePoolSize(chores.getCorePoolSize() + 1);
+    every(TICK, () -> fakes.reconcileIf(() -> runner.isLeading() && !isDryRun()));
+  }
+
   @SuppressWarnings(
       "FutureReturnValueIgnored") // The chore reports its own failures, and ends with the pool.
   private void every(Duration pause, Runnable chore) {
@@ -275,6 +283,8 @@ public final class KubernetesAutoscaler implements AutoCloseable {
     private Clock clock = Clock.systemUTC();
     private Consumer<Autoscaler.Builder> adjustment = engine -> {};
     private Function<String, Gauges> gauges = name -> Gauges.NONE;
+
+    private @Nullable FakeFleet fakes;
 
     private Builder(KubernetesClient client) {
       this.client = requireNonNull(client);
@@ -320,6 +330,20 @@ public final class KubernetesAutoscaler implements AutoCloseable {
     }
 
     /**
+     * For a test cluster and the {@code simulated} provider: creates a Node for each simulated
+     * machine, and reports the pods that are bound to it as running, though no container starts.
+     * {@link #start} then lists the Nodes that an earlier run has left, and so needs the API
+     * server.
+     */
+    public Builder fakeNodes() {
+      if (fakes == null) {
+        fakes = new FakeFleet(client);
+        engine(fakes::attachTo);
+      }
+      return this;
+    }
+
+    /**
      * Checks the settings and starts, without waiting for the API server. See {@link #health} for
      * what goes wrong later.
      *
@@ -327,7 +351,12 @@ public final class KubernetesAutoscaler implements AutoCloseable {
      *     meters of another autoscaler under the same tag
      */
     public KubernetesAutoscaler start() {
-      return new KubernetesAutoscaler(this).startChores();
+      if (fakes != null && !FakeFleet.suits(settings)) {
+        throw new ConfigException("fake nodes need setting 'provider.name' to be simulated");
+      }
+      KubernetesAutoscaler autoscaler = new KubernetesAutoscaler(this).startChores();
+      Optional.ofNullable(fakes).ifPresent(autoscaler::keepUp);
+      return autoscaler;
     }
   }
 }

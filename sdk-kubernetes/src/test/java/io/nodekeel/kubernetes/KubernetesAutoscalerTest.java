@@ -236,6 +236,13 @@ class KubernetesAutoscalerTest {
   }
 
   @Test
+  void fakeNodesAreRefusedForAnyProviderButTheSimulatedOne() {
+    assertThatThrownBy(builder().fakeNodes()::start)
+        .isInstanceOf(ConfigException.class)
+        .hasMessageContaining("to be simulated");
+  }
+
+  @Test
   void everySettingIsDocumented() throws IOException {
     String manual =
         Files.readString(Path.of(System.getProperty("nodekeel.root"), "docs", "configuration.md"));

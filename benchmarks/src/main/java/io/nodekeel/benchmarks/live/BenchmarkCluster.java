@@ -15,7 +15,7 @@ import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.cluster.Taint;
-import io.nodekeel.cli.run.FakeNodes;
+import io.nodekeel.kubernetes.internal.fake.FakeNodes;
 import io.nodekeel.simulator.internal.workload.GroupSpec;
 import io.nodekeel.simulator.internal.workload.GroupsFile;
 import io.nodekeel.testkit.controlplane.Component;

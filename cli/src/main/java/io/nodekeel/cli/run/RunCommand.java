@@ -1,6 +1,5 @@
 package io.nodekeel.cli.run;
 
-import com.google.common.base.Ascii;
 import com.google.common.base.Throwables;
 import com.google.common.collect.ImmutableList;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -16,6 +15,7 @@ import io.nodekeel.cli.process.Endpoints;
 import io.nodekeel.cli.process.Service;
 import io.nodekeel.kubernetes.Health;
 import io.nodekeel.kubernetes.KubernetesAutoscaler;
+import io.nodekeel.kubernetes.internal.fake.FakeFleet;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -75,27 +75,17 @@ public final class RunCommand implements Callable<Integer> {
     new JvmMemoryMetrics().bindTo(meters);
     KubernetesAutoscaler.Builder builder =
         KubernetesAutoscaler.builder(client).settings(settings).meters(meters);
-    try (FakeFleet fakes = new FakeFleet(client)) {
-      boolean simulated =
-          settings
-              .find(ConfigFile.PROVIDER)
-              .filter(name -> Ascii.equalsIgnoreCase(name, "simulated"))
-              .isPresent();
-      if (simulated) {
-        builder.engine(fakes::attachTo);
-      }
-      try (KubernetesAutoscaler autoscaler = builder.start()) {
-        endpoints.serve(
-            "health and metrics",
-            Map.of(
-                "/healthz", () -> judge(autoscaler.health(), Health::isLive),
-                "/readyz", () -> judge(autoscaler.health(), Health::isReady),
-                "/metrics", () -> new Endpoints.Reply(true, meters.scrape())));
-        if (simulated && !autoscaler.isDryRun()) {
-          fakes.start(() -> autoscaler.health().isLeading());
-        }
-        service.awaitSignal();
-      }
+    if (FakeFleet.suits(settings)) {
+      builder.fakeNodes();
+    }
+    try (KubernetesAutoscaler autoscaler = builder.start()) {
+      endpoints.serve(
+          "health and metrics",
+          Map.of(
+              "/healthz", () -> judge(autoscaler.health(), Health::isLive),
+              "/readyz", () -> judge(autoscaler.health(), Health::isReady),
+              "/metrics", () -> new Endpoints.Reply(true, meters.scrape())));
+      service.awaitSignal();
     }
   }
 

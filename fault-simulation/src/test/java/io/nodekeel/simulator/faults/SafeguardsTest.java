@@ -71,6 +71,7 @@ class SafeguardsTest {
               Map.of("placement.SpendingLimits.nodesOf", giving(Integer.MAX_VALUE))),
           new Safeguard(
               "the limits on GPU models",
+              36,
               Check.MODEL_LIMITS,
               Map.of("placement.SpendingLimits.isOfModel", giving(false))),
           new Safeguard(
@@ -114,7 +115,7 @@ class SafeguardsTest {
               Map.of("faults.world.ModelGroup.isRepeat", giving(false))),
           new Safeguard(
               "the stored intent",
-              46,
+              87,
               Check.PURCHASE_NEEDED,
               Map.of("group.change.IntentStore.put", NOTHING)),
           new Safeguard(
@@ -142,14 +143,17 @@ class SafeguardsTest {
               Map.of("Fence$FencedCluster.untaint", SafeguardsTest::removeAForeignTaint)),
           new Safeguard(
               "the choice of pods to steer",
+              18,
               Check.STEERABLE_PODS,
               Map.of("steering.Destinations.maySteer", giving(true))),
           new Safeguard(
               "the regard for preemption",
+              39,
               Check.PREEMPTIONS_NOMINATION,
               Map.of("steering.Steering.mayBePreempting", giving(false))),
           new Safeguard(
               "the end of a nomination that is not taken up",
+              120,
               Check.NO_LEFTOVER_NOMINATION,
               Map.of(
                   "steering.Steering.hasWaitedTooLong",
@@ -162,7 +166,7 @@ class SafeguardsTest {
               Map.of("group.GroupReader.isStale", giving(false))),
           new Safeguard(
               "the clean-up of unregistered instances",
-              22,
+              71,
               Check.NO_LEAKED_INSTANCE,
               Map.of("group.growth.UpcomingNodes.expire", NOTHING)),
           new Safeguard(
@@ -177,12 +181,12 @@ class SafeguardsTest {
               Map.of("node.NodeTasks.recover", NOTHING)),
           new Safeguard(
               "the scheduler's verdict on a pod",
-              28,
+              55,
               Check.NO_NODE_FOR_REFUSED_PODS,
               Map.of("refusal.StuckPods.advance", giving(false))),
           new Safeguard(
               "the trial of a new node",
-              16,
+              270,
               Check.NO_POD_WAITS,
               Map.of("refusal.StuckPods.advance", giving(false))),
           new Safeguard(
@@ -213,7 +217,7 @@ class SafeguardsTest {
               Check.DUE_FOR_REPLACEMENT,
               Map.of("config.LifecycleSettings.drift", giving(true))),
           new Safeguard(
-              "schedules", 18, Check.WINDOW, Map.of("config.BudgetRule.appliesAt", giving(false))),
+              "schedules", 32, Check.WINDOW, Map.of("config.BudgetRule.appliesAt", giving(false))),
           new Safeguard(
               "the time zone",
               42,

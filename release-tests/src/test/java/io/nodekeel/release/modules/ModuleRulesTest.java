@@ -121,9 +121,7 @@ class ModuleRulesTest {
               "examples/embedding",
               Set.of(
                   "nodekeel-sdk-kubernetes",
-                  "kubernetes-client",
-                  "nodekeel-example-provider",
-                  "slf4j-simple"))
+                  "kubernetes-client", "nodekeel-example-provider", "nodekeel-sdk-simulator", "slf4j-simple"))
           .put(
               "examples/operator",
               Set.of(

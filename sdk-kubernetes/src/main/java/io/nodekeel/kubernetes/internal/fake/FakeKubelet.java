@@ -1,4 +1,4 @@
-package io.nodekeel.cli.run;
+package io.nodekeel.kubernetes.internal.fake;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 

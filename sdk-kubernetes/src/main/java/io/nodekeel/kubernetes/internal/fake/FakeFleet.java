@@ -1,11 +1,12 @@
-package io.nodekeel.cli.run;
+package io.nodekeel.kubernetes.internal.fake;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.base.Ascii;
 import com.google.common.collect.Maps;
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.nodekeel.api.config.Setting;
 import io.nodekeel.api.config.Settings;
 import io.nodekeel.api.policy.ClusterSnapshot;
 import io.nodekeel.api.policy.GroupView;
@@ -18,9 +19,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -30,27 +28,37 @@ import org.slf4j.LoggerFactory;
  * Creates a Node in a real cluster for each simulated machine, and reports status as its kubelet
  * would. No container runs.
  */
-final class FakeFleet implements AutoscalerListener, AutoCloseable {
+public final class FakeFleet implements AutoscalerListener {
+  private static final Setting<String> PROVIDER =
+      Setting.text("provider.name", "The cloud plug-in.");
+
   private static final Logger LOG = LoggerFactory.getLogger(FakeFleet.class);
 
   private final KubernetesClient client;
   private final FakeKubelet kubelet;
-  private final ScheduledExecutorService thread =
-      Executors.newSingleThreadScheduledExecutor(
-          new ThreadFactoryBuilder().setNameFormat("nodekeel-fake-nodes").setDaemon(true).build());
+
   private volatile @Nullable ClusterSnapshot snapshot;
   private boolean failing;
+  private boolean warned;
 
-  FakeFleet(KubernetesClient client) {
+  public FakeFleet(KubernetesClient client) {
     this.client = client;
     kubelet = new FakeKubelet(client);
+  }
+
+  /** Whether the settings name the one provider whose machines have no Nodes of their own. */
+  public static boolean suits(Settings settings) {
+    return settings
+        .find(PROVIDER)
+        .filter(name -> Ascii.equalsIgnoreCase(name, "simulated"))
+        .isPresent();
   }
 
   /**
    * The simulated cloud lives in memory, so each new one starts from the Nodes that the last one
    * left.
    */
-  void attachTo(Autoscaler.Builder engine) {
+  public void attachTo(Autoscaler.Builder engine) {
     snapshot = null;
     String machines =
         nodes().values().stream()
@@ -65,14 +73,6 @@ final class FakeFleet implements AutoscalerListener, AutoCloseable {
                 .build());
   }
 
-  @SuppressWarnings(
-      "FutureReturnValueIgnored") // The task reports its own failures, and ends with the thread.
-  void start(BooleanSupplier leading) {
-    LOG.warn(
-        "The provider is simulated: its Nodes are fake, and pods that are bound to them only seem to run");
-    thread.scheduleWithFixedDelay(() -> reconcileIf(leading), 0, 1, TimeUnit.SECONDS);
-  }
-
   @Override
   public void onDecision(Decision decision) {}
 
@@ -83,15 +83,16 @@ final class FakeFleet implements AutoscalerListener, AutoCloseable {
     }
   }
 
-  @Override
-  public void close() {
-    thread.shutdownNow();
-  }
-
-  private void reconcileIf(BooleanSupplier leading) {
+  /** To be called about once a second. */
+  public synchronized void reconcileIf(BooleanSupplier leading) {
     ClusterSnapshot latest = snapshot;
     try {
       if (latest != null && leading.getAsBoolean()) {
+        if (!warned) {
+          LOG.warn(
+              "The provider is simulated: its Nodes are fake, and pods that are bound to them only seem to run");
+          warned = true;
+        }
         reconcile(latest);
       }
       failing = false;

@@ -1,4 +1,4 @@
-package io.nodekeel.cli.run;
+package io.nodekeel.kubernetes.internal.fake;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
