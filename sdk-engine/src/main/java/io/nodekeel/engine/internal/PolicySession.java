@@ -11,7 +11,6 @@ import io.nodekeel.api.policy.ScalingPlan;
 import io.nodekeel.engine.Decision;
 import io.nodekeel.engine.internal.guard.Guard;
 import io.nodekeel.engine.internal.placement.ScratchPlacement;
-import io.nodekeel.engine.internal.placement.SteeringState;
 import io.nodekeel.engine.internal.refusal.SchedulerRefusals;
 import io.nodekeel.engine.internal.runtime.Pass;
 import io.nodekeel.engine.internal.state.Timers;
@@ -30,15 +29,15 @@ final class PolicySession {
 
   private final PolicyRunner policy;
   private final Timers timers;
-  private final boolean steered;
+
   private final SchedulerRefusals refusals;
   private ScalingPlan remembered = ScalingPlan.EMPTY;
   private @Nullable Result last;
   private Instant revisitAt = Instant.MIN;
   private Instant plannedAt = Instant.MIN;
 
-  PolicySession(PolicyRunner policy, Timers timers, SchedulerRefusals refusals, boolean steered) {
-    this.steered = steered;
+  PolicySession(PolicyRunner policy, Timers timers, SchedulerRefusals refusals) {
+
     this.refusals = refusals;
     this.policy = policy;
     this.timers = timers;
@@ -92,7 +91,7 @@ final class PolicySession {
 
   private Result plan(Snapshot snapshot, SchedulerRefusals known, Instant now) {
     PolicyRunner.Answer answer =
-        policy.ask(snapshot, new Context(snapshot, now, timers, remembered, steered));
+        policy.ask(snapshot, new Context(snapshot, now, timers, remembered));
     if (answer instanceof PolicyRunner.Failed failed) {
       if (!isFailing() && failed.loggable() != null) {
         LOG.error("The policy failed", failed.loggable());
@@ -138,12 +137,8 @@ final class PolicySession {
   }
 
   private record Context(
-      ClusterSnapshot snapshot,
-      Instant now,
-      Timers timers,
-      ScalingPlan remembered,
-      boolean isSteered)
-      implements PolicyContext, SteeringState {
+      ClusterSnapshot snapshot, Instant now, Timers timers, ScalingPlan remembered)
+      implements PolicyContext {
     @Override
     public Instant since(String timer) {
       return timers.since(timer, now);

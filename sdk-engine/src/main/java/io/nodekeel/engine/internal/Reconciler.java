@@ -79,8 +79,7 @@ final class Reconciler {
             parts.host().stateStore(),
             cloudCalls,
             List.of(timers, groups, nodes.journalSection(), tasks.moveLog(), refusals));
-    session =
-        new PolicySession(policy, timers, refusals, parts.settings().get(EngineSettings.STEER));
+    session = new PolicySession(policy, timers, refusals);
   }
 
   void setBrake(Brake brake) {

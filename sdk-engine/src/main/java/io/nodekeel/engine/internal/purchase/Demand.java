@@ -1,6 +1,5 @@
 package io.nodekeel.engine.internal.purchase;
 
-import com.google.common.primitives.ImmutableIntArray;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.engine.internal.placement.Room;
@@ -9,7 +8,6 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 
 /** Pods that need new nodes, in classes of equal shape. */
 public final class Demand {
@@ -73,31 +71,6 @@ public final class Demand {
 
   public List<Pod> pods(int podClass) {
     return pods.get(podClass);
-  }
-
-  /** Where the pod of the class with this index stands among all pods. */
-  int rank(int podClass, int index) {
-    return ranks.get(podClass).get(index);
-  }
-
-  /** The pods of each class from {@code from} up to {@code to}, in their order. */
-  Demand part(int[] from, int[] to) {
-    Map<Integer, Pod> byRank = new TreeMap<>();
-    for (int podClass = 0; podClass < classes(); podClass++) {
-      for (int i = from[podClass]; i < to[podClass]; i++) {
-        byRank.put(rank(podClass, i), pods(podClass).get(i));
-      }
-    }
-    return new Demand(List.copyOf(byRank.values()));
-  }
-
-  /** A lot that was packed for a {@linkplain #part part}, in the classes of the whole. */
-  Packing.Lot adopt(Packing.Lot lot, Demand part) {
-    return new Packing.Lot(
-        lot.offer(),
-        lot.nodes(),
-        ImmutableIntArray.copyOf(
-            lot.podClasses().stream().map(each -> shapes.indexOf(part.shape(each)))));
   }
 
   int[] counts() {

@@ -83,11 +83,6 @@ public final class Packer {
     return new Packer(demand, offers, growthLimits).search(thorough);
   }
 
-  /** One greedy round, for an estimate. */
-  static Packing sketch(Demand demand, List<Offer> offers, GrowthLimits growthLimits) {
-    return new Packer(demand, offers, growthLimits).packOnce();
-  }
-
   private Packing search(boolean thorough) {
     Packing latest = packOnce();
     Packing best = latest;

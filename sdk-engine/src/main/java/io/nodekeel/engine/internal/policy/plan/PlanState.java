@@ -18,7 +18,6 @@ import io.nodekeel.engine.internal.placement.Bin;
 import io.nodekeel.engine.internal.placement.Fleet;
 import io.nodekeel.engine.internal.placement.NodeSummary;
 import io.nodekeel.engine.internal.placement.StartingNodes;
-import io.nodekeel.engine.internal.placement.SteeringState;
 import io.nodekeel.engine.internal.policy.cost.CapacityHints;
 import io.nodekeel.engine.internal.policy.cost.CostMemory;
 import io.nodekeel.engine.internal.policy.cost.CostModel;
@@ -102,11 +101,6 @@ public final class PlanState {
 
   public Instant now() {
     return context.now();
-  }
-
-  /** Whether steerable pods will be nominated for the nodes on which they are placed. */
-  public boolean isSteered() {
-    return context instanceof SteeringState state && state.isSteered();
   }
 
   public Fleet fleet() {

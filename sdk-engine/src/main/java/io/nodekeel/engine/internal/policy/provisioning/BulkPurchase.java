@@ -3,7 +3,6 @@ package io.nodekeel.engine.internal.policy.provisioning;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.engine.internal.policy.plan.PlanState;
 import io.nodekeel.engine.internal.purchase.Demand;
-import io.nodekeel.engine.internal.purchase.LooserPackings;
 import io.nodekeel.engine.internal.purchase.Offer;
 import io.nodekeel.engine.internal.purchase.Packer;
 import io.nodekeel.engine.internal.purchase.Packing;
@@ -58,10 +57,7 @@ final class BulkPurchase {
     if (!acceptable.test(packing, demand)) {
       return false;
     }
-    if (plan.purchases().wouldBuyFor(pods) && pods.stream().allMatch(this::goesItsOwnWay)) {
-      packing =
-          LooserPackings.cheapestOnceSettled(packing, demand, supply.offers(), supply.limits());
-    }
+
     List<Packing.Lot> lots =
         plan.costs().upsizing(supply.limits()).apply(packing, demand, supply.offers());
     if (ties.concerns(pods)) {
@@ -70,11 +66,6 @@ final class BulkPurchase {
       plan.purchases().buy(lots, demand);
     }
     return true;
-  }
-
-  /** Whether kube-scheduler will spread the pod without a nomination from us. */
-  private boolean goesItsOwnWay(Pod pod) {
-    return pod.scoring() == Pod.Scoring.SPREAD && !(pod.steerable() && plan.isSteered());
   }
 
   List<Offer> offersIn(NodeScope scope, List<Pod> pods) {
