@@ -3,6 +3,7 @@ package io.nodekeel.simulator.internal.report;
 import io.nodekeel.simulator.ReplayReport;
 import io.nodekeel.simulator.internal.timeline.StepSeries;
 import io.nodekeel.simulator.internal.timeline.Timeline;
+import io.nodekeel.simulator.internal.workload.ReplayInputs;
 
 /**
  * One replay on a page.

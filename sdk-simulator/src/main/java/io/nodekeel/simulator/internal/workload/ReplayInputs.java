@@ -1,10 +1,8 @@
-package io.nodekeel.simulator.internal.report;
+package io.nodekeel.simulator.internal.workload;
 
 import com.google.common.collect.ImmutableList;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.config.Settings;
-import io.nodekeel.simulator.internal.workload.GroupSpec;
-import io.nodekeel.simulator.internal.workload.RecordedNode;
 
 /**
  * What a replay was run with.
