@@ -92,7 +92,6 @@
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
-      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>io.nodekeel</groupId>

@@ -21,6 +21,7 @@
     <dependency>
       <groupId>io.nodekeel</groupId>
       <artifactId>nodekeel-sdk-engine</artifactId>
+      <version>${nodekeel.pinned}</version>
     </dependency>
     <dependency>
       <groupId>io.nodekeel</groupId>

@@ -17,6 +17,7 @@ import io.nodekeel.cli.replay.ReplayCommand;
 import io.nodekeel.cli.run.RunCommand;
 import io.nodekeel.cli.serve.ServeExternalGrpcCommand;
 import io.nodekeel.cli.simulate.SimulateCommand;
+import io.nodekeel.cli.status.StatusCommand;
 import io.nodekeel.cli.validate.ValidateCommand;
 import io.nodekeel.simulator.InputException;
 import java.io.IOException;
@@ -35,6 +36,7 @@ import picocli.CommandLine.Command;
     subcommands = {
       DemoCommand.class,
       RunCommand.class,
+      StatusCommand.class,
       RunMachinePoolsCommand.class,
       ServeExternalGrpcCommand.class,
       PlanCommand.class,

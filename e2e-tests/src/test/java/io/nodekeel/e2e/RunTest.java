@@ -75,7 +75,8 @@ class RunTest extends RunningDeployment {
 
   @Test
   @Order(4)
-  void theLoopRecoversWhenTheApiServerRestarts() {
+  void theLoopRecoversWhenTheApiServerRestartsAndLogsLittle() throws IOException {
+    int loggedBefore = first.log().length();
     cluster.plane.stopApiServer();
     LiveCluster.eventually()
         .untilAsserted(() -> assertThat(first.get("/readyz")).startsWith("503 not ready"));
@@ -87,6 +88,12 @@ class RunTest extends RunningDeployment {
 
     assertThat(cluster.awaitRunning("anchor", 1)).singleElement().asString().startsWith("cpu-");
     first.awaitReady("leading");
+    assertThat(first.log().substring(loggedBefore).lines())
+        .anyMatch(line -> line.contains("Cannot follow"))
+        .allMatch(
+            line -> line.matches("\\d{4}-\\d\\d-\\d\\dT\\S+ (INFO|WARN|ERROR) .*"),
+            "timestamps and no traces")
+        .hasSizeLessThan(20);
   }
 
   @Test

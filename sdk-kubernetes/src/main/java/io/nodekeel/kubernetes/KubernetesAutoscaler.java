@@ -1,5 +1,6 @@
 package io.nodekeel.kubernetes;
 
+import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -7,6 +8,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.nodekeel.api.config.ConfigException;
 import io.nodekeel.api.config.Setting;
@@ -16,6 +18,7 @@ import io.nodekeel.engine.Autoscaler;
 import io.nodekeel.engine.Brake;
 import io.nodekeel.engine.PassResult;
 import io.nodekeel.kubernetes.internal.PlainText;
+import io.nodekeel.kubernetes.internal.api.ApiServer;
 import io.nodekeel.kubernetes.internal.fake.FakeFleet;
 import io.nodekeel.kubernetes.internal.leader.Identity;
 import io.nodekeel.kubernetes.internal.leader.LeaderElection;
@@ -34,6 +37,7 @@ import java.util.OptionalLong;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -57,8 +61,12 @@ import org.slf4j.LoggerFactory;
 public final class KubernetesAutoscaler implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(KubernetesAutoscaler.class);
 
-  private static final Setting<Boolean> EVENTS =
-      Setting.flag("kubernetes.events", "Whether events are written.").withDefault("true");
+  /** The Lease is held across a reload, so the keys that describe it cannot change. */
+  private static final ImmutableList<Setting<?>> LEASE_SETTINGS =
+      ImmutableList.<Setting<?>>builder()
+          .addAll(Identity.SETTINGS)
+          .add(LeaderElection.LEASE_DURATION)
+          .build();
 
   private static final Duration TICK = Duration.ofSeconds(1);
   private static final Duration PATIENCE_ON_CLOSE = Duration.ofSeconds(3);
@@ -66,26 +74,34 @@ public final class KubernetesAutoscaler implements AutoCloseable {
   /** A loop that is this late for a pass is stuck. */
   private static final Duration LONGEST_DELAY = Duration.ofMinutes(3);
 
+  /** What a reload replaces. */
+  private record Configuration(Settings settings, KubernetesCluster cluster, boolean dryRun) {}
+
+  private final KubernetesClient client;
   private final Clock clock;
-  private final boolean dryRun;
-  private final boolean writesEvents;
+  private final ClassLoader loader;
+  private final Consumer<Autoscaler.Builder> adjustment;
+  private final StateStore store;
   private final Gauges gauges;
   private final Reporter reporter;
-  private final KubernetesCluster cluster;
   private final LeaderElection election;
   private final LeaderRunner runner;
   private final ScheduledThreadPoolExecutor chores;
   private final AtomicBoolean closed = new AtomicBoolean();
+  private final Object reloading = new Object();
+  private volatile Configuration current;
+  private volatile @Nullable String reloadFailure;
   private volatile Instant termStartedAt;
 
   private KubernetesAutoscaler(Builder builder) {
-    KubernetesClient client = builder.client;
+    client = builder.client;
     Settings settings = builder.settings;
-    Consumer<Autoscaler.Builder> adjustment = builder.adjustment;
+    adjustment = builder.adjustment;
+    loader = builder.loader;
     clock = builder.clock;
     termStartedAt = clock.instant();
     Identity identity = Identity.of(client, settings);
-    writesEvents = settings.get(EVENTS);
+
     election =
         new LeaderElection(
             client,
@@ -94,45 +110,22 @@ public final class KubernetesAutoscaler implements AutoCloseable {
             identity.replica(),
             settings.get(LeaderElection.LEASE_DURATION));
     gauges = builder.gauges.apply(identity.name());
-    reporter = new Reporter(client, identity, gauges);
+    reporter = new Reporter(client, identity, gauges, clock);
     try {
-      cluster = KubernetesCluster.start(client, settings, clock, reporter::onWarning);
+      current = check(settings, Optional.empty());
     } catch (RuntimeException | Error e) {
       gauges.close();
       throw e;
     }
-    reporter.lookUpIn(cluster);
-    Supplier<Autoscaler.Builder> engine =
-        () -> {
-          Autoscaler.Builder made =
-              Autoscaler.builder()
-                  .settings(settings)
-                  .hostSettings(settings())
-                  .clock(clock)
-                  .classLoader(builder.loader);
-          adjustment.accept(made);
-          return made.cluster(cluster);
-        };
-    // A standby must not find out on taking over that its settings are bad.
-    try (Autoscaler trial = engine.get().leadership(() -> false).build()) {
-      dryRun = trial.isDryRun();
-    } catch (RuntimeException | Error e) {
-      cluster.close();
-      gauges.close();
-      throw e;
-    }
-    StateStore store = new ConfigMapStore(client, identity.namespace(), identity.name() + "-state");
+    reporter.lookUpIn(current.cluster());
+
+    store = new ConfigMapStore(client, identity.namespace(), identity.name() + "-state");
     BrakeMap brakeMap = new BrakeMap(client, identity.namespace(), identity.name() + "-brake");
     runner =
-        dryRun
-            ? new LeaderRunner(
-                () -> OptionalLong.of(0),
-                leads -> beginTerm(engine.get()),
-                () -> BrakeMap.ReadResult.NONE)
-            : new LeaderRunner(
-                election::term,
-                leads -> beginTerm(engine.get().stateStore(store).leadership(leads)),
-                brakeMap::read);
+        new LeaderRunner(
+            () -> isDryRun() ? OptionalLong.of(0) : election.term(),
+            this::beginTerm,
+            () -> isDryRun() ? BrakeMap.ReadResult.NONE : brakeMap.read());
     chores =
         new ScheduledThreadPoolExecutor(
             5,
@@ -152,8 +145,8 @@ public final class KubernetesAutoscaler implements AutoCloseable {
   /** The keys that this module adds to the engine's, all under {@code kubernetes}. */
   public static ImmutableList<Setting<?>> settings() {
     return ImmutableList.<Setting<?>>builder()
-        .addAll(Identity.SETTINGS)
-        .add(LeaderElection.LEASE_DURATION, EVENTS)
+        .addAll(LEASE_SETTINGS)
+        .add(Reporter.WRITES_EVENTS)
         .addAll(KubernetesCluster.settings())
         .build();
   }
@@ -166,9 +159,44 @@ public final class KubernetesAutoscaler implements AutoCloseable {
     runner.setHostBrake(requireNonNull(brake));
   }
 
+  /**
+   * Replaces all of the builder's settings with those that {@code source} gives, and blocks until
+   * they are in force. The replica keeps its lease and its meters, and starts a new engine, which
+   * takes over as a successor would.
+   *
+   * <p>If {@code source} throws or its settings are bad, the old ones stay, and {@link #health} has
+   * that among its problems until a reload succeeds.
+   *
+   * @throws ConfigException if a setting is unknown, missing or bad, or if {@code
+   *     kubernetes.namespace}, {@code kubernetes.name} or {@code kubernetes.lease-duration} differs
+   * @throws IllegalStateException after {@link #close}
+   */
+  public void reload(Supplier<Settings> source) {
+    synchronized (reloading) {
+      checkState(!closed.get(), "the autoscaler is closed");
+      Configuration old = current;
+      Configuration next = checkChange(source, old);
+      runner.restart(
+          () -> {
+            current = next;
+            reporter.lookUpIn(next.cluster());
+          });
+      reloadFailure = null;
+      if (!next.cluster().equals(old.cluster())) {
+        old.cluster().close();
+        // A close during the reload may have ended only the old watches.
+        if (closed.get()) {
+          next.cluster().close();
+        }
+      }
+      LOG.info("The changed settings are in force");
+      announceDryRun();
+    }
+  }
+
   /** Whether the setting {@code dry-run} makes it change nothing. */
   public boolean isDryRun() {
-    return dryRun;
+    return current.dryRun();
   }
 
   /** How it is doing now. Never blocks, and may be called after {@link #close}. */
@@ -183,11 +211,13 @@ public final class KubernetesAutoscaler implements AutoCloseable {
           stuck ? "No plan has been made since one was due at " + due + "." : "It is closed.");
     }
     boolean live = problems.isEmpty();
+    KubernetesCluster cluster = current.cluster();
     cluster.trouble().ifPresent(problems::add);
     election.trouble().ifPresent(problems::add);
     boolean ready = problems.isEmpty();
     problems.addAll(cluster.warnings());
     runner.troubles().forEach(problems::add);
+    Optional.ofNullable(reloadFailure).ifPresent(problems::add);
     pass.ifPresent(last -> last.problems().forEach(problem -> problems.add(PlainText.of(problem))));
     if (leading) {
       problems.addAll(reporter.troubles());
@@ -207,6 +237,7 @@ public final class KubernetesAutoscaler implements AutoCloseable {
     }
     // Hosts often close because they were interrupted, which must not cut any of this short.
     boolean interrupted = Thread.interrupted();
+    KubernetesCluster cluster = current.cluster();
     try (cluster) {
       runner.close();
       chores.execute(election::resign);
@@ -228,25 +259,104 @@ public final class KubernetesAutoscaler implements AutoCloseable {
   private KubernetesAutoscaler startChores() {
     every(TICK.dividedBy(2), () -> reporter.showMeters(health()));
     every(TICK, runner::reconcile);
-    if (dryRun) {
-      LOG.info("This is a dry run: nothing is written to the cluster or the cloud");
-    } else {
-      every(TICK, election::campaign);
-      every(TICK, this::report);
-      every(TICK, () -> reporter.answerRequests(runner::isLeading));
-    }
+    every(TICK, this::compete);
+    every(TICK, this::report);
+    every(TICK, () -> reporter.answerRequests(this::mayWrite));
+    announceDryRun();
     return this;
   }
 
-  private Autoscaler beginTerm(Autoscaler.Builder engine) {
+  private void compete() {
+    if (isDryRun()) {
+      election.stepDown();
+    } else {
+      election.campaign();
+    }
+  }
+
+  private void announceDryRun() {
+    if (isDryRun()) {
+      LOG.info("This is a dry run: nothing is written to the cluster or the cloud");
+    }
+  }
+
+  private Configuration checkChange(Supplier<Settings> source, Configuration old) {
+    try {
+      Settings settings = source.get();
+      for (Setting<?> fixed : LEASE_SETTINGS) {
+        if (differs(fixed, old.settings(), settings)) {
+          throw new ConfigException(
+              "setting '" + fixed.key() + "' can be changed only by a restart");
+        }
+      }
+      boolean sameView =
+          KubernetesCluster.settings().stream()
+              .noneMatch(setting -> differs(setting, old.settings(), settings));
+      return check(settings, sameView ? Optional.of(old.cluster()) : Optional.empty());
+    } catch (RuntimeException e) {
+      String failure =
+          PlainText.of(
+              "The changed settings are refused, and the old ones stay: "
+                  + (e instanceof KubernetesClientException
+                      ? ApiServer.describe(e)
+                      : e.getMessage()));
+      if (!failure.equals(reloadFailure)) {
+        LOG.error("{}", failure);
+      }
+      reloadFailure = failure;
+      throw e;
+    }
+  }
+
+  private static boolean differs(Setting<?> setting, Settings before, Settings after) {
+    return setting.defaultText().isPresent()
+        ? !before.get(setting).equals(after.get(setting))
+        : !before.find(setting).equals(after.find(setting));
+  }
+
+  /** Builds an engine on trial, since a standby must not find out on taking over that it cannot. */
+  private Configuration check(Settings settings, Optional<KubernetesCluster> followed) {
+    KubernetesCluster cluster =
+        followed.orElseGet(
+            () -> KubernetesCluster.start(client, settings, clock, reporter::onWarning));
+    try (Autoscaler trial = engine(settings, cluster).leadership(() -> false).build()) {
+      return new Configuration(settings, cluster, trial.isDryRun());
+    } catch (RuntimeException | Error e) {
+      if (followed.isEmpty()) {
+        cluster.close();
+      }
+      throw e;
+    }
+  }
+
+  private Autoscaler.Builder engine(Settings settings, KubernetesCluster cluster) {
+    Autoscaler.Builder engine =
+        Autoscaler.builder()
+            .settings(settings)
+            .hostSettings(settings())
+            .clock(clock)
+            .classLoader(loader);
+    adjustment.accept(engine);
+    return engine.cluster(cluster);
+  }
+
+  private Autoscaler beginTerm(BooleanSupplier leads) {
+    Autoscaler.Builder engine = engine(current.settings(), current.cluster());
+    if (!isDryRun()) {
+      engine.stateStore(store).leadership(leads);
+    }
     termStartedAt = clock.instant();
     reporter.startTerm();
     return engine.listener(reporter).build();
   }
 
+  private boolean mayWrite() {
+    return runner.isLeading() && !isDryRun();
+  }
+
   private void report() {
-    if (runner.isLeading()) {
-      reporter.write(health(), runner.brake(), writesEvents, clock.instant());
+    if (mayWrite()) {
+      reporter.write(health(), runner.brake(), current.settings());
     }
   }
 
@@ -304,8 +414,8 @@ public final class KubernetesAutoscaler implements AutoCloseable {
 
     /**
      * Gives the engine a provider, policy, listener or executor. The step runs once in {@link
-     * #start}, and again each time that this replica takes the lead. The cluster, state store and
-     * leadership are ours.
+     * #start}, and again for each reload and each time that this replica takes the lead. The
+     * cluster, state store and leadership are ours.
      */
     public Builder engine(Consumer<Autoscaler.Builder> step) {
       adjustment = adjustment.andThen(step);

@@ -6,11 +6,15 @@ import static java.util.Objects.requireNonNullElse;
 import io.fabric8.kubernetes.api.model.ObjectReference;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.nodekeel.api.config.Setting;
+import io.nodekeel.api.config.Settings;
 import io.nodekeel.api.policy.Reason;
+import io.nodekeel.api.provider.CloudError;
 import io.nodekeel.engine.AutoscalerListener;
 import io.nodekeel.engine.Brake;
 import io.nodekeel.engine.Decision;
 import io.nodekeel.engine.PassResult;
+import io.nodekeel.engine.internal.runtime.TimingListener;
 import io.nodekeel.kubernetes.internal.ObjectWarning;
 import io.nodekeel.kubernetes.internal.PlainText;
 import io.nodekeel.kubernetes.internal.api.ApiServer;
@@ -22,6 +26,7 @@ import io.nodekeel.kubernetes.internal.report.InvolvedObjects;
 import io.nodekeel.kubernetes.internal.report.RequestStatusWriter;
 import io.nodekeel.kubernetes.internal.report.Status;
 import io.nodekeel.kubernetes.internal.report.StatusWriter;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
@@ -36,8 +41,11 @@ import org.slf4j.LoggerFactory;
 /**
  * Hears the engine on its own thread, and passes the news on from another, where calls may block.
  */
-final class Reporter implements AutoscalerListener, InvolvedObjects {
+final class Reporter implements AutoscalerListener, TimingListener, InvolvedObjects {
   private static final Logger LOG = LoggerFactory.getLogger(KubernetesAutoscaler.class);
+
+  static final Setting<Boolean> WRITES_EVENTS =
+      Setting.flag("kubernetes.events", "Whether events are written.").withDefault("true");
 
   private static final String STATUS = "The status";
   private static final String EVENTS = "Events";
@@ -49,6 +57,7 @@ final class Reporter implements AutoscalerListener, InvolvedObjects {
 
   private final String replica;
   private final Gauges gauges;
+  private final Clock clock;
   private final EventQueue queue = new EventQueue(this);
   private final EventWriter events;
   private final StatusWriter status;
@@ -60,7 +69,8 @@ final class Reporter implements AutoscalerListener, InvolvedObjects {
   private volatile @Nullable Instant policySilentSince;
   private Instant eventFailedAt = Instant.MIN;
 
-  Reporter(KubernetesClient client, Identity identity, Gauges gauges) {
+  Reporter(KubernetesClient client, Identity identity, Gauges gauges, Clock clock) {
+    this.clock = clock;
     this.gauges = gauges;
     replica = identity.replica();
     events = new EventWriter(client, queue, replica);
@@ -94,6 +104,17 @@ final class Reporter implements AutoscalerListener, InvolvedObjects {
     policySilentSince = silent ? requireNonNullElse(policySilentSince, result.nextPassAt()) : null;
     lastPass = result;
     failures.remove(ENGINE);
+    gauges.follow(result, clock.instant());
+  }
+
+  @Override
+  public void onPassTimed(Duration length) {
+    gauges.onPassTimed(length);
+  }
+
+  @Override
+  public void onCloudCall(String operation, Duration length, Optional<CloudError.Kind> failure) {
+    gauges.onCloudCall(operation, length, failure);
   }
 
   /** Forgets what an earlier engine saw. */
@@ -120,20 +141,23 @@ final class Reporter implements AutoscalerListener, InvolvedObjects {
     gauges.show(
         health.isLeading() ? lastPass() : Optional.empty(),
         health.problems().size(),
-        queue.dropped());
+        queue.dropped(),
+        clock.instant());
   }
 
   /** Writes the status and the next few events. Blocks. */
-  void write(Health health, Brake brake, boolean withEvents, Instant now) {
+  void write(Health health, Brake brake, Settings settings) {
+    Instant now = clock.instant();
     PassResult pass = lastPass;
     if (pass != null) {
       try {
-        status.writeIfDue(() -> Status.describe(pass, replica, brake, health.problems()), now);
+        status.writeIfDue(
+            () -> Status.describe(pass, settings, replica, brake, health.problems()), now);
         failures.remove(STATUS);
       } catch (KubernetesClientException e) {
         noteFailure(STATUS, e);
       }
-      if (withEvents) {
+      if (settings.get(WRITES_EVENTS)) {
         writeEvents(pass, now);
       }
     }

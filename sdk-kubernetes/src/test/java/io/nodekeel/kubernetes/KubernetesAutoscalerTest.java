@@ -5,6 +5,8 @@ import static io.nodekeel.kubernetes.fixtures.SharedPlane.ourThreads;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Sets;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -42,6 +44,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -158,6 +161,76 @@ class KubernetesAutoscalerTest {
   }
 
   @Test
+  void aReloadTakesEffectUnderTheSameLeaseAndABadOneLeavesTheOldSettings() {
+    MeterRegistry registry = new SimpleMeterRegistry();
+    try (KubernetesAutoscaler autoscaler = builder().meters(registry).start()) {
+      eventually().until(() -> autoscaler.health().isLeading());
+      String holder = holder();
+      autoscaler.reload(() -> settingsWith("groups.a.spare-nodes", 1));
+      eventually().untilAsserted(() -> assertThat(group.target).hasValue(1));
+
+      for (String key : List.of("groups.a.spare-node", "kubernetes.lease-duration")) {
+        assertThatThrownBy(() -> autoscaler.reload(() -> settingsWith(key, "9s")))
+            .isInstanceOf(ConfigException.class);
+        assertThat(autoscaler.health().problems())
+            .singleElement()
+            .asString()
+            .contains("the old ones stay", key);
+      }
+      autoscaler.brake(Brake.RELEASED.withMinSize("a", 2));
+      eventually().untilAsserted(() -> assertThat(group.target).hasValue(2));
+
+      autoscaler.reload(() -> settingsWith("groups.a.spare-nodes", 3));
+      eventually()
+          .untilAsserted(
+              () ->
+                  assertThat(registry.get("nodekeel.nodes.requested").counter().count())
+                      .isEqualTo(3));
+      assertThat(autoscaler.health().problems()).isEmpty();
+      assertThat(holder()).isEqualTo(holder);
+    }
+  }
+
+  @Test
+  void aReloadCanBeginAndEndADryRun() {
+    try (KubernetesAutoscaler autoscaler = builder().start()) {
+      eventually().until(() -> autoscaler.health().isLeading());
+      autoscaler.reload(() -> settingsWith("dry-run", true));
+      autoscaler.brake(Brake.RELEASED.withMinSize("a", 2));
+      eventually().untilAsserted(() -> assertThat(holder()).isNullOrEmpty());
+      assertThat(autoscaler.isDryRun()).isTrue();
+      assertThat(group.target).hasValue(0);
+
+      autoscaler.reload(() -> settingsWith("dry-run", false));
+      eventually().untilAsserted(() -> assertThat(group.target).hasValue(2));
+      assertThat(holder()).isNotEmpty();
+    }
+  }
+
+  @Test
+  void onlyAReloadThatChangesHowObjectsAreReadReplacesTheWatches() {
+    Set<Thread> before = ourThreads();
+    Supplier<Set<Thread>> views =
+        () ->
+            ImmutableSet.copyOf(
+                Sets.filter(
+                    Sets.difference(ourThreads(), before),
+                    thread -> thread.getName().startsWith("nodekeel-view")));
+    try (KubernetesAutoscaler autoscaler = builder().start()) {
+      eventually().until(() -> autoscaler.health().isReady());
+      Set<Thread> first = views.get();
+      autoscaler.reload(() -> settingsWith("limits.max-gpus", 8));
+      assertThat(views.get()).hasSize(1).isEqualTo(first);
+
+      autoscaler.reload(() -> settingsWith("kubernetes.evict-local-storage", true));
+      eventually().untilAsserted(() -> assertThat(views.get()).hasSize(1).isNotEqualTo(first));
+      autoscaler.brake(Brake.RELEASED.withMinSize("a", 1));
+      eventually().untilAsserted(() -> assertThat(group.target).hasValue(1));
+    }
+    eventually().untilAsserted(() -> assertThat(ourThreads()).isSubsetOf(before));
+  }
+
+  @Test
   void aPolicyThatHangsMakesItNotLiveThoughTheLoopGoesOn() {
     AtomicReference<Instant> now = new AtomicReference<>(Instant.now());
     InstantSource time = now::get;
@@ -257,6 +330,10 @@ class KubernetesAutoscalerTest {
                             + "` | "
                             + setting.defaultText().map(text -> "`" + text + "` ").orElse("")
                             + "|"));
+  }
+
+  private Settings settingsWith(String key, Object value) {
+    return SharedPlane.settings(name).overriddenBy(Settings.of(Map.of(key, value)));
   }
 
   private KubernetesAutoscaler.Builder builder() {

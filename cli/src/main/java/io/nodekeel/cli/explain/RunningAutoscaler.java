@@ -1,31 +1,25 @@
 package io.nodekeel.cli.explain;
 
-import static java.util.Objects.requireNonNullElse;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.google.common.base.Throwables;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Streams;
-import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.nodekeel.api.config.Setting;
 import io.nodekeel.api.config.Settings;
 import io.nodekeel.api.provider.StateStore;
 import io.nodekeel.cli.plan.InitialState;
+import io.nodekeel.cli.status.StatusMap;
 import io.nodekeel.kubernetes.internal.store.BrakeMap;
 import io.nodekeel.kubernetes.internal.store.ConfigMapStore;
 import java.io.IOException;
-import java.net.HttpURLConnection;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 
 /**
  * What the autoscaler of a live cluster has left in its ConfigMaps. They are only read.
@@ -34,13 +28,8 @@ import java.util.stream.Stream;
  * @param notes sentences on what was taken in, and on what is not known
  */
 record RunningAutoscaler(InitialState startingPoint, JsonNode status, List<String> notes) {
-  private static final Setting<String> NAMESPACE = Setting.text("kubernetes.namespace", "");
-  private static final Setting<String> NAME =
-      Setting.text("kubernetes.name", "").withDefault("nodekeel");
-  private static final String JOURNAL = "engine.journal";
 
-  /** A leader reports every minute. */
-  private static final Duration LONGEST_SILENCE = Duration.ofMinutes(3);
+  private static final String JOURNAL = "engine.journal";
 
   /** For when no autoscaler's state could be read; {@code cause} says why. */
   static RunningAutoscaler unknown(String cause) {
@@ -53,18 +42,18 @@ record RunningAutoscaler(InitialState startingPoint, JsonNode status, List<Strin
   }
 
   static RunningAutoscaler find(KubernetesClient client, Settings settings, Instant now) {
-    String name = settings.get(NAME);
+
     try {
-      List<ConfigMap> found = statusMaps(client, settings.find(NAMESPACE), name + "-status");
+      List<StatusMap> found = StatusMap.find(client, settings);
       if (found.size() == 1) {
-        return read(client, found.get(0), name, now);
+        return read(client, found.get(0), now);
       }
       return unknown(
           found.isEmpty()
-              ? "No autoscaler's ConfigMap " + name + "-status was found"
+              ? "No autoscaler's ConfigMap " + StatusMap.nameFor(settings) + " was found"
               : "Several namespaces have an autoscaler, and kubernetes.namespace names none");
     } catch (IOException | KubernetesClientException e) {
-      boolean denied = Throwables.getCausalChain(e).stream().anyMatch(RunningAutoscaler::isDenial);
+      boolean denied = Throwables.getCausalChain(e).stream().anyMatch(StatusMap::isDenial);
       return unknown(
           denied
               ? "This account may not read the autoscaler's ConfigMaps"
@@ -81,30 +70,10 @@ record RunningAutoscaler(InitialState startingPoint, JsonNode status, List<Strin
         .findFirst();
   }
 
-  private static List<ConfigMap> statusMaps(
-      KubernetesClient client, Optional<String> namespace, String name) {
-    if (namespace.isEmpty()) {
-      try {
-        return client
-            .configMaps()
-            .inAnyNamespace()
-            .withField("metadata.name", name)
-            .list()
-            .getItems();
-      } catch (KubernetesClientException e) {
-        // An account that may not list all ConfigMaps may still read those of its own namespace.
-        if (!isDenial(e)) {
-          throw e;
-        }
-      }
-    }
-    String own = namespace.orElse(requireNonNullElse(client.getNamespace(), "default"));
-    return Stream.ofNullable(client.configMaps().inNamespace(own).withName(name).get()).toList();
-  }
-
-  private static RunningAutoscaler read(
-      KubernetesClient client, ConfigMap statusMap, String name, Instant now) throws IOException {
-    String namespace = statusMap.getMetadata().getNamespace();
+  private static RunningAutoscaler read(KubernetesClient client, StatusMap statusMap, Instant now)
+      throws IOException {
+    String namespace = statusMap.namespace();
+    String name = statusMap.name();
     String who = "autoscaler " + namespace + "/" + name;
     StateStore copy = StateStore.inMemory();
     copy.compareAndSet(
@@ -119,7 +88,7 @@ record RunningAutoscaler(InitialState startingPoint, JsonNode status, List<Strin
             + who
             + ". Its policy's memory of recent demand is not known, and may keep a node longer.");
     brake.flaw().ifPresent(notes::add);
-    JsonNode status = currentStatus(client, statusMap, now);
+    JsonNode status = statusMap.isCurrent(now) ? statusMap.report() : MissingNode.getInstance();
     if (status.isMissingNode()) {
       notes.add(
           "There is no current report from " + who + "; if it is not running, nothing is scaled.");
@@ -132,27 +101,5 @@ record RunningAutoscaler(InitialState startingPoint, JsonNode status, List<Strin
         .forEach(group -> sizes.put(group.getKey(), group.getValue().path("size").asInt()));
     return new RunningAutoscaler(
         new InitialState(copy, brake.brake(), ImmutableMap.copyOf(sizes)), status, notes);
-  }
-
-  /** Missing if it is old, malformed or of a later format. */
-  private static JsonNode currentStatus(KubernetesClient client, ConfigMap map, Instant now) {
-    JsonNode missing = MissingNode.getInstance();
-    try {
-      JsonNode status =
-          client
-              .getKubernetesSerialization()
-              .unmarshal(map.getData().getOrDefault("status", "{}"), JsonNode.class);
-      Instant time = Instant.parse(status.path("time").asText());
-      return status.path("formatVersion").asInt() == 1 && time.plus(LONGEST_SILENCE).isAfter(now)
-          ? status
-          : missing;
-    } catch (RuntimeException e) {
-      return missing;
-    }
-  }
-
-  private static boolean isDenial(Throwable failure) {
-    return failure instanceof KubernetesClientException e
-        && e.getCode() == HttpURLConnection.HTTP_FORBIDDEN;
   }
 }

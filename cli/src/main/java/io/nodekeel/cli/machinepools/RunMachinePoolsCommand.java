@@ -8,6 +8,7 @@ import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.nodekeel.api.config.ConfigException;
 import io.nodekeel.api.config.Setting;
 import io.nodekeel.api.config.Settings;
+import io.nodekeel.cli.logging.ServiceLog;
 import io.nodekeel.cli.options.ConfigFile;
 import io.nodekeel.cli.options.KubeconfigOption;
 import io.nodekeel.cli.process.Endpoints;
@@ -70,8 +71,9 @@ public final class RunMachinePoolsCommand implements Callable<Integer> {
           .print(new KubernetesSerialization().asYaml(GcpMachinePool.definition()));
       return 0;
     }
-    Service.logVerbosely();
+    ServiceLog.start();
     Settings settings = ConfigFile.read(config);
+    ServiceLog.configure(settings);
     settings.section(ControllerReplica.SECTION).validate(MachinePoolController.settings());
     if (!webhookOnly && settings.find(DRY_RUN).orElse(false)) {
       throw new ConfigException(

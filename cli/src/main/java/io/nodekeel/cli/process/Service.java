@@ -1,9 +1,11 @@
 package io.nodekeel.cli.process;
 
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.time.Duration;
-import java.util.Map;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 
 /** Handles signals for a command that runs until it is told to stop. Close it after all else. */
@@ -12,22 +14,6 @@ public final class Service implements AutoCloseable {
   private final CountDownLatch stopped = new CountDownLatch(1);
 
   private volatile boolean failed;
-
-  /** The other commands are quiet. This takes effect only if nothing has logged yet. */
-  public static void logVerbosely() {
-    Map.of(
-            "log.io.nodekeel",
-            "info",
-            "log.io.nodekeel.engine.Autoscaler",
-            "info",
-            "showDateTime",
-            "true",
-            "dateTimeFormat",
-            "yyyy-MM-dd'T'HH:mm:ss.SSSXXX")
-        .forEach(
-            (key, value) ->
-                System.getProperties().putIfAbsent("org.slf4j.simpleLogger." + key, value));
-  }
 
   public void catchSignals() {
     Runtime.getRuntime().addShutdownHook(new Thread(this::stopOnSignal, "nodekeel-stop"));
@@ -40,6 +26,22 @@ public final class Service implements AutoCloseable {
   /** Whether a signal has come within this time. */
   public boolean awaitSignal(Duration timeout) throws InterruptedException {
     return stopRequested.await(timeout.toMillis(), TimeUnit.MILLISECONDS);
+  }
+
+  /**
+   * Repeats a task until a signal comes, on a thread of its own so that it cannot delay the stop.
+   */
+  @SuppressWarnings("FutureReturnValueIgnored") // The task reports its own failures.
+  public void repeatUntilSignal(Duration pause, Runnable task) throws InterruptedException {
+    ScheduledExecutorService thread =
+        Executors.newSingleThreadScheduledExecutor(
+            new ThreadFactoryBuilder().setNameFormat("nodekeel-service").setDaemon(true).build());
+    try {
+      thread.scheduleWithFixedDelay(task, 0, pause.toMillis(), TimeUnit.MILLISECONDS);
+      awaitSignal();
+    } finally {
+      thread.shutdown();
+    }
   }
 
   /** Makes the process exit with a failure status when a signal stops it. */

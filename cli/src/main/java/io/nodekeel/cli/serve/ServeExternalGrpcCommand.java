@@ -8,6 +8,7 @@ import io.nodekeel.api.provider.CloudProvider;
 import io.nodekeel.api.provider.CloudProviderFactory;
 import io.nodekeel.api.provider.ProviderCatalog;
 import io.nodekeel.api.provider.ProviderContext;
+import io.nodekeel.cli.logging.ServiceLog;
 import io.nodekeel.cli.options.ConfigFile;
 import io.nodekeel.cli.process.Service;
 import io.nodekeel.externalgrpc.ExternalGrpcBridge;
@@ -44,8 +45,9 @@ public final class ServeExternalGrpcCommand implements Callable<Integer> {
   @Override
   @SuppressWarnings("try") // The bridge serves for as long as it is open.
   public Integer call() throws InterruptedException, IOException {
-    Service.logVerbosely();
+    ServiceLog.start();
     Settings settings = ConfigFile.read(config);
+    ServiceLog.configure(settings);
     CloudProviderFactory factory =
         ProviderCatalog.discover(getClass().getClassLoader())
             .factory(Ascii.toLowerCase(settings.get(ConfigFile.PROVIDER)));

@@ -24,9 +24,12 @@ import io.nodekeel.engine.internal.runtime.Call;
 import io.nodekeel.engine.internal.runtime.Calls;
 import io.nodekeel.engine.internal.runtime.Pass;
 import io.nodekeel.engine.internal.runtime.PluginThreads;
+import io.nodekeel.engine.internal.runtime.TimedProvider;
+import io.nodekeel.engine.internal.runtime.TimingListener;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
@@ -66,7 +69,21 @@ public final class Engine implements AutoCloseable {
       ProviderContext host,
       Fence fence,
       PluginThreads pluginThreads,
-      List<AutoscalerListener> listeners) {}
+      List<AutoscalerListener> listeners) {
+    Optional<TimingListener> timings() {
+      return listeners.stream()
+          .filter(TimingListener.class::isInstance)
+          .map(TimingListener.class::cast)
+          .findFirst();
+    }
+
+    /** The provider, with its calls timed if a listener wants that. */
+    CloudProvider timedProvider() {
+      return timings()
+          .<CloudProvider>map(listener -> new TimedProvider(provider, listener, host.clock()))
+          .orElse(provider);
+    }
+  }
 
   private final ReentrantLock lock = new ReentrantLock();
   private final Parts parts;
@@ -127,6 +144,12 @@ public final class Engine implements AutoCloseable {
       Pass pass = newPass(!dryRun);
       if (!closed) {
         runForLoop(pass);
+        parts
+            .timings()
+            .ifPresent(
+                timings ->
+                    timings.onPassTimed(
+                        Duration.between(pass.now(), parts.host().clock().instant())));
       }
       return pass.nextAt();
     } finally {

@@ -64,7 +64,7 @@ final class Reconciler {
     spendingLimits = LimitSettings.of(parts.settings());
     groups =
         new ManagedGroups(
-            parts.fence().around(parts.provider()),
+            parts.fence().around(parts.timedProvider()),
             parts.settings(),
             cloudCalls,
             cluster,

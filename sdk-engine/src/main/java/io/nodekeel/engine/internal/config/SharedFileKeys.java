@@ -27,6 +27,7 @@ final class SharedFileKeys {
               "kubernetes.kai-scheduler-name",
               "kubernetes.spreading-schedulers",
               "http.address",
+              "log.format",
               "provider.outages",
               "provider.events",
               "machine-pools.namespace",

@@ -58,9 +58,16 @@ public final class LeaderElection {
 
   /** Stops for good, and frees the lease if it is ours. Blocks. */
   public void resign() {
-    CompletableFuture<?> running;
     synchronized (this) {
       resigned = true;
+    }
+    stepDown();
+  }
+
+  /** Stops until the next {@link #campaign}, and frees the lease if it is ours. Blocks. */
+  public void stepDown() {
+    CompletableFuture<?> running;
+    synchronized (this) {
       running = campaign;
     }
     if (running != null) {

@@ -25,6 +25,10 @@ public final class LeaderRunner {
   private final Supplier<OptionalLong> leadership;
   private final Function<BooleanSupplier, Autoscaler> engines;
   private final Supplier<BrakeMap.ReadResult> brakeMap;
+
+  /** Held while an engine is stopped or started, so that two never run at once. */
+  private final Object transition = new Object();
+
   private volatile @Nullable Running running;
   private volatile @Nullable String failure;
   private volatile @Nullable String brakeFailure;
@@ -47,14 +51,25 @@ public final class LeaderRunner {
    * brake. Blocks.
    */
   public void reconcile() {
-    if (running != null && !isLeading()) {
-      LOG.warn("The lease is lost; this replica stands by");
-      stopEngine();
+    synchronized (transition) {
+      if (running != null && !isLeading()) {
+        LOG.warn("The lease is lost; this replica stands by");
+        stopEngine();
+      }
+      OptionalLong term = leadership.get();
+      // An engine that started before the brake was read could undo an operator's pause.
+      if (term.isPresent() && readBrake() && running == null) {
+        startEngine(term.getAsLong());
+      }
     }
-    OptionalLong term = leadership.get();
-    // An engine that started before the brake was read could undo an operator's pause.
-    if (term.isPresent() && readBrake() && running == null) {
-      startEngine(term.getAsLong());
+  }
+
+  /** Stops the engine, makes a change, and starts another engine if this replica leads. Blocks. */
+  public void restart(Runnable change) {
+    synchronized (transition) {
+      stopEngine();
+      change.run();
+      reconcile();
     }
   }
 

@@ -1,10 +1,9 @@
 package io.nodekeel.kubernetes.internal.report;
 
+import static com.google.common.collect.ImmutableList.toImmutableList;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
-import com.google.common.collect.EnumMultiset;
-import com.google.common.collect.ImmutableMultiset;
-import com.google.common.collect.Multiset;
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Sets;
 import com.google.common.util.concurrent.AtomicDouble;
 import io.micrometer.core.instrument.Counter;
@@ -13,13 +12,15 @@ import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tag;
 import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.Timer;
 import io.nodekeel.api.config.ConfigException;
-import io.nodekeel.api.policy.GroupView;
-import io.nodekeel.api.policy.NodeView;
 import io.nodekeel.api.policy.Reason;
+import io.nodekeel.api.provider.CloudError;
 import io.nodekeel.engine.Decision;
 import io.nodekeel.engine.PassResult;
 import io.nodekeel.kubernetes.internal.PlainText;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -27,18 +28,46 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The autoscaler's meters in a host's registry. */
 public final class MicrometerGauges implements Gauges {
-  private static final String LEADER = "nodekeel.leader";
-  private static final String REQUESTED = "nodekeel.nodes.requested";
+  private static final ImmutableList<Duration> WORK_BUCKETS =
+      Stream.of(10, 50, 100, 250, 500, 1_000, 2_500, 5_000, 10_000, 30_000, 60_000)
+          .map(Duration::ofMillis)
+          .collect(toImmutableList());
+  private static final ImmutableList<Duration> WAIT_BUCKETS =
+      Stream.of(15, 30, 60, 120, 180, 240, 300, 450, 600, 900, 1_800, 3_600)
+          .map(Duration::ofSeconds)
+          .collect(toImmutableList());
+
+  /** Their counters start at zero, since Prometheus sees no increase in a series' first sample. */
+  private static final ImmutableList<Reason.Code> USUAL_REMOVALS =
+      ImmutableList.of(
+          Reason.Code.UNNEEDED,
+          Reason.Code.CONSOLIDATION,
+          Reason.Code.NODE_UNHEALTHY,
+          Reason.Code.NODE_CONDITION,
+          Reason.Code.NODE_DRIFTED,
+          Reason.Code.NODE_EXPIRED,
+          Reason.Code.NODE_PREEMPTED,
+          Reason.Code.INTERRUPTION_NOTICE,
+          Reason.Code.REPLACEMENT_REQUESTED);
 
   private final MeterRegistry registry;
   private final Tag owner;
   private final Map<Meter.Id, AtomicDouble> gauges = new HashMap<>();
-  private final Set<Meter> counters = new HashSet<>();
+
+  /**
+   * The counters and timers. Their own lock keeps a slow reading of gauges from delaying a pass.
+   */
+  private final Set<Meter> cumulative = new HashSet<>();
+
+  private PodWaits waits = new PodWaits();
+  private @Nullable GaugeReadings readings;
   private Set<String> shownGroups = Set.of();
-  private boolean closed;
+  private volatile boolean closed;
   private long droppedSoFar;
 
   /** Makes the meters of an autoscaler, given its name. */
@@ -52,14 +81,16 @@ public final class MicrometerGauges implements Gauges {
     // Two autoscalers with the same meters would overwrite each other's values, and remove them on
     // closing.
     synchronized (registry) {
-      if (registry.find(LEADER).tags(List.of(owner)).meter() != null) {
+      if (registry.find(MeterName.LEADER.id).tags(List.of(owner)).meter() != null) {
         throw new ConfigException(
             "the registry already has the meters of an autoscaler '"
                 + autoscalerName
                 + "'; give this one another kubernetes.name, or pass a name with the registry");
       }
-      set(LEADER, 0);
+      set(MeterName.LEADER, 0);
     }
+    USUAL_REMOVALS.forEach(code -> counter(MeterName.NODES_REMOVED, "reason", Status.word(code)));
+    timer(MeterName.POD_TO_NODE_READY, WAIT_BUCKETS);
   }
 
   @Override
@@ -67,130 +98,145 @@ public final class MicrometerGauges implements Gauges {
     if (closed) {
       return;
     }
-    counter(
-            "nodekeel.decisions",
-            "kind",
-            Status.word(decision.kind()),
-            "reason",
-            Status.word(decision.reason().code()))
+    String reason = Status.word(decision.reason().code());
+    counter(MeterName.DECISIONS, "kind", Status.word(decision.kind()), "reason", reason)
         .increment();
     if (decision.kind() == Decision.Kind.GROW) {
-      counter(REQUESTED, "group", PlainText.of(decision.subject())).increment(decision.count());
+      counter(MeterName.NODES_REQUESTED, "group", PlainText.of(decision.subject()))
+          .increment(decision.count());
+    } else if (decision.kind() == Decision.Kind.DELETE) {
+      counter(MeterName.NODES_REMOVED, "reason", reason).increment();
     }
   }
 
   @Override
-  public synchronized void show(Optional<PassResult> pass, int problems, long droppedEvents) {
+  public synchronized void follow(PassResult pass, Instant now) {
+    waits
+        .update(pass, now)
+        .forEach(wait -> record(wait, MeterName.POD_TO_NODE_READY, WAIT_BUCKETS));
+  }
+
+  @Override
+  public void onPassTimed(Duration length) {
+    record(length, MeterName.PASS_DURATION, WORK_BUCKETS);
+  }
+
+  @Override
+  public void onCloudCall(String operation, Duration length, Optional<CloudError.Kind> failure) {
+    record(
+        length,
+        MeterName.CLOUD_CALLS,
+        WORK_BUCKETS,
+        "operation",
+        operation,
+        "outcome",
+        failure.map(Status::word).orElse("ok"));
+  }
+
+  @Override
+  public synchronized void show(
+      Optional<PassResult> pass, int problems, long droppedEvents, Instant now) {
     if (closed) {
       return;
     }
     Set<Meter.Id> stale = new HashSet<>(gauges.keySet());
-    GaugeValues values = (name, value, tags) -> stale.remove(set(name, value, tags));
-    values.put(LEADER, pass.isPresent() ? 1 : 0);
-    values.put("nodekeel.problems", problems);
-    pass.ifPresent(result -> read(result, values));
+    stale.remove(set(MeterName.LEADER, pass.isPresent() ? 1 : 0));
+    stale.remove(set(MeterName.PROBLEMS, problems));
+    if (pass.isPresent()) {
+      if (readings == null || !readings.areOf(pass.get())) {
+        readings = new GaugeReadings(pass.get());
+      }
+      for (GaugeReadings.Reading reading : readings.at(now)) {
+        stale.remove(set(reading.name(), reading.value(), reading.tags().toArray(String[]::new)));
+      }
+    } else if (readings != null) {
+      // Another leader sees how these waits end.
+      readings = null;
+      waits = new PodWaits();
+    }
     for (Meter.Id id : stale) {
       gauges.remove(id);
       registry.removeByPreFilterId(id);
     }
-    pass.filter(result -> result.skipped().isEmpty()).ifPresent(this::forgetGoneGroups);
-    counter("nodekeel.events.dropped").increment((double) (droppedEvents - droppedSoFar));
+    pass.filter(result -> result.skipped().isEmpty()).ifPresent(this::followGroups);
+    counter(MeterName.EVENTS_DROPPED).increment((double) (droppedEvents - droppedSoFar));
     droppedSoFar = droppedEvents;
   }
 
   @Override
   public synchronized void close() {
     closed = true;
+    readings = null;
     gauges.keySet().forEach(registry::removeByPreFilterId);
     gauges.clear();
-    counters.forEach(registry::remove);
+    synchronized (cumulative) {
+      cumulative.forEach(registry::remove);
+    }
   }
 
-  private void forgetGoneGroups(PassResult pass) {
+  /** A group's counter starts at zero when the group comes, and goes with it. */
+  private void followGroups(PassResult pass) {
     Set<String> present =
         pass.snapshot().groups().keySet().stream().map(PlainText::of).collect(toImmutableSet());
-    for (String gone : Sets.difference(shownGroups, present)) {
-      Counter requested = counter(REQUESTED, "group", gone);
-      counters.remove(requested);
-      registry.remove(requested);
+    for (String changed : Sets.symmetricDifference(shownGroups, present)) {
+      Counter requested = counter(MeterName.NODES_REQUESTED, "group", changed);
+      if (!present.contains(changed)) {
+        synchronized (cumulative) {
+          cumulative.remove(requested);
+        }
+        registry.remove(requested);
+      }
     }
     shownGroups = present;
   }
 
-  private interface GaugeValues {
-    void put(String name, double value, String... tags);
-  }
-
-  private static void read(PassResult pass, GaugeValues values) {
-    Map<String, Multiset<NodeView.Phase>> phases = Status.phasesByGroup(pass.snapshot());
-    for (GroupView group : pass.snapshot().groups().values()) {
-      String[] tag = {"group", PlainText.of(group.id())};
-      values.put("nodekeel.group.size", group.size(), tag);
-      values.put("nodekeel.group.min.size", group.state().minSize(), tag);
-      values.put("nodekeel.group.max.size", group.state().maxSize(), tag);
-      values.put("nodekeel.group.upcoming", group.upcoming(), tag);
-      values.put("nodekeel.group.growth.blocked", group.growthBlocked().isPresent() ? 1 : 0, tag);
-      group
-          .state()
-          .pricePerHour()
-          .ifPresent(
-              price -> values.put("nodekeel.group.cost.per.hour", price * group.size(), tag));
-      for (NodeView.Phase phase : NodeView.Phase.values()) {
-        values.put(
-            "nodekeel.nodes",
-            phases.getOrDefault(group.id(), ImmutableMultiset.of()).count(phase),
-            "group",
-            PlainText.of(group.id()),
-            "phase",
-            Status.word(phase));
-      }
-    }
-    Status.dueByGroup(pass.snapshot())
-        .forEach(
-            (group, codes) ->
-                codes.forEachEntry(
-                    (code, count) ->
-                        values.put(
-                            "nodekeel.nodes.due",
-                            count,
-                            "group",
-                            PlainText.of(group),
-                            "reason",
-                            Status.word(code))));
-    values.put("nodekeel.pods.pending", pass.snapshot().cluster().pendingPods().size());
-    values.put(
-        "nodekeel.pods.nominated",
-        (double)
-            pass.snapshot().cluster().pendingPods().stream()
-                .filter(pod -> pod.nominatedNode().isPresent())
-                .count());
-    readReasons("nodekeel.pods.waiting", pass.plan().waitingPods(), values);
-    readReasons("nodekeel.nodes.kept", pass.plan().keptNodes(), values);
-  }
-
-  private static void readReasons(String name, Map<String, Reason> reasons, GaugeValues values) {
-    Multiset<Reason.Code> counts = EnumMultiset.create(Reason.Code.class);
-    reasons.values().forEach(reason -> counts.add(reason.code()));
-    counts.forEachEntry((code, count) -> values.put(name, count, "reason", Status.word(code)));
-  }
-
-  private Meter.Id set(String name, double value, String... tags) {
-    Meter.Id id = new Meter.Id(name, Tags.of(tags).and(owner), null, null, Meter.Type.GAUGE);
+  private Meter.Id set(MeterName name, double value, String... tags) {
+    Meter.Id id = new Meter.Id(name.id, Tags.of(tags).and(owner), null, null, Meter.Type.GAUGE);
     gauges
         .computeIfAbsent(
             id,
             key -> {
               AtomicDouble holder = new AtomicDouble(value);
-              Gauge.builder(name, holder, AtomicDouble::get).tags(key.getTags()).register(registry);
+              Gauge.builder(name.id, holder, AtomicDouble::get)
+                  .description(name.help)
+                  .baseUnit(name.unit)
+                  .tags(key.getTags())
+                  .register(registry);
               return holder;
             })
         .set(value);
     return id;
   }
 
-  private Counter counter(String name, String... tags) {
-    Counter counter = registry.counter(name, Tags.of(tags).and(owner));
-    counters.add(counter);
-    return counter;
+  private void record(Duration length, MeterName name, List<Duration> buckets, String... tags) {
+    synchronized (cumulative) {
+      if (!closed) {
+        timer(name, buckets, tags).record(length);
+      }
+    }
+  }
+
+  private Timer timer(MeterName name, List<Duration> buckets, String... tags) {
+    return keep(
+        Timer.builder(name.id)
+            .description(name.help)
+            .serviceLevelObjectives(buckets.toArray(Duration[]::new))
+            .tags(Tags.of(tags).and(owner))
+            .register(registry));
+  }
+
+  private Counter counter(MeterName name, String... tags) {
+    return keep(
+        Counter.builder(name.id)
+            .description(name.help)
+            .tags(Tags.of(tags).and(owner))
+            .register(registry));
+  }
+
+  private <M extends Meter> M keep(M meter) {
+    synchronized (cumulative) {
+      cumulative.add(meter);
+    }
+    return meter;
   }
 }

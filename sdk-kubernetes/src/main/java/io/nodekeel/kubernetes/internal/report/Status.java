@@ -4,18 +4,20 @@ import static com.google.common.collect.ImmutableMap.toImmutableMap;
 
 import com.google.common.base.Ascii;
 import com.google.common.collect.EnumMultiset;
-import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableMultiset;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Multiset;
+import io.nodekeel.api.config.Settings;
 import io.nodekeel.api.policy.ClusterSnapshot;
 import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.api.policy.NodeView;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.engine.Brake;
 import io.nodekeel.engine.PassResult;
+import io.nodekeel.engine.internal.billing.CostShares;
 import io.nodekeel.kubernetes.internal.PlainText;
 import io.nodekeel.kubernetes.internal.view.PromisedRoom;
+import java.time.Instant;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -37,9 +39,10 @@ public final class Status {
   private Status() {}
 
   public static Map<String, Object> describe(
-      PassResult pass, String leader, Brake brake, List<String> problems) {
+      PassResult pass, Settings settings, String leader, Brake brake, List<String> problems) {
     ClusterSnapshot snapshot = pass.snapshot();
     Map<String, Multiset<NodeView.Phase>> phases = phasesByGroup(snapshot);
+    Map<String, GpuUse> gpus = GpuUse.byGroup(snapshot);
     Map<String, Object> groups = new TreeMap<>();
     int count = snapshot.groups().size() + snapshot.unreadGroups().size();
     int longest = Math.max(20, CHARACTERS_FOR_GROUPS / Math.max(1, 2 * count));
@@ -51,7 +54,11 @@ public final class Status {
             (id, group) ->
                 groups.put(
                     PlainText.of(id),
-                    describe(group, phases.getOrDefault(id, ImmutableMultiset.of()), wording)));
+                    describe(
+                        group,
+                        phases.getOrDefault(id, ImmutableMultiset.of()),
+                        gpus.getOrDefault(id, GpuUse.NONE),
+                        wording)));
     snapshot
         .unreadGroups()
         .forEach(
@@ -61,13 +68,20 @@ public final class Status {
     status.put("leader", leader);
     status.put("brake", PlainText.of(brake.toString()));
     status.put("problems", problems.stream().map(PlainText::of).toList());
+    if (snapshot.groups().values().stream()
+        .anyMatch(group -> group.state().pricePerHour().isPresent())) {
+      CostShares cost = CostShares.perHour(snapshot);
+      status.put("costPerHour", rounded(cost.total()));
+      status.put("idleCostPerHour", rounded(cost.idle()));
+    }
     status.put("groups", groups);
-    status.put("waitingPods", byReason(pass.plan().waitingPods()));
-    status.put("keptNodes", byReason(pass.plan().keptNodes()));
+    status.put("savingsOff", DisabledSavings.in(settings, snapshot));
+    status.put("waitingPods", byReason(pass.plan().waitingPods(), PodWaits.oldestByReason(pass)));
+    status.put("keptNodes", byReason(pass.plan().keptNodes(), Map.of()));
     Map<String, Reason> requests =
         Maps.filterKeys(pass.plan().capacityRequests(), id -> !id.equals(PromisedRoom.ID));
     if (!requests.isEmpty()) {
-      status.put("capacityRequests", byReason(requests));
+      status.put("capacityRequests", byReason(requests, Map.of()));
     }
     return status;
   }
@@ -107,12 +121,19 @@ public final class Status {
   }
 
   private static Map<String, Object> describe(
-      GroupView group, Multiset<NodeView.Phase> phases, Function<Reason, String> wording) {
+      GroupView group,
+      Multiset<NodeView.Phase> phases,
+      GpuUse gpus,
+      Function<Reason, String> wording) {
     Map<String, Object> described = new LinkedHashMap<>();
     described.put("size", group.size());
     described.put("minSize", group.state().minSize());
     described.put("maxSize", group.state().maxSize());
     described.put("upcoming", group.upcoming());
+    described.put("gpus", rounded(gpus.offered()));
+    described.put("idleGpus", rounded(gpus.idle()));
+    described.put("capacityType", word(group.state().capacityType()));
+    group.state().pricePerHour().ifPresent(price -> described.put("pricePerHour", price));
     described.put(
         "nodes", phases.elementSet().stream().collect(toImmutableMap(Status::word, phases::count)));
     group.growthBlocked().ifPresent(reason -> described.put("cannotGrow", wording.apply(reason)));
@@ -120,7 +141,8 @@ public final class Status {
     return described;
   }
 
-  private static Map<String, Object> byReason(Map<String, Reason> reasons) {
+  private static Map<String, Object> byReason(
+      Map<String, Reason> reasons, Map<Reason.Code, Instant> oldest) {
     Multiset<Reason.Code> counts = EnumMultiset.create(Reason.Code.class);
     Map<Reason.Code, Map<String, String>> examples = new EnumMap<>(Reason.Code.class);
     reasons.forEach(
@@ -133,9 +155,19 @@ public final class Status {
         });
     Map<String, Object> described = new LinkedHashMap<>();
     examples.forEach(
-        (code, some) ->
-            described.put(
-                word(code), ImmutableMap.of("count", counts.count(code), "examples", some)));
+        (code, some) -> {
+          Map<String, Object> entry = new LinkedHashMap<>();
+          entry.put("count", counts.count(code));
+          // A time, unlike an age, does not make the status change every second.
+          Optional.ofNullable(oldest.get(code))
+              .ifPresent(since -> entry.put("since", since.toString()));
+          entry.put("examples", some);
+          described.put(word(code), entry);
+        });
     return described;
+  }
+
+  private static double rounded(double value) {
+    return Math.round(value * 10_000) / 10_000.0;
   }
 }

@@ -63,9 +63,10 @@ public final class ClusterInformer implements AutoCloseable {
     this.view = view;
     queueCycles = new QueueCycles(view, warnings);
     ViewUpdater updater = new ViewUpdater(view, warnings, this::publishSoon);
+    OutageLog outages = new OutageLog();
     reflectors =
         parser.watchedKinds().stream()
-            .<Reflector<?>>map(kind -> new Reflector<>(kind, server, parser, updater))
+            .<Reflector<?>>map(kind -> new Reflector<>(kind, server, parser, updater, outages))
             .collect(toImmutableList());
   }
 

@@ -56,6 +56,7 @@ final class Reflector<F extends ObjectInfo> {
   private final ListerWatcher server;
   private final ObjectParser parser;
   private final ViewUpdater updater;
+  private final OutageLog outages;
 
   private int pause;
   private volatile int failures;
@@ -73,7 +74,13 @@ final class Reflector<F extends ObjectInfo> {
   /** The thread that {@link #close} may interrupt. Guarded by this. */
   private @Nullable Thread lister;
 
-  Reflector(Kind<F> kind, ListerWatcher server, ObjectParser parser, ViewUpdater updater) {
+  Reflector(
+      Kind<F> kind,
+      ListerWatcher server,
+      ObjectParser parser,
+      ViewUpdater updater,
+      OutageLog outages) {
+    this.outages = outages;
     this.kind = kind;
     this.server = server;
     this.parser = parser;
@@ -156,7 +163,7 @@ final class Reflector<F extends ObjectInfo> {
 
   private void succeed() {
     if (failures > 0) {
-      LOG.info("Following {} again", kind);
+      outages.recovered(kind);
     }
     failures = 0;
     trouble = null;
@@ -186,9 +193,9 @@ final class Reflector<F extends ObjectInfo> {
     session = null;
     updater.changed();
     if (newlySkipped && !closed) {
-      LOG.warn("{}", failure.warning());
+      outages.skipped(failure);
     } else if (count == 1 && !closed) {
-      LOG.warn("Cannot follow {}, and will keep trying: {}", kind, description);
+      outages.failed(kind, description);
     }
     if (count == 1 && cause instanceof Error) {
       LOG.error("The watch of {} was ended by an error", kind, cause);

@@ -214,7 +214,8 @@ class HostSafetyMemoryTest {
     Instant end = now.plus(length);
     while (now.isBefore(end) && !done.getAsBoolean()) {
       PassResult pass = autoscaler.step();
-      gauges.show(Optional.of(pass), 0, queue.dropped());
+      gauges.follow(pass, now);
+      gauges.show(Optional.of(pass), 0, queue.dropped(), now);
       events += queue.nextBatch(pass.plan(), now).size();
       now = Comparators.min(end, Comparators.max(pass.nextPassAt(), now.plusSeconds(1)));
     }

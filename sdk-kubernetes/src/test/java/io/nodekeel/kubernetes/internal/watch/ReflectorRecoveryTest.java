@@ -31,7 +31,8 @@ class ReflectorRecoveryTest {
             throw new OutOfMemoryError("no room for a notice");
           },
           () -> {});
-  private Reflector<?> reflector = new Reflector<>(Kinds.NODE, source, parser, updater);
+  private Reflector<?> reflector =
+      new Reflector<>(Kinds.NODE, source, parser, updater, new OutageLog());
 
   @Test
   void aRoutineRenewalIsNeverTrouble() {
@@ -127,7 +128,7 @@ class ReflectorRecoveryTest {
 
   @Test
   void aKindThatMayBeListedButNoLongerWatchedStaysUnreadable() {
-    reflector = new Reflector<>(KaiKinds.QUEUE, source, parser, updater);
+    reflector = new Reflector<>(KaiKinds.QUEUE, source, parser, updater, new OutageLog());
     reflector.tick();
     source.onWatch =
         () -> {

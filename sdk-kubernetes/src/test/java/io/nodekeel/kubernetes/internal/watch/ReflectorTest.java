@@ -50,7 +50,8 @@ class ReflectorTest {
             KaiKinds.QUEUE,
             new ApiServer(client),
             parser,
-            new ViewUpdater(view, warning -> {}, () -> {}));
+            new ViewUpdater(view, warning -> {}, () -> {}),
+            new OutageLog());
   }
 
   @AfterEach

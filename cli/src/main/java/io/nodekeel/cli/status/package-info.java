@@ -1,0 +1,5 @@
+/** The {@code status} command, and finding what a running autoscaler reports. */
+@NullMarked
+package io.nodekeel.cli.status;
+
+import org.jspecify.annotations.NullMarked;
