@@ -1,6 +1,5 @@
-# Two replicas, of which one leads. Set the image, and put nodekeel.yaml into the ConfigMap nodekeel-config.
-#
-# Some clusters, GKE among them, admit the critical priority class only under a quota for it.
+# bin/render-manifests writes this file from the Helm chart.
+# Some clusters, GKE among them, admit a critical priority class only under a quota for it.
 apiVersion: v1
 kind: ResourceQuota
 metadata:
@@ -12,6 +11,31 @@ spec:
     matchExpressions:
       - {scopeName: PriorityClass, operator: In, values: [system-cluster-critical]}
 ---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: nodekeel
+  namespace: nodekeel
+spec:
+  maxUnavailable: 1
+  selector:
+    matchLabels: {app.kubernetes.io/name: nodekeel}
+---
+# Headless, so that each replica is scraped. One that is not ready has the most to tell.
+apiVersion: v1
+kind: Service
+metadata:
+  name: nodekeel
+  namespace: nodekeel
+  labels: {app.kubernetes.io/name: nodekeel}
+spec:
+  clusterIP: None
+  publishNotReadyAddresses: true
+  selector: {app.kubernetes.io/name: nodekeel}
+  ports:
+    - {name: http, port: 8085, targetPort: http}
+---
+# One replica leads. The ConfigMap holds nodekeel.yaml.
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -23,11 +47,13 @@ spec:
     matchLabels: {app.kubernetes.io/name: nodekeel}
   template:
     metadata:
-      labels: {app.kubernetes.io/name: nodekeel}
+      labels:
+        app.kubernetes.io/name: nodekeel
     spec:
       serviceAccountName: nodekeel
-      priorityClassName: system-cluster-critical
       enableServiceLinks: false
+      terminationGracePeriodSeconds: 35
+      priorityClassName: system-cluster-critical
       securityContext:
         runAsNonRoot: true
         seccompProfile: {type: RuntimeDefault}
@@ -42,27 +68,30 @@ spec:
       containers:
         - name: nodekeel
           image: nodekeel:0.1.0
+          resources:
+            limits:
+              memory: 1Gi
+            requests:
+              cpu: 250m
+              memory: 1Gi
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+          startupProbe:
+            httpGet: {path: /healthz, port: http}
+            failureThreshold: 12
+          readinessProbe:
+            httpGet: {path: /readyz, port: http}
+            timeoutSeconds: 5
+          livenessProbe:
+            httpGet: {path: /healthz, port: http}
+            timeoutSeconds: 5
           workingDir: /etc/nodekeel
           env:
             - {name: NODEKEEL_HTTP_ADDRESS, value: "0.0.0.0:8085"}
           ports:
             - {name: http, containerPort: 8085}
-          startupProbe:
-            httpGet: {path: /healthz, port: http}
-            failureThreshold: 12
-          livenessProbe:
-            httpGet: {path: /healthz, port: http}
-            timeoutSeconds: 5
-          readinessProbe:
-            httpGet: {path: /readyz, port: http}
-            timeoutSeconds: 5
-          resources:
-            requests: {cpu: 250m, memory: 1Gi}
-            limits: {memory: 1Gi}
-          securityContext:
-            allowPrivilegeEscalation: false
-            readOnlyRootFilesystem: true
-            capabilities: {drop: [ALL]}
           volumeMounts:
             - {name: config, mountPath: /etc/nodekeel, readOnly: true}
             - {name: tmp, mountPath: /tmp}
@@ -71,13 +100,3 @@ spec:
           configMap: {name: nodekeel-config}
         - name: tmp
           emptyDir: {medium: Memory, sizeLimit: 64Mi}
----
-apiVersion: policy/v1
-kind: PodDisruptionBudget
-metadata:
-  name: nodekeel
-  namespace: nodekeel
-spec:
-  maxUnavailable: 1
-  selector:
-    matchLabels: {app.kubernetes.io/name: nodekeel}

@@ -1,3 +1,4 @@
+# bin/render-manifests writes this file from the Helm chart.
 # Only for the simulated provider on a test cluster: lets the autoscaler stand in for the kubelets of its fake Nodes.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

@@ -1,3 +1,4 @@
+# bin/render-manifests writes this file from the Helm chart.
 # What steer-scheduler needs beyond rbac.yaml. It is apart because RBAC cannot limit a patch to one field of the status.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

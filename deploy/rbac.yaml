@@ -1,4 +1,4 @@
-# What the autoscaler may do. A dry run needs only the first role and its binding.
+# bin/render-manifests writes this file from the Helm chart.
 apiVersion: v1
 kind: Namespace
 metadata:
@@ -10,6 +10,7 @@ metadata:
   name: nodekeel
   namespace: nodekeel
 ---
+# A dry run needs only this role and its binding.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -33,12 +34,22 @@ rules:
   - apiGroups: [scheduling.k8s.io]
     resources: [priorityclasses, podgroups, workloads]
     verbs: [list, watch]
-  # The next four are watched only with kubernetes.provisioning-requests or kubernetes.capacity-buffers.
+  - apiGroups: [resource.k8s.io]
+    resources: [resourceclaims, resourceclaimtemplates, resourceslices, deviceclasses, devicetaintrules]
+    verbs: [list, watch]
+  # For kubernetes.provisioning-requests.
   - apiGroups: [autoscaling.x-k8s.io]
-    resources: [provisioningrequests, capacitybuffers]
+    resources: [provisioningrequests]
     verbs: [list, watch]
   - apiGroups: [""]
-    resources: [podtemplates, replicationcontrollers]
+    resources: [podtemplates]
+    verbs: [list, watch]
+  # For kubernetes.capacity-buffers, with the pod templates.
+  - apiGroups: [autoscaling.x-k8s.io]
+    resources: [capacitybuffers]
+    verbs: [list, watch]
+  - apiGroups: [""]
+    resources: [replicationcontrollers]
     verbs: [list, watch]
   - apiGroups: [apps]
     resources: [deployments, replicasets, statefulsets]
@@ -46,32 +57,24 @@ rules:
   - apiGroups: [batch]
     resources: [jobs]
     verbs: [list, watch]
-  - apiGroups: [resource.k8s.io]
-    resources: [resourceclaims, resourceclaimtemplates, resourceslices, deviceclasses, devicetaintrules]
-    verbs: [list, watch]
+  # KAI.
   - apiGroups: [scheduling.run.ai]
     resources: [podgroups, queues, bindrequests]
     verbs: [list, watch]
   - apiGroups: [kai.scheduler]
     resources: [topologies]
     verbs: [list, watch]
+  # Volcano.
   - apiGroups: [scheduling.volcano.sh]
     resources: [podgroups, queues]
     verbs: [list, watch]
   - apiGroups: [batch.volcano.sh]
     resources: [jobs]
     verbs: [list, watch]
+  # Coscheduling.
   - apiGroups: [scheduling.x-k8s.io]
     resources: [podgroups]
     verbs: [list, watch]
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRoleBinding
-metadata:
-  name: nodekeel-view
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: nodekeel-view}
-subjects:
-  - {kind: ServiceAccount, name: nodekeel, namespace: nodekeel}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -85,8 +88,19 @@ rules:
     resources: [pods/eviction, events]
     verbs: [create]
   - apiGroups: [autoscaling.x-k8s.io]
-    resources: [provisioningrequests/status, capacitybuffers/status]
+    resources: [provisioningrequests/status]
     verbs: [patch]
+  - apiGroups: [autoscaling.x-k8s.io]
+    resources: [capacitybuffers/status]
+    verbs: [patch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: nodekeel-view
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: nodekeel-view}
+subjects:
+  - {kind: ServiceAccount, name: nodekeel, namespace: nodekeel}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -1,15 +1,8 @@
+# bin/render-manifests writes this file from the Helm chart.
 # The webhook's certificate, from cert-manager, which Cluster API installs.
 #
 # It is signed by a long-lived authority and not by itself. After a renewal the API server then trusts both the new
 # certificate and the old one, which a pod serves until the kubelet has updated its files.
-apiVersion: cert-manager.io/v1
-kind: Issuer
-metadata:
-  name: nodekeel-machinepool-self-signed
-  namespace: nodekeel
-spec:
-  selfSigned: {}
----
 apiVersion: cert-manager.io/v1
 kind: Certificate
 metadata:
@@ -24,14 +17,6 @@ spec:
   issuerRef: {name: nodekeel-machinepool-self-signed}
 ---
 apiVersion: cert-manager.io/v1
-kind: Issuer
-metadata:
-  name: nodekeel-machinepool-ca
-  namespace: nodekeel
-spec:
-  ca: {secretName: nodekeel-machinepool-ca}
----
-apiVersion: cert-manager.io/v1
 kind: Certificate
 metadata:
   name: nodekeel-machinepool
@@ -42,3 +27,19 @@ spec:
   privateKey: {algorithm: ECDSA, rotationPolicy: Always}
   secretName: nodekeel-machinepool-tls
   issuerRef: {name: nodekeel-machinepool-ca}
+---
+apiVersion: cert-manager.io/v1
+kind: Issuer
+metadata:
+  name: nodekeel-machinepool-self-signed
+  namespace: nodekeel
+spec:
+  selfSigned: {}
+---
+apiVersion: cert-manager.io/v1
+kind: Issuer
+metadata:
+  name: nodekeel-machinepool-ca
+  namespace: nodekeel
+spec:
+  ca: {secretName: nodekeel-machinepool-ca}

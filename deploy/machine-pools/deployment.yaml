@@ -1,4 +1,25 @@
-# Two replicas. Both serve the webhook, and the leader reconciles the pools. Set the image.
+# bin/render-manifests writes this file from the Helm chart.
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: nodekeel-machinepool
+  namespace: nodekeel
+spec:
+  maxUnavailable: 1
+  selector:
+    matchLabels: {app.kubernetes.io/name: nodekeel-machinepool}
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: nodekeel-machinepool
+  namespace: nodekeel
+spec:
+  selector: {app.kubernetes.io/name: nodekeel-machinepool}
+  ports:
+    - {name: webhook, port: 443, targetPort: webhook}
+---
+# All replicas serve the webhook, and the leader reconciles the pools.
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -10,7 +31,8 @@ spec:
     matchLabels: {app.kubernetes.io/name: nodekeel-machinepool}
   template:
     metadata:
-      labels: {app.kubernetes.io/name: nodekeel-machinepool}
+      labels:
+        app.kubernetes.io/name: nodekeel-machinepool
     spec:
       serviceAccountName: nodekeel-machinepool
       enableServiceLinks: false
@@ -29,6 +51,27 @@ spec:
       containers:
         - name: nodekeel
           image: nodekeel:0.1.0
+          resources:
+            limits:
+              memory: 1Gi
+            requests:
+              cpu: 100m
+              memory: 512Mi
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+          startupProbe:
+            httpGet: {path: /healthz, port: http}
+            failureThreshold: 12
+          readinessProbe:
+            httpGet: {path: /readyz, port: http}
+            timeoutSeconds: 5
+          # Two minutes, since a watch is also unhealthy while it reconnects.
+          livenessProbe:
+            httpGet: {path: /healthz, port: http}
+            timeoutSeconds: 5
+            failureThreshold: 12
           args: [run-machine-pools]
           env:
             - {name: NODEKEEL_HTTP_ADDRESS, value: "0.0.0.0:8085"}
@@ -38,28 +81,10 @@ spec:
           ports:
             - {name: http, containerPort: 8085}
             - {name: webhook, containerPort: 9443}
-          startupProbe:
-            httpGet: {path: /healthz, port: http}
-            failureThreshold: 12
-          # Two minutes, since a watch is also unhealthy while it reconnects.
-          livenessProbe:
-            httpGet: {path: /healthz, port: http}
-            timeoutSeconds: 5
-            failureThreshold: 12
-          readinessProbe:
-            httpGet: {path: /readyz, port: http}
-            timeoutSeconds: 5
           # The webhook goes on answering until the Service has dropped the pod.
           lifecycle:
             preStop:
               exec: {command: [sleep, "5"]}
-          resources:
-            requests: {cpu: 100m, memory: 512Mi}
-            limits: {memory: 1Gi}
-          securityContext:
-            allowPrivilegeEscalation: false
-            readOnlyRootFilesystem: true
-            capabilities: {drop: [ALL]}
           volumeMounts:
             - {name: tls, mountPath: /etc/nodekeel/tls, readOnly: true}
             - {name: tmp, mountPath: /tmp}
@@ -68,23 +93,3 @@ spec:
           secret: {secretName: nodekeel-machinepool-tls}
         - name: tmp
           emptyDir: {medium: Memory, sizeLimit: 64Mi}
----
-apiVersion: v1
-kind: Service
-metadata:
-  name: nodekeel-machinepool
-  namespace: nodekeel
-spec:
-  selector: {app.kubernetes.io/name: nodekeel-machinepool}
-  ports:
-    - {name: webhook, port: 443, targetPort: webhook}
----
-apiVersion: policy/v1
-kind: PodDisruptionBudget
-metadata:
-  name: nodekeel-machinepool
-  namespace: nodekeel
-spec:
-  maxUnavailable: 1
-  selector:
-    matchLabels: {app.kubernetes.io/name: nodekeel-machinepool}

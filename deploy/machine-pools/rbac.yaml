@@ -1,4 +1,4 @@
-# What the GCPMachinePool controller may do in the management cluster.
+# bin/render-manifests writes this file from the Helm chart.
 apiVersion: v1
 kind: Namespace
 metadata:
@@ -10,6 +10,7 @@ metadata:
   name: nodekeel-machinepool
   namespace: nodekeel
 ---
+# What the GCPMachinePool controller may do in the management cluster.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:

@@ -1,3 +1,4 @@
+# bin/render-manifests writes this file from the Helm chart.
 # Refuses invalid objects of the KAI scheduler. While the webhook is down they are admitted, so that no job waits for it.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration
@@ -40,6 +41,6 @@ webhooks:
         resources: [pods]
         operations: [CREATE]
     matchConditions:
-      # Change this name together with kubernetes.kai-scheduler-name.
+      # This name must be that of kubernetes.kai-scheduler-name.
       - name: of-kai
         expression: object.spec.schedulerName == 'kai-scheduler'

@@ -1,3 +1,4 @@
+# bin/render-manifests writes this file from the Helm chart.
 # Refuses invalid GCPMachinePools. Pools that are not opted in never reach it.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration

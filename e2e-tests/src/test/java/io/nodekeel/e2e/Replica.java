@@ -25,6 +25,11 @@ final class Replica implements AutoCloseable {
   private final Path log;
 
   Replica(Path config, String kubeconfig, String... options) throws IOException {
+    this(config, kubeconfig, Map.of(), options);
+  }
+
+  Replica(Path config, String kubeconfig, Map<String, String> variables, String... options)
+      throws IOException {
     log = Files.createTempFile(config.getParent(), "replica", ".log");
     Path credentials =
         Files.writeString(Files.createTempFile(config.getParent(), "kube", ".yaml"), kubeconfig);
@@ -36,24 +41,11 @@ final class Replica implements AutoCloseable {
             config.toString());
     command.addAll(List.of(options));
     ProcessBuilder builder =
-        new ProcessBuilder(command)
+        Command.builder(command.toArray())
             .directory(config.getParent().toFile())
-            .redirectErrorStream(true)
             .redirectOutput(log.toFile());
-    builder
-        .environment()
-        .keySet()
-        .removeIf(name -> name.startsWith("KUBERNETES_") || name.startsWith("NODEKEEL_"));
-    builder
-        .environment()
-        .putAll(
-            Map.of(
-                "KUBECONFIG",
-                credentials.toString(),
-                "NODEKEEL_HTTP_ADDRESS",
-                "127.0.0.1:0",
-                "JAVA_OPTS",
-                "-XX:TieredStopAtLevel=1"));
+    variables.forEach(builder.environment()::putIfAbsent);
+    builder.environment().put("KUBECONFIG", credentials.toString());
     process = builder.start();
   }
 
@@ -61,13 +53,19 @@ final class Replica implements AutoCloseable {
     return Files.readString(log);
   }
 
-  /** The status code, a space and the body. */
-  String get(String path) throws IOException, InterruptedException {
+  /** Where it serves, as host and port. */
+  String address() throws IOException {
     Matcher address = ADDRESS.matcher(log());
     assertThat(address.find()).as("an address in %s", log()).isTrue();
+    return address.group(1);
+  }
+
+  /** The status code, a space and the body. */
+  String get(String path) throws IOException, InterruptedException {
+
     HttpResponse<String> response =
         http.send(
-            HttpRequest.newBuilder(URI.create("http://" + address.group(1) + path)).build(),
+            HttpRequest.newBuilder(URI.create("http://" + address() + path)).build(),
             HttpResponse.BodyHandlers.ofString());
     return response.statusCode() + " " + response.body().strip();
   }

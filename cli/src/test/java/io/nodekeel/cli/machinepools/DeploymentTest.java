@@ -283,7 +283,7 @@ class DeploymentTest {
   @Order(10)
   void theManifestsNameEachOther() throws IOException {
     var issued =
-        (GenericKubernetesResource) Iterables.getLast(Installation.read("certificate.yaml"));
+        Installation.find("certificate.yaml", "Certificate", GenericKubernetesResource.class);
     assertThat(issued.<List<String>>get("spec", "dnsNames")).containsExactly(TestCertificate.HOST);
     assertThat(issued.<String>get("spec", "secretName"))
         .isEqualTo(Installation.pod().getVolumes().get(0).getSecret().getSecretName());
@@ -293,10 +293,15 @@ class DeploymentTest {
               "cert-manager.io/inject-ca-from",
               issued.getMetadata().getNamespace() + "/" + issued.getMetadata().getName());
     }
-    List<HasMetadata> objects = Installation.read("deployment.yaml");
-    var service = ((Service) objects.get(1)).getSpec();
+
+    var service = Installation.find("deployment.yaml", "Service", Service.class).getSpec();
     assertThat(service.getSelector())
-        .isEqualTo(((Deployment) objects.get(0)).getSpec().getTemplate().getMetadata().getLabels());
+        .isEqualTo(
+            Installation.find("deployment.yaml", "Deployment", Deployment.class)
+                .getSpec()
+                .getTemplate()
+                .getMetadata()
+                .getLabels());
     Container container = Installation.pod().getContainers().get(0);
     Map<String, String> addresses = new HashMap<>();
     container

@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.MoreCollectors;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.Service;
@@ -68,8 +69,22 @@ final class Installation {
     return CLIENT.resourceList(Files.readString(MANIFESTS.resolve(file))).items();
   }
 
+  /** The object of this kind that is named after the controller. */
+  static <T> T find(String file, String kind, Class<T> type) throws IOException {
+    return read(file).stream()
+        .filter(
+            object ->
+                object.getKind().equals(kind)
+                    && object.getMetadata().getName().equals("nodekeel-machinepool"))
+        .map(type::cast)
+        .collect(MoreCollectors.onlyElement());
+  }
+
   static PodSpec pod() throws IOException {
-    return ((Deployment) read("deployment.yaml").get(0)).getSpec().getTemplate().getSpec();
+    return find("deployment.yaml", "Deployment", Deployment.class)
+        .getSpec()
+        .getTemplate()
+        .getSpec();
   }
 
   /**
