@@ -1,0 +1,5 @@
+/** Not API. */
+@NullMarked
+package io.nodekeel.testkit.internal;
+
+import org.jspecify.annotations.NullMarked;
