@@ -45,6 +45,8 @@ public record TranslatedPod(
         Optional.ofNullable(deletedAt),
         Optional.ofNullable(until),
         pod.shape(),
+        pod.labels(),
+        pod.owner(),
         pod.createdAt(),
         pod.priority(),
         pod.mobility(),

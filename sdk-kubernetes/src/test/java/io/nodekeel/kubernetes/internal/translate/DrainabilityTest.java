@@ -58,16 +58,16 @@ class DrainabilityTest {
   void labelsAndOwnersAreSeenAndSharedAndMakeNoNewShape() {
     String owned =
         "metadata: {namespace: ml, labels: {app: %s}, ownerReferences: [{kind: Job, name: etl, controller: true}]}";
-    var first = running(owned.formatted("a"));
-    var replica = running(owned.formatted("a"));
-    var other = running(owned.formatted("b"));
+    Pod first = running(owned.formatted("a"));
+    Pod replica = scene.put(with(pod("replica", on("host")), owned.formatted("a"))).pod("replica");
+    Pod other = running(owned.formatted("b"));
 
     assertThat(first.namespace()).isEqualTo("ml");
     assertThat(first.labels()).containsEntry("app", "a").isSameAs(replica.labels());
     assertThat(first.owner().orElseThrow())
         .hasToString("Owner[kind=Job, name=etl]")
         .isSameAs(other.owner().orElseThrow());
-    assertThat(other.labels()).containsEntry("app", "b");
+    assertThat(other.labels()).as("after a change of labels alone").containsEntry("app", "b");
     assertThat(other.shape()).isSameAs(first.shape());
   }
 
