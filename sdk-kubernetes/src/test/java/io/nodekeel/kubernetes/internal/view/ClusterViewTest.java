@@ -51,7 +51,7 @@ class ClusterViewTest {
 
     scene.put(
         node("a", annotated("heartbeat", "2"), "metadata: {resourceVersion: '9'}"),
-        pod("p", on("a"), labelled("unused: label"), "status: {phase: Running, podIP: 10.0.0.1}"),
+        pod("p", on("a"), annotated("unused", "note"), "status: {phase: Running, podIP: 10.0.0.1}"),
         pod("unjudged"),
         object("v1", "PersistentVolumeClaim", "unused", "spec: {}"),
         podGroup("empty", "minMember: 2"));
