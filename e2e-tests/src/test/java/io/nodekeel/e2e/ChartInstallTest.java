@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
-import com.google.common.base.Ascii;
 import com.google.common.collect.Lists;
 import io.fabric8.kubernetes.api.model.EnvVar;
 import io.fabric8.kubernetes.api.model.PodSpec;
@@ -72,10 +71,10 @@ class ChartInstallTest {
     Command.tool("helm");
     folder = temporary;
     cluster = keep(new LiveCluster());
-    addKind("monitoring.coreos.com", "PodMonitor");
-    addKind("monitoring.coreos.com", "PrometheusRule");
-    addKind("cert-manager.io", "Issuer");
-    addKind("cert-manager.io", "Certificate");
+    cluster.addKind("monitoring.coreos.com", "v1", "PodMonitor");
+    cluster.addKind("monitoring.coreos.com", "v1", "PrometheusRule");
+    cluster.addKind("cert-manager.io", "v1", "Issuer");
+    cluster.addKind("cert-manager.io", "v1", "Certificate");
     cluster.apply(
         "apiVersion: v1\nkind: Namespace\nmetadata: {name: nodekeel, labels: {pod-security.kubernetes.io/enforce: restricted}}");
     mount = Files.createDirectory(folder.resolve("mount"));
@@ -294,23 +293,6 @@ class ChartInstallTest {
 
   private Map<String, String> configMap(String name) {
     return cluster.admin.configMaps().inNamespace("nodekeel").withName(name).require().getData();
-  }
-
-  /** The kind has no schema, and its operator does not run. */
-  private void addKind(String group, String kind) {
-    cluster.apply(
-        """
-        apiVersion: apiextensions.k8s.io/v1
-        kind: CustomResourceDefinition
-        metadata: {name: %3$ss.%1$s}
-        spec:
-          group: %1$s
-          scope: Namespaced
-          names: {kind: %2$s, plural: %3$ss}
-          versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]
-        """
-            .formatted(group, kind, Ascii.toLowerCase(kind)));
-    LiveCluster.eventually().until(() -> cluster.admin.supports(group + "/v1", kind));
   }
 
   private <T extends AutoCloseable> T keep(T resource) {

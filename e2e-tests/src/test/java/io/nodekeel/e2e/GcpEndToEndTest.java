@@ -2,7 +2,6 @@ package io.nodekeel.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.google.common.base.Ascii;
 import com.google.common.collect.Lists;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -89,9 +88,9 @@ class GcpEndToEndTest {
   /** Installs loose stand-ins for Cluster API's CRDs, and does what its controllers would. */
   private void addExamplePool() throws IOException {
     cluster.admin.resource(GcpMachinePool.definition()).create();
-    standIn(CAPI, "v1beta2", "Cluster");
-    standIn(CAPI, "v1beta2", "MachinePool");
-    standIn("infrastructure." + CAPI, "v1beta1", "GCPCluster");
+    cluster.addKind(CAPI, "v1beta2", "Cluster");
+    cluster.addKind(CAPI, "v1beta2", "MachinePool");
+    cluster.addKind("infrastructure." + CAPI, "v1beta1", "GCPCluster");
     String manifests =
         Files.readString(LiveCluster.ROOT.resolve("examples/machinepool/pool.yaml"))
             + """
@@ -115,25 +114,6 @@ class GcpEndToEndTest {
     GcpMachinePool pool = pool();
     pool.addOwnerReference(machinePool());
     cluster.admin.resource(pool).update();
-  }
-
-  private void standIn(String group, String version, String kind) {
-    cluster.apply(
-        """
-        apiVersion: apiextensions.k8s.io/v1
-        kind: CustomResourceDefinition
-        metadata: {name: %4$s.%1$s}
-        spec:
-          group: %1$s
-          scope: Namespaced
-          names: {kind: %3$s, plural: %4$s}
-          versions:
-          - name: %2$s
-            served: true
-            storage: true
-            schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
-        """
-            .formatted(group, version, kind, Ascii.toLowerCase(kind) + "s"));
   }
 
   private void awaitPoolOf(int size) {

@@ -3,6 +3,7 @@ package io.nodekeel.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.google.common.base.Ascii;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -68,6 +69,27 @@ final class LiveCluster implements AutoCloseable {
                     .fieldValidation(FieldValidateable.Validation.STRICT)
                     .forceConflicts()
                     .serverSideApply());
+  }
+
+  /** Adds a namespaced kind that has no schema, and whose controller does not run. */
+  void addKind(String group, String version, String kind) {
+    apply(
+        """
+        apiVersion: apiextensions.k8s.io/v1
+        kind: CustomResourceDefinition
+        metadata: {name: %4$s.%1$s}
+        spec:
+          group: %1$s
+          scope: Namespaced
+          names: {kind: %3$s, plural: %4$s}
+          versions:
+          - name: %2$s
+            served: true
+            storage: true
+            schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
+        """
+            .formatted(group, version, kind, Ascii.toLowerCase(kind) + "s"));
+    eventually().until(() -> admin.supports(group + "/" + version, kind));
   }
 
   /** A kubeconfig with no more rights than this account in the namespace {@code nodekeel}. */
