@@ -6,7 +6,7 @@
   <!-- The parent of the root pom, and not its child, so that a host which imports it gets no third party's versions. -->
   <groupId>io.nodekeel</groupId>
   <artifactId>nodekeel-bom</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <name>Nodekeel BOM</name>
   <description>The versions of Nodekeel's libraries, and of nothing else.</description>
@@ -19,7 +19,7 @@
   </licenses>
 
   <properties>
-    <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
+    <project.build.outputTimestamp>2026-12-31T00:00:00Z</project.build.outputTimestamp>
   </properties>
 
   <dependencyManagement>

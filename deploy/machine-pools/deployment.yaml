@@ -50,7 +50,7 @@ spec:
                   matchLabels: {app.kubernetes.io/name: nodekeel-machinepool}
       containers:
         - name: nodekeel
-          image: nodekeel:0.1.0
+          image: nodekeel:0.2.0
           resources:
             limits:
               memory: 1Gi

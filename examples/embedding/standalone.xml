@@ -18,7 +18,7 @@
     <dependency>
       <groupId>io.nodekeel</groupId>
       <artifactId>nodekeel-sdk-kubernetes</artifactId>
-      <version>0.1.0</version>
+      <version>0.2.0</version>
     </dependency>
     <!-- endregion -->
     <!-- The host chooses the client, the providers and the logging back end. -->
