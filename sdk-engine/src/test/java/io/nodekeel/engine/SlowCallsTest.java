@@ -2,6 +2,7 @@ package io.nodekeel.engine;
 
 import static io.nodekeel.engine.Shapes.G8;
 import static io.nodekeel.engine.Shapes.gpus;
+import static io.nodekeel.engine.Shapes.pod;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.mockito.ArgumentMatchers.any;
 import static org.mockito.ArgumentMatchers.anyBoolean;
@@ -12,6 +13,7 @@ import static org.mockito.Mockito.never;
 import static org.mockito.Mockito.verify;
 import static org.mockito.Mockito.when;
 
+import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.provider.CloudError;
 import io.nodekeel.engine.internal.runtime.Calls;
 import io.nodekeel.engine.internal.runtime.Loop;
@@ -90,6 +92,21 @@ class SlowCallsTest {
     run(120, 1);
 
     assertThat(List.of(group.target, other.target)).containsExactly(2, 0);
+  }
+
+  @Test
+  void aPodKeepsItsRoomWhileTheCallThatEvictedItIsStillRunning() {
+    world.set("group-defaults.unneeded-time", 0);
+    group.addNode(pod("anchor", gpus(6)).mobility(Pod.Mobility.PROTECTED));
+    String drained = group.addNode(pod("moved", gpus(1)));
+    world.runSeconds(2);
+    latencySeconds = 30;
+    run(10, 1);
+
+    world.cluster.edit(drained, node -> node.pods(List.of()));
+    assertThat(world.step().snapshot().displacedPods())
+        .extracting(Pod::id)
+        .containsExactly("moved");
   }
 
   @Test

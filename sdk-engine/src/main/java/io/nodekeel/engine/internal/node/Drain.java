@@ -37,6 +37,7 @@ final class Drain {
 
   private final Set<EvictionWave> finished = EnumSet.noneOf(EvictionWave.class);
   private @Nullable Call<DrainRound> round;
+  private Node beforeRound;
   private @Nullable Reason obstacle;
   private boolean readAgain;
   private boolean evictedAny;
@@ -54,6 +55,7 @@ final class Drain {
       NodeEnvironment environment) {
     this.scope = scope;
     this.tracked = tracked;
+    beforeRound = tracked.node();
     this.group = group;
     this.batch = batch;
     this.reason = reason;
@@ -64,6 +66,13 @@ final class Drain {
 
   boolean hasPodsToMove() {
     return !expected.isEmpty();
+  }
+
+  /**
+   * The node with the pods that a running round may have evicted, since nothing records those yet.
+   */
+  Node withUnrecordedEvictions() {
+    return round == null ? tracked.node() : beforeRound;
   }
 
   boolean hasEvicted() {
@@ -138,6 +147,7 @@ final class Drain {
     }
     roundStartedAt = pass.now();
     Node node = tracked.node();
+    beforeRound = node;
     Set<EvictionWave> done = Sets.immutableEnumSet(finished);
     round =
         environment

@@ -145,7 +145,7 @@ final class Removal implements NodeTask {
 
   /** The pods that are still to be evicted, and will need room. */
   List<Pod> podsYetToMove() {
-    return evictsPods() ? terms.scope().podsToHouse(tracked.node()) : List.of();
+    return evictsPods() ? terms.scope().podsToHouse(drain.withUnrecordedEvictions()) : List.of();
   }
 
   /** False once an attempt has failed, so that one bad node holds up no other. */
