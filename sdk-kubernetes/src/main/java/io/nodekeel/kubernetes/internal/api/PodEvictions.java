@@ -41,11 +41,19 @@ public final class PodEvictions {
   public Optional<String> evictOrExplain(Pod pod) throws IOException {
     try {
       // The precondition alone is safe, but the server takes ten seconds to report that it failed.
-      Optional<ObjectMeta> current = current(pod).filter(now -> isSame(pod, now));
-      return current.flatMap(now -> request(pod, now.getUid()));
+      // So it is asked first, unless the watch still shows this very pod.
+      return watchedUid(pod)
+          .or(() -> current(pod).filter(now -> isSame(pod, now)).map(ObjectMeta::getUid))
+          .flatMap(uid -> request(pod, uid));
     } catch (KubernetesClientException e) {
       throw ApiServer.failure("evict pod " + pod.id(), e);
     }
+  }
+
+  private Optional<String> watchedUid(Pod pod) {
+    return view.uidOf(pod)
+        .filter(
+            uid -> view.find(Kinds.POD, pod.id()).filter(now -> now.uid().equals(uid)).isPresent());
   }
 
   private Optional<String> request(Pod pod, String uid) {
