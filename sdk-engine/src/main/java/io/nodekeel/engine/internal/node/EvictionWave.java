@@ -11,9 +11,11 @@ import java.util.Set;
 
 /**
  * The order in which a drain evicts pods. Ordinary pods may need the cluster's DNS, network or
- * storage driver to shut down, so critical pods go last.
+ * storage driver to shut down, so critical pods go last. Pods that select their nodes go first, so
+ * that their successors have the first choice of room.
  */
 enum EvictionWave {
+  SELECTIVE,
   ORDINARY,
   ORDINARY_NODE_BOUND,
   CRITICAL,
@@ -51,7 +53,7 @@ enum EvictionWave {
   private static Optional<EvictionWave> of(Pod pod) {
     boolean critical = pod.priority() >= CRITICAL_PRIORITY;
     if (pod.mobility() != Pod.Mobility.NODE_BOUND) {
-      return Optional.of(critical ? CRITICAL : ORDINARY);
+      return Optional.of(critical ? CRITICAL : Evictions.isSelective(pod) ? SELECTIVE : ORDINARY);
     }
     return pod.evictedLast()
         ? Optional.of(critical ? CRITICAL_NODE_BOUND : ORDINARY_NODE_BOUND)

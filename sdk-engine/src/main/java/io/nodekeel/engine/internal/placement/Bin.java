@@ -71,7 +71,8 @@ public final class Bin {
             false,
             false,
             Instant.MIN,
-            Integer.MAX_VALUE),
+            Integer.MAX_VALUE,
+            List::of),
         false);
     if (!initialPods.isEmpty()) {
       neighbors = new ArrayList<>(initialPods);
@@ -98,6 +99,11 @@ public final class Bin {
   /** What the node is like before any placement. */
   public NodeSummary summary() {
     return summary;
+  }
+
+  /** The running pods that would need room elsewhere, in the order of their eviction. */
+  public List<Pod> podsToHouse() {
+    return summary.podsToHouse().get();
   }
 
   /** Whether the node has registered, and so has a {@link #view}. */

@@ -2,6 +2,7 @@ package io.nodekeel.engine.internal.placement;
 
 import io.nodekeel.api.cluster.Gang;
 import io.nodekeel.api.cluster.Node;
+import io.nodekeel.api.cluster.NodeSelector;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.policy.Reason;
 import java.util.ArrayList;
@@ -16,7 +17,19 @@ public final class Evictions {
   public static final Comparator<Pod> SCHEDULING_ORDER =
       Comparator.comparingInt(Pod::priority).reversed().thenComparing(Pod::createdAt);
 
+  /** The order in which the successors of a drain's pods come to the scheduler. */
+  public static final Comparator<Pod> DRAIN_ORDER =
+      Comparator.<Pod, Boolean>comparing(pod -> !isSelective(pod)).thenComparing(SCHEDULING_ORDER);
+
   private Evictions() {}
+
+  /**
+   * Whether it can use only some nodes. It is evicted first, lest other pods take the room on
+   * those.
+   */
+  public static boolean isSelective(Pod pod) {
+    return !pod.shape().selector().equals(NodeSelector.ANY);
+  }
 
   /**
    * Whether the node can be deleted without ending any pod but those bound to it. On a node that is
@@ -33,6 +46,7 @@ public final class Evictions {
     return true;
   }
 
+  /** In the order of their eviction. */
   public static List<Pod> podsToMove(Node node) {
     List<Pod> movable = new ArrayList<>(node.pods().size());
     for (Pod pod : node.pods()) {
@@ -40,7 +54,7 @@ public final class Evictions {
         movable.add(pod);
       }
     }
-    movable.sort(SCHEDULING_ORDER);
+    movable.sort(DRAIN_ORDER);
     return movable;
   }
 

@@ -362,7 +362,7 @@ public final class Fleet {
   public Optional<Pod> vacate(Bin bin, Predicate<Bin> allowed) {
     int mark = mark();
     retire(bin);
-    List<Pod> pods = Evictions.podsToHouse(bin.view().node());
+    List<Pod> pods = bin.podsToHouse();
     for (int from = 0; from < pods.size(); ) {
       List<Pod> run = pods.subList(from, endOfRun(pods, from));
       int placed = placeAlike(run, allowed);

@@ -1,5 +1,7 @@
 package io.nodekeel.engine.internal.placement;
 
+import static com.google.common.collect.ImmutableList.toImmutableList;
+
 import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
@@ -11,8 +13,10 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
@@ -47,6 +51,7 @@ public final class MoveHistory {
   }
 
   private final ImmutableList<Move> moves;
+  private final Map<Integer, MoveHistory> frequent = new ConcurrentHashMap<>();
   private final Supplier<ListMultimap<String, Move>> byPod;
 
   /** By the second in which they were made. */
@@ -68,6 +73,17 @@ public final class MoveHistory {
 
   public static MoveHistory of(ClusterSnapshot snapshot) {
     return snapshot instanceof Carrier carrier ? carrier.moveHistory() : NONE;
+  }
+
+  /** The history of the pods that have been moved so often or more, which are few. */
+  public MoveHistory ofPodsMoved(int times) {
+    return frequent.computeIfAbsent(
+        times,
+        key ->
+            new MoveHistory(
+                moves.stream()
+                    .filter(move -> move.times().size() >= times)
+                    .collect(toImmutableList())));
   }
 
   public ImmutableList<Move> moves() {

@@ -1,10 +1,14 @@
 package io.nodekeel.engine.internal.placement;
 
+import com.google.common.base.Suppliers;
 import com.google.common.collect.Comparators;
+import com.google.common.collect.ImmutableList;
 import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.policy.NodeView;
 import java.time.Instant;
+import java.util.List;
+import java.util.function.Supplier;
 
 /**
  * What planning reads of a node in every pass, worked out once for each change of the node.
@@ -14,6 +18,7 @@ import java.time.Instant;
  * @param terminating whether some of its pods are shutting down
  * @param newestPod when the youngest of its pods was created
  * @param lowestPriority that of the first pod that a scheduler would preempt
+ * @param podsToHouse those of {@link Evictions#podsToHouse}
  */
 public record NodeSummary(
     Room room,
@@ -22,7 +27,8 @@ public record NodeSummary(
     boolean held,
     boolean terminating,
     Instant newestPod,
-    int lowestPriority) {
+    int lowestPriority,
+    Supplier<List<Pod>> podsToHouse) {
   /** A node view that carries its summary. */
   public interface Carrier {
     NodeSummary summary();
@@ -54,7 +60,8 @@ public record NodeSummary(
         Evictions.hold(node).isPresent(),
         terminating,
         newest,
-        lowestPriority);
+        lowestPriority,
+        Suppliers.memoize(() -> ImmutableList.copyOf(Evictions.podsToHouse(node))));
   }
 
   private static Node withoutExpendablePods(Node node) {

@@ -51,7 +51,8 @@ public final class RemovalLedger {
       return group.shrinkBlocked();
     }
     EvictionScope scope = terms.scope();
-    Optional<Reason> hold = scope.hold(view.node());
+    Optional<Reason> hold =
+        NodeSummary.of(view).held() ? scope.hold(view.node()) : Optional.empty();
     if (hold.isPresent()) {
       return hold;
     }

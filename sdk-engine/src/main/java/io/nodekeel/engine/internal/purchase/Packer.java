@@ -25,6 +25,7 @@ import java.util.stream.IntStream;
 public final class Packer {
   private static final int MOST_ROUNDS = 60;
   private static final int MOST_ROUNDS_WITHOUT_GAIN = 12;
+  private static final int QUICK_ROUNDS_WITHOUT_GAIN = 3;
 
   /** Effort is bounded by fit checks and not by the clock, so that results repeat. */
   private static final long MOST_WORK = 30_000_000;
@@ -89,7 +90,7 @@ public final class Packer {
     double goodEnough = leastPossibleCost() * (1 + NEGLIGIBLE);
     int bestRound = 0;
     for (int round = 1;
-        !isWithin(best, goodEnough) && isWorthAnotherRound(round, bestRound);
+        !isWithin(best, goodEnough) && isWorthAnotherRound(round, bestRound, thorough);
         round++) {
       correctValues(latest);
       makeRoomForLeftOut(latest);
@@ -184,11 +185,11 @@ public final class Packer {
     return requireNonNull(byOffer.get(lot.offer()));
   }
 
-  private boolean isWorthAnotherRound(int round, int bestRound) {
+  private boolean isWorthAnotherRound(int round, int bestRound, boolean thorough) {
     return demand.classes() > 1
         && !fillers.isEmpty()
         && round < MOST_ROUNDS
-        && round - bestRound <= MOST_ROUNDS_WITHOUT_GAIN
+        && round - bestRound <= (thorough ? MOST_ROUNDS_WITHOUT_GAIN : QUICK_ROUNDS_WITHOUT_GAIN)
         && work() < MOST_WORK;
   }
 

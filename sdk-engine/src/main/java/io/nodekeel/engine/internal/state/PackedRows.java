@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
+import java.io.BufferedOutputStream;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -129,7 +130,8 @@ record PackedRows(List<Row> rows, int omitted, boolean onlyLearned) {
     ByteArrayOutputStream data = new ByteArrayOutputStream();
     long unpacked = 0;
     try (OutputStream out =
-        new GZIPOutputStream(Base64.getUrlEncoder().withoutPadding().wrap(data))) {
+        new BufferedOutputStream(
+            new GZIPOutputStream(Base64.getUrlEncoder().withoutPadding().wrap(data)))) {
       for (int i = 0; i < lines.size() && data.size() <= MOST_PACKED_BYTES; i++) {
         if (!omitted.contains(i)) {
           unpacked += lines.get(i).length();

@@ -51,6 +51,8 @@ final class SimulatedNode {
   private NodeShape shape;
   private long freeCpu;
   private long freeMemory;
+  private long freeGpuShare;
+  private boolean closed;
   private @Nullable Node described;
 
   SimulatedNode(Machine machine, Instant registeredAt) {
@@ -61,6 +63,8 @@ final class SimulatedNode {
     freeMemory = shape.allocatable().memoryBytes();
     freeShares = new int[shape.gpus()];
     Arrays.fill(freeShares, GpuRequest.WHOLE);
+    freeGpuShare = (long) freeShares.length * GpuRequest.WHOLE;
+    closed = hasClosingTaint();
   }
 
   /** A closed node takes no pod, not even one that tolerates every taint. */
@@ -69,7 +73,7 @@ final class SimulatedNode {
         && pod.requests().cpuMillis() <= freeCpu
         && pod.requests().memoryBytes() <= freeMemory
         && pods.size() < shape.maxPods()
-        && devicesWithRoom(pod).count() >= pod.gpus().devices()
+        && hasDevicesFor(pod)
         && shape.admits(pod)
         && !isClosed();
   }
@@ -97,13 +101,11 @@ final class SimulatedNode {
    * breaks ties.
    */
   long firstRank(PodShape pod) {
-    return pod.gpus().devices() == 0
-        ? Math.min(1, freeShares.length)
-        : devicesWithRoom(pod).map(device -> freeShares[device]).min().orElseThrow();
+    return pod.gpus().devices() == 0 ? Math.min(1, freeShares.length) : leastFreeWithRoom(pod);
   }
 
   long secondRank(PodShape pod) {
-    return pod.gpus().devices() == 0 ? freeCpu : Arrays.stream(freeShares).asLongStream().sum();
+    return pod.gpus().devices() == 0 ? freeCpu : freeGpuShare;
   }
 
   /**
@@ -149,8 +151,12 @@ final class SimulatedNode {
     described = null;
   }
 
-  /** This scheduler has no preferences, so a PreferNoSchedule taint does not count. */
   boolean isClosed() {
+    return closed;
+  }
+
+  /** This scheduler has no preferences, so a PreferNoSchedule taint does not count. */
+  private boolean hasClosingTaint() {
     return shape.taints().stream()
         .anyMatch(
             taint ->
@@ -161,6 +167,7 @@ final class SimulatedNode {
   void replaceTaints(String key, List<Taint> replacement) {
     Stream<Taint> others = shape.taints().stream().filter(taint -> !taint.key().equals(key));
     shape = shape.toBuilder().taints(Stream.concat(others, replacement.stream()).toList()).build();
+    closed = hasClosingTaint();
     described = null;
   }
 
@@ -177,6 +184,24 @@ final class SimulatedNode {
     return described;
   }
 
+  private boolean hasDevicesFor(PodShape pod) {
+    int share = pod.gpus().shareOf(shape.gpuMemoryMib());
+    int missing = pod.gpus().devices();
+    for (int device = 0; device < freeShares.length && missing > 0; device++) {
+      missing -= freeShares[device] >= share ? 1 : 0;
+    }
+    return missing == 0;
+  }
+
+  private int leastFreeWithRoom(PodShape pod) {
+    int share = pod.gpus().shareOf(shape.gpuMemoryMib());
+    int least = Integer.MAX_VALUE;
+    for (int free : freeShares) {
+      least = free >= share ? Math.min(least, free) : least;
+    }
+    return least;
+  }
+
   private IntStream devicesWithRoom(PodShape pod) {
     int share = pod.gpus().shareOf(shape.gpuMemoryMib());
     return IntStream.range(0, freeShares.length).filter(device -> freeShares[device] >= share);
@@ -185,6 +210,10 @@ final class SimulatedNode {
   private void book(Pod running, int sign) {
     freeCpu += sign * running.shape().requests().cpuMillis();
     freeMemory += sign * running.shape().requests().memoryBytes();
+    freeGpuShare +=
+        (long) sign
+            * running.devices().size()
+            * running.shape().gpus().shareOf(shape.gpuMemoryMib());
     running
         .devices()
         .forEach(

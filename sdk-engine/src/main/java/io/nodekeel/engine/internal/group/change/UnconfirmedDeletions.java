@@ -43,6 +43,9 @@ public final class UnconfirmedDeletions {
 
   /** Forgets those that can no longer take effect. */
   public void expire(Pass pass) {
+    if (since.isEmpty()) {
+      return;
+    }
     since.values().stream()
         .map(time -> time.plus(LANDS_WITHIN))
         .filter(pass.now()::isBefore)

@@ -30,6 +30,7 @@ public final class BootTime {
   private final Deque<Optional<Instant>> orders = new ArrayDeque<>();
 
   private final EvictingQueue<Duration> samples = EvictingQueue.create(SAMPLES);
+  private Optional<Duration> estimate = Optional.empty();
   private boolean hasLooked;
 
   BootTime(String groupId) {
@@ -59,13 +60,18 @@ public final class BootTime {
           .removeFirst()
           .map(at -> Duration.between(at, now))
           .filter(BootTime::isCredible)
-          .ifPresent(samples::add);
+          .ifPresent(this::addSample);
     }
   }
 
   /** The longest of the last few, since a node that is late costs more than one that is early. */
   public Optional<Duration> estimate() {
-    return samples.isEmpty() ? Optional.empty() : Optional.of(Collections.max(samples));
+    return estimate;
+  }
+
+  private void addSample(Duration length) {
+    samples.add(length);
+    estimate = Optional.of(Collections.max(samples));
   }
 
   void save(Consumer<Row> rows) {
@@ -77,7 +83,7 @@ public final class BootTime {
     checkArgument(isCredible(stored), "a boot time of %s", stored);
     return bootTime -> {
       if (bootTime.samples.isEmpty()) {
-        bootTime.samples.add(stored);
+        bootTime.addSample(stored);
       }
     };
   }

@@ -78,8 +78,10 @@ public final class GroupTemplate {
    * @return whether what is expected of the group's nodes has changed
    */
   public boolean update(Optional<NodeShape> template, Optional<String> architecture, Pass pass) {
-    if (!template.equals(declared)) {
-      declared = template;
+    boolean changed = !template.equals(declared);
+    // The same object is compared faster next time.
+    declared = template;
+    if (changed) {
       fingerprint = template.map(ShapeCodec::fingerprint).orElse("");
     } else if (!outdated
         && architecture.equals(clusterArchitecture)

@@ -19,8 +19,10 @@ public final class ConsolidationValue {
 
   public static SettledNode appraise(Bin bin, List<Pod> pods, CostModel costs, Instant now) {
     double cost = costs.costOf(bin);
-    double waste =
-        cost - pods.stream().mapToDouble(pod -> costs.market().fairCost(pod.shape())).sum();
+    double waste = cost;
+    for (Pod pod : pods) {
+      waste -= costs.market().fairCost(pod.shape());
+    }
     return new SettledNode(
         bin,
         cost,

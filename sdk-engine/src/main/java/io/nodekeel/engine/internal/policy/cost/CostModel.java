@@ -73,9 +73,11 @@ public final class CostModel {
 
   /** What evicting these pods is worth. */
   public double evictionCost(List<Pod> pods) {
-    return pods.stream()
-        .mapToDouble(pod -> options.valuation().ofEviction(market.fairCost(pod.shape())))
-        .sum();
+    double cost = 0;
+    for (Pod pod : pods) {
+      cost += options.valuation().ofEviction(market.fairCost(pod.shape()));
+    }
+    return cost;
   }
 
   /**

@@ -13,6 +13,7 @@ import io.nodekeel.engine.internal.placement.Fleet;
 import io.nodekeel.engine.internal.placement.Room;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
@@ -48,8 +49,15 @@ public final class HeadroomRetention {
   private final PaidNodes paid;
   private final Supplier<Double> waitingAnHour;
   private final List<Pod> sample;
-  private final Supplier<Double> budget;
-  private double spent;
+  private final boolean hasBudget;
+
+  /** What the busy nodes that have been counted so far cost, less the nodes that are kept. */
+  private double budget;
+
+  private int nodesCounted;
+
+  /** The busy nodes that could take some recent pod. */
+  private final Supplier<List<Room>> busyRooms = Suppliers.memoize(this::findBusyRooms);
 
   /** How many pods of each recent shape fit on the nodes that stay, up to what is ample. */
   private final Map<PodShape, Integer> room = new HashMap<>();
@@ -77,9 +85,7 @@ public final class HeadroomRetention {
     this.pinningRisk = pinningRisk;
     this.paid = paid;
     this.sample = sample;
-    budget =
-        Suppliers.memoize(
-            () -> valuation.favoursLatency() ? Double.POSITIVE_INFINITY : costOfBusyNodes());
+    hasBudget = !valuation.favoursLatency();
   }
 
   /** How long nodes that are on their way are kept when no pod needs them. */
@@ -102,26 +108,28 @@ public final class HeadroomRetention {
     }
     // The node may have a taint, or lack a device, that its group's template does not.
     Room empty = bin.roomNow().vacated();
-    List<PodShape> served =
-        sample.stream()
-            .filter(pod -> SpotRules.isWelcome(group, pod))
-            .map(Pod::shape)
-            .filter(
-                shape ->
-                    roomFor(shape) < AMPLE_ROOM
-                        && empty.accepts(shape)
-                        && market.suits(group, shape))
-            .toList();
-    double spared =
-        served.stream().mapToDouble(shape -> Math.pow(NEXT_PLACE, roomFor(shape))).sum()
-            * CostModel.bootHours(group)
-            * waitingAnHour.get();
+    List<PodShape> served = new ArrayList<>();
+    double places = 0;
+    for (Pod pod : sample) {
+      PodShape shape = pod.shape();
+      if (empty.accepts(shape)
+          && roomFor(shape) < AMPLE_ROOM
+          && SpotRules.isWelcome(group, pod)
+          && market.suits(group, shape)) {
+        served.add(shape);
+        places += Math.pow(NEXT_PLACE, roomFor(shape));
+      }
+    }
+    if (served.isEmpty()) {
+      return Instant.MIN;
+    }
+    double spared = places * CostModel.bootHours(group) * waitingAnHour.get();
     // That much would have been spared over the time of the sample, which grows until a pod comes.
     Instant sampledFrom = sample.get(0).createdAt();
     double price = market.cost(group, group.template().get());
-    boolean whateverThePrice = !served.isEmpty() && (paid.contains(bin) || isHardToGet(group));
+    boolean whateverThePrice = paid.contains(bin) || isHardToGet(group);
     // A few pods are thin evidence, so a forecast may at most double the bill.
-    if (!whateverThePrice && spent + price > budget.get()) {
+    if (!whateverThePrice && !isWithinBudget(price)) {
       return Instant.MIN;
     }
     Instant until =
@@ -131,7 +139,7 @@ public final class HeadroomRetention {
                 : CostModel.repaidAt(sampledFrom, spared, price),
             unneededSince.plus(group.options().unneededTime().multipliedBy(LONGEST_STAY)));
     if (until.isAfter(now)) {
-      spent += whateverThePrice ? 0 : price;
+      budget -= whateverThePrice ? 0 : price;
       ImmutableSet.copyOf(served)
           .forEach(shape -> room.merge(shape, empty.capacityFor(shape, AMPLE_ROOM), Integer::sum));
     }
@@ -143,11 +151,17 @@ public final class HeadroomRetention {
     return group.growthBlocked().filter(why -> why.code() == Reason.Code.BACKED_OFF).isPresent();
   }
 
-  private double costOfBusyNodes() {
-    return fleet.existing().stream()
-        .filter(bin -> bin.isManaged() && !bin.isIdle())
-        .mapToDouble(bin -> market.cost(bin.group(), bin.view().node().shape()))
-        .sum();
+  private boolean isWithinBudget(double price) {
+    for (List<Bin> nodes = fleet.existing();
+        hasBudget && budget < price && nodesCounted < nodes.size();
+        nodesCounted++) {
+      Bin bin = nodes.get(nodesCounted);
+      budget +=
+          bin.isManaged() && !bin.isIdle()
+              ? market.cost(bin.group(), bin.view().node().shape())
+              : 0;
+    }
+    return !hasBudget || budget >= price;
   }
 
   private int roomFor(PodShape shape) {
@@ -156,12 +170,28 @@ public final class HeadroomRetention {
 
   private int roomOnBusyNodes(PodShape shape) {
     int found = 0;
-    for (Iterator<Bin> bins = fleet.bins().iterator(); bins.hasNext() && found < AMPLE_ROOM; ) {
-      Bin bin = bins.next();
-      if (bin.exists() && bin.isOpen() && !bin.isClosed() && !bin.isIdle()) {
-        found += bin.room().capacityFor(shape, AMPLE_ROOM);
-      }
+    for (Iterator<Room> rooms = busyRooms.get().iterator();
+        rooms.hasNext() && found < AMPLE_ROOM; ) {
+      found += rooms.next().capacityFor(shape, AMPLE_ROOM);
     }
     return found;
+  }
+
+  private List<Room> findBusyRooms() {
+    long leastCpu =
+        sample.stream().mapToLong(pod -> pod.shape().requests().cpuMillis()).min().orElse(0);
+    long leastMemory =
+        sample.stream().mapToLong(pod -> pod.shape().requests().memoryBytes()).min().orElse(0);
+    List<Room> rooms = new ArrayList<>();
+    for (Bin bin : fleet.existing()) {
+      if (bin.room().cpuMillis() >= leastCpu
+          && bin.room().memoryBytes() >= leastMemory
+          && bin.isOpen()
+          && !bin.isClosed()
+          && !bin.isIdle()) {
+        rooms.add(bin.room());
+      }
+    }
+    return rooms;
   }
 }

@@ -6,7 +6,6 @@ import com.google.common.collect.ImmutableSet;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.engine.internal.placement.Bin;
-import io.nodekeel.engine.internal.placement.Evictions;
 import io.nodekeel.engine.internal.policy.cost.ConsolidationValue;
 import io.nodekeel.engine.internal.policy.cost.SettledNode;
 import io.nodekeel.engine.internal.policy.plan.PlanState;
@@ -172,9 +171,10 @@ public final class Consolidation implements DisruptionMethod {
     for (Bin bin : plan.fleet().existing()) {
       if (bin.isManaged()
           && !bin.isIdle()
+          && !bin.summary().held()
           && finder.mayReplace(bin)
           && disruptor.budgetHold(bin).isEmpty()) {
-        List<Pod> pods = Evictions.podsToHouse(bin.view().node());
+        List<Pod> pods = bin.podsToHouse();
         SettledNode node = ConsolidationValue.appraise(bin, pods, plan.costs(), now);
         if (!pods.isEmpty() && hasSettled(node)) {
           candidates.add(node);

@@ -38,18 +38,19 @@ final class JointRehousing implements Rehousing {
    * nothing.
    */
   static Optional<JointRehousing> find(List<Bin> nodes, Provisioner provisioner, PlanState plan) {
-    List<Pod> pods =
-        nodes.stream()
-            .flatMap(node -> Evictions.podsToHouse(node.view().node()).stream())
-            .sorted(Evictions.SCHEDULING_ORDER)
-            .toList();
+    List<Pod> pods = inOrderOfEviction(nodes);
     List<Fleet.Placed> moves = new ArrayList<>();
     return plan.purchases()
         .quote(
             () -> {
               int start = plan.fleet().placements().size();
               nodes.forEach(plan.fleet()::retire);
-              boolean placed = placeCheaply(pods, provisioner, plan.fleet());
+              boolean placed =
+                  placeCheaply(
+                      pods,
+                      provisioner,
+                      plan,
+                      nodes.stream().mapToDouble(plan.costs()::costOf).sum());
               moves.addAll(plan.fleet().placementsSince(start));
               return placed && plan.costs().spot().objectionTo(moves).isEmpty();
             })
@@ -58,6 +59,21 @@ final class JointRehousing implements Rehousing {
                 (bill.isEmpty() && pods.stream().noneMatch(Closing::isSpread))
                     || survivesTheScheduler(nodes, pods, bill, plan))
         .map(bill -> new JointRehousing(plan, moves, bill));
+  }
+
+  /** The nodes are drained side by side, each beginning with its selective pods if it has any. */
+  private static List<Pod> inOrderOfEviction(List<Bin> nodes) {
+    List<Pod> first = new ArrayList<>();
+    List<Pod> later = new ArrayList<>();
+    for (Bin node : nodes) {
+      List<Pod> pods = node.podsToHouse();
+      boolean waves = pods.stream().anyMatch(Evictions::isSelective);
+      pods.forEach(pod -> (waves && !Evictions.isSelective(pod) ? later : first).add(pod));
+    }
+    first.sort(Evictions.SCHEDULING_ORDER);
+    later.sort(Evictions.SCHEDULING_ORDER);
+    first.addAll(later);
+    return first;
   }
 
   /** The nodes that all of the moves need. */
@@ -90,11 +106,17 @@ final class JointRehousing implements Rehousing {
         });
   }
 
-  private static boolean placeCheaply(List<Pod> pods, Provisioner provisioner, Fleet fleet) {
+  private static boolean placeCheaply(
+      List<Pod> pods, Provisioner provisioner, PlanState plan, double costNow) {
+    Fleet fleet = plan.fleet();
     List<Pod> withoutRoom = new ArrayList<>();
     for (Pod pod : pods) {
       if (!fleet.placeTightest(pod, Bin::exists)) {
         withoutRoom.add(pod);
+        // No search can find a saving if this pod alone needs a node that costs as much.
+        if (plan.costs().market().soloCost(pod) >= costNow) {
+          return false;
+        }
       }
     }
     return provisioner.place(withoutRoom, NodeScope.ANYWHERE).isEmpty();

@@ -1,5 +1,7 @@
 package io.nodekeel.engine.internal.policy.disruption;
 
+import com.google.common.base.Suppliers;
+import com.google.common.collect.Comparators;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import io.nodekeel.api.cluster.Pod;
@@ -7,8 +9,8 @@ import io.nodekeel.api.policy.NodeView;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.engine.internal.explain.Wording;
 import io.nodekeel.engine.internal.placement.Bin;
-import io.nodekeel.engine.internal.placement.Evictions;
 import io.nodekeel.engine.internal.placement.MoveHistory;
+import io.nodekeel.engine.internal.placement.NodeSummary;
 import io.nodekeel.engine.internal.policy.plan.PlanState;
 import java.time.Duration;
 import java.time.Instant;
@@ -17,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -51,11 +54,18 @@ final class MoveLimits {
 
   private final PlanState plan;
   private final MoveHistory history;
+  private final Supplier<Instant> newestNode;
   private Memory memory;
 
   MoveLimits(PlanState plan) {
     this.plan = plan;
     history = MoveHistory.of(plan.snapshot());
+    newestNode =
+        Suppliers.memoize(
+            () ->
+                plan.snapshot().nodes().stream()
+                    .map(view -> view.node().createdAt())
+                    .reduce(Instant.MIN, Comparators::max));
     memory =
         plan.recall(Memory.class)
             .orElseGet(
@@ -72,20 +82,35 @@ final class MoveLimits {
             memory.since(),
             memory.leaving(),
             ImmutableMap.copyOf(
-                Maps.filterValues(memory.inVain(), node -> plan.fleet().named(node).isPresent()))));
+                Maps.filterEntries(
+                    memory.inVain(), entry -> isAsItWas(entry.getValue(), entry.getKey())))));
     // Timers outlast a restart, which the policy's memory does not.
     memory.inVain().keySet().forEach(pod -> plan.output().timer(TIMER + pod));
+  }
+
+  /**
+   * Draining the node would be another move once a pod has come to it or left it, or, after a day,
+   * once the cluster has a node that it did not have then.
+   */
+  private boolean isAsItWas(String nodeName, String podId) {
+    Instant judged = plan.since(TIMER + podId);
+    return plan.fleet()
+            .named(nodeName)
+            .filter(bin -> !NodeSummary.unchangedSince(bin.view()).isAfter(judged))
+            .isPresent()
+        && (judged.plus(MoveHistory.SPAN).isAfter(plan.now()) || !newestNode.get().isAfter(judged));
   }
 
   /** Why the node's pods are not moved for a saving now, if they are not. */
   Optional<Reason> hold(Bin bin) {
     int most = plan.costs().options().movesPerDay();
-    if (bin.isIdle() || (history.moves().isEmpty() && memory.inVain().isEmpty() && most > 0)) {
+    MoveHistory frequent = history.ofPodsMoved(most);
+    if (bin.isIdle() || (frequent.moves().isEmpty() && memory.inVain().isEmpty() && most > 0)) {
       return Optional.empty();
     }
-    List<Pod> pods = Evictions.podsToHouse(bin.view().node());
+    List<Pod> pods = bin.podsToHouse();
     for (Pod pod : pods) {
-      List<Instant> times = history.timesMoved(pod, plan.now());
+      List<Instant> times = frequent.timesMoved(pod, plan.now());
       if (times.size() >= most) {
         times.stream()
             .findFirst()

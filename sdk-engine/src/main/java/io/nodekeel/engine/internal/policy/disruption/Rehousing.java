@@ -35,7 +35,7 @@ interface Rehousing {
     Predicate<Bin> preferred = usable.and(to -> !goingNext.contains(to));
     return node -> {
       fleet.retire(node);
-      for (Pod pod : Evictions.podsToHouse(node.view().node())) {
+      for (Pod pod : node.podsToHouse()) {
         if (!fleet.placeAsScheduler(pod, preferred) && !fleet.placeAsScheduler(pod, usable)) {
           return Optional.of(pod);
         }

@@ -3,6 +3,8 @@ package io.nodekeel.engine.internal.policy.disruption;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Suppliers;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.provider.GroupState;
@@ -12,17 +14,23 @@ import io.nodekeel.engine.internal.policy.cost.ConsolidationValue;
 import io.nodekeel.engine.internal.policy.cost.SettledNode;
 import io.nodekeel.engine.internal.policy.plan.PlanState;
 import io.nodekeel.engine.internal.policy.provisioning.Provisioner;
+import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.Iterator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Finds a set of nodes whose pods would run more cheaply on other nodes, or on new ones. */
 final class ReplacementFinder {
 
   private static final int MOST_NODES_AT_ONCE = 4;
+  private static final int MOST_PARTNERS = 6;
+  private static final Comparator<Replacement> BY_SAVING =
+      Comparator.comparingDouble(Replacement::saving);
 
   /** Nodes that could go, where their pods would go, and what that saves in an hour. */
   record Replacement(List<SettledNode> old, JointRehousing rehousing, double saving) {
@@ -58,49 +66,65 @@ final class ReplacementFinder {
   }
 
   /**
-   * Combines the node first with its neighbours in the order of waste, which are often like it, and
-   * then with the most wasteful of all.
+   * Tries the node alone, and then adds others one at a time, each time the one with which the most
+   * is saved. A set may have to grow past a loss before it gains.
    */
   Optional<Replacement> bestAround(SettledNode first, List<SettledNode> candidates) {
-    return IntStream.of(candidates.indexOf(first), 0)
-        .distinct()
-        .mapToObj(from -> bestWith(first, candidates.subList(from, candidates.size())))
-        .flatMap(Optional::stream)
-        .max(Comparator.comparingDouble(Replacement::saving));
+    Set<SettledNode> partners = partnersOf(first, candidates);
+    List<SettledNode> old = Lists.newArrayList(first);
+    List<Replacement> found = new ArrayList<>();
+    quote(List.of(first)).ifPresent(found::add);
+    while (old.size() < MOST_NODES_AT_ONCE && !partners.isEmpty()) {
+      List<Replacement> larger =
+          partners.stream()
+              .flatMap(
+                  partner ->
+                      quote(ImmutableList.<SettledNode>builder().addAll(old).add(partner).build())
+                          .stream())
+              .toList();
+      SettledNode next =
+          larger.stream()
+              .max(BY_SAVING)
+              .map(best -> best.old().get(old.size()))
+              .orElse(partners.iterator().next());
+      found.addAll(larger);
+      partners.remove(next);
+      old.add(next);
+    }
+    return found.stream()
+        .filter(each -> ConsolidationValue.isWorthwhile(each.old(), each.rehousing().bill()))
+        .max(BY_SAVING);
   }
 
-  /** Tries the node alone, and then with more and more others of its kind. */
-  private Optional<Replacement> bestWith(SettledNode first, List<SettledNode> candidates) {
-    List<SettledNode> old = Lists.newArrayList(first);
-    Iterator<SettledNode> others =
-        candidates.stream().filter(other -> mayJoin(other, first)).iterator();
-    Replacement best = null;
-    while (true) {
-      Replacement next = worthwhile(List.copyOf(old)).orElse(null);
-      if (next != null && (best == null || next.saving() > best.saving())) {
-        best = next;
-      }
-      if (old.size() == MOST_NODES_AT_ONCE || !others.hasNext()) {
-        return Optional.ofNullable(best);
-      }
-      old.add(others.next());
-    }
+  /**
+   * Its neighbours in the order of waste, which are often like it, and the most wasteful of all.
+   */
+  private Set<SettledNode> partnersOf(SettledNode first, List<SettledNode> candidates) {
+    List<SettledNode> neighbours =
+        candidates.subList(
+            Iterables.indexOf(candidates, each -> each.bin().equals(first.bin())),
+            candidates.size());
+    return Stream.concat(
+            neighbours.stream().filter(other -> mayJoin(other, first)).limit(MOST_PARTNERS / 2),
+            candidates.stream().filter(other -> mayJoin(other, first)).limit(MOST_PARTNERS))
+        .distinct()
+        .limit(MOST_PARTNERS)
+        .collect(Collectors.toCollection(LinkedHashSet::new));
   }
 
   private boolean mayJoin(SettledNode other, SettledNode first) {
     return !other.bin().equals(first.bin())
         && other.hasGpus() == first.hasGpus()
+        && ConsolidationValue.isWorthAdding(other, first)
         && mayReplace(other.bin())
-        && disruptor.budgetHold(other.bin()).isEmpty()
-        && ConsolidationValue.isWorthAdding(other, first);
+        && disruptor.budgetHold(other.bin()).isEmpty();
   }
 
-  private Optional<Replacement> worthwhile(List<SettledNode> old) {
+  private Optional<Replacement> quote(List<SettledNode> old) {
     double cost = old.stream().mapToDouble(SettledNode::cost).sum();
     return JointRehousing.find(Lists.transform(old, SettledNode::bin), provisioner.get(), plan)
         .filter(rehousing -> isAcceptable(rehousing.bill(), old))
-        .map(rehousing -> new Replacement(old, rehousing, cost - rehousing.bill().cost()))
-        .filter(found -> ConsolidationValue.isWorthwhile(old, found.rehousing().bill()));
+        .map(rehousing -> new Replacement(old, rehousing, cost - rehousing.bill().cost()));
   }
 
   /** It must not buy in a group of lower priority, and must leave each group its minimum. */

@@ -296,9 +296,7 @@ public final class UnneededNodes implements DisruptionMethod {
       return Comparators.max(
           unneededSince.plus(unneededTime),
           CostModel.repaidAt(
-              since,
-              plan.costs().evictionCost(Evictions.podsToHouse(bin.view().node())),
-              plan.costs().costOf(bin)));
+              since, plan.costs().evictionCost(bin.podsToHouse()), plan.costs().costOf(bin)));
     }
 
     @Override
