@@ -83,10 +83,13 @@ final class PolicyRunner {
   }
 
   private void run(Snapshot snapshot, PolicyContext context, SettableFuture<Answer> answer) {
+    boolean interruptedBefore;
     synchronized (this) {
       if (answer.isDone()) {
         return;
       }
+      // On the thread of the host, an earlier interrupt was not meant for the policy.
+      interruptedBefore = Thread.interrupted();
       runner = Thread.currentThread();
     }
     Answer outcome = plan(snapshot, context);
@@ -97,6 +100,9 @@ final class PolicyRunner {
         // The interrupt was meant for the policy, not for what this thread does next.
         Thread.interrupted();
       }
+    }
+    if (interruptedBefore) {
+      Thread.currentThread().interrupt();
     }
   }
 

@@ -112,8 +112,6 @@ final class Replica {
 
   private ScalingPolicy observed(ScalingPolicy policy) {
     return (snapshot, context) -> {
-      // An interrupt that was meant for an overdue call must not end planning on the same thread.
-      Thread.interrupted();
       ScalingPlan plan = policy.plan(snapshot, context);
       if (plan.actions().stream().anyMatch(Action.Remove.class::isInstance)) {
         checker.removalPlanned();

@@ -1,6 +1,5 @@
 package io.nodekeel.engine.internal.placement;
 
-import java.util.concurrent.CancellationException;
 import java.util.function.BooleanSupplier;
 
 /**
@@ -13,7 +12,7 @@ public final class Effort {
   /** Ends the planning of a thread that has been interrupted, as it is after policy-timeout. */
   public static void heedInterrupt() {
     if (Thread.currentThread().isInterrupted()) {
-      throw new CancellationException("planning was interrupted");
+      throw new IllegalStateException("planning was interrupted");
     }
   }
 

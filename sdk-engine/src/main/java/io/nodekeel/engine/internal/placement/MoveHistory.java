@@ -12,11 +12,11 @@ import io.nodekeel.api.policy.ClusterSnapshot;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
@@ -51,7 +51,7 @@ public final class MoveHistory {
   }
 
   private final ImmutableList<Move> moves;
-  private final Map<Integer, MoveHistory> frequent = new ConcurrentHashMap<>();
+  private final Map<Integer, MoveHistory> frequent = new HashMap<>();
   private final Supplier<ListMultimap<String, Move>> byPod;
 
   /** By the second in which they were made. */
@@ -76,7 +76,7 @@ public final class MoveHistory {
   }
 
   /** The history of the pods that have been moved so often or more, which are few. */
-  public MoveHistory ofPodsMoved(int times) {
+  public synchronized MoveHistory ofPodsMoved(int times) {
     return frequent.computeIfAbsent(
         times,
         key ->

@@ -73,12 +73,6 @@ final class UnreplacedNodes {
         .anyMatch(
             work ->
                 (work.isGang() && node.pool().spot())
-                    // A node is replaced within its group, whose zone the spread may now rule out.
-                    || !world
-                        .cluster()
-                        .workloads()
-                        .scheduler()
-                        .spreadAllowsReturn(work, node.pool())
                     || (dueTimes.deadlineFor(cause).isEmpty() && holdsItsNode(work)));
   }
 

@@ -34,12 +34,6 @@ public final class Scheduler {
         || spreadAllows(work, pool.zone());
   }
 
-  /** Whether the work's spread would let a pod that leaves the pool back onto a new node of it. */
-  public boolean spreadAllowsReturn(Workload work, Pool pool) {
-    return !work.requirements().spreadKey().equals(NodeLabels.ZONE)
-        || spreadAllows(work, pool.zone(), 1);
-  }
-
   /** The work's pods for which the node has room, whatever its taints. */
   public int placesOn(ModelNode node, Workload work) {
     int places = refuses(work) ? 0 : node.placesFor(work.requirements());
@@ -69,13 +63,9 @@ public final class Scheduler {
         .orElseThrow();
   }
 
-  private boolean spreadAllows(Workload work, String domain) {
-    return spreadAllows(work, domain, 0);
-  }
-
   /** As in Kubernetes, every node makes a domain, though it is tainted or not ready. */
-  private boolean spreadAllows(Workload work, String domain, int leaving) {
-    Map<String, Integer> counts = new HashMap<>(Map.of(domain, -leaving));
+  private boolean spreadAllows(Workload work, String domain) {
+    Map<String, Integer> counts = new HashMap<>(Map.of(domain, 0));
     for (ModelNode node : nodes) {
       long pods =
           node.pods().stream()

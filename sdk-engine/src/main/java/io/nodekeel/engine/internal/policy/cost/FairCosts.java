@@ -5,9 +5,9 @@ import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.engine.internal.purchase.Offer;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 
 /**
@@ -20,14 +20,14 @@ final class FairCosts {
   /** Each group's template and price. */
   private final List<Object> basis;
 
-  private final Map<PodShape, Double> byShape = new ConcurrentHashMap<>();
+  private final Map<PodShape, Double> byShape = new HashMap<>();
 
   FairCosts(List<Object> basis) {
     this.basis = basis;
   }
 
   /** This one if it holds for the groups, and otherwise an empty one. */
-  FairCosts forGroups(Collection<GroupView> groups) {
+  synchronized FairCosts forGroups(Collection<GroupView> groups) {
     List<Object> latest = new ArrayList<>(2 * groups.size());
     for (GroupView group : groups) {
       latest.add(group.template());
@@ -37,7 +37,7 @@ final class FairCosts {
   }
 
   /** 0 if the pod fits no offer. */
-  double of(PodShape shape, Supplier<List<Offer>> offers) {
+  synchronized double of(PodShape shape, Supplier<List<Offer>> offers) {
     Double cost = byShape.get(shape);
     if (cost == null) {
       cost =

@@ -4,6 +4,7 @@ import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.engine.internal.config.LifecycleSettings;
 import io.nodekeel.engine.internal.placement.Bin;
+import io.nodekeel.engine.internal.placement.EmptyRoom;
 import io.nodekeel.engine.internal.placement.EvictionScope;
 import io.nodekeel.engine.internal.placement.FailedGrowth;
 import io.nodekeel.engine.internal.placement.RemovalTerms;
@@ -63,6 +64,7 @@ record ReplacementInGroup(PlanState plan, EvictionScope scope, boolean oldFirst)
         continue;
       }
       if (!plan.costs().market().suits(node.group(), pod.shape())
+          || isRuledOut(pod, node.group())
           || (access == SpotRules.Access.NONE && SpotRules.isSpot(node))) {
         unsuited.add(pod);
       } else if (!oldFirst && !buyFor(pod, node.group())) {
@@ -74,6 +76,13 @@ record ReplacementInGroup(PlanState plan, EvictionScope scope, boolean oldFirst)
         ? Optional.empty()
         : Provisioner.preferringUntriedGroups(plan).place(unsuited, NodeScope.ANYWHERE).stream()
             .findFirst();
+  }
+
+  /** Its spread, say, may by now keep the pod out of the zone that it runs in. */
+  private boolean isRuledOut(Pod pod, GroupView group) {
+    return plan.fleet()
+        .ruleAgainstNewNode(pod.shape(), group, EmptyRoom.of(group).orElseThrow())
+        .isPresent();
   }
 
   private static boolean stays(Bin bin) {
