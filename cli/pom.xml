@@ -117,6 +117,8 @@
   </dependencies>
 
   <build>
+    <!-- bin/nodekeel runs this jar. -->
+    <finalName>nodekeel-cli</finalName>
     <resources>
       <resource>
         <directory>src/main/resources</directory>

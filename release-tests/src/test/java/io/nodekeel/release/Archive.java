@@ -18,6 +18,12 @@ final class Archive {
   static Path unpackIn(Path folder) throws IOException, InterruptedException {
     Path tools = Files.createDirectory(folder.resolve("my tools"));
     Program.run(Jdk.current(), tools, "tar", "-xzf", file(".tar.gz"));
+    blockCacheOf(tools.resolve(NAME));
     return tools.resolve(NAME);
+  }
+
+  /** As on a read-only file system, the launcher then starts no second JVM to outlive a test. */
+  static void blockCacheOf(Path home) throws IOException {
+    Files.createSymbolicLink(home.resolve("cache"), Path.of("/dev/null"));
   }
 }

@@ -78,6 +78,7 @@ class ImageIT {
           .as("files that any user can read, and root alone can change")
           .allMatch(line -> line.matches(".rw.r-.r-. 0/0 .*"))
           .anyMatch(line -> line.endsWith("opt/nodekeel/plugins/mine.jar"));
+      Archive.blockCacheOf(folder.resolve("opt/nodekeel"));
       assertThat(run(folder + config.get("Entrypoint").get(0).asText(), "--version"))
           .contains("nodekeel " + Staging.VERSION);
     }

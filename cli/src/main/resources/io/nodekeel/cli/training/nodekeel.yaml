@@ -1,0 +1,2 @@
+group-defaults:
+  unneeded-time: 0s
