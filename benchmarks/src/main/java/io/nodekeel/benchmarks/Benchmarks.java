@@ -18,6 +18,7 @@ import picocli.CommandLine.Command;
  * bin/benchmark speed pass          5,000 nodes and 150,000 pods after 100 changes
  * bin/benchmark scaling [CASE]      each of those against a tenth of its size
  * bin/benchmark latency             from a new pod to the cloud call, on a real API server
+ * bin/benchmark latency --nodes N   the same in a large and busy cluster
  * bin/benchmark race SCENARIO       against a Cluster Autoscaler binary; see its --help
  * </pre>
  *

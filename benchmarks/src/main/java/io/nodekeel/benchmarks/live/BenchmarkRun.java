@@ -33,26 +33,22 @@ final class BenchmarkRun {
     this.autoscaler = autoscaler;
   }
 
-  /** Returns the figures, as the cells of a table's row. */
-  String run() throws IOException, InterruptedException {
+  /**
+   * Returns the figures, as the cells of a table's row. Unless it {@code settles}, no node joins.
+   */
+  String run(boolean settles) throws IOException, InterruptedException {
     long decidedAt =
         benchmarkCluster.scenario().shrinks() ? awaitFirstRemoval() : awaitWholeOrder();
-    Set<String> firstOrder = autoscaler.cloud().machines();
-    Duration cpu = autoscaler.child().cpuTime();
-    settle();
-    Set<String> fleet = autoscaler.cloud().machines();
-    System.err.println("first order: " + byGroup(firstOrder) + "\nsettled: " + byGroup(fleet));
-
     ChildProcess child = autoscaler.child();
-    List<Long> calls = autoscaler.cloud().calls();
-    return "%.1f | %.1f | %.1f | %d | %d | %.1f | %.1f | %.1f | %.2f | %.1f | %.0f"
+    Set<String> firstOrder = autoscaler.cloud().machines();
+    Duration cpu = child.cpuTime();
+    System.err.println("first order: " + byGroup(firstOrder));
+    String settled = settles ? settledFleet() : "| | |";
+    return "%.1f | %s | %.1f | %.1f | %.1f | %.3f | %.1f | %.0f"
         .formatted(
             benchmarkCluster.pricePerHour(firstOrder),
-            benchmarkCluster.pricePerHour(fleet),
-            benchmarkCluster.pricePerHour(Set.copyOf(benchmarkCluster.bindings())),
-            fleet.size(),
-            rounds,
-            (calls.get(0) - child.startedAt()) / 1e3,
+            settled,
+            (autoscaler.cloud().calls().get(0) - child.startedAt()) / 1e3,
             (decidedAt - child.startedAt()) / 1e3,
             (lastCall() - child.startedAt()) / 1e3,
             passes().stream()
@@ -62,6 +58,18 @@ final class BenchmarkRun {
                 / 1e3,
             cpu.toMillis() / 1e3,
             child.peakMib());
+  }
+
+  private String settledFleet() throws IOException, InterruptedException {
+    settle();
+    Set<String> fleet = autoscaler.cloud().machines();
+    System.err.println("settled: " + byGroup(fleet));
+    return "%.1f | %.1f | %d | %d"
+        .formatted(
+            benchmarkCluster.pricePerHour(fleet),
+            benchmarkCluster.pricePerHour(Set.copyOf(benchmarkCluster.bindings())),
+            fleet.size(),
+            rounds);
   }
 
   private long awaitFirstRemoval() throws IOException, InterruptedException {

@@ -10,8 +10,9 @@ import java.time.Duration;
 /** A process of ours, whose standard error goes to a log. */
 record ChildProcess(Process process, Path log, long startedAt) implements AutoCloseable {
   static ChildProcess start(ProcessBuilder command, Path log) throws IOException {
-    // Remove the variables that could point it at any cluster but the benchmark's.
-    command.environment().keySet().removeIf(name -> name.startsWith("KUBE"));
+    // Remove the variables that could point it at any cluster but the benchmark's, and the tuning
+    // that is meant for the control plane.
+    command.environment().keySet().removeIf(name -> name.startsWith("KUBE") || name.equals("GOGC"));
     long now = System.currentTimeMillis();
     return new ChildProcess(command.redirectError(log.toFile()).start(), log, now);
   }

@@ -15,34 +15,23 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 
-/** Starts a {@link CloudProcess} and follows what it reports. Thread-safe. */
+/**
+ * Starts a process that has a {@link ReportingCloud}, and follows what that reports. Thread-safe.
+ */
 final class CloudProcessHandle implements AutoCloseable {
   private final ChildProcess child;
   private final Set<String> machines;
   private final List<Long> calls = new ArrayList<>();
   private final Map<String, Long> firstRequests = new HashMap<>();
-  private final List<LoopIteration> passes = new ArrayList<>();
+
   private OptionalInt port = OptionalInt.empty();
 
-  /** Runs in a JVM with the flags of {@code bin/nodekeel}. */
-  CloudProcessHandle(
-      Path directory, List<String> machines, List<String> javaOptions, List<String> arguments)
+  CloudProcessHandle(ProcessBuilder command, Path directory, List<String> machines)
       throws IOException {
     this.machines = new LinkedHashSet<>(machines);
-    List<String> command = new ArrayList<>();
-    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.addAll(List.of("-Xmx1g", "-Xmn32m", "-XX:+UseSerialGC"));
-    command.addAll(List.of("-cp", System.getProperty("java.class.path")));
-    command.add("-Dorg.slf4j.simpleLogger.log.io.nodekeel=info");
-    command.add("-Dorg.slf4j.simpleLogger.log.io.nodekeel.engine.Autoscaler=info");
-    command.add("-Dorg.slf4j.simpleLogger.showDateTime=true");
-    command.addAll(javaOptions);
-    command.add(CloudProcess.class.getName());
-    command.addAll(arguments);
     child =
         ChildProcess.start(
-            new ProcessBuilder(command).directory(directory.toFile()),
-            directory.resolve("nodekeel.log"));
+            command.directory(directory.toFile()), directory.resolve("nodekeel.log"));
     Thread reader = new Thread(this::follow, "cloud-reports");
     reader.setDaemon(true);
     reader.start();
@@ -70,10 +59,6 @@ final class CloudProcessHandle implements AutoCloseable {
     return Optional.ofNullable(firstRequests.get(group));
   }
 
-  synchronized List<LoopIteration> passes() {
-    return List.copyOf(passes);
-  }
-
   synchronized OptionalInt port() {
     return port;
   }
@@ -97,10 +82,7 @@ final class CloudProcessHandle implements AutoCloseable {
     String value = words.get(2);
     switch (words.get(1)) {
       case "port" -> port = OptionalInt.of(Integer.parseInt(value));
-      case "pass" -> {
-        double millis = Double.parseDouble(value);
-        passes.add(new LoopIteration(time - (long) Math.ceil(millis), millis));
-      }
+
       case "requested" -> {
         machines.add(value);
         firstRequests.putIfAbsent(groupOf(value), time);

@@ -34,7 +34,15 @@ final class ClusterAutoscalerProcess implements AutoscalerProcess {
 
   ClusterAutoscalerProcess(BenchmarkCluster benchmarkCluster, Path binary, List<String> flags)
       throws IOException, InterruptedException {
-    cloud = benchmarkCluster.startCloud(List.of(), List.of());
+    cloud =
+        benchmarkCluster.startCloud(
+            new ProcessBuilder(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-XX:+UseSerialGC",
+                "-cp",
+                System.getProperty("java.class.path"),
+                BridgeProcess.class.getName(),
+                Integer.toString(benchmarkCluster.scenario().nodes())));
     try {
       Wait.until(
           "the bridge listens",

@@ -9,13 +9,14 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
-/** Runs autoscalers in turn on the same scenario, each on a fresh control plane. */
+/** Runs autoscalers in turn on the same scenario, by default each on a fresh control plane. */
 @Command(
     name = "race",
     description = "Races Nodekeel against a Cluster Autoscaler binary. Needs Linux.")
@@ -43,11 +44,7 @@ public final class RaceCommand implements Callable<Integer> {
   @Option(names = "--peer-flag", paramLabel = "FLAG", description = "One more flag for it.")
   private List<String> peerFlags = new ArrayList<>();
 
-  @Option(
-      names = "--java-option",
-      paramLabel = "OPTION",
-      description = "One more option for Nodekeel's JVM.")
-  private List<String> javaOptions = new ArrayList<>();
+  @Mixin private LauncherOptions nodekeel;
 
   @Option(
       names = "--run",
@@ -64,6 +61,12 @@ public final class RaceCommand implements Callable<Integer> {
       description = "Has nodes join one at a time, so far apart; by default they join together.")
   private int joinIntervalMillis;
 
+  @Option(
+      names = "--one-cluster",
+      description =
+          "For trace and burst: saves time by running all on the same pending pods. Only the last one's nodes join.")
+  private boolean oneCluster;
+
   @FunctionalInterface
   private interface AutoscalerLauncher {
     AutoscalerProcess start(BenchmarkCluster benchmarkCluster)
@@ -74,19 +77,24 @@ public final class RaceCommand implements Callable<Integer> {
   public Integer call() throws IOException, InterruptedException {
     Scenario scenario = scenario();
     List<AutoscalerLauncher> launchers = autoscalers.stream().map(this::launcher).toList();
+    nodekeel.prepare();
     Path logs = Files.createTempDirectory("nodekeel-race");
     System.err.println(scenario.pods().size() + " pods; logs are in " + logs);
     System.out.println(BenchmarkRun.HEADER);
-    for (int i = 0; i < launchers.size(); i++) {
-      try (BenchmarkCluster benchmarkCluster =
-          new BenchmarkCluster(scenario, logs.resolve(i + "-" + autoscalers.get(i)))) {
-        benchmarkCluster.populate(autoscalers.stream().anyMatch(name -> name.startsWith("peer")));
-        try (AutoscalerProcess autoscaler = launchers.get(i).start(benchmarkCluster)) {
-          System.out.printf(
-              "| %s | %s |%n",
-              autoscalers.get(i),
-              new BenchmarkRun(benchmarkCluster, autoscaler, Duration.ofMillis(joinIntervalMillis))
-                  .run());
+    int together = oneCluster ? launchers.size() : 1;
+    for (int first = 0; first < launchers.size(); first += together) {
+      try (BenchmarkCluster cluster =
+          new BenchmarkCluster(scenario, logs.resolve(first + "-" + autoscalers.get(first)))) {
+        cluster.populate(autoscalers.stream().anyMatch(name -> name.startsWith("peer")));
+        for (int i = first; i < first + together; i++) {
+          cluster.forgetAutoscalers();
+          try (AutoscalerProcess autoscaler = launchers.get(i).start(cluster)) {
+            BenchmarkRun run =
+                new BenchmarkRun(cluster, autoscaler, Duration.ofMillis(joinIntervalMillis));
+            System.out.printf(
+                "| %s | %s |%n",
+                autoscalers.get(i), run.run(/* settles= */ i == first + together - 1));
+          }
         }
       }
     }
@@ -99,6 +107,9 @@ public final class RaceCommand implements Callable<Integer> {
     }
     if (joinIntervalMillis < 0) {
       throw misuse("--join-interval must not be negative");
+    }
+    if (oneCluster && scenarioName.equals("scale-down")) {
+      throw misuse("a scale-down changes its cluster, so --one-cluster cannot be used");
     }
     return switch (scenarioName) {
       case "burst" -> Scenario.burst(pods);
@@ -117,14 +128,13 @@ public final class RaceCommand implements Callable<Integer> {
     return switch (name) {
       case "default", "classic", "classic-price" ->
           benchmarkCluster ->
-              NodekeelProcess.start(benchmarkCluster, "policy: " + name, javaOptions, 0);
+              NodekeelProcess.start(benchmarkCluster, "policy: " + name, nodekeel, 0);
       case "steered" ->
           benchmarkCluster ->
-              NodekeelProcess.start(benchmarkCluster, "steer-scheduler: true", javaOptions, 0);
+              NodekeelProcess.start(benchmarkCluster, "steer-scheduler: true", nodekeel, 0);
       case "warm" ->
           benchmarkCluster ->
-              NodekeelProcess.start(
-                  benchmarkCluster, "policy: default", javaOptions, WARM_UP_PLANS);
+              NodekeelProcess.start(benchmarkCluster, "policy: default", nodekeel, WARM_UP_PLANS);
       case "peer" -> peerWith(List.of());
       case "peer-price" -> peerWith(List.of("--expander=price"));
       default -> throw misuse("there is no autoscaler '" + name + "'");

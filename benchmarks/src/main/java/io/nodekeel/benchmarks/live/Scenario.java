@@ -75,7 +75,7 @@ record Scenario(String groups, List<PodShape> pods, int nodes) {
   }
 
   boolean shrinks() {
-    return nodes > 0;
+    return nodes > 0 && !pods.isEmpty();
   }
 
   private static boolean asksForWholeGpusOnly(PodShape pod) {
