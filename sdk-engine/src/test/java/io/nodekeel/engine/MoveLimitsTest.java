@@ -2,8 +2,10 @@ package io.nodekeel.engine;
 
 import static io.nodekeel.engine.Shapes.C16;
 import static io.nodekeel.engine.Shapes.cpus;
+import static io.nodekeel.engine.Shapes.labelled;
 import static io.nodekeel.engine.Shapes.node;
 import static io.nodekeel.engine.Shapes.pod;
+import static io.nodekeel.engine.Shapes.selecting;
 import static io.nodekeel.engine.World.assertReason;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -16,6 +18,7 @@ import io.nodekeel.api.config.ConfigException;
 import io.nodekeel.api.policy.Reason;
 import java.io.IOException;
 import java.time.Instant;
+import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -144,6 +147,46 @@ class MoveLimitsTest {
     world.runSeconds(5);
     assertThat(world.cluster.taints(idle)).isEmpty();
     assertThat(group.resizes).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"nothing, 1", "a node joins, 2", "a pod comes and goes, 2"})
+  void aMoveThatSavedNothingIsAnotherOnceTheClusterHasChanged(String change, int evictions) {
+    group.addNode(pod("anchor", cpus(8)).protectedBecause("it is a job"));
+    group.addNode(pod("web-0", cpus(1)));
+    runUntilEvictions(1);
+    world.runSeconds(1);
+    String node = group.addNode(pod("web-1", cpus(1)).createdAt(world.now));
+    world.runMinutes(30);
+
+    if (change.equals("a node joins")) {
+      group.addNode(pod("other", cpus(16)).protectedBecause("it is a job"));
+      world.runMinutes(23 * 60);
+      assertThat(world.cluster.evicted).hasSize(1);
+    } else if (change.equals("a pod comes and goes")) {
+      List<Pod> before = world.cluster.nodes.get(node).pods();
+      world.cluster.bind(node, pod("job", cpus(15)).createdAt(world.now));
+      world.runMinutes(1);
+      world.cluster.edit(node, same -> same.pods(before));
+    }
+    world.runMinutes(25 * 60);
+
+    assertThat(world.cluster.evicted).hasSize(evictions);
+  }
+
+  @Test
+  void aPodThatSelectsItsNodesIsMovedFirstSoThatOthersLeaveItTheRoom() {
+    FakeGroup special = world.group("special", labelled(C16, "disk", "fast")).price(30);
+    special.addNode(pod("anchor", cpus(10)).protectedBecause("it is a job"));
+    group.addNode(pod("other-anchor", cpus(8)).protectedBecause("it is a job"));
+    special.addNode(
+        pod("older", cpus(4)),
+        pod("selective", selecting(cpus(4), "disk", "fast"))
+            .createdAt(Instant.EPOCH.plusSeconds(1)));
+
+    runUntilEvictions(2);
+
+    assertThat(world.cluster.evicted).extracting(Pod::id).containsExactly("selective", "older");
   }
 
   private void runUntilEvictions(int count) {

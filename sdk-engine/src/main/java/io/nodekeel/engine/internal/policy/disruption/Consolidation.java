@@ -91,23 +91,24 @@ public final class Consolidation implements DisruptionMethod {
 
   private ConsolidationProgress search(Disruptor disruptor, ConsolidationProgress last) {
     ReplacementFinder finder = new ReplacementFinder(plan, disruptor);
-    List<SettledNode> candidates = candidates(finder, disruptor);
+    List<SettledNode> candidates = candidates(disruptor);
     Iterator<SettledNode> untried = withoutRecentFailures(candidates, last).iterator();
     boolean heldByBudget = false;
     BooleanSupplier mayGoOn = plan.effortForSavings();
     for (int failures = 0;
         untried.hasNext() && failures < MOST_FAILURES && mayGoOn.getAsBoolean(); ) {
       SettledNode first = untried.next();
-      if (removed.contains(first.name()) || queued.containsKey(first.name())) {
+      if (removed.contains(first.name())
+          || queued.containsKey(first.name())
+          || !finder.mayReplace(first.bin())) {
         continue;
       }
       if (disruptor.budgetHold(first.bin()).isPresent()) {
         heldByBudget = true;
-      } else if (finder.mayReplace(first.bin())
-          && finder
-              .bestAround(first, candidates)
-              .filter(found -> begin(found, disruptor))
-              .isPresent()) {
+      } else if (finder
+          .bestAround(first, candidates)
+          .filter(found -> begin(found, disruptor))
+          .isPresent()) {
         failures = 0;
       } else {
         failures++;
@@ -165,14 +166,16 @@ public final class Consolidation implements DisruptionMethod {
     return untried;
   }
 
-  /** The nodes that could go, the most wasteful first. */
-  private List<SettledNode> candidates(ReplacementFinder finder, Disruptor disruptor) {
+  /**
+   * The most wasteful first. What else may hold a node is asked only when the search comes to it.
+   */
+  private List<SettledNode> candidates(Disruptor disruptor) {
     List<SettledNode> candidates = new ArrayList<>();
     for (Bin bin : plan.fleet().existing()) {
       if (bin.isManaged()
           && !bin.isIdle()
           && !bin.summary().held()
-          && finder.mayReplace(bin)
+          && bin.isOpen()
           && disruptor.budgetHold(bin).isEmpty()) {
         List<Pod> pods = bin.podsToHouse();
         SettledNode node = ConsolidationValue.appraise(bin, pods, plan.costs(), now);
