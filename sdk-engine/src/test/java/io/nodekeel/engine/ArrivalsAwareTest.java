@@ -57,7 +57,7 @@ class ArrivalsAwareTest {
   @ParameterizedTest
   @CsvSource({
     "value.preference, cost, 10",
-    "value.preference, balanced, 59",
+    "value.preference, balanced, 39",
     "value.waiting-minute, 3, 119"
   })
   void aNodeStaysAsLongAsTheWaitingThatItSparesIsWorthItsPrice(

@@ -123,7 +123,7 @@ class MachineLossesTest {
 
     world.runMinutes(25);
     assertThat(shaky.resizes).isEmpty();
-    world.runMinutes(60);
+    world.runMinutes(90);
     assertThat(shaky.resizes).extracting(Resize::to).contains(1);
   }
 

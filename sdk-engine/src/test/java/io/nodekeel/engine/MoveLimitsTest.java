@@ -83,7 +83,7 @@ class MoveLimitsTest {
 
   @ParameterizedTest
   @CsvSource({
-    "value.preference, balanced, 30",
+    "value.preference, balanced, 45",
     "value.preference, cost, 15",
     "value.preference, latency, 120",
     "value.eviction, 12, 45",

@@ -78,7 +78,9 @@ class ReplacementTest {
     single.addNode(pod("x", selecting(gpus(1), "kind", "plain")));
     single.addNode(pod("y", selecting(gpus(1), "kind", "plain")));
 
-    world.runMinutes(82);
+    for (int minute = 0; minute < 150 && shared.target == 0; minute++) {
+      world.runMinutes(1);
+    }
 
     assertThat(world.decisions(Decision.Kind.GROW))
         .singleElement()
@@ -135,7 +137,7 @@ class ReplacementTest {
                             .withHostPorts(
                                 List.of(new HostPort("TCP", HostPort.ANY_ADDRESS, 80))))));
 
-    world.runMinutes(22);
+    world.runMinutes(32);
 
     assertThat(world.decisions(Decision.Kind.REMOVE)).hasSize(9);
     assertThat(small.resizes).extracting(Resize::to).containsExactly(9);

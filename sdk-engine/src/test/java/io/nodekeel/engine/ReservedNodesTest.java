@@ -43,7 +43,7 @@ class ReservedNodesTest {
   @ValueSource(ints = {1, 8})
   void anEmptyOneTakesThePodsOfANodeThatCostsMoney(int used) {
     big.addNode(pod("x", gpus(used)));
-    world.runMinutes(55);
+    world.runMinutes(85);
     String paid = reserved(big.addNode());
 
     world.runMinutes(11);

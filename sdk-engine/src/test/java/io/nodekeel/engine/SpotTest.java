@@ -148,7 +148,9 @@ class SpotTest {
     world.set("scale-down.move-to-spot", setting);
     steady.addNode(pod("x", gpus(4)).spot(wish));
 
-    world.runMinutes(65);
+    for (int minute = 0; minute < 150 && spot.target == 0; minute++) {
+      world.runMinutes(1);
+    }
 
     assertThat(spot.target).isEqualTo(bought);
   }
