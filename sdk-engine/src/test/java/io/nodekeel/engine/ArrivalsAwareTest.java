@@ -42,12 +42,14 @@ class ArrivalsAwareTest {
     runOnSmallNodes(4, Pod.Mobility.MOVABLE);
     IntStream.range(0, 5).forEach(i -> small.addNode());
 
-    world.set("scale-down.replace", false).runMinutes(35);
-    // The first spares waiting that is worth eight hours of its price, and each further one half
-    // that.
-    assertThat(small.target).isEqualTo(8);
-    world.runMinutes(90);
+    world.set("scale-down.replace", false).runMinutes(25);
+    // The first spares waiting that is worth eight hours of its price, and each further one a
+    // quarter of that.
+    assertThat(small.target).isEqualTo(7);
+    world.runMinutes(10);
     assertThat(small.target).isEqualTo(6);
+    world.runMinutes(90);
+    assertThat(small.target).isEqualTo(5);
     // None stays beyond fifteen unneeded-times.
     world.runMinutes(30);
 
@@ -57,7 +59,7 @@ class ArrivalsAwareTest {
   @ParameterizedTest
   @CsvSource({
     "value.preference, cost, 10",
-    "value.preference, balanced, 39",
+    "value.preference, balanced, 59",
     "value.waiting-minute, 3, 119"
   })
   void aNodeStaysAsLongAsTheWaitingThatItSparesIsWorthItsPrice(
@@ -178,7 +180,7 @@ class ArrivalsAwareTest {
 
   @Test
   void aNodeThatIsHeldForLongAnywayTakesSmallJobsBeforeAnyIsBought() {
-    String younger = closedLargeNode(Duration.ofHours(7));
+    String younger = closedLargeNode(Duration.ofHours(13));
     String older = large.addNode(job(gpus(4), Duration.ofDays(3)));
     world.runSeconds(15);
 

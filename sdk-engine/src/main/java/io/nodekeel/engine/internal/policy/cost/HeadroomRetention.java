@@ -34,7 +34,7 @@ public final class HeadroomRetention {
    * Pods come in bursts. Each further place for a kind of pod is taken to be needed this much as
    * often.
    */
-  private static final double NEXT_PLACE = 0.5;
+  private static final double NEXT_PLACE = 0.25;
 
   /** From so many places on, one more is not worth counting. */
   private static final int AMPLE_ROOM = 8;

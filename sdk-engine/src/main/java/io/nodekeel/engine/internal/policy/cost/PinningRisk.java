@@ -24,7 +24,7 @@ public final class PinningRisk {
   private static final double LEAST_SHARE = 0.5;
 
   /** A pod that has run for this long tends to run on, so the room beside it costs nothing. */
-  private static final Duration HELD_FOR_LONG = Duration.ofHours(6);
+  private static final Duration HELD_FOR_LONG = Duration.ofHours(12);
 
   private final Instant now;
   private final Market market;

@@ -14,7 +14,7 @@ public record Valuation(
   /** Both values as multiples of what the pod costs to run, so that they suit any prices. */
   public enum Preference {
     COST(5, 0.5),
-    BALANCED(20, 1.5),
+    BALANCED(30, 1.5),
     LATENCY(150, 4);
 
     /** An hour of any pod's waiting is worth so many hours of running a typical one. */
