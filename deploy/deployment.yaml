@@ -70,10 +70,10 @@ spec:
           image: nodekeel:0.2.0
           resources:
             limits:
-              memory: 1Gi
+              memory: 768Mi
             requests:
               cpu: 250m
-              memory: 1Gi
+              memory: 768Mi
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true

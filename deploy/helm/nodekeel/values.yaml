@@ -34,8 +34,8 @@ autoscaler:
   replicas: 2
   priorityClassName: system-cluster-critical
   resources:
-    requests: {cpu: 250m, memory: 1Gi}
-    limits: {memory: 1Gi}
+    requests: {cpu: 250m, memory: 768Mi}
+    limits: {memory: 768Mi}
   # For Workload Identity.
   serviceAccountAnnotations: {}
   podAnnotations: {}
