@@ -15,7 +15,9 @@ import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.cluster.Queue;
 import io.nodekeel.api.cluster.Quota;
 import io.nodekeel.api.cluster.Taint;
+import io.nodekeel.api.policy.Assignment;
 import io.nodekeel.api.policy.Reason;
+import io.nodekeel.api.policy.ScalingPlan;
 import io.nodekeel.api.provider.CloudError;
 import java.time.Duration;
 import java.time.Instant;
@@ -176,6 +178,22 @@ class ArrivalsAwareTest {
 
     assertThat(world.cluster.taints(node)).isEmpty();
     assertThat(world.decisions(Decision.Kind.GROW)).isEmpty();
+  }
+
+  @Test
+  void aClosedSmallNodeIsReopenedBeforeALargeOneThatIsHeldForLong() {
+    String held = closedLargeNode(Duration.ofDays(3));
+    String idle = small.addNode();
+    world.runMinutes(2);
+    world.cluster.replaceTaints(idle, Taint.OWN_KEY, Stream.of(Taint.CLOSED));
+
+    pendJob(gpus(1));
+    ScalingPlan plan = world.step().plan();
+
+    assertThat(plan.assignments())
+        .extracting(Assignment::target)
+        .containsExactly(new Assignment.ExistingNode(idle));
+    assertThat(world.cluster.taints(held)).containsExactly(Taint.CLOSED);
   }
 
   @Test

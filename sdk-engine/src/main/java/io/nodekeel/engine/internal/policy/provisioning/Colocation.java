@@ -98,19 +98,7 @@ final class Colocation {
   }
 
   private boolean buyFor(Pod leader, List<Pod> waiting, NodeScope ofLeader, NodeScope scope) {
-    List<Option> options =
-        provisioner.offersIn(ofLeader, List.of(leader)).stream()
-            .filter(
-                offer ->
-                    offer.empty().accepts(leader.shape())
-                        && plan.purchases().limits().remaining(offer.group()) > 0)
-            .filter(
-                offer ->
-                    Stream.concat(Stream.of(leader), waiting.stream())
-                        .map(Pod::shape)
-                        .anyMatch(offer::mayBeBoughtFor))
-            .flatMap(offer -> tryOn(offer, leader, waiting, scope).stream())
-            .toList();
+    List<Option> options = optionsFor(leader, waiting, ofLeader, scope);
     if (options.isEmpty()) {
       return false;
     }
@@ -128,6 +116,40 @@ final class Colocation {
     Bin bin = plan.purchases().buy(choice.option().offer());
     choice.why().ifPresent(why -> plan.purchases().note(bin, why));
     return plan.fleet().place(leader, bin);
+  }
+
+  private List<Option> optionsFor(
+      Pod leader, List<Pod> waiting, NodeScope ofLeader, NodeScope scope) {
+    List<Option> options = new ArrayList<>();
+    Bill complete = null;
+    for (Offer offer : provisioner.offersIn(ofLeader, List.of(leader))) {
+      // A node that alone costs more than a whole solution cannot be part of a better one.
+      boolean tooDear =
+          complete != null
+              && offer.tier() >= complete.worstTier()
+              && offer.cost() > complete.cost()
+              && !Bill.areAboutEqual(offer.cost(), complete.cost());
+      Option option =
+          !tooDear && mayBeBought(offer, leader, waiting)
+              ? tryOn(offer, leader, waiting, scope).orElse(null)
+              : null;
+      if (option != null) {
+        options.add(option);
+        if (option.followersPlaced() == waiting.size()
+            && (complete == null || Bill.PREFERRED.compare(option.bill(), complete) < 0)) {
+          complete = option.bill();
+        }
+      }
+    }
+    return options;
+  }
+
+  private boolean mayBeBought(Offer offer, Pod leader, List<Pod> waiting) {
+    return offer.empty().accepts(leader.shape())
+        && plan.purchases().limits().remaining(offer.group()) > 0
+        && Stream.concat(Stream.of(leader), waiting.stream())
+            .map(Pod::shape)
+            .anyMatch(offer::mayBeBoughtFor);
   }
 
   private Optional<Option> tryOn(Offer offer, Pod leader, List<Pod> waiting, NodeScope scope) {

@@ -225,7 +225,13 @@ public final class Provisioner {
 
   private void reopenFor(List<Pod> alike, NodeScope scope, boolean atAnyRisk) {
     int placed = 0;
-    for (ClosedNode node : closed.get()) {
+    // Nodes that such pods could not pin come first. They were closed only because they waited to
+    // go.
+    List<ClosedNode> inOrder = new ArrayList<>(closed.get());
+    inOrder.sort(
+        Comparator.comparing(
+            node -> plan.costs().pinningRisk().couldPin(alike.get(0), node.bin().group())));
+    for (ClosedNode node : inOrder) {
       while (placed < alike.size()
           && scope.covers(node.bin())
           && (atAnyRisk
