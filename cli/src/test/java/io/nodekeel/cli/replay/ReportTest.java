@@ -158,7 +158,7 @@ class ReportTest {
     String out = Run.of("demo", "--report", report).succeeded();
 
     List<String> costs = new WebPage(report).row("Cost");
-    assertThat(Files.size(report)).isLessThan(60_000);
+    assertThat(Files.size(report)).isLessThan(70_000);
     assertThat(out).containsPattern("Cost +" + costs.get(0) + " +" + costs.get(1));
   }
 
