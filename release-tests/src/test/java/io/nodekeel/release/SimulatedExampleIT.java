@@ -1,17 +1,18 @@
 package io.nodekeel.release;
 
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.api.io.TempDir;
-import java.util.Map;
+
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.nodekeel.testkit.controlplane.ControlPlane;
+import io.nodekeel.testkit.controlplane.RequiresControlPlane;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import io.fabric8.kubernetes.client.KubernetesClient;
-import java.nio.file.Files;
-import io.nodekeel.testkit.controlplane.RequiresControlPlane;
-import io.fabric8.kubernetes.client.Config;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** It has a control plane of its own, since other hosts would take its nodes for room. */
 @RequiresControlPlane
@@ -24,11 +25,24 @@ class SimulatedExampleIT {
     }
     Jdk jdk = Jdk.current();
     try (ControlPlane plane = ControlPlane.builder().start();
-        KubernetesClient admin = new KubernetesClientBuilder().withConfig(Config.fromKubeconfig(plane.kubeconfig())).build();
-        Program host = new Program(jdk, folder, Map.of("KUBECONFIG", plane.kubeconfigFile().toString()),
-            jdk.java(), "-cp", example.resolve("target/embedding.jar"), "io.nodekeel.examples.embedding.Simulated")) {
+        KubernetesClient admin =
+            new KubernetesClientBuilder()
+                .withConfig(Config.fromKubeconfig(plane.kubeconfig()))
+                .build();
+        Program host =
+            new Program(
+                jdk,
+                folder,
+                Map.of("KUBECONFIG", plane.kubeconfigFile().toString()),
+                jdk.java(),
+                "-cp",
+                example.resolve("target/embedding.jar"),
+                "io.nodekeel.examples.embedding.Simulated")) {
       host.eventually(
-          () -> assertThat(admin.nodes().list().getItems()).map(node -> node.getSpec().getProviderID()).containsExactly("simulated://l4-1"));
+          () ->
+              assertThat(admin.nodes().list().getItems())
+                  .map(node -> node.getSpec().getProviderID())
+                  .containsExactly("simulated://l4-1"));
     }
   }
 }

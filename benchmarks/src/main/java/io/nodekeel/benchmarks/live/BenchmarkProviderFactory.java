@@ -20,7 +20,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Plugs the {@link ReportingCloud} into {@code nodekeel run}. */
 public final class BenchmarkProviderFactory implements CloudProviderFactory {
@@ -30,7 +31,7 @@ public final class BenchmarkProviderFactory implements CloudProviderFactory {
       Setting.integer("warm-up-plans", "How often to plan, without acting, before the start.", 0);
 
   /** The command makes a provider to check its settings, and another whenever it takes the lead. */
-  private static @Nullable SimulatedCloud cloud;
+  private static final Map<String, SimulatedCloud> CLOUDS = new ConcurrentHashMap<>();
 
   @Override
   public String name() {
@@ -44,18 +45,16 @@ public final class BenchmarkProviderFactory implements CloudProviderFactory {
 
   @Override
   public CloudProvider create(ProviderContext context) {
-    return theCloud(context.settings());
+    return CLOUDS.computeIfAbsent(name(), key -> start(context.settings()));
   }
 
-  private static synchronized SimulatedCloud theCloud(Settings settings) {
-    if (cloud == null) {
-      cloud = ReportingCloud.start(settings.get(MACHINES));
-      if (settings.get(WARM_UP_PLANS) > 0) {
-        try {
-          warmUp(cloud, settings.get(WARM_UP_PLANS));
-        } catch (IOException e) {
-          throw new UncheckedIOException(e);
-        }
+  private static SimulatedCloud start(Settings settings) {
+    SimulatedCloud cloud = ReportingCloud.start(settings.get(MACHINES));
+    if (settings.get(WARM_UP_PLANS) > 0) {
+      try {
+        warmUp(cloud, settings.get(WARM_UP_PLANS));
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
       }
     }
     return cloud;

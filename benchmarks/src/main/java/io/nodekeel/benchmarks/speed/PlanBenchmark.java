@@ -3,14 +3,10 @@ package io.nodekeel.benchmarks.speed;
 import static java.util.Objects.requireNonNull;
 
 import io.nodekeel.api.cluster.ClusterState;
-import io.nodekeel.api.cluster.Node;
-import io.nodekeel.api.cluster.Pod;
-import io.nodekeel.api.cluster.Taint;
 import io.nodekeel.api.config.Settings;
 import io.nodekeel.engine.Autoscaler;
-import io.nodekeel.engine.Cluster;
 import io.nodekeel.engine.PassResult;
-import java.util.Optional;
+import io.nodekeel.simulator.internal.FixedCluster;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,42 +38,6 @@ abstract class PlanBenchmark implements SpeedBenchmark {
   public final void close() {
     if (autoscaler != null) {
       autoscaler.close();
-    }
-  }
-
-  private record FixedCluster(ClusterState state) implements Cluster {
-    @Override
-    public Optional<ClusterState> observe() {
-      return Optional.of(state);
-    }
-
-    @Override
-    public Subscription watch(Runnable onChange) {
-      return () -> {};
-    }
-
-    @Override
-    public Optional<Node> readNode(String providerId) {
-      return state.nodes().stream().filter(node -> node.providerId().equals(providerId)).findAny();
-    }
-
-    @Override
-    public void taint(String nodeName, Taint taint) {
-      throw changed();
-    }
-
-    @Override
-    public void untaint(String nodeName, String key) {
-      throw changed();
-    }
-
-    @Override
-    public boolean evict(Pod pod) {
-      throw changed();
-    }
-
-    private static IllegalStateException changed() {
-      return new IllegalStateException("a plan must not change the cluster");
     }
   }
 }

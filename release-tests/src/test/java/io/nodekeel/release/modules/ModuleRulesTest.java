@@ -121,7 +121,10 @@ class ModuleRulesTest {
               "examples/embedding",
               Set.of(
                   "nodekeel-sdk-kubernetes",
-                  "kubernetes-client", "nodekeel-example-provider", "nodekeel-sdk-simulator", "slf4j-simple"))
+                  "kubernetes-client",
+                  "nodekeel-example-provider",
+                  "nodekeel-sdk-simulator",
+                  "slf4j-simple"))
           .put(
               "examples/operator",
               Set.of(
