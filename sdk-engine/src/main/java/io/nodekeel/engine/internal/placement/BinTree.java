@@ -2,7 +2,6 @@ package io.nodekeel.engine.internal.placement;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.hash.Hashing;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +32,8 @@ final class BinTree {
       this.key = key;
       room = bin.room;
       position = bin.position;
-      priority = Hashing.murmur3_32_fixed().hashInt(position).asInt();
+      // Multiples of the golden ratio are spread evenly, which keeps the tree shallow.
+      priority = position * 0x9E3779B9;
     }
 
     int compareTo(long otherKey, int otherPosition) {

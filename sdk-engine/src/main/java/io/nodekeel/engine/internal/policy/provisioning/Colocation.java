@@ -1,6 +1,8 @@
 package io.nodekeel.engine.internal.policy.provisioning;
 
 import com.google.common.base.Suppliers;
+import com.google.common.collect.Comparators;
+import io.nodekeel.api.cluster.NeighborRule;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.engine.internal.placement.Bin;
@@ -12,8 +14,10 @@ import io.nodekeel.engine.internal.purchase.Offer;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -23,6 +27,12 @@ import java.util.stream.Stream;
 final class Colocation {
   /** The result of giving the pod a node of this offer. */
   private record Option(Offer offer, int followersPlaced, Bill bill) {}
+
+  /** With more offers than this, not every size of node is tried. */
+  private static final int MOST_OFFERS = 32;
+
+  /** By how much a node must then be dearer than one that served all followers in its domain. */
+  private static final double SIZE_STEP = 1.5;
 
   private static final Comparator<Option> BEST_FIRST =
       Comparator.comparingInt(Option::followersPlaced)
@@ -122,7 +132,20 @@ final class Colocation {
       Pod leader, List<Pod> waiting, NodeScope ofLeader, NodeScope scope) {
     List<Option> options = new ArrayList<>();
     Bill complete = null;
-    for (Offer offer : provisioner.offersIn(ofLeader, List.of(leader))) {
+    List<Offer> offers = provisioner.offersIn(ofLeader, List.of(leader));
+    List<String> keys =
+        waiting.stream()
+            .flatMap(pod -> pod.shape().neighborRules().stream())
+            .map(NeighborRule::topologyKey)
+            .distinct()
+            .toList();
+    Map<List<?>, Double> nextCost = new HashMap<>();
+    for (Offer offer : offers) {
+      List<?> domain =
+          List.of(offer.tier(), keys.stream().map(offer.empty().shape().labels()::get).toList());
+      if (offers.size() > MOST_OFFERS && offer.cost() < nextCost.getOrDefault(domain, 0.0)) {
+        continue;
+      }
       // A node that alone costs more than a whole solution cannot be part of a better one.
       boolean tooDear =
           complete != null
@@ -135,9 +158,12 @@ final class Colocation {
               : null;
       if (option != null) {
         options.add(option);
-        if (option.followersPlaced() == waiting.size()
-            && (complete == null || Bill.PREFERRED.compare(option.bill(), complete) < 0)) {
-          complete = option.bill();
+        if (option.followersPlaced() == waiting.size()) {
+          nextCost.put(domain, offer.cost() * SIZE_STEP);
+          complete =
+              complete == null
+                  ? option.bill()
+                  : Comparators.min(complete, option.bill(), Bill.PREFERRED);
         }
       }
     }
