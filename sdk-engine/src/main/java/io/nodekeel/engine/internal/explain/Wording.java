@@ -9,7 +9,6 @@ import io.nodekeel.api.policy.ClusterSnapshot;
 import io.nodekeel.api.policy.NodeView;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.engine.internal.placement.Bin;
-import io.nodekeel.engine.internal.placement.Evictions;
 import io.nodekeel.engine.internal.placement.RemovalLedger;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -118,7 +117,8 @@ public final class Wording {
 
   /** Why a node that has been unneeded for long enough is removed. */
   public static Reason removal(Node node) {
-    int pods = Evictions.podsToMove(node).size();
+    int pods =
+        (int) node.pods().stream().filter(pod -> pod.mobility() == Pod.Mobility.MOVABLE).count();
     return pods == 0
         ? Reason.of(Reason.Code.UNNEEDED, "No pod has needed it for the unneeded time.")
         : Reason.of(

@@ -140,6 +140,9 @@ public final class RemovalLedger {
    */
   private Optional<Reason> podBudgetHold(Node node) {
     for (Pod pod : node.pods()) {
+      if (pod.disruptionBudgets().isEmpty()) {
+        continue;
+      }
       for (String budget : budgetsOf(pod)) {
         if (evictionsLeft().getOrDefault(budget, 0) < 1) {
           return Optional.of(

@@ -19,6 +19,7 @@ import io.nodekeel.engine.internal.policy.plan.PlanState;
 import io.nodekeel.engine.internal.policy.plan.PlanStep;
 import io.nodekeel.engine.internal.policy.quota.Readmission;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -188,13 +189,14 @@ public final class Disruptor implements PlanStep {
     }
 
     boolean buys = fleet.bins().size() > binsBefore;
-    List<Bin> awaited =
-        Stream.concat(
-                fleet.placementsSince(movesBefore).stream().map(Fleet.Placed::bin),
-                successor.stream())
-            .filter(to -> !to.exists())
-            .distinct()
-            .toList();
+    Set<Bin> absent = new LinkedHashSet<>();
+    for (Fleet.Placed move : fleet.placementsSince(movesBefore)) {
+      if (!move.bin().exists()) {
+        absent.add(move.bin());
+      }
+    }
+    successor.filter(to -> !to.exists()).ifPresent(absent::add);
+    List<Bin> awaited = List.copyOf(absent);
     Optional<Reason> turn = command.delay().or(() -> budgetHold(bin, terms));
     Optional<Reason> wait = turn.or(() -> waitForGrowth(awaited, buys));
     if (wait.isPresent() && buys) {

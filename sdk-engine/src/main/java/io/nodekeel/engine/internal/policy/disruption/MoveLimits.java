@@ -14,7 +14,9 @@ import io.nodekeel.engine.internal.placement.NodeSummary;
 import io.nodekeel.engine.internal.policy.plan.PlanState;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -50,11 +52,15 @@ final class MoveLimits {
    * @param inVain the node of each pod whose move saved nothing
    */
   private record Memory(
-      Instant since, ImmutableMap<String, Double> leaving, ImmutableMap<String, String> inVain) {}
+      Instant since, Map<String, Double> leaving, ImmutableMap<String, String> inVain) {}
 
   private final PlanState plan;
   private final MoveHistory history;
   private final Supplier<Instant> newestNode;
+
+  /** Once this pass has drained a node, what its memory shows as leaving. */
+  private final Map<String, Double> leaving = new LinkedHashMap<>();
+
   private Memory memory;
 
   MoveLimits(PlanState plan) {
@@ -132,14 +138,15 @@ final class MoveLimits {
 
   /** Notes a node that is drained for a saving. */
   void record(Bin bin) {
-    remember(
-        new Memory(
-            memory.leaving().isEmpty() ? plan.now() : memory.since(),
-            ImmutableMap.<String, Double>builder()
-                .putAll(memory.leaving())
-                .put(bin.name(), plan.costs().costOf(bin))
-                .buildKeepingLast(),
-            memory.inVain()));
+    if (leaving.isEmpty()) {
+      leaving.putAll(memory.leaving());
+      remember(
+          new Memory(
+              leaving.isEmpty() ? plan.now() : memory.since(),
+              Collections.unmodifiableMap(leaving),
+              memory.inVain()));
+    }
+    leaving.put(bin.name(), plan.costs().costOf(bin));
   }
 
   private void check() {

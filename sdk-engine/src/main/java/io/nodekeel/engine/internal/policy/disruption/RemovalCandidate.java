@@ -1,6 +1,7 @@
 package io.nodekeel.engine.internal.policy.disruption;
 
 import com.google.common.collect.Comparators;
+import com.google.common.collect.Iterables;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.engine.internal.explain.Wording;
 import io.nodekeel.engine.internal.placement.Bin;
@@ -102,7 +103,7 @@ final class RemovalCandidate implements Command {
   }
 
   boolean hasSpreadPods() {
-    return bin.view().node().pods().stream().anyMatch(Closing::isSpread);
+    return Iterables.any(bin.view().node().pods(), Closing::isSpread);
   }
 
   /**
@@ -128,7 +129,7 @@ final class RemovalCandidate implements Command {
   /** Nothing is saved by moving pods to empty nodes that could have gone instead. */
   @Override
   public Optional<Reason> objectionTo(List<Fleet.Placed> moves) {
-    if (moves.isEmpty()) {
+    if (Iterables.all(moves, move -> !move.bin().summary().drained())) {
       return Optional.empty();
     }
     double keptAlive =

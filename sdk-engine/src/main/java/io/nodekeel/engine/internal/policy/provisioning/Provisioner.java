@@ -326,10 +326,13 @@ public final class Provisioner {
     return notPlacedSince(fleet, start, pods);
   }
 
+  /** No other pods may have been placed since. */
   static List<Pod> notPlacedSince(Fleet fleet, int start, List<Pod> pods) {
     List<Fleet.Placed> all = fleet.placements();
     if (all.size() == start) {
       return pods;
+    } else if (all.size() - start == pods.size()) {
+      return List.of();
     }
     Set<Pod> placed = Sets.newIdentityHashSet();
     all.subList(start, all.size()).forEach(placement -> placed.add(placement.pod()));

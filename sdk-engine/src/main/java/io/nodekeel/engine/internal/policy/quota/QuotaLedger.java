@@ -106,6 +106,9 @@ public final class QuotaLedger {
 
   /** Charges all of the pods, or none of them and says why. */
   public Optional<Reason> admit(List<Pod> pods) {
+    if (pods.size() == 1 && pods.get(0).queue().isEmpty()) {
+      return Optional.empty();
+    }
     Map<String, Usage> wanted = new LinkedHashMap<>();
     for (Pod pod : pods) {
       Reason flaw = pod.queue().isPresent() ? lineage(pod.queue().get()).flaw() : null;

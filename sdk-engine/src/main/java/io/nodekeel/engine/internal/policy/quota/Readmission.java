@@ -68,7 +68,12 @@ public final class Readmission {
   }
 
   private static boolean hasQueuedPods(Node node) {
-    return node.pods().stream().anyMatch(pod -> pod.queue().isPresent());
+    for (Pod pod : node.pods()) {
+      if (pod.queue().isPresent()) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private Optional<Reason> check(Node node) {
