@@ -44,7 +44,7 @@ class FaultSimulationTest {
    * Each of these once failed, through a rare fault in the engine or a false alarm of the checker.
    */
   @ParameterizedTest
-  @ValueSource(longs = {365, 604, 811, 870, 971, 1043})
+  @ValueSource(longs = {365, 604, 811, 870, 971, 1043, 15650})
   void aSeedWithRareTimingKeepsEveryPromise(long seed) {
     Outcome outcome = Simulation.run(seed);
 

@@ -8,6 +8,7 @@ import java.util.function.BooleanSupplier;
  */
 public final class Effort {
   private long spent;
+  private boolean interruptible;
 
   /** Ends the planning of a thread that has been interrupted, as it is after policy-timeout. */
   public static void heedInterrupt() {
@@ -16,8 +17,15 @@ public final class Effort {
     }
   }
 
+  /** For a policy's own fleet. A pass that uses one must not end for an interrupt. */
+  public void endOnInterrupt() {
+    interruptible = true;
+  }
+
   public void add(long units) {
-    heedInterrupt();
+    if (interruptible) {
+      heedInterrupt();
+    }
     spent += units;
   }
 

@@ -70,6 +70,7 @@ public final class PlanState {
     this.context = context;
     context.memory(PolicyMemory.class).ifPresent(last -> memory.putAll(last.values()));
     fleet = new Fleet(snapshot);
+    fleet.effort().endOnInterrupt();
     fleet.countOnClosedNodes();
     costs =
         new CostModel(
