@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -176,17 +177,20 @@ final class BinSearch {
   }
 
   /** The open bins that take such a pod now, in the fleet's order. */
-  List<Bin> accepting(PodShape shape) {
-    List<Bin> found = new ArrayList<>();
-    if (isIndexed(shape) && shape.deviceClaims().isEmpty()) {
-      existing.forEach(shape, found::add);
-      added.forEach(shape, found::add);
-      found.sort(Comparator.comparingInt(bin -> bin.position));
-    } else {
-      found.addAll(toScan(shape));
+  Iterable<Bin> accepting(PodShape shape) {
+    Predicate<Bin> takes = bin -> bin.open && bin.room.accepts(shape);
+    if (!isIndexed(shape) || shape.deviceClaims().isPresent()) {
+      return toScan(shape).stream().filter(takes).toList();
     }
-    found.removeIf(bin -> !bin.open || !bin.room.accepts(shape));
-    return found;
+    List<Bin> found = new ArrayList<>();
+    Predicate<Bin> manyFound = bin -> takes.test(bin) && found.add(bin) && found.size() >= FEW_BINS;
+    if (existing.first(shape, manyFound) == null && added.first(shape, manyFound) == null) {
+      found.sort(Comparator.comparingInt(bin -> bin.position));
+      return found;
+    }
+    // Where many take it, callers mostly stop at the first few.
+    int size = bins.size();
+    return () -> IntStream.range(0, size).mapToObj(bins::get).filter(takes).iterator();
   }
 
   /** The bin that a spreading scheduler would choose. */

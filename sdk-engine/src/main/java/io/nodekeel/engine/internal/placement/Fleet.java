@@ -348,8 +348,11 @@ public final class Fleet {
     return search.candidates(shape);
   }
 
-  /** The open bins whose room, labels and taints let such a pod on now, in the same order. */
-  public List<Bin> accepting(PodShape shape) {
+  /**
+   * The open bins whose room, labels and taints let such a pod on now, in the same order. A caller
+   * that changes the fleet must roll that back before it asks for the next.
+   */
+  public Iterable<Bin> accepting(PodShape shape) {
     return search.accepting(shape);
   }
 

@@ -3,7 +3,6 @@ package io.nodekeel.engine.internal.placement;
 import io.nodekeel.api.cluster.GpuRequest;
 import io.nodekeel.api.cluster.PodShape;
 import java.util.List;
-import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -57,16 +56,6 @@ final class TightnessIndex {
             new BinTree.Wanted(
                 shape.requests().cpuMillis(), shape.requests().memoryBytes(), gpuShare),
             test);
-  }
-
-  /** Visits every bin that has the pod's CPU, memory and GPUs free. */
-  void forEach(PodShape shape, Consumer<Bin> visitor) {
-    first(
-        shape,
-        bin -> {
-          visitor.accept(bin);
-          return false;
-        });
   }
 
   private BinTree byCpu() {

@@ -3,6 +3,7 @@ package io.nodekeel.engine.internal.policy.provisioning;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Suppliers;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
 import io.nodekeel.api.cluster.NeighborRule;
 import io.nodekeel.api.cluster.Pod;
@@ -122,7 +123,7 @@ public final class Provisioner {
         return false;
       }
     }
-    return fleet.accepting(pod.shape()).isEmpty();
+    return Iterables.isEmpty(fleet.accepting(pod.shape()));
   }
 
   /** The groups within the scope. */

@@ -1,7 +1,9 @@
 package io.nodekeel.engine.internal.policy.scaleup;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Multimaps;
 import io.nodekeel.api.cluster.DomainCheck;
 import io.nodekeel.api.cluster.Gang;
 import io.nodekeel.api.cluster.NodeLabels;
@@ -67,6 +69,7 @@ final class DomainChecks {
   private final Provisioner provisioner;
   private final Gang gang;
   private final List<Fleet.Placed> step;
+  private final ListMultimap<String, Fleet.Placed> byPodSet;
   private final Set<Bin> padding = new HashSet<>();
 
   DomainChecks(PlanState plan, Provisioner provisioner, Gang gang, List<Fleet.Placed> step) {
@@ -74,6 +77,7 @@ final class DomainChecks {
     this.provisioner = provisioner;
     this.gang = gang;
     this.step = List.copyOf(step);
+    byPodSet = Multimaps.index(step, placed -> placed.pod().podSet());
   }
 
   /**
@@ -85,8 +89,7 @@ final class DomainChecks {
     List<DomainCheck> checks = gang.domainChecks();
     for (int i = 0; i < checks.size(); i++) {
       DomainCheck check = checks.get(i);
-      List<Fleet.Placed> placed =
-          step.stream().filter(each -> check.podSets().contains(each.pod().podSet())).toList();
+      List<Fleet.Placed> placed = placedUnder(check);
       if (placed.isEmpty()) {
         continue;
       }
@@ -113,6 +116,12 @@ final class DomainChecks {
     return Optional.empty();
   }
 
+  private List<Fleet.Placed> placedUnder(DomainCheck check) {
+    return check.podSets().size() == 1
+        ? byPodSet.get(check.podSets().iterator().next())
+        : step.stream().filter(each -> check.podSets().contains(each.pod().podSet())).toList();
+  }
+
   private Optional<Reason> countAsLargest(
       DomainCheck check, List<Pod> pods, Domain domain, NodeScope scope) {
     LargestPod largest = LargestPod.of(Lists.transform(pods, Pod::shape)).orElse(null);
@@ -127,16 +136,18 @@ final class DomainChecks {
             + ")";
     Map<Bin, Room> own = roomsWithout(check);
     int missing = pods.size();
-    for (Bin bin : Iterables.concat(own.keySet(), busyThenIdle())) {
-      if (missing == 0) {
-        return Optional.empty();
-      }
+    // Their own nodes mostly suffice, so the others are listed only when it comes to them.
+    Iterable<Bin> others = () -> busyThenIdle().iterator();
+    for (Bin bin : Iterables.concat(own.keySet(), others)) {
       Room room = own.get(bin);
       int count = domain.has(bin) ? largest.countIn(room == null ? bin.room() : room, missing) : 0;
       if (count > 0 && room == null) {
         holdIfIdle(bin, why);
       }
       missing -= count;
+      if (missing == 0) {
+        return Optional.empty();
+      }
     }
     int most = Math.max(MODEST_NODES, own.size() / OWN_NODES_FOR_EACH);
     while (missing > 0 && padding.size() < most) {

@@ -2,6 +2,7 @@ package io.nodekeel.engine.internal.policy.scaleup;
 
 import com.google.common.collect.FluentIterable;
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.MultimapBuilder;
 import io.nodekeel.api.cluster.NodeLabels;
@@ -200,15 +201,13 @@ final class GangPlacer {
   /** The domains in which the pods could run, starting with the one that the last pass chose. */
   private Iterable<Choice> choices(List<Pod> pods, NodeScope outer, List<String> keys) {
     Pod member = pods.stream().filter(GangPlacer::usesGpus).findFirst().orElse(pods.get(0));
-    List<Bin> bins = new ArrayList<>();
-    provisioner
-        .nominationOf(member)
-        .filter(bin -> bin.isOpen() && bin.room().accepts(member.shape()))
-        .ifPresent(bins::add);
-    bins.addAll(plan.fleet().accepting(member.shape()));
-    if (keys.contains(NodeLabels.HOSTNAME)) {
-      bins.removeIf(bin -> !mayHoldAll(bin.room(), pods));
-    }
+    List<Bin> nominated =
+        provisioner
+            .nominationOf(member)
+            .filter(bin -> bin.isOpen() && bin.room().accepts(member.shape()))
+            .stream()
+            .toList();
+    Iterable<Bin> bins = Iterables.concat(nominated, plan.fleet().accepting(member.shape()));
     List<NodeScope> ofGroups = new ArrayList<>();
     List<Choice> singleNodes = new ArrayList<>();
     for (Offer offer : provisioner.offersFor(List.of(member))) {
@@ -225,7 +224,10 @@ final class GangPlacer {
     // to them.
     Set<NodeScope> seen = new HashSet<>();
     return FluentIterable.from(bins)
-        .filter(outer::covers)
+        .filter(
+            bin ->
+                outer.covers(bin)
+                    && (!keys.contains(NodeLabels.HOSTNAME) || mayHoldAll(bin.room(), pods)))
         .transform(bin -> outer.around(bin, keys))
         .append(ofGroups)
         .filter(seen::add)
