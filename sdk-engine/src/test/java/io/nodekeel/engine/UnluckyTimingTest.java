@@ -28,6 +28,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -79,6 +80,29 @@ class UnluckyTimingTest {
     world.runMinutes(7);
     assertThat(world.cluster.taints(node)).isEmpty();
     assertThat(world.store.read("engine.intent.a")).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aSuccessorWhoseWatchLagsKeepsTheTaintOfANodeThatIsBeingDeleted(boolean seenClosed) {
+    String node = group.addNode();
+    if (seenClosed) {
+      world.cluster.replaceTaints(node, Taint.OWN_KEY, Stream.of(Taint.CLOSED));
+    }
+    world.cluster.freezeWatch();
+    Reason why = Reason.of(Reason.Code.OTHER, "A whim.");
+    AtomicReference<Action> wanted = new AtomicReference<>(new Action.Remove(node, why));
+    world.policy = (snapshot, context) -> ScalingPlan.builder().add(wanted.get()).build();
+    group.beforeChange = FakeGroup.failing(CloudError.Kind.TRANSIENT);
+    while (group.deletions.isEmpty()) {
+      world.runSeconds(1);
+    }
+
+    wanted.set(seenClosed ? new Action.Reopen(node, why) : new Action.Close(node, why));
+    world.crash();
+    world.runSeconds(20);
+
+    assertThat(world.cluster.taints(node)).containsExactly(Taint.REMOVING);
   }
 
   @Test

@@ -72,6 +72,9 @@ public final class NodeTasks {
   }
 
   public void close(Action.Close action, Pass pass) {
+    if (mustKeepItsTaint(action.nodeName(), pass)) {
+      return;
+    }
     begin(
         action.nodeName(),
         Decision.Kind.CLOSE,
@@ -90,7 +93,7 @@ public final class NodeTasks {
             .get(action.nodeName())
             .filter(node -> node.task instanceof TaintChange change && change.opens())
             .isPresent();
-    if (!underWay) {
+    if (!underWay && !mustKeepItsTaint(action.nodeName(), pass)) {
       begin(
           action.nodeName(),
           Decision.Kind.REOPEN,
@@ -207,10 +210,7 @@ public final class NodeTasks {
   private void recover(TrackedNode left, Pass pass) {
     // A watch that lags may show pods on a node whose deletion has been asked for.
     // Pods that are only ending may not have counted when it was, if the node was not ready then.
-    if (hasOnlyEndingPods(left.node())
-        || left.member()
-            .filter(member -> member.group().mayBeDeleting(left.node().providerId(), pass.now()))
-            .isPresent()) {
+    if (hasOnlyEndingPods(left.node()) || mayBeDeleting(left, pass)) {
       begin(
           left.node().name(),
           Decision.Kind.REMOVE,
@@ -260,6 +260,17 @@ public final class NodeTasks {
       pass.announce(kind, nodeName, 1, reason);
       pass.wakeAt(pass.now());
     }
+  }
+
+  /** A watch that lags may not show the taint under which a predecessor asked for the deletion. */
+  private boolean mustKeepItsTaint(String nodeName, Pass pass) {
+    return mayBeDeleting(index.get(nodeName).orElseThrow(), pass);
+  }
+
+  private static boolean mayBeDeleting(TrackedNode node, Pass pass) {
+    return node.member()
+        .filter(member -> member.group().mayBeDeleting(node.node().providerId(), pass.now()))
+        .isPresent();
   }
 
   private static boolean hasOnlyEndingPods(Node node) {
