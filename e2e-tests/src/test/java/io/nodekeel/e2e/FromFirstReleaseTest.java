@@ -118,8 +118,14 @@ class FromFirstReleaseTest {
                 "--kubeconfig",
                 cluster.plane.kubeconfigFile())
             .succeeded();
+        // The clock's jump may have timed out a write, which is retried only as time passes.
         LiveCluster.eventually()
-            .untilAsserted(() -> assertThat(autoscaler.health().problems()).isEmpty());
+            .untilAsserted(
+                () -> {
+                  now = seconds.hasNext() ? seconds.next() : now;
+                  autoscaler.brake(Brake.RELEASED);
+                  assertThat(autoscaler.health().problems()).isEmpty();
+                });
         assertThat(slow.resizes).hasSize(1);
       }
     }
