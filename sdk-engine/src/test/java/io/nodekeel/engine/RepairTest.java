@@ -150,6 +150,30 @@ class RepairTest {
     assertThat(group.instances).containsOnlyKeys("a-2");
   }
 
+  @Test
+  void soIsOneThatHoldsTheLastRoomUnderAClusterLimit() {
+    world.set("group-defaults.replace-at-maximum", true).set("limits.max-nodes", 1);
+    group.bounds(1, 5).addInstance();
+
+    living.runMinutes(35);
+
+    assertThat(group.instances).containsOnlyKeys("a-2");
+  }
+
+  @Test
+  void aClosedNodeThatIsShortOfGpusAndCannotBeReplacedIsReopened() {
+    String node = group.bounds(1, 1).addNode();
+    living.runMinutes(20);
+    world.cluster.edit(node, builder -> builder.shape(G8.toBuilder().gpus(4).build()));
+    world.cluster.replaceTaints(node, Taint.OWN_KEY, Stream.of(Taint.CLOSED));
+    world.pend(1, gpus(1));
+
+    living.runMinutes(20);
+
+    assertThat(world.cluster.pending).isEmpty();
+    assertThat(group.instances).containsOnlyKeys(node);
+  }
+
   private String busyNode() {
     return group.addNode(pod("web-" + group.target, gpus(8)));
   }

@@ -2,7 +2,9 @@ package io.nodekeel.engine;
 
 import static io.nodekeel.engine.Shapes.G8;
 import static io.nodekeel.engine.Shapes.gpus;
+import static io.nodekeel.engine.Shapes.labelled;
 import static io.nodekeel.engine.Shapes.pod;
+import static io.nodekeel.engine.Shapes.spread;
 import static io.nodekeel.engine.World.assertReason;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -417,6 +419,63 @@ class RotationTest {
     assertThat(group.instances).containsOnlyKeys(nodes.get(0), "a-3");
     assertThat(world.codes(Decision.Kind.DELETE))
         .containsExactly(Reason.Code.REPLACEMENT_REQUESTED);
+  }
+
+  @Test
+  void aPodThatSpreadsOverZonesIsNotInItsOwnSuccessorsWay() {
+    FakeGroup east = world.group("east", labelled(G8, NodeLabels.ZONE, "east"));
+    world.group("west", labelled(Shapes.C16, NodeLabels.ZONE, "west")).bounds(1, 1).addNode();
+    String old = east.addNode(pod("web", spread(gpus(2), "web", NodeLabels.ZONE, 1)));
+    east.instances.computeIfPresent(old, (name, instance) -> instance.withDrift("it is old"));
+
+    living.runMinutes(10);
+
+    assertThat(world.decisions(Decision.Kind.RELEASE)).isEmpty();
+    assertThat(east.instances).containsOnlyKeys("east-2");
+  }
+
+  @Test
+  void anIdleOutdatedNodeGoesThoughABrokenOneHasHaltedTheRoll() {
+    world.set("group-defaults.disruption-budget", 1);
+    String broken = group.addNode(pod("job", gpus(4)).protectedBecause("it says so"));
+    String idle = group.addNode(pod("web", gpus(8)));
+    living.runMinutes(20);
+    world.cluster.edit(broken, builder -> builder.shape(G8.toBuilder().gpus(4).build()));
+    living.runMinutes(1);
+    living.finishPodsOn(drift(idle));
+
+    living.runMinutes(20);
+
+    assertThat(group.instances).containsOnlyKeys(broken);
+  }
+
+  @Test
+  void theRoomThatAnOldNodeLeavesUnderALimitGoesToItsReplacement() {
+    world.set("group-defaults.replace-at-maximum", true).set("limits.max-nodes", 2);
+    world.set("group-defaults.disruption-budget", 1);
+    group.bounds(2, 2).price(20);
+    FakeGroup cheaper = world.group("b", G8).price(10);
+    outdated(2, 8);
+
+    living.runMinutes(30);
+
+    assertThat(cheaper.resizes).isEmpty();
+    assertThat(group.instances).containsOnlyKeys("a-3", "a-4");
+  }
+
+  @Test
+  void aRollThatALimitHasStrandedBelowTheMinimumReopensItsNodes() {
+    world.set("group-defaults.replace-at-maximum", true).set("limits.max-nodes", 2);
+    world.set("group-defaults.disruption-budget", 1);
+    group.bounds(2, 2);
+    world.group("b", G8).addNode(pod("job", gpus(8)).protectedBecause("it says so"));
+    String node = outdated(1, 0).get(0);
+    world.cluster.replaceTaints(node, Taint.OWN_KEY, Stream.of(Taint.CLOSED));
+    world.pend(1, gpus(8));
+
+    living.runMinutes(10);
+
+    assertThat(world.cluster.pending).isEmpty();
   }
 
   private List<String> outdated(int count, int gpusInUse) {

@@ -60,6 +60,13 @@ class SpotTest {
   }
 
   @Test
+  void aNodeThatIsDueSaysSoIfOnlySpotCouldTakeItsPod() {
+    String node = steady.addNode(Shapes.pod("web", selecting(gpus(4), "kind", "spot")));
+    world.cluster.edit(node, builder -> builder.replacementRequested(true));
+    assertReason(world.whyKept(node), Reason.Code.NO_ROOM_ELSEWHERE, "scale-down.move-to-spot");
+  }
+
+  @Test
   void podsOfOneShapeAreToldApartAndTheOthersFillTheRoomThatIsLeft() {
     world.pend(6, gpus(1));
     world.pend(2, gpus(1), SpotTest::job);

@@ -107,6 +107,21 @@ class TemplateEvidenceTest {
   }
 
   @Test
+  void whatNodesLackedByAClockThatWasAheadIsForgotten() {
+    world.group("a", WITH_RDMA);
+    live.realShape = (name, age) -> Optional.of(G8);
+    world.pend(1, RDMA_POD);
+    live.runMinutes(120);
+    assertThat(template()).isEqualTo(G8);
+
+    world.now = World.START;
+    world.crash();
+    world.runMinutes(1);
+
+    assertThat(template()).isEqualTo(WITH_RDMA);
+  }
+
+  @Test
   void aDeviceThatTwoMachinesLackedIsTriedAgainLater() {
     world.group("a", WITH_RDMA);
     live.realShape = (name, age) -> Optional.of(G8);

@@ -106,6 +106,32 @@ class UnluckyTimingTest {
   }
 
   @Test
+  void aSuccessorWhoseWatchLagsDoesNotCloseANodeThatItsPredecessorTainted() {
+    String node = group.addNode();
+    world.cluster.freezeWatch();
+    world.cluster.replaceTaints(node, Taint.OWN_KEY, Stream.of(Taint.REMOVING));
+    Action close = new Action.Close(node, Reason.of(Reason.Code.OTHER, "A whim."));
+    world.policy = (snapshot, context) -> ScalingPlan.builder().add(close).build();
+
+    world.runMinutes(2);
+
+    assertThat(world.decisions(Decision.Kind.CLOSE)).isNotEmpty();
+    assertThat(world.cluster.taints(node)).containsExactly(Taint.REMOVING);
+  }
+
+  @Test
+  void aSuccessorLetsTheTaintSettleBeforeItRepeatsADeletion() {
+    String node = nodeWithUnansweredDeletion();
+    world.crash();
+
+    world.runSeconds(3);
+    world.cluster.bind(node, pod("late", gpus(1)).protectedBecause("it says so"));
+    world.runMinutes(2);
+
+    assertThat(group.instances).containsKey(node);
+  }
+
+  @Test
   void aDeletionInDoubtOutlivesTheGroupsNextChange() {
     String node = nodeWithUnansweredDeletion();
     world.cluster.bind(node, pod("tolerant", gpus(1)).protectedBecause("it says so"));
@@ -148,6 +174,36 @@ class UnluckyTimingTest {
     assertThat(group.resizes).hasSize(1);
     assertThat(group.instances).containsKey(node);
     assertThat(world.codes(Decision.Kind.RELEASE)).containsExactly(Reason.Code.GROUP_MINIMUM);
+  }
+
+  @Test
+  void norDoesGrowthThatWasUndoneBeforeItsRequestWasRepeated() {
+    String node = group.bounds(1, 10).addNode();
+    group.acknowledgesRepeats = true;
+    group.afterChange =
+        () -> {
+          group.target = 1;
+          throw new CloudException(CloudError.Kind.TRANSIENT, "the reply was lost");
+        };
+    Reason why = Reason.of(Reason.Code.OTHER, "A whim.");
+    world.policy =
+        (snapshot, context) ->
+            ScalingPlan.builder()
+                .add(
+                    group.resizes.isEmpty()
+                        ? new Action.Grow("a", 1, false, why)
+                        : new Action.Remove(node, why))
+                .build();
+    group.with(
+        state ->
+            group.resizes.size() > 1 && world.now.isBefore(World.START.plusSeconds(30))
+                ? state.targetSize(2)
+                : state);
+
+    world.runMinutes(5);
+
+    assertThat(group.resizes).hasSize(2);
+    assertThat(group.deletions).isEmpty();
   }
 
   @Test

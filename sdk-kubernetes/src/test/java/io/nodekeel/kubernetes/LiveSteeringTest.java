@@ -19,6 +19,9 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import io.fabric8.kubernetes.client.http.BasicBuilder;
+import io.fabric8.kubernetes.client.http.HttpRequest;
+import io.fabric8.kubernetes.client.http.Interceptor;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.nodekeel.api.cluster.ClusterState;
 import io.nodekeel.api.cluster.NodeShape;
@@ -36,6 +39,7 @@ import io.nodekeel.testkit.controlplane.ControlPlane;
 import io.nodekeel.testkit.controlplane.RequiresControlPlane;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -151,6 +155,42 @@ class LiveSteeringTest {
     cluster.withdrawNomination(pod.toBuilder().nominatedNode("b").build());
 
     assertThat(nominationOf("web")).isNull();
+  }
+
+  @Test
+  void aWithdrawalThatArrivesLateLeavesANewerNominationAlone() throws IOException {
+    create(node("a", STARTING));
+    Pod pod = pending("web");
+    nominate(pod, "a");
+    Pod nominated = pod.toBuilder().nominatedNode("a").build();
+    Interceptor overtaken =
+        new Interceptor() {
+          @Override
+          public void before(BasicBuilder builder, HttpRequest request, RequestTags tags) {
+            try {
+              if (request.method().equals("PATCH")) {
+                cluster.withdrawNomination(nominated);
+                nominate(pod, "a");
+              }
+            } catch (IOException e) {
+              throw new UncheckedIOException(e);
+            }
+          }
+        };
+
+    try (KubernetesClient slow =
+            new KubernetesClientBuilder()
+                .withConfig(client.getConfiguration())
+                .withHttpClientBuilderConsumer(
+                    http -> http.addOrReplaceInterceptor("overtaken", overtaken))
+                .build();
+        KubernetesCluster deposed =
+            KubernetesCluster.start(slow, Settings.EMPTY, Clock.systemUTC())) {
+      eventually().until(() -> deposed.observe().isPresent());
+      deposed.withdrawNomination(nominated);
+    }
+
+    assertThat(nominationOf("web")).isEqualTo("a");
   }
 
   @Test

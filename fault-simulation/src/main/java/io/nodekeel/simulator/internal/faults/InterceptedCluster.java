@@ -9,6 +9,7 @@ import io.nodekeel.simulator.internal.faults.check.Checker;
 import io.nodekeel.simulator.internal.faults.world.ModelCluster;
 import io.nodekeel.simulator.internal.faults.world.ModelNode;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -74,21 +75,32 @@ record InterceptedCluster(ModelCluster cluster, CallInterceptor interceptor, Che
 
   @Override
   public boolean nominate(Pod pod, String nodeName) throws IOException {
+    Optional<Instant> version = versionOf(pod);
     return interceptor.change(
         "nominate " + pod + " for " + nodeName,
         () -> {
           Optional<ModelNode> node = cluster.nodeNamed(nodeName);
-          return node.isPresent() && changeNomination(pod, node);
+          return node.isPresent() && changeNomination(pod, version, node);
         });
   }
 
   @Override
   public void withdrawNomination(Pod pod) throws IOException {
+    Optional<Instant> version = versionOf(pod);
     interceptor.change(
-        "withdraw the nomination of " + pod, () -> changeNomination(pod, Optional.empty()));
+        "withdraw the nomination of " + pod,
+        () -> changeNomination(pod, version, Optional.empty()));
   }
 
-  private boolean changeNomination(Pod pod, Optional<ModelNode> node) {
+  private Optional<Instant> versionOf(Pod pod) {
+    return cluster.workloads().nominations().versionOf(pod.id());
+  }
+
+  /** As on a real cluster, the patch is conditional on the version that was read just before it. */
+  private boolean changeNomination(Pod pod, Optional<Instant> version, Optional<ModelNode> node) {
+    if (!versionOf(pod).equals(version)) {
+      return false;
+    }
     checker.nominationChanging(pod);
     return cluster.nominate(pod, node);
   }

@@ -34,6 +34,7 @@ final class GroupDriver {
   private final UpcomingNodes upcomingNodes;
   private final BiConsumer<ScaleUpFailure, Pass> onFailure;
   private final GroupProblems problems;
+  private final Duration settleTime;
   private NodeGroup handle;
   private boolean upcomingNodesOutdated;
 
@@ -57,7 +58,9 @@ final class GroupDriver {
       CachedInstances cached,
       GroupBlockers blockers,
       UpcomingNodes upcomingNodes,
+      Duration settleTime,
       BiConsumer<ScaleUpFailure, Pass> onFailure) {
+    this.settleTime = settleTime;
     this.handle = handle;
     this.reader = reader;
     this.sender = sender;
@@ -90,9 +93,21 @@ final class GroupDriver {
     return sender.intent() != null ? sender.intent() : reader.orphanedIntent();
   }
 
+  /** Holds back the change that is under way, if it deletes this instance. */
+  void postponeDeletionOf(String providerId, Instant until) {
+    if (sender.intent() instanceof Intent.Deleting deleting
+        && deleting.request().providerIds().contains(providerId)) {
+      sender.postpone(until);
+    }
+  }
+
   /** Growth that has been or is about to be sent, and that the target does not show yet. */
   int growthInFlight() {
-    return intent() instanceof Intent.Resizing resizing
+    return growthInFlight(intent());
+  }
+
+  private int growthInFlight(@Nullable Intent intent) {
+    return intent instanceof Intent.Resizing resizing
             && resizing.request().from() == cached.target()
         ? Math.max(0, resizing.added())
         : 0;
@@ -171,6 +186,13 @@ final class GroupDriver {
     if (sender.isUnconfirmed() && intent instanceof Intent.Deleting deleting) {
       unconfirmedDeletions.add(deleting.request().providerIds(), pass.now());
     }
+    // The cloud accepts a repeated key without acting, though someone may have undone the growth.
+    if (sender.isUnconfirmed()
+        && outcome instanceof ChangeSender.Accepted
+        && growthInFlight(intent) > 0
+        && blockers.state().minSize() > 0) {
+      queue.awaitTrueTarget(pass.now());
+    }
     problems.recordOutcome(outcome, pass.now());
     queue.recordOutcome(outcome, pass, failure -> onFailure.accept(failure, pass));
     reader.markOutdated();
@@ -245,6 +267,10 @@ final class GroupDriver {
             intent -> {
               queue.begin(intent, blockers.state());
               sender.begin(intent, /* resumed= */ orphanedIntent.isPresent());
+              if (orphanedIntent.isPresent() && intent instanceof Intent.Deleting) {
+                // Its nodes may have been tainted again only a moment ago.
+                sender.postpone(pass.now().plus(settleTime));
+              }
             });
   }
 

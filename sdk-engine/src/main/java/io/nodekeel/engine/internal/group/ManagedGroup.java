@@ -3,6 +3,7 @@ package io.nodekeel.engine.internal.group;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Sets;
 import io.nodekeel.api.cluster.Node;
+import io.nodekeel.api.cluster.NodeShape;
 import io.nodekeel.api.cluster.PodShape;
 import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.api.policy.Reason;
@@ -10,6 +11,7 @@ import io.nodekeel.api.provider.CapacityType;
 import io.nodekeel.api.provider.ConditionRule;
 import io.nodekeel.api.provider.GroupState;
 import io.nodekeel.api.provider.NodeGroup;
+import io.nodekeel.engine.internal.config.EngineSettings;
 import io.nodekeel.engine.internal.config.GroupSettings;
 import io.nodekeel.engine.internal.group.change.ChangeQueue;
 import io.nodekeel.engine.internal.group.change.ChangeSender;
@@ -64,6 +66,9 @@ public final class ManagedGroup {
   private final QuotaPools quotaPools;
   private long arrivedCount;
 
+  /** Whether failed instances keep it from growing under a limit of the cluster. */
+  private boolean heldAtClusterLimit;
+
   private Optional<String> architecture = Optional.empty();
 
   /** Spreads a quota error to the groups that share the quota. */
@@ -100,7 +105,8 @@ public final class ManagedGroup {
             environment.cache(),
             upcomingNodes,
             unconfirmedDeletions,
-            this::shortfallAtFixedSize);
+            () ->
+                heldAtClusterLimit ? options.shortfall(state().minSize()) : shortfallAtFixedSize());
     blockers =
         new GroupBlockers(id, options, environment.clusterBlockers(), reader, sender, backoff);
     driver =
@@ -113,6 +119,7 @@ public final class ManagedGroup {
             cached,
             blockers,
             upcomingNodes,
+            environment.settings().get(EngineSettings.SETTLE_TIME),
             this::handleScaleUpFailure);
   }
 
@@ -153,6 +160,11 @@ public final class ManagedGroup {
       queue.failAllDeletions(blockers.notManaged(), /* unconfirmed= */ false);
     }
     return ticket;
+  }
+
+  /** Holds back a request to delete the instance that has already been made. */
+  public void postponeDeletionOf(String providerId, Instant until) {
+    driver.postponeDeletionOf(providerId, until);
   }
 
   /** Notes that a running instance was deleted only because the cloud was about to take it. */
@@ -296,6 +308,10 @@ public final class ManagedGroup {
    * @param limits what the cluster's limits leave now, with all growth that is in flight
    */
   void act(RegisteredNodes nodes, Supplier<GrowthLimits> limits, Pass pass) {
+    heldAtClusterLimit =
+        options.lifecycle().replaceAtMaximum()
+            && !upcomingNodes.abandonedInstances().isEmpty()
+            && billedShape().filter(shape -> limits.get().areReachedBy(id, shape)).isPresent();
     if (driver.prepare(pass)) {
       updateUpcomingNodes(nodes, pass);
       driver.send(() -> exceedsLimits(limits.get()), pass);
@@ -356,11 +372,11 @@ public final class ManagedGroup {
 
   /** Whether a limit that this group's nodes count toward is exceeded. */
   private boolean exceedsLimits(GrowthLimits left) {
-    return state()
-        .template()
-        .or(template::newNodeShape)
-        .filter(shape -> left.areExceededBy(id, shape))
-        .isPresent();
+    return billedShape().filter(shape -> left.areExceededBy(id, shape)).isPresent();
+  }
+
+  private Optional<NodeShape> billedShape() {
+    return state().template().or(template::newNodeShape);
   }
 
   private GroupState state() {

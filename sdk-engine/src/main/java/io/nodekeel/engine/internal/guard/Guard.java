@@ -13,6 +13,7 @@ import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.policy.ScalingPlan;
 import io.nodekeel.engine.Refusal;
 import io.nodekeel.engine.internal.placement.GrowthLimits;
+import io.nodekeel.engine.internal.placement.NodeSummary;
 import io.nodekeel.engine.internal.placement.RemovalLedger;
 import io.nodekeel.engine.internal.placement.RemovalTerms;
 import java.util.ArrayList;
@@ -184,7 +185,9 @@ public final class Guard {
   private static Optional<Reason> admitTaintChange(Action action, NodeView view) {
     if (action instanceof Action.Close && view.phase() != NodeView.Phase.READY) {
       return refuse(Reason.Code.INVALID_ACTION, "Only a ready node can be closed.");
-    } else if (action instanceof Action.Reopen && view.phase() != NodeView.Phase.CLOSED) {
+    } else if (action instanceof Action.Reopen
+        && view.phase() != NodeView.Phase.CLOSED
+        && !NodeSummary.isClosedButUsable(view)) {
       return refuse(
           Reason.Code.INVALID_ACTION, "Only a node that a policy has closed can be reopened.");
     }

@@ -81,7 +81,7 @@ public final class NodeTasks {
         action.reason(),
         pass,
         node -> {
-          TaintChange closing = new TaintChange(node, Optional.of(Taint.CLOSED), environment);
+          TaintChange closing = TaintChange.planned(node, Optional.of(Taint.CLOSED), environment);
           batch.add(() -> closing.equals(node.task) && closing.awaitsFirstAttempt());
           return closing;
         });
@@ -99,7 +99,7 @@ public final class NodeTasks {
           Decision.Kind.REOPEN,
           action.reason(),
           pass,
-          node -> new TaintChange(node, Optional.empty(), environment));
+          node -> TaintChange.planned(node, Optional.empty(), environment));
     }
   }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.cluster.Taint;
+import io.nodekeel.api.policy.NodeView;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.engine.Decision;
 import io.nodekeel.engine.internal.group.ManagedGroup;
@@ -69,7 +70,7 @@ final class Removal implements NodeTask {
     this.growth = growth;
     this.environment = environment;
     group = tracked.member().orElseThrow().group();
-    taint = new TaintChange(tracked, Optional.of(Taint.REMOVING), environment);
+    taint = TaintChange.removing(tracked, environment);
     taintDeadline = now.plus(environment.drainTimeout());
     String name = tracked.node().name();
     exclusion =
@@ -176,6 +177,11 @@ final class Removal implements NodeTask {
 
   private void applyTaint(Pass pass) {
     Optional<Instant> applied = taint.apply(pass);
+    if (applied.isPresent() || taint.isCalling()) {
+      // The taint may have been off, so a predecessor's request has to let it settle again.
+      group.postponeDeletionOf(
+          tracked.node().providerId(), pass.now().plus(environment.settleTime()));
+    }
     if (applied.isPresent()) {
       taintedAt = applied.get();
       stage = Stage.AWAIT_GROWTH;
@@ -215,6 +221,10 @@ final class Removal implements NodeTask {
   private boolean podsStillFit() {
     Fleet fleet = new Fleet(environment.index().views(), Map.of());
     fleet.countOnClosedNodes();
+    // A pod's spread or anti-affinity must not count the pod itself, or others that are leaving.
+    fleet.irregular().stream()
+        .filter(bin -> bin.view().phase() == NodeView.Phase.REMOVING)
+        .forEach(fleet::retire);
     return podsYetToMove().stream().allMatch(pod -> fleet.placeTightest(pod, bin -> true));
   }
 

@@ -7,6 +7,7 @@ import io.nodekeel.engine.internal.runtime.Pass;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.concurrent.Callable;
 
 /** Sets or removes our taint, trying until it works. */
 final class TaintChange implements NodeTask {
@@ -14,15 +15,16 @@ final class TaintChange implements NodeTask {
   private final Cluster cluster;
   private final NodeWrite write;
 
-  TaintChange(TrackedNode tracked, Optional<Taint> wanted, NodeEnvironment environment) {
-    this(tracked, wanted, tracked.node().excludedFromLoadBalancers(), environment);
-  }
-
   /**
    * @param excluded whether the node may be out of load balancers, which only a removal keeps up
+   * @param permitted asked just before the write, which is skipped if it says no
    */
-  TaintChange(
-      TrackedNode tracked, Optional<Taint> wanted, boolean excluded, NodeEnvironment environment) {
+  private TaintChange(
+      TrackedNode tracked,
+      Optional<Taint> wanted,
+      boolean excluded,
+      Callable<Boolean> permitted,
+      NodeEnvironment environment) {
     this.wanted = wanted;
     cluster = environment.cluster();
     String name = tracked.node().name();
@@ -32,8 +34,39 @@ final class TaintChange implements NodeTask {
             tracked,
             opens() ? NodeFaults.Step.UNTAINT : NodeFaults.Step.TAINT,
             "taint",
-            () -> write(name, restores),
+            () -> permitted.call() && write(name, restores),
             environment);
+  }
+
+  /** Begins a removal. */
+  static TaintChange removing(TrackedNode tracked, NodeEnvironment environment) {
+    return new TaintChange(
+        tracked, Optional.of(Taint.REMOVING), /* excluded= */ false, () -> true, environment);
+  }
+
+  /**
+   * Closes or reopens a node. A watch that lags may not show that a predecessor has had the node
+   * deleted, so it is read again before our first such change to it.
+   */
+  static TaintChange planned(
+      TrackedNode tracked, Optional<Taint> wanted, NodeEnvironment environment) {
+    String providerId = tracked.node().providerId();
+    return new TaintChange(
+        tracked,
+        wanted,
+        tracked.node().excludedFromLoadBalancers(),
+        () -> {
+          if (!tracked.readAsStaying) {
+            tracked.readAsStaying =
+                environment
+                    .cluster()
+                    .readNode(providerId)
+                    .filter(node -> node.shape().taints().contains(Taint.REMOVING))
+                    .isEmpty();
+          }
+          return tracked.readAsStaying;
+        },
+        environment);
   }
 
   /**
@@ -45,12 +78,16 @@ final class TaintChange implements NodeTask {
         tracked,
         tracked.view().dueForReplacement().map(reason -> Taint.CLOSED),
         excluded,
+        () -> true,
         environment);
   }
 
   @Override
   public boolean advance(Pass pass) {
-    return write.applyUntilShown(node -> NodeTask.ownTaint(node).equals(wanted), pass);
+    return write.applyUntilShown(
+        node ->
+            NodeTask.ownTaint(node).equals(write.answer() ? wanted : Optional.of(Taint.REMOVING)),
+        pass);
   }
 
   /**

@@ -33,6 +33,9 @@ final class TrackedNode {
   /** The work under way on the node, which the cluster may not show yet. */
   @Nullable NodeTask task;
 
+  /** Whether a read past the watch has shown that no predecessor left it marked for removal. */
+  volatile boolean readAsStaying;
+
   /** The last update of the index in which the cluster had this node. */
   long seenIn;
 

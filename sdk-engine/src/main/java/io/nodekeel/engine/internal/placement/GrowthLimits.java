@@ -81,6 +81,11 @@ public final class GrowthLimits {
         || spending.minus(groupId, -1).nodesOf(groupId) == 0;
   }
 
+  /** Whether such a limit is known to leave the group no further node. */
+  public boolean areReachedBy(String groupId, NodeShape node) {
+    return headroom.nodesOf(node) == 0 || spending.isReached(groupId);
+  }
+
   public int bought(GroupView group) {
     return bought.getOrDefault(group.id(), 0);
   }

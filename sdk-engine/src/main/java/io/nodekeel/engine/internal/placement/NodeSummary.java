@@ -5,6 +5,7 @@ import com.google.common.collect.Comparators;
 import com.google.common.collect.ImmutableList;
 import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.api.cluster.Taint;
 import io.nodekeel.api.policy.NodeView;
 import java.time.Instant;
 import java.util.List;
@@ -68,6 +69,13 @@ public record NodeSummary(
     return node.toBuilder()
         .pods(node.pods().stream().filter(pod -> !Evictions.isExpendable(pod)).toList())
         .build();
+  }
+
+  /** Whether it is closed, and unhealthy in a way that would not by itself keep pods off it. */
+  public static boolean isClosedButUsable(NodeView view) {
+    return view.phase() == NodeView.Phase.UNHEALTHY
+        && view.node().ready()
+        && view.node().shape().taints().contains(Taint.CLOSED);
   }
 
   /** Since when the node is known to have had the pods that it has. */

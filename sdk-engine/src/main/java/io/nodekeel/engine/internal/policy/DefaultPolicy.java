@@ -77,6 +77,7 @@ public record DefaultPolicy(
     Disruptor disruptor = new Disruptor(plan, disruptionMethods(plan, due, interruptions));
     return List.of(
         earlyClosing::setAside,
+        new PodlessDemand(plan, List.of(GroupMinimums.AFTER_DELETING_FIRST)),
         terminating::countRoomAsFree,
         new PendingPods(plan, batchDelay),
         new PodlessDemand(plan, List.of(CapacityRequests.JOBS)),

@@ -1,9 +1,12 @@
 package io.nodekeel.simulator.internal.faults.check;
 
 import io.nodekeel.api.cluster.Pod;
+import io.nodekeel.simulator.internal.faults.world.Lifecycle;
 import io.nodekeel.simulator.internal.faults.world.ModelNode;
+import io.nodekeel.simulator.internal.faults.world.Pool;
 import io.nodekeel.simulator.internal.faults.world.ReplacementCauses.Cause;
 import io.nodekeel.simulator.internal.faults.world.Workload;
+import io.nodekeel.simulator.internal.faults.world.WorkloadController;
 import io.nodekeel.simulator.internal.faults.world.World;
 import java.util.List;
 import java.util.Optional;
@@ -56,7 +59,12 @@ final class UnreplacedNodes {
 
   private boolean canReplace(GroupHistory group) {
     int room = limits.roomIn(group, GroupHistory::size);
-    return room > 0 || (room == 0 && world.scenario().lifecycle().replaceAtMaximum());
+    Lifecycle lifecycle = world.scenario().lifecycle();
+    // Promise 1 lets no more go first once the group is a whole budget below its minimum.
+    return room > 0
+        || (room == 0
+            && lifecycle.replaceAtMaximum()
+            && group.size() + lifecycle.atOnce() > group.pool().min());
   }
 
   private boolean isHeld(ModelNode node, Cause cause) {
@@ -68,12 +76,29 @@ final class UnreplacedNodes {
             pod ->
                 pod.mobility() != Pod.Mobility.NODE_BOUND
                     && pod.mobility() != Pod.Mobility.TERMINATING)
-        .map(world.cluster().workloads()::workOf)
-        // No Spot node is bought for a gang, so one that runs on Spot may have nowhere to go.
         .anyMatch(
-            work ->
-                (work.isGang() && node.pool().spot())
-                    || (dueTimes.deadlineFor(cause).isEmpty() && holdsItsNode(work)));
+            pod ->
+                wouldNeedSpotUnasked(pod, node)
+                    || (dueTimes.deadlineFor(cause).isEmpty()
+                        && holdsItsNode(world.cluster().workloads().workOf(pod))));
+  }
+
+  /**
+   * No Spot node is bought for a gang, so one that runs on Spot may have nowhere to go. Nor has a
+   * pod on an on-demand node whose spread leaves it only zones with nothing but Spot.
+   */
+  private boolean wouldNeedSpotUnasked(Pod pod, ModelNode node) {
+    WorkloadController workloads = world.cluster().workloads();
+    Workload work = workloads.workOf(pod);
+    if (node.pool().spot()) {
+      return work.isGang();
+    }
+    List<Pool> allowed =
+        world.scenario().managedPools().stream()
+            .filter(pool -> pool.gpus() >= work.gpus())
+            .filter(pool -> workloads.scheduler().spreadAllowsSuccessor(pod, work, pool))
+            .toList();
+    return !allowed.isEmpty() && allowed.stream().allMatch(Pool::spot);
   }
 
   private boolean holdsItsNode(Workload work) {

@@ -60,6 +60,11 @@ public final class ModelNominations {
         .isPresent();
   }
 
+  /** When the pod's nomination was written, which stands in for its resource version. */
+  public Optional<Instant> versionOf(String podId) {
+    return Optional.ofNullable(byPod.get(podId)).map(Nomination::since);
+  }
+
   void nominate(Pod pod, ModelNode node) {
     erase(pod.id());
     List<String> victims =

@@ -11,6 +11,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Decides where pods go: on the fullest node that has room, under their quota and spread. */
 public final class Scheduler {
@@ -32,6 +33,12 @@ public final class Scheduler {
   public boolean spreadAllowsNewNode(Workload work, Pool pool) {
     return !work.requirements().spreadKey().equals(NodeLabels.ZONE)
         || spreadAllows(work, pool.zone());
+  }
+
+  /** Whether the work's spread lets this running pod's successor onto a new node of the pool. */
+  public boolean spreadAllowsSuccessor(Pod evicted, Workload work, Pool pool) {
+    return !work.requirements().spreadKey().equals(NodeLabels.ZONE)
+        || spreadAllows(work, pool.zone(), evicted.id());
   }
 
   /** The work's pods for which the node has room, whatever its taints. */
@@ -63,8 +70,12 @@ public final class Scheduler {
         .orElseThrow();
   }
 
-  /** As in Kubernetes, every node makes a domain, though it is tainted or not ready. */
   private boolean spreadAllows(Workload work, String domain) {
+    return spreadAllows(work, domain, null);
+  }
+
+  /** As in Kubernetes, every node makes a domain, though it is tainted or not ready. */
+  private boolean spreadAllows(Workload work, String domain, @Nullable String uncountedPod) {
     Map<String, Integer> counts = new HashMap<>(Map.of(domain, 0));
     for (ModelNode node : nodes) {
       long pods =
@@ -72,7 +83,8 @@ public final class Scheduler {
               .filter(
                   pod ->
                       pod.shape().tags().contains(work.name())
-                          && pod.mobility() != Pod.Mobility.TERMINATING)
+                          && pod.mobility() != Pod.Mobility.TERMINATING
+                          && !pod.id().equals(uncountedPod))
               .count();
       counts.merge(domainOf(node, work), (int) pods, Integer::sum);
     }

@@ -134,9 +134,14 @@ public final class ChangeQueue {
   }
 
   /**
-   * Giving back part of an all-or-nothing request cancels all of it. The caches hide that for a
-   * while behind the target that we expected, which must not be counted toward the minimum.
+   * Stops shrinking for a while after a change that may have left another target than we expected,
+   * as when giving back part of an all-or-nothing request cancels all of it. The caches hide that
+   * behind the expected target, which must not be counted toward the minimum.
    */
+  public void awaitTrueTarget(Instant now) {
+    shrinkNotBefore = now.plus(UnconfirmedDeletions.LANDS_WITHIN);
+  }
+
   private boolean awaitsTrueTarget(Pass pass) {
     if (shrinkNotBefore.isAfter(pass.now().plus(UnconfirmedDeletions.LANDS_WITHIN))) {
       // The clock has been set back.
@@ -306,7 +311,7 @@ public final class ChangeQueue {
   public void recordOutcome(
       ChangeSender.Outcome outcome, Pass pass, Consumer<ScaleUpFailure> onFailure) {
     if (mayCancelMore) {
-      shrinkNotBefore = pass.now().plus(UnconfirmedDeletions.LANDS_WITHIN);
+      awaitTrueTarget(pass.now());
     }
     if (outcome instanceof ChangeSender.Accepted accepted) {
       recordAccepted(accepted, pass);

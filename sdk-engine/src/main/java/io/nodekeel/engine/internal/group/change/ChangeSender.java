@@ -2,6 +2,7 @@ package io.nodekeel.engine.internal.group.change;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Comparators;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.provider.CloudError;
 import io.nodekeel.api.provider.CloudException;
@@ -144,6 +145,11 @@ public final class ChangeSender {
     unconfirmed = resumed;
     answered = false;
     retryAt = Instant.MIN;
+  }
+
+  /** Makes no further attempt at the current intent before this time. */
+  public void postpone(Instant until) {
+    retryAt = Comparators.max(retryAt, until);
   }
 
   public boolean isDue(Pass pass) {

@@ -63,6 +63,20 @@ record Evidence(
     return new Evidence(node, createdAt, fingerprint, time, traits, shape, overhead, daemons);
   }
 
+  /** This evidence, as if the node had not yet had all its time. */
+  Evidence unsettled() {
+    return new Evidence(
+        node,
+        createdAt,
+        fingerprint,
+        seenAt,
+        Sets.immutableEnumSet(
+            Sets.difference(traits, EnumSet.of(Trait.SETTLED, Trait.DISAPPOINTED))),
+        shape,
+        overhead,
+        daemons);
+  }
+
   Evidence withShape(NodeShape other) {
     return new Evidence(node, createdAt, fingerprint, seenAt, traits, other, overhead, daemons);
   }

@@ -2,6 +2,7 @@ package io.nodekeel.engine.internal.group.template;
 
 import com.google.common.collect.Maps;
 import io.nodekeel.api.cluster.Node;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -19,6 +20,9 @@ final class EvidenceLog {
    * evidence of mature ones.
    */
   private static final int MOST_YOUNG = 3;
+
+  /** The clocks of two leaders may differ by this much without either being wrong. */
+  private static final Duration CLOCK_SKEW = Duration.ofMinutes(1);
 
   /** The newest first. */
   private final List<Evidence> nodes = new ArrayList<>();
@@ -105,8 +109,24 @@ final class EvidenceLog {
     nodes.sort(Evidence.NEWEST_FIRST);
   }
 
-  /** Clamps future timestamps, which occur if the clock went back or the time was not stored. */
+  /**
+   * Clamps future timestamps, which occur if the clock went back or the time was not stored. A
+   * clock that was ahead may have made nodes seem to be past their provision-timeout, so those that
+   * are still there have to show it again.
+   */
   void dateNoLaterThan(Instant now) {
+    if (clockWasAhead(now)) {
+      nodes.replaceAll(node -> node.is(Evidence.Trait.CONCLUDED) ? node : node.unsettled());
+    }
     nodes.replaceAll(node -> node.seenAt().isAfter(now) ? node.withSeenAt(now) : node);
+  }
+
+  boolean clockWasAhead(Instant now) {
+    for (Evidence node : nodes) {
+      if (!node.is(Evidence.Trait.CONCLUDED) && node.seenAt().isAfter(now.plus(CLOCK_SKEW))) {
+        return true;
+      }
+    }
+    return false;
   }
 }

@@ -85,7 +85,8 @@ public final class GroupTemplate {
       fingerprint = template.map(ShapeCodec::fingerprint).orElse("");
     } else if (!outdated
         && architecture.equals(clusterArchitecture)
-        && !pass.isDue(correction.validUntil())) {
+        && !pass.isDue(correction.validUntil())
+        && !log.clockWasAhead(pass.now())) {
       return false;
     }
     List<Object> before = expectations();

@@ -33,6 +33,9 @@ public final class SpotRules {
   /** Pods that agree on this can be given the same nodes. */
   public record Need(PodShape shape, boolean offSpot) {}
 
+  private static final String REMEDY =
+      "; to allow that, give it nodekeel.io/spot=true or set scale-down.move-to-spot to true.";
+
   private final ImmutableList<GroupView> spotGroups;
   private final boolean movesToSpot;
   private final Supplier<Set<Pod>> pending;
@@ -118,7 +121,14 @@ public final class SpotRules {
                             + move.bin().group().id()
                             + (move.pod().spot() == Pod.Spot.FORBIDDEN
                                 ? ", which it forbids."
-                                : "; to allow that, give it nodekeel.io/spot=true or set scale-down.move-to-spot to true.")));
+                                : REMEDY)));
+  }
+
+  /** Adds to the reason why a running pod has no room that Spot was left out, if it need not be. */
+  public Reason withRemedy(Reason noRoom, Pod pod) {
+    return accessOf(pod) == Access.NONE && accessOfNew(pod) != Access.NONE
+        ? Reason.of(noRoom.code(), noRoom.message() + " It is not moved to Spot" + REMEDY)
+        : noRoom;
   }
 
   /** Whether Spot nodes are bought for new pods like this one as readily as any others. */

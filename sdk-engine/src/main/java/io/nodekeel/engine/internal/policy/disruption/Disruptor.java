@@ -5,6 +5,7 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Multiset;
+import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.api.policy.Action;
 import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.api.policy.Reason;
@@ -180,7 +181,7 @@ public final class Disruptor implements PlanStep {
 
     Optional<Reason> obstacle =
         hold(bin, terms, successor.isEmpty() && !command.waivesWorkingMinimum())
-            .or(() -> command.rehousing().vacate(bin).map(Wording::noRoomFor))
+            .or(() -> command.rehousing().vacate(bin).map(pod -> noRoomFor(pod, terms)))
             .or(() -> plan.costs().spot().objectionTo(fleet.placementsSince(movesBefore)))
             .or(() -> command.objectionTo(fleet.placementsSince(movesBefore)));
     if (obstacle.isPresent()) {
@@ -213,6 +214,11 @@ public final class Disruptor implements PlanStep {
       commit(command, awaited, forMinimum);
     }
     return wait;
+  }
+
+  private Reason noRoomFor(Pod pod, RemovalTerms terms) {
+    Reason reason = Wording.noRoomFor(pod);
+    return terms.need().isPresent() ? plan.costs().spot().withRemedy(reason, pod) : reason;
   }
 
   private Optional<Bin> buyForMinimum(GroupView group) {

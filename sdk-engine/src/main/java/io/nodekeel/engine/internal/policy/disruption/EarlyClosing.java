@@ -185,6 +185,13 @@ public final class EarlyClosing {
 
   /** A group of fixed size counts also in the moments between a deletion and its replacement. */
   private boolean rollsOldFirst(GroupView group) {
+    // Other groups have taken the room under the cluster's limits that the last old node left.
+    if (group.size() < group.state().minSize()
+        && plan.purchases().limits().remaining(group) == 0
+        && group.upcoming() == 0
+        && !isBetweenNodes(group)) {
+      return false;
+    }
     return ReplacementInGroup.mayGoFirst(group, plan)
         || (LifecycleSettings.of(group).replaceAtMaximum()
             && group.state().minSize() == group.state().maxSize()

@@ -40,9 +40,25 @@ public final class Rotation implements DisruptionMethod {
           && node.bin.view().phase() != NodeView.Phase.REMOVING
           && !mayRecover(node)
           && !disruptor.isLeaving(node.bin)) {
-        replace(node, disruptor).ifPresent(stays -> disruptor.keep(node.bin, node.explain(stays)));
+        replace(node, disruptor)
+            .filter(stays -> !mayGoAsEmpty(node.bin, stays, disruptor))
+            .ifPresent(stays -> disruptor.keep(node.bin, node.explain(stays)));
       }
     }
+  }
+
+  /**
+   * An idle node that needs no successor does not wait for a roll that broken nodes have halted.
+   */
+  private boolean mayGoAsEmpty(Bin bin, Reason stays, Disruptor disruptor) {
+    return stays.code() == Reason.Code.GROUP_DISRUPTION_BUDGET
+        && bin.isIdle()
+        && !isAskedFor(bin)
+        && disruptor.hold(bin).isEmpty();
+  }
+
+  private boolean isAskedFor(Bin bin) {
+    return plan.reservation(bin).isPresent() || plan.retention(bin).isPresent();
   }
 
   /**
@@ -66,7 +82,7 @@ public final class Rotation implements DisruptionMethod {
         ReplacementInGroup.mayGoFirst(group, plan)
             && group.upcoming() == 0
             && !due.isShrinking(group);
-    boolean asked = plan.reservation(bin).isPresent() || plan.retention(bin).isPresent();
+    boolean asked = isAskedFor(bin);
     boolean missed = asked || disruptor.makesUpMinimum(bin);
     if (bin.isIdle()
         && !missed

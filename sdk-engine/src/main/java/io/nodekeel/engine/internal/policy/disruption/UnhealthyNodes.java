@@ -2,12 +2,15 @@ package io.nodekeel.engine.internal.policy.disruption;
 
 import io.nodekeel.api.cluster.Node;
 import io.nodekeel.api.cluster.NodeShape;
+import io.nodekeel.api.policy.Action;
 import io.nodekeel.api.policy.GroupView;
 import io.nodekeel.api.policy.NodeView;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.engine.internal.explain.Wording;
 import io.nodekeel.engine.internal.placement.Bin;
+import io.nodekeel.engine.internal.placement.NodeSummary;
 import io.nodekeel.engine.internal.placement.RemovalTerms;
+import io.nodekeel.engine.internal.placement.ReplacementNeed;
 import io.nodekeel.engine.internal.policy.plan.PlanState;
 import java.time.Duration;
 import java.util.Optional;
@@ -17,6 +20,9 @@ import java.util.Optional;
  * need.
  */
 public final class UnhealthyNodes implements DisruptionMethod {
+  private static final Reason CANNOT_BE_REPLACED =
+      Reason.of(Reason.Code.RECOVERY, "It is ready, and cannot be replaced for now.");
+
   private final PlanState plan;
 
   public UnhealthyNodes(PlanState plan) {
@@ -33,13 +39,21 @@ public final class UnhealthyNodes implements DisruptionMethod {
       if (handles(bin) && !disruptor.hasDecided(bin)) {
         waitForRecovery(bin)
             .ifPresentOrElse(
-                reason -> disruptor.keep(bin, reason), () -> disruptor.remove(repair(bin)));
+                reason -> disruptor.keep(bin, reason),
+                () -> disruptor.remove(repair(bin)).ifPresent(stays -> reopen(bin)));
       } else if (bin.view().phase() == NodeView.Phase.REMOVING
           && plan.since(timerOf(bin)).isBefore(plan.now())) {
         // After a restart the repair goes on at once, and its replacement is not given back as
         // surplus.
         plan.output().timer(timerOf(bin));
       }
+    }
+  }
+
+  /** A node that cannot be replaced may as well run what fits it. */
+  private void reopen(Bin bin) {
+    if (NodeSummary.isClosedButUsable(bin.view()) && ReplacementNeed.of(bin.view()).isEmpty()) {
+      plan.output().add(new Action.Reopen(bin.name(), CANNOT_BE_REPLACED));
     }
   }
 
