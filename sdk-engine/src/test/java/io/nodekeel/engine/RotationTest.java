@@ -478,6 +478,19 @@ class RotationTest {
     assertThat(world.cluster.pending).isEmpty();
   }
 
+  @Test
+  void aNodeThatGoesNextTakesTheReplicaThatItsPodsBudgetWaitsFor() {
+    world.set("group-defaults.replace-at-maximum", true);
+    String node = group.bounds(1, 1).addNode(pod("web", gpus(2)).disruptionBudgets(List.of("web")));
+    world.cluster.budgets.put("web", 0);
+    world.cluster.replaceTaints(drift(node), Taint.OWN_KEY, Stream.of(Taint.CLOSED));
+    world.pend(1, gpus(2));
+
+    living.runMinutes(10);
+
+    assertThat(world.cluster.pending).isEmpty();
+  }
+
   private List<String> outdated(int count, int gpusInUse) {
     return IntStream.range(0, count)
         .mapToObj(

@@ -207,6 +207,58 @@ class UnluckyTimingTest {
   }
 
   @Test
+  void norDoesADeletedInstanceThatAStaleListingHasBack() {
+    String first = group.bounds(1, 10).addNode();
+    String second = group.addNode();
+    List<Instance> stale = List.copyOf(group.instances.values());
+    Instant jump = World.START.plusSeconds(1800);
+    group.with(
+        state ->
+            world.now.isBefore(jump.plusSeconds(30))
+                ? state.targetSize(2).instances(stale)
+                : state);
+    AtomicReference<String> wanted = new AtomicReference<>(first);
+    world.policy =
+        (snapshot, context) ->
+            ScalingPlan.builder()
+                .add(new Action.Remove(wanted.get(), Reason.of(Reason.Code.OTHER, "A whim.")))
+                .build();
+    while (group.deletions.isEmpty()) {
+      world.runSeconds(1);
+    }
+    world.runSeconds(1);
+
+    world.now = jump;
+    wanted.set(second);
+    world.runMinutes(3);
+
+    assertThat(group.instances).containsOnlyKeys(second);
+  }
+
+  @Test
+  void aDeposedLeadersDeletionDoesNotCutShortTheWaitForVolumes() throws IOException {
+    String node = nodeWithUnansweredDeletion();
+    String intent = world.store.read("engine.intent.a").orElseThrow();
+    world.crash();
+    world.store.compareAndSet("engine.intent.a", intent, null);
+    world.cluster.replaceTaints(node, Taint.OWN_KEY, Stream.of());
+    world.cluster.bind(node, pod("db", gpus(1)));
+    world.cluster.detaching.put(node, List.of("data"));
+    Reason why = Reason.of(Reason.Code.OTHER, "A whim.");
+    AtomicReference<Action> wanted = new AtomicReference<>(new Action.Remove(node, why));
+    world.policy = (snapshot, context) -> ScalingPlan.builder().add(wanted.get()).build();
+    world.runSeconds(20);
+    assertThat(world.cluster.evicted).hasSize(1);
+
+    world.store.compareAndSet("engine.intent.a", null, intent);
+    wanted.set(new Action.Grow("a", 1, false, why));
+    world.pend(1, gpus(8));
+    world.runSeconds(60);
+
+    assertThat(group.instances).containsKey(node);
+  }
+
+  @Test
   void aJumpOfTheClockDoesNotEndThatWait() {
     String node = group.bounds(1, 1).addNode();
     world.cluster.replaceTaints(node, Taint.OWN_KEY, Stream.of(Taint.REMOVING));

@@ -1,5 +1,6 @@
 package io.nodekeel.simulator.internal.faults;
 
+import io.nodekeel.api.cluster.Node;
 import io.nodekeel.simulator.internal.faults.check.CheckResults;
 import io.nodekeel.simulator.internal.faults.check.Checker;
 import io.nodekeel.simulator.internal.faults.check.ConvergenceChecks;
@@ -129,7 +130,21 @@ public final class Simulation {
       runFor(POLL);
       lastUnmet = checker.convergence().isMet(goal, readable) ? lastUnmet : context.now();
     }
+    if (!checker.convergence().isMet(goal, readable)) {
+      world.cluster().nodes().forEach(node -> logEndState(node.describe()));
+    }
     checker.convergence().require(goal, readable);
+  }
+
+  private void logEndState(Node node) {
+    context.log(
+        "node %s ends %s, with %s GPUs, %s, taints %s and pods %s",
+        node.name(),
+        (node.ready() ? "ready" : "not ready") + (node.cordoned() ? " and cordoned" : ""),
+        node.shape().gpus(),
+        node.shape().allocatable().extended(),
+        node.shape().taints(),
+        node.pods());
   }
 
   /** Also runs within a call that hangs, while the rest of the world goes on. */

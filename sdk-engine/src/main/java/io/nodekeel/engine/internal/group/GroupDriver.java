@@ -49,6 +49,12 @@ final class GroupDriver {
 
   private Instant unconfirmedUntil = Instant.MIN;
 
+  /** Whether this process has evicted a pod from one of the group's nodes. */
+  private boolean hasEvicted;
+
+  /** Whether the intent under way deletes nodes that may have been drained again since. */
+  private boolean predatesDrain;
+
   GroupDriver(
       NodeGroup handle,
       GroupReader reader,
@@ -91,6 +97,10 @@ final class GroupDriver {
   /** The change that is under way, or that a predecessor left unfinished. */
   @Nullable Intent intent() {
     return sender.intent() != null ? sender.intent() : reader.orphanedIntent();
+  }
+
+  void noteEviction() {
+    hasEvicted = true;
   }
 
   /** Holds back the change that is under way, if it deletes this instance. */
@@ -211,6 +221,9 @@ final class GroupDriver {
   private boolean collectRefresh(Pass pass) {
     boolean collected = reader.collect(pass);
     upcomingNodesOutdated |= collected && cached.update(reader.state());
+    if (collected) {
+      queue.checkDeleted(pass.now());
+    }
     if (collected
         && unconfirmedTarget > 0
         && reader.scaleDownBlocker(pass.now()).isEmpty()
@@ -267,7 +280,10 @@ final class GroupDriver {
             intent -> {
               queue.begin(intent, blockers.state());
               sender.begin(intent, /* resumed= */ orphanedIntent.isPresent());
-              if (orphanedIntent.isPresent() && intent instanceof Intent.Deleting) {
+              boolean inheritsDeletion =
+                  orphanedIntent.isPresent() && intent instanceof Intent.Deleting;
+              predatesDrain = inheritsDeletion && hasEvicted;
+              if (inheritsDeletion) {
                 // Its nodes may have been tainted again only a moment ago.
                 sender.postpone(pass.now().plus(settleTime));
               }
@@ -280,6 +296,12 @@ final class GroupDriver {
     return blockers
         .objection(intent, pass.now())
         .or(() -> adds ? state.growthPause() : Optional.empty())
+        .or(
+            () ->
+                predatesDrain
+                    ? Optional.of(
+                        "an earlier request may predate a drain whose volumes have yet to detach")
+                    : Optional.empty())
         .or(() -> queue.objection(intent, state, pass.now()))
         .or(
             () ->

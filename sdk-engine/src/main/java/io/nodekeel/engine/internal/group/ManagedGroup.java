@@ -162,6 +162,11 @@ public final class ManagedGroup {
     return ticket;
   }
 
+  /** From now on a predecessor's deletion that turns up in the store is not repeated. */
+  public void noteEviction() {
+    driver.noteEviction();
+  }
+
   /** Holds back a request to delete the instance that has already been made. */
   public void postponeDeletionOf(String providerId, Instant until) {
     driver.postponeDeletionOf(providerId, until);

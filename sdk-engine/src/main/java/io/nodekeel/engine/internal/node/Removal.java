@@ -240,7 +240,11 @@ final class Removal implements NodeTask {
   }
 
   private void drain(Pass pass) {
-    if (follow(drain.advance(pass), pass)) {
+    RemovalStep step = drain.advance(pass);
+    if (drain.hasEvicted()) {
+      group.noteEviction();
+    }
+    if (follow(step, pass)) {
       drainedAt = pass.now();
       detachment = new VolumeDetachment(tracked, environment, drainedAt);
       stage = Stage.AWAIT_DETACHMENT;

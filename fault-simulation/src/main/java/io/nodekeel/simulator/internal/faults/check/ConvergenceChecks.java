@@ -53,7 +53,7 @@ public final class ConvergenceChecks {
       LimitChecks limits,
       DueTimes dueTimes,
       CheckResults results) {
-    unreplaced = new UnreplacedNodes(world, dueTimes, limits);
+    unreplaced = new UnreplacedNodes(world, histories, dueTimes, limits);
     this.world = world;
     this.knowledgeByReplica = knowledgeByReplica;
     this.histories = histories;
@@ -183,7 +183,8 @@ public final class ConvergenceChecks {
     }
     List<ModelNode> open =
         world.cluster().nodes().stream()
-            .filter(node -> node.pool().equals(pool) && node.works() && !node.describe().cordoned())
+            .filter(
+                node -> node.pool().equals(pool) && node.isSound() && !node.describe().cordoned())
             .toList();
     return open.stream()
         .filter(node -> node.isIdle() && open.size() > pool.min())
@@ -197,9 +198,16 @@ public final class ConvergenceChecks {
 
   private int sizeAsLastRead(GroupHistory unreadable) {
     ReplicaKnowledge leader = knowledgeByReplica.get(knowledgeByReplica.size() - 1);
-    return Math.max(
-        leader.mostAskedSinceReading(unreadable.pool()),
-        unreadable.size() + leader.unseenLoss(unreadable.pool(), world.context().now()));
+    Pool pool = unreadable.pool();
+    // Such a node may be one that was ordered, or one more.
+    long unlisted =
+        world.cluster().nodes().stream()
+            .filter(node -> node.pool().equals(pool) && leader.wasUnlisted(node))
+            .count();
+    return (int) unlisted
+        + Math.max(
+            leader.mostAskedSinceReading(pool),
+            unreadable.size() + leader.unseenLoss(pool, world.context().now()));
   }
 
   private Optional<String> withoutNode(GroupHistory group) {

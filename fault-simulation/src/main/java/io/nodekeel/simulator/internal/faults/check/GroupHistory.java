@@ -201,14 +201,16 @@ final class GroupHistory {
     return capacity < Integer.MAX_VALUE;
   }
 
-  /** The size without the orders that a lack of machines leaves open. */
+  /**
+   * The size without the orders that a lack of machines leaves open, as far as the minimum lets
+   * them be given back.
+   */
   int deliverableSize() {
-    return hasCapacityLimit()
-        ? (int)
-            snapshot.instances().values().stream()
-                .filter(state -> state != Cloud.State.WAITING)
-                .count()
-        : size();
+    long delivered =
+        snapshot.instances().values().stream()
+            .filter(state -> state != Cloud.State.WAITING)
+            .count();
+    return hasCapacityLimit() ? Math.max((int) delivered, Math.min(size(), pool().min())) : size();
   }
 
   Instant lastPurchaseAt() {

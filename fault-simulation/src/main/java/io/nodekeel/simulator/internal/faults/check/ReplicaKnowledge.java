@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.nodekeel.api.cluster.ClusterState;
 import io.nodekeel.api.provider.GroupState;
+import io.nodekeel.api.provider.Instance;
+import io.nodekeel.simulator.internal.faults.world.ModelNode;
 import io.nodekeel.simulator.internal.faults.world.Pool;
 import io.nodekeel.simulator.internal.faults.world.Scenario;
 import io.nodekeel.simulator.internal.faults.world.SimulationContext;
@@ -13,6 +15,7 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
@@ -41,6 +44,7 @@ public final class ReplicaKnowledge {
     @Nullable Instant readAt;
 
     boolean everRead;
+    List<Instance> listed = List.of();
     Instant changedAt = Instant.MIN;
 
     /** When the cloud last gave it the true size, in a reply or a reading. */
@@ -105,6 +109,13 @@ public final class ReplicaKnowledge {
     return of(pool).everRead;
   }
 
+  /** Whether the node's group has been read, and the last reading lacked its instance. */
+  boolean wasUnlisted(ModelNode node) {
+    return hasRead(node.pool())
+        && of(node.pool()).listed.stream()
+            .noneMatch(instance -> instance.providerId().equals(node.providerId()));
+  }
+
   ClusterState view() {
     return view;
   }
@@ -114,6 +125,7 @@ public final class ReplicaKnowledge {
     knowledge.readAt = state.observedAt().orElse(context.hostClock().instant());
     knowledge.asked = 0;
     knowledge.everRead = true;
+    knowledge.listed = state.instances();
     if (trueSize == state.targetSize()) {
       knowledge.confirmedAt = context.now();
     }

@@ -1,15 +1,17 @@
 package io.nodekeel.simulator.internal.faults.check;
 
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+
 import io.nodekeel.api.cluster.Pod;
 import io.nodekeel.simulator.internal.faults.world.Lifecycle;
 import io.nodekeel.simulator.internal.faults.world.ModelNode;
-import io.nodekeel.simulator.internal.faults.world.Pool;
 import io.nodekeel.simulator.internal.faults.world.ReplacementCauses.Cause;
 import io.nodekeel.simulator.internal.faults.world.Workload;
-import io.nodekeel.simulator.internal.faults.world.WorkloadController;
 import io.nodekeel.simulator.internal.faults.world.World;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** Finds the nodes that are due for replacement and that have no documented reason to stay. */
 final class UnreplacedNodes {
@@ -17,10 +19,13 @@ final class UnreplacedNodes {
   private static final int MOST_REPAIRS = 3;
 
   private final World world;
+  private final Collection<GroupHistory> histories;
   private final DueTimes dueTimes;
   private final LimitChecks limits;
 
-  UnreplacedNodes(World world, DueTimes dueTimes, LimitChecks limits) {
+  UnreplacedNodes(
+      World world, Collection<GroupHistory> histories, DueTimes dueTimes, LimitChecks limits) {
+    this.histories = histories;
     this.world = world;
     this.dueTimes = dueTimes;
     this.limits = limits;
@@ -41,10 +46,7 @@ final class UnreplacedNodes {
             .filter(node -> group.snapshot().instances().containsKey(node.providerId()))
             .toList();
     // A node that does not work uses up the budget, which stops a roll to an image that is broken.
-    if (!canReplace(group)
-        || !nodes.stream()
-            .allMatch(
-                node -> node.works() && node.describe().shape().gpus() == node.pool().gpus())) {
+    if (!canReplace(group) || !nodes.stream().allMatch(ModelNode::isSound)) {
       return Optional.empty();
     }
     boolean repairs = nodes.stream().filter(this::isDueForRepair).count() <= MOST_REPAIRS;
@@ -76,29 +78,31 @@ final class UnreplacedNodes {
             pod ->
                 pod.mobility() != Pod.Mobility.NODE_BOUND
                     && pod.mobility() != Pod.Mobility.TERMINATING)
+        .map(world.cluster().workloads()::workOf)
         .anyMatch(
-            pod ->
-                wouldNeedSpotUnasked(pod, node)
-                    || (dueTimes.deadlineFor(cause).isEmpty()
-                        && holdsItsNode(world.cluster().workloads().workOf(pod))));
+            work ->
+                hasNowhereToGo(work, node)
+                    || (dueTimes.deadlineFor(cause).isEmpty() && holdsItsNode(work)));
   }
 
   /**
-   * No Spot node is bought for a gang, so one that runs on Spot may have nowhere to go. Nor has a
-   * pod on an on-demand node whose spread leaves it only zones with nothing but Spot.
+   * No Spot node is bought for a gang, or for a pod that runs on an on-demand node. A pod's spread
+   * may also leave it only zones in which no node can be had.
    */
-  private boolean wouldNeedSpotUnasked(Pod pod, ModelNode node) {
-    WorkloadController workloads = world.cluster().workloads();
-    Workload work = workloads.workOf(pod);
-    if (node.pool().spot()) {
-      return work.isGang();
-    }
-    List<Pool> allowed =
-        world.scenario().managedPools().stream()
-            .filter(pool -> pool.gpus() >= work.gpus())
-            .filter(pool -> workloads.scheduler().spreadAllowsSuccessor(pod, work, pool))
-            .toList();
-    return !allowed.isEmpty() && allowed.stream().allMatch(Pool::spot);
+  private boolean hasNowhereToGo(Workload work, ModelNode node) {
+    Set<String> zones =
+        histories.stream()
+            .filter(
+                group ->
+                    group.pool().equals(node.pool())
+                        || (group.pool().optedIn()
+                            && group.pool().gpus() >= work.gpus()
+                            && (node.pool().spot() || !group.pool().spot())
+                            && limits.roomIn(group, GroupHistory::size) > 0))
+            .map(group -> group.pool().zone())
+            .collect(toImmutableSet());
+    return (work.isGang() && node.pool().spot())
+        || !world.cluster().workloads().scheduler().spreadAllowsMove(work, node, zones);
   }
 
   private boolean holdsItsNode(Workload work) {

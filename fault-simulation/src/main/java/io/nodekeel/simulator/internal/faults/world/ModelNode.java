@@ -169,6 +169,11 @@ public final class ModelNode {
     detaching.remove(volume);
   }
 
+  /** Whether it works and has all its GPUs. */
+  public boolean isSound() {
+    return works() && describe().shape().gpus() == pool().gpus();
+  }
+
   /** Whether it has no pod but its DaemonSet's. */
   public boolean isIdle() {
     return pods.values().stream().allMatch(pod -> pod.mobility() == Pod.Mobility.NODE_BOUND);

@@ -10,8 +10,8 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** Decides where pods go: on the fullest node that has room, under their quota and spread. */
 public final class Scheduler {
@@ -35,10 +35,24 @@ public final class Scheduler {
         || spreadAllows(work, pool.zone());
   }
 
-  /** Whether the work's spread lets this running pod's successor onto a new node of the pool. */
-  public boolean spreadAllowsSuccessor(Pod evicted, Workload work, Pool pool) {
-    return !work.requirements().spreadKey().equals(NodeLabels.ZONE)
-        || spreadAllows(work, pool.zone(), evicted.id());
+  /** Whether the work's spread lets all its pods on this node move to new nodes in these zones. */
+  public boolean spreadAllowsMove(Workload work, ModelNode from, Set<String> zones) {
+    if (!work.requirements().spreadKey().equals(NodeLabels.ZONE)) {
+      return true;
+    }
+    Map<String, Integer> counts = countsByDomain(work);
+    int moving = podsOn(from, work);
+    counts.merge(from.pool().zone(), -moving, Integer::sum);
+    for (; moving > 0; moving--) {
+      int least = Collections.min(counts.values());
+      Optional<String> zone =
+          zones.stream().filter(each -> counts.getOrDefault(each, 0) <= least).findFirst();
+      if (zone.isEmpty()) {
+        return false;
+      }
+      counts.merge(zone.get(), 1, Integer::sum);
+    }
+    return true;
   }
 
   /** The work's pods for which the node has room, whatever its taints. */
@@ -71,24 +85,26 @@ public final class Scheduler {
   }
 
   private boolean spreadAllows(Workload work, String domain) {
-    return spreadAllows(work, domain, null);
+    Map<String, Integer> counts = countsByDomain(work);
+    counts.putIfAbsent(domain, 0);
+    return Collections.min(counts.values()).equals(counts.get(domain));
   }
 
   /** As in Kubernetes, every node makes a domain, though it is tainted or not ready. */
-  private boolean spreadAllows(Workload work, String domain, @Nullable String uncountedPod) {
-    Map<String, Integer> counts = new HashMap<>(Map.of(domain, 0));
-    for (ModelNode node : nodes) {
-      long pods =
-          node.pods().stream()
-              .filter(
-                  pod ->
-                      pod.shape().tags().contains(work.name())
-                          && pod.mobility() != Pod.Mobility.TERMINATING
-                          && !pod.id().equals(uncountedPod))
-              .count();
-      counts.merge(domainOf(node, work), (int) pods, Integer::sum);
-    }
-    return Collections.min(counts.values()).equals(counts.get(domain));
+  private Map<String, Integer> countsByDomain(Workload work) {
+    Map<String, Integer> counts = new HashMap<>();
+    nodes.forEach(node -> counts.merge(domainOf(node, work), podsOn(node, work), Integer::sum));
+    return counts;
+  }
+
+  private static int podsOn(ModelNode node, Workload work) {
+    return (int)
+        node.pods().stream()
+            .filter(
+                pod ->
+                    pod.shape().tags().contains(work.name())
+                        && pod.mobility() != Pod.Mobility.TERMINATING)
+            .count();
   }
 
   private static String domainOf(ModelNode node, Workload work) {

@@ -20,6 +20,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -52,6 +53,9 @@ public final class ChangeQueue {
   private final Map<String, DeletionTicket> deletions = new LinkedHashMap<>();
 
   private final UnconfirmedDeletions unconfirmedDeletions;
+
+  /** The instances whose deletion the cloud has accepted, until no listing has them. */
+  private final Set<String> deleted = new LinkedHashSet<>();
 
   private int growth;
   private int plannedFrom;
@@ -108,6 +112,18 @@ public final class ChangeQueue {
 
   public DeletionTicket addDeletion(String providerId, DeletionTicket.Waiver waiver, Instant now) {
     return deletions.computeIfAbsent(providerId, id -> new DeletionTicket(now, waiver));
+  }
+
+  /**
+   * Call it after each reading. One that has a deleted instance back may be stale, so that instance
+   * does not count toward the minimum for a while.
+   */
+  public void checkDeleted(Instant now) {
+    List<String> back = deleted.stream().filter(this::isLive).toList();
+    deleted.removeIf(providerId -> back.contains(providerId) || cache.find(providerId).isEmpty());
+    if (!back.isEmpty()) {
+      unconfirmedDeletions.add(back, now);
+    }
   }
 
   public boolean hasDeletions() {
@@ -341,10 +357,11 @@ public final class ChangeQueue {
           Math.max(0, added), resizing.grows() ? resizing.createdAt() : Instant.MIN);
       upcomingNodes.withdrawn(-added);
     } else if (accepted.intent() instanceof Intent.Deleting deleting) {
-      Set<String> deleted =
+      Set<String> going =
           Sets.difference(deleting.request().providerIds(), accepted.refused().keySet());
-      cache.recordDeleted(groupId, deleted);
-      deleted.forEach(providerId -> ticket(providerId).accept());
+      cache.recordDeleted(groupId, going);
+      deleted.addAll(going);
+      going.forEach(providerId -> ticket(providerId).accept());
       accepted
           .refused()
           .forEach(

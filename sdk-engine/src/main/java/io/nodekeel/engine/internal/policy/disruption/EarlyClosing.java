@@ -16,6 +16,7 @@ import io.nodekeel.engine.internal.config.DisruptionCause;
 import io.nodekeel.engine.internal.config.LifecycleSettings;
 import io.nodekeel.engine.internal.placement.Bin;
 import io.nodekeel.engine.internal.placement.DisruptionBudgets;
+import io.nodekeel.engine.internal.placement.EvictionScope;
 import io.nodekeel.engine.internal.placement.FailedGrowth;
 import io.nodekeel.engine.internal.policy.disruption.DueNode.Use;
 import io.nodekeel.engine.internal.policy.plan.PlanState;
@@ -173,7 +174,7 @@ public final class EarlyClosing {
       return runsOut && isNext.getAsBoolean() ? Use.LAST_RESORT : Use.ORDINARY;
     } else if (node.need.isImminent()
         || node.need.cause() == DisruptionCause.REPAIR
-        || (rollsOldFirst(group) && isNext.getAsBoolean())) {
+        || (rollsOldFirst(group) && !awaitsPendingReplica(node) && isNext.getAsBoolean())) {
       return Use.NONE;
     }
     boolean stalled =
@@ -196,6 +197,20 @@ public final class EarlyClosing {
         || (LifecycleSettings.of(group).replaceAtMaximum()
             && group.state().minSize() == group.state().maxSize()
             && FailedGrowth.of(group).at().isEmpty());
+  }
+
+  /**
+   * Whether a pod disruption budget holds the node while no new one is coming. The replica that
+   * would satisfy the budget may have no other place to start.
+   */
+  private boolean awaitsPendingReplica(DueNode node) {
+    Map<String, Integer> allowed = plan.snapshot().cluster().disruptionBudgets();
+    return node.terms.scope() == EvictionScope.ALL_OR_NONE
+        && node.bin.group().upcoming() == 0
+        && !isBetweenNodes(node.bin.group())
+        && node.bin.podsToHouse().stream()
+            .flatMap(pod -> pod.disruptionBudgets().stream())
+            .anyMatch(budget -> allowed.getOrDefault(budget, 0) < 1);
   }
 
   /** Whether a node that has run empty while closed can be removed as unneeded. */
