@@ -66,6 +66,22 @@ class ReplacementTest {
   }
 
   @Test
+  void aLastingSavingIsNotTiedToANodeThatHasJustChanged() {
+    FakeGroup plain = world.group("plain", Shapes.node(64, 64, 0)).price(3).bounds(0, 0);
+    big.addNode(pod("old", Shapes.cpus(60)).createdAt(world.now));
+    world.runMinutes(600);
+    big.addNode(pod("new", Shapes.cpus(60)).createdAt(world.now));
+    world.runMinutes(60);
+
+    plain.bounds(0, 10);
+    world.crash();
+    stepUntilItGrows(plain);
+
+    assertThat(world.decisions(Decision.Kind.REMOVE).get(0).toString())
+        .contains("pods of big-1 for");
+  }
+
+  @Test
   void nodesOfAKindPairUpThoughOthersWasteMore() {
     for (String kind : List.of("a", "b", "c")) {
       world

@@ -180,6 +180,16 @@ class ScaleUpTest {
   }
 
   @Test
+  void podsOfSeveralPrioritiesShareNodesWhileThereAreEnough() {
+    world.group("small", G1).price(3);
+    world.group("large", G8).price(16);
+    world.pend(2, gpus(1), pod -> pod.priority(5));
+    world.pend(6, gpus(1));
+
+    assertThat(world.increases()).isEqualTo(Map.of("large", 1));
+  }
+
+  @Test
   void underAGroupsMaximumHigherPriorityAndThenOlderPodsAreServed() {
     world.group("a", C16).bounds(0, 2);
     String oldest = world.pend(1, cpus(10));

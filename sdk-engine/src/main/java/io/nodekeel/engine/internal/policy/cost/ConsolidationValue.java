@@ -41,14 +41,18 @@ public final class ConsolidationValue {
 
   public static boolean isWorthwhile(List<SettledNode> old, Bill bill) {
     double cost = old.stream().mapToDouble(SettledNode::cost).sum();
-    double hours = old.stream().mapToDouble(SettledNode::settledHours).min().orElse(0);
     double boot =
         bill.nodes().stream()
             .mapToDouble(offer -> offer.cost() * CostModel.bootHours(offer.group()))
             .sum();
-    return !Bill.areAboutEqual(cost, bill.cost())
-        && (cost - bill.cost()) * hours
-            >= boot + old.stream().mapToDouble(SettledNode::moveCost).sum();
+    return !Bill.areAboutEqual(cost, bill.cost()) && gain(old, bill) >= boot;
+  }
+
+  /** What a move saves over the time that it is expected to last, less its evictions. */
+  public static double gain(List<SettledNode> old, Bill bill) {
+    double cost = old.stream().mapToDouble(SettledNode::cost).sum();
+    double hours = old.stream().mapToDouble(SettledNode::settledHours).min().orElse(0);
+    return (cost - bill.cost()) * hours - old.stream().mapToDouble(SettledNode::moveCost).sum();
   }
 
   private static Instant unchangedSince(Bin bin) {

@@ -67,7 +67,8 @@ final class ReplacementFinder {
 
   /**
    * Tries the node alone, and then adds others one at a time, each time the one with which the most
-   * is saved. A set may have to grow past a loss before it gains.
+   * is saved. A set may have to grow past a loss before it gains. Of the sets found, the one that
+   * gains the most after its evictions is taken.
    */
   Optional<Replacement> bestAround(SettledNode first, List<SettledNode> candidates) {
     Set<SettledNode> partners = partnersOf(first, candidates);
@@ -93,7 +94,9 @@ final class ReplacementFinder {
     }
     return found.stream()
         .filter(each -> ConsolidationValue.isWorthwhile(each.old(), each.rehousing().bill()))
-        .max(BY_SAVING);
+        .max(
+            Comparator.comparingDouble(
+                each -> ConsolidationValue.gain(each.old(), each.rehousing().bill())));
   }
 
   /**

@@ -4,6 +4,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Multimaps;
+import com.google.common.collect.Sets;
 import io.nodekeel.api.cluster.DomainCheck;
 import io.nodekeel.api.cluster.Gang;
 import io.nodekeel.api.cluster.NodeLabels;
@@ -21,9 +22,8 @@ import io.nodekeel.engine.internal.policy.provisioning.Provisioner;
 import io.nodekeel.engine.internal.purchase.Offer;
 import java.util.Comparator;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -70,6 +70,7 @@ final class DomainChecks {
   private final Gang gang;
   private final List<Fleet.Placed> step;
   private final ListMultimap<String, Fleet.Placed> byPodSet;
+  private final ListMultimap<Bin, Fleet.Placed> byBin;
   private final Set<Bin> padding = new HashSet<>();
 
   DomainChecks(PlanState plan, Provisioner provisioner, Gang gang, List<Fleet.Placed> step) {
@@ -78,6 +79,7 @@ final class DomainChecks {
     this.gang = gang;
     this.step = List.copyOf(step);
     byPodSet = Multimaps.index(step, placed -> placed.pod().podSet());
+    byBin = Multimaps.index(step, Fleet.Placed::bin);
   }
 
   /**
@@ -101,11 +103,7 @@ final class DomainChecks {
         }
       }
       Optional<Reason> refusal =
-          countAsLargest(
-              check,
-              Lists.transform(placed, Fleet.Placed::pod),
-              seen.around(anchor, required(check)),
-              scope);
+          countAsLargest(check, placed, seen.around(anchor, required(check)), scope);
       if (refusal.isEmpty() && placed.stream().anyMatch(each -> asksForAnything(each.pod()))) {
         refusal = spanRequiredLevel(check, anchor, seen);
       }
@@ -123,7 +121,8 @@ final class DomainChecks {
   }
 
   private Optional<Reason> countAsLargest(
-      DomainCheck check, List<Pod> pods, Domain domain, NodeScope scope) {
+      DomainCheck check, List<Fleet.Placed> placed, Domain domain, NodeScope scope) {
+    List<Pod> pods = Lists.transform(placed, Fleet.Placed::pod);
     LargestPod largest = LargestPod.of(Lists.transform(pods, Pod::shape)).orElse(null);
     if (largest == null) {
       return Optional.empty();
@@ -134,14 +133,14 @@ final class DomainChecks {
             + " pods as the largest ("
             + largest
             + ")";
-    Map<Bin, Room> own = roomsWithout(check);
+    Set<Bin> nearest = new LinkedHashSet<>(Lists.transform(placed, Fleet.Placed::bin));
+    Set<Bin> own = byBin.keySet();
     int missing = pods.size();
     // Their own nodes mostly suffice, so the others are listed only when it comes to them.
     Iterable<Bin> others = () -> busyThenIdle().iterator();
-    for (Bin bin : Iterables.concat(own.keySet(), others)) {
-      Room room = own.get(bin);
-      int count = domain.has(bin) ? largest.countIn(room == null ? bin.room() : room, missing) : 0;
-      if (count > 0 && room == null) {
+    for (Bin bin : Iterables.concat(nearest, Sets.difference(own, nearest), others)) {
+      int count = domain.has(bin) ? largest.countIn(roomWithout(check, bin), missing) : 0;
+      if (count > 0 && !own.contains(bin)) {
         holdIfIdle(bin, why);
       }
       missing -= count;
@@ -214,21 +213,21 @@ final class DomainChecks {
             "Name " + level + " as the preferred level too, which avoids that.");
   }
 
-  /** What the step's nodes have free before the pods of this check are placed. */
-  private Map<Bin, Room> roomsWithout(DomainCheck check) {
-    Map<Bin, Room> rooms = new LinkedHashMap<>();
-    for (Fleet.Placed placed : step) {
-      Room room = rooms.getOrDefault(placed.bin(), placed.before());
-      rooms.put(
-          placed.bin(),
-          check.podSets().contains(placed.pod().podSet()) ? room : room.take(placed.pod().shape()));
+  /** What the node has free before the pods of this check are placed. */
+  private Room roomWithout(DomainCheck check, Bin bin) {
+    List<Fleet.Placed> onIt = byBin.get(bin);
+    Room room = onIt.isEmpty() ? bin.room() : onIt.get(0).before();
+    for (Fleet.Placed placed : onIt) {
+      if (!check.podSets().contains(placed.pod().podSet())) {
+        room = room.take(placed.pod().shape());
+      }
     }
-    return rooms;
+    return room;
   }
 
   /** The nodes that the step does not use. Those that stay anyway come first. */
   private Iterable<Bin> busyThenIdle() {
-    Set<Bin> own = new HashSet<>(Lists.transform(step, Fleet.Placed::bin));
+    Set<Bin> own = byBin.keySet();
     List<Bin> bins = plan.fleet().bins();
     return Iterables.concat(
         Iterables.filter(bins, bin -> !bin.isIdle() && !own.contains(bin)),

@@ -18,9 +18,13 @@ import java.util.Map;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.function.ToIntFunction;
 
 /** Goes through waiting work in the scheduler's order, charging queues and finding nodes. */
 public final class JobPlanner {
+  /** In a larger backlog each priority packs well by itself, and a second attempt costs more. */
+  private static final int MOST_PACKED_ACROSS_PRIORITIES = 500;
+
   private final PlanState plan;
   private final Provisioner provisioner;
   private final Supplier<QuotaLedger> ledgers;
@@ -53,18 +57,16 @@ public final class JobPlanner {
 
   /** Places what it can of the pods, which are sorted by priority and age. */
   public void place(List<Pod> pods) {
-    if (pods.isEmpty()) {
+    if (pods.isEmpty() || placeAcrossPriorities(pods)) {
       return;
     }
     int start = plan.fleet().mark();
     int placedBefore = plan.fleet().placements().size();
-    placeOnce(pods);
+    placeOnce(pods, Pod::priority);
     if (pods.stream().anyMatch(pod -> pod.gang().isPresent() && !gangMembers.contains(pod))
         && plan.purchases().splitRequests().admitLargeGangs(plan.purchases().limits())) {
-      plan.fleet().rollBack(start);
-      gangMembers.clear();
-      waiting.clear();
-      placeOnce(pods);
+      rollBack(start);
+      placeOnce(pods, Pod::priority);
     }
     if (!waiting.isEmpty()) {
       // A pod that its queue refused at first may have got the quota of one that found no node.
@@ -72,12 +74,36 @@ public final class JobPlanner {
     }
   }
 
-  private void placeOnce(List<Pod> pods) {
+  /**
+   * Priority decides only who goes without, and packing all pods together is cheaper. Returns
+   * false, with nothing changed, if some pod that a group suits would wait or preempt.
+   */
+  private boolean placeAcrossPriorities(List<Pod> pods) {
+    if (pods.size() > MOST_PACKED_ACROSS_PRIORITIES
+        || pods.get(0).priority() == pods.get(pods.size() - 1).priority()) {
+      return false;
+    }
+    int start = plan.fleet().mark();
+    if (!placeOnce(pods, any -> 0).hasVictims()
+        && waiting.values().stream().allMatch(why -> why.code() == Reason.Code.NO_GROUP_FITS)) {
+      return true;
+    }
+    rollBack(start);
+    return false;
+  }
+
+  private void rollBack(int mark) {
+    plan.fleet().rollBack(mark);
+    gangMembers.clear();
+    waiting.clear();
+  }
+
+  private Preemption placeOnce(List<Pod> pods, ToIntFunction<Pod> rank) {
     QuotaLedger ledger = ledgers.get();
     Preemption preemption = new Preemption(plan, ledger);
     SinglePods singlePods = new SinglePods(plan, provisioner, ledger, preemption, waiting::put);
     Gangs gangs = new Gangs(plan, provisioner, ledger, preemption, singlePods, pods, waiting::put);
-    for (List<Pod> tier : tiers(pods, ledger)) {
+    for (List<Pod> tier : tiers(pods, rank, ledger)) {
       // Pods between two gangs are packed together, which is cheaper than one by one.
       List<Pod> run = new ArrayList<>();
       for (Pod pod : tier) {
@@ -92,13 +118,14 @@ public final class JobPlanner {
       singlePods.plan(run, NodeScope.ANYWHERE);
       gangMembers.addAll(gangs.planElasticSteps());
     }
+    return preemption;
   }
 
   /**
-   * The pods of each priority. Those of fair-share queues make one tier, in the place of the first
-   * of them.
+   * The pods of each rank. Those of fair-share queues make one tier, in the place of the first of
+   * them.
    */
-  private Collection<List<Pod>> tiers(List<Pod> pods, QuotaLedger ledger) {
+  private Collection<List<Pod>> tiers(List<Pod> pods, ToIntFunction<Pod> rank, QuotaLedger ledger) {
     ClusterState cluster = plan.snapshot().cluster();
     Map<OptionalInt, List<Pod>> tiers = new LinkedHashMap<>();
     for (Pod pod : pods) {
@@ -106,7 +133,7 @@ public final class JobPlanner {
           .computeIfAbsent(
               FairShareOrder.appliesTo(pod, cluster, ledger)
                   ? OptionalInt.empty()
-                  : OptionalInt.of(pod.priority()),
+                  : OptionalInt.of(rank.applyAsInt(pod)),
               key -> new ArrayList<>())
           .add(pod);
     }

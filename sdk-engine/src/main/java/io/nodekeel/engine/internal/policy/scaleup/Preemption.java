@@ -60,6 +60,11 @@ final class Preemption {
     this.ledger = ledger;
   }
 
+  /** Whether some work has been planned in the room of running pods. */
+  boolean hasVictims() {
+    return !taken.isEmpty();
+  }
+
   /**
    * Admits and places pods that were refused, as if their victims had ended. Returns false, with
    * nothing changed, if that does not help or if the scheduler needs no node of ours for it.
