@@ -66,9 +66,19 @@ case $jvm in
     options="$options -Xlog:all=off:stdout -Xlog:all=warning,cds*=off:stderr"
     # With its usual limits, the optimising compiler takes a whole core for the first half minute.
     options="$options -XX:MaxInlineLevel=4 -XX:InlineSmallCode=600"
-    # It also waits ten times as long as usual, so that it leaves start-up and the first plan alone.
-    options="$options -XX:Tier4InvocationThreshold=50000 -XX:Tier4MinInvocationThreshold=6000"
-    options="$options -XX:Tier4CompileThreshold=150000 -XX:Tier4BackEdgeThreshold=400000"
+    case ${1:-} in
+      replay | simulate)
+        # These run for long and mostly wait for memory, which larger pages make faster.
+        if grep -qsF '[madvise]' /sys/kernel/mm/transparent_hugepage/enabled; then
+          options="$options -XX:+UseTransparentHugePages"
+        fi
+        ;;
+      *)
+        # The compiler waits ten times as long as usual, so that it leaves start-up and the first plan alone.
+        options="$options -XX:Tier4InvocationThreshold=50000 -XX:Tier4MinInvocationThreshold=6000"
+        options="$options -XX:Tier4CompileThreshold=150000 -XX:Tier4BackEdgeThreshold=400000"
+        ;;
+    esac
     # The JVM refuses to start with two collectors. Files of options may name one too.
     case $given in
       *-XX:+Use*GC* | *@* | *OptionsFile=* | *-XX:Flags=*) ;;

@@ -65,6 +65,7 @@ public final class RunCommand implements Callable<Integer> {
     SettingsWatcher watcher = new SettingsWatcher(config);
     Settings settings = settings();
     ServiceLog.configure(settings);
+    WarmUp.startInBackground();
     try (Service service = new Service();
         KubernetesClient client = kubeconfig.connectFromAnywhere();
         Endpoints endpoints = Endpoints.bind(settings)) {

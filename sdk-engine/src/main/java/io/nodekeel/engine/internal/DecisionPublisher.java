@@ -4,6 +4,7 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static io.nodekeel.engine.internal.log.EngineLog.LOG;
 
 import com.google.common.base.Ascii;
+import com.google.common.collect.ImmutableMap;
 import io.nodekeel.api.policy.Action;
 import io.nodekeel.api.policy.Reason;
 import io.nodekeel.api.policy.ScalingPlan;
@@ -13,11 +14,14 @@ import io.nodekeel.engine.Refusal;
 import io.nodekeel.engine.internal.guard.Guard;
 import io.nodekeel.engine.internal.runtime.Pass;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
 /** Publishes each decision to the log and the listeners. */
 final class DecisionPublisher {
+
+  private static final int LOOK_AHEAD = 8;
 
   private final Listeners listeners;
   private ScalingPlan lastPlan = ScalingPlan.EMPTY;
@@ -81,15 +85,28 @@ final class DecisionPublisher {
     lastPlan = result.plan();
   }
 
+  @SuppressWarnings("ReferenceEquality") // The same name is mostly the same object.
   private static void publishNew(
-      Decision.Kind kind, Map<String, Reason> reasons, Map<String, Reason> before, Pass pass) {
-    reasons.forEach(
-        (subject, reason) -> {
-          Reason earlier = before.get(subject);
-          if (earlier == null || earlier.code() != reason.code()) {
-            pass.announce(kind, subject, 0, reason);
-          }
-        });
+      Decision.Kind kind,
+      ImmutableMap<String, Reason> reasons,
+      ImmutableMap<String, Reason> before,
+      Pass pass) {
+    // Plans mostly keep their order, which saves looking most subjects up.
+    List<Map.Entry<String, Reason>> old = before.entrySet().asList();
+    int next = 0;
+    for (Map.Entry<String, Reason> entry : reasons.entrySet()) {
+      String subject = entry.getKey();
+      int at = next;
+      int end = Math.min(old.size(), next + LOOK_AHEAD);
+      while (at < end && old.get(at).getKey() != subject) {
+        at++;
+      }
+      Reason earlier = at < end ? old.get(at).getValue() : before.get(subject);
+      next = at < end ? at + 1 : next;
+      if (earlier == null || earlier.code() != entry.getValue().code()) {
+        pass.announce(kind, subject, 0, entry.getValue());
+      }
+    }
   }
 
   private static String describe(Action action) {

@@ -40,7 +40,11 @@ public final class SimulatedCluster implements Cluster, Machine.Observer {
   private final Consumer<ReplayEvent> events;
   private final LaggingWatch watch;
   private final Set<String> booting = new HashSet<>();
-  private final Map<String, SimulatedNode> nodes = new LinkedHashMap<>();
+  private final Map<String, SimulatedNode> nodes = new HashMap<>();
+
+  /** Every change walks all nodes, which is several times faster in an array than in a map. */
+  private final List<SimulatedNode> oldestFirst = new ArrayList<>();
+
   private final Map<String, SimulatedNode> byProviderId = new HashMap<>();
   private final Map<String, SimulatedPod> unfinished = new HashMap<>();
   private final Set<SimulatedPod> pending = new TreeSet<>(SimulatedPod.SCHEDULING_ORDER);
@@ -140,7 +144,7 @@ public final class SimulatedCluster implements Cluster, Machine.Observer {
   /** The cluster as it is, without the watch's lag. */
   public ClusterState currentState() {
     ImmutableList.Builder<Node> described = ImmutableList.builderWithExpectedSize(nodes.size());
-    nodes.values().forEach(node -> described.add(node.describe()));
+    oldestFirst.forEach(node -> described.add(node.describe()));
     return empty
         .withNodes(described.build())
         .withPendingPods(pending.stream().map(SimulatedPod::describe).collect(toImmutableList()));
@@ -181,6 +185,7 @@ public final class SimulatedCluster implements Cluster, Machine.Observer {
     byProviderId.remove(machine.providerId());
     SimulatedNode node = nodes.remove(machine.name());
     if (node != null) {
+      oldestFirst.remove(node);
       List.copyOf(node.nominees).forEach(pod -> pod.nominateFor(null));
       // Growth may be withdrawn at any time before its machine has booted.
       if (!node.podIds().isEmpty()
@@ -323,6 +328,7 @@ public final class SimulatedCluster implements Cluster, Machine.Observer {
   private SimulatedNode register(Machine machine) {
     SimulatedNode node = new SimulatedNode(machine, time.instant());
     nodes.put(machine.name(), node);
+    oldestFirst.add(node);
     byProviderId.put(machine.providerId(), node);
     return node;
   }
@@ -412,10 +418,10 @@ public final class SimulatedCluster implements Cluster, Machine.Observer {
           () -> {
             schedulerDue = false;
             boolean anyNominated = pending.stream().anyMatch(pod -> pod.nominatedNode() != null);
-            Scheduler.schedule(pending, nodes.values(), queues).forEach(this::bind);
+            Scheduler.schedule(pending, oldestFirst, queues).forEach(this::bind);
             // Room that was kept in vain is free now, also for the pods that were tried earlier.
             if (anyNominated) {
-              Scheduler.schedule(pending, nodes.values(), queues).forEach(this::bind);
+              Scheduler.schedule(pending, oldestFirst, queues).forEach(this::bind);
             }
           });
     }
