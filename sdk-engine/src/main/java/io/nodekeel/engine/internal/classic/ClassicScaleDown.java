@@ -178,7 +178,7 @@ final class ClassicScaleDown {
     if (hold.isEmpty()) {
       removals++;
       drains += needsDrain ? 1 : 0;
-      ledger.recordLeaving(node, bin.group());
+      ledger.recordLeaving(bin.view(), bin.group());
       ledger.budgets().record(bin.view(), bin.group());
       plan.add(new Action.Remove(node.name(), Wording.removal(node)));
     }

@@ -175,7 +175,7 @@ public final class Guard {
     Optional<Reason> hold =
         ledger.hold(view, group, terms).or(() -> ledger.budgets().hold(view, group, terms));
     if (hold.isEmpty()) {
-      ledger.recordLeaving(view.node(), group);
+      ledger.recordLeaving(view, group);
       ledger.budgets().record(view, group);
       removedNodes.add(remove.nodeName());
     }

@@ -17,6 +17,9 @@ import java.util.function.Supplier;
  * @param drained whether it has no pods but those bound to it
  * @param held whether it, or a pod on it, must not be disturbed
  * @param terminating whether some of its pods are shutting down
+ * @param spread whether a scheduler that spreads would place the successor of some pod
+ * @param budgeted whether some pod has a disruption budget
+ * @param queued whether some pod is in a queue
  * @param newestPod when the youngest of its pods was created
  * @param lowestPriority that of the first pod that a scheduler would preempt
  * @param podsToHouse those of {@link Evictions#podsToHouse}
@@ -27,6 +30,9 @@ public record NodeSummary(
     boolean drained,
     boolean held,
     boolean terminating,
+    boolean spread,
+    boolean budgeted,
+    boolean queued,
     Instant newestPod,
     int lowestPriority,
     Supplier<List<Pod>> podsToHouse) {
@@ -43,9 +49,15 @@ public record NodeSummary(
     int lowestPriority = Integer.MAX_VALUE;
     boolean anyExpendable = false;
     boolean terminating = false;
+    boolean spread = false;
+    boolean budgeted = false;
+    boolean queued = false;
     for (Pod pod : node.pods()) {
       newest = Comparators.max(newest, pod.createdAt());
       terminating |= pod.mobility() == Pod.Mobility.TERMINATING;
+      spread |= Evictions.isSpread(pod);
+      budgeted |= !pod.disruptionBudgets().isEmpty();
+      queued |= pod.queue().isPresent();
       if (Evictions.isExpendable(pod)) {
         anyExpendable = true;
       } else if (pod.mobility() != Pod.Mobility.NODE_BOUND) {
@@ -60,6 +72,9 @@ public record NodeSummary(
         Evictions.isDrained(node),
         Evictions.hold(node).isPresent(),
         terminating,
+        spread,
+        budgeted,
+        queued,
         newest,
         lowestPriority,
         Suppliers.memoize(() -> ImmutableList.copyOf(Evictions.podsToHouse(node))));

@@ -71,7 +71,9 @@ public final class RemovalLedger {
                   + view.removalFailedAt().get()
                   + "; another may start a few minutes after that."));
     }
-    return scope == EvictionScope.ALL_OR_NONE ? podBudgetHold(view.node()) : Optional.empty();
+    return scope == EvictionScope.ALL_OR_NONE && NodeSummary.of(view).budgeted()
+        ? podBudgetHold(view.node())
+        : Optional.empty();
   }
 
   /**
@@ -127,9 +129,12 @@ public final class RemovalLedger {
   }
 
   /** Counts a node as leaving its group, and its pods against their budgets. */
-  public void recordLeaving(Node node, GroupView group) {
+  public void recordLeaving(NodeView view, GroupView group) {
+    Node node = view.node();
     recordLeaving(group, 1);
-    debit(node);
+    if (NodeSummary.of(view).budgeted()) {
+      debit(node);
+    }
     if (group.state().minSize() > 0) {
       working().remove(group.id(), node.name());
     }

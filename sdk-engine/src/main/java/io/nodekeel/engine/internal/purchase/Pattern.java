@@ -11,6 +11,12 @@ import java.util.Arrays;
 record Pattern(NodeFiller filler, ImmutableIntArray podClasses) {
   /** How many nodes these pods could fill in this way. */
   int timesAvailable(int[] left) {
+    // Most patterns that are asked about have gone stale, which needs no counting.
+    for (int i = 0; i < podClasses.length(); i++) {
+      if (left[podClasses.get(i)] == 0) {
+        return 0;
+      }
+    }
     int[] sorted = podClasses.toArray();
     Arrays.sort(sorted);
     int times = sorted.length == 0 ? 0 : Integer.MAX_VALUE;

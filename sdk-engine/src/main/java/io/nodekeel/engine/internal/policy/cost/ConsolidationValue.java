@@ -20,14 +20,17 @@ public final class ConsolidationValue {
   public static SettledNode appraise(Bin bin, List<Pod> pods, CostModel costs, Instant now) {
     double cost = costs.costOf(bin);
     double waste = cost;
+    double moveCost = 0;
     for (Pod pod : pods) {
-      waste -= costs.market().fairCost(pod.shape());
+      double fairCost = costs.market().fairCost(pod.shape());
+      waste -= fairCost;
+      moveCost += costs.options().valuation().ofEviction(fairCost);
     }
     return new SettledNode(
         bin,
         cost,
         waste,
-        costs.evictionCost(pods),
+        moveCost,
         Duration.between(unchangedSince(bin), now).toSeconds() / 3600.0);
   }
 

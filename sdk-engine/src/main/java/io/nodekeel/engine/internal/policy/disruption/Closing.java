@@ -90,10 +90,6 @@ public final class Closing implements PlanStep {
     }
   }
 
-  static boolean isSpread(Pod pod) {
-    return pod.scoring() == Pod.Scoring.SPREAD && pod.mobility() != Pod.Mobility.NODE_BOUND;
-  }
-
   private void review(Bin bin) {
     if (!bin.isClosed() && !arrivalsSpread && !plan.costs().pinningRisk().isCommonIn(bin.group())) {
       return;

@@ -119,9 +119,7 @@ public final class Disruptor implements PlanStep {
         .or(
             () ->
                 terms.scope() == EvictionScope.ALL_OR_NONE
-                    ? readmission
-                        .obstacle(bin.view().node())
-                        .or(() -> plan.fleet().failingClaim(bin))
+                    ? readmission.obstacle(bin.view()).or(() -> plan.fleet().failingClaim(bin))
                     : Optional.empty())
         .or(
             () ->
@@ -204,7 +202,7 @@ public final class Disruptor implements PlanStep {
       fleet.rollBack(mark);
       return wait;
     }
-    ledger.recordLeaving(bin.view().node(), bin.group());
+    ledger.recordLeaving(bin.view(), bin.group());
     leaving.add(bin);
     // A node whose replacement an earlier plan ordered has begun its turn.
     if (wait.isEmpty() || (turn.isEmpty() && terms.need().isPresent())) {
@@ -292,7 +290,7 @@ public final class Disruptor implements PlanStep {
     if (command.terms().cause() == DisruptionCause.CONSOLIDATION) {
       moveLimits.record(bin);
     }
-    readmission.recordEviction(bin.view().node());
+    readmission.recordEviction(bin.view());
     plan.output()
         .add(
             new Action.Remove(

@@ -56,7 +56,7 @@ final class JointRehousing implements Rehousing {
             })
         .filter(
             bill ->
-                (bill.isEmpty() && pods.stream().noneMatch(Closing::isSpread))
+                (bill.isEmpty() && pods.stream().noneMatch(Evictions::isSpread))
                     || survivesTheScheduler(nodes, pods, bill, plan))
         .map(bill -> new JointRehousing(plan, moves, bill));
   }
@@ -139,7 +139,7 @@ final class JointRehousing implements Rehousing {
                           pod ->
                               plan.fleet()
                                   .placeAsScheduler(
-                                      pod, to -> !Closing.isSpread(pod) || !to.isClosed()))
+                                      pod, to -> !Evictions.isSpread(pod) || !to.isClosed()))
                   && plan.costs().spot().objectionTo(plan.fleet().placementsSince(start)).isEmpty();
             })
         .isPresent();

@@ -33,6 +33,9 @@ final class MoveLimits {
 
   private static final String TIMER = "moved-in-vain/";
 
+  /** Runs while any pod's timer does, which spares most restarts a look at every pod. */
+  private static final String ANY_TIMER = "moved-in-vain";
+
   /** A cluster that has not come to rest by then says nothing about the move. */
   private static final Duration LONGEST_TRIAL = Duration.ofHours(1);
 
@@ -79,7 +82,9 @@ final class MoveLimits {
                     new Memory(
                         plan.now(),
                         ImmutableMap.of(),
-                        podsWhere(pod -> plan.since(TIMER + pod.id()).isBefore(plan.now()))));
+                        isRunning(ANY_TIMER)
+                            ? podsWhere(pod -> isRunning(TIMER + pod.id()))
+                            : ImmutableMap.of()));
     if (!memory.leaving().isEmpty()) {
       check();
     }
@@ -91,7 +96,11 @@ final class MoveLimits {
                 Maps.filterEntries(
                     memory.inVain(), entry -> isAsItWas(entry.getValue(), entry.getKey())))));
     // Timers outlast a restart, which the policy's memory does not.
-    memory.inVain().keySet().forEach(pod -> plan.output().timer(TIMER + pod));
+    memory.inVain().keySet().forEach(pod -> plan.output().timer(TIMER + pod).timer(ANY_TIMER));
+  }
+
+  private boolean isRunning(String timer) {
+    return plan.since(timer).isBefore(plan.now());
   }
 
   /**

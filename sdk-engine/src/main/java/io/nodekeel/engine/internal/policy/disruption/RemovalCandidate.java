@@ -103,7 +103,7 @@ final class RemovalCandidate implements Command {
   }
 
   boolean hasSpreadPods() {
-    return Iterables.any(bin.view().node().pods(), Closing::isSpread);
+    return bin.summary().spread();
   }
 
   /**

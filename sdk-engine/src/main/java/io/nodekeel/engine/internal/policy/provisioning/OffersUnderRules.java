@@ -17,15 +17,26 @@ import org.jspecify.annotations.Nullable;
  * Chooses, one node at a time, what to buy for pods of one shape that are under neighbour rules.
  */
 final class OffersUnderRules {
-  private record Suitable(Offer offer, int capacity) {}
+  private record Suitable(Offer offer, int capacity) {
+    double costPerPod(int most) {
+      return offer.cost() / Math.min(most, capacity);
+    }
+  }
 
-  private record Priced(Offer offer, double costPerPod) {}
+  private record Priced(Suitable suitable, double costPerPod) {
+    Offer offer() {
+      return suitable.offer();
+    }
+  }
 
   private final PlanState plan;
   private final TieBreaker ties;
   private final Supplier<List<Offer>> offers;
   private final PodShape shape;
   private @Nullable List<Suitable> suitable;
+
+  /** The cheapest offer for the last pod, if it is still among the suitable ones. */
+  private @Nullable Suitable lastBest;
 
   OffersUnderRules(PlanState plan, TieBreaker ties, Supplier<List<Offer>> offers, PodShape shape) {
     this.plan = plan;
@@ -48,12 +59,14 @@ final class OffersUnderRules {
         ties.betweenNodes(
             ties.concerns(first) ? options : options.subList(0, 1),
             option -> List.of(new PlannedNode(option.offer(), first)));
+    lastBest = options.get(0).suitable();
     Bin bin = plan.purchases().buy(choice.option().offer());
     choice.why().ifPresent(why -> plan.purchases().note(bin, why));
     checkState(plan.fleet().place(pods.get(0), bin), "a pod does not fit the node bought for it");
     if (plan.purchases().limits().bought(bin.group()) == plan.hints().promised(bin.group())) {
       // The group now comes after the others.
       suitable = null;
+      lastBest = null;
     }
     return true;
   }
@@ -63,23 +76,33 @@ final class OffersUnderRules {
     int most = plan.fleet().mostOnOneNode(shape, pods);
     List<Priced> found = new ArrayList<>();
     double least = Double.POSITIVE_INFINITY;
+    // While the last choice can be had again, no clearly dearer offer of its tier needs checking.
+    Suitable rival = lastBest != null && isAvailable(lastBest.offer()) ? lastBest : null;
     for (Suitable each : suitable(pods)) {
       Offer offer = each.offer();
       if (!found.isEmpty() && offer.tier() > found.get(0).offer().tier()) {
         break;
       }
-      double costPerPod = offer.cost() / Math.min(most, each.capacity());
+      double costPerPod = each.costPerPod(most);
+      double bound =
+          rival != null && rival.offer().tier() == offer.tier()
+              ? Math.min(least, rival.costPerPod(most))
+              : least;
       if (Double.isFinite(costPerPod)
-          && (costPerPod < least || Bill.areAboutEqual(costPerPod, least))
-          && plan.purchases().limits().remaining(offer.group()) > 0
-          && plan.fleet().ruleAgainstNewNode(shape, offer.group(), offer.empty()).isEmpty()) {
-        found.add(costPerPod < least ? 0 : found.size(), new Priced(offer, costPerPod));
+          && (costPerPod < bound || Bill.areAboutEqual(costPerPod, bound))
+          && isAvailable(offer)) {
+        found.add(costPerPod < least ? 0 : found.size(), new Priced(each, costPerPod));
         least = Math.min(least, costPerPod);
       }
     }
     double cheapest = least;
     found.removeIf(each -> !Bill.areAboutEqual(each.costPerPod(), cheapest));
     return found;
+  }
+
+  private boolean isAvailable(Offer offer) {
+    return plan.purchases().limits().remaining(offer.group()) > 0
+        && plan.fleet().ruleAgainstNewNode(shape, offer.group(), offer.empty()).isEmpty();
   }
 
   private List<Suitable> suitable(int pods) {

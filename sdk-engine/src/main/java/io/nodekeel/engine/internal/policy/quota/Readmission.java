@@ -46,7 +46,7 @@ public final class Readmission {
     if (!snapshot.cluster().queues().isEmpty()) {
       snapshot.nodes().stream()
           .filter(view -> view.phase() == NodeView.Phase.REMOVING)
-          .forEach(view -> recordEviction(view.node()));
+          .forEach(this::recordEviction);
     }
   }
 
@@ -54,26 +54,18 @@ public final class Readmission {
    * Why some pod of the node could not come back. Those of a node that is not ready are lost
    * anyway.
    */
-  public Optional<Reason> obstacle(Node node) {
-    return node.ready() && hasQueuedPods(node)
+  public Optional<Reason> obstacle(NodeView view) {
+    Node node = view.node();
+    return NodeSummary.of(view).queued() && node.ready()
         ? byNode.computeIfAbsent(node.name(), name -> check(node))
         : Optional.empty();
   }
 
-  public void recordEviction(Node node) {
-    if (hasQueuedPods(node)) {
-      draining.add(node);
+  public void recordEviction(NodeView view) {
+    if (NodeSummary.of(view).queued()) {
+      draining.add(view.node());
       byNode.clear();
     }
-  }
-
-  private static boolean hasQueuedPods(Node node) {
-    for (Pod pod : node.pods()) {
-      if (pod.queue().isPresent()) {
-        return true;
-      }
-    }
-    return false;
   }
 
   private Optional<Reason> check(Node node) {
