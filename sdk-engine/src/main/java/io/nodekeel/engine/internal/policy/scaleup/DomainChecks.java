@@ -1,5 +1,6 @@
 package io.nodekeel.engine.internal.policy.scaleup;
 
+import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
@@ -88,20 +89,20 @@ final class DomainChecks {
    * @param scope where the gang may run
    */
   Optional<Reason> pass(NodeScope scope) {
-    List<DomainCheck> checks = gang.domainChecks();
-    for (int i = 0; i < checks.size(); i++) {
-      DomainCheck check = checks.get(i);
+    ListMultimap<String, DomainCheck> earlierByPodSet = ArrayListMultimap.create();
+    for (DomainCheck check : gang.domainChecks()) {
       List<Fleet.Placed> placed = placedUnder(check);
       if (placed.isEmpty()) {
         continue;
       }
       Bin anchor = placed.get(0).bin();
       Domain seen = new Domain(check.nodes(), NodeScope.ANYWHERE);
-      for (DomainCheck outer : checks.subList(0, i)) {
+      for (DomainCheck outer : earlierByPodSet.get(placed.get(0).pod().podSet())) {
         if (outer.podSets().containsAll(check.podSets())) {
           seen = seen.among(outer.nodes()).around(anchor, required(outer));
         }
       }
+      check.podSets().forEach(podSet -> earlierByPodSet.put(podSet, check));
       Optional<Reason> refusal =
           countAsLargest(check, placed, seen.around(anchor, required(check)), scope);
       if (refusal.isEmpty() && placed.stream().anyMatch(each -> asksForAnything(each.pod()))) {
