@@ -75,7 +75,8 @@ final class BenchmarkRun {
   private long awaitFirstRemoval() throws IOException, InterruptedException {
     Wait.until(
         "a removal begins", () -> !passes().isEmpty() && benchmarkCluster.anyNodeIsBeingRemoved());
-    return System.currentTimeMillis() - Wait.STEP_MILLIS;
+    // An earlier time could leave out the very pass that began the removal.
+    return System.currentTimeMillis();
   }
 
   private long awaitWholeOrder() throws IOException, InterruptedException {
