@@ -11,6 +11,7 @@ import io.nodekeel.api.policy.ScalingPlan;
 import io.nodekeel.engine.Decision;
 import io.nodekeel.engine.internal.guard.Guard;
 import io.nodekeel.engine.internal.placement.ScratchPlacement;
+import io.nodekeel.engine.internal.placement.TimerNames;
 import io.nodekeel.engine.internal.refusal.SchedulerRefusals;
 import io.nodekeel.engine.internal.runtime.Pass;
 import io.nodekeel.engine.internal.state.Timers;
@@ -138,7 +139,12 @@ final class PolicySession {
 
   private record Context(
       ClusterSnapshot snapshot, Instant now, Timers timers, ScalingPlan remembered)
-      implements PolicyContext {
+      implements PolicyContext, TimerNames {
+    @Override
+    public boolean hasTimerStartingWith(String prefix) {
+      return timers.anyStartsWith(prefix);
+    }
+
     @Override
     public Instant since(String timer) {
       return timers.since(timer, now);

@@ -32,6 +32,11 @@ public final class Timers implements Journal.Section {
     return running == null ? now : Comparators.min(running.start, now);
   }
 
+  /** Whether the name of some running timer has this prefix. */
+  public boolean anyStartsWith(String prefix) {
+    return started.keySet().stream().anyMatch(name -> name.startsWith(prefix));
+  }
+
   /** Keeps or starts these timers and resets all others. */
   public void keepOnly(Set<String> running, Instant now) {
     Map<String, Timer> kept = Maps.newLinkedHashMapWithExpectedSize(running.size());

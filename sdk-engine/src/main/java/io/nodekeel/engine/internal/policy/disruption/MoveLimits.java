@@ -33,9 +33,6 @@ final class MoveLimits {
 
   private static final String TIMER = "moved-in-vain/";
 
-  /** Runs while any pod's timer does, which spares most restarts a look at every pod. */
-  private static final String ANY_TIMER = "moved-in-vain";
-
   /** A cluster that has not come to rest by then says nothing about the move. */
   private static final Duration LONGEST_TRIAL = Duration.ofHours(1);
 
@@ -82,7 +79,7 @@ final class MoveLimits {
                     new Memory(
                         plan.now(),
                         ImmutableMap.of(),
-                        isRunning(ANY_TIMER)
+                        plan.mayHaveTimers(TIMER)
                             ? podsWhere(pod -> isRunning(TIMER + pod.id()))
                             : ImmutableMap.of()));
     if (!memory.leaving().isEmpty()) {
@@ -96,7 +93,7 @@ final class MoveLimits {
                 Maps.filterEntries(
                     memory.inVain(), entry -> isAsItWas(entry.getValue(), entry.getKey())))));
     // Timers outlast a restart, which the policy's memory does not.
-    memory.inVain().keySet().forEach(pod -> plan.output().timer(TIMER + pod).timer(ANY_TIMER));
+    memory.inVain().keySet().forEach(pod -> plan.output().timer(TIMER + pod));
   }
 
   private boolean isRunning(String timer) {

@@ -18,6 +18,7 @@ import io.nodekeel.engine.internal.placement.Bin;
 import io.nodekeel.engine.internal.placement.Fleet;
 import io.nodekeel.engine.internal.placement.NodeSummary;
 import io.nodekeel.engine.internal.placement.StartingNodes;
+import io.nodekeel.engine.internal.placement.TimerNames;
 import io.nodekeel.engine.internal.policy.cost.CapacityHints;
 import io.nodekeel.engine.internal.policy.cost.CostMemory;
 import io.nodekeel.engine.internal.policy.cost.CostModel;
@@ -211,6 +212,11 @@ public final class PlanState {
   /** When the timer started; now if it is not running. */
   public Instant since(String timer) {
     return context.since(timer);
+  }
+
+  /** False if it is known that no running timer's name has this prefix. */
+  public boolean mayHaveTimers(String prefix) {
+    return !(context instanceof TimerNames names) || names.hasTimerStartingWith(prefix);
   }
 
   /** Keeps the timer running, and says whether it has run for {@code length}. */
