@@ -128,6 +128,9 @@ class ChartInstallTest {
     PodSpec before = pod();
     cluster.replicas("train", 1, "nvidia.com/gpu: 3");
     cluster.replicas("huge", 1, "nvidia.com/gpu: 8");
+    // Once it plans for all pods together, one GPU node takes the chart's own too.
+    LiveCluster.eventually()
+        .untilAsserted(() -> assertThat(replica.log()).contains("Would grow gpu by 1"));
     helm("upgrade", "--reuse-values", "--set", "settings.dry-run=false");
 
     assertThat(cluster.awaitRunning("train", 1)).singleElement().asString().startsWith("gpu-");
@@ -194,7 +197,7 @@ class ChartInstallTest {
                             .succeeded())
                     .contains(
                         "Autoscaler nodekeel/scaler",
-                        "Cost: 5.00 an hour",
+                        "Cost: 4.00 an hour",
                         "1 NO_GROUP_FITS, the oldest for",
                         "scale-down.replace is false",
                         "No problems.")
